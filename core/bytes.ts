@@ -1,0 +1,22 @@
+import { createHash } from 'node:crypto';
+
+/** A binary-safe string: each character is one byte, 0 to 255. V8 stores these compactly, and they key a Map. */
+export type Bytes = string;
+
+/** Encodes text as UTF-8. */
+export function toBytes(text: string): Bytes {
+  return Buffer.from(text, 'utf8').toString('latin1');
+}
+
+/** Decodes UTF-8, with U+FFFD for bytes that are not. */
+export function toText(bytes: Bytes): string {
+  return toBuffer(bytes).toString('utf8');
+}
+
+export function toBuffer(bytes: Bytes): Buffer {
+  return Buffer.from(bytes, 'latin1');
+}
+
+export function sha1(bytes: Bytes): string {
+  return createHash('sha1').update(bytes, 'latin1').digest('hex');
+}

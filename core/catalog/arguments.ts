@@ -1,0 +1,21 @@
+import type { Command } from './catalog';
+import table from './generated/arguments.json';
+
+/** One node of a command's syntax, as COMMAND DOCS describes it. */
+export interface Argument {
+  name: string;
+  type: 'string' | 'integer' | 'double' | 'key' | 'pattern' | 'unix-time' | 'pure-token' | 'oneof' | 'block';
+  /** The keyword that comes before the value. */
+  token?: string;
+  since?: string;
+  optional?: true;
+  multiple?: true;
+  /** The keyword is repeated with each value. */
+  multipleToken?: true;
+  arguments?: Argument[];
+}
+
+/** The arguments after the command's name, or after its subcommand. */
+export function argumentsOf(command: Command): Argument[] {
+  return (table as Record<string, Argument[]>)[command.name] ?? [];
+}

@@ -1,0 +1,28 @@
+/** A place in a user's file. Lines and columns count from 1; columns are in UTF-16 units. */
+export interface Location {
+  file: string;
+  line: number;
+  column?: number;
+}
+
+/** A job that cannot be done for a reason that the user can mend. Front ends show it with no stack trace. */
+export class UserError extends Error {
+  override readonly name = 'UserError';
+
+  constructor(
+    message: string,
+    readonly location?: Location,
+  ) {
+    super(message);
+  }
+}
+
+/** By name, as each bundle has its own copy of the class. */
+export function isUserError(error: unknown): error is UserError {
+  return error instanceof Error && error.name === 'UserError';
+}
+
+/** `file:line: message`, or the message alone where it has no place. */
+export function placedMessage(message: string, location?: Location): string {
+  return location ? `${location.file}:${location.line}: ${message}` : message;
+}

@@ -1,0 +1,4 @@
+import type { Family } from './handler';
+
+/** Every implemented command. */
+export const HANDLERS: Family = {};

@@ -1,0 +1,19 @@
+import type { Bytes } from '../core/bytes';
+
+/** Thrown by a handler to answer with an error. Not an Error, as a stack trace costs more than most commands. */
+export class ReplyError {
+  /** `text` starts with the error's code, such as `ERR`. */
+  constructor(readonly text: Bytes) {}
+}
+
+export const SYNTAX_ERROR = new ReplyError('ERR syntax error');
+export const WRONG_TYPE = new ReplyError('WRONGTYPE Operation against a key holding the wrong kind of value');
+export const NO_SUCH_KEY = new ReplyError('ERR no such key');
+
+export function wrongArity(commandName: string): ReplyError {
+  return new ReplyError(`ERR wrong number of arguments for '${commandName}' command`);
+}
+
+export function notImplemented(what: string): ReplyError {
+  return new ReplyError(`ERR ${what} is not implemented by the embedded engine`);
+}

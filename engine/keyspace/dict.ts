@@ -1,0 +1,67 @@
+import type { Bytes } from '../../core/bytes';
+
+/** A map that also has O(1) access by position, for random picks and SCAN. A delete moves the last entry. */
+export class Dict<V> {
+  private readonly positions = new Map<Bytes, number>();
+  private readonly keyList: Bytes[] = [];
+  private readonly valueList: V[] = [];
+
+  get size(): number {
+    return this.keyList.length;
+  }
+
+  get keys(): readonly Bytes[] {
+    return this.keyList;
+  }
+
+  /** In the order of `keys`. */
+  get values(): readonly V[] {
+    return this.valueList;
+  }
+
+  has(key: Bytes): boolean {
+    return this.positions.has(key);
+  }
+
+  get(key: Bytes): V | undefined {
+    const position = this.positions.get(key);
+    return position === undefined ? undefined : this.valueList[position];
+  }
+
+  /** Returns whether the key is new. */
+  set(key: Bytes, value: V): boolean {
+    const position = this.positions.get(key);
+    if (position !== undefined) {
+      this.valueList[position] = value;
+      return false;
+    }
+    this.positions.set(key, this.keyList.length);
+    this.keyList.push(key);
+    this.valueList.push(value);
+    return true;
+  }
+
+  delete(key: Bytes): boolean {
+    const position = this.positions.get(key);
+    if (position === undefined) return false;
+    this.positions.delete(key);
+    const lastKey = this.keyList.pop() as Bytes;
+    const lastValue = this.valueList.pop() as V;
+    if (position < this.keyList.length) {
+      this.keyList[position] = lastKey;
+      this.valueList[position] = lastValue;
+      this.positions.set(lastKey, position);
+    }
+    return true;
+  }
+
+  /**
+   * One page of a SCAN. It walks from the end to the start, and a delete only moves an entry towards the start, so
+   * an entry that is there throughout is never missed.
+   */
+  scan(cursor: number, count: number): { cursor: number; keys: Bytes[] } {
+    const end = cursor === 0 ? this.size : Math.min(cursor, this.size);
+    const start = Math.max(0, end - count);
+    return { cursor: start, keys: this.keyList.slice(start, end) };
+  }
+}

@@ -1,0 +1,43 @@
+import type { Bytes } from '../../core/bytes';
+import type { KeyChange } from '../../core/key-snapshot';
+import type { Database, Stored } from './database';
+import { compareKey } from './snapshot';
+
+/** Each key as it was before its first change since the journal opened. */
+export class Journal {
+  private readonly originals = new Map<Database, Map<Bytes, Stored | undefined>>();
+
+  record(db: Database, key: Bytes): void {
+    let keys = this.originals.get(db);
+    if (!keys) {
+      keys = new Map();
+      this.originals.set(db, keys);
+    }
+    if (keys.has(key)) return;
+    const stored = db.peek(key);
+    keys.set(key, stored && { value: stored.value.clone(), expiresAt: stored.expiresAt });
+  }
+
+  /** How one key differs from what it was, if it does. */
+  change(db: Database, key: Bytes, now: number): KeyChange | undefined {
+    const keys = this.originals.get(db);
+    const difference = keys?.has(key) ? compareKey(keys.get(key), db.peek(key), now) : undefined;
+    return difference && { db: db.index, key, ...difference };
+  }
+
+  /** The keys that differ from what they were, in the order of their first change. */
+  *changes(now: number): Generator<KeyChange> {
+    for (const [db, keys] of this.originals) {
+      for (const key of keys.keys()) {
+        const change = this.change(db, key, now);
+        if (change) yield change;
+      }
+    }
+  }
+
+  /** Puts every key back as it was, and starts afresh. */
+  rollBack(): void {
+    for (const [db, keys] of this.originals) for (const [key, stored] of keys) db.put(key, stored);
+    this.originals.clear();
+  }
+}

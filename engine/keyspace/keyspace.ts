@@ -1,0 +1,55 @@
+import type { Bytes } from '../../core/bytes';
+import { Database, type Stored } from './database';
+import { Journal } from './journal';
+
+export const DATABASE_COUNT = 16;
+
+/** Gives the contents of a key on its first touch. It may block, and may throw to refuse. */
+export type Loader = (db: number, key: Bytes) => Stored | undefined;
+
+export type KeyListener = (db: Database, key: Bytes) => void;
+
+/** The databases, and all that watches them. */
+export class Keyspace {
+  readonly databases: readonly Database[] = Array.from({ length: DATABASE_COUNT }, (_, at) => new Database(at, this));
+  /** Told after each change of a key. */
+  listeners: readonly KeyListener[] = [];
+  /** Told of each lookup of a key. */
+  onTouch?: KeyListener;
+  journals: readonly Journal[] = [];
+  /** Keys that the running command made, and may have left empty. */
+  readonly created: [Database, Bytes][] = [];
+
+  constructor(readonly loader?: Loader) {}
+
+  /** Returns a function that ends the listening. */
+  listen(listener: KeyListener): () => void {
+    this.listeners = [...this.listeners, listener];
+    return () => {
+      this.listeners = this.listeners.filter((other) => other !== listener);
+    };
+  }
+
+  announce(db: Database, key: Bytes): void {
+    for (const listener of this.listeners) listener(db, key);
+  }
+
+  /** Starts to keep each key as it was before its first change. That costs one copy of each changed key. */
+  openJournal(): Journal {
+    const journal = new Journal();
+    this.journals = [...this.journals, journal];
+    return journal;
+  }
+
+  closeJournal(journal: Journal): void {
+    this.journals = this.journals.filter((other) => other !== journal);
+  }
+
+  expire(now: number): void {
+    for (const db of this.databases) db.expire(now);
+  }
+
+  finishCommand(): void {
+    for (let made = this.created.pop(); made; made = this.created.pop()) made[0].settle(made[1]);
+  }
+}

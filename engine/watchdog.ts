@@ -1,0 +1,15 @@
+/** Ends the running script or command. Nothing in Lua can catch it; the keys stay as they are. */
+export class Abort {
+  /** `text` is the error reply, starting with its code. A script adds its name and line. */
+  constructor(readonly text: string) {}
+}
+
+/** The engine's only link to limits and to other threads. Both methods may throw an `Abort`. */
+export interface Watchdog {
+  /** Called about every few thousand steps of any work that may be long. */
+  poll(): void;
+  /** Called before an allocation that may be large. It is cheap for small sizes. */
+  reserve(bytes: number): void;
+}
+
+export const NO_LIMITS: Watchdog = { poll() {}, reserve() {} };

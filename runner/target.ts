@@ -1,0 +1,73 @@
+import type { Bytes } from '../core/bytes';
+import type { KeyChange } from '../core/key-snapshot';
+import type { Reply } from '../core/reply';
+import type { Script } from '../core/script/script';
+import type { Location } from '../core/user-error';
+
+export const DEFAULT_TIMEOUT_MS = 5000;
+
+/** A command to run before a script, and where the user wrote it. */
+export interface SetupCommand {
+  argv: Bytes[];
+  location?: Location;
+}
+
+/** What to run. A `script` beside a `sha` is sent where the target does not have it. */
+export type Callee =
+  | { kind: 'script'; script: Script }
+  | { kind: 'sha'; sha: string; script?: Script }
+  | { kind: 'function'; name: Bytes; script?: Script };
+
+export interface RunRequest {
+  callee: Callee;
+  keys: Bytes[];
+  args: Bytes[];
+  /** A live target refuses these, and `now`. */
+  setup?: SetupCommand[];
+  /** Fixes the clock, in Unix milliseconds. */
+  now?: number;
+  timeoutMs?: number;
+  /** Asks for `calls` and `changes`, where the target can know them. */
+  trace?: boolean;
+  /** The server that the project writes for. Only the engine heeds it. */
+  flavor?: 'redis' | 'valkey';
+}
+
+/** `line` is a line of the script's bytes. */
+export interface TracedCall {
+  argv: Bytes[];
+  reply: Reply;
+  line: number;
+}
+
+export interface LogLine {
+  level: number | 'debug';
+  message: Bytes;
+  line: number;
+}
+
+export interface RunResult {
+  /** As a RESP2 client gets it. A script's failure is an error reply, which names its line. */
+  reply: Reply;
+  elapsedMs: number;
+  logs: LogLine[];
+  calls?: TracedCall[];
+  changes?: KeyChange[];
+  /** What else the user should know, such as that earlier writes stay, or that a long trace was cut. */
+  notes: string[];
+}
+
+/** Where scripts run. A method throws a `UserError` where it could not do its job; an error reply is a result. */
+export interface Target {
+  readonly kind: 'embedded' | 'live' | 'dry-run';
+  /** For people. It never holds a password. */
+  readonly label: string;
+  run(request: RunRequest): Promise<RunResult>;
+  /** SCRIPT LOAD, or FUNCTION LOAD REPLACE for a library. The reply is its SHA1, its name, or an error. */
+  load(script: Script): Promise<Reply>;
+  /** Any one command, such as SCRIPT EXISTS. */
+  send(argv: Bytes[]): Promise<Reply>;
+  /** SCRIPT KILL or FUNCTION KILL, which reaches the target while a run is under way. */
+  kill(): Promise<Reply>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,52 @@
+// Bundles each process and worker into dist/.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+
+const root = path.join(import.meta.dirname, '..');
+const entries = new Map(
+  Object.entries({
+    cli: 'cli/main.ts',
+    extension: 'client/extension.ts',
+    server: 'server/main.ts',
+    'debug-adapter': 'debugger/main.ts',
+    'debug-worker': 'debugger/worker.ts',
+    worker: 'runner/embedded/worker.ts',
+  }).filter(([, file]) => existsSync(path.join(root, file))),
+);
+
+/**
+ * Makes the target of each `import('./x')` a bundle of its own, so that a command parses only the code that it
+ * runs. Bundles share no module state, and no class identity.
+ */
+const lazyBundles = {
+  name: 'lazy-bundles',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ kind, path: request, resolveDir }) => {
+      if (kind !== 'dynamic-import' || resolveDir.includes('node_modules')) return undefined;
+      const source = path.relative(root, path.resolve(resolveDir, request)).split(path.sep).join('/');
+      const name = [...entries].find(([, file]) => file === `${source}.ts`)?.[0] ?? source.replaceAll('/', '-');
+      entries.set(name, `${source}.ts`);
+      return { path: `./${name}.js`, external: true };
+    });
+  },
+};
+
+// The loop also visits the entries that the plugin adds.
+for (const [name, file] of entries) {
+  await build({
+    absWorkingDir: root,
+    entryPoints: [file],
+    outfile: `dist/${name}.js`,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    external: ['vscode'],
+    supported: { 'dynamic-import': false },
+    minify: !process.env.REDIS_LUA_READABLE,
+    sourcemap: true,
+    logLevel: 'warning',
+    plugins: [lazyBundles],
+  });
+}
