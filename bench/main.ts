@@ -1,0 +1,23 @@
+// `npm run bench [-- TOPIC...]` prints each comparison. A ratio above 1 means that we are faster or smaller.
+import type { Comparison } from './comparison';
+
+const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>> = {};
+
+function describe({ job, unit = 'ms', ours, peers }: Comparison): string {
+  const figure = (value: number): string => `${Number(value.toPrecision(3))} ${unit}`;
+  const others = Object.entries(peers).map(
+    ([name, value]) => `${name} ${figure(value)} (${(value / ours).toFixed(2)}x)`,
+  );
+  return `  ${job}: ${[`ours ${figure(ours)}`, ...others].join(', ')}`;
+}
+
+async function main(wanted: string[]): Promise<void> {
+  for (const topic of wanted.length > 0 ? wanted : Object.keys(TOPICS)) {
+    if (!(topic in TOPICS)) throw new Error(`No benchmark is named ${topic}. There are: ${Object.keys(TOPICS)}`);
+    console.log(topic);
+    const { measure } = await TOPICS[topic]();
+    for (const comparison of await measure()) console.log(describe(comparison));
+  }
+}
+
+main(process.argv.slice(2));
