@@ -49,6 +49,10 @@ export class Engine {
     return new Connection(this, ++this.lastConnectionId);
   }
 
+  disconnect(connection: Connection): void {
+    connection.wait = undefined;
+  }
+
   /** Reads the clock, and expires what is due. */
   tick(): void {
     this.time = this.clock();

@@ -1,7 +1,8 @@
 // Bundles each process and worker into dist/.
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { licenseText } from './licenses.mjs';
 
 const root = path.join(import.meta.dirname, '..');
 const entries = new Map(
@@ -32,9 +33,10 @@ const lazyBundles = {
   },
 };
 
+const bundledFiles = [];
 // The loop also visits the entries that the plugin adds.
 for (const [name, file] of entries) {
-  await build({
+  const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: [file],
     outfile: `dist/${name}.js`,
@@ -47,6 +49,9 @@ for (const [name, file] of entries) {
     minify: !process.env.REDIS_LUA_READABLE,
     sourcemap: true,
     logLevel: 'warning',
+    metafile: true,
     plugins: [lazyBundles],
   });
+  bundledFiles.push(...Object.keys(metafile.inputs).map((input) => path.resolve(root, input).split(path.sep).join('/')));
 }
+writeFileSync(path.join(root, 'dist/licenses.txt'), licenseText(bundledFiles));

@@ -1,0 +1,102 @@
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { Abort, type Watchdog } from '../../engine/watchdog';
+import { MEMORY_LIMIT_MB } from './spawn';
+import type { StopSignal } from './stop-signal';
+
+const MB = 2 ** 20;
+/** Garbage may pile up this far past the limit before we collect it, so that a run near the limit does not thrash. */
+const GARBAGE_ALLOWANCE = 96 * MB;
+/** When keys fill the limit, later runs get this much room, so that they can still read and delete. */
+const WORKING_ROOM = 32 * MB;
+const MEMORY_CHECK_MS = 4;
+const MEMORY_CHECK_BYTES = 4 * MB;
+
+/** This thread's heap and its buffers. The process's own figure would count the rest of the editor too. */
+function memoryInUse(): number {
+  const heap = getHeapStatistics();
+  return heap.used_heap_size + heap.external_memory;
+}
+
+function liveMemory(): number {
+  setFlagsFromString('--expose-gc');
+  // Buffers that one collection finds dead are counted until the next.
+  runInNewContext('gc(); gc()');
+  return memoryInUse();
+}
+
+/** The time limit, the memory limit and the stop signal of an engine's thread. */
+export class Limits implements Watchdog {
+  /** Called at each poll, for a debugger's pause or a listener's BUSY. */
+  onPoll?: () => void;
+  private timeoutMs = Infinity;
+  private deadline = Infinity;
+  private nextMemoryCheck = 0;
+  private reserved = 0;
+  private ceiling = MEMORY_LIMIT_MB * MB;
+  private exceeded = false;
+
+  constructor(private readonly signal?: StopSignal) {}
+
+  /** Runs `work` under a time limit, which may be Infinity. */
+  within<T>(timeoutMs: number, work: () => T): T {
+    const start = performance.now();
+    this.timeoutMs = timeoutMs;
+    this.deadline = start + timeoutMs;
+    this.nextMemoryCheck = start + MEMORY_CHECK_MS;
+    try {
+      return work();
+    } finally {
+      this.deadline = Infinity;
+      if (this.exceeded) this.recover();
+    }
+  }
+
+  /** Runs `work` without counting its time, as when waiting for a server. */
+  uncounted<T>(work: () => T): T {
+    const start = performance.now();
+    try {
+      return work();
+    } finally {
+      this.deadline += performance.now() - start;
+    }
+  }
+
+  poll(): void {
+    this.onPoll?.();
+    if (this.signal?.raised) throw new Abort('ERR Script killed by user with SCRIPT KILL...');
+    const now = performance.now();
+    if (now > this.deadline) throw new Abort(`ERR stopped at the time limit of ${this.timeoutMs} ms`);
+    if (now > this.nextMemoryCheck) {
+      this.nextMemoryCheck = now + MEMORY_CHECK_MS;
+      this.checkMemory(0);
+    }
+  }
+
+  reserve(bytes: number): void {
+    this.reserved += bytes;
+    if (this.reserved < MEMORY_CHECK_BYTES) return;
+    this.reserved = 0;
+    this.checkMemory(bytes);
+    this.poll();
+  }
+
+  /** Whether `bytes` more would pass the memory limit. */
+  lacksRoomFor(bytes: number): boolean {
+    if (bytes > this.ceiling) return true;
+    return memoryInUse() + bytes > this.ceiling + GARBAGE_ALLOWANCE && liveMemory() + bytes > this.ceiling;
+  }
+
+  private checkMemory(bytes: number): void {
+    if (!this.lacksRoomFor(bytes)) return;
+    this.exceeded = true;
+    throw new Abort(`ERR stopped at the memory limit of ${MEMORY_LIMIT_MB} MB, which keys and Lua values share`);
+  }
+
+  /** Frees what the stopped run held. */
+  private recover(): void {
+    this.exceeded = false;
+    const limit = MEMORY_LIMIT_MB * MB;
+    this.ceiling = Math.min(Math.max(limit, liveMemory() + WORKING_ROOM), limit + GARBAGE_ALLOWANCE + WORKING_ROOM);
+  }
+}

@@ -1,0 +1,54 @@
+import type { Bytes } from '../../core/bytes';
+import { isTagged, type Reply } from '../../core/reply';
+import type { ScriptObserver } from '../../engine/scripting/observer';
+import type { LogLine, TracedCall } from '../target';
+
+/** A trace is for reading, and must not be what takes a run past its memory limit. */
+export const MAX_TRACED_LINES = 10_000;
+const MAX_TRACED_BYTES = 32 * 2 ** 20;
+
+function weight(reply: Reply): number {
+  if (typeof reply === 'string') return 16 + reply.length;
+  const items = isTagged(reply) && 'items' in reply ? reply.items : reply;
+  return Array.isArray(items) ? items.reduce((sum: number, item) => sum + weight(item), 16) : 16;
+}
+
+/** The first entries of a list that may be endless. */
+class Excerpt<T> {
+  readonly kept: T[] = [];
+  private total = 0;
+  private bytes = 0;
+
+  add(entry: T, contents: Reply): void {
+    if (this.total++ > this.kept.length || this.kept.length === MAX_TRACED_LINES) return;
+    this.bytes += weight(contents);
+    if (this.bytes <= MAX_TRACED_BYTES) this.kept.push(entry);
+  }
+
+  note(what: string): string[] {
+    return this.total > this.kept.length ? [`Only the first ${this.kept.length} of ${this.total} ${what} are shown.`] : [];
+  }
+}
+
+export interface Trace {
+  observer: ScriptObserver;
+  calls?: TracedCall[];
+  logs: LogLine[];
+  notes(): string[];
+}
+
+/** Collects a run's log lines and, if asked, its commands. */
+export function startTrace(withCalls: boolean): Trace {
+  const calls = new Excerpt<TracedCall>();
+  const logs = new Excerpt<LogLine>();
+  const called = (argv: Bytes[], reply: Reply, line: number): void => calls.add({ argv, reply, line }, [argv, reply]);
+  return {
+    observer: {
+      logged: (level, message, line) => logs.add({ level, message, line }, message),
+      called: withCalls ? called : undefined,
+    },
+    calls: withCalls ? calls.kept : undefined,
+    logs: logs.kept,
+    notes: () => [...calls.note('commands'), ...logs.note('log lines')],
+  };
+}

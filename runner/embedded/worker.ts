@@ -1,0 +1,85 @@
+// The thread of an EmbeddedTarget.
+import { parentPort, workerData } from 'node:worker_threads';
+import type { Bytes } from '../../core/bytes';
+import type { KeySnapshot } from '../../core/key-snapshot';
+import { type Reply, toResp2 } from '../../core/reply';
+import { isUserError, type Location } from '../../core/user-error';
+import type { Connection } from '../../engine/connection';
+import { Engine } from '../../engine/engine';
+import { snapshot } from '../../engine/keyspace/snapshot';
+import { DEFAULT_TIMEOUT_MS, type RunRequest, type RunResult } from '../target';
+import { runOnEngine } from './execute';
+import type { KeyBridge } from './key-bridge';
+import { bridgeLoader } from './key-loader';
+import { Limits } from './limits';
+import { StopSignal } from './stop-signal';
+import { randomSeed, systemClock } from './system-clock';
+
+export interface WorkerSetup {
+  stop: SharedArrayBuffer;
+  db: number;
+  bridge?: KeyBridge;
+}
+
+/** A key without its rows. */
+export interface KeySummary extends KeySnapshot {
+  db: number;
+  key: Bytes;
+}
+
+export type Methods = typeof methods;
+export type Answer = { value: unknown } | { refusal: string; location?: Location };
+
+const setup: WorkerSetup = workerData;
+const limits = new Limits(new StopSignal(setup.stop));
+const loader = setup.bridge && bridgeLoader(setup.bridge, limits, () => engine.now);
+const engine: Engine = new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits, loader });
+const commandLine = connect();
+
+function connect(): Connection {
+  const connection = engine.connect();
+  connection.db = engine.keyspace.databases[setup.db];
+  return connection;
+}
+
+const methods = {
+  run(request: RunRequest): RunResult {
+    const connection = connect();
+    try {
+      return limits.within(request.timeoutMs ?? DEFAULT_TIMEOUT_MS, () => runOnEngine(connection, request));
+    } finally {
+      engine.disconnect(connection);
+    }
+  },
+
+  send(argv: Bytes[]): Reply {
+    return toResp2(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(commandLine, argv)));
+  },
+
+  listKeys(start: number, count: number): { total: number; keys: KeySummary[] } {
+    engine.tick();
+    const all = engine.keyspace.databases.flatMap((db) => db.presentKeys.toSorted().map((key) => ({ db, key })));
+    const keys = all.slice(start, start + count).flatMap(({ db, key }) => {
+      const stored = db.peek(key);
+      return stored ? { db: db.index, key, ...snapshot(stored, engine.now, 0, 0) } : [];
+    });
+    return { total: all.length, keys };
+  },
+
+  inspect(db: number, key: Bytes, start: number, count: number): KeySnapshot | undefined {
+    engine.tick();
+    const stored = engine.keyspace.databases[db].peek(key);
+    return stored && snapshot(stored, engine.now, start, count);
+  },
+};
+
+parentPort?.on('message', ([name, args]: [keyof Methods, unknown[]]) => {
+  let answer: Answer;
+  try {
+    answer = { value: Reflect.apply(methods[name], undefined, args) };
+  } catch (error) {
+    if (!isUserError(error)) throw error;
+    answer = { refusal: error.message, location: error.location };
+  }
+  parentPort?.postMessage(answer);
+});
