@@ -18,7 +18,8 @@ export function parseSetupLine(text: string, location?: Location): SetupCommand 
 
 /** Commands, one a line. */
 export function parseSetup(bytes: Bytes, file: string): SetupCommand[] {
-  if (/^(\xff\xfe|\xfe\xff)/.test(bytes)) throw new UserError('the file is UTF-16: save it as UTF-8', { file, line: 1 });
+  if (/^(\xff\xfe|\xfe\xff)/.test(bytes))
+    throw new UserError('the file is UTF-16: save it as UTF-8', { file, line: 1 });
   return bytes
     .replace(/^\xef\xbb\xbf/, '')
     .split(/\r\n?|\n/)

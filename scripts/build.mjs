@@ -52,6 +52,8 @@ for (const [name, file] of entries) {
     metafile: true,
     plugins: [lazyBundles],
   });
-  bundledFiles.push(...Object.keys(metafile.inputs).map((input) => path.resolve(root, input).split(path.sep).join('/')));
+  bundledFiles.push(
+    ...Object.keys(metafile.inputs).map((input) => path.resolve(root, input).split(path.sep).join('/')),
+  );
 }
 writeFileSync(path.join(root, 'dist/licenses.txt'), licenseText(bundledFiles));

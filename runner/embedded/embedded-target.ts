@@ -83,7 +83,8 @@ export class EmbeddedTarget implements Target {
 
   private start(): Worker {
     const { loader, db = 0 } = this.options;
-    const bridge = loader && openKeyBridge((from, key) => loader(from, key).finally(() => this.pending?.lastResort.refresh()));
+    const bridge =
+      loader && openKeyBridge((from, key) => loader(from, key).finally(() => this.pending?.lastResort.refresh()));
     const setup: WorkerSetup = { stop: this.stop.buffer, db, bridge };
     const worker = spawnEngineThread('worker', setup, bridge ? [bridge.port] : []);
     worker.on('message', (answer: Answer) => {
@@ -109,7 +110,11 @@ export class EmbeddedTarget implements Target {
         this.discard(`the embedded engine did not stop at the time limit of ${timeoutMs} ms, and its keys were lost`);
       this.stop.raised = false;
       (this.worker ?? this.start()).postMessage([name, args]);
-      this.pending = { resolve, reject, lastResort: setTimeout(giveUp, Math.min(timeoutMs + GRACE_MS, LONGEST_TIMER_MS)) };
+      this.pending = {
+        resolve,
+        reject,
+        lastResort: setTimeout(giveUp, Math.min(timeoutMs + GRACE_MS, LONGEST_TIMER_MS)),
+      };
     };
     const answer = this.queue.then(() => new Promise(post));
     this.queue = answer.catch(() => {});

@@ -26,7 +26,9 @@ class Excerpt<T> {
   }
 
   note(what: string): string[] {
-    return this.total > this.kept.length ? [`Only the first ${this.kept.length} of ${this.total} ${what} are shown.`] : [];
+    return this.total > this.kept.length
+      ? [`Only the first ${this.kept.length} of ${this.total} ${what} are shown.`]
+      : [];
   }
 }
 
