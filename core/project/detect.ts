@@ -1,0 +1,57 @@
+import type { Bytes } from '../bytes';
+import { blockStep, codeTokens, isVariable, type Token } from '../script/tokens';
+
+const API_MEMBER =
+  /^(?:p?call|error_reply|status_reply|sha1hex|log|setresp|set_repl|replicate_commands|register_function|acl_check_cmd|breakpoint|debug|(?:LOG|REPL)_[A-Z]+|(?:REDIS|VALKEY)_VERSION(?:_NUM)?|SERVER_NAME)$/;
+
+/** Rules out nearly all other files at the cost of one search. */
+export function mentionsRedis(text: string): boolean {
+  return /\b(?:KEYS|ARGV)\b|\b(?:redis|server)\s*\./.test(text);
+}
+
+/** Whether Lua code starts with `#!lua`, or uses the global `KEYS` or `ARGV` or the API of `redis` or `server`. */
+export function isRedisLua(bytes: Bytes): boolean {
+  return /^#!lua\b/i.test(bytes) || (mentionsRedis(bytes) && usesRedisGlobals(codeTokens(bytes)));
+}
+
+export function usesRedisGlobals(code: Token[]): boolean {
+  /** The block depth at which each name became a local. */
+  const locals = new Map<string, number>();
+  let depth = 0;
+  const declare = (from: number, level: number): number => {
+    let at = from;
+    for (; code[at]?.kind === 'name'; at += 2) {
+      const { text } = code[at];
+      // `local redis = redis` only makes the global quicker.
+      const isAlias = code[at + 1]?.text === '=' && code[at + 2]?.text === text;
+      if (/^(?:KEYS|ARGV|redis|server)$/.test(text) && !isAlias && !locals.has(text)) locals.set(text, level);
+      if (code[at + 1]?.text !== ',') break;
+    }
+    return at;
+  };
+  for (let index = 0; index < code.length; index++) {
+    const { text } = code[index];
+    depth += blockStep(code[index]);
+    if (text === 'end' || text === 'until') {
+      for (const [name, level] of locals) if (level > depth) locals.delete(name);
+    } else if (text === 'local' && code[index + 1]?.text !== 'function') {
+      index = declare(index + 1, depth);
+    } else if (text === 'for') {
+      index = declare(index + 1, depth + 1);
+    } else if (text === 'function') {
+      while (index < code.length && code[index].text !== '(') index++;
+      index = declare(index + 1, depth);
+    } else if (isVariable(code, index) && !locals.has(text)) {
+      const isAssigned = code[index + 1]?.text === '=';
+      // A program that makes its own global of that name, or a field of a table, is not using ours.
+      if (isAssigned && /^(?:KEYS|ARGV|redis|server)$/.test(text)) {
+        if (!/^[{,]$/.test(code[index - 1]?.text)) locals.set(text, -1);
+      } else if (text === 'KEYS' || text === 'ARGV') {
+        return true;
+      } else if ((text === 'redis' || text === 'server') && code[index + 1]?.text === '.') {
+        if (API_MEMBER.test(code[index + 2]?.text)) return true;
+      }
+    }
+  }
+  return false;
+}

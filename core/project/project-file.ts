@@ -1,0 +1,86 @@
+import path from 'node:path';
+import { closest, distance } from 'fastest-levenshtein';
+import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import schema from '../../schemas/project.schema.json';
+import type { Prelude } from '../script/assemble';
+import { resolveFragment } from '../script/includes';
+import { lineStarts, positionIn } from '../script/lines';
+import type { SourceFile } from '../script/script';
+import { isFile, type ReadText } from '../script/source';
+import { UserError } from '../user-error';
+import type { Project, RuleLevel } from './project';
+
+/** Checks the file against its schema. Each error names the line and the cause. */
+export function parseProjectFile(source: SourceFile, read?: ReadText): Partial<Project> {
+  function fail(offset: number, message: string): never {
+    throw new UserError(message, { file: source.path, ...positionIn(lineStarts(source.text), offset) });
+  }
+
+  function oneOf(node: Node, what: string, known: string[]): string {
+    const text = source.text.slice(node.offset, node.offset + node.length);
+    const word = node.type === 'string' ? node.value.toLowerCase() : text;
+    if (known.includes(word)) return word;
+    const nearest = closest(word, known);
+    const advice = distance(word, nearest) <= 3 ? `did you mean "${nearest}"?` : `use one of ${known.join(', ')}`;
+    return fail(node.offset, `unknown ${what} ${text}: ${advice}`);
+  }
+
+  function members(node: Node, owner: string, what: string, known: object): Map<string, Node> {
+    if (node.type !== 'object') fail(node.offset, `${owner} must be a JSON object`);
+    const found = new Map<string, Node>();
+    for (const { children: [key, value] = [] } of node.children ?? []) {
+      const name = oneOf(key, what, Object.keys(known));
+      if (found.has(name)) fail(key.offset, `"${name}" is given twice`);
+      found.set(name, value);
+    }
+    return found;
+  }
+
+  function paths(node: Node, name: string): Node[] {
+    const items = node.type === 'array' ? (node.children ?? []) : undefined;
+    const wrong = items ? items.find((item) => item.type !== 'string' || item.value === '') : node;
+    if (wrong) fail(wrong.offset, `"${name}" must be a list of paths, such as ["lua/common.lua"]`);
+    return items ?? [];
+  }
+
+  function prelude({ value, offset, length }: Node): Prelude {
+    const file = resolveFragment(path.dirname(source.path), value, read);
+    if (!isFile(file)) fail(offset, `the prelude ${JSON.stringify(value)} is missing: there is no file ${file}`);
+    return { file, range: { file: source.path, start: offset, end: offset + length } };
+  }
+
+  const errors: ParseError[] = [];
+  let tree: Node | undefined;
+  try {
+    tree = parseTree(source.text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    fail(0, 'not valid JSON: it nests too deep');
+  }
+  if (errors.length > 0) {
+    const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
+    fail(errors[0].offset, `not valid JSON: ${cause.toLowerCase()}`);
+  }
+
+  const settings: Partial<Project> = {};
+  for (const [name, node] of tree ? members(tree, 'the project file', 'setting', schema.properties) : []) {
+    if (name === 'target') {
+      const target = String(node.value).toLowerCase();
+      if (!new RegExp(schema.properties.target.pattern).test(target)) {
+        const text = source.text.slice(node.offset, node.offset + node.length);
+        fail(node.offset, `unknown target ${text}: write a server and a version, such as "redis-7.2" or "valkey-9"`);
+      }
+      settings.target = target;
+      settings.flavor = target.startsWith('valkey') ? 'valkey' : 'redis';
+    } else if (name === 'rules') {
+      settings.rules = {};
+      for (const [rule, level] of members(node, '"rules"', 'rule', schema.properties.rules.properties)) {
+        settings.rules[rule] = oneOf(level, 'severity', schema.definitions.level.enum) as RuleLevel;
+      }
+    } else if (name === 'scripts') {
+      settings.scripts = paths(node, name).map(({ value }) => value.replaceAll('\\', '/'));
+    } else if (name === 'prelude') {
+      settings.prelude = paths(node, name).map(prelude);
+    }
+  }
+  return settings;
+}

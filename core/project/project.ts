@@ -1,0 +1,41 @@
+import path from 'node:path';
+import type { Prelude } from '../script/assemble';
+import { isFile, type ReadText, readSource } from '../script/source';
+import { parseProjectFile } from './project-file';
+
+export const PROJECT_FILE = '.redis-lua.json';
+
+export type RuleLevel = 'error' | 'warning' | 'hint' | 'off';
+
+export interface Project {
+  /** The folder of the project file or, without one, the folder where the search began. */
+  root: string;
+  file?: string;
+  /** In lower case, such as `redis-7.2` or `valkey-9`. */
+  target?: string;
+  flavor: 'redis' | 'valkey';
+  rules: Record<string, RuleLevel>;
+  /** Globs, relative to the root. */
+  scripts: string[];
+  prelude: Prelude[];
+}
+
+export function defaultProject(root: string): Project {
+  return { root, flavor: 'redis', rules: {}, scripts: [], prelude: [] };
+}
+
+/** A folder, made absolute, and then each folder above it. */
+export function ancestors(folder: string): string[] {
+  const folders = [path.resolve(folder)];
+  for (let above = path.dirname(folders[0]); above !== folders.at(-1); above = path.dirname(above)) folders.push(above);
+  return folders;
+}
+
+/** The settings of the nearest project file in or above `folder`. Throws a `UserError` where that file is wrong. */
+export function findProject(folder: string, read?: ReadText): Project {
+  const file = ancestors(folder)
+    .map((root) => path.join(root, PROJECT_FILE))
+    .find(isFile);
+  if (!file) return defaultProject(path.resolve(folder));
+  return { ...defaultProject(path.dirname(file)), file, ...parseProjectFile(readSource(file, read), read) };
+}

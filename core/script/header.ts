@@ -1,0 +1,58 @@
+import { toText } from '../bytes';
+import { segmentAt } from './locations';
+import type { Script } from './script';
+import { type Token, tokenize } from './tokens';
+
+/** A line of a comment such as `KEYS[1] 'name'`, `KEYS[1] -> name` or `ARGV[2...]: ids`. */
+export interface DocumentedInput {
+  table: 'KEYS' | 'ARGV';
+  index: number;
+  /** What the comment calls it. */
+  name?: string;
+  /** It stands for this input and all later ones. */
+  variadic: boolean;
+  /** Offsets of `KEYS[n]` in the script's bytes. */
+  start: number;
+  end: number;
+}
+
+const MENTION = /\b(KEYS|ARGV)\[(\d{1,4})( ?(?:\.\.|\+|-|\xe2\x80\xa6)[^\]\r\n]{0,12})?\](\.\.+|\+)?/g;
+const MAX_NAME_LENGTH = 60;
+
+/** The inputs that the comments before the code of the script's own file describe. */
+export function readHeader(script: Script, tokens: Token[] = tokenize(script.bytes)): DocumentedInput[] {
+  const inputs: DocumentedInput[] = [];
+  for (const token of tokens) {
+    if (segmentAt(script, token.start)?.source.file !== script.file) continue;
+    if (token.kind !== 'comment') break;
+    inputs.push(...documentedInputs(token));
+  }
+  return inputs;
+}
+
+export function documentedInputs(comment: Token): DocumentedInput[] {
+  const body = comment.text.replace(/(?:--)?\]=*\]$/, (close) => (/^--\[=*\[/.test(comment.text) ? '' : close));
+  const mentions = [...body.matchAll(MENTION)];
+  return mentions.map((mention, position) => {
+    const [text, table, index, range, more] = mention;
+    const after = mention.index + text.length;
+    const [rest] = body.slice(after, mentions[position + 1]?.index).split(/[\r\n]/, 1);
+    // In a sentence, such as "adds ARGV[1] to KEYS[1]", the words that follow are not a name.
+    const lead = body.slice(Math.max(0, mention.index - 80), mention.index);
+    const isEntry = /(?:[\r\n,;:*]|--|\[=*\[|@param|\s\s)[\s*-]*$/.test(lead) || /^\s*(?:[:=]|-+>?\s|['"`])/.test(rest);
+    return {
+      table: table as DocumentedInput['table'],
+      index: Number(index),
+      name: isEntry ? nameIn(toText(rest)) : undefined,
+      variadic: Boolean(range ?? more),
+      start: comment.start + mention.index,
+      end: comment.start + after,
+    };
+  });
+}
+
+function nameIn(description: string): string | undefined {
+  const text = description.slice(0, 4 * MAX_NAME_LENGTH).replace(/^[\s:=>→–—-]*(?:is\s+)?(?:the\s+)?/i, '');
+  const name = /^(['"`])([^'"`]+)\1/.exec(text)?.[2] ?? text.split(/\s[-–—(]|[,;:]|\.(?:\s|$)|\s\s|\t/, 1)[0];
+  return /[\p{L}\d]/u.test(name) ? name.trim().slice(0, MAX_NAME_LENGTH) : undefined;
+}

@@ -1,0 +1,30 @@
+/** Editors end a line at CRLF, LF or CR. */
+const EDITOR_LINE_END = /\r\n?|\n/g;
+
+/** Lua also takes LF then CR as one line end. */
+export const LUA_LINE_END = /\r\n?|\n\r?/g;
+
+/** The offset of each line. */
+export function lineStarts(text: string, lineEnd: RegExp = EDITOR_LINE_END): number[] {
+  const starts = [0];
+  for (const match of text.matchAll(lineEnd)) starts.push(match.index + match[0].length);
+  return starts;
+}
+
+/** The last of `count` indexes that passes a test which holds up to some point. It is 0 where none does. */
+export function lastPassing(count: number, passes: (index: number) => boolean): number {
+  let low = 0;
+  let high = count - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (passes(middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** The line and column of an offset, counted from 1. */
+export function positionIn(starts: number[], offset: number): { line: number; column: number } {
+  const index = lastPassing(starts.length, (line) => starts[line] <= offset);
+  return { line: index + 1, column: offset - starts[index] + 1 };
+}

@@ -1,0 +1,79 @@
+import { readFileSync, statSync } from 'node:fs';
+import { type Bytes, toBytes, toText } from '../bytes';
+import { UserError } from '../user-error';
+import type { SourceFile } from './script';
+
+/** Far above any real script, and small enough to analyse in seconds. */
+export const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
+
+const BYTE_ORDER_MARK = '\xef\xbb\xbf';
+
+/** Gives the text that an editor shows for a file, or nothing where the file on disk is meant. */
+export type ReadText = (file: string) => string | undefined;
+
+/** A file as text for people and as bytes for Redis, both without its BOM. */
+export interface Source extends SourceFile {
+  bytes: Bytes;
+  hasByteOrderMark: boolean;
+}
+
+export function sourceFromBytes(raw: Bytes, path: string): Source {
+  if (raw.startsWith('\xff\xfe') || raw.startsWith('\xfe\xff')) {
+    throw new UserError('the file is saved as UTF-16: save it as UTF-8', { file: path, line: 1 });
+  }
+  checkSize(raw.length, path);
+  const hasByteOrderMark = raw.startsWith(BYTE_ORDER_MARK);
+  const bytes = hasByteOrderMark ? raw.slice(BYTE_ORDER_MARK.length) : raw;
+  return { path, text: toText(bytes), bytes, hasByteOrderMark };
+}
+
+/** Throws a `UserError` where the file cannot be read. */
+export function readSource(file: string, read?: ReadText): Source {
+  const text = read?.(file);
+  if (text === undefined) return sourceFromBytes(readBytes(file), file);
+  const saved = isFile(file) ? sourceFromBytes(readBytes(file), file) : undefined;
+  // An editor shows neither a BOM nor bytes that are not UTF-8, so the saved file knows better.
+  if (saved?.text === text) return saved;
+  const shown = sourceFromBytes(toBytes(text), file);
+  return { ...shown, hasByteOrderMark: shown.hasByteOrderMark || saved?.hasByteOrderMark === true };
+}
+
+export function isFile(file: string): boolean {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'no such file',
+  ENOTDIR: 'no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission denied',
+};
+
+/** Words a failure of the file system for the user. */
+export function fileError(action: string, file: string, error: unknown): UserError {
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  return new UserError(`cannot ${action} ${file}: ${CAUSES[code] ?? message}`);
+}
+
+export function readBytes(file: string): Bytes {
+  let size: number;
+  try {
+    size = statSync(file).size;
+    if (size <= MAX_SOURCE_BYTES) return readFileSync(file, 'latin1');
+  } catch (error) {
+    throw fileError('read', file, error);
+  }
+  throw tooLarge(file);
+}
+
+function checkSize(size: number, file: string): void {
+  if (size > MAX_SOURCE_BYTES) throw tooLarge(file);
+}
+
+function tooLarge(file: string): UserError {
+  return new UserError(`the file is too large: the limit is ${MAX_SOURCE_BYTES / 2 ** 20} MB`, { file, line: 1 });
+}

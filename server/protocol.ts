@@ -1,0 +1,57 @@
+/** What the language server and our client share beyond standard LSP. It imports nothing, so both can bundle it. */
+
+export const RUN_COMMAND = 'redisLua.runScript';
+export const DEBUG_COMMAND = 'redisLua.debugScript';
+
+/** The one argument of a lens's command. */
+export interface ScriptReference {
+  uri: string;
+  /** Picks a string in a host file: an offset in the document's text, for `hostScriptAt`. */
+  offset?: number;
+  functionName?: string;
+  caseName?: string;
+}
+
+/** A request with no parameters. The result is a `MetaFile`. */
+export const META_FILE_REQUEST = 'redisLua/metaFile';
+
+/** The Redis API as `---@meta` annotations, for lua-language-server's `workspace.library`. */
+export interface MetaFile {
+  name: string;
+  text: string;
+}
+
+/** A request with no parameters. The result is a `WorkspaceScript[]`, with no fragments. */
+export const SCRIPTS_REQUEST = 'redisLua/scripts';
+
+export interface WorkspaceScript extends ScriptReference {
+  /** Where it starts, counted from 0. */
+  line: number;
+  /** Missing where the bytes are not all known. */
+  sha?: string;
+  /** What a Function library registers. */
+  functions: string[];
+}
+
+/** A notification from the server, with a `DocumentStatus`, when an open document is first seen or its kind changes. */
+export const DOCUMENT_STATUS_NOTIFICATION = 'redisLua/documentStatus';
+
+export interface DocumentStatus {
+  uri: string;
+  /** `host` is a file of another language that holds scripts. */
+  kind: 'script' | 'fragment' | 'host' | 'other';
+}
+
+/** The languages whose documents the server wants, besides `lua`. */
+export const HOST_LANGUAGE_IDS = [
+  'javascript',
+  'javascriptreact',
+  'typescript',
+  'typescriptreact',
+  'python',
+  'go',
+  'ruby',
+  'java',
+  'csharp',
+  'php',
+];
