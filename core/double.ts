@@ -1,0 +1,68 @@
+import type { Bytes } from './bytes';
+import { grisuDigits } from './grisu';
+import type { Reply } from './reply';
+
+/** Whole numbers up to this size are printed with all their digits. */
+const LARGEST_PLAIN_INTEGER = 2 ** 62;
+
+const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
+const INFINITY = /^[+-]?inf(?:inity)?$/i;
+
+/** A number as Redis prints a score. */
+export function formatDouble(value: number): Bytes {
+  if (value === 0) return Object.is(value, -0) ? '-0' : '0';
+  if (Number.isSafeInteger(value)) return String(value);
+  if (Number.isNaN(value)) return 'nan';
+  if (value < 0) return `-${formatDouble(-value)}`;
+  if (value === Infinity) return 'inf';
+  if (Number.isInteger(value) && value <= LARGEST_PLAIN_INTEGER) return BigInt(value).toString();
+  // A number with three decimals is too far from a rounding boundary for Grisu2 to miss it.
+  if (value < 1e11 && Math.round(value * 1000) / 1000 === value) return String(value);
+  return layOut(...grisuDigits(value));
+}
+
+/** Writes `digits` times ten to the power of `scale`. */
+function layOut(digits: string, scale: number): string {
+  const exponent = scale + digits.length - 1;
+  if (scale >= 0 && scale < 8) return digits + '0'.repeat(scale);
+  if (scale < 0 && (scale > -7 || Math.abs(exponent) < 4)) {
+    if (exponent < 0) return `0.${'0'.repeat(-exponent - 1)}${digits}`;
+    return `${digits.slice(0, scale)}.${digits.slice(scale)}`;
+  }
+  const fraction = digits.length > 1 ? `.${digits.slice(1)}` : '';
+  return `${digits[0]}${fraction}e${exponent < 0 ? '' : '+'}${exponent}`;
+}
+
+export function doubleReply(value: number): Reply {
+  return { kind: 'double', text: formatDouble(value) };
+}
+
+/** A float argument as Redis takes it: no spaces, no NaN, and nothing that overflows or rounds to zero. */
+export function parseDouble(bytes: Bytes): number | undefined {
+  const value = parseUnboundedDouble(bytes);
+  if (value === 0) return /^[+-]?(?:0x[0.]*(?:p|$)|[0.]*(?:e|$))/i.test(bytes) ? value : undefined;
+  return Number.isFinite(value) || INFINITY.test(bytes) ? value : undefined;
+}
+
+/** As `parseDouble`, but what is out of range becomes infinity or zero. */
+export function parseUnboundedDouble(bytes: Bytes): number | undefined {
+  if (DECIMAL.test(bytes)) return Number(bytes);
+  if (INFINITY.test(bytes)) return bytes[0] === '-' ? -Infinity : Infinity;
+  const hexadecimal = HEXADECIMAL.exec(bytes);
+  if (!hexadecimal) return undefined;
+  const [, sign, whole, fraction = '', power = '0'] = hexadecimal;
+  const size = nearestDouble(BigInt(`0x${whole}${fraction}`), Number(power) - 4 * fraction.length);
+  return sign === '-' ? -size : size;
+}
+
+/** `mantissa` times two to the power of `exponent`, rounded once, with ties to even. */
+function nearestDouble(mantissa: bigint, exponent: number): number {
+  const length = mantissa.toString(2).length;
+  const dropped = Math.max(0, length - 53, -1074 - exponent);
+  if (mantissa === 0n || dropped > length) return 0;
+  const unit = 1n << BigInt(dropped);
+  const kept = mantissa / unit;
+  const roundsUp = 2n * (mantissa % unit) + (kept & 1n) > unit;
+  return Number(roundsUp ? kept + 1n : kept) * 2 ** (exponent + dropped);
+}
