@@ -1,0 +1,93 @@
+import { type Chunk, type Comment, type Node, parse, type StringLiteral } from 'luaparse';
+import type { Bytes } from '../bytes';
+import { explainSyntaxError, type SyntaxProblem } from './syntax-errors';
+import { type Call, isCall, type Span } from './syntax-tree';
+
+/** Far above any real script. The tree takes some fifty times the source's size in memory. */
+export const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
+
+export const TOO_DEEP = 'This is nested too deeply: Lua allows about 200 levels of blocks and expressions.';
+
+export interface ParsedLua {
+  chunk: Chunk;
+  comments: Comment[];
+  strings: StringLiteral[];
+  calls: Call[];
+}
+
+class Refusal extends Error {
+  constructor(readonly problem: SyntaxProblem) {
+    super(problem.message);
+  }
+}
+
+/** Parses Lua 5.1. Offsets and string values are in bytes. The limits that depend on scopes are the binder's. */
+export function parseLua(bytes: Bytes): ParsedLua | { problem: SyntaxProblem } {
+  if (bytes.length > MAX_SOURCE_BYTES) {
+    return { problem: { span: [0, 0], message: 'This script is larger than 8 MB, the most that can be checked.' } };
+  }
+  const found: Omit<ParsedLua, 'chunk'> = { comments: [], strings: [], calls: [] };
+  let reached = 0;
+  const onCreateNode = (node: Node): void => {
+    reached = node.range[1];
+    if (node.type === 'Comment') found.comments.push(node);
+    else if (node.type === 'StringLiteral') found.strings.push(node);
+    else if (isCall(node)) found.calls.push(node);
+    inspect(node, bytes);
+  };
+  try {
+    return { chunk: parse(bytes, { ranges: true, encodingMode: 'pseudo-latin1', onCreateNode }), ...found };
+  } catch (error) {
+    if (error instanceof Refusal) return { problem: error.problem };
+    if (error instanceof RangeError) return { problem: { span: [reached, reached], message: TOO_DEEP } };
+    const { message, index } = error as Error & { index?: number };
+    // luaparse fails with a TypeError on a few tokens that cannot start a script.
+    if (index === undefined) return { problem: explainSyntaxError(bytes, reached, 'unexpected symbol', reached) };
+    return { problem: explainSyntaxError(bytes, index, message.replace(/^\[\d+:\d+\] /, ''), reached) };
+  }
+}
+
+function refuse(span: Span, message: string): never {
+  throw new Refusal({ span, message });
+}
+
+/** Refuses what luaparse lets through and Lua 5.1 does not, and notes the parentheses that luaparse drops. */
+function inspect(node: Node, bytes: Bytes): void {
+  switch (node.type) {
+    case 'NumericLiteral':
+      if (/^0x.*[.+-]/i.test(node.raw) || /[\w.]/.test(bytes.charAt(node.range[1]))) {
+        refuse(node.range, 'Malformed number. Put a space between a number and what follows it.');
+      }
+      break;
+    case 'CallExpression':
+      markTruncated(node.arguments.at(-1), node.range[1] - 1, bytes);
+      break;
+    case 'ReturnStatement':
+      markTruncated(node.arguments.at(-1), node.range[1], bytes);
+      break;
+    case 'LocalStatement':
+    case 'AssignmentStatement':
+      markTruncated(node.init.at(-1), node.range[1], bytes);
+      break;
+    case 'TableValue':
+      markTruncated(node.value, node.range[1], bytes);
+      break;
+    case 'TableConstructorExpression':
+      // luaparse takes the strings '', ',' and ';' for separators.
+      node.fields.forEach(({ range }, at) => {
+        const gap = between(bytes, range[1], node.fields[at + 1]?.range[0] ?? node.range[1]);
+        if (/^\s*['"[]/.test(gap)) refuse([range[1], range[1] + 1], "',' or '}' expected after this field.");
+      });
+      break;
+  }
+}
+
+function markTruncated(last: Node | undefined, listEnd: number, bytes: Bytes): void {
+  if (!last || last.range[1] === listEnd || !(isCall(last) || last.type === 'VarargLiteral')) return;
+  if (between(bytes, last.range[1], listEnd).includes(')')) last.truncated = true;
+}
+
+/** The punctuation between two nodes, without comments. */
+function between(bytes: Bytes, start: number, end: number): Bytes {
+  return bytes.slice(start, end).replace(/--(\[(=*)\[.*?\]\2\]|[^\r\n]*)/gs, '');
+}
