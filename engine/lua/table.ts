@@ -1,0 +1,282 @@
+import { runtimeError } from './errors';
+import { homeNode } from './hashing';
+import { type LuaValue, nils } from './values';
+import { reserve, spend } from './vm/running';
+
+/** A node is three entries of `nodes`: its key, its value, and the offset of the next node in its chain. */
+const NODE = 3;
+const VALUE = 1;
+const LINK = 2;
+const END = -1;
+
+/** Up to here, comparing each key is quicker than hashing one. */
+const SCANNED_LENGTH = 4 * NODE;
+
+/** Lua 5.1 keeps greater indexes out of the array part, and has no more nodes than this. */
+const MAX_PART_BITS = 26;
+const MAX_PART_SIZE = 2 ** MAX_PART_BITS;
+
+const EMPTY: LuaValue[] = [undefined].slice(1);
+
+/**
+ * A table with the layout of Lua 5.1: an array part, and a scatter table whose chains run through its own nodes.
+ * Scripts see the layout in the order of `pairs` and in the length of a list with holes, so each part grows
+ * exactly when it does in Redis. All access here is raw: it knows no metamethods, and ignores `readonly`.
+ */
+export class LuaTable {
+  /** The values of the keys from 1 to its length, some of them nil. */
+  array: LuaValue[] = EMPTY;
+  nodes: LuaValue[] = EMPTY;
+  /** No node from this offset on is free. */
+  private freeBelow = 0;
+  metatable: LuaTable | undefined = undefined;
+  /** Whether scripts are refused any change to it. */
+  readonly = false;
+
+  /** The sizes are those of `lua_createtable`. */
+  constructor(arraySize = 0, hashSize = 0) {
+    if (arraySize > 0) this.growArray(arraySize);
+    if (hashSize > 0) this.allocateNodes(hashSize);
+  }
+
+  /** A list whose array part is `values` itself, as if it had been created with that size. */
+  static of(values: LuaValue[]): LuaTable {
+    const table = new LuaTable();
+    table.array = values;
+    return table;
+  }
+
+  /** The table that comes of setting 1, 2, 3... in an empty one, made in one step. It takes over `values`: no nils. */
+  static appended(values: LuaValue[]): LuaTable {
+    const table = LuaTable.of(values);
+    if (values.length > 2) table.growArray(1 << ceilLog2(values.length));
+    return table;
+  }
+
+  get(key: LuaValue): LuaValue {
+    if (typeof key === 'number' && this.inArray(key)) return this.array[key - 1];
+    const at = this.find(key);
+    return at === END ? undefined : this.nodes[at + VALUE];
+  }
+
+  /** As in Lua 5.1, even a nil value claims a node for its key. */
+  set(key: LuaValue, value: LuaValue): void {
+    if (typeof key === 'number' && this.inArray(key)) {
+      this.array[key - 1] = value;
+      return;
+    }
+    const at = this.find(key);
+    if (at === END) this.add(key, value);
+    else this.nodes[at + VALUE] = value;
+  }
+
+  /** The `#` operator. */
+  length(): number {
+    const array = this.array;
+    let present = 0;
+    let absent = array.length;
+    if (absent > 0 && array[absent - 1] === undefined) {
+      while (absent - present > 1) {
+        const middle = (present + absent) >>> 1;
+        if (array[middle - 1] === undefined) absent = middle;
+        else present = middle;
+      }
+      return present;
+    }
+    return this.nodes.length === 0 ? absent : this.lengthBeyondArray();
+  }
+
+  /** The entries in the order of `pairs`. */
+  *entries(): Generator<[key: LuaValue, value: LuaValue]> {
+    for (let at = this.advance(0); at > 0; at = this.advance(at)) yield [this.keyAt(at), this.valueAt(at)];
+  }
+
+  /** Walks the entries with no allocation: gives the position after `position`. 0 is both the start and the end. */
+  advance(position: number): number {
+    const { array, nodes } = this;
+    let at = position;
+    while (at < array.length) if (array[at++] !== undefined) return at;
+    for (let offset = (at - array.length) * NODE; offset < nodes.length; offset += NODE) {
+      at++;
+      if (nodes[offset + VALUE] !== undefined) return at;
+    }
+    return 0;
+  }
+
+  keyAt(position: number): LuaValue {
+    const node = position - this.array.length - 1;
+    return node < 0 ? position : this.nodes[node * NODE];
+  }
+
+  valueAt(position: number): LuaValue {
+    const node = position - this.array.length - 1;
+    return node < 0 ? this.array[position - 1] : this.nodes[node * NODE + VALUE];
+  }
+
+  /** The position of a key, 0 for nil, or -1 if the table has no such key. */
+  positionOf(key: LuaValue): number {
+    if (key === undefined) return 0;
+    if (typeof key === 'number' && this.inArray(key)) return key;
+    const at = this.find(key);
+    return at === END ? -1 : this.array.length + at / NODE + 1;
+  }
+
+  /** The offset of a key in `nodes`, where its value follows it, or -1. */
+  find(key: LuaValue): number {
+    const nodes = this.nodes;
+    if (key === undefined) return END;
+    if (nodes.length <= SCANNED_LENGTH) {
+      for (let at = 0; at < nodes.length; at += NODE) if (nodes[at] === key) return at;
+      return END;
+    }
+    let at = this.home(key);
+    while (at !== END && nodes[at] !== key) at = nodes[at + LINK] as number;
+    return at;
+  }
+
+  /** Sets a key that the table does not have. */
+  add(key: LuaValue, value: LuaValue): void {
+    if (key === undefined) throw runtimeError('table index is nil');
+    if (Number.isNaN(key)) throw runtimeError('table index is NaN');
+    const at = this.claimNode(key);
+    if (at === END) {
+      this.rehash(key);
+      this.set(key, value);
+    } else {
+      this.nodes[at] = key;
+      this.nodes[at + VALUE] = value;
+    }
+  }
+
+  /** Makes room for a constructor's list items. */
+  ensureArray(size: number): void {
+    if (size > this.array.length) this.resize(size, this.nodes.length / NODE);
+  }
+
+  private inArray(key: number): boolean {
+    return (key | 0) === key && key > 0 && key <= this.array.length;
+  }
+
+  private home(key: LuaValue): number {
+    return homeNode(key, ((this.nodes.length / NODE) | 0) - 1) * NODE;
+  }
+
+  private lengthBeyondArray(): number {
+    let present = this.array.length;
+    let absent = present + 1;
+    while (this.get(absent) !== undefined) {
+      present = absent;
+      absent *= 2;
+      if (absent > 2 ** 31 - 3) {
+        for (present = 0; this.get(present + 1) !== undefined; present++) spend(1);
+        return present;
+      }
+    }
+    while (absent - present > 1) {
+      const middle = (present + absent) >>> 1;
+      if (this.get(middle) === undefined) absent = middle;
+      else present = middle;
+    }
+    return present;
+  }
+
+  /** Finds a node for a new key, or -1 if all are taken. A key away from its home gives way to one that is at home. */
+  private claimNode(key: LuaValue): number {
+    const nodes = this.nodes;
+    if (nodes.length === 0) return END;
+    const home = this.home(key);
+    if (nodes[home + VALUE] === undefined) return home;
+    let free = this.freeBelow - NODE;
+    while (free >= 0 && nodes[free] !== undefined) free -= NODE;
+    if (free < 0) return END;
+    this.freeBelow = free;
+    let before = this.home(nodes[home]);
+    if (before === home) {
+      nodes[free + LINK] = nodes[home + LINK];
+      nodes[home + LINK] = free;
+      return free;
+    }
+    while (nodes[before + LINK] !== home) before = nodes[before + LINK] as number;
+    nodes[before + LINK] = free;
+    for (let field = 0; field < NODE; field++) nodes[free + field] = nodes[home + field];
+    nodes[home + LINK] = END;
+    return home;
+  }
+
+  /** Gives the array part the greatest power of two that it would fill by more than half, and the nodes the rest. */
+  private rehash(newKey: LuaValue): void {
+    const { array, nodes } = this;
+    const keysByBits = indexCounts.fill(0);
+    let indexes = 0;
+    for (let bits = 0, at = 0; at < array.length; bits++) {
+      let count = 0;
+      for (const end = Math.min(1 << bits, array.length); at < end; at++) if (array[at] !== undefined) count++;
+      keysByBits[bits] = count;
+      indexes += count;
+    }
+    let total = indexes + 1;
+    indexes += countIndex(newKey);
+    for (let at = 0; at < nodes.length; at += NODE) {
+      if (nodes[at + VALUE] === undefined) continue;
+      total++;
+      indexes += countIndex(nodes[at]);
+    }
+    let arraySize = 0;
+    let inArray = 0;
+    for (let bits = 0, count = 0; count < indexes && (1 << bits) >> 1 < indexes; bits++) {
+      count += keysByBits[bits];
+      if (keysByBits[bits] > 0 && count > (1 << bits) >> 1) {
+        arraySize = 1 << bits;
+        inArray = count;
+      }
+    }
+    spend((array.length + nodes.length) >> 3);
+    this.resize(arraySize, total - inArray);
+  }
+
+  private resize(arraySize: number, hashSize: number): void {
+    const { array, nodes } = this;
+    // The watchdog may end the script here, but not while entries are on the move.
+    reserve(Math.max(arraySize - array.length, 0) * 16 + hashSize * 2 * NODE * 8);
+    if (arraySize > array.length) this.growArray(arraySize);
+    this.allocateNodes(hashSize);
+    if (arraySize < array.length) {
+      this.array = array.slice(0, arraySize);
+      for (let at = arraySize; at < array.length; at++) if (array[at] !== undefined) this.add(at + 1, array[at]);
+    }
+    for (let at = nodes.length - NODE; at >= 0; at -= NODE) {
+      const key = nodes[at];
+      const value = nodes[at + VALUE];
+      if (value === undefined) continue;
+      if (typeof key === 'number' && this.inArray(key)) this.array[key - 1] = value;
+      else this.add(key, value);
+    }
+  }
+
+  private growArray(size: number): void {
+    const array = this.array;
+    if (array.length === 0) this.array = nils(size);
+    else while (array.length < size) array.push(undefined);
+  }
+
+  private allocateNodes(count: number): void {
+    if (count > MAX_PART_SIZE) throw runtimeError('table overflow');
+    const nodes = count === 0 ? EMPTY : nils(NODE << ceilLog2(count));
+    for (let at = LINK; at < nodes.length; at += NODE) nodes[at] = END;
+    this.nodes = nodes;
+    this.freeBelow = nodes.length;
+  }
+}
+
+/** During a rehash: how many keys are indexes that need each number of bits. */
+const indexCounts = new Int32Array(MAX_PART_BITS + 2);
+
+function countIndex(key: LuaValue): 0 | 1 {
+  if (typeof key !== 'number' || (key | 0) !== key || key < 1 || key > MAX_PART_SIZE) return 0;
+  indexCounts[ceilLog2(key)]++;
+  return 1;
+}
+
+function ceilLog2(count: number): number {
+  return 32 - Math.clz32(count - 1);
+}

@@ -1,0 +1,104 @@
+import type { Bytes } from '../../../core/bytes';
+import type { Slot } from './slot';
+
+/** The opcodes of fengari's VM that this layer emits or reads. */
+export const Op = {
+  move: 0,
+  loadNil: 4,
+  getUpvalue: 5,
+  getGlobal: 6,
+  getTable: 7,
+  setGlobal: 8,
+  setUpvalue: 9,
+  setTable: 10,
+  newTable: 11,
+  self: 12,
+  power53: 17,
+  // No value is an integer here, so the VM hands each bitwise opcode to `operators.ts`. They stand for what 5.1
+  // does differently from 5.3.
+  power: 20,
+  checkLoop: 21,
+  concat: 26,
+  concat53: 29,
+  jump: 30,
+  equal: 31,
+  lessThan: 32,
+  lessOrEqual: 33,
+  call: 36,
+  tailCall: 37,
+  return: 38,
+  forLoop: 39,
+  forPrepare: 40,
+  iterate: 41,
+  iterateLoop: 42,
+  setList: 43,
+  closure: 44,
+  vararg: 45,
+  extraArgument: 46,
+} as const;
+
+/** Set in an operand that is the index of a constant, not of a register. */
+export const CONSTANT_BIT = 256;
+
+export interface Instruction {
+  opcode: number;
+  A: number;
+  B: number;
+  C: number;
+  Bx: number;
+  sBx: number;
+}
+
+export interface LocalVariable {
+  name: Bytes;
+  /** It is in scope from the instruction `start` up to, but not at, `end`. */
+  start: number;
+  end: number;
+}
+
+export interface UpvalueSource {
+  name: Bytes;
+  /** Whether `idx` is a register of the enclosing function, or one of its upvalues. */
+  instack: boolean;
+  idx: number;
+}
+
+/** A compiled function. The terse names are those that fengari's code generator and VM use. */
+export class Prototype {
+  readonly code: Instruction[] = [];
+  readonly lineinfo: number[] = [];
+  k: Slot[] = [];
+  readonly p: Prototype[] = [];
+  readonly upvalues: UpvalueSource[] = [];
+  readonly locals: LocalVariable[] = [];
+  numparams = 0;
+  maxstacksize = 2;
+  isVararg = false;
+  /** A vararg function that never says `...` gets its extra arguments as the table `arg`. */
+  needsArgTable = false;
+  /** The name that it was declared with, such as `queue.push`. */
+  name: Bytes | undefined = undefined;
+
+  /** `line` is 0 for a whole chunk. */
+  constructor(
+    readonly source: Bytes,
+    readonly line: number,
+  ) {}
+
+  /** Lua 5.3 reuses closures, where 5.1 always makes a new one. */
+  get cache(): null {
+    return null;
+  }
+
+  set cache(_closure: unknown) {}
+}
+
+/** The locals in scope at an instruction. Each one's index is its register. */
+export function localsAt(prototype: Prototype, pc: number): LocalVariable[] {
+  return prototype.locals.filter(({ start, end }) => start <= pc && pc < end);
+}
+
+/** Decodes a constructor's size hint, which is a tiny float: five bits of exponent, three of mantissa. */
+export function decodeSize(hint: number): number {
+  return hint < 8 ? hint : ((hint & 7) + 8) << ((hint >> 3) - 1);
+}

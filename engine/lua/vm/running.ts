@@ -1,0 +1,39 @@
+import type { LuaThread } from './thread';
+
+/** A step is a call, a turn of a loop, or about as much work in a library function. */
+const STEPS_PER_POLL = 2000;
+
+/** Smaller allocations are left to the polls. */
+const LARGE_ALLOCATION = 16 * 1024;
+
+/** Lua runs synchronously, so library functions find their thread here, and need no handle on it. */
+export const running = {
+  thread: undefined as LuaThread | undefined,
+  stepsLeft: STEPS_PER_POLL,
+};
+
+export function currentThread(): LuaThread {
+  return running.thread as LuaThread;
+}
+
+/** Counts work toward the next poll of the watchdog. Any loop that may be long calls it. */
+export function spend(steps: number): void {
+  running.stepsLeft -= steps;
+  if (running.stepsLeft < 0) poll();
+}
+
+function poll(): void {
+  running.stepsLeft = STEPS_PER_POLL;
+  running.thread?.state.poll(STEPS_PER_POLL);
+}
+
+/** Asks the watchdog before an allocation, and counts the work of filling it. */
+export function reserve(bytes: number): void {
+  if (bytes >= LARGE_ALLOCATION) running.thread?.state.watchdog.reserve(bytes);
+  spendOnBytes(bytes);
+}
+
+/** Counts one pass over a string. */
+export function spendOnBytes(bytes: number): void {
+  spend(bytes >>> 6);
+}

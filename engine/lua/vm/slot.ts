@@ -1,0 +1,74 @@
+import { LuaTable } from '../table';
+import type { LuaValue } from '../values';
+import { spend } from './running';
+
+const OTHER_TAG = 2;
+const NUMBER_TAG = 3;
+const TABLE_TAG = 5;
+
+/**
+ * A register, constant or upvalue: it stands in for fengari's tagged `TValue`, and holds a plain value.
+ * The VM learns only what is a number and what is false. It takes everything else for a case that needs
+ * a metamethod, and so hands it to `operators.ts`, which has the rules of 5.1.
+ */
+export class Slot {
+  /** Where a table last had this value as a key. Any guess is safe. */
+  hint = 0;
+
+  constructor(public value: LuaValue) {}
+
+  ttype(): number {
+    return this.value instanceof LuaTable ? TABLE_TAG : OTHER_TAG;
+  }
+  ttnov(): number {
+    return typeof this.value === 'number' ? NUMBER_TAG : OTHER_TAG;
+  }
+  ttisnumber(): boolean {
+    return typeof this.value === 'number';
+  }
+  ttisnil(): boolean {
+    return this.value === undefined;
+  }
+  l_isfalse(): boolean {
+    const value = this.value;
+    return value === undefined || value === false;
+  }
+  ttisinteger(): boolean {
+    return false;
+  }
+  ttisfloat(): boolean {
+    return false;
+  }
+  ttisstring(): boolean {
+    return false;
+  }
+  ttistable(): boolean {
+    return false;
+  }
+  setnilvalue(): void {
+    this.value = undefined;
+  }
+  setbvalue(value: boolean): void {
+    this.value = value;
+  }
+  setivalue(value: number): void {
+    this.value = value;
+  }
+  setfltvalue(value: number): void {
+    this.value = value;
+  }
+  sethvalue(value: LuaValue): void {
+    this.value = value;
+  }
+  setclLvalue(value: LuaValue): void {
+    this.value = value;
+  }
+  setfrom(other: Slot): void {
+    this.value = other.value;
+  }
+  /** Only a numeric `for` calls this, once a turn. */
+  chgfltvalue(value: number): void {
+    this.value = value;
+    spend(1);
+  }
+}

@@ -1,0 +1,40 @@
+import type { Watchdog } from '../../watchdog';
+import { LuaTable } from '../table';
+import type { LuaValue } from '../values';
+import { LuaThread } from './thread';
+
+export interface Hooks {
+  /** Before the first instruction of a line, and each time a loop goes back. */
+  line?(line: number): void;
+  /** When an error is raised, with its frames still in place. `caught`: whether Lua code will catch it. */
+  error?(value: LuaValue, caught: boolean): void;
+}
+
+/** What the threads of one Lua runtime share. */
+export class State {
+  readonly main: LuaThread = new LuaThread(this);
+  /** The environment that `loadstring` gives to a chunk. */
+  globals = new LuaTable();
+  readonly stringMetatable = new LuaTable(0, 1);
+  /** How many calls are nested on the JavaScript stack. */
+  nativeDepth = 0;
+  /** How many `pcall`, `xpcall` and `coroutine.resume` calls are under way. */
+  catchers = 0;
+  hooks: Hooks = {};
+  /** The chunk of the function that the host called. Hooks and stack traces leave other chunks out. */
+  userSource = '';
+  /** Replaces the watchdog's poll while the debugger evaluates an expression. */
+  budget: ((steps: number) => void) | undefined = undefined;
+  /** The 48 bits of `math.random`. */
+  random = { high: 0, low: 0 };
+  /** Addresses are handed out in order of need, so that a replay sees the same ones. */
+  readonly addresses = new WeakMap<object, number>();
+  addressCount = 0;
+
+  constructor(readonly watchdog: Watchdog) {}
+
+  poll(steps: number): void {
+    if (this.budget) this.budget(steps);
+    else this.watchdog.poll();
+  }
+}

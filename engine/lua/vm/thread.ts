@@ -1,0 +1,105 @@
+import type { LuaClosure } from '../values';
+import type { Instruction, Prototype } from './bytecode';
+import { reserve } from './running';
+import { Slot } from './slot';
+import type { State } from './state';
+
+/** The bit of `callstatus` by which the VM knows a Lua function. */
+export const LUA_FRAME = 2;
+
+const SLOT_BYTES = 48;
+
+/** One active call. The terse names are those of fengari's `CallInfo`, which the VM reads and writes. */
+export class Frame {
+  funcOff = 0;
+  l_base = 0;
+  top = 1;
+  l_code: Instruction[] = [];
+  /** The instruction after the one that is running. */
+  l_savedpc = 0;
+  callstatus = 0;
+  /** How many results the caller wants, or -1 for all. */
+  nresults = 0;
+  /** How many callers have given up this frame by a tail call. */
+  tailCalls = 0;
+  /** The instruction that the line hook saw last. */
+  tracedPc = -1;
+  /** The frame for calls from this one, kept for reuse. */
+  inner: Frame | undefined = undefined;
+  readonly depth: number;
+
+  constructor(
+    public func: Slot,
+    readonly previous: Frame | undefined,
+  ) {
+    this.depth = previous ? previous.depth + 1 : 0;
+  }
+
+  /** The VM clears this link when, and only when, it reuses the frame for a tail call. */
+  set next(_frame: null) {
+    this.tailCalls++;
+    this.tracedPc = -1;
+  }
+
+  get isLua(): boolean {
+    return (this.callstatus & LUA_FRAME) !== 0;
+  }
+
+  get prototype(): Prototype {
+    return (this.func.value as LuaClosure).p;
+  }
+
+  get pc(): number {
+    return Math.max(this.l_savedpc - 1, 0);
+  }
+
+  get line(): number {
+    return this.prototype.lineinfo[this.pc];
+  }
+}
+
+/** The main thread or a coroutine. It stands in for fengari's `lua_State`. */
+export class LuaThread {
+  /** Slots are made once and reused, but for those that a closure takes with it. */
+  readonly stack: Slot[] = [new Slot(undefined)];
+  top = 1;
+  ci = new Frame(this.stack[0], undefined);
+  hookmask = 0;
+  /** The indexes of the slots that closures share, in rising order. */
+  readonly captured: number[] = [];
+  status: 'suspended' | 'running' | 'normal' | 'dead' = 'suspended';
+  resumer: LuaThread | undefined = undefined;
+  /** The state's `nativeDepth` when it was resumed. It can yield only from that depth. */
+  yieldDepth = -1;
+
+  constructor(readonly state: State) {}
+
+  /** Makes sure that the slots below `size` exist. */
+  grow(size: number): void {
+    const stack = this.stack;
+    if (size <= stack.length) return;
+    reserve((size - stack.length) * SLOT_BYTES);
+    while (stack.length < size) stack.push(new Slot(undefined));
+  }
+
+  /** Gives the slot to a closure, which shares it with the frame until `close`. */
+  capture(index: number): Slot {
+    const captured = this.captured;
+    let at = captured.length;
+    while (at > 0 && captured[at - 1] > index) at--;
+    if (at === 0 || captured[at - 1] !== index) {
+      if (at === captured.length) captured.push(index);
+      else captured.splice(at, 0, index);
+    }
+    return this.stack[index];
+  }
+
+  /** Leaves the captured slots from `level` up to their closures. */
+  close(level: number): void {
+    const { captured, stack } = this;
+    while (captured.length > 0 && captured[captured.length - 1] >= level) {
+      const index = captured.pop() as number;
+      stack[index] = new Slot(stack[index].value);
+    }
+  }
+}
