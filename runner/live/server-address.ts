@@ -112,5 +112,5 @@ function splitOnce(text: string, mark: string): [string, string] {
 }
 
 function badUrl(reason: string): UserError {
-  return new UserError(`The server's URL is not valid: ${reason}.`);
+  return new UserError(`the server's URL is not valid: ${reason}`);
 }

@@ -1,0 +1,80 @@
+import { type Bytes, sha1 } from '../../core/bytes';
+import { isError, type Reply } from '../../core/reply';
+import { locateError } from '../../core/script/locations';
+import type { Script } from '../../core/script/script';
+import { UserError } from '../../core/user-error';
+import { EmbeddedTarget } from '../embedded/embedded-target';
+import type { ServerAddress } from '../live/server-address';
+import type { RunRequest, RunResult, Target } from '../target';
+import { type LiveData, openLiveData, type RunView } from './live-data';
+
+/** Runs scripts on the embedded engine, over a copy of a live server's keys. Only read commands reach the server. */
+export async function connectDryRun(server: ServerAddress, connectTimeoutMs?: number): Promise<Target> {
+  return new DryRunTarget(await openLiveData(server, connectTimeoutMs));
+}
+
+class DryRunTarget implements Target {
+  readonly kind = 'dry-run';
+  readonly label: string;
+  private readonly engine: EmbeddedTarget;
+  /** Scripts that were loaded here, by SHA1. A server does not give a script's source back. */
+  private readonly scripts = new Map<string, Script>();
+  private view?: RunView;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly data: LiveData) {
+    this.label = `Dry run on ${data.label}`;
+    const loader = async (db: number, key: Bytes): Promise<Bytes[][]> => {
+      this.view ??= await data.view([]);
+      return this.view.fetch(db, key);
+    };
+    this.engine = new EmbeddedTarget({ loader, db: data.db });
+  }
+
+  /** Runs take turns, as each replaces the engine's keys. */
+  run(request: RunRequest): Promise<RunResult> {
+    const result = this.queue.then(() => this.runAfresh(request));
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  /** It only checks and remembers the script: the server gets nothing. */
+  async load(script: Script): Promise<Reply> {
+    const reply = await this.engine.load(script);
+    if (!isError(reply)) this.scripts.set(sha1(script.bytes), script);
+    return reply;
+  }
+
+  /** Runs on the copy, as the last run left it. */
+  send(argv: Bytes[]): Promise<Reply> {
+    return this.engine.send(argv);
+  }
+
+  kill(): Promise<Reply> {
+    return this.engine.kill();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.engine.close(), this.data.close()]);
+  }
+
+  private async runAfresh(request: RunRequest): Promise<RunResult> {
+    const { callee } = request;
+    const script = callee.script ?? (callee.kind === 'sha' ? this.scripts.get(callee.sha.toLowerCase()) : undefined);
+    if (!script) throw new UserError("a dry run needs the script's source, which is not known here");
+    if (this.view) await this.engine.reset();
+    const view = await this.data.view(request.keys, request.now);
+    this.view = view;
+    const result = await this.engine.run({
+      ...request,
+      callee: { ...callee, script },
+      now: view.now,
+      flavor: this.data.flavor,
+      trace: true,
+    });
+    if (view.failure) {
+      throw new UserError(view.failure, isError(result.reply) ? locateError(script, result.reply.text) : undefined);
+    }
+    return { ...result, notes: [...result.notes, ...view.notes] };
+  }
+}

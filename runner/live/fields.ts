@@ -1,0 +1,14 @@
+import { isError, type Reply } from '../../core/reply';
+
+/** A RESP2 reply of names and values in turn, by name. Any other reply has no fields. */
+export function fieldsOf(reply: Reply): Record<string, Reply | undefined> {
+  const items = Array.isArray(reply) ? reply : [];
+  return Object.fromEntries(items.flatMap((name, at) => (at % 2 === 0 ? [[name, items[at + 1]]] : [])));
+}
+
+/** Whether this is an error reply whose text matches. */
+export function failedWith(reply: Reply, pattern: RegExp): boolean {
+  return isError(reply) && pattern.test(reply.text);
+}
+
+export const UNKNOWN_COMMAND = /^ERR unknown (sub)?command/i;

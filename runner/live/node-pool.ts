@@ -1,0 +1,56 @@
+import { UserError } from '../../core/user-error';
+import { type Node, openNode } from './node';
+import { findPrimary } from './sentinel';
+import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
+
+/** A server's open connections: one for each node and database. One that was lost is opened anew when next needed. */
+export class NodePool {
+  private readonly nodes = new Map<string, Promise<Node>>();
+  private closed = false;
+
+  constructor(
+    private readonly server: ServerAddress,
+    private readonly limitMs: number,
+  ) {}
+
+  /** With no endpoint, the node that the URL names, or the primary that its Sentinels name. */
+  async get(db: number, endpoint?: Endpoint): Promise<Node> {
+    if (this.closed) throw new UserError('the connection to the server was closed');
+    const name = `${db} ${endpoint ? describeEndpoint(endpoint) : ''}`;
+    const known = this.nodes.get(name);
+    if (!known) {
+      const opening = this.open(db, endpoint);
+      this.nodes.set(name, opening);
+      opening.catch(() => this.nodes.delete(name));
+      return opening;
+    }
+    const node = await known;
+    if (node.connection.usable) return node;
+    if (this.nodes.get(name) === known) this.nodes.delete(name);
+    return this.get(db, endpoint);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const opened of await Promise.allSettled(this.nodes.values())) {
+      if (opened.status === 'fulfilled') opened.value.connection.close();
+    }
+  }
+
+  private async open(db: number, endpoint: Endpoint | undefined): Promise<Node> {
+    const { server, limitMs } = this;
+    const { sentinelMaster, endpoints } = server;
+    const place = endpoint ?? (sentinelMaster ? await findPrimary(server, sentinelMaster, limitMs) : endpoints[0]);
+    const node = await openNode({ ...server, db }, place, limitMs);
+    const problem = wrongRole(node, server);
+    if (!problem) return node;
+    node.connection.close();
+    throw new UserError(`${describeEndpoint(place)} ${problem}`);
+  }
+}
+
+function wrongRole({ mode, role }: Node, { sentinelMaster }: ServerAddress): string | undefined {
+  if (mode === 'sentinel') return 'is a Sentinel, which runs no scripts. Use redis+sentinel://HOST:PORT/MASTER';
+  if (sentinelMaster && role === 'replica') return 'is no longer the primary: a failover is under way. Try again soon';
+  return undefined;
+}

@@ -1,0 +1,43 @@
+import { toBytes, toText } from '../../core/bytes';
+import { isError } from '../../core/reply';
+import { isUserError, UserError } from '../../core/user-error';
+import { ConnectError, callNode, type Node, openNode } from './node';
+import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
+
+/** Asks each Sentinel in turn where the primary is now. */
+export async function findPrimary(server: ServerAddress, name: string, limitMs: number): Promise<Endpoint> {
+  const failures: string[] = [];
+  for (const endpoint of server.endpoints) {
+    try {
+      return await askSentinel(await openSentinel(server, endpoint, limitMs), name, limitMs);
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+      failures.push(error.message);
+    }
+  }
+  throw new UserError(`no Sentinel named the primary: ${failures.join('; ')}`);
+}
+
+/** The URL's credentials are the primary's. A Sentinel gets them only if it asks. */
+async function openSentinel(server: ServerAddress, endpoint: Endpoint, limitMs: number): Promise<Node> {
+  const sentinel = { ...server, db: 0 };
+  try {
+    return await openNode({ ...sentinel, username: undefined, password: server.sentinelPassword }, endpoint, limitMs);
+  } catch (error) {
+    if (!(error instanceof ConnectError) || error.kind !== 'password-needed') throw error;
+    return openNode(sentinel, endpoint, limitMs);
+  }
+}
+
+async function askSentinel(node: Node, name: string, limitMs: number): Promise<Endpoint> {
+  const place = describeEndpoint(node.endpoint);
+  try {
+    if (node.mode && node.mode !== 'sentinel') throw new UserError(`${place} is not a Sentinel`);
+    const reply = await callNode(node, ['SENTINEL', 'GET-MASTER-ADDR-BY-NAME', toBytes(name)], limitMs);
+    if (isError(reply)) throw new UserError(`${place} answered ${toText(reply.text)}`);
+    if (!Array.isArray(reply)) throw new UserError(`${place} knows no primary named ${name}`);
+    return { host: String(reply[0]), port: Number(reply[1]) };
+  } finally {
+    node.connection.close();
+  }
+}
