@@ -1,3 +1,4 @@
+import { CommanderError } from 'commander';
 import { isUserError, placedMessage } from '../core/user-error';
 
 /** Exit code: the job could not be done. */
@@ -11,7 +12,7 @@ export function writeError(message: string): void {
 /** Shows why a subcommand threw, and gives its exit code. */
 export function reportFailure(error: Error): number {
   // Commander has already written its help, version or message.
-  if (error.name === 'CommanderError' && 'exitCode' in error) return error.exitCode === 0 ? 0 : CANNOT_DO;
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : CANNOT_DO;
   if (!isUserError(error)) writeError(`redis-lua: internal error: ${error.stack ?? error}`);
   else writeError(error.location ? placedMessage(error.message, error.location) : `redis-lua: ${error.message}`);
   return CANNOT_DO;

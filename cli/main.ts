@@ -3,6 +3,7 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
 import { reportFailure, watchOutput, writeError } from './failure';
+import { CallCommand, withCallOptions, withServerOptions } from './options';
 
 const program = new Command('redis-lua')
   .description('Run, lint, test and debug Redis Lua scripts, with no server needed.')
@@ -11,9 +12,42 @@ const program = new Command('redis-lua')
   .configureOutput({ outputError: writeError })
   .exitOverride();
 
+function callCommand(name: string): Command {
+  const command = new CallCommand(name).copyInheritedSettings(program);
+  program.addCommand(command);
+  return command;
+}
+
 function exitWith(code: number): void {
   process.exitCode ||= code;
 }
+
+withCallOptions(
+  callCommand('run')
+    .description('run a script, as redis-cli --eval does')
+    .usage('[options] FILE [KEY...] [, ARG...]')
+    .argument('<FILE>')
+    .argument('[INPUT...]')
+    .option('--function <NAME>', 'FILE is a Function library: load it and call NAME'),
+).action(async (file, inputs, options) => exitWith(await (await import('./run')).run(file, inputs, options)));
+
+withServerOptions(
+  program.command('load').description('load scripts or Function libraries, and print each SHA1 or name'),
+)
+  .argument('<FILE...>')
+  .action(async (files, options) => exitWith(await (await import('./load')).load(files, options)));
+
+withCallOptions(
+  callCommand('evalsha')
+    .description("run a script by its SHA1: the server's with --url, or else the project's")
+    .usage('[options] SHA [KEY...] [, ARG...]')
+    .argument('<SHA>')
+    .argument('[INPUT...]'),
+).action(async (sha, inputs, options) => exitWith(await (await import('./evalsha')).evalsha(sha, inputs, options)));
+
+withServerOptions(
+  program.command('kill').description('stop the script or function that keeps a live server busy'),
+).action(async (options) => exitWith(await (await import('./kill')).kill(options)));
 
 watchOutput();
 program.parseAsync().catch((error) => exitWith(reportFailure(error)));

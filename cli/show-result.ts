@@ -1,0 +1,67 @@
+import path from 'node:path';
+import { toText } from '../core/bytes';
+import { formatReply, previewReply } from '../core/format-reply';
+import { formatWord } from '../core/quoting';
+import { isError, type Reply } from '../core/reply';
+import { locateError, locateLine } from '../core/script/locations';
+import type { Script } from '../core/script/script';
+import { type Location, placedMessage } from '../core/user-error';
+import type { LogLine, RunRequest, RunResult, TracedCall } from '../runner/target';
+import { formatChange } from './format-change';
+import { jsonReply } from './json-reply';
+import type { CallOptions } from './options';
+
+const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'];
+/** A trace line is for reading: a longer word, or more words, are cut. */
+const TRACED_WORD_BYTES = 200;
+const TRACED_WORDS = 40;
+
+/** Prints a reply on stdout, and an error's place on stderr. It gives the exit code. */
+export function showReply(reply: Reply, script?: Script, json = false): number {
+  process.stdout.write(`${json ? jsonReply(reply) : formatReply(reply)}\n`);
+  if (!isError(reply)) return 0;
+  const location = script && locateError(script, reply.text);
+  if (location) remark([placed(toText(reply.text), location)]);
+  return 1;
+}
+
+/** Prints a run: the reply on stdout, and all else on stderr. It gives the exit code. */
+export function showResult(result: RunResult, { callee, keys, args }: RunRequest, options: CallOptions): number {
+  const { reply, logs, calls, changes, notes } = result;
+  const at = (line: number, text: string): string => placed(text, callee.script && locateLine(callee.script, line));
+  remark(logs.map((log) => at(log.line, formatLog(log))));
+  if (options.trace) remark(calls?.map((call) => at(call.line, formatCall(call))) ?? []);
+  if (changes && (options.trace || options.dryRun)) {
+    if (options.dryRun)
+      remark([`Dry run: the server was only read.${changes.length > 0 ? ' A real run would have:' : ''}`]);
+    remark(changes.length > 0 ? changes.flatMap(formatChange) : ['No key changed.']);
+  }
+  const exitCode = showReply(reply, isError(reply) ? callee.script : undefined, options.json);
+  remark(notes);
+  if (exitCode !== 0 && args.length === 0 && keys.some((key) => key.includes(','))) {
+    remark(['All inputs were taken as keys. The comma before the arguments needs a space on each side.']);
+  }
+  return exitCode;
+}
+
+function formatLog({ level, message }: LogLine): string {
+  return `${level === 'debug' ? level : `log ${LOG_LEVELS[level]}`}: ${toText(message)}`;
+}
+
+function formatCall({ argv, reply }: TracedCall): string {
+  const words = argv
+    .slice(0, TRACED_WORDS)
+    .map((word) => (word.length > TRACED_WORD_BYTES ? previewReply(word, TRACED_WORD_BYTES) : formatWord(word)));
+  if (argv.length > TRACED_WORDS) words.push(`… ${argv.length - TRACED_WORDS} more`);
+  return `${words.join(' ')} -> ${previewReply(reply)}`;
+}
+
+/** An included file is named as the user would type it here. */
+function placed(text: string, location: Location | undefined): string {
+  const inside = location?.file.startsWith(process.cwd() + path.sep);
+  return placedMessage(text, location && inside ? { ...location, file: path.relative('', location.file) } : location);
+}
+
+function remark(lines: string[]): void {
+  if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
+}

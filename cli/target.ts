@@ -1,0 +1,49 @@
+import { UserError } from '../core/user-error';
+import { EmbeddedTarget } from '../runner/embedded/embedded-target';
+import { parseServerUrl, type ServerAddress } from '../runner/live/server-address';
+import type { Target } from '../runner/target';
+import type { ServerOptions } from './options';
+
+/** The live server that the options and the environment name, if any. */
+export function serverFromOptions({ url, cacert, cert, key }: ServerOptions): ServerAddress | undefined {
+  const server = url === undefined ? undefined : parseServerUrl(url);
+  if ((cacert ?? cert ?? key) !== undefined && !server?.tls) {
+    throw new UserError('--cacert, --cert and --key need a --url that starts with rediss://');
+  }
+  return (
+    server && {
+      ...server,
+      tls: server.tls && { caFile: cacert, certFile: cert, keyFile: key },
+      password: server.password ?? (process.env.REDISCLI_AUTH || undefined),
+      sentinelPassword: process.env.REDIS_LUA_SENTINEL_AUTH || undefined,
+    }
+  );
+}
+
+/**
+ * Does a job on the target that the options name, and closes it. The engine's thread starts at once, beside whatever
+ * the job does first. A server is contacted only when the job asks for it, so after its files have been read.
+ */
+export async function withTarget<T>(
+  options: ServerOptions & { dryRun?: boolean },
+  job: (open: () => Promise<Target>) => Promise<T>,
+): Promise<T> {
+  const server = serverFromOptions(options);
+  if (options.dryRun && !server) throw new UserError('--dry-run needs --url. Without both, no server is involved');
+  if (!server) {
+    // An idle engine keeps no process alive, so it need not be closed.
+    const engine = new EmbeddedTarget();
+    return job(async () => engine);
+  }
+  let target: Target | undefined;
+  try {
+    return await job(async () => {
+      target ??= options.dryRun
+        ? await (await import('../runner/dry-run/dry-run-target')).connectDryRun(server)
+        : await (await import('../runner/live/live-target')).connectLive(server);
+      return target;
+    });
+  } finally {
+    await target?.close();
+  }
+}
