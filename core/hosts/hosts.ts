@@ -1,22 +1,94 @@
+import path from 'node:path';
 import type { Script } from '../script/script';
+import { type Chain, findChains, matchBrackets } from './chains';
+import { withPlaceholders } from './holes';
+import { csharp } from './languages/csharp';
+import { go } from './languages/go';
+import { java } from './languages/java';
+import { javascript } from './languages/javascript';
+import { php } from './languages/php';
+import { python } from './languages/python';
+import { ruby } from './languages/ruby';
+import { commonIndentation, type Piece, removeIndentation, trimPieces } from './pieces';
+import { recognizeScript } from './recognize';
+import type { HostLanguage } from './scanner';
+import { type Usage, usageReader } from './usage';
 
-const HOST_FILE = /\.(?:[cm]?[jt]sx?|py|go|rb|java|cs|php)$/i;
+const LANGUAGES = new Map<string, HostLanguage>([
+  ...['.js', '.jsx', '.mjs', '.cjs', '.ts', '.tsx', '.mts', '.cts'].map((ending) => [ending, javascript] as const),
+  ['.py', python],
+  ['.go', go],
+  ['.rb', ruby],
+  ['.rake', ruby],
+  ['.java', java],
+  ['.cs', csharp],
+  ['.php', php],
+]);
+
+/** With no word boundary in front, as `\n` may stand there. It spares nearly all files the tokenizer. */
+const MENTION = /(?:KEYS|ARGV)\b|#!lua|(?:redis|server)\.(?:p?call|\w+_reply|sha1hex|log\b|set|register_f|acl_|REDIS_)/;
+
+function languageOf(file: string): HostLanguage | undefined {
+  return LANGUAGES.get(path.extname(file).toLowerCase());
+}
 
 /** Whether the file's language is one whose strings we read. */
 export function isHostFile(file: string): boolean {
-  return HOST_FILE.test(file);
+  return languageOf(file) !== undefined;
+}
+
+function piecesOf(text: string, { parts }: Chain, { steps, placeholders }: Usage): Piece[] {
+  let pieces = parts.flatMap((part) => ('body' in part ? part.decode(part.body.pieces) : [part]));
+  for (const step of steps) {
+    if (step !== 'dedent') pieces = trimPieces(text, pieces, step === 'trim start' ? 'start' : 'end');
+    else pieces = dedent(text, pieces);
+  }
+  return placeholders ? withPlaceholders(text, pieces, placeholders) : pieces;
+}
+
+/** Measured on the text as typed, where line ends are not yet pieces of their own. */
+function dedent(text: string, pieces: Piece[]): Piece[] {
+  const typed: Piece = { kind: 'copy', start: pieces[0].start, end: pieces[pieces.length - 1].end };
+  return removeIndentation(text, pieces, commonIndentation(text, [typed]));
 }
 
 /** The Redis scripts in a host file's strings, in order. */
-export function findHostScripts(_file: string, _text: string): Script[] {
-  return [];
+export function findHostScripts(file: string, text: string): Script[] {
+  const language = languageOf(file);
+  if (!language || !MENTION.test(text)) return [];
+  const lists = language.tokenize(text).map(matchBrackets);
+  const chains = lists
+    .flatMap((code) => findChains(code, language))
+    .filter(({ parts }) =>
+      parts.some((part) => 'body' in part && MENTION.test(text.slice(part.body.start, part.body.end))),
+    );
+  if (chains.length === 0) return [];
+  const source = { path: file, text };
+  const usageOf = usageReader(text, lists, language.concat);
+  const scripts = chains.flatMap((chain) => {
+    const usage = usageOf(chain);
+    usage.partial ||= chain.parts.some((part) => 'body' in part && !part.body.closed);
+    return (!usage.discarded && recognizeScript(source, piecesOf(text, chain, usage), usage)) || [];
+  });
+  // A string within another script's interpolation is a part of that script.
+  let reached = 0;
+  return scripts
+    .sort((a, b) => a.segments[0].source.start - b.segments[0].source.start)
+    .filter(({ segments }) => {
+      if (segments[0].source.start < reached) return false;
+      reached = segments[segments.length - 1].source.end;
+      return true;
+    });
+}
+
+/** Whether a script's text is at an offset of its host file. */
+export function holdsOffset({ segments }: Script, offset: number): boolean {
+  return segments.some(({ source }) => source.start <= offset && offset <= source.end);
 }
 
 /** The script whose text is at an offset of the host file. */
 export function hostScriptAt(file: string, text: string, offset: number): Script | undefined {
-  return findHostScripts(file, text).find(({ segments }) =>
-    segments.some(({ source }) => source.start <= offset && offset <= source.end),
-  );
+  return findHostScripts(file, text).find((script) => holdsOffset(script, offset));
 }
 
 /** Whether all the bytes are known, so that the script can run and has a SHA1. */

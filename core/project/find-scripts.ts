@@ -1,55 +1,60 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import picomatch from 'picomatch';
 import { sha1 } from '../bytes';
 import { findHostScripts, isComplete, isHostFile } from '../hosts/hosts';
-import { assembleScript } from '../script/assemble';
 import type { Script } from '../script/script';
-import { fileError, type ReadText, readSource, type Source } from '../script/source';
+import { fileError, type ReadText, readSource } from '../script/source';
 import { isUserError } from '../user-error';
-import { isRedisLua } from './detect';
-import { findProject, type Project } from './project';
+import { isLuaFile, Survey } from './survey';
 import { listFiles } from './walk';
 
-export function isLuaFile(file: string): boolean {
-  return /\.lua$/i.test(file);
+/** A file that may hold scripts, by its absolute path. */
+export interface Candidate {
+  file: string;
+  /** The user named it, so it is a script whatever it holds, and a failure to read it is an error. */
+  named: boolean;
+  /** The folder that the user gave, or that holds the file that they gave. */
+  origin: string;
 }
 
-/** The scripts in files and folders, by absolute path: Lua files that nothing includes, and strings in host files. */
-export function findScripts(paths: string[], read?: ReadText): Script[] {
-  const scripts: Script[] = [];
+/** The files that are named, and the Lua and host files in the folders that are. */
+export function listCandidates(paths: string[]): Candidate[] {
+  const candidates = new Map<string, Candidate>();
   for (const given of paths) {
+    const full = path.resolve(given);
     let isFolder: boolean;
     try {
-      isFolder = statSync(given).isDirectory();
+      isFolder = statSync(full).isDirectory();
     } catch (error) {
       throw fileError('read', given, error);
     }
-    for (const file of isFolder
-      ? listFiles(given, (name) => isLuaFile(name) || isHostFile(name))
-      : [path.resolve(given)]) {
-      let source: Source;
-      try {
-        source = readSource(file, read);
-      } catch (error) {
-        if (isFolder && isUserError(error)) continue;
-        throw error;
-      }
-      if (isHostFile(file)) {
-        scripts.push(...findHostScripts(file, source.text));
-        continue;
-      }
-      const project = findProject(path.dirname(file), read);
-      const script = assembleScript(source, project.prelude, read);
-      if (!isFolder || isRedisLua(source.bytes) || isListed(project, file)) scripts.push(script);
+    if (!isFolder) candidates.set(full, { file: full, named: true, origin: path.dirname(full) });
+    for (const file of isFolder ? listFiles(full, (name) => isLuaFile(name) || isHostFile(name)) : []) {
+      if (!candidates.has(file)) candidates.set(file, { file, named: false, origin: full });
     }
   }
-  const fragments = new Set(scripts.flatMap(({ sources }) => sources.slice(1).map((source) => source.path)));
-  return scripts.filter(({ file }) => !fragments.has(file));
+  return [...candidates.values()];
 }
 
-function isListed({ root, scripts }: Project, file: string): boolean {
-  return scripts.length > 0 && picomatch.isMatch(path.relative(root, file).replaceAll(path.sep, '/'), scripts);
+/** In a folder, a host file that is too large or cannot be read is most likely none of ours. */
+export function readHostScripts({ file, named }: Candidate, read?: ReadText): Script[] {
+  try {
+    return findHostScripts(file, readSource(file, read).text);
+  } catch (error) {
+    if (named || !isUserError(error)) throw error;
+    return [];
+  }
+}
+
+/** The scripts in files and folders, by absolute path: Lua files that are not fragments, and strings in host files. */
+export function findScripts(paths: string[], read?: ReadText, survey: Survey = new Survey(read)): Script[] {
+  const candidates = listCandidates(paths);
+  for (const { file } of candidates) if (!isHostFile(file)) survey.factsOf(file);
+  return candidates.flatMap((candidate) => {
+    const { file, named } = candidate;
+    if (isHostFile(file)) return readHostScripts(candidate, read);
+    return named || (survey.isScript(file) && survey.usersOf(file).length === 0) ? [survey.load(file)] : [];
+  });
 }
 
 /** The script under `root` whose bytes have this SHA1. */

@@ -1,0 +1,55 @@
+import { toBytes } from '../bytes';
+import { applyEdits, lineEndOf, type TextEdit } from '../script/edits';
+import { toScriptOffset } from '../script/locations';
+import type { Script } from '../script/script';
+import { hostScriptAt } from './hosts';
+
+type Spelling = (lua: string) => string;
+
+const asTyped: Spelling = (lua) => lua;
+
+const QUOTINGS: Spelling[] = [
+  asTyped,
+  (lua) => lua.replace(/["\\]/g, '\\$&'),
+  (lua) => lua.replace(/['\\]/g, '\\$&'),
+  (lua) => lua.replace(/[`\\$]/g, '\\$&'),
+  (lua) => lua.replaceAll('"', '""'),
+];
+const BRACES: Spelling[] = [asTyped, (lua) => lua.replace(/[{}%]/g, '$&$&')];
+
+/** A hole's stand-in is numbered by its place, which an edit may change. */
+const comparable = (bytes: string): string => bytes.replace(/__hole\d+/g, '__hole').replaceAll('\r\n', '\n');
+
+/**
+ * Spells edits of Lua code so that they can stand in the host's string. Each spelling is tried by reading the edited
+ * file again, and only one that gives just the wanted script is taken. There may be none.
+ */
+export function spellForHost(script: Script, edits: TextEdit[]): TextEdit[] | undefined {
+  const [{ path, text }] = script.sources;
+  const inScript: TextEdit[] = [];
+  for (const { range, text: lua } of edits) {
+    const [start, end] = [range.start, range.end].map((offset) => toScriptOffset(script, path, offset));
+    if (start === undefined || end === undefined) return undefined;
+    if (script.segments.some((part) => part.kind === 'hole' && part.start < end && start < part.end)) return undefined;
+    inScript.push({ range: { file: path, start, end }, text: toBytes(lua) });
+  }
+  const wanted = comparable(applyEdits(script.bytes, inScript));
+  const lineEnd = lineEndOf(text);
+  const before = text.slice(text.lastIndexOf('\n', edits[0].range.start - 1) + 1, edits[0].range.start);
+  // Indented first: a language that takes indentation off each line refuses a line that lacks it.
+  const lineEnds = new Set([lineEnd + /^[ \t]*/.exec(before)?.[0], lineEnd, '\\n']);
+  const tried = new Set<string>();
+  for (const quote of QUOTINGS) {
+    for (const brace of BRACES) {
+      for (const newLine of lineEnds) {
+        const spelt = edits.map((edit) => ({ ...edit, text: brace(quote(edit.text)).replace(/\r?\n/g, newLine) }));
+        const key = spelt.map((edit) => edit.text).join('\0');
+        if (tried.has(key)) continue;
+        tried.add(key);
+        const edited = hostScriptAt(path, applyEdits(text, spelt), script.segments[0].source.start);
+        if (edited && comparable(edited.bytes) === wanted) return spelt;
+      }
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,142 @@
+import { type Bytes, toBytes } from '../bytes';
+
+/** A run of a host file's text within a string, and what it stands for. */
+export type Piece =
+  { kind: 'copy' | 'hole'; start: number; end: number } | { kind: 'escape'; start: number; end: number; bytes: Bytes };
+
+/** What a match stands for: bytes, a value that we cannot know, or nothing where it is just its own text. */
+export type Meaning = Bytes | typeof UNKNOWN | undefined;
+export const UNKNOWN = Symbol('unknown');
+
+/** Splits the copied pieces at each match of a global pattern. `at` is the match's offset in the file. */
+export function rewrite(
+  text: string,
+  pieces: Piece[],
+  pattern: RegExp,
+  meaningOf: (match: string, at: number) => Meaning,
+): Piece[] {
+  return pieces.flatMap((piece) => {
+    if (piece.kind !== 'copy') return [piece];
+    const parts: Piece[] = [];
+    let copied = piece.start;
+    for (const match of text.slice(piece.start, piece.end).matchAll(pattern)) {
+      const start = piece.start + match.index;
+      const meaning = meaningOf(match[0], start);
+      if (meaning === undefined) continue;
+      if (start > copied) parts.push({ kind: 'copy', start: copied, end: start });
+      copied = start + match[0].length;
+      parts.push(
+        meaning === UNKNOWN
+          ? { kind: 'hole', start, end: copied }
+          : { kind: 'escape', start, end: copied, bytes: meaning },
+      );
+    }
+    if (copied < piece.end || parts.length === 0) parts.push({ kind: 'copy', start: copied, end: piece.end });
+    return parts;
+  });
+}
+
+/** For the languages that read CRLF in a string as LF. */
+export function normalizeLineEnds(text: string, pieces: Piece[]): Piece[] {
+  return rewrite(text, pieces, /\r\n?/g, () => '\n');
+}
+
+function startsLine(text: string, at: number): boolean {
+  return text[at - 1] === '\n' || text[at - 1] === '\r';
+}
+
+/** The least indentation of the lines that are not blank. */
+export function commonIndentation(text: string, pieces: Piece[]): number {
+  let least = Infinity;
+  const indentation = /[ \t]*/y;
+  const measure = (at: number): void => {
+    indentation.lastIndex = at;
+    const width = indentation.exec(text)?.[0].length ?? 0;
+    if (!/[\r\n]/.test(text[at + width])) least = Math.min(least, width);
+  };
+  for (const [index, { kind, start, end }] of pieces.entries()) {
+    if (index === 0 && startsLine(text, start)) measure(start);
+    if (kind !== 'copy') continue;
+    for (const match of text.slice(start, end).matchAll(/\r\n?|\n/g)) {
+      const at = start + match.index + match[0].length;
+      if (at < end || index < pieces.length - 1) measure(at);
+    }
+  }
+  return least === Infinity ? 0 : least;
+}
+
+export function removeIndentation(text: string, pieces: Piece[], width: number): Piece[] {
+  if (width === 0) return pieces;
+  return rewrite(text, pieces, new RegExp(`[ \\t]{1,${width}}`, 'g'), (_, at) =>
+    startsLine(text, at) ? '' : undefined,
+  );
+}
+
+/** Drops the white space at one end, as `trim` and `strip` do. */
+export function trimPieces(text: string, pieces: Piece[], side: 'start' | 'end'): Piece[] {
+  const isBlank = (piece: Piece): boolean =>
+    piece.kind !== 'hole' &&
+    !/[^ \t-\r]/.test(piece.kind === 'escape' ? piece.bytes : text.slice(piece.start, piece.end));
+  const isKept = (piece: Piece): boolean => !isBlank(piece);
+  const index = side === 'start' ? pieces.findIndex(isKept) : pieces.findLastIndex(isKept);
+  if (index < 0) return pieces;
+  const edge = { ...pieces[index] };
+  while (edge.kind === 'copy' && /[ \t-\r]/.test(text[side === 'start' ? edge.start : edge.end - 1])) {
+    if (side === 'start') edge.start++;
+    else edge.end--;
+  }
+  return side === 'start' ? [edge, ...pieces.slice(index + 1)] : [...pieces.slice(0, index), edge];
+}
+
+/** How a language spells characters after a backslash. */
+export interface Escapes {
+  /** The letters that stand for control characters. */
+  letters: string;
+  /** Patterns for numeric escapes. Those that start with a digit are octal. */
+  numeric: string;
+  /** Whether octal and `\x` give one byte, and not a character to encode as UTF-8. */
+  rawBytes?: boolean;
+  /** A backslash stays before any other character than these. Without it, the backslash is dropped. */
+  only?: string;
+  /** Escapes that we do not work out. */
+  unknown?: string;
+}
+
+const CONTROLS: Record<string, Bytes> = {
+  a: '\x07',
+  b: '\b',
+  e: '\x1b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  s: ' ',
+  t: '\t',
+  v: '\v',
+};
+
+/** Two `\u` escapes that make one character, where strings are UTF-16. */
+export const SURROGATE_PAIR = String.raw`u[dD][89abAB]\p{AHex}{2}\\u[dD][c-fC-F]\p{AHex}{2}`;
+
+export function decodeEscapes(text: string, pieces: Piece[], escapes: Escapes): Piece[] {
+  const { letters, numeric, rawBytes, only, unknown = '(?!)' } = escapes;
+  const isNumeric = new RegExp(`^(?:${numeric})$`, 'u');
+  const isUnknown = new RegExp(`^(?:${unknown})$`, 'u');
+  return rewrite(text, pieces, new RegExp(String.raw`\\(?:${numeric}|${unknown}|\r\n|[^])`, 'gu'), (match) => {
+    const body = match.slice(1);
+    if (isUnknown.test(body)) return UNKNOWN;
+    if (isNumeric.test(body)) {
+      const isOctal = /^\d/.test(body);
+      const codes = (body.match(/\p{AHex}+/gu) ?? []).map((digits) => Number.parseInt(digits, isOctal ? 8 : 16));
+      if (rawBytes && (isOctal || body[0] === 'x')) return String.fromCharCode(codes[0] & 0xff);
+      return codes.some((code) => code > 0x10ffff) ? UNKNOWN : toBytes(String.fromCodePoint(...codes));
+    }
+    if (letters.includes(body)) return CONTROLS[body];
+    if (only !== undefined && !only.includes(body[0])) return undefined;
+    return /[\r\n]/.test(body) ? '' : toBytes(body);
+  });
+}
+
+/** In a string that interpolates with braces, `{{` and `}}` are the braces themselves. */
+export function decodeBraces(text: string, pieces: Piece[]): Piece[] {
+  return rewrite(text, pieces, /\{\{|\}\}?/g, (match) => (match.length === 2 ? match[0] : UNKNOWN));
+}

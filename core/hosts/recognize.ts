@@ -1,0 +1,71 @@
+import { parseLua } from '../lua/parse';
+import { usesRedisGlobals } from '../project/detect';
+import type { Script, SourceFile } from '../script/script';
+import { blockStep, codeTokens, type Token } from '../script/tokens';
+import { scriptFromPieces, withPlaceholders, withUnknownRest } from './holes';
+import type { Piece } from './pieces';
+import type { Usage } from './usage';
+
+const KEYWORD =
+  /^(?:and|break|do|else|elseif|end|false|for|function|if|in|local|nil|not|or|repeat|return|then|true|until|while)$/;
+
+function parses({ bytes }: Script): boolean {
+  return !('problem' in parseLua(bytes));
+}
+
+/**
+ * Whether text that does not parse is still code: it starts as a statement does, and on its first line no word
+ * follows a value, as in "redis.call() failed" or "return KEYS[1] to the caller".
+ */
+function readsAsCode(bytes: string, code: Token[]): boolean {
+  const [first, second] = code;
+  if (first.kind !== 'name' || !(KEYWORD.test(first.text) || /^[.(=,:[]$/.test(second?.text))) return false;
+  if (!code.some(({ text }) => KEYWORD.test(text) || text === 'redis' || text === 'server')) return false;
+  if (second?.text === ':' && code[3]?.text !== '(') return false;
+  const lineEnd = first.start + bytes.slice(first.start).search(/[\r\n]|$/);
+  return !code.some((token, index) => {
+    if (index === 0 || token.start > lineEnd || token.kind !== 'name' || KEYWORD.test(token.text)) return false;
+    const before = code[index - 1];
+    const followsValue = before.kind === 'symbol' ? /[)\]]/.test(before.text) : !KEYWORD.test(before.text);
+    return followsValue && !/^[.(=,[]$/.test(code[index + 1]?.text);
+  });
+}
+
+function returnsAtTopLevel(code: Token[]): boolean {
+  const blocks: string[] = [];
+  let functions = 0;
+  for (const token of code) {
+    if (token.text === 'return' && functions === 0) return true;
+    if (token.text === 'function') functions++;
+    if (blockStep(token) > 0) blocks.push(token.text);
+    if (blockStep(token) < 0 && blocks.pop() === 'function') functions--;
+  }
+  return false;
+}
+
+/**
+ * The script that a string holds, if it holds one. Where it may be only a part of a script, it is marked so, and
+ * nothing is then said of its syntax or of names that the rest may declare.
+ */
+export function recognizeScript(source: SourceFile, pieces: Piece[], usage: Usage): Script | undefined {
+  let script = scriptFromPieces(source, pieces);
+  const code = codeTokens(script.bytes);
+  const hasShebang = /^\s*#!lua\b/.test(script.bytes);
+  if (!hasShebang && !usesRedisGlobals(code)) return undefined;
+  let isValid = parses(script);
+  // The string may be filled in where we cannot see it: in another file, or by a client library.
+  for (const style of ['percent', 'template'] as const) {
+    if (isValid) break;
+    const filled = scriptFromPieces(source, withPlaceholders(source.text, pieces, style));
+    isValid = parses(filled);
+    if (isValid) script = filled;
+  }
+  if (!isValid && !hasShebang && !readsAsCode(script.bytes, code)) return undefined;
+  const returns = returnsAtTopLevel(code);
+  const isScript = usage.named || hasShebang;
+  // A lone call, such as "redis.call()" in a test's title or a message, is only a mention.
+  const usesInputs = code.some(({ text }) => text === 'KEYS' || text === 'ARGV');
+  if (!isScript && !usage.partial && !usesInputs && !code.some(({ text }) => KEYWORD.test(text))) return undefined;
+  const isWhole = isScript || (returns && (isValid || /\n./.test(script.bytes.trim())));
+  return isWhole && !usage.partial ? script : withUnknownRest(script);
+}

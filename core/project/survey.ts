@@ -1,0 +1,134 @@
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { assembleScript } from '../script/assemble';
+import { findIncludes, resolveFragment } from '../script/includes';
+import type { Script } from '../script/script';
+import { type ReadText, readSource, type Source } from '../script/source';
+import { isUserError } from '../user-error';
+import { isRedisLua } from './detect';
+import { findProject, type Project } from './project';
+import { listFiles, repositoryRoot } from './walk';
+
+export function isLuaFile(file: string): boolean {
+  return /\.lua$/i.test(file);
+}
+
+/** All that is kept of a Lua file that may be no script at all. */
+interface Facts {
+  usesRedis: boolean;
+  includes: string[];
+}
+
+function remember<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}
+
+/** Knows which Lua files are scripts, and which scripts each fragment is a part of. Paths are absolute. */
+export class Survey {
+  private readonly facts = new Map<string, Facts>();
+  private readonly includers = new Map<string, Set<string>>();
+  private readonly listings = new Map<string, string[]>();
+  private readonly projects = new Map<string, Project>();
+  private readonly sources = new Map<string, Source>();
+
+  constructor(
+    readonly read?: ReadText,
+    private readonly projectOf: (folder: string, read?: ReadText) => Project = findProject,
+  ) {}
+
+  project(file: string): Project {
+    const folder = path.dirname(file);
+    return remember(this.projects, folder, () => this.projectOf(folder, this.read));
+  }
+
+  load(file: string): Script {
+    const fragment = (included: string): Source =>
+      remember(this.sources, included, () => readSource(included, this.read));
+    return assembleScript(readSource(file, this.read), this.project(file).prelude, this.read, fragment);
+  }
+
+  /** Takes note of the Lua files in a folder, and gives them. */
+  addFolder(folder: string, maxDepth?: number): string[] {
+    return remember(this.listings, `${maxDepth} ${folder}`, () => {
+      const files = listFiles(folder, isLuaFile, maxDepth);
+      for (const file of files) this.factsOf(file);
+      return files;
+    });
+  }
+
+  /** Takes note of the files that may include those in a folder: its project or repository, or else its neighbours. */
+  addSurroundings(folder: string, workspaceRoot?: string): void {
+    const project = this.project(path.join(folder, 'file'));
+    const root = project.file ? project.root : (repositoryRoot(folder) ?? workspaceRoot);
+    if (root) this.addFolder(root);
+    if (root && !path.relative(root, folder).split(path.sep).includes('node_modules')) return;
+    this.addFolder(folder, 2);
+    this.addFolder(path.dirname(folder), 1);
+    this.addFolder(path.dirname(path.dirname(folder)), 0);
+  }
+
+  /** A file was edited, made or deleted. */
+  refresh(file: string): void {
+    for (const included of this.facts.get(file)?.includes ?? []) this.includers.get(included)?.delete(file);
+    this.facts.delete(file);
+    this.factsOf(file);
+  }
+
+  /** Drops the texts and settings that were read, which any program may have changed since. */
+  forgetContents(): void {
+    this.sources.clear();
+    this.projects.clear();
+  }
+
+  factsOf(file: string): Facts {
+    const known = this.facts.get(file);
+    if (known) return known;
+    const facts: Facts = { usesRedis: false, includes: [] };
+    this.facts.set(file, facts);
+    try {
+      const { bytes } = readSource(file, this.read);
+      facts.usesRedis = isRedisLua(bytes);
+      facts.includes = findIncludes(bytes).flatMap(({ request }) =>
+        request === undefined ? [] : resolveFragment(path.dirname(file), request, this.read),
+      );
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+    }
+    for (const included of facts.includes) remember(this.includers, included, () => new Set()).add(file);
+    return facts;
+  }
+
+  /** Whether the file, or one that it includes, uses Redis, or the project file lists it. */
+  isScript(file: string): boolean {
+    const reached = new Set([file]);
+    for (const part of reached) {
+      const { usesRedis, includes } = this.factsOf(part);
+      if (usesRedis) return true;
+      for (const included of includes) reached.add(included);
+    }
+    const { root, scripts } = this.project(file);
+    const relative = path.relative(root, file).replaceAll(path.sep, '/');
+    return scripts.length > 0 && picomatch.isMatch(relative, scripts, { dot: true });
+  }
+
+  /** The scripts that a file is a fragment of, by an include or as a prelude, among the files noted so far. */
+  usersOf(file: string): string[] {
+    const reached = new Set([file]);
+    for (const part of reached) for (const includer of this.includers.get(part) ?? []) reached.add(includer);
+    const project = this.project(file);
+    const preludes = project.prelude.map((prelude) => prelude.file);
+    if (preludes.some((prelude) => reached.has(prelude))) {
+      this.addFolder(project.root);
+      for (const [other, { usesRedis }] of this.facts) {
+        const mayBeScript = usesRedis || project.scripts.length > 0;
+        if (mayBeScript && this.project(other).file === project.file) reached.add(other);
+      }
+    }
+    return [...reached]
+      .filter((user) => user !== file && !this.includers.get(user)?.size && !preludes.includes(user))
+      .filter((user) => this.isScript(user))
+      .sort();
+  }
+}
