@@ -1,0 +1,68 @@
+import * as vscode from 'vscode';
+import { openSample, openWalkthrough } from './get-started';
+import { offerMetaFile, registerMetaFile } from './language/meta-file';
+import { reportErrors } from './messages';
+import { copySha, flushScripts, killScript, loadScript, scriptExists } from './running/cache-commands';
+import { callFunction, runAgain, runBySha, runScript } from './running/run-commands';
+import type { ScriptArgument } from './scripts/choose';
+import { findScriptBySha } from './scripts/find';
+import { addServer, editServer, removeServer, selectTarget, testServer } from './targets/server-commands';
+import { showStatusBar } from './targets/status-bar';
+import { openKey, resetEngine, runCommand } from './views/keyspace-commands';
+import { showKeyspaceView } from './views/keyspace-view';
+import { showScriptsView } from './views/scripts-view';
+import { showTargetsView } from './views/targets-view';
+import { createWorkbench, type Workbench } from './workbench';
+
+/** Each is `redisLua.NAME` in package.json. It gets its first argument, and a `UserError` is shown to the user. */
+const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknown> = {
+  runScript,
+  runWithInputs: (workbench, argument: ScriptArgument) => runScript(workbench, argument, { changeInputs: true }),
+  runAgain,
+  runBySha,
+  callFunction,
+  loadScript,
+  copySha,
+  scriptExists,
+  flushScripts,
+  killScript,
+  findScriptBySha,
+  selectTarget,
+  addServer,
+  editServer,
+  testServer,
+  removeServer,
+  runCommand,
+  resetEngine,
+  openKey,
+  refresh: ({ targets }) => targets.dataChanged.fire(),
+  registerMetaFile,
+  openSample,
+  openWalkthrough,
+};
+
+/** What lasts as long as the window. Each must be quick to start, and load heavy code with `import()`. */
+const FEATURES: ((workbench: Workbench) => vscode.Disposable)[] = [
+  showStatusBar,
+  showTargetsView,
+  showKeyspaceView,
+  showScriptsView,
+  offerMetaFile,
+  ({ language }) => language.watchDocuments(),
+];
+
+let active: Workbench | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const workbench = createWorkbench(context);
+  active = workbench;
+  for (const [name, handler] of Object.entries(COMMANDS)) {
+    const handle = (argument: never): Promise<void> => reportErrors(() => handler(workbench, argument));
+    context.subscriptions.push(vscode.commands.registerCommand(`redisLua.${name}`, handle));
+  }
+  context.subscriptions.push(...FEATURES.map((start) => start(workbench)));
+}
+
+export async function deactivate(): Promise<void> {
+  await active?.language.stop();
+}

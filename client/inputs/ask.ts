@@ -1,0 +1,70 @@
+import { isFile, readSource } from '../../core/script/source';
+import { isUserError, type UserError } from '../../core/user-error';
+import { sentence } from '../display';
+import { readShownText } from '../documents';
+import type { Runnable } from '../scripts/runnable';
+import type { Workbench } from '../workbench';
+import { encodeInputs, type Inputs, inputsFromSetupFile, NO_INPUTS, SETUP_FIELD } from './inputs';
+import { applyAction, type FormState, fillOut, formView } from './inputs-form';
+
+export interface AskOptions {
+  /** On the form's button. */
+  verb?: string;
+  /** Why the last inputs did not do. */
+  problem?: UserError;
+}
+
+/** `NAME.setup` beside `NAME.lua` fills the form the first time. */
+function firstInputs({ callee }: Runnable): Inputs {
+  const script = callee.script?.file ?? '';
+  const file = script.replace(/\.lua$/i, '.setup');
+  return file !== script && isFile(file) ? inputsFromSetupFile(readSource(file, readShownText).text) : NO_INPUTS;
+}
+
+function withProblem(state: FormState, { message, location }: UserError): FormState {
+  if (location?.file !== SETUP_FIELD) return { ...state, problem: sentence(message) };
+  return { ...state, problem: `Setup, line ${location.line}: ${message}`, focus: 'setup' };
+}
+
+/**
+ * Shows the inputs form, and remembers the answer. It gives nothing where the user cancels. The panel stays open for
+ * a result: a caller that shows none ends with `panel.dropForm()`.
+ */
+export async function askInputs(
+  { panel, remembered }: Workbench,
+  runnable: Runnable,
+  { verb = 'Run', problem }: AskOptions = {},
+): Promise<Inputs | undefined> {
+  const { title, signature } = runnable;
+  const last = remembered.last(runnable);
+  // An input that the user has removed stays away, until the script reads a new one.
+  const shown = last && remembered.ready(runnable) ? last : fillOut(last ?? firstInputs(runnable), signature);
+  let state: FormState = { title, verb, signature, inputs: shown };
+  if (problem) state = withProblem(state, problem);
+  const inputs = await panel.ask<Inputs>({
+    title: `Inputs: ${title}`,
+    render: () => formView(state),
+    onAction(action) {
+      state = applyAction(state, action);
+      if (action.name !== 'submit') return undefined;
+      try {
+        encodeInputs(state.inputs);
+        return state.inputs;
+      } catch (error) {
+        if (!isUserError(error)) throw error;
+        state = withProblem(state, error);
+      }
+    },
+  });
+  if (inputs) await remembered.remember(runnable, inputs);
+  return inputs;
+}
+
+/** A script's remembered inputs, or else those that the form gives. */
+export async function obtainInputs(
+  workbench: Workbench,
+  runnable: Runnable,
+  options?: AskOptions,
+): Promise<Inputs | undefined> {
+  return workbench.remembered.ready(runnable) ?? askInputs(workbench, runnable, options);
+}

@@ -1,0 +1,49 @@
+import type { Memento } from 'vscode';
+import { takesInputs } from '../../core/script/signature';
+import type { Runnable } from '../scripts/runnable';
+import { type Inputs, NO_INPUTS } from './inputs';
+
+interface Entry extends Inputs {
+  /** How many keys and arguments the script named when the user was asked, if they were. */
+  named?: [keys: number, args: number];
+}
+
+const PREFIX = 'inputs:';
+
+/** Each script's last inputs, in the workspace's state. */
+export class RememberedInputs {
+  constructor(private readonly state: Pick<Memento, 'get' | 'update' | 'keys'>) {}
+
+  last({ id }: Runnable): Inputs | undefined {
+    return this.state.get<Entry>(PREFIX + id);
+  }
+
+  /** The inputs to use with no question: none where the script has come to read more than it did. */
+  ready({ id, signature }: Runnable): Inputs | undefined {
+    const entry = this.state.get<Entry>(PREFIX + id);
+    if (!entry) return takesInputs(signature) ? undefined : NO_INPUTS;
+    if (!entry.named) return undefined;
+    const [keys, args] = entry.named;
+    const covered =
+      signature.keys.names.length <= Math.max(keys, entry.keys.length) &&
+      signature.args.names.length <= Math.max(args, entry.args.length);
+    return covered ? entry : undefined;
+  }
+
+  async remember({ id, signature }: Runnable, inputs: Inputs): Promise<void> {
+    const entry: Entry = { ...inputs, named: [signature.keys.names.length, signature.args.names.length] };
+    await this.state.update(PREFIX + id, entry);
+  }
+
+  /** Fills the form that the script's first run shows. */
+  async suggest(id: string, inputs: Inputs): Promise<void> {
+    await this.state.update(PREFIX + id, inputs);
+  }
+
+  /** For an untitled buffer that is closed, as the next one gets its name. */
+  forget(file: string): void {
+    for (const key of this.state.keys()) {
+      if (key === PREFIX + file || key.startsWith(`${PREFIX}${file}#`)) this.state.update(key, undefined);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+import type { LanguageClient } from 'vscode-languageclient/node';
+import {
+  DOCUMENT_STATUS_NOTIFICATION,
+  type DocumentStatus,
+  HOST_LANGUAGE_IDS,
+  META_FILE_REQUEST,
+  type MetaFile,
+  SCRIPTS_REQUEST,
+  type WorkspaceScript,
+} from '../../server/protocol';
+
+/** What a host file must hold to be worth a language server. */
+const SCRIPT_HINT = /\b(?:KEYS|ARGV)\s*\[|\b(?:redis|server)\.(?:p?call|register_function|error_reply|status_reply)\b/;
+
+/** The language server, which starts with the first document that may hold a script. */
+export class Language {
+  /** Fires when an open document turns out to hold Redis scripts. */
+  readonly scriptSeen = new vscode.EventEmitter<DocumentStatus>();
+  private starting?: Promise<LanguageClient>;
+  /** The URIs of the open documents that can be run. */
+  private readonly runnable = new Set<string>();
+
+  watchDocuments(): vscode.Disposable {
+    for (const document of vscode.workspace.textDocuments) this.consider(document);
+    return vscode.Disposable.from(
+      vscode.workspace.onDidOpenTextDocument((document) => this.consider(document)),
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        for (const { range, text } of this.starting ? [] : contentChanges) {
+          const { line } = range.start;
+          this.consider(document, new vscode.Range(line, 0, line + text.split('\n').length, 0));
+        }
+      }),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.note({ uri: uri.toString(), kind: 'other' })),
+    );
+  }
+
+  async scripts(): Promise<WorkspaceScript[]> {
+    return (await this.client()).sendRequest(SCRIPTS_REQUEST);
+  }
+
+  async metaFile(): Promise<MetaFile> {
+    return (await this.client()).sendRequest(META_FILE_REQUEST);
+  }
+
+  async stop(): Promise<void> {
+    await (await this.starting)?.stop();
+  }
+
+  private consider(document: vscode.TextDocument, range?: vscode.Range): void {
+    const { languageId } = document;
+    if (this.starting) return;
+    if (languageId === 'lua' || (HOST_LANGUAGE_IDS.includes(languageId) && SCRIPT_HINT.test(document.getText(range)))) {
+      // The language client reports its own failure to start.
+      this.client().catch(() => {});
+    }
+  }
+
+  private client(): Promise<LanguageClient> {
+    this.starting ??= import('./language-client').then(async ({ createLanguageClient }) => {
+      const client = createLanguageClient();
+      client.onNotification(DOCUMENT_STATUS_NOTIFICATION, (status: DocumentStatus) => this.note(status));
+      await client.start();
+      return client;
+    });
+    return this.starting;
+  }
+
+  private note(status: DocumentStatus): void {
+    if (status.kind !== 'other') this.scriptSeen.fire(status);
+    if (status.kind === 'script' || status.kind === 'host') this.runnable.add(status.uri);
+    else if (!this.runnable.delete(status.uri)) return;
+    // `resourcePath` is a native path in a local window, and a URI's path in a remote one.
+    const paths = [...this.runnable].map((uri) => vscode.Uri.parse(uri)).flatMap(({ path, fsPath }) => [path, fsPath]);
+    vscode.commands.executeCommand('setContext', 'redisLua.scriptPaths', paths);
+  }
+}

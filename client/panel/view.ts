@@ -1,0 +1,50 @@
+/**
+ * What the panel shows, as plain data. The webview builds it with `createElement` and text nodes, and never parses
+ * HTML, so a value can only ever be text.
+ */
+export type View = string | ViewElement;
+
+export interface ViewElement {
+  tag: string;
+  attributes: Attributes;
+  children: View[];
+}
+
+export type Attributes = Record<string, string | boolean | undefined>;
+export type Content = View | false | undefined | Content[];
+
+/** The values of a form's fields, by name. Fields that share a name are in order; a clear check box has none. */
+export type Fields = Record<string, string[] | undefined>;
+
+/** What the webview sends when a button or link is used. */
+export interface Action {
+  name: string;
+  argument?: string;
+  fields: Fields;
+}
+
+function flatten(content: Content): View[] {
+  if (Array.isArray(content)) return content.flatMap(flatten);
+  return content ? [content] : [];
+}
+
+/** `selector` is a tag with its classes, such as `td.value`. */
+export function element(selector: string, content?: Content, attributes: Attributes = {}): ViewElement {
+  const [tag, ...classes] = selector.split('.');
+  return { tag, attributes: { class: classes.join(' ') || undefined, ...attributes }, children: flatten(content) };
+}
+
+export interface ButtonOptions {
+  look?: 'primary' | 'secondary' | 'link';
+  argument?: string;
+  /** The tooltip. */
+  title?: string;
+  /** For screen readers, where the label is a symbol. */
+  name?: string;
+}
+
+export function button(label: string, action: string, options: ButtonOptions = {}): ViewElement {
+  const { look = 'secondary', argument, title, name } = options;
+  const attributes = { type: 'button', 'data-action': action, 'data-argument': argument, title, 'aria-label': name };
+  return element(`button.${look}`, label, attributes);
+}

@@ -1,0 +1,55 @@
+import { toText } from '../../core/bytes';
+import { formatReply } from '../../core/format-reply';
+import { isTagged, type Reply } from '../../core/reply';
+import { count, MAX_SHOWN_BYTES, showBytes } from '../display';
+import { element, type View } from '../panel/view';
+
+/** The values of one reply that are drawn. The whole reply can be opened as text. */
+export const MAX_SHOWN_VALUES = 1000;
+/** Deeper arrays would be indented out of sight. */
+export const MAX_SHOWN_DEPTH = 20;
+
+function itemsOf(reply: Reply): Reply[] | undefined {
+  if (Array.isArray(reply)) return reply;
+  return isTagged(reply) && 'items' in reply ? reply.items : undefined;
+}
+
+/** The name of a reply's RESP type. */
+function typeOf(reply: Reply): string {
+  if (isTagged(reply)) return reply.kind === 'nil-array' ? 'nil' : reply.kind;
+  if (Array.isArray(reply)) return 'array';
+  if (reply === null) return 'nil';
+  return typeof reply === 'string' ? 'bulk' : 'integer';
+}
+
+function scalarText(reply: Reply): string {
+  if (typeof reply === 'string') return showBytes(reply);
+  if (typeof reply !== 'object') return `${reply}`;
+  if (!isTagged(reply) || !('text' in reply)) return formatReply(reply);
+  return toText(reply.text.slice(0, MAX_SHOWN_BYTES)) + (reply.text.length > MAX_SHOWN_BYTES ? '…' : '');
+}
+
+/** A reply as a tree, with the type of each value. */
+export function replyView(whole: Reply): View {
+  let room = MAX_SHOWN_VALUES;
+  const draw = (reply: Reply, depth: number): View => {
+    const type = typeOf(reply);
+    const items = itemsOf(reply);
+    const tag = element('span.tag', type);
+    if (!items) return element('div', [tag, element(`span.value.${type}`, scalarText(reply))]);
+    const heading = [tag, element('span.muted', count(items.length, 'element'))];
+    if (items.length === 0) return element('div', heading);
+    const rows: View[] = [];
+    while (rows.length < items.length && depth < MAX_SHOWN_DEPTH && room-- > 0) {
+      const number = element('span.muted', `${rows.length + 1})`);
+      rows.push(element('div.item', [number, draw(items[rows.length], depth + 1)]));
+    }
+    const rest = rows.length < items.length && element('div.item.muted', notShown(items.length - rows.length));
+    return element('details', [element('summary', heading), rows, rest], { open: true });
+  };
+  return draw(whole, 0);
+}
+
+export function notShown(number: number): string {
+  return `… ${number.toLocaleString('en')} more. Open as Text has them all.`;
+}

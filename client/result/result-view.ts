@@ -1,0 +1,125 @@
+import path from 'node:path';
+import { type Bytes, toText } from '../../core/bytes';
+import { previewReply } from '../../core/format-reply';
+import { isError } from '../../core/reply';
+import { locateError, locateLine } from '../../core/script/locations';
+import type { Script } from '../../core/script/script';
+import type { Location } from '../../core/user-error';
+import type { LogLine, TracedCall } from '../../runner/target';
+import { count, MAX_SHOWN_BYTES, showBytes, showDuration, showWord } from '../display';
+import { button, type Content, element, type View } from '../panel/view';
+import type { Run } from '../running/run';
+import { destinationName } from '../targets/destination';
+import { changesView } from './changes-view';
+import { notShown, replyView } from './reply-view';
+
+/** The inputs, commands and log lines that are drawn, of each. All can be opened as text. */
+export const MAX_SHOWN_LINES = 500;
+/** A command and its reply share one table row. */
+const WORD_BYTES = 120;
+const COMMAND_WORDS = 30;
+
+const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'];
+
+export function logLevelName(level: LogLine['level']): string {
+  return level === 'debug' ? level : (LOG_LEVELS[level] ?? `${level}`);
+}
+
+/** A link whose action is `open`. It names the file only where that is not the script's own. */
+function link(location: Location, script?: Script): View {
+  const label =
+    location.file === script?.file ? `line ${location.line}` : `${path.basename(location.file)}:${location.line}`;
+  return button(label, 'open', { look: 'link', argument: JSON.stringify(location) });
+}
+
+function lineCell(script: Script | undefined, line: number): View {
+  return element('td.narrow', script ? link(locateLine(script, line), script) : `line ${line}`);
+}
+
+function table<Entry>(entries: Entry[], cells: (entry: Entry) => Content): Content {
+  const rows = entries.slice(0, MAX_SHOWN_LINES).map((entry) => element('tr', cells(entry)));
+  return [
+    element('table', rows),
+    entries.length > rows.length && element('p.muted', notShown(entries.length - rows.length)),
+  ];
+}
+
+function commandText(argv: Bytes[]): string {
+  const words = argv.slice(0, COMMAND_WORDS).map((word) => showWord(word, WORD_BYTES));
+  return words.join(' ') + (argv.length > COMMAND_WORDS ? ` … ${argv.length - COMMAND_WORDS} more` : '');
+}
+
+function callsView(calls: TracedCall[], script?: Script): Content {
+  if (calls.length === 0) return element('p.muted', 'None.');
+  return table(calls, ({ argv, reply, line }) => [
+    lineCell(script, line),
+    element('td.value', commandText(argv)),
+    element(
+      `td.value.${isError(reply) ? 'error' : 'muted'}`,
+      `→ ${previewReply(reply, WORD_BYTES).slice(0, MAX_SHOWN_BYTES)}`,
+    ),
+  ]);
+}
+
+function logsView(logs: LogLine[], script?: Script): Content {
+  return table(logs, ({ level, message, line }) => [
+    lineCell(script, line),
+    element('td', [
+      element('span.tag', logLevelName(level)),
+      element('span.value', toText(message.slice(0, MAX_SHOWN_BYTES)) + (message.length > MAX_SHOWN_BYTES ? '…' : '')),
+    ]),
+  ]);
+}
+
+function inputsView({ request, runnable: { signature } }: Run): Content {
+  const entries = [
+    ...request.keys.map((value, at) => ({ position: `KEYS[${at + 1}]`, name: signature.keys.names[at], value })),
+    ...request.args.map((value, at) => ({ position: `ARGV[${at + 1}]`, name: signature.args.names[at], value })),
+  ];
+  const setup = request.setup?.length ?? 0;
+  if (entries.length + setup === 0) return undefined;
+  return [
+    element('h2', 'Inputs'),
+    table(entries, ({ position, name, value }) => [
+      element('th.narrow', [element('span.value.muted', position), name && ` ${name}`], { scope: 'row' }),
+      element('td.value', showBytes(value)),
+    ]),
+    setup > 0 && element('p.muted', `${count(setup, 'setup command')} ran first.`),
+  ];
+}
+
+export function errorLocation({ request, result: { reply } }: Run): Location | undefined {
+  const { script } = request.callee;
+  return script && isError(reply) ? locateError(script, reply.text) : undefined;
+}
+
+/** All that is known of a run, under a row of buttons. */
+export function resultView(run: Run, buttons: View[]): View {
+  const { destination, request, result } = run;
+  const { script } = request.callee;
+  const failedAt = errorLocation(run);
+  return element('article', [
+    element('h1', run.runnable.title),
+    element('p.muted', [
+      element(`span.tag${destination.kind === 'live' ? '.live' : ''}`, destinationName(destination)),
+      `${showDuration(result.elapsedMs)}, at ${new Date(run.finishedAt).toLocaleTimeString()}`,
+    ]),
+    element('div.actions', buttons),
+    element('h2', 'Reply'),
+    element('div.reply', replyView(result.reply)),
+    failedAt && element('p', ['Raised at ', link(failedAt)]),
+    result.notes.map((note) => element('p.note', note)),
+    inputsView(run),
+    result.logs.length > 0 && [element('h2', 'Log'), logsView(result.logs, script)],
+    result.calls && [element('h2', 'Commands'), callsView(result.calls, script)],
+    result.changes && [
+      element('h2', destination.kind === 'dry-run' ? 'Keys that would change' : 'Changed keys'),
+      changesView(result.changes),
+    ],
+    !result.calls &&
+      element(
+        'p.muted.remark',
+        'A live server does not tell the commands that ran, or the keys that changed. A dry run shows both.',
+      ),
+  ]);
+}

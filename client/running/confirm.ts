@@ -1,0 +1,26 @@
+import { UserError } from '../../core/user-error';
+import { ask } from '../messages';
+import type { Runnable } from '../scripts/runnable';
+import { type Destination, describeDestination } from '../targets/destination';
+import { writeQuestion } from './write-question';
+
+/** Where the user lets a script run: where they chose, in a dry run, or nowhere. */
+export async function confirmRun({ title, callee }: Runnable, chosen: Destination): Promise<Destination | undefined> {
+  if (chosen.kind !== 'live') return chosen;
+  const { mayWrite } = await import('../../runner/live/may-write');
+  const asked = writeQuestion(title, callee, !callee.script || mayWrite(callee.script), chosen);
+  if (!asked) return chosen;
+  const answer = await ask(asked.question, asked.detail, ...Object.keys(asked.answers));
+  return answer === undefined ? undefined : asked.answers[answer];
+}
+
+/** Whether a change other than a run may go ahead. `action` is such as `Flush the script cache`. */
+export async function confirmChange(destination: Destination, action: string, detail: string): Promise<boolean> {
+  if (destination.kind === 'embedded') return true;
+  const { name, writes } = destination.profile;
+  if (destination.kind === 'dry-run') throw new UserError(`A dry run changes nothing. Select ${name} itself for this.`);
+  if (writes === 'never') throw new UserError(`${name} is marked read-only.`);
+  if (writes === 'allow') return true;
+  const answer = await ask(`${action} on ${describeDestination(destination)}?`, detail, action.split(' ')[0]);
+  return answer !== undefined;
+}

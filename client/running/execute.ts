@@ -1,0 +1,106 @@
+import * as vscode from 'vscode';
+import { toText } from '../../core/bytes';
+import { isError } from '../../core/reply';
+import { isUserError, UserError } from '../../core/user-error';
+import { DEFAULT_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../../runner/target';
+import { askInputs, obtainInputs } from '../inputs/ask';
+import { type Inputs, SETUP_FIELD } from '../inputs/inputs';
+import { ask, reportErrors } from '../messages';
+import { showResult } from '../result/result-page';
+import { refresh } from '../scripts/choose';
+import type { Runnable } from '../scripts/runnable';
+import { type Destination, describeDestination, destinationId, destinationName } from '../targets/destination';
+import type { Targets } from '../targets/targets';
+import type { Workbench } from '../workbench';
+import { confirmRun } from './confirm';
+import { withProgress } from './progress';
+import { buildRequest } from './run';
+
+export interface RunOptions {
+  /** Shows the form even where inputs are remembered. */
+  changeInputs?: boolean;
+}
+
+export const KILL_WARNING =
+  'It stops whichever script the server is running, even that of another client, unless the script has written.';
+
+/** The targets that have a run under way. A second press of the key must not queue a second run. */
+const busy = new Set<string>();
+
+/** Gets the inputs, asks the write question, runs, and shows the result. */
+export async function run(workbench: Workbench, runnable: Runnable, options: RunOptions = {}): Promise<void> {
+  const { targets, panel } = workbench;
+  // The engine's thread starts while the user fills in the form.
+  if (targets.current.kind === 'embedded') targets.engine();
+  try {
+    await runWithForm(workbench, runnable, options);
+  } finally {
+    panel.dropForm();
+  }
+}
+
+/** A setup command that fails brings the form back. */
+async function runWithForm(workbench: Workbench, runnable: Runnable, options: RunOptions): Promise<void> {
+  let inputs = await (options.changeInputs ? askInputs : obtainInputs)(workbench, runnable);
+  while (inputs) {
+    try {
+      // The form is not modal, so the script and the target may have changed meanwhile.
+      return await runWith(workbench, await refresh(runnable), inputs, workbench.targets.current);
+    } catch (error) {
+      if (!isUserError(error) || error.location?.file !== SETUP_FIELD) throw error;
+      inputs = await askInputs(workbench, runnable, { problem: error });
+    }
+  }
+}
+
+async function runWith(workbench: Workbench, runnable: Runnable, inputs: Inputs, chosen: Destination): Promise<void> {
+  const destination = await confirmRun(runnable, chosen);
+  if (!destination) return;
+  const id = destinationId(destination);
+  if (busy.has(id)) throw new UserError(`A script is still running on ${describeDestination(destination)}.`);
+  busy.add(id);
+  try {
+    const request = buildRequest(runnable, inputs, destination);
+    const result = await send(workbench, destination, runnable.title, request);
+    showResult(workbench, { runnable, inputs, destination, request, result, finishedAt: Date.now() });
+  } finally {
+    busy.delete(id);
+    workbench.targets.dataChanged.fire();
+  }
+}
+
+async function send(
+  { targets }: Workbench,
+  destination: Destination,
+  title: string,
+  request: RunRequest,
+): Promise<RunResult> {
+  const target = await targets.open(destination);
+  const limit = vscode.workspace.getConfiguration('redisLua').get('timeoutMs');
+  // A live server goes on whatever we do, so we wait for it until the user says otherwise.
+  const timeoutMs = target.kind === 'live' ? undefined : Number(limit) > 0 ? Number(limit) : DEFAULT_TIMEOUT_MS;
+  let over = false;
+  const running = target.run({ ...request, timeoutMs }).finally(() => {
+    over = true;
+  });
+  const stop = (): Promise<unknown> =>
+    target.kind === 'live' ? reportErrors(() => offerKill(target, destination, targets, () => over)) : target.kill();
+  return withProgress(`Running ${title} on ${destinationName(destination)}`, running, stop);
+}
+
+async function offerKill(
+  target: Target,
+  destination: Destination,
+  targets: Targets,
+  isOver: () => boolean,
+): Promise<void> {
+  const question = `Send SCRIPT KILL to ${describeDestination(destination)}?`;
+  const detail = `${KILL_WARNING} If you only stop waiting, the script goes on.`;
+  const answer = await ask(question, detail, 'Kill Script', 'Stop Waiting');
+  // The script may have ended while the question was open, and another client's may be running.
+  if (isOver()) return;
+  if (answer === 'Stop Waiting') targets.disconnect(destination);
+  if (answer !== 'Kill Script') return;
+  const reply = await withProgress('Waiting for the server to take SCRIPT KILL', target.kill());
+  if (isError(reply) && !reply.text.startsWith('NOTBUSY')) throw new UserError(toText(reply.text));
+}

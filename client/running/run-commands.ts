@@ -1,0 +1,76 @@
+import * as vscode from 'vscode';
+import { sha1, toText } from '../../core/bytes';
+import type { Reply } from '../../core/reply';
+import { isLibrary } from '../../core/script/shebang';
+import { isUserError, UserError } from '../../core/user-error';
+import { literal } from '../display';
+import { chooseRunnable, refresh, runnablesOf, type ScriptArgument } from '../scripts/choose';
+import { findBySha, findFunction, scriptAtCursor } from '../scripts/find';
+import { type Runnable, UNKNOWN_SIGNATURE } from '../scripts/runnable';
+import { describeDestination } from '../targets/destination';
+import type { Workbench } from '../workbench';
+import { cacheOwner, succeeded } from './cache-commands';
+import { type RunOptions, run } from './execute';
+
+export async function runScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
+  if (!argument && workbench.panel.isActive && workbench.lastRun) return runAgain(workbench, options);
+  const runnable = await chooseRunnable(argument);
+  if (runnable) await run(workbench, runnable, options);
+}
+
+export async function runAgain(workbench: Workbench, options?: RunOptions): Promise<void> {
+  if (!workbench.lastRun) throw new UserError('No script has run yet.');
+  await run(workbench, await refresh(workbench.lastRun.runnable), options);
+}
+
+async function askSha(workbench: Workbench): Promise<string | undefined> {
+  const [suggested] = [await scriptAtCursor(), workbench.lastLoaded].filter((at) => at && !isLibrary(at.script.bytes));
+  return vscode.window.showInputBox({
+    prompt: literal(`The SHA1 to run on ${describeDestination(workbench.targets.current)}`),
+    value: suggested && sha1(suggested.script.bytes),
+    ignoreFocusOut: true,
+    validateInput: (text) => (/^[0-9a-f]{40}$/i.test(text.trim()) ? undefined : 'A SHA1 is 40 hexadecimal digits.'),
+  });
+}
+
+/** A script that we know lends its inputs and its lines, and is sent where the target lacks it. */
+export async function runBySha(workbench: Workbench, given?: { sha?: string }): Promise<void> {
+  const sha = (given?.sha ?? (await askSha(workbench)))?.trim().toLowerCase();
+  if (!sha) return;
+  const known = await findBySha(workbench, [sha]);
+  const [source] = known ? await runnablesOf(known) : [];
+  const runnable: Runnable = source
+    ? { ...source, title: `${source.title} by SHA`, callee: { kind: 'sha', sha, script: known?.script } }
+    : { id: `sha:${sha}`, title: sha, callee: { kind: 'sha', sha }, signature: UNKNOWN_SIGNATURE };
+  await run(workbench, runnable);
+}
+
+function field(pairs: Reply, name: string): Reply {
+  return (pairs as Reply[])[(pairs as Reply[]).findIndex((item, at) => at % 2 === 0 && item === name) + 1];
+}
+
+/** FCALL of a function that the target has, with no library loaded first. */
+export async function callFunction(workbench: Workbench): Promise<void> {
+  const destination = cacheOwner(workbench.targets.current);
+  const target = await workbench.targets.open(destination);
+  const libraries = succeeded(await target.send(['FUNCTION', 'LIST'])) as Reply[];
+  const choices = libraries.flatMap((library) =>
+    (field(library, 'functions') as Reply[]).map((entry) => ({
+      label: toText(`${field(entry, 'name')}`),
+      description: toText(`${field(library, 'library_name')}`),
+    })),
+  );
+  if (choices.length === 0) {
+    throw new UserError(
+      `There is no function on ${describeDestination(destination)}. Load a library with Load Script.`,
+    );
+  }
+  const name = (await vscode.window.showQuickPick(choices, { placeHolder: 'Which function?' }))?.label;
+  if (!name) return;
+  // The target's version may differ from ours, so ours only names the inputs.
+  const ours = await findFunction(workbench, name).catch((error) =>
+    isUserError(error) ? undefined : Promise.reject(error),
+  );
+  const { id = `function:${name}`, signature = UNKNOWN_SIGNATURE } = ours ?? {};
+  await run(workbench, { id, title: name, callee: { kind: 'function', name }, signature });
+}

@@ -1,0 +1,42 @@
+import type { Callee } from '../../runner/target';
+import { type Destination, describeDestination } from '../targets/destination';
+
+export interface WriteQuestion {
+  question: string;
+  detail: string;
+  /** Where each answer runs the script. The first is the safe one, which Enter gives. */
+  answers: Record<string, Destination>;
+}
+
+/** What to ask before a run, if anything. `scriptMayWrite` is true also for code that we cannot see. */
+export function writeQuestion(
+  title: string,
+  callee: Callee,
+  scriptMayWrite: boolean,
+  destination: Destination,
+): WriteQuestion | undefined {
+  if (destination.kind !== 'live' || destination.profile.writes === 'allow') return undefined;
+  const { profile } = destination;
+  const server = describeDestination(destination);
+  const dryRun: WriteQuestion['answers'] = callee.script ? { 'Dry Run': { kind: 'dry-run', profile } } : {};
+  const offer = callee.script ? ' A dry run shows what would change, and only reads from the server.' : '';
+  if (profile.writes === 'never') {
+    if (!scriptMayWrite || !callee.script) return undefined;
+    return {
+      question: `${title} may write, and ${server} is marked read-only.`,
+      detail: `A read-only run fails at its first write.${offer}`,
+      answers: { ...dryRun, 'Run Read-Only': destination },
+    };
+  }
+  const replacesLibrary = callee.kind === 'function' && callee.script !== undefined;
+  if (!scriptMayWrite && !replacesLibrary) return undefined;
+  const unknown = 'Its source is not known here, so it may write to this live server.';
+  const effect = replacesLibrary
+    ? `This replaces its library on the live server${scriptMayWrite ? ', and may write there' : ''}.`
+    : 'It may write to this live server.';
+  return {
+    question: `Run ${title} on ${server}?`,
+    detail: callee.script ? effect + offer : unknown,
+    answers: { ...dryRun, [`Run on ${profile.name}`]: destination },
+  };
+}

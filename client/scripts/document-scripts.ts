@@ -1,0 +1,79 @@
+// A bundle of its own: it holds the host-language readers and the project file's schema.
+import path from 'node:path';
+import { toBytes } from '../../core/bytes';
+import { findHostScripts, isComplete, isHostFile } from '../../core/hosts/hosts';
+import { findProject } from '../../core/project/project';
+import { findIncludes } from '../../core/script/includes';
+import { loadRunnable, scriptFromBytes } from '../../core/script/load';
+import { locateLine, locateRange } from '../../core/script/locations';
+import type { Script } from '../../core/script/script';
+import { inferSignature } from '../../core/script/signature';
+import { type ReadText, readSource } from '../../core/script/source';
+import { UserError } from '../../core/user-error';
+import type { Runnable } from './runnable';
+
+/** A script of a document. `file` is a path or, for an untitled buffer, a URI. */
+export interface DocumentScript {
+  id: string;
+  title: string;
+  script: Script;
+  /** Where a host file has it. */
+  span?: { start: number; end: number };
+}
+
+/** How far before a string its name is sought, such as `limiter` in `const limiter = `. */
+const ANCHOR_LENGTH = 80;
+
+function hostScripts(file: string, text: string): DocumentScript[] {
+  const seen = new Map<string, number>();
+  return findHostScripts(file, text).map((script) => {
+    const own = script.segments.map(({ source }) => source).filter((source) => source.file === file);
+    const [start, end] = [own[0]?.start ?? 0, own.at(-1)?.end ?? 0];
+    const before = text.slice(Math.max(0, start - ANCHOR_LENGTH), start);
+    const anchor = /([\w$]+)\W*$/.exec(before)?.[1] ?? '';
+    seen.set(anchor, (seen.get(anchor) ?? 0) + 1);
+    const title = `${path.basename(file)}:${locateRange(script, { file, start, end }).line}`;
+    return { id: `${file}#${anchor}#${seen.get(anchor)}`, title, script, span: { start, end } };
+  });
+}
+
+function untitledScript(uri: string, text: string): Script {
+  const script = scriptFromBytes(toBytes(text), uri);
+  const [include] = findIncludes(script.bytes);
+  if (!include) return script;
+  const line = script.bytes.slice(0, include.start).split('\n').length;
+  throw new UserError('an include is found from the folder of its file: save this one first', locateLine(script, line));
+}
+
+/** The scripts of a document as `read` gives it: one for Lua, any number for a host file. */
+export function scriptsOf(file: string, read: ReadText): DocumentScript[] {
+  if (isHostFile(file)) return hostScripts(file, readSource(file, read).text);
+  const script = path.isAbsolute(file) ? loadRunnable(file, read) : untitledScript(file, read(file) ?? '');
+  return [{ id: file, title: path.basename(file).replace(/^untitled:/, ''), script }];
+}
+
+/** Throws a `UserError` for a string whose text is not all known. */
+export function requireComplete({ script }: DocumentScript): void {
+  if (isComplete(script)) return;
+  const [problem] = script.problems;
+  if (problem) throw new UserError(problem.message, locateRange(script, problem.range));
+  const hole = script.segments.find(({ kind }) => kind === 'hole');
+  const message = 'this part of the script is computed when the program runs, so the editor cannot run it';
+  throw new UserError(message, hole && locateRange(script, hole.source));
+}
+
+/** The script itself or, for a library that registers any, each of its functions. */
+export function runnablesOf({ id, title, script, span }: DocumentScript, read: ReadText): Runnable[] {
+  const flavor = path.isAbsolute(script.file) ? findProject(path.dirname(script.file), read).flavor : undefined;
+  const signature = inferSignature(script);
+  const shared = { flavor, offset: span?.start };
+  if (signature.functions.length === 0)
+    return [{ id, title, callee: { kind: 'script', script }, signature, ...shared }];
+  return signature.functions.map(({ name, keys, args }) => ({
+    id: `${id}#${name}`,
+    title: `${name} in ${title}`,
+    callee: { kind: 'function', name: toBytes(name), script },
+    signature: { keys, args },
+    ...shared,
+  }));
+}

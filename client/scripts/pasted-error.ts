@@ -1,0 +1,13 @@
+/** What names a script in text that was copied from a log. */
+export interface ScriptMention {
+  /** A log line may also hold a commit's hash, so there can be several. */
+  shas: string[];
+  functionName?: string;
+}
+
+/** Reads `script: SHA, on @user_script:3`, Redis 6's `call to f_SHA`, `script: NAME, on @user_function:3`, or a SHA. */
+export function readMention(text: string): ScriptMention | undefined {
+  const shas = text.toLowerCase().match(/(?<![0-9a-f])[0-9a-f]{40}(?![0-9a-f])/g) ?? [];
+  const functionName = /\bscript: (\w+), on @user_function/.exec(text)?.[1];
+  return shas.length > 0 || functionName ? { shas: [...new Set(shas)], functionName } : undefined;
+}

@@ -1,0 +1,104 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { isUserError, UserError } from '../../core/user-error';
+import { describeServer, parseServerUrl, type ServerAddress } from '../../runner/live/server-address';
+
+export const WRITE_POLICIES = ['ask', 'allow', 'never'] as const;
+export type WritePolicy = (typeof WRITE_POLICIES)[number];
+
+/** An entry of the `redisLua.servers` setting. Later releases must read what this one stores. */
+export interface StoredProfile {
+  name: string;
+  url: string;
+  username?: string;
+  writes?: WritePolicy;
+  caFile?: string;
+  certFile?: string;
+  keyFile?: string;
+}
+
+export type Scope = 'user' | 'workspace';
+
+/** A saved server. Its address holds no password. */
+export interface Profile {
+  name: string;
+  scope: Scope;
+  writes: WritePolicy;
+  address: ServerAddress;
+  stored: StoredProfile;
+}
+
+export interface BrokenProfile {
+  name: string;
+  scope: Scope;
+  problem: string;
+}
+
+const TEXT_FIELDS = ['name', 'url', 'username', 'caFile', 'certFile', 'keyFile'] as const;
+const FILE_FIELDS = ['caFile', 'certFile', 'keyFile'] as const;
+
+/** Throws a `UserError` for an entry that is not valid. A relative path starts at `folder`. */
+export function readProfile(entry: unknown, scope: Scope, folder: string): Profile {
+  const stored = { ...(entry as StoredProfile) };
+  const wrong = TEXT_FIELDS.find((field) => !['string', 'undefined'].includes(typeof stored[field]));
+  if (wrong) throw new UserError(`"${wrong}" must be a string.`);
+  if (!stored.name?.trim()) throw new UserError('The server needs a name.');
+  const { name, url = '', username, writes = 'ask' } = stored;
+  if (!WRITE_POLICIES.includes(writes)) throw new UserError('"writes" must be "ask", "allow" or "never".');
+  const address = parseServerUrl(url);
+  if (address.password !== undefined || 'password' in stored) {
+    throw new UserError('A password must not stand in settings. Take it out, and enter it with Edit Server.');
+  }
+  if (username) address.username = username;
+  for (const field of FILE_FIELDS) {
+    const file = stored[field];
+    if (!file) continue;
+    if (!address.tls) throw new UserError('Certificate files need TLS: start the URL with rediss://.');
+    address.tls[field] = path.resolve(folder, file.replace(/^~(?=[/\\])/, homedir));
+  }
+  return { name, scope, writes, address: { ...address, readOnly: writes === 'never' }, stored };
+}
+
+/** A server whatever the database, the user and the transport. */
+function serverOf({ address }: Profile): string {
+  return describeServer({ ...address, db: 0, tls: undefined });
+}
+
+/** Whoever wrote a workspace's settings cannot lift the write question, nor a user's read-only mark. */
+function restrict(profile: Profile, own: Profile[]): Profile {
+  const guarded = own.some((other) => other.writes === 'never' && serverOf(other) === serverOf(profile));
+  const readOnly = guarded || profile.writes === 'never';
+  return { ...profile, writes: readOnly ? 'never' : 'ask', address: { ...profile.address, readOnly } };
+}
+
+/** The user's servers, then the workspace's. Of two with one name, the first counts. */
+export function readProfiles(
+  settings: Record<Scope, unknown>,
+  folder: string,
+): { profiles: Profile[]; broken: BrokenProfile[] } {
+  const profiles: Profile[] = [];
+  const broken: BrokenProfile[] = [];
+  for (const scope of ['user', 'workspace'] as const) {
+    const own = [...profiles];
+    for (const entry of [settings[scope] ?? []].flat()) {
+      try {
+        const profile = readProfile(entry, scope, folder);
+        if (profiles.some(({ name }) => name === profile.name)) throw new UserError('Another server has this name.');
+        profiles.push(scope === 'user' ? profile : restrict(profile, own));
+      } catch (error) {
+        if (!isUserError(error)) throw error;
+        broken.push({ name: `${(entry as Partial<StoredProfile>)?.name ?? 'No name'}`, scope, problem: error.message });
+      }
+    }
+  }
+  return { profiles, broken };
+}
+
+/**
+ * Where a server's passwords are kept in SecretStorage. The key names all that decides who receives them, so a
+ * setting that changes the host, the port, TLS or the trusted authority finds no password.
+ */
+export function secretKey(address: ServerAddress): string {
+  const { username = 'default', tls } = address;
+  return JSON.stringify(['server', describeServer({ ...address, db: 0 }), username, tls?.caFile ?? '']);
+}

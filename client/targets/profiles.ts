@@ -1,0 +1,76 @@
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
+import { UserError } from '../../core/user-error';
+import type { ServerAddress } from '../../runner/live/server-address';
+import { type BrokenProfile, type Profile, readProfiles, type Scope, type StoredProfile, secretKey } from './profile';
+
+export type Passwords = Pick<ServerAddress, 'password' | 'sentinelPassword'>;
+
+export function requireTrust(): void {
+  if (!vscode.workspace.isTrusted) {
+    throw new UserError('Live servers are off in Restricted Mode. Trust this workspace to use them.');
+  }
+}
+
+/** Where the relative paths of a profile start. */
+export function baseFolder(): string {
+  return vscode.workspace.workspaceFolders?.[0].uri.fsPath ?? homedir();
+}
+
+function settings(): Record<Scope, unknown> {
+  const values = vscode.workspace.getConfiguration('redisLua').inspect('servers');
+  return { user: values?.globalValue, workspace: values?.workspaceValue };
+}
+
+/** The saved servers: their addresses in settings, and their passwords in SecretStorage. */
+export class Profiles {
+  constructor(private readonly secrets: vscode.SecretStorage) {}
+
+  /** An untrusted workspace has none. */
+  read(): { profiles: Profile[]; broken: BrokenProfile[] } {
+    return vscode.workspace.isTrusted ? readProfiles(settings(), baseFolder()) : { profiles: [], broken: [] };
+  }
+
+  named(name: string): Profile {
+    requireTrust();
+    const { profiles, broken } = this.read();
+    const profile = profiles.find((candidate) => candidate.name === name);
+    if (profile) return profile;
+    const problem = broken.find((candidate) => candidate.name === name)?.problem;
+    throw new UserError(problem ? `The server ${name} cannot be used. ${problem}` : `No server is named ${name}.`);
+  }
+
+  async passwords(address: ServerAddress): Promise<Passwords> {
+    return JSON.parse((await this.secrets.get(secretKey(address))) ?? '{}');
+  }
+
+  /** What `connectLive` and `connectDryRun` take. */
+  async addressWithPasswords({ address }: Profile): Promise<ServerAddress> {
+    requireTrust();
+    return { ...address, ...(await this.passwords(address)) };
+  }
+
+  /** Adds a profile, or puts it in the place of `previous`. */
+  async save(profile: Profile, passwords: Passwords, previous?: Profile): Promise<void> {
+    const key = secretKey(profile.address);
+    if (passwords.password || passwords.sentinelPassword) await this.secrets.store(key, JSON.stringify(passwords));
+    else await this.secrets.delete(key);
+    await this.replace(profile.scope, previous, [profile.stored]);
+  }
+
+  remove(profile: Profile): Promise<void> {
+    return this.replace(profile.scope, profile, []);
+  }
+
+  /** Leaves the other entries as they are, broken ones too, and drops a password that no profile needs any more. */
+  private async replace(scope: Scope, previous: Profile | undefined, replacement: StoredProfile[]): Promise<void> {
+    const entries = [settings()[scope] ?? []].flat() as (StoredProfile | undefined)[];
+    const at = previous ? entries.findIndex((entry) => entry?.name === previous.name) : -1;
+    const updated = at < 0 ? [...entries, ...replacement] : entries.toSpliced(at, 1, ...replacement);
+    const value = updated.length > 0 ? updated : undefined;
+    await vscode.workspace.getConfiguration('redisLua').update('servers', value, scope === 'user');
+    if (!previous) return;
+    const key = secretKey(previous.address);
+    if (!this.read().profiles.some(({ address }) => secretKey(address) === key)) await this.secrets.delete(key);
+  }
+}

@@ -1,0 +1,85 @@
+import { describeServer, parseServerUrl } from '../../runner/live/server-address';
+import { type Attributes, button, element, type Fields, type View } from '../panel/view';
+import type { StoredProfile, WritePolicy } from './profile';
+import type { Passwords } from './profiles';
+
+export interface ServerFormState {
+  heading: string;
+  fields: Fields;
+  hasPassword: boolean;
+  outcome?: { text: string; failed: boolean };
+}
+
+const POLICY_LABELS: Record<WritePolicy, string> = {
+  ask: 'Ask first, and offer a dry run',
+  never: 'Read-only: never write',
+  allow: 'Run with no question',
+};
+
+export function fieldsOf({ name, url, username, writes = 'ask', caFile, certFile, keyFile }: StoredProfile): Fields {
+  const entries = Object.entries({ name, url, username, writes, caFile, certFile, keyFile });
+  return Object.fromEntries(entries.map(([field, value]) => [field, [value ?? '']]));
+}
+
+/** What the form says. Credentials that were pasted as part of the URL are taken out of it. */
+export function readServerForm(fields: Fields): { stored: StoredProfile; passwords: Passwords } {
+  const text = (name: string): string | undefined => fields[name]?.[0].trim() || undefined;
+  const typed = text('url') ?? '';
+  const address = parseServerUrl(typed.includes('://') ? typed : `redis://${typed}`);
+  const { username, password, ...place } = address;
+  const url = describeServer({ ...place, sentinelMaster: encodeURIComponent(place.sentinelMaster ?? '') });
+  const stored: StoredProfile = {
+    name: text('name') ?? url.replace(/^.*?\/\//, ''),
+    url: 'path' in place.endpoints[0] ? url.replaceAll('%', '%25') : url,
+    username: text('username') ?? username,
+    writes: text('writes') as WritePolicy,
+    caFile: text('caFile'),
+    certFile: text('certFile'),
+    keyFile: text('keyFile'),
+  };
+  const sentinelPassword = fields.sentinelPassword?.[0] || undefined;
+  return { stored, passwords: { password: fields.password?.[0] || password, sentinelPassword } };
+}
+
+export function serverFormView({ heading, fields, hasPassword, outcome }: ServerFormState): View {
+  const field = (name: string, label: string, attributes: Attributes = {}): View =>
+    element('div.field', [
+      element('label', label, { for: name }),
+      element('input', [], { id: name, name, value: fields[name]?.[0], spellcheck: 'false', ...attributes }),
+    ]);
+  const choice = (type: string, name: string, value: string, label: string): View =>
+    element('label.choice', [element('input', [], { type, name, value, checked: fields[name]?.[0] === value }), label]);
+  const secret = { type: 'password', autocomplete: 'off' };
+  const placeholder = hasPassword ? 'Leave empty to keep the stored password' : 'None';
+  const rare = ['caFile', 'certFile', 'keyFile', 'sentinelPassword'];
+  return element('form', [
+    element('h1', heading),
+    element('h2', 'Connection'),
+    field('url', 'URL', { placeholder: 'redis://host:6379/0', 'data-focus': true }),
+    element('p.muted', 'Also rediss:// for TLS, unix:// and redis+sentinel://. For a cluster, name any node.'),
+    field('name', 'Name', { placeholder: 'The host and port' }),
+    field('username', 'User', { placeholder: 'default' }),
+    field('password', 'Password', { ...secret, placeholder }),
+    hasPassword && choice('checkbox', 'forget', 'yes', 'Forget the stored password'),
+    element('p.muted', "It is kept in VS Code's secret storage, and is sent only to this host and port."),
+    element(
+      'details',
+      [
+        element('summary', 'TLS files and Sentinel'),
+        field('caFile', 'CA certificate file'),
+        field('certFile', 'Client certificate file'),
+        field('keyFile', 'Client key file'),
+        field('sentinelPassword', 'Sentinel password', { ...secret, placeholder: 'The same as the password' }),
+      ],
+      { open: rare.some((name) => fields[name]?.[0]) },
+    ),
+    element('h2', 'When a script may write'),
+    Object.entries(POLICY_LABELS).map(([value, label]) => choice('radio', 'writes', value, label)),
+    outcome && element(outcome.failed ? 'p.problem' : 'p.success', outcome.text, { role: 'alert' }),
+    element('div.actions', [
+      button('Save', 'submit', { look: 'primary' }),
+      button('Test Connection', 'test'),
+      button('Cancel', 'cancel'),
+    ]),
+  ]);
+}

@@ -1,0 +1,92 @@
+import * as vscode from 'vscode';
+import type { EmbeddedTarget } from '../../runner/embedded/embedded-target';
+import type { ServerAddress } from '../../runner/live/server-address';
+import type { Target } from '../../runner/target';
+import { withProgress } from '../running/progress';
+import { allDestinations, type Destination, destinationId, destinationName, EMBEDDED } from './destination';
+import type { Profiles } from './profiles';
+
+const SELECTED = 'target';
+
+export async function connect(kind: 'live' | 'dry-run', address: ServerAddress): Promise<Target> {
+  if (kind === 'live') return (await import('../../runner/live/live-target')).connectLive(address);
+  return (await import('../../runner/dry-run/dry-run-target')).connectDryRun(address);
+}
+
+/** The selected target, this window's embedded engine, and the open connections. */
+export class Targets implements vscode.Disposable {
+  /** Fires when the selection or the saved servers change. */
+  readonly changed = new vscode.EventEmitter<void>();
+  /** Fired by whoever may have changed a target's keys or its script cache. */
+  readonly dataChanged = new vscode.EventEmitter<void>();
+  /** Present once something has needed the engine. */
+  startedEngine?: Promise<EmbeddedTarget>;
+  private readonly connections = new Map<string, { address: string; target: Promise<Target> }>();
+
+  constructor(
+    private readonly state: vscode.Memento,
+    private readonly profiles: Profiles,
+  ) {}
+
+  all(): Destination[] {
+    return allDestinations(this.profiles.read().profiles);
+  }
+
+  /** The embedded engine, unless the user chose a server that is still saved under that address. */
+  get current(): Destination {
+    const selected = this.state.get(SELECTED);
+    return this.all().find((destination) => destinationId(destination) === selected) ?? EMBEDDED;
+  }
+
+  async select(destination: Destination): Promise<void> {
+    await this.state.update(SELECTED, destinationId(destination));
+    this.changed.fire();
+  }
+
+  engine(): Promise<EmbeddedTarget> {
+    this.startedEngine ??= import('../../runner/embedded/embedded-target').then(
+      (bundle) => new bundle.EmbeddedTarget(),
+    );
+    return this.startedEngine;
+  }
+
+  /** A connection stays open for the next run, until its profile or password changes. */
+  async open(destination: Destination): Promise<Target> {
+    if (destination.kind === 'embedded') return this.engine();
+    const id = destinationId(destination);
+    const server = await this.profiles.addressWithPasswords(destination.profile);
+    const address = JSON.stringify(server);
+    const known = this.connections.get(id);
+    if (known?.address === address) return known.target;
+    this.close(id);
+    const target = connect(destination.kind, server);
+    this.connections.set(id, { address, target });
+    target.catch(() => this.connections.get(id)?.target === target && this.connections.delete(id));
+    return withProgress(`Connecting to ${destinationName(destination)}`, target);
+  }
+
+  disconnect(destination: Destination): void {
+    this.close(destinationId(destination));
+  }
+
+  /** Call when the saved servers may have changed. */
+  reload(): void {
+    const saved = new Set(this.all().map(destinationId));
+    for (const id of this.connections.keys()) if (!saved.has(id)) this.close(id);
+    this.changed.fire();
+  }
+
+  dispose(): void {
+    for (const id of this.connections.keys()) this.close(id);
+    this.startedEngine?.then((engine) => engine.close());
+  }
+
+  private close(id: string): void {
+    // Whoever asked for a connection that failed has been told.
+    this.connections
+      .get(id)
+      ?.target.then((target) => target.close())
+      .catch(() => {});
+    this.connections.delete(id);
+  }
+}

@@ -1,0 +1,86 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { isUserError } from '../../core/user-error';
+import type { WorkspaceScript } from '../../server/protocol';
+import { sentence } from '../display';
+import { cacheOwner, succeeded } from '../running/cache-commands';
+import type { Workbench } from '../workbench';
+
+/** A pause in typing or saving, after which the SHAs are read again. */
+const SETTLE_MS = 500;
+
+interface ScriptNode extends WorkspaceScript {
+  /** Missing where the target could not say. */
+  cached?: boolean;
+}
+
+/** For each SHA, whether the current target has it. */
+async function cachedShas({ targets }: Workbench, shas: string[]): Promise<Set<string>> {
+  const destination = cacheOwner(targets.current);
+  if (shas.length === 0 || (destination.kind === 'embedded' && !targets.startedEngine)) return new Set();
+  const target = await targets.open(destination);
+  const flags = succeeded(await target.send(['SCRIPT', 'EXISTS', ...shas])) as number[];
+  return new Set(shas.filter((_, at) => flags[at] === 1));
+}
+
+function stateOf({ sha, functions, cached }: ScriptNode): { kind: string; icon: string; text: string } {
+  if (functions.length > 0) return { kind: 'library', icon: 'library', text: functions.join(', ') };
+  if (!sha) return { kind: 'incomplete', icon: 'question', text: 'no SHA: part of its text is not known' };
+  const state = cached === undefined ? '' : cached ? ', cached' : ', not cached';
+  return { kind: 'script', icon: cached ? 'circle-filled' : 'circle-outline', text: sha.slice(0, 8) + state };
+}
+
+function itemOf(node: ScriptNode): vscode.TreeItem {
+  const uri = vscode.Uri.parse(node.uri);
+  const line = node.offset === undefined ? '' : `:${node.line + 1}`;
+  const selection = new vscode.Range(node.line, 0, node.line, 0);
+  const { kind, icon, text } = stateOf(node);
+  return {
+    label: path.posix.basename(uri.path) + line,
+    description: text,
+    tooltip: `${vscode.workspace.asRelativePath(uri)}${line}\n${kind === 'script' ? node.sha : text}`,
+    iconPath: new vscode.ThemeIcon(icon),
+    contextValue: kind,
+    command: { title: 'Open', command: 'vscode.open', arguments: [uri, line ? { selection } : {}] },
+  };
+}
+
+/** The workspace's scripts with their SHAs. VS Code asks for them only while the view is in sight. */
+export function showScriptsView(workbench: Workbench): vscode.Disposable {
+  const { targets, language } = workbench;
+  const redraw = new vscode.EventEmitter<void>();
+
+  async function getChildren(): Promise<ScriptNode[]> {
+    const scripts = await language.scripts();
+    try {
+      const cached = await cachedShas(workbench, [...new Set(scripts.flatMap(({ sha }) => sha ?? []))]);
+      view.message = undefined;
+      return scripts.map((script) => ({ ...script, cached: cached.has(script.sha ?? '') }));
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+      view.message = `The target did not say what it has cached. ${sentence(error.message)}`;
+      return scripts;
+    }
+  }
+
+  const treeDataProvider = { onDidChangeTreeData: redraw.event, getChildren, getTreeItem: itemOf };
+  const view: vscode.TreeView<ScriptNode> = vscode.window.createTreeView('redisLua.scripts', { treeDataProvider });
+  let timer: NodeJS.Timeout | undefined;
+  const redrawSoon = (): void => {
+    clearTimeout(timer);
+    timer = setTimeout(() => redraw.fire(), SETTLE_MS);
+  };
+  const { onDidSaveTextDocument, onDidCreateFiles, onDidDeleteFiles, onDidRenameFiles } = vscode.workspace;
+  const fileEvents: vscode.Event<unknown>[] = [
+    onDidSaveTextDocument,
+    onDidCreateFiles,
+    onDidDeleteFiles,
+    onDidRenameFiles,
+  ];
+  return vscode.Disposable.from(
+    view,
+    ...[targets.changed, targets.dataChanged].map(({ event }) => event(() => redraw.fire())),
+    ...fileEvents.map((event) => event(redrawSoon)),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => document.languageId === 'lua' && redrawSoon()),
+  );
+}
