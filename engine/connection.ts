@@ -1,6 +1,8 @@
 import type { Bytes } from '../core/bytes';
 import type { KeyType } from '../core/key-snapshot';
 import type { Protocol, Reply } from '../core/reply';
+import type { Client } from './clients/clients';
+import type { Transaction } from './clients/transactions';
 import type { Engine } from './engine';
 import type { Database } from './keyspace/database';
 import type { Random } from './random';
@@ -17,6 +19,8 @@ export interface Wait {
   timeout: number;
   /** The command to run again. */
   argv: Bytes[];
+  /** The answer when the time is up, if not a nil array. */
+  onTimeout?: Reply;
 }
 
 /** One client's state. A script has a connection of its own. */
@@ -26,6 +30,9 @@ export class Connection {
   /** False in a script, in EXEC and wherever nobody could answer later. */
   canBlock = false;
   wait?: Wait;
+  transaction?: Transaction;
+  /** Set where a client on a socket is behind this connection. */
+  client?: Client;
 
   constructor(
     readonly engine: Engine,

@@ -1,9 +1,15 @@
 import type { Bytes } from '../core/bytes';
-import { acceptsCount, type Command, findCommand } from '../core/catalog/catalog';
-import { errorReply, type Reply } from '../core/reply';
-import { HANDLERS } from './commands/families';
+import { type Command, findCommand } from '../core/catalog/catalog';
+import { errorReply, isError, type Reply } from '../core/reply';
+import { refusalOf, refuse, unknownCommand } from './clients/admission';
+import { BlockedClients } from './clients/blocked-clients';
+import { Channels } from './clients/channels';
+import { Clients } from './clients/clients';
+import { enqueue, Watches } from './clients/transactions';
+import { HANDLERS as FAMILIES } from './commands/families';
+import { Statistics } from './statistics';
 import { Connection } from './connection';
-import { notImplemented, ReplyError, wrongArity } from './errors';
+import { notImplemented, ReplyError } from './errors';
 import { Keyspace, type Loader } from './keyspace/keyspace';
 import { RandomSource } from './random';
 import type { ScriptObserver } from './scripting/observer';
@@ -21,6 +27,8 @@ export interface EngineOptions {
   loader?: Loader;
 }
 
+const HANDLERS = new Map(Object.entries(FAMILIES));
+
 /** Redis in memory: synchronous, deterministic, and with no I/O. */
 export class Engine {
   readonly keyspace: Keyspace;
@@ -28,6 +36,17 @@ export class Engine {
   readonly random: RandomSource;
   readonly watchdog: Watchdog;
   readonly scripting: Scripting;
+  readonly clients = new Clients();
+  readonly channels = new Channels(this.clients);
+  readonly blocked: BlockedClients;
+  readonly watches: Watches;
+  readonly statistics = new Statistics();
+  /** The tuning settings that were set. They change nothing. */
+  readonly tuning = new Map<string, Bytes>();
+  /** Set by a listener that serves other clients in the middle of a long script. */
+  busy?: 'SCRIPT' | 'FUNCTION';
+  /** Set by a listener once keys fill the memory limit. Commands that may add to them are then refused. */
+  full = false;
   flavor: 'redis' | 'valkey';
   clock: () => number;
   /** The clock's reading when the running command began, and that in whole milliseconds. */
@@ -42,6 +61,8 @@ export class Engine {
     this.keyspace = new Keyspace(options.loader);
     this.random = new RandomSource(options.seed);
     this.watchdog = options.watchdog ?? NO_LIMITS;
+    this.blocked = new BlockedClients(this);
+    this.watches = new Watches(this.keyspace);
     this.scripting = new Scripting(this);
   }
 
@@ -49,45 +70,65 @@ export class Engine {
     return new Connection(this, ++this.lastConnectionId);
   }
 
+  /** Forgets all that a connection watches, waits for and is subscribed to. */
   disconnect(connection: Connection): void {
-    connection.wait = undefined;
+    this.blocked.release(connection);
+    this.watches.clear(connection);
+    this.channels.leaveAll(connection);
+    this.clients.close(connection);
   }
 
   /** Reads the clock, and expires what is due. */
   tick(): void {
     this.time = this.clock();
     this.now = Math.floor(this.time);
-    this.keyspace.expire(this.now);
+    this.keyspace.expire(this.now, this.statistics);
   }
 
-  /** Runs a client's command. */
+  /** Runs a client's command. If that sets `connection.wait`, the reply is void, and the real one comes as mail. */
   execute(connection: Connection, argv: Bytes[]): Reply {
-    this.tick();
+    // While a script is busy, this runs in the middle of it, and must leave its clock and its keys alone.
+    if (!this.busy) this.tick();
     const command = findCommand(argv);
-    if (!command) {
-      const args = argv.slice(1).map((arg) => `'${arg}' `);
-      return errorReply(`ERR unknown command '${argv[0]}', with args beginning with: ${args.join('')}`);
-    }
-    if (!acceptsCount(command, argv.length)) return errorReply(wrongArity(command.name).text);
-    try {
-      return this.invoke(command, argv, connection);
-    } catch (error) {
-      if (error instanceof Abort) return errorReply(error.text);
-      throw error;
-    }
+    if (connection.client) connection.client.lastCommand = command?.name;
+    const refusal = command ? refusalOf(command, argv, connection) : unknownCommand(argv);
+    const reply = refusal === undefined ? this.accept(command as Command, argv, connection) : refuse(command, refusal, connection);
+    if (isError(reply)) this.statistics.countError(reply.text);
+    if (connection.wait) this.blocked.add(connection, command as Command);
+    if (!this.busy) this.blocked.serve();
+    return reply;
   }
 
   /** Runs a command whose arity is checked, with the clock standing still. An `Abort` passes through. */
   invoke(command: Command, argv: Bytes[], connection: Connection): Reply {
+    const tally = this.statistics.of(command);
+    tally.calls++;
     try {
-      const handler = HANDLERS[command.name];
+      const handler = HANDLERS.get(command.name);
       if (!handler) throw notImplemented(`'${command.name}'`);
       return handler(argv, connection);
     } catch (error) {
-      if (error instanceof ReplyError) return errorReply(error.text);
-      throw error;
+      if (!(error instanceof ReplyError)) throw error;
+      tally.failed++;
+      return errorReply(error.text);
     } finally {
       this.keyspace.finishCommand();
     }
+  }
+
+  /** As `invoke`, for a command that no script called: a limit ends it with an error reply. */
+  invokeWithinLimits(command: Command, argv: Bytes[], connection: Connection): Reply {
+    try {
+      return this.invoke(command, argv, connection);
+    } catch (error) {
+      if (error instanceof Abort) return errorReply(error.text);
+      // V8 has limits of its own on the size of a string or a Map.
+      if (error instanceof RangeError) return errorReply(`ERR too large for the embedded engine: ${error.message}`);
+      throw error;
+    }
+  }
+
+  private accept(command: Command, argv: Bytes[], connection: Connection): Reply {
+    return enqueue(command, argv, connection) ?? this.invokeWithinLimits(command, argv, connection);
   }
 }

@@ -13,6 +13,11 @@ export interface Stored {
   expiresAt: Integer | undefined;
 }
 
+export interface ExpiryCounts {
+  expiredKeys: number;
+  expiredFields: number;
+}
+
 interface Entry extends Stored, Expiring {
   key: Bytes;
 }
@@ -22,6 +27,8 @@ interface Entry extends Stored, Expiring {
  * and calls `changed` if it did change it. Keys expire only between commands, so no lookup checks the clock.
  */
 export class Database {
+  /** How many keys have an expiry. */
+  expiringCount = 0;
   private entries = new Dict<Entry>();
   private expiries = new ExpiryQueue<Entry>();
   /** The keys that the loader was asked for. */
@@ -127,6 +134,7 @@ export class Database {
     for (const key of keys) this.beforeChange(key);
     this.entries = new Dict();
     this.expiries = new ExpiryQueue();
+    this.expiringCount = 0;
     for (const key of keys) this.keyspace.announce(this, key);
   }
 
@@ -136,15 +144,22 @@ export class Database {
     for (const key of keys) for (const db of [this, other]) db.beforeChange(key);
     [this.entries, other.entries] = [other.entries, this.entries];
     [this.expiries, other.expiries] = [other.expiries, this.expiries];
+    [this.expiringCount, other.expiringCount] = [other.expiringCount, this.expiringCount];
     for (const key of keys) for (const db of [this, other]) this.keyspace.announce(db, key);
   }
 
   /** Removes the keys and hash fields that expired before `now`. */
-  expire(now: number): void {
+  expire(now: number, counts: ExpiryCounts): void {
     for (let entry = this.expiries.firstBefore(now); entry; entry = this.expiries.firstBefore(now)) {
       this.beforeChange(entry.key);
-      if (entry.expiresAt !== undefined && entry.expiresAt < now) this.put(entry.key, undefined);
-      else entry.value.dropExpired?.(now);
+      if (entry.expiresAt !== undefined && entry.expiresAt < now) {
+        this.put(entry.key, undefined);
+        counts.expiredKeys++;
+      } else {
+        const { size } = entry.value;
+        entry.value.dropExpired?.(now);
+        counts.expiredFields += size - entry.value.size;
+      }
       this.changed(entry.key);
     }
   }
@@ -167,6 +182,8 @@ export class Database {
   put(key: Bytes, stored: Stored | undefined): void {
     const old = this.entries.get(key);
     if (old) this.expiries.schedule(old, Infinity);
+    if (old?.expiresAt !== undefined) this.expiringCount--;
+    if (stored?.expiresAt !== undefined) this.expiringCount++;
     if (stored) {
       const entry: Entry = { key, value: stored.value, expiresAt: stored.expiresAt, slot: -1 };
       this.entries.set(key, entry);

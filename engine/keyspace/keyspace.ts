@@ -1,5 +1,5 @@
 import type { Bytes } from '../../core/bytes';
-import { Database, type Stored } from './database';
+import { Database, type ExpiryCounts, type Stored } from './database';
 import { Journal } from './journal';
 
 export const DATABASE_COUNT = 16;
@@ -45,8 +45,8 @@ export class Keyspace {
     this.journals = this.journals.filter((other) => other !== journal);
   }
 
-  expire(now: number): void {
-    for (const db of this.databases) db.expire(now);
+  expire(now: number, counts: ExpiryCounts): void {
+    for (const db of this.databases) db.expire(now, counts);
   }
 
   finishCommand(): void {

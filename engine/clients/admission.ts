@@ -1,0 +1,57 @@
+// The checks that Redis makes on a client's command before it runs or queues it.
+import type { Bytes } from '../../core/bytes';
+import { acceptsCount, COMMANDS, type Command } from '../../core/catalog/catalog';
+import { errorReply, type Reply } from '../../core/reply';
+import type { Connection } from '../connection';
+import { wrongArity } from '../errors';
+import { endTransaction } from './transactions';
+
+/** How much of a client's words Redis quotes in an error. */
+const QUOTED_BYTES = 128;
+
+const FOR_SUBSCRIBERS = /^(ping|quit|reset|[ps]?(un)?subscribe)$/;
+
+/** Redis formats these as C strings. */
+function excerpt(word: Bytes, room: number = QUOTED_BYTES): Bytes {
+  return word.slice(0, room).split('\0')[0];
+}
+
+export function unknownCommand(argv: Bytes[]): Bytes {
+  const container = COMMANDS.get(argv[0].toLowerCase());
+  if (container) return `ERR unknown subcommand '${excerpt(argv[1])}'. Try ${container.name.toUpperCase()} HELP.`;
+  let args = '';
+  for (let at = 1; at < argv.length && args.length < QUOTED_BYTES; at++) {
+    args += `'${excerpt(argv[at], QUOTED_BYTES - args.length)}' `;
+  }
+  return `ERR unknown command '${excerpt(argv[0])}'${args && `, with args beginning with: ${args}`}`;
+}
+
+/** The error for a command that may not run now, if it may not. */
+export function refusalOf(command: Command, argv: Bytes[], connection: Connection): Bytes | undefined {
+  const { engine, client } = connection;
+  const { name, flags } = command;
+  if (!acceptsCount(command, argv.length)) return wrongArity(name).text;
+  if (connection.transaction && flags.includes('no_multi')) return 'ERR Command not allowed inside a transaction';
+  if (!client) return undefined;
+  if (engine.full && flags.includes('denyoom')) return 'OOM the keys have filled the memory limit of the embedded engine';
+  if (connection.resp === 2 && engine.channels.isSubscriber(connection) && !FOR_SUBSCRIBERS.test(name)) {
+    return `ERR Can't execute '${name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`;
+  }
+  if (engine.busy && !flags.includes('allow_busy')) return busyError(engine.busy);
+  return undefined;
+}
+
+export function busyError(kind: 'SCRIPT' | 'FUNCTION'): Bytes {
+  return `BUSY Redis is busy running a script. You can only call ${kind} KILL or SHUTDOWN NOSAVE.`;
+}
+
+/** A refusal also dooms an open transaction. */
+export function refuse(command: Command | undefined, refusal: Bytes, connection: Connection): Reply {
+  if (command) connection.engine.statistics.of(command).rejected++;
+  if (command?.name === 'exec') {
+    endTransaction(connection);
+    return errorReply(`EXECABORT Transaction discarded because of: ${refusal.replace(/^ERR /, '')}`);
+  }
+  if (connection.transaction) connection.transaction.failed = true;
+  return errorReply(refusal);
+}

@@ -1,0 +1,58 @@
+import type { Bytes } from '../../core/bytes';
+import type { Command } from '../../core/catalog/catalog';
+import { NIL_ARRAY, type Reply } from '../../core/reply';
+import type { Connection, Wait } from '../connection';
+import type { Engine } from '../engine';
+import type { Database } from '../keyspace/database';
+import { KeyInterests } from './key-interests';
+
+/** Clients that wait in BLPOP, XREAD and the like. The listener keeps the time, and calls `timeOut`. */
+export class BlockedClients {
+  readonly commands = new Map<Connection, Command>();
+  readonly keys: KeyInterests;
+  private readonly changed = new Map<string, [Database, Bytes]>();
+
+  constructor(private readonly engine: Engine) {
+    this.keys = new KeyInterests(engine.keyspace, (_, db, key) => this.changed.set(`${db.index}:${key}`, [db, key]));
+  }
+
+  add(connection: Connection, command: Command): void {
+    this.commands.set(connection, command);
+    for (const key of connection.wait?.keys ?? []) this.keys.add(connection, key);
+  }
+
+  release(connection: Connection): void {
+    connection.wait = undefined;
+    if (this.commands.delete(connection)) this.keys.clear(connection);
+  }
+
+  answer(connection: Connection, reply: Reply): void {
+    this.release(connection);
+    this.engine.clients.post(connection, reply);
+  }
+
+  timeOut(connection: Connection): void {
+    this.answer(connection, connection.wait?.onTimeout ?? NIL_ARRAY);
+  }
+
+  /** Retries the clients whose keys changed, longest waiting first. A retry may change further keys. */
+  serve(): void {
+    if (this.changed.size === 0) return;
+    for (const [name, [db, key]] of this.changed) {
+      this.changed.delete(name);
+      for (const connection of this.keys.connectionsFor(db, key)) {
+        const wait = connection.wait as Wait;
+        if (wait.wakeOnDelete || db.peek(key)?.value.type === wait.type) this.retry(connection, wait);
+      }
+    }
+  }
+
+  private retry(connection: Connection, wait: Wait): void {
+    const command = this.commands.get(connection) as Command;
+    connection.wait = undefined;
+    // To INFO, a blocked command is one call.
+    this.engine.statistics.of(command).calls--;
+    const reply = this.engine.invokeWithinLimits(command, wait.argv, connection);
+    if (!connection.wait) this.answer(connection, reply);
+  }
+}

@@ -1,0 +1,81 @@
+import type { Bytes } from '../../../core/bytes';
+import { errorReply, OK } from '../../../core/reply';
+import type { Client } from '../../clients/clients';
+import type { Connection } from '../../connection';
+import { notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
+import type { Family, Handler } from '../handler';
+import { integerArgument } from '../numbers';
+
+/** For commands that mean something only on a socket. */
+export function clientOf({ client }: Connection): Client {
+  if (!client) throw new ReplyError('ERR this command needs a network connection: use redis-lua serve');
+  return client;
+}
+
+function plainWord(word: Bytes, what: string): Bytes {
+  if (/[^!-~]/.test(word)) throw new ReplyError(`ERR ${what} cannot contain spaces, newlines or special characters.`);
+  return word;
+}
+
+export function setClientName(connection: Connection, name: Bytes): void {
+  clientOf(connection).name = plainWord(name, 'Client names');
+}
+
+/** A switch about eviction or key ages, which the engine does not have. */
+const idleSwitch: Handler = (argv) => {
+  if (!/^(on|off)$/i.test(argv[2])) throw SYNTAX_ERROR;
+  return OK;
+};
+
+/** CLIENT REPLY SKIP drops its own reply and the next. */
+const MUTED_REPLIES = new Map(Object.entries({ on: 0, skip: 2, off: Infinity }));
+
+export const CLIENT_COMMANDS: Family = {
+  'client|id': (_, connection) => connection.id,
+  'client|getname': (_, connection) => connection.client?.name || null,
+
+  'client|setname'(argv, connection) {
+    setClientName(connection, argv[2]);
+    return OK;
+  },
+
+  'client|setinfo'([, , option, value], connection) {
+    const name = option.toLowerCase();
+    if (name !== 'lib-name' && name !== 'lib-ver') throw new ReplyError(`ERR Unrecognized option '${option}'`);
+    clientOf(connection).library[name] = plainWord(value, option);
+    return OK;
+  },
+
+  'client|reply'(argv, connection) {
+    const muted = MUTED_REPLIES.get(argv[2].toLowerCase());
+    if (muted === undefined) throw SYNTAX_ERROR;
+    const client = clientOf(connection);
+    client.mutedReplies = muted && Math.max(muted, client.mutedReplies);
+    return OK;
+  },
+
+  'client|unblock'(argv, { engine }) {
+    if (argv.length > 4) {
+      throw new ReplyError(`ERR unknown subcommand or wrong number of arguments for '${argv[1]}'. Try CLIENT HELP.`);
+    }
+    const reason = argv[3]?.toLowerCase() ?? 'timeout';
+    if (reason !== 'timeout' && reason !== 'error') {
+      throw new ReplyError('ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR');
+    }
+    const blocked = engine.clients.byId.get(integerArgument(argv[2]));
+    if (!blocked?.wait) return 0;
+    if (reason === 'timeout') engine.blocked.timeOut(blocked);
+    else engine.blocked.answer(blocked, errorReply('UNBLOCKED client unblocked via CLIENT UNBLOCK'));
+    return 1;
+  },
+
+  'client|tracking'(argv) {
+    if (argv[2].toLowerCase() === 'off') return OK;
+    throw notImplemented('client-side caching');
+  },
+
+  'client|getredir': () => -1,
+  'client|unpause': () => OK,
+  'client|no-evict': idleSwitch,
+  'client|no-touch': idleSwitch,
+};

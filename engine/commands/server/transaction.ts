@@ -1,0 +1,44 @@
+import { NIL_ARRAY, OK } from '../../../core/reply';
+import { endTransaction } from '../../clients/transactions';
+import { ReplyError } from '../../errors';
+import type { Family } from '../handler';
+
+export const TRANSACTION_COMMANDS: Family = {
+  multi(_, connection) {
+    if (connection.transaction) throw new ReplyError('ERR MULTI calls can not be nested');
+    connection.transaction = { queue: [], failed: false };
+    return OK;
+  },
+
+  discard(_, connection) {
+    if (!connection.transaction) throw new ReplyError('ERR DISCARD without MULTI');
+    endTransaction(connection);
+    return OK;
+  },
+
+  exec(_, connection) {
+    const { engine, transaction, canBlock } = connection;
+    if (!transaction) throw new ReplyError('ERR EXEC without MULTI');
+    const spoiled = engine.watches.spoiled.has(connection);
+    endTransaction(connection);
+    if (transaction.failed) throw new ReplyError('EXECABORT Transaction discarded because of previous errors.');
+    if (spoiled) return NIL_ARRAY;
+    connection.canBlock = false;
+    try {
+      return transaction.queue.map(([command, argv]) => engine.invokeWithinLimits(command, argv, connection));
+    } finally {
+      connection.canBlock = canBlock;
+    }
+  },
+
+  watch(argv, connection) {
+    if (connection.transaction) throw new ReplyError('ERR WATCH inside MULTI is not allowed');
+    for (const key of argv.slice(1)) connection.engine.watches.add(connection, key);
+    return OK;
+  },
+
+  unwatch(_, connection) {
+    connection.engine.watches.clear(connection);
+    return OK;
+  },
+};
