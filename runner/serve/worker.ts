@@ -1,0 +1,19 @@
+// The engine's thread of `redis-lua serve`.
+import { type MessagePort, workerData } from 'node:worker_threads';
+import { Engine } from '../../engine/engine';
+import { Limits } from '../embedded/limits';
+import { randomSeed, systemClock } from '../embedded/system-clock';
+import { answerWhileBusy } from './busy';
+import { Host } from './host';
+
+export interface ServeSetup {
+  wire: MessagePort;
+  port: number;
+  flavor?: 'redis' | 'valkey';
+}
+
+const { wire, port, flavor }: ServeSetup = workerData;
+const limits = new Limits();
+const engine = new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits, flavor });
+engine.clients.port = port;
+answerWhileBusy(engine, limits, new Host(engine, limits, wire));
