@@ -3,7 +3,7 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
 import { reportFailure, watchOutput, writeError } from './failure';
-import { CallCommand, withCallOptions, withServerOptions } from './options';
+import { CallCommand, wholeNumber, withCallOptions, withServerOptions } from './options';
 
 const program = new Command('redis-lua')
   .description('Run, lint, test and debug Redis Lua scripts, with no server needed.')
@@ -48,6 +48,12 @@ withCallOptions(
 withServerOptions(
   program.command('kill').description('stop the script or function that keeps a live server busy'),
 ).action(async (options) => exitWith(await (await import('./kill')).kill(options)));
+
+program
+  .command('serve')
+  .description('serve the embedded engine to Redis clients, on 127.0.0.1')
+  .option('--port <N>', 'the port; 0 picks a free one', wholeNumber(0, 65535), 6379)
+  .action(async (options) => exitWith(await (await import('./serve')).serve(options)));
 
 watchOutput();
 program.parseAsync().catch((error) => exitWith(reportFailure(error)));

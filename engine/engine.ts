@@ -7,14 +7,14 @@ import { Channels } from './clients/channels';
 import { Clients } from './clients/clients';
 import { enqueue, Watches } from './clients/transactions';
 import { HANDLERS as FAMILIES } from './commands/families';
-import { Statistics } from './statistics';
 import { Connection } from './connection';
 import { notImplemented, ReplyError } from './errors';
 import { Keyspace, type Loader } from './keyspace/keyspace';
 import { RandomSource } from './random';
-import type { ScriptObserver } from './scripting/observer';
+import type { ScriptObserver, ScriptRun } from './scripting/observer';
 import { Scripting } from './scripting/scripting';
 import { DEFAULT_SETTINGS, type Settings } from './settings';
+import { Statistics } from './statistics';
 import { Abort, NO_LIMITS, type Watchdog } from './watchdog';
 
 export interface EngineOptions {
@@ -44,9 +44,7 @@ export class Engine {
   /** The tuning settings that were set. They change nothing. */
   readonly tuning = new Map<string, Bytes>();
   /** Set by a listener that serves other clients in the middle of a long script. */
-  busy?: 'SCRIPT' | 'FUNCTION';
-  /** Set by a listener once keys fill the memory limit. Commands that may add to them are then refused. */
-  full = false;
+  busy?: { run: ScriptRun; killed: boolean };
   flavor: 'redis' | 'valkey';
   clock: () => number;
   /** The clock's reading when the running command began, and that in whole milliseconds. */
@@ -92,7 +90,8 @@ export class Engine {
     const command = findCommand(argv);
     if (connection.client) connection.client.lastCommand = command?.name;
     const refusal = command ? refusalOf(command, argv, connection) : unknownCommand(argv);
-    const reply = refusal === undefined ? this.accept(command as Command, argv, connection) : refuse(command, refusal, connection);
+    const reply =
+      refusal === undefined ? this.accept(command as Command, argv, connection) : refuse(command, refusal, connection);
     if (isError(reply)) this.statistics.countError(reply.text);
     if (connection.wait) this.blocked.add(connection, command as Command);
     if (!this.busy) this.blocked.serve();

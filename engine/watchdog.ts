@@ -4,12 +4,16 @@ export class Abort {
   constructor(readonly text: string) {}
 }
 
+export const SCRIPT_KILLED = 'ERR Script killed by user with SCRIPT KILL...';
+
 /** The engine's only link to limits and to other threads. Both methods may throw an `Abort`. */
 export interface Watchdog {
   /** Called about every few thousand steps of any work that may be long. */
   poll(): void;
   /** Called before an allocation that may be large. It is cheap for small sizes. */
   reserve(bytes: number): void;
+  /** Whether memory is used up, so that a client's command that may add to the keys is refused. */
+  isFull?(): boolean;
 }
 
 export const NO_LIMITS: Watchdog = { poll() {}, reserve() {} };

@@ -12,6 +12,7 @@ const entries = new Map(
     server: 'server/main.ts',
     'debug-adapter': 'debugger/main.ts',
     'debug-worker': 'debugger/worker.ts',
+    'serve-worker': 'runner/serve/worker.ts',
     worker: 'runner/embedded/worker.ts',
   }).filter(([, file]) => existsSync(path.join(root, file))),
 );

@@ -4,6 +4,7 @@ import { acceptsCount, COMMANDS, type Command } from '../../core/catalog/catalog
 import { errorReply, type Reply } from '../../core/reply';
 import type { Connection } from '../connection';
 import { wrongArity } from '../errors';
+import type { ScriptRun } from '../scripting/observer';
 import { endTransaction } from './transactions';
 
 /** How much of a client's words Redis quotes in an error. */
@@ -33,15 +34,17 @@ export function refusalOf(command: Command, argv: Bytes[], connection: Connectio
   if (!acceptsCount(command, argv.length)) return wrongArity(name).text;
   if (connection.transaction && flags.includes('no_multi')) return 'ERR Command not allowed inside a transaction';
   if (!client) return undefined;
-  if (engine.full && flags.includes('denyoom')) return 'OOM the keys have filled the memory limit of the embedded engine';
+  if (flags.includes('denyoom') && engine.watchdog.isFull?.())
+    return 'OOM the keys have filled the memory limit of the embedded engine';
   if (connection.resp === 2 && engine.channels.isSubscriber(connection) && !FOR_SUBSCRIBERS.test(name)) {
     return `ERR Can't execute '${name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`;
   }
-  if (engine.busy && !flags.includes('allow_busy')) return busyError(engine.busy);
+  if (engine.busy && !flags.includes('allow_busy')) return busyError(engine.busy.run);
   return undefined;
 }
 
-export function busyError(kind: 'SCRIPT' | 'FUNCTION'): Bytes {
+export function busyError(run: ScriptRun): Bytes {
+  const kind = run.functionName === undefined ? 'SCRIPT' : 'FUNCTION';
   return `BUSY Redis is busy running a script. You can only call ${kind} KILL or SHUTDOWN NOSAVE.`;
 }
 

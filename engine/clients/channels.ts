@@ -20,7 +20,9 @@ export class Channels {
   }
 
   isSubscriber(connection: Connection): boolean {
-    return this.count(connection, 'channels') + this.count(connection, 'patterns') + this.count(connection, 'shards') > 0;
+    return (
+      this.count(connection, 'channels') + this.count(connection, 'patterns') + this.count(connection, 'shards') > 0
+    );
   }
 
   leaveAll(connection: Connection): void {

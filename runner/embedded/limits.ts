@@ -1,6 +1,6 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { Abort, type Watchdog } from '../../engine/watchdog';
+import { Abort, SCRIPT_KILLED, type Watchdog } from '../../engine/watchdog';
 import { MEMORY_LIMIT_MB } from './spawn';
 import type { StopSignal } from './stop-signal';
 
@@ -35,6 +35,8 @@ export class Limits implements Watchdog {
   private reserved = 0;
   private ceiling = MEMORY_LIMIT_MB * MB;
   private exceeded = false;
+  private full = false;
+  private fullKnownUntil = 0;
 
   constructor(private readonly signal?: StopSignal) {}
 
@@ -64,7 +66,7 @@ export class Limits implements Watchdog {
 
   poll(): void {
     this.onPoll?.();
-    if (this.signal?.raised) throw new Abort('ERR Script killed by user with SCRIPT KILL...');
+    if (this.signal?.raised) throw new Abort(SCRIPT_KILLED);
     const now = performance.now();
     if (now > this.deadline) throw new Abort(`ERR stopped at the time limit of ${this.timeoutMs} ms`);
     if (now > this.nextMemoryCheck) {
@@ -81,8 +83,16 @@ export class Limits implements Watchdog {
     this.poll();
   }
 
-  /** Whether `bytes` more would pass the memory limit. */
-  lacksRoomFor(bytes: number): boolean {
+  isFull(): boolean {
+    const now = performance.now();
+    if (now < this.fullKnownUntil) return this.full;
+    this.full = this.lacksRoomFor(0);
+    // A "yes" takes a collection of the whole heap, so it stands for a few times as long as that took.
+    this.fullKnownUntil = now + MEMORY_CHECK_MS + 4 * (performance.now() - now);
+    return this.full;
+  }
+
+  private lacksRoomFor(bytes: number): boolean {
     if (bytes > this.ceiling) return true;
     return memoryInUse() + bytes > this.ceiling + GARBAGE_ALLOWANCE && liveMemory() + bytes > this.ceiling;
   }

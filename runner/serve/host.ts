@@ -15,8 +15,6 @@ const FLUSH_BYTES = 64 * 1024;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Redis looks for expired keys ten times a second, which blocked clients can notice. */
 const HOUSEKEEPING_MS = 100;
-/** How much input may come between two looks at the memory in use. */
-const MEMORY_CHECK_BYTES = 2 ** 20;
 
 /** A web page can make a browser send these, and commands after them. */
 const HTTP_WORD = /^(post|host:)$/i;
@@ -41,7 +39,6 @@ export class Host {
   private readonly byConnection = new Map<Connection, Session>();
   /** Sessions that may have a request to run. */
   private readonly ready = new Set<Session>();
-  private uncheckedBytes = 0;
 
   constructor(
     private readonly engine: Engine,
@@ -74,8 +71,6 @@ export class Host {
     else if (kind === 'mark') this.post('taken', id);
     else if (kind === 'taken') session.backlog.taken();
     else if (kind === 'close') session.ended = true;
-    this.uncheckedBytes += bytes.length;
-    if (this.uncheckedBytes > MEMORY_CHECK_BYTES) this.checkMemory();
     this.ready.add(session);
     this.runReady();
   }
@@ -191,11 +186,6 @@ export class Host {
     clearTimeout(session.timer);
     this.byConnection.delete(session.connection);
     if (this.sessions.delete(session.id)) this.post('close', session.id);
-  }
-
-  private checkMemory(): void {
-    this.uncheckedBytes = 0;
-    this.engine.full = this.limits.lacksRoomFor(0);
   }
 
   private keepHouse(): void {

@@ -46,7 +46,9 @@ export async function listen(port: number, wire: MessagePort): Promise<Listener>
     await once(server.listen(port, '127.0.0.1'), 'listening');
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    throw new UserError(`cannot listen on 127.0.0.1:${port}: ${code === 'EADDRINUSE' ? 'the port is in use' : message}`);
+    throw new UserError(
+      `cannot listen on 127.0.0.1:${port}: ${code === 'EADDRINUSE' ? 'the port is in use' : message}`,
+    );
   }
 
   wire.on('message', ([kind, id, bytes = '']: WireMessage) => {

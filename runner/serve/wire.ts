@@ -2,7 +2,11 @@
 import type { Bytes } from '../../core/bytes';
 
 /** `taken` confirms the bytes up to the other side's last `mark`, so that neither side runs far ahead. */
-export type WireMessage = [kind: 'open' | 'data' | 'mark' | 'taken' | 'close' | 'shutdown', socket: number, bytes?: Bytes];
+export type WireMessage = [
+  kind: 'open' | 'data' | 'mark' | 'taken' | 'close' | 'shutdown',
+  socket: number,
+  bytes?: Bytes,
+];
 
 const MARK_EVERY_BYTES = 2 ** 20;
 

@@ -37,7 +37,9 @@ function describe(connection: Connection): Bytes {
     multi: connection.transaction?.queue.length ?? -1,
     watch: watches.keyCountOf(connection),
     // We have no such buffers, but client libraries expect to parse these fields.
-    ...Object.fromEntries(['qbuf', 'qbuf-free', 'argv-mem', 'multi-mem', 'obl', 'oll', 'omem', 'tot-mem'].map((name) => [name, 0])),
+    ...Object.fromEntries(
+      ['qbuf', 'qbuf-free', 'argv-mem', 'multi-mem', 'obl', 'oll', 'omem', 'tot-mem'].map((name) => [name, 0]),
+    ),
     events: 'r',
     cmd: client.lastCommand ?? 'NULL',
     user: 'default',

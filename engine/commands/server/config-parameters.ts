@@ -20,7 +20,9 @@ const INT32_MAX = 2 ** 31 - 1;
 const UNITS: Record<string, number> = { '': 1, b: 1, k: 1e3, kb: 2 ** 10, m: 1e6, mb: 2 ** 20, g: 1e9, gb: 2 ** 30 };
 
 function within(value: Integer, min: Integer, max: Integer): ReturnType<Parser> {
-  return value >= min && value <= max ? `${value}` : { refusal: `argument must be between ${min} and ${max} inclusive` };
+  return value >= min && value <= max
+    ? `${value}`
+    : { refusal: `argument must be between ${min} and ${max} inclusive` };
 }
 
 function integer(min: Integer = 0, max: Integer = INT64_MAX): Parser {

@@ -33,7 +33,10 @@ export const DATABASE_COMMANDS: Family = {
   },
 
   swapdb(argv, connection) {
-    const numbers = [databaseNumber(argv[1], 'ERR invalid first DB index'), databaseNumber(argv[2], 'ERR invalid second DB index')];
+    const numbers = [
+      databaseNumber(argv[1], 'ERR invalid first DB index'),
+      databaseNumber(argv[2], 'ERR invalid second DB index'),
+    ];
     const [first, second] = numbers.map((index) => databaseAt(index, connection));
     if (first !== second) first.swap(second);
     return OK;

@@ -6,6 +6,7 @@ import { CONNECTION_COMMANDS } from './connection';
 import { DATABASE_COMMANDS } from './databases';
 import { INFO_COMMANDS } from './info';
 import { INTROSPECTION_COMMANDS } from './introspection';
+import { KILL_COMMANDS } from './kill';
 import { PUBSUB_COMMANDS } from './pubsub';
 import { STANDALONE_COMMANDS } from './standalone';
 import { TRANSACTION_COMMANDS } from './transaction';
@@ -19,6 +20,7 @@ export const SERVER_COMMANDS: Family = {
   ...CONNECTION_COMMANDS,
   ...DATABASE_COMMANDS,
   ...INFO_COMMANDS,
+  ...KILL_COMMANDS,
   ...PUBSUB_COMMANDS,
   ...STANDALONE_COMMANDS,
   ...TRANSACTION_COMMANDS,

@@ -66,7 +66,9 @@ const SECTIONS: Record<string, (engine: Engine) => Fields> = {
     Object.fromEntries([...statistics.errors].map(([code, count]) => [`errorstat_${code}`, `count=${count}`])),
   Cluster: () => ({ cluster_enabled: 0 }),
   Keyspace: ({ keyspace }) =>
-    Object.fromEntries(keyspace.databases.filter((db) => db.size > 0).map((db) => [`db${db.index}`, describeDatabase(db)])),
+    Object.fromEntries(
+      keyspace.databases.filter((db) => db.size > 0).map((db) => [`db${db.index}`, describeDatabase(db)]),
+    ),
 };
 
 export const INFO_COMMANDS: Family = {
@@ -74,7 +76,9 @@ export const INFO_COMMANDS: Family = {
     const wanted = new Set(argv.length > 1 ? argv.slice(1).map((name) => name.toLowerCase()) : ['default']);
     const all = wanted.has('all') || wanted.has('everything');
     const sections = Object.entries(SECTIONS)
-      .filter(([title]) => all || wanted.has(title.toLowerCase()) || (wanted.has('default') && title !== 'Commandstats'))
+      .filter(
+        ([title]) => all || wanted.has(title.toLowerCase()) || (wanted.has('default') && title !== 'Commandstats'),
+      )
       .map(([title, fields]) => [`# ${title}`, ...Object.entries(fields(engine)).map((field) => field.join(':')), '']);
     return verbatimReply(sections.map((lines) => lines.join('\r\n')).join('\r\n'));
   },

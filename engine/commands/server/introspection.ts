@@ -1,7 +1,14 @@
 // COMMAND and each container's HELP, from the catalog.
 import type { Bytes } from '../../../core/bytes';
 import { type Argument, argumentsOf } from '../../../core/catalog/arguments';
-import { acceptsCount, allCommands, COMMANDS, type Command, findCommand, type KeySpec } from '../../../core/catalog/catalog';
+import {
+  acceptsCount,
+  allCommands,
+  COMMANDS,
+  type Command,
+  findCommand,
+  type KeySpec,
+} from '../../../core/catalog/catalog';
 import { keyPositions, specPositions } from '../../../core/catalog/key-positions';
 import { mapReply, type Reply, setReply, statusReply } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
@@ -28,13 +35,19 @@ function keySpecInfo({ flags, index, keyword, range, counted }: KeySpec): Reply 
 
 function info(command: Command): Reply {
   const { name, arity, flags, keyRange, categories, tips, keySpecs, subcommands } = command;
-  const rest = [setReply(tips), setReply(keySpecs.map(keySpecInfo)), subcommands ? [...subcommands.values()].map(info) : setReply([])];
+  const rest = [
+    setReply(tips),
+    setReply(keySpecs.map(keySpecInfo)),
+    subcommands ? [...subcommands.values()].map(info) : setReply([]),
+  ];
   return [name, arity, flagSet(flags), ...keyRange, flagSet(categories), ...rest];
 }
 
 function argumentDocs(argument: Argument): Reply {
   const { name, type, token, since, optional, multiple, multipleToken } = argument;
-  const flags = Object.entries({ optional, multiple, multiple_token: multipleToken }).flatMap(([flag, set]) => (set ? flag : []));
+  const flags = Object.entries({ optional, multiple, multiple_token: multipleToken }).flatMap(([flag, set]) =>
+    set ? flag : [],
+  );
   return record({
     name,
     type,
@@ -81,7 +94,8 @@ function keysOf(words: Bytes[]): { key: Bytes; flags: string[] }[] {
   if (command.keySpecs.every(({ flags }) => flags.includes('not_key'))) {
     throw new ReplyError('ERR The command has no key arguments');
   }
-  if (!acceptsCount(command, words.length)) throw new ReplyError('ERR Invalid number of arguments specified for command');
+  if (!acceptsCount(command, words.length))
+    throw new ReplyError('ERR Invalid number of arguments specified for command');
   const positions = keyPositions(command, words);
   if (positions.length === 0 && !command.flags.includes('no_mandatory_keys')) {
     throw new ReplyError('ERR Invalid arguments specified for command');
@@ -108,12 +122,17 @@ function help({ name, subcommands }: Command): Handler {
 const listInfo: Handler = (argv) => named(argv).map((command) => (command ? info(command) : null));
 
 export const INTROSPECTION_COMMANDS: Family = {
-  ...Object.fromEntries([...COMMANDS.values()].flatMap((each) => (each.subcommands ? [[`${each.name}|help`, help(each)]] : []))),
+  ...Object.fromEntries(
+    [...COMMANDS.values()].flatMap((each) => (each.subcommands ? [[`${each.name}|help`, help(each)]] : [])),
+  ),
   command: listInfo,
   'command|info': listInfo,
   'command|count': () => COMMANDS.size,
   'command|docs': (argv) => docs(named(argv).filter((command) => command !== undefined)),
-  'command|list': (argv) => allCommands().filter(listFilter(argv)).map(({ name }) => name),
+  'command|list': (argv) =>
+    allCommands()
+      .filter(listFilter(argv))
+      .map(({ name }) => name),
   'command|getkeys': (argv) => keysOf(argv.slice(2)).map(({ key }) => key),
   'command|getkeysandflags': (argv) => keysOf(argv.slice(2)).map(({ key, flags }) => [key, flagSet(flags)]),
 };

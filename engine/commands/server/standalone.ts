@@ -50,7 +50,7 @@ export const STANDALONE_COMMANDS: Family = {
       throw SYNTAX_ERROR;
     }
     if (options.has('abort')) throw new ReplyError('ERR No shutdown in progress.');
-    if (engine.busy && !options.has('nosave')) throw new ReplyError(busyError(engine.busy));
+    if (engine.busy && !options.has('nosave')) throw new ReplyError(busyError(engine.busy.run));
     if (options.has('save')) throw notImplemented('saving to disk');
     clientOf(connection).mutedReplies = 1;
     engine.clients.shuttingDown = true;
