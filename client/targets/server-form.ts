@@ -26,11 +26,15 @@ export function readServerForm(fields: Fields): { stored: StoredProfile; passwor
   const text = (name: string): string | undefined => fields[name]?.[0].trim() || undefined;
   const typed = text('url') ?? '';
   const address = parseServerUrl(typed.includes('://') ? typed : `redis://${typed}`);
-  const { username, password, ...place } = address;
-  const url = describeServer({ ...place, sentinelMaster: encodeURIComponent(place.sentinelMaster ?? '') });
+  const { username, password, endpoints, sentinelMaster } = address;
+  const url = describeServer({
+    ...address,
+    endpoints: endpoints.map((at) => ('path' in at ? { path: at.path.replace(/[%?]/g, encodeURIComponent) } : at)),
+    sentinelMaster: sentinelMaster && encodeURIComponent(sentinelMaster),
+  });
   const stored: StoredProfile = {
     name: text('name') ?? url.replace(/^.*?\/\//, ''),
-    url: 'path' in place.endpoints[0] ? url.replaceAll('%', '%25') : url,
+    url,
     username: text('username') ?? username,
     writes: text('writes') as WritePolicy,
     caFile: text('caFile'),

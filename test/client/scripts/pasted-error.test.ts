@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { readMention } from '../../../client/scripts/pasted-error';
+
+const SHA = 'e0e1f9fabfc9d4800c877a703b823ac0578ff8db';
+
+test.each([
+  SHA.toUpperCase(),
+  `ReplyError: ERR boom script: ${SHA}, on @user_script:3.`,
+  `ERR Error running script (call to f_${SHA}): @user_script:3: boom`,
+  `trace=${'a'.repeat(64)} evalsha ${SHA} ${SHA}`,
+])('finds the SHA in %s', (text) => expect(readMention(text)?.shas).toEqual([SHA]));
+
+test("finds a function's name, and nothing in other text", () => {
+  expect(readMention('ERR boom script: take_one, on @user_function:7.')?.functionName).toBe('take_one');
+  expect(readMention('ERR unknown command')).toBeUndefined();
+});
