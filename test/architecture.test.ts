@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import { expect, test } from 'vitest';
+
+const BELOW = {
+  core: [],
+  engine: ['core'],
+  runner: ['core', 'engine'],
+  server: ['core'],
+  debugger: ['core', 'engine', 'runner'],
+  client: ['core', 'runner', 'server', 'debugger'],
+  cli: ['core', 'runner', 'server', 'debugger'],
+};
+
+const imports = globSync(Object.keys(BELOW).map((layer) => `${layer}/**/*.ts`)).flatMap((file) =>
+  [...readFileSync(file, 'utf8').matchAll(/\b(?:from |import ?\(?|require\()'([^'\n]+)'\)?[;.)]/g)].map(([, name]) => ({
+    file,
+    target: name.startsWith('.') ? path.posix.join(path.posix.dirname(file), name) : name,
+    local: name.startsWith('.'),
+  })),
+);
+
+test('imports only point down', () => {
+  const upward = imports.filter(({ file, target, local }) => {
+    const [from, to] = [file, target].map((name) => name.split('/')[0]);
+    return local && to !== from && !to.endsWith('.json') && !BELOW[from].includes(to);
+  });
+  expect(upward).toEqual([]);
+});
+
+test.each([
+  [/^fengari/, /^engine\/lua\//],
+  [/^luaparse$/, /^(core\/lua|server)\//],
+  [/^vscode$|^vscode-languageclient/, /^client\//],
+  [/^vscode-languageserver/, /^(server\/(?!analysis|rules)|cli\/)/],
+  [/^@redis\/client/, /^runner\/live\//],
+])('%s is imported only in %s', (library, home) => {
+  const users = imports.filter(({ target, local }) => !local && library.test(target)).map(({ file }) => file);
+  expect(users).not.toEqual([]);
+  expect(users.filter((file) => !home.test(file))).toEqual([]);
+});
+
+test('the engine does no I/O', () => {
+  const io = /^node:(fs|net|http|child_process|worker_threads|os)/;
+  expect(imports.filter(({ file, target }) => file.startsWith('engine/') && io.test(target))).toEqual([]);
+});
