@@ -16,6 +16,8 @@ export interface ScriptRun {
 /** Follows scripts as they run: for traces, coverage, BUSY and the debugger. Lines are those of `source`. */
 export interface ScriptObserver {
   started?(run: ScriptRun): void;
+  /** Before a library's own code runs, in FUNCTION LOAD. If this is set, `line` follows that code too. */
+  loading?(source: Bytes): void;
   /** Before each `redis.call` or `redis.pcall` whose arguments are valid. */
   calling?(argv: Bytes[]): void;
   /** After it, with the reply as the command gave it. */

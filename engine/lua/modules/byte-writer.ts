@@ -1,0 +1,59 @@
+import type { Bytes } from '../../../core/bytes';
+import { reserve } from '../runtime';
+
+/** Copying a shorter string byte by byte is quicker than a call into Node. */
+const SHORT_STRING = 48;
+
+/** Builds an encoder's output. It asks the watchdog before it grows, as shared tables can make the output explode. */
+export class ByteWriter {
+  buffer: Buffer = Buffer.allocUnsafe(256);
+  length = 0;
+
+  /** Adds `count` bytes for the caller to fill, and gives their offset. It may replace `buffer`. */
+  extend(count: number): number {
+    const start = this.length;
+    if (start + count > this.buffer.length) this.grow(start + count);
+    this.length = start + count;
+    return start;
+  }
+
+  byte(value: number): void {
+    const at = this.extend(1);
+    this.buffer[at] = value;
+  }
+
+  bytes(text: Bytes): void {
+    const at = this.extend(text.length);
+    const { buffer } = this;
+    if (text.length > SHORT_STRING) buffer.write(text, at, 'latin1');
+    else for (let i = 0; i < text.length; i++) buffer[at + i] = text.charCodeAt(i);
+  }
+
+  /** A whole number in two's complement, cut to 64 bits. Any bytes beyond the eighth are zero. */
+  integer(value: number, size: number, bigEndian: boolean): void {
+    const at = this.extend(size);
+    const high = Math.floor(value / 2 ** 32);
+    for (let i = 0; i < size; i++) {
+      this.buffer[bigEndian ? at + size - 1 - i : at + i] = i < 8 ? (i < 4 ? value : high) >>> (8 * (i & 3)) : 0;
+    }
+  }
+
+  float(value: number, size: 4 | 8, bigEndian: boolean): void {
+    const at = this.extend(size);
+    if (size === 4) this.buffer[bigEndian ? 'writeFloatBE' : 'writeFloatLE'](value, at);
+    else this.buffer[bigEndian ? 'writeDoubleBE' : 'writeDoubleLE'](value, at);
+  }
+
+  finish(): Bytes {
+    reserve(this.length);
+    return this.buffer.toString('latin1', 0, this.length);
+  }
+
+  private grow(needed: number): void {
+    const size = Math.max(needed + 64, this.buffer.length * 2);
+    reserve(size);
+    const grown = Buffer.allocUnsafe(size);
+    this.buffer.copy(grown, 0, 0, this.length);
+    this.buffer = grown;
+  }
+}

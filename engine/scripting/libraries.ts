@@ -1,0 +1,147 @@
+import { type Bytes, sha1 } from '../../core/bytes';
+import { BAD_NAME, isFunctionName, parseShebang } from '../../core/script/shebang';
+import type { Engine } from '../engine';
+import { ReplyError } from '../errors';
+import { tableOf } from '../lua/modules/c-api';
+import { asString, LuaTable, type LuaValue, protectGlobals, type Results } from '../lua/runtime';
+import { Abort, type Watchdog } from '../watchdog';
+import { compile } from './compile';
+import { loadTimeMembers } from './redis-api';
+import { type Registration, readRegistration } from './register-function';
+import type { Runnable } from './run';
+import { applyFlavor, createSandbox, type Sandbox } from './sandbox';
+import { apiError } from './script-errors';
+
+/** Redis gives a library this long to register its functions. */
+const LOAD_TIMEOUT_MS = 500;
+/** Like Redis, we look at the clock only after much work, so a short library loads on the busiest machine. */
+const POLLS_BEFORE_TIMEOUT = 50;
+
+export interface LibraryFunction extends Runnable, Registration {
+  functionName: Bytes;
+  flags: Registration['flags'];
+}
+
+export interface Library {
+  name: Bytes;
+  source: Bytes;
+  functions: LibraryFunction[];
+}
+
+interface Loading {
+  /** By lower-case name. */
+  registered: Map<Bytes, Registration>;
+  deadline: number;
+  polls: number;
+}
+
+/** The Function libraries. Their names heed letter case, and the names of functions do not. */
+export class Libraries {
+  sandbox?: Sandbox;
+  readonly byName = new Map<Bytes, Library>();
+  /** By lower-case name. */
+  readonly functions = new Map<Bytes, LibraryFunction>();
+  private loading?: Loading;
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Gives the library's name. If it fails, nothing has changed. */
+  load(source: Bytes, replace: boolean): Bytes {
+    const shebang = parseShebang(source, 'library');
+    if (!shebang) throw new ReplyError('ERR Missing library metadata');
+    const { name, problem } = shebang;
+    if (problem || name === undefined) throw new ReplyError(`ERR ${problem}`);
+    const old = this.byName.get(name);
+    if (old && !replace) throw new ReplyError(`ERR Library '${name}' already exists`);
+    this.sandbox ??= createSandbox(this.engine, 'functions', this.timedWatchdog());
+    const origin = { sandbox: this.sandbox, source, sha: sha1(source) };
+    const functions = this.register(this.sandbox, source, shebang.length).map((entry) => ({ ...origin, ...entry }));
+    if (functions.length === 0) throw new ReplyError('ERR No functions registered');
+    for (const { functionName } of functions) {
+      const taken = this.find(functionName);
+      if (taken && taken.source !== old?.source) throw new ReplyError(`ERR Function ${functionName} already exists`);
+    }
+    this.delete(name);
+    this.byName.set(name, { name, source, functions });
+    for (const entry of functions) this.functions.set(entry.functionName.toLowerCase(), entry);
+    return name;
+  }
+
+  find(name: Bytes): LibraryFunction | undefined {
+    return this.functions.get(name.toLowerCase());
+  }
+
+  delete(name: Bytes): boolean {
+    for (const { functionName } of this.byName.get(name)?.functions ?? []) {
+      this.functions.delete(functionName.toLowerCase());
+    }
+    return this.byName.delete(name);
+  }
+
+  flush(): void {
+    this.sandbox = undefined;
+    this.byName.clear();
+    this.functions.clear();
+  }
+
+  /** Runs the library's code, which sees only the load-time API. Afterwards its functions see the usual globals. */
+  private register({ lua }: Sandbox, source: Bytes, start: number): Registration[] {
+    const failure = 'ERR Error compiling function';
+    const chunk = compile(lua, source.slice(start), '@user_function', failure, this.loadTimeGlobals());
+    const { observer } = this.engine;
+    const registered = new Map<Bytes, Registration>();
+    lua.setHooks({ line: observer?.loading && observer.line?.bind(observer) });
+    observer?.loading?.(source);
+    this.loading = { registered, deadline: performance.now() + LOAD_TIMEOUT_MS, polls: 0 };
+    try {
+      const outcome = lua.run(chunk, []);
+      if (outcome.kind === 'returned') return [...registered.values()];
+      const text = outcome.kind === 'aborted' ? outcome.abort.text : describeError(outcome.error);
+      throw new ReplyError(`ERR Error registering functions: ${text}`);
+    } finally {
+      this.loading = undefined;
+      chunk.upvals[0].value = lua.globals;
+    }
+  }
+
+  private loadTimeGlobals(): LuaTable {
+    const api = tableOf({
+      register_function: (args: LuaValue[]): Results => this.registerFunction(args),
+      ...loadTimeMembers(this.engine),
+    });
+    const globals = tableOf({ redis: api });
+    applyFlavor(globals, this.engine.flavor);
+    protectGlobals(api);
+    protectGlobals(globals);
+    return globals;
+  }
+
+  private registerFunction(args: LuaValue[]): Results {
+    if (!this.loading) throw apiError('redis.register_function can only be called on FUNCTION LOAD command');
+    const entry = readRegistration(args);
+    const key = entry.functionName.toLowerCase();
+    if (!isFunctionName(key)) throw apiError(BAD_NAME);
+    if (this.loading.registered.has(key)) throw apiError('Function already exists in the library');
+    this.loading.registered.set(key, entry);
+    return [];
+  }
+
+  private timedWatchdog(): Watchdog {
+    const { watchdog } = this.engine;
+    return {
+      reserve: (bytes: number): void => watchdog.reserve(bytes),
+      poll: (): void => {
+        const { loading } = this;
+        if (loading && ++loading.polls > POLLS_BEFORE_TIMEOUT && performance.now() > loading.deadline) {
+          throw new Abort('ERR FUNCTION LOAD timeout');
+        }
+        watchdog.poll();
+      },
+    };
+  }
+}
+
+function describeError(error: LuaValue): Bytes {
+  if (error instanceof LuaTable) return asString(error.get('err')) ?? 'ERR unknown error';
+  return `ERR ${asString(error)}`;
+}

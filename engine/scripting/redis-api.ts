@@ -1,0 +1,144 @@
+import { type Bytes, sha1 } from '../../core/bytes';
+import { acceptsCount, findCommand } from '../../core/catalog/catalog';
+import type { Engine } from '../engine';
+import { tableOf } from '../lua/modules/c-api';
+import {
+  asNumber,
+  asString,
+  cString,
+  currentLine,
+  LuaError,
+  type LuaTable,
+  type LuaValue,
+  type Results,
+  spend,
+} from '../lua/runtime';
+import { debugText } from './debug-text';
+import { callCommand, toWords } from './redis-call';
+import type { ActiveRun } from './run';
+import { apiError } from './script-errors';
+import { errorTable, singleField } from './to-lua';
+
+const NOTHING: Results = [];
+
+/** C's cast to an int: what is no number is 0, and what does not fit is the least int. */
+function intOf(value: LuaValue): number {
+  const number = asNumber(value) ?? 0;
+  return Math.abs(number) < 2 ** 31 ? number | 0 : -(2 ** 31);
+}
+
+function activeRun(engine: Engine): ActiveRun {
+  const run = engine.scripting.running;
+  if (!run) throw apiError('This function can only be called inside a script invocation');
+  return run;
+}
+
+function sha1hex(args: LuaValue[]): Bytes {
+  if (args.length !== 1) throw apiError('wrong number of arguments');
+  const text = asString(args[0]) ?? '';
+  spend(text.length >> 6);
+  return sha1(text);
+}
+
+/** A bad argument is not raised, but returned as an error. */
+function replyMaker(make: (text: Bytes) => LuaTable): (args: LuaValue[]) => LuaTable {
+  return (args: LuaValue[]): LuaTable =>
+    args.length === 1 && typeof args[0] === 'string'
+      ? make(args[0])
+      : errorTable('ERR wrong number or type of arguments');
+}
+
+const makeErrorReply = replyMaker((text: Bytes): LuaTable => errorTable(cString(text).replace(/^-/, '')));
+const makeStatusReply = replyMaker((text: Bytes): LuaTable => singleField('ok', text));
+
+function log(engine: Engine, args: LuaValue[]): Results {
+  if (args.length < 2) throw apiError('redis.log() requires two arguments or more.');
+  if (asNumber(args[0]) === undefined) throw apiError('First argument must be a number (log level).');
+  const level = intOf(args[0]);
+  if (level < 0 || level > 3) throw apiError('Invalid log level.');
+  engine.observer?.logged?.(level, logMessage(args), currentLine());
+  return NOTHING;
+}
+
+/** Redis leaves out whatever is not a string or number. */
+function logMessage(args: LuaValue[]): Bytes {
+  return args
+    .slice(1)
+    .flatMap((arg: LuaValue): Bytes | never[] => asString(arg) ?? [])
+    .join(' ');
+}
+
+function setProtocol(run: ActiveRun, args: LuaValue[]): Results {
+  if (args.length !== 1) throw apiError('redis.setresp() requires one argument.');
+  const protocol = intOf(args[0]);
+  if (protocol !== 2 && protocol !== 3) throw apiError('RESP version must be 2 or 3.');
+  run.connection.resp = protocol;
+  return NOTHING;
+}
+
+/** There are no replicas here, so the flags are only checked. */
+function setReplication(args: LuaValue[]): Results {
+  if (args.length !== 1) throw apiError('redis.set_repl() requires one argument.');
+  if ((intOf(args[0]) & ~3) === 0) return NOTHING;
+  throw apiError('Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.');
+}
+
+/** The engine's one user may run every command. */
+function checkAccess(args: LuaValue[]): boolean {
+  const argv = toWords(args);
+  if (argv instanceof LuaError) throw argv;
+  const command = findCommand(argv);
+  if (!command) throw apiError('Invalid command passed to redis.acl_check_cmd()');
+  if (!acceptsCount(command, argv.length)) throw apiError('Wrong number of args for redis.acl_check_cmd()');
+  return true;
+}
+
+/** The members of `redis` that a library has while it loads, too. */
+export function loadTimeMembers(engine: Engine): Record<string, LuaValue> {
+  return {
+    log: (args: LuaValue[]): Results => log(engine, args),
+    LOG_DEBUG: 0,
+    LOG_VERBOSE: 1,
+    LOG_NOTICE: 2,
+    LOG_WARNING: 3,
+    REDIS_VERSION_NUM: 0x080800,
+    REDIS_VERSION: '8.8.0',
+  };
+}
+
+/** The members that EVAL has, and Functions lack. */
+export function evalMembers(engine: Engine): Record<string, LuaValue> {
+  return {
+    breakpoint(): boolean {
+      const { observer } = engine;
+      observer?.breakpoint?.();
+      return observer?.breakpoint !== undefined;
+    },
+    debug(args: LuaValue[]): Results {
+      engine.observer?.logged?.('debug', args.map(debugText).join(', '), currentLine());
+      return NOTHING;
+    },
+    replicate_commands: (): boolean => true,
+  };
+}
+
+/** The `redis` table. The members are set in Redis's order, which decides that of `pairs`. */
+export function createRedisApi(engine: Engine, more: Record<string, LuaValue>): LuaTable {
+  return tableOf({
+    call: (args: LuaValue[]): LuaValue => callCommand(activeRun(engine), args, true),
+    pcall: (args: LuaValue[]): LuaValue => callCommand(activeRun(engine), args, false),
+    ...loadTimeMembers(engine),
+    setresp: (args: LuaValue[]): Results => setProtocol(activeRun(engine), args),
+    sha1hex,
+    error_reply: makeErrorReply,
+    status_reply: makeStatusReply,
+    set_repl: setReplication,
+    REPL_NONE: 0,
+    REPL_AOF: 1,
+    REPL_SLAVE: 2,
+    REPL_REPLICA: 2,
+    REPL_ALL: 3,
+    acl_check_cmd: checkAccess,
+    ...more,
+  });
+}

@@ -1,0 +1,67 @@
+import type { Bytes } from '../../core/bytes';
+import { acceptsCount, type Command, findCommand } from '../../core/catalog/catalog';
+import { formatDouble } from '../../core/double';
+import { errorReply, isError, type Reply } from '../../core/reply';
+import { currentLine, isNegative, LuaError, type LuaValue, spend } from '../lua/runtime';
+import type { ActiveRun } from './run';
+import { apiError } from './script-errors';
+import { replyToLua } from './to-lua';
+
+/** These change no key, but replicas must hear of them, so a read-only script may not call them. */
+const REPLICATED_READS = new Set(['publish', 'spublish', 'pfcount']);
+
+/** A command counts as this many steps toward the next poll of the watchdog. */
+const STEPS_PER_COMMAND = 16;
+
+function numberArgument(value: number): Bytes {
+  if (Number.isSafeInteger(value)) return `${value}`;
+  return Number.isNaN(value) && isNegative(value) ? '-nan' : formatDouble(value);
+}
+
+/** Turns the arguments into a command's words, in place. Gives an error if they are not one. */
+export function toWords(args: LuaValue[]): Bytes[] | LuaError {
+  if (args.length === 0) return apiError('Please specify at least one argument for this redis lib call');
+  for (let at = 0; at < args.length; at++) {
+    const arg = args[at];
+    if (typeof arg === 'number') args[at] = numberArgument(arg);
+    else if (typeof arg !== 'string') return apiError('Lua redis lib command arguments must be strings or integers');
+  }
+  return args as Bytes[];
+}
+
+function refusal(run: ActiveRun, command: Command, count: number): Bytes | undefined {
+  if (!acceptsCount(command, count)) return 'ERR Wrong number of args calling Redis command from script';
+  if (command.forbiddenInScripts) return 'ERR This Redis command is not allowed from script';
+  if (run.readOnly && (command.writes || REPLICATED_READS.has(command.name))) {
+    return 'ERR Write commands are not allowed from read-only scripts.';
+  }
+  return undefined;
+}
+
+function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
+  const command = findCommand(argv);
+  if (!command) return errorReply('ERR Unknown Redis command called from script');
+  const refused = refusal(run, command, argv.length);
+  if (refused) return errorReply(refused);
+  if (command.writes) run.wrote = true;
+  const { connection } = run;
+  return connection.engine.invoke(command, argv, connection);
+}
+
+/** `redis.call` where `raises` is set, and else `redis.pcall`. */
+export function callCommand(run: ActiveRun, args: LuaValue[], raises: boolean): LuaValue {
+  spend(STEPS_PER_COMMAND);
+  const argv = toWords(args);
+  if (argv instanceof LuaError) {
+    if (raises) throw argv;
+    return argv.value;
+  }
+  const { connection } = run;
+  const { observer } = connection.engine;
+  observer?.calling?.(argv);
+  const reply = dispatch(run, argv);
+  observer?.called?.(argv, reply, currentLine());
+  const value = replyToLua(reply, connection.resp);
+  if (raises && isError(reply)) throw new LuaError(value);
+  return value;
+}

@@ -1,0 +1,113 @@
+import type { Bytes } from '../../core/bytes';
+import { errorReply, type Reply } from '../../core/reply';
+import type { ScriptFlag } from '../../core/script/shebang';
+import { integerArgument } from '../commands/numbers';
+import type { Connection } from '../connection';
+import { ReplyError } from '../errors';
+import { type Lua, type LuaFunction, LuaTable, type RunOutcome } from '../lua/runtime';
+import { Abort } from '../watchdog';
+import type { ScriptRun } from './observer';
+import { applyFlavor, type Sandbox } from './sandbox';
+import { describeFailure, handleError, scriptEnding } from './script-errors';
+import { luaToReply } from './to-reply';
+
+/** A cached script, or a function of a library. */
+export interface Runnable {
+  sandbox: Sandbox;
+  callee: LuaFunction;
+  source: Bytes;
+  sha: string;
+  functionName?: Bytes;
+  /** A script with no shebang has none, and may write unless it is called by EVAL_RO. */
+  flags?: ScriptFlag[];
+}
+
+/** The run that is under way. */
+export interface ActiveRun extends ScriptRun {
+  lua: Lua;
+  json: Sandbox['json'];
+  /** The script's own, so that its SELECT and `setresp` end with it. */
+  connection: Connection;
+  readOnly: boolean;
+}
+
+/** Checks the count of keys in an EVAL or FCALL. */
+export function keyCount(argv: Bytes[], notANumber?: Bytes): number {
+  const count = integerArgument(argv[2], notANumber);
+  if (count > argv.length - 3) throw new ReplyError("ERR Number of keys can't be greater than number of args");
+  if (count < 0) throw new ReplyError("ERR Number of keys can't be negative");
+  return count;
+}
+
+/** `argv` is the caller's command, with `count` keys. `readOnly` is set by the commands that end in _RO. */
+export function runScript(
+  runnable: Runnable,
+  argv: Bytes[],
+  count: number,
+  caller: Connection,
+  readOnly: boolean,
+): Reply {
+  const { sandbox, source, sha, functionName, flags } = runnable;
+  const noWrites = flags?.includes('no-writes');
+  if (readOnly && noWrites === false) {
+    throw new ReplyError('ERR Can not execute a script with write flag using *_ro command.');
+  }
+  const { engine } = caller;
+  const { scripting } = engine;
+  const { lua } = sandbox;
+  if (sandbox.flavor !== engine.flavor) applyFlavor(lua.globals, engine.flavor);
+  sandbox.flavor = engine.flavor;
+  const connection = scripting.connectionFor(caller);
+  const keys = argv.slice(3, 3 + count);
+  const args = argv.slice(3 + count);
+  const run: ActiveRun = {
+    source,
+    sha,
+    functionName,
+    keys,
+    args,
+    wrote: false,
+    lua,
+    json: sandbox.json,
+    connection,
+    readOnly: readOnly || noWrites === true,
+  };
+  scripting.running = run;
+  try {
+    const reply = finish(run, start(run, runnable.callee));
+    engine.observer?.ended?.(reply);
+    return reply;
+  } finally {
+    scripting.running = undefined;
+    // A stopped script may have filled these up to the memory limit.
+    if (functionName === undefined) setInputs(lua, undefined, undefined);
+  }
+}
+
+function setInputs({ globals }: Lua, keys: LuaTable | undefined, args: LuaTable | undefined): void {
+  globals.set('KEYS', keys);
+  globals.set('ARGV', args);
+}
+
+function start(run: ActiveRun, callee: LuaFunction): RunOutcome {
+  const { lua } = run;
+  const { observer } = run.connection.engine;
+  const keys = LuaTable.appended(run.keys.slice());
+  const args = LuaTable.appended(run.args.slice());
+  if (run.functionName === undefined) setInputs(lua, keys, args);
+  // The hooks are set first, so that a debugger can replace them once it hears of the run.
+  lua.setHooks({ line: observer?.line?.bind(observer) });
+  observer?.started?.(run);
+  return lua.run(callee, run.functionName === undefined ? [] : [keys, args], handleError);
+}
+
+function finish({ sha, functionName: name = sha, connection }: ActiveRun, outcome: RunOutcome): Reply {
+  if (outcome.kind === 'failed') return errorReply(describeFailure(outcome.error, name));
+  if (outcome.kind === 'aborted') return errorReply(outcome.abort.text + scriptEnding(name, outcome.place));
+  try {
+    return luaToReply(outcome.values[0], connection.resp, connection.engine.watchdog);
+  } catch (error) {
+    if (error instanceof Abort) return errorReply(`${error.text}, in the reply of${scriptEnding(name, undefined)}`);
+    throw error;
+  }
+}

@@ -1,0 +1,46 @@
+import type { Engine } from '../engine';
+import { createBit } from '../lua/modules/bit';
+import { createCjson } from '../lua/modules/cjson';
+import { createCmsgpack } from '../lua/modules/cmsgpack';
+import { defaultJsonSettings, type JsonSettings } from '../lua/modules/json-settings';
+import { createStruct } from '../lua/modules/struct';
+import { Lua, LuaTable, protectGlobals } from '../lua/runtime';
+import type { Watchdog } from '../watchdog';
+import { createRedisApi, evalMembers } from './redis-api';
+import { pcall, placeError } from './script-errors';
+
+const VALKEY_MEMBERS = { SERVER_NAME: 'valkey', VALKEY_VERSION: '9.1.0', VALKEY_VERSION_NUM: 0x090100 };
+
+/** A Lua state with Redis's read-only globals. As in Redis, scripts share one, and Functions another. */
+export interface Sandbox {
+  lua: Lua;
+  json: JsonSettings;
+  flavor: Engine['flavor'];
+}
+
+export function createSandbox(engine: Engine, kind: 'eval' | 'functions', watchdog: Watchdog): Sandbox {
+  const lua = new Lua(watchdog);
+  const json = defaultJsonSettings();
+  const { globals, state } = lua;
+  // Redis has one generator for the whole process, which no flush resets.
+  engine.scripting.random ??= state.random;
+  state.random = engine.scripting.random;
+  globals.set('cjson', createCjson(json));
+  globals.set('struct', createStruct());
+  globals.set('cmsgpack', createCmsgpack());
+  globals.set('bit', createBit());
+  globals.set('pcall', pcall);
+  globals.set('redis', createRedisApi(engine, kind === 'eval' ? evalMembers(engine) : {}));
+  if (kind === 'eval') globals.set('__redis__err__handler', placeError);
+  protectGlobals(globals);
+  return { lua, json, flavor: 'redis' };
+}
+
+/** Adds what Valkey has beyond Redis to the globals, or takes it away. */
+export function applyFlavor(globals: LuaTable, flavor: Engine['flavor']): void {
+  const api = globals.get('redis');
+  if (!(api instanceof LuaTable)) return;
+  const isValkey = flavor === 'valkey';
+  globals.set('server', isValkey ? api : undefined);
+  for (const [name, value] of Object.entries(VALKEY_MEMBERS)) api.set(name, isValkey ? value : undefined);
+}

@@ -1,0 +1,35 @@
+import { LuaClosure, LuaTable, type LuaValue } from '../lua/runtime';
+
+/** Puts back what was saved. It may be called any number of times. */
+export type Restore = () => void;
+
+export function saveFields(object: object): Restore {
+  const fields = { ...object };
+  return () => void Object.assign(object, fields);
+}
+
+/** Saves the tables and upvalues that can be reached from `roots`, such as a library's own variables. */
+export function saveReachable(roots: LuaValue[]): Restore[] {
+  const restores: Restore[] = [];
+  // A Set's loop also visits what is added on the way.
+  const reached = new Set(roots);
+  for (const value of reached) {
+    if (value instanceof LuaClosure) {
+      for (const slot of value.upvals) {
+        restores.push(saveFields(slot));
+        reached.add(slot.value);
+      }
+    } else if (value instanceof LuaTable && !value.readonly) {
+      restores.push(saveTable(value));
+      reached.add(value.metatable);
+      for (const [key, item] of value.entries()) reached.add(key).add(item);
+    }
+  }
+  return restores;
+}
+
+/** The layout is saved with the entries, as it decides the order of `pairs`. */
+function saveTable(table: LuaTable): Restore {
+  const fields = { ...table, array: table.array.slice(), nodes: table.nodes.slice() };
+  return () => void Object.assign(table, fields, { array: fields.array.slice(), nodes: fields.nodes.slice() });
+}

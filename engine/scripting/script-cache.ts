@@ -1,0 +1,77 @@
+import { type Bytes, sha1 } from '../../core/bytes';
+import { parseShebang } from '../../core/script/shebang';
+import type { Engine } from '../engine';
+import { ReplyError } from '../errors';
+import { compile } from './compile';
+import type { Runnable } from './run';
+import { createSandbox, type Sandbox } from './sandbox';
+
+/** Redis keeps this many of the scripts that came by EVAL. Those of SCRIPT LOAD stay until a flush. */
+const MAX_EVAL_SCRIPTS = 500;
+
+/** V8 hashes a longer string by its length alone, so such sources are found by their SHA1. */
+const LONGEST_HASHED_STRING = 16383;
+
+export interface CachedScript extends Runnable {
+  lastUse: number;
+}
+
+/** The compiled scripts of EVAL and SCRIPT LOAD. */
+export class ScriptCache {
+  sandbox?: Sandbox;
+  /** For INFO's `evicted_scripts`. */
+  evictions = 0;
+  readonly bySha = new Map<string, CachedScript>();
+  /** Spares EVAL the SHA1 of a script that it has seen. */
+  private readonly bySource = new Map<Bytes, CachedScript>();
+  private readonly evictable = new Set<CachedScript>();
+  private uses = 0;
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Finds a script or compiles it. Whichever command brings it first decides whether it may be evicted. */
+  add(source: Bytes, by: 'eval' | 'load'): CachedScript {
+    const known = this.bySource.get(source);
+    if (known) return known;
+    const sha = sha1(source);
+    const script = this.bySha.get(sha) ?? this.compile(source, sha, by);
+    if (source.length <= LONGEST_HASHED_STRING) this.bySource.set(source, script);
+    return script;
+  }
+
+  touch(script: CachedScript): void {
+    script.lastUse = ++this.uses;
+  }
+
+  /** The Lua state goes too, and with it cjson's settings. */
+  flush(): void {
+    this.sandbox = undefined;
+    this.bySha.clear();
+    this.bySource.clear();
+    this.evictable.clear();
+  }
+
+  private compile(source: Bytes, sha: string, by: 'eval' | 'load'): CachedScript {
+    const shebang = parseShebang(source, 'script');
+    if (shebang?.problem) throw new ReplyError(`ERR ${shebang.problem}`);
+    this.sandbox ??= createSandbox(this.engine, 'eval', this.engine.watchdog);
+    const { sandbox } = this;
+    const code = source.slice(shebang?.length);
+    const callee = compile(sandbox.lua, code, '@user_script', 'ERR Error compiling script (new function)');
+    const script = { sandbox, callee, source, sha, functionName: undefined, flags: shebang?.flags, lastUse: ++this.uses };
+    if (by === 'eval') {
+      if (this.evictable.size === MAX_EVAL_SCRIPTS) this.evictLeastRecent();
+      this.evictable.add(script);
+    }
+    this.bySha.set(sha, script);
+    return script;
+  }
+
+  private evictLeastRecent(): void {
+    const oldest = [...this.evictable].reduce((a, b) => (a.lastUse < b.lastUse ? a : b));
+    this.evictable.delete(oldest);
+    this.bySha.delete(oldest.sha);
+    this.bySource.delete(oldest.source);
+    this.evictions++;
+  }
+}
