@@ -30,11 +30,6 @@ function evaluateSha(readOnly: boolean): Handler {
   };
 }
 
-/** While a script runs, the engine takes no commands: whoever listens for clients answers KILL then. */
-export function killNothing(): Reply {
-  throw new ReplyError('NOTBUSY No scripts in execution right now.');
-}
-
 export function hasFlushMode(argv: Bytes[]): boolean {
   return argv.length === 2 || (argv.length === 3 && /^a?sync$/i.test(argv[2]));
 }
@@ -52,7 +47,6 @@ export const EVAL_COMMANDS: Family = {
     engine.scripting.scripts.flush();
     return OK;
   },
-  'script|kill': killNothing,
   'script|debug'(argv: Bytes[]): Reply {
     if (/^(?:yes|sync)$/i.test(argv[2])) throw notImplemented("Redis's own debugger");
     if (!/^no$/i.test(argv[2])) throw new ReplyError('ERR Use SCRIPT DEBUG YES/SYNC/NO');

@@ -1,11 +1,12 @@
 import type { Bytes } from '../../core/bytes';
 import { mapReply, OK, type Reply, setReply, statusReply } from '../../core/reply';
 import { SCRIPT_FLAGS } from '../../core/script/shebang';
+import { busyError } from '../clients/admission';
 import type { Family, Handler } from '../commands/handler';
 import type { Connection } from '../connection';
 import { ReplyError } from '../errors';
 import { matchesGlob } from '../glob';
-import { hasFlushMode, killNothing } from './eval-commands';
+import { hasFlushMode } from './eval-commands';
 import type { Library, LibraryFunction } from './libraries';
 import { keyCount, runScript } from './run';
 
@@ -58,8 +59,12 @@ function flush(argv: Bytes[], { engine }: Connection): Reply {
   return OK;
 }
 
-/** FUNCTION STATS. `running` describes the function that is under way, for a listener that answers during one. */
-export function functionStats({ libraries, functions }: { libraries: number; functions: number }, running: Reply): Reply {
+/** A client can ask during a function that is busy, but not during a script. */
+function stats(_: Bytes[], { engine }: Connection): Reply {
+  const { running: run, counts: { libraries, functions } } = engine.scripting;
+  if (run && run.functionName === undefined) throw new ReplyError(busyError(run));
+  const elapsed = Math.floor(engine.clock() - engine.time);
+  const running = run ? mapReply(['name', run.functionName ?? '', 'command', run.argv, 'duration_ms', elapsed]) : null;
   const counts = mapReply(['libraries_count', libraries, 'functions_count', functions]);
   return mapReply(['running_script', running, 'engines', mapReply(['LUA', counts])]);
 }
@@ -70,8 +75,7 @@ export const FUNCTION_COMMANDS: Family = {
   'function|load': load,
   'function|list': list,
   'function|flush': flush,
-  'function|kill': killNothing,
-  'function|stats': (_: Bytes[], { engine }: Connection): Reply => functionStats(engine.scripting.counts, null),
+  'function|stats': stats,
   'function|delete'(argv: Bytes[], { engine }: Connection): Reply {
     if (!engine.scripting.libraries.delete(argv[2])) throw new ReplyError('ERR Library not found');
     return OK;

@@ -13,6 +13,7 @@ import {
   type Results,
   spend,
 } from '../lua/runtime';
+import { REDIS_VERSION } from '../version';
 import { debugText } from './debug-text';
 import { callCommand, toWords } from './redis-call';
 import type { ActiveRun } from './run';
@@ -101,8 +102,8 @@ export function loadTimeMembers(engine: Engine): Record<string, LuaValue> {
     LOG_VERBOSE: 1,
     LOG_NOTICE: 2,
     LOG_WARNING: 3,
-    REDIS_VERSION_NUM: 0x080800,
-    REDIS_VERSION: '8.8.0',
+    REDIS_VERSION_NUM: REDIS_VERSION.split('.').reduce((number, part) => number * 256 + Number(part), 0),
+    REDIS_VERSION,
   };
 }
 

@@ -42,9 +42,12 @@ function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
   const command = findCommand(argv);
   if (!command) return errorReply('ERR Unknown Redis command called from script');
   const refused = refusal(run, command, argv.length);
-  if (refused) return errorReply(refused);
-  if (command.writes) run.wrote = true;
   const { connection } = run;
+  if (refused) {
+    connection.engine.statistics.of(command).rejected++;
+    return errorReply(refused);
+  }
+  if (command.writes) run.wrote = true;
   return connection.engine.invoke(command, argv, connection);
 }
 
@@ -62,6 +65,9 @@ export function callCommand(run: ActiveRun, args: LuaValue[], raises: boolean): 
   const reply = dispatch(run, argv);
   observer?.called?.(argv, reply, currentLine());
   const value = replyToLua(reply, connection.resp);
-  if (raises && isError(reply)) throw new LuaError(value);
+  if (!isError(reply)) return value;
+  if (run.uncountedError) connection.engine.statistics.countError(run.uncountedError);
+  run.uncountedError = reply.text;
+  if (raises) throw new LuaError(value);
   return value;
 }

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../core/bytes';
-import { errorReply, type Reply } from '../../core/reply';
+import { type Command, findCommand } from '../../core/catalog/catalog';
+import { errorReply, isError, type Reply } from '../../core/reply';
 import type { ScriptFlag } from '../../core/script/shebang';
 import { integerArgument } from '../commands/numbers';
 import type { Connection } from '../connection';
@@ -29,6 +30,10 @@ export interface ActiveRun extends ScriptRun {
   /** The script's own, so that its SELECT and `setresp` end with it. */
   connection: Connection;
   readOnly: boolean;
+  /** The command that started it. */
+  argv: Bytes[];
+  /** The last error of a command that it called, which INFO does not count yet. */
+  uncountedError: Bytes | undefined;
 }
 
 /** Checks the count of keys in an EVAL or FCALL. */
@@ -71,10 +76,13 @@ export function runScript(
     json: sandbox.json,
     connection,
     readOnly: readOnly || noWrites === true,
+    argv,
+    uncountedError: undefined,
   };
   scripting.running = run;
   try {
     const reply = finish(run, start(run, runnable.callee));
+    countFailures(run, reply);
     engine.observer?.ended?.(reply);
     return reply;
   } finally {
@@ -82,6 +90,14 @@ export function runScript(
     // A stopped script may have filled these up to the memory limit.
     if (functionName === undefined) setInputs(lua, undefined, undefined);
   }
+}
+
+/** An error that a script only passes on is counted once, as the script's reply. */
+function countFailures({ connection, argv, uncountedError }: ActiveRun, reply: Reply): void {
+  const { statistics } = connection.engine;
+  const failure = isError(reply) ? reply.text : undefined;
+  if (failure !== undefined) statistics.of(findCommand(argv) as Command).failed++;
+  if (uncountedError && !failure?.startsWith(uncountedError)) statistics.countError(uncountedError);
 }
 
 function setInputs({ globals }: Lua, keys: LuaTable | undefined, args: LuaTable | undefined): void {
