@@ -41,7 +41,8 @@ function list(argv: Bytes[], { engine }: Connection): Reply {
   for (let at = 2; at < argv.length; at++) {
     const option = argv[at].toLowerCase();
     if (option === 'withcode' && !withCode) withCode = true;
-    else if (option !== 'libraryname' || pattern !== undefined) throw new ReplyError(`ERR Unknown argument ${argv[at]}`);
+    else if (option !== 'libraryname' || pattern !== undefined)
+      throw new ReplyError(`ERR Unknown argument ${argv[at]}`);
     else if (++at < argv.length) pattern = argv[at];
     else throw new ReplyError('ERR library name argument was not given');
   }
@@ -61,7 +62,10 @@ function flush(argv: Bytes[], { engine }: Connection): Reply {
 
 /** A client can ask during a function that is busy, but not during a script. */
 function stats(_: Bytes[], { engine }: Connection): Reply {
-  const { running: run, counts: { libraries, functions } } = engine.scripting;
+  const {
+    running: run,
+    counts: { libraries, functions },
+  } = engine.scripting;
   if (run && run.functionName === undefined) throw new ReplyError(busyError(run));
   const elapsed = Math.floor(engine.clock() - engine.time);
   const running = run ? mapReply(['name', run.functionName ?? '', 'command', run.argv, 'duration_ms', elapsed]) : null;

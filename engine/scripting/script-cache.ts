@@ -58,7 +58,15 @@ export class ScriptCache {
     const { sandbox } = this;
     const code = source.slice(shebang?.length);
     const callee = compile(sandbox.lua, code, '@user_script', 'ERR Error compiling script (new function)');
-    const script = { sandbox, callee, source, sha, functionName: undefined, flags: shebang?.flags, lastUse: ++this.uses };
+    const script = {
+      sandbox,
+      callee,
+      source,
+      sha,
+      functionName: undefined,
+      flags: shebang?.flags,
+      lastUse: ++this.uses,
+    };
     if (by === 'eval') {
       if (this.evictable.size === MAX_EVAL_SCRIPTS) this.evictLeastRecent();
       this.evictable.add(script);

@@ -8,10 +8,10 @@ import {
   type LuaValue,
   type NativeFunction,
 } from '../runtime';
+import { tableOf } from './c-api';
 import { decodeJson } from './json-decode';
 import { encodeJson } from './json-encode';
 import { defaultJsonSettings, JSON_NULL, type JsonSettings, type NumberName, type SwitchName } from './json-settings';
-import { tableOf } from './c-api';
 
 /** Changes a setting if its argument is not nil, and gives the setting's value. */
 type Option = (settings: JsonSettings, args: LuaValue[], index: number) => LuaValue;

@@ -9,9 +9,9 @@ import {
   nils,
   optionalInt,
 } from '../runtime';
+import { checkStack, fitsStack, tableOf } from './c-api';
 import { MessagePackReader } from './msgpack-decode';
 import { encodeMessagePack } from './msgpack-encode';
-import { checkStack, fitsStack, tableOf } from './c-api';
 
 function pack(args: LuaValue[]): Bytes {
   if (args.length === 0) throw argumentError(-1, 'MessagePack pack needs input.');

@@ -1,8 +1,8 @@
 import type { Bytes } from '../../../core/bytes';
 import { LuaTable, type LuaValue, libraryError, nils, spend } from '../runtime';
+import { fitsStack, tableOf } from './c-api';
 import { ARRAY_MARK, type JsonSettings } from './json-settings';
 import { JsonTokens, type Token } from './json-tokens';
-import { fitsStack, tableOf } from './c-api';
 
 export function decodeJson(text: Bytes, settings: JsonSettings): LuaValue {
   if (text.length >= 2 && (text[0] === '\0' || text[1] === '\0')) {

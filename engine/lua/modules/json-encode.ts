@@ -12,8 +12,8 @@ import {
   typeName,
 } from '../runtime';
 import { ByteWriter } from './byte-writer';
-import { ARRAY_MARK, JSON_NULL, type JsonSettings } from './json-settings';
 import { fitsStack } from './c-api';
+import { ARRAY_MARK, JSON_NULL, type JsonSettings } from './json-settings';
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;

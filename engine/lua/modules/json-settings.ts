@@ -25,6 +25,7 @@ export function defaultJsonSettings(): JsonSettings {
   };
 }
 
-export type SwitchName = 'sparseAsObject' | 'keepBuffer' | 'encodeInvalidNumbers' | 'decodeInvalidNumbers' | 'markArrays';
+export type SwitchName =
+  'sparseAsObject' | 'keepBuffer' | 'encodeInvalidNumbers' | 'decodeInvalidNumbers' | 'markArrays';
 export type NumberName = 'sparseRatio' | 'sparseSafeLength' | 'encodeMaxDepth' | 'decodeMaxDepth' | 'precision';
 export type JsonSettings = Record<SwitchName, Switch> & Record<NumberName, number>;

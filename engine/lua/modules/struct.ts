@@ -63,7 +63,8 @@ class Format {
     if (option === '>' || option === '<') this.bigEndian = option === '>';
     else if (option === '!') {
       const alignment = this.count(NATIVE_ALIGNMENT);
-      if (alignment === 0 || alignment & (alignment - 1)) throw libraryError(`alignment ${alignment} is not a power of 2`);
+      if (alignment === 0 || alignment & (alignment - 1))
+        throw libraryError(`alignment ${alignment} is not a power of 2`);
       this.alignment = alignment;
     } else if (option !== ' ') throw argumentError(0, `invalid format option '${option}'`);
   }
