@@ -21,9 +21,9 @@ show(
   0,
 );
 
-// Through a shell, as `code` is a .cmd file on Windows. The paths are relative, so they need no quotes.
+// Through a shell, as `code` is a .cmd file on Windows.
 const code = (args) => spawnSync(`code ${args}`, { cwd: root, shell: true, stdio: 'ignore' }).status === 0;
-if (code('--version') && code('--new-window --extensionDevelopmentPath=. examples')) {
+if (code('--version') && code(`--new-window --extensionDevelopmentPath="${root}" examples`)) {
   console.log('\nOpened examples/ in VS Code, with the extension loaded for that window only.');
 } else {
   console.log('\nTo use it in VS Code, run "Extensions: Install from VSIX..." and pick the file above.');

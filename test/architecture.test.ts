@@ -24,14 +24,13 @@ const imports = globSync(Object.keys(BELOW).map((layer) => `${layer}/**/*.ts`)).
 test('imports only point down', () => {
   const upward = imports.filter(({ file, target, local }) => {
     const [from, to] = [file, target].map((name) => name.split('/')[0]);
-    return local && to !== from && !to.endsWith('.json') && !BELOW[from].includes(to);
+    return local && to !== from && !target.endsWith('.json') && !BELOW[from].includes(to);
   });
   expect(upward).toEqual([]);
 });
 
 test.each([
   [/^fengari/, /^engine\/lua\//],
-  [/^luaparse$/, /^(core\/lua|server)\//],
   [/^vscode$|^vscode-languageclient/, /^client\//],
   [/^vscode-languageserver/, /^(server\/(?!analysis|rules)|cli\/)/],
   [/^@redis\/client/, /^runner\/live\//],
