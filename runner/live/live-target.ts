@@ -11,9 +11,9 @@ import { sendCommand } from './send-command';
 import { describeServer, type ServerAddress } from './server-address';
 import { commonSlot } from './slots';
 
-/** What a server says in place of starting a script. An error from within a script names the script's line. */
-const NOT_STARTED =
-  /^((NOSCRIPT|BUSY|LOADING|MASTERDOWN|CLUSTERDOWN|TRYAGAIN) |ERR (Error compiling|Unexpected \w+ in script shebang|Function not found))/;
+/** What a server says in place of starting a script, or of one that it stopped before any write. */
+const NOTHING_WRITTEN =
+  /^((NOSCRIPT|BUSY|LOADING|MASTERDOWN|CLUSTERDOWN|TRYAGAIN) |ERR (Error compiling|Unexpected \w+ in script shebang|Function not found|Script killed))/;
 
 /** Connects to a live server. A lost connection is opened anew for the next command, but nothing is sent twice. */
 export async function connectLive(server: ServerAddress, connectTimeoutMs?: number): Promise<Target> {
@@ -41,7 +41,7 @@ async function run(router: Router, request: RunRequest): Promise<RunResult> {
   const elapsedMs = performance.now() - start;
 
   const notes: string[] = [];
-  const ran = !loadFailure && !failedWith(reply, NOT_STARTED);
+  const ran = !loadFailure && !failedWith(reply, NOTHING_WRITTEN);
   if (isError(reply) && ran && !router.server.readOnly && (!callee.script || mayWrite(callee.script))) {
     notes.push('Redis undoes nothing: any writes that the script made before the error stay.');
   }

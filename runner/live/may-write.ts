@@ -36,7 +36,7 @@ export function mayWrite({ bytes }: Script): boolean {
   for (const node of nodes) {
     if (node.type === 'MemberExpression') {
       harmless.add(node.identifier);
-      if (isApi(node.base)) harmless.add(node.base);
+      if (isApi(node.base) && node.indexer === '.') harmless.add(node.base);
     } else if (node.type === 'TableKeyString') {
       harmless.add(node.key);
     } else if (node.type === 'CallExpression') {

@@ -94,7 +94,7 @@ export async function callNode(node: Node, argv: readonly Bytes[], timeoutMs: nu
       const running = late ? ', or may still be running (SCRIPT KILL stops one that has not written)' : '';
       throw new UserError(`${failure}. The script may have run${running}. It was not sent again`);
     }
-    const reads = findCommand(argv)?.flags.includes('readonly');
+    const reads = findCommand(argv)?.flags.includes('readonly') || /^(TIME|ASKING|CLUSTER|SENTINEL)$/.test(argv[0]);
     throw new UserError(reads ? failure : `${failure}. ${toText(argv[0])} may have run. It was not sent again`);
   }
 }
