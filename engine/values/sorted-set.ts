@@ -61,9 +61,9 @@ export class SortedSetValue implements Value {
     return this.order.slice(start, end);
   }
 
-  /** The entry at a position from 0 to size - 1, in no particular order, in O(1). */
-  pick(position: number): Scored {
-    return this.index?.values[position] ?? (this.order.at(position) as Scored);
+  /** The entries from a rank on, read as they are needed. */
+  entries(start = 0): Iterable<Scored> {
+    return this.order.from(start);
   }
 
   /** Redis leaves the compact encoding as soon as a command names too many members, even if they repeat. */
@@ -107,7 +107,7 @@ export class SortedSetValue implements Value {
   }
 
   *rows(): Generator<Row> {
-    for (const { member, score } of this.order.from(0)) yield { label: member, value: formatDouble(score) };
+    for (const { member, score } of this.entries()) yield { label: member, value: formatDouble(score) };
   }
 
   private find(member: Bytes): Scored | undefined {

@@ -1,0 +1,115 @@
+import type { Bytes } from '../../../core/bytes';
+import { doubleReply, formatDouble } from '../../../core/double';
+import { NIL_ARRAY, type Reply } from '../../../core/reply';
+import type { Connection } from '../../connection';
+import { ReplyError, SYNTAX_ERROR, wrongArity } from '../../errors';
+import { SortedSetValue } from '../../values/sorted-set';
+import type { Family, Handler } from '../handler';
+import { randomPicks } from '../sampling';
+import { collectionScan } from '../scanning';
+import { doubleArgument } from './scores';
+
+const ADD_FLAGS = ['nx', 'xx', 'gt', 'lt', 'ch', 'incr'] as const;
+
+export type AddFlags = Partial<Record<(typeof ADD_FLAGS)[number], boolean>>;
+
+/** ZADD and ZINCRBY, which in Redis reads the same flags. */
+function add(argv: Bytes[], connection: Connection, flags: AddFlags): Reply {
+  let at = 2;
+  for (; at < argv.length; at++) {
+    const word = argv[at].toLowerCase();
+    const flag = ADD_FLAGS.find((name) => name === word);
+    if (!flag) break;
+    flags[flag] = true;
+  }
+  const { nx, xx, gt, lt, incr } = flags;
+  const words = argv.length - at;
+  if (words === 0 || words % 2 === 1) throw SYNTAX_ERROR;
+  if (nx && xx) throw new ReplyError('ERR XX and NX options at the same time are not compatible');
+  if ((nx && (gt || lt)) || (gt && lt)) {
+    throw new ReplyError('ERR GT, LT, and/or NX options at the same time are not compatible');
+  }
+  if (incr && words > 2) throw new ReplyError('ERR INCR option supports a single increment-element pair');
+  const entries = [];
+  for (; at < argv.length; at += 2) entries.push({ member: argv[at + 1], score: doubleArgument(argv[at]) });
+  return addEntries(argv[1], entries, flags, connection);
+}
+
+export function addEntries(
+  key: Bytes,
+  entries: { member: Bytes; score: number }[],
+  { nx, xx, gt, lt, ch, incr }: AddFlags,
+  { db, settings }: Connection,
+): Reply {
+  const set = db.writeOrCreate(key, SortedSetValue);
+  set.expect(entries.length, settings);
+  let added = 0;
+  let moved = 0;
+  let lastScore: number | undefined;
+  for (const { member, score: given } of entries) {
+    const old = set.score(member);
+    if (old === undefined ? xx : nx) continue;
+    const score = incr && old !== undefined ? old + given : given;
+    if (Number.isNaN(score)) throw new ReplyError('ERR resulting score is not a number (NaN)');
+    if (old !== undefined && ((gt && score <= old) || (lt && score >= old))) continue;
+    lastScore = score;
+    if (score === old) continue;
+    set.set(member, score, settings);
+    if (old === undefined) added++;
+    else moved++;
+  }
+  if (added + moved > 0) db.changed(key);
+  if (incr) return scoreReply(lastScore);
+  return ch ? added + moved : added;
+}
+
+const scoreReply = (score: number | undefined): Reply => (score === undefined ? null : doubleReply(score));
+
+function rank(name: string, reverse: boolean): Handler {
+  return (argv, { db }) => {
+    if (argv.length > 4) throw wrongArity(name);
+    const withScore = argv.length === 4;
+    if (withScore && argv[3].toLowerCase() !== 'withscore') throw SYNTAX_ERROR;
+    const set = db.read(argv[1], SortedSetValue);
+    const ascending = set?.rank(argv[2]);
+    if (!set || ascending === undefined) return withScore ? NIL_ARRAY : null;
+    const position = reverse ? set.size - 1 - ascending : ascending;
+    return withScore ? [position, scoreReply(set.score(argv[2]))] : position;
+  };
+}
+
+/** ZSCAN prints a skiplist's scores with C's `%.17g`, unlike every other command. */
+function scannedScore(set: SortedSetValue, member: Bytes): Bytes {
+  const score = set.score(member) as number;
+  if (set.encoding === 'listpack' || score === 0 || !Number.isFinite(score)) return formatDouble(score);
+  const [digits, power] = score.toExponential(16).split('e');
+  const plain = Number(power) >= -4 && Number(power) < 17;
+  const trimmed = (plain ? score.toPrecision(17) : digits).replace(/\.0*$|(\.\d*[1-9])0+$/, '$1');
+  return plain ? trimmed : `${trimmed}e${power[0]}${power.slice(1).padStart(2, '0')}`;
+}
+
+export const SORTED_SET_MEMBERS: Family = {
+  zadd: (argv, connection) => add(argv, connection, {}),
+  zincrby: (argv, connection) => add(argv, connection, { incr: true }),
+  zcard: (argv, { db }) => db.read(argv[1], SortedSetValue)?.size ?? 0,
+  zscore: (argv, { db }) => scoreReply(db.read(argv[1], SortedSetValue)?.score(argv[2])),
+  zmscore(argv, { db }) {
+    const set = db.read(argv[1], SortedSetValue);
+    return argv.slice(2).map((member) => scoreReply(set?.score(member)));
+  },
+  zrank: rank('zrank', false),
+  zrevrank: rank('zrevrank', true),
+  zrem(argv, { db }) {
+    const set = db.write(argv[1], SortedSetValue);
+    let removed = 0;
+    for (let at = 2; at < argv.length; at++) if (set?.delete(argv[at])) removed++;
+    if (removed > 0) db.changed(argv[1]);
+    return removed;
+  },
+  zscan: collectionScan(SortedSetValue, scannedScore),
+  zrandmember: randomPicks(SortedSetValue, {
+    // Asked for all the members, Redis gives them from the highest score down.
+    nameAt: (set, position) => set.slice(set.size - 1 - position, set.size - position)[0].member,
+    partner: { option: 'withscores', of: (set, member) => scoreReply(set.score(member)) },
+  }),
+};
