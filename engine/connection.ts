@@ -17,6 +17,8 @@ export interface Wait {
   wakeOnDelete?: boolean;
   /** In milliseconds from now; 0 waits for ever. */
   timeout: number;
+  /** When to run the command again even if no key has changed, in Unix milliseconds. */
+  retryAt?: number;
   /** The command to run again. */
   argv: Bytes[];
   /** The answer when the time is up, if not a nil array. */

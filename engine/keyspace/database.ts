@@ -75,6 +75,11 @@ export class Database {
     this.keyspace.announce(this, key);
   }
 
+  /** Has the clients that are blocked on the key try again, and trips no WATCH. */
+  wake(key: Bytes): void {
+    this.keyspace.onWake?.(this, key);
+  }
+
   /** Replaces whatever the key holds, and its expiry. An empty collection deletes the key. */
   set(key: Bytes, value: Value, expiresAt?: Integer): void {
     this.beforeChange(key);

@@ -16,6 +16,8 @@ export class Keyspace {
   listeners: readonly KeyListener[] = [];
   /** Told of each lookup of a key. */
   onTouch?: KeyListener;
+  /** Told of a change that matters to blocked clients alone. */
+  onWake?: KeyListener;
   journals: readonly Journal[] = [];
   /** Keys that the running command made, and may have left empty. */
   readonly created: [Database, Bytes][] = [];

@@ -84,7 +84,10 @@ export const HYPERLOGLOG: Family = {
   pfdebug([, typed, key], { db }) {
     const action = typed.toLowerCase();
     // There is no vector code to switch, so only the answer follows the argument.
-    if (action === 'simd') return statusReply(key.toLowerCase() === 'off' ? 'disabled' : 'enabled');
+    if (action === 'simd') {
+      if (!/^(on|off)$/i.test(key)) throw new ReplyError('ERR Argument must be ON or OFF');
+      return statusReply(key.toLowerCase() === 'on' ? 'enabled' : 'disabled');
+    }
     const sketch = checkSketch(db.write(key, StringValue));
     if (!sketch) throw new ReplyError('ERR The specified key does not exist');
     const dense = isDense(sketch);

@@ -1,0 +1,62 @@
+import type { Bytes } from '../../../core/bytes';
+import type { Settings } from '../../settings';
+import { type StreamId, timeOf } from './id';
+
+/** What idempotent XADD remembers: for each producer, the entry that each of its recent messages became. */
+export class Producers {
+  /** How long a message is remembered, in seconds, and how many are for each producer. */
+  duration: number;
+  capacity: number;
+  added = 0;
+  duplicates = 0;
+  private messages: Map<Bytes, Map<Bytes, StreamId>> | undefined;
+
+  constructor(settings: Settings) {
+    this.duration = settings['stream-idmp-duration'];
+    this.capacity = settings['stream-idmp-maxsize'];
+  }
+
+  find(producer: Bytes, message: Bytes, now: number): StreamId | undefined {
+    return this.recent(producer, now)?.get(message);
+  }
+
+  record(producer: Bytes, message: Bytes, id: StreamId): void {
+    this.messages ??= new Map();
+    const known = this.messages.get(producer) ?? new Map<Bytes, StreamId>();
+    this.messages.set(producer, known.set(message, id));
+    if (known.size > this.capacity) known.delete(known.keys().next().value as Bytes);
+    this.added++;
+  }
+
+  /** A change of either setting forgets every message. */
+  configure(duration: number = this.duration, capacity: number = this.capacity): boolean {
+    if (duration === this.duration && capacity === this.capacity) return false;
+    this.duration = duration;
+    this.capacity = capacity;
+    this.messages = undefined;
+    return true;
+  }
+
+  /** How many messages are remembered of each producer. */
+  counts(now: number): number[] {
+    return [...(this.messages?.keys() ?? [])].flatMap((producer) => this.recent(producer, now)?.size ?? []);
+  }
+
+  clone(): Producers {
+    const copy: Producers = Object.assign(Object.create(Producers.prototype), this);
+    copy.messages = this.messages && new Map(Array.from(this.messages, ([name, known]) => [name, new Map(known)]));
+    return copy;
+  }
+
+  /** Redis forgets old messages in the background. Here it happens when they are asked for. */
+  private recent(producer: Bytes, now: number): Map<Bytes, StreamId> | undefined {
+    const known = this.messages?.get(producer);
+    if (!known) return undefined;
+    for (const [message, id] of known) {
+      if (timeOf(id) > now - this.duration * 1000) return known;
+      known.delete(message);
+    }
+    this.messages?.delete(producer);
+    return undefined;
+  }
+}
