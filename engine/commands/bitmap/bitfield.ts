@@ -22,7 +22,9 @@ function typeArgument(bytes: Bytes): Pick<Step, 'signed' | 'width'> {
   const signed = bytes[0] === 'i';
   const width = Number(parseInteger(bytes.slice(1)));
   if ((signed || bytes[0] === 'u') && width >= 1 && width <= (signed ? 64 : 63)) return { signed, width };
-  throw new ReplyError('ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.');
+  throw new ReplyError(
+    'ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.',
+  );
 }
 
 function parseSteps(argv: Bytes[], settings: Settings): Step[] {

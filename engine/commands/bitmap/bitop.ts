@@ -52,7 +52,8 @@ export const BITOP: Family = {
     const name = typed.toUpperCase();
     const operation = OPERATIONS.get(name);
     if (!operation) throw SYNTAX_ERROR;
-    if (name === 'NOT' && keys.length > 1) throw new ReplyError('ERR BITOP NOT must be called with a single source key.');
+    if (name === 'NOT' && keys.length > 1)
+      throw new ReplyError('ERR BITOP NOT must be called with a single source key.');
     if (['DIFF', 'DIFF1', 'ANDOR'].includes(name) && keys.length < 2) {
       throw new ReplyError(`ERR BITOP ${name} must be called with at least two source keys.`);
     }

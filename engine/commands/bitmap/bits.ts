@@ -1,6 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
-import type { Settings } from '../../settings';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
+import type { Settings } from '../../settings';
 import { StringValue } from '../../values/string';
 import type { Family } from '../handler';
 import { integerArgument, parseInteger, rangedArgument } from '../numbers';

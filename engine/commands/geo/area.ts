@@ -16,7 +16,17 @@ const HALF_EQUATOR = 20037726.37;
 const RADIANS = Math.PI / 180;
 
 /** A cell and its neighbours, as steps east and north, in the order in which Redis searches them. */
-const DIRECTIONS = [[0, 0], [0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, 1], [1, -1], [-1, -1]];
+const DIRECTIONS = [
+  [0, 0],
+  [0, 1],
+  [0, -1],
+  [1, 0],
+  [-1, 0],
+  [1, 1],
+  [-1, 1],
+  [1, -1],
+  [-1, -1],
+];
 
 const latitudeDistance = (from: Point, to: Point): number =>
   EARTH_RADIUS * Math.abs(to.latitude * RADIANS - from.latitude * RADIANS);
@@ -57,7 +67,8 @@ function neighbour({ x, y, step }: Cell, east: number, north: number): Cell {
 
 function coveringCells(shape: Shape, centre: Point): Cell[] {
   const { longitude, latitude } = centre;
-  const [halfWidth, halfHeight] = 'radius' in shape ? [shape.radius, shape.radius] : [shape.width / 2, shape.height / 2];
+  const [halfWidth, halfHeight] =
+    'radius' in shape ? [shape.radius, shape.radius] : [shape.width / 2, shape.height / 2];
   const reach = 'radius' in shape ? shape.radius : Math.sqrt(halfWidth * halfWidth + halfHeight * halfHeight);
   const rise = (shape.unit * halfHeight) / EARTH_RADIUS / RADIANS;
   const widestAt = latitude < 0 ? latitude - rise : latitude + rise;

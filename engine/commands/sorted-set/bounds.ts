@@ -40,7 +40,9 @@ function rankRange(first: number, last: number): Range {
 function scoreCut(bytes: Bytes, upper: boolean): Cut {
   const open = bytes[0] === '(';
   const text = open ? bytes.slice(1) : bytes;
-  const bound = parseUnboundedDouble(text) ?? parseUnboundedDouble(text.split('\0')[0].replace(/^[ \t-\r]+|^$/, (space) => (space ? '' : '0')));
+  const bound =
+    parseUnboundedDouble(text) ??
+    parseUnboundedDouble(text.split('\0')[0].replace(/^[ \t-\r]+|^$/, (space) => (space ? '' : '0')));
   if (bound === undefined) throw new ReplyError('ERR min or max is not a float');
   return open === upper ? ({ score }) => score < bound : ({ score }) => score <= bound;
 }

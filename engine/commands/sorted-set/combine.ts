@@ -33,11 +33,16 @@ type Operation = (request: Request, watchdog: Watchdog) => Scored[];
 const orZero = (score: number): number => (Number.isNaN(score) ? 0 : score);
 const sum: Aggregate = (total, score) => orZero(total + score);
 
+/** Unlike Math.min and Math.max, this keeps the total against a NaN, and against a zero of the other sign. */
+function extreme(sign: 1 | -1): Aggregate {
+  return (total, score) => (sign * score > sign * total ? score : total);
+}
+
 const AGGREGATES = new Map<string, Aggregate>([
   ['sum', sum],
   ['count', sum],
-  ['min', (total, score) => (score < total ? score : total)],
-  ['max', (total, score) => (score > total ? score : total)],
+  ['min', extreme(-1)],
+  ['max', extreme(1)],
 ]);
 
 function toSource(value: Value = new SortedSetValue()): Source {

@@ -22,7 +22,8 @@ function take(db: Database, key: Bytes, end: End, count: number): Scored[] {
   return taken;
 }
 
-const firstFilled = (keys: Bytes[], db: Database): Bytes | undefined => keys.find((key) => db.read(key, SortedSetValue));
+const firstFilled = (keys: Bytes[], db: Database): Bytes | undefined =>
+  keys.find((key) => db.read(key, SortedSetValue));
 
 function pop(end: End): Handler {
   return (argv, { db, resp }) => {

@@ -66,7 +66,8 @@ function parseAddition(argv: Bytes[]): Addition {
 }
 
 function nextId({ id, anySequence }: Addition, lastId: StreamId, now: number): StreamId {
-  if (lastId === MAX_ID) throw new ReplyError('ERR The stream has exhausted the last possible ID, unable to add more items');
+  if (lastId === MAX_ID)
+    throw new ReplyError('ERR The stream has exhausted the last possible ID, unable to add more items');
   const wanted = id ?? makeId(BigInt(now), 0n);
   if (wanted > lastId) return wanted;
   if (id === undefined || (anySequence && timeOf(lastId + 1n) === timeOf(id))) return lastId + 1n;
@@ -131,7 +132,8 @@ export const STREAM_ADDING: Family = {
     const stream = existingStream(argv[1], db);
     if (lastId < stream.maxDeletedId) throw tooSmall('ID', 'current max_deleted_entry_id');
     if (lastId < (stream.last?.id ?? 0n)) throw tooSmall('ID', 'the target stream top item');
-    if (entriesAdded !== undefined && entriesAdded < stream.size) throw tooSmall('entries_added', 'the target stream length');
+    if (entriesAdded !== undefined && entriesAdded < stream.size)
+      throw tooSmall('entries_added', 'the target stream length');
     stream.lastId = lastId;
     stream.entriesAdded = entriesAdded ?? stream.entriesAdded;
     stream.maxDeletedId = maxDeletedId || stream.maxDeletedId;
@@ -163,7 +165,8 @@ export const STREAM_ADDING: Family = {
     if (!stream.log.get(id)) throw new ReplyError('ERR No such message in stream');
     const earlier = stream.producers.find(producer, message, now);
     if (earlier === id) return OK;
-    if (earlier !== undefined) throw new ReplyError('ERR IID already exists for this producer with a different stream ID');
+    if (earlier !== undefined)
+      throw new ReplyError('ERR IID already exists for this producer with a different stream ID');
     stream.producers.record(producer, message, id);
     db.changed(key);
     return OK;

@@ -6,7 +6,15 @@ import { StreamValue } from '../../values/stream/stream';
 import type { Family } from '../handler';
 import { INT64_MAX, rangedArgument } from '../numbers';
 import { idArgument } from './ids';
-import { checkTrimOptions, isPolicy, type Policy, readTrimOption, releaseEntry, type TrimOptions, trim } from './trimming';
+import {
+  checkTrimOptions,
+  isPolicy,
+  type Policy,
+  readTrimOption,
+  releaseEntry,
+  type TrimOptions,
+  trim,
+} from './trimming';
 
 /** What XDELEX and XACKDEL answer for each ID. */
 const NOT_FOUND = -1;
@@ -22,7 +30,8 @@ function parseDeletion(argv: Bytes[], from: number): { policy?: Policy; typedIds
     if (isPolicy(option) && !policy) policy = option;
     else if (option === 'ids' && at + 1 < argv.length) {
       const count = rangedArgument(argv[++at], 1, INT64_MAX, 'ERR Number of IDs must be a positive integer');
-      if (at + count >= argv.length) throw new ReplyError('ERR The `numids` parameter must match the number of arguments');
+      if (at + count >= argv.length)
+        throw new ReplyError('ERR The `numids` parameter must match the number of arguments');
       typedIds = argv.slice(at + 1, at + 1 + count);
       at += count;
     } else throw SYNTAX_ERROR;

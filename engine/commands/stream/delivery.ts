@@ -42,7 +42,12 @@ export function nextClaimTime(stream: StreamValue, group: Group, { minIdle }: De
 }
 
 /** The answer to `>`, if there is anything to give. */
-export function deliverNew(stream: StreamValue, group: Group, consumer: Consumer, delivery: Delivery): Reply[] | undefined {
+export function deliverNew(
+  stream: StreamValue,
+  group: Group,
+  consumer: Consumer,
+  delivery: Delivery,
+): Reply[] | undefined {
   const { count, now, noAck, minIdle } = delivery;
   const replies = claimIdle(stream, group, consumer, delivery);
   const entries = replies.length < count ? stream.log.range(group.lastId + 1n, MAX_ID, count - replies.length) : [];

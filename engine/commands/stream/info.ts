@@ -16,7 +16,8 @@ type Fields = Record<string, Reply>;
 const USUAL_COUNT = 10;
 
 const fieldsReply = (fields: Fields): Reply => mapReply(Object.entries(fields).flat());
-const counterReply = (count: bigint | undefined): Reply => (count === undefined ? null : toInteger(BigInt.asIntN(64, count)));
+const counterReply = (count: bigint | undefined): Reply =>
+  count === undefined ? null : toInteger(BigInt.asIntN(64, count));
 
 function describedStream(argv: Bytes[], db: Database): StreamValue {
   const stream = db.read(argv[2], StreamValue);
@@ -101,7 +102,12 @@ export const STREAM_INFO: Family = {
   'xinfo|groups'(argv, { db }) {
     const stream = describedStream(argv, db);
     return byName(stream.groups).map(([name, group]) =>
-      fieldsReply({ name, consumers: group.consumers.size, pending: group.pending.size, ...progressFields(stream, group) }),
+      fieldsReply({
+        name,
+        consumers: group.consumers.size,
+        pending: group.pending.size,
+        ...progressFields(stream, group),
+      }),
     );
   },
   'xinfo|consumers'(argv, { db, now }) {

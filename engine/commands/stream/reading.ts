@@ -117,7 +117,10 @@ export const STREAM_READING: Family = {
       if (entries) found.push([key, entries]);
     }
     if (found.length > 0 || timeout === undefined) return streamsReply(found, connection);
-    const soonest = sources.reduce((time, { stream, group }) => Math.min(time, nextClaimTime(stream, group, request)), Infinity);
+    const soonest = sources.reduce(
+      (time, { stream, group }) => Math.min(time, nextClaimTime(stream, group, request)),
+      Infinity,
+    );
     const retryAt = soonest < Infinity ? soonest : undefined;
     return connection.block({ keys, type: 'stream', wakeOnDelete: true, timeout, retryAt, argv }, NIL_ARRAY);
   },

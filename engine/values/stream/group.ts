@@ -49,7 +49,12 @@ export class Group {
 
   /** Finds or makes a consumer, and notes that it was seen. */
   visit(name: Bytes, now: number): Consumer {
-    const consumer = this.consumers.get(name) ?? { name, seenAt: now, activeAt: -1, pending: new RankedTree<Pending>(compareIds) };
+    const consumer = this.consumers.get(name) ?? {
+      name,
+      seenAt: now,
+      activeAt: -1,
+      pending: new RankedTree<Pending>(compareIds),
+    };
     consumer.seenAt = now;
     this.consumers.set(name, consumer);
     return consumer;

@@ -165,7 +165,9 @@ export class Log {
 function hasRoom({ written, bytes, entries }: Block, fields: Bytes[], settings: Settings): boolean {
   const counters = listpackEntrySize(entries.length) + listpackEntrySize(written - entries.length) - 4;
   const size = fields.reduce((sum, field) => sum + field.length, bytes + counters);
-  return size < (settings['stream-node-max-bytes'] || 2 ** 30) && written < (settings['stream-node-max-entries'] || Infinity);
+  return (
+    size < (settings['stream-node-max-bytes'] || 2 ** 30) && written < (settings['stream-node-max-entries'] || Infinity)
+  );
 }
 
 function sizeOfEveryOther(fields: Bytes[], from: number): number {

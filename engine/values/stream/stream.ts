@@ -1,6 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
 import type { Row } from '../../../core/key-snapshot';
-import { quote } from '../../../core/quoting';
+import { formatCommand, formatWord } from '../../../core/quoting';
 import type { Value } from '../../keyspace/value';
 import { DEFAULT_SETTINGS, type Settings } from '../../settings';
 import { byName, type Group } from './group';
@@ -91,16 +91,16 @@ export class StreamValue implements Value {
 
   /** The entries, and then each group with its consumers and pending entries. */
   *rows(): Generator<Row> {
-    for (const { id, fields } of this.log.entries()) yield { label: formatId(id), value: fields.map(quote).join(' ') };
+    for (const { id, fields } of this.log.entries()) yield { label: formatId(id), value: formatCommand(fields) };
     if (this.lastId !== (this.last?.id ?? 0n)) yield { label: 'last ID', value: formatId(this.lastId) };
     for (const [name, group] of byName(this.groups)) {
-      const label = `group ${quote(name)}`;
+      const label = `group ${formatWord(name)}`;
       yield { label, value: `last delivered ${formatId(group.lastId)}` };
       for (const [consumer, { pending }] of byName(group.consumers)) {
-        yield { label: `${label} consumer ${quote(consumer)}`, value: `${pending.size} pending` };
+        yield { label: `${label} consumer ${formatWord(consumer)}`, value: `${pending.size} pending` };
       }
       for (const { id, owner, deliveredAt, deliveries } of group.pending.from(0)) {
-        const holder = owner === undefined ? 'released' : `with ${quote(owner)} since ${deliveredAt}`;
+        const holder = owner === undefined ? 'released' : `with ${formatWord(owner)} since ${deliveredAt}`;
         yield { label: `${label} pending ${formatId(id)}`, value: `${holder}, deliveries: ${deliveries}` };
       }
     }
