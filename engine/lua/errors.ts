@@ -11,6 +11,9 @@ export class LuaError {
   constructor(readonly value: LuaValue) {}
 }
 
+/** An error that Lua gives to no error handler. */
+export class UnhandledError extends LuaError {}
+
 /** What `debug.getinfo` says of a stack level. A native function is `=[C]`, on line -1. */
 export interface StackLevel {
   source: Bytes;

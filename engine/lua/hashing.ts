@@ -1,6 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import type { LuaValue } from './values';
-import { running, spendOnBytes } from './vm/running';
+import { running } from './vm/running';
 
 const double = new Float64Array(1);
 const halves = new Uint32Array(double.buffer);
@@ -12,7 +12,6 @@ const ADDRESS_STEP = 64;
 /** Redis hashes every byte, where stock Lua skips some of a long string. */
 function hashString(text: Bytes): number {
   let hash = text.length;
-  if (hash > 64) spendOnBytes(hash);
   for (let i = text.length - 1; i >= 0; i--) hash ^= (hash << 5) + (hash >>> 2) + text.charCodeAt(i);
   return hash;
 }

@@ -1,22 +1,29 @@
 // What the rest of the program sees of Lua 5.1. `inspect.ts` adds what the debugger needs.
+import './vm/overrides';
 import type { Bytes } from '../../core/bytes';
-import type { Abort, Watchdog } from '../watchdog';
-import type { StackLevel } from './errors';
+import type { Watchdog } from '../watchdog';
+import { compile } from './compiler/compile';
+import { seedRandom } from './library/math';
+import { openLibraries } from './library/sandbox';
 import type { LuaTable } from './table';
-import type { LuaClosure, LuaFunction, LuaValue, NativeFunction } from './values';
+import { LuaClosure, type LuaFunction, type LuaValue } from './values';
+import { enter, type RunOutcome } from './vm/entry';
+import { type CallOutcome, catchErrors } from './vm/protection';
 import { type Hooks, State } from './vm/state';
+import { findUserFrame, setHooks } from './vm/tracing';
 
 export * from './arguments';
 export { cString, LuaError, libraryError, type StackLevel, stackLevel, where } from './errors';
+export { tostring } from './library/base';
+export { libraryTable, lockDeeply, protectGlobals, refuseMissingGlobal } from './library/sandbox';
 export { asNumber, asString, castToLong, formatFloat, formatNumber, isNegative, parseNumber } from './numbers';
+export { reserveString, StringBuilder } from './strings';
 export { LuaTable } from './table';
 export * from './values';
+export { call } from './vm/calls';
+export { index } from './vm/indexing';
 export { reserve, spend } from './vm/running';
-
-export type CallOutcome = { kind: 'returned'; values: LuaValue[] } | { kind: 'failed'; error: LuaValue };
-
-/** `place` is the innermost line of the chunk that was run. */
-export type RunOutcome = CallOutcome | { kind: 'aborted'; abort: Abort; place: StackLevel | undefined };
+export type { CallOutcome, Hooks, RunOutcome };
 
 /** One Lua state, with the standard libraries of Redis's sandbox. Redis has one for EVAL and one for Functions. */
 export class Lua {
@@ -27,63 +34,42 @@ export class Lua {
   constructor(watchdog: Watchdog) {
     this.state = new State(watchdog);
     this.globals = this.state.globals;
+    openLibraries(this.state);
   }
 
   /** Throws a `LuaError` whose value is the message. `chunkName` is such as `@user_script`. */
-  compile(_source: Bytes, _chunkName: Bytes, _environment: LuaTable = this.globals): LuaClosure {
-    throw new Error('not implemented');
+  compile(source: Bytes, chunkName: Bytes, environment: LuaTable = this.globals): LuaClosure {
+    return compile(source, chunkName, environment);
   }
 
   /**
    * Calls a function from outside Lua. As with `xpcall`, `handler` is called with an error before the stack
    * unwinds, and gives the error's final value; in it, `stackLevel(1)` is the function that raised the error.
    */
-  run(_callee: LuaFunction, _args: LuaValue[], _handler?: LuaFunction): RunOutcome {
-    throw new Error('not implemented');
+  run(callee: LuaFunction, args: LuaValue[], handler?: LuaFunction): RunOutcome {
+    if (callee instanceof LuaClosure) {
+      this.state.userSource = callee.p.source;
+      this.state.globals = callee.upvals[0].value as LuaTable;
+    }
+    return enter(this.state, callee, args, handler);
   }
 
   /** Replaces the hooks. It takes effect at once, also in a script that is running. */
-  setHooks(_hooks: Hooks): void {}
+  setHooks(hooks: Hooks): void {
+    setHooks(this.state, hooks);
+  }
 
-  /** `redisSrand48`. */
-  seedRandom(_seed: number): void {}
-}
-
-/** Makes reading a missing global an error, and locks the table and all that it reaches. */
-export function protectGlobals(_globals: LuaTable): void {}
-
-/** Makes a table read-only, with its metatable and the tables in it. */
-export function lockDeeply(_table: LuaTable): void {}
-
-/** The `__index` that refuses to read a missing global. */
-export const refuseMissingGlobal: NativeFunction = () => undefined;
-
-/** Sets the functions as fields, in order, in a table sized as `luaL_register` does. */
-export function libraryTable(_functions: Record<string, NativeFunction>): LuaTable {
-  throw new Error('not implemented');
-}
-
-/** For native functions: calls any value. Errors pass through. */
-export function call(_callee: LuaValue, _args: LuaValue[]): LuaValue[] {
-  throw new Error('not implemented');
+  seedRandom(seed: number): void {
+    seedRandom(this.state, seed);
+  }
 }
 
 /** For native functions: `lua_pcall`. An `Abort` passes through. */
-export function protectedCall(_callee: LuaValue, _args: LuaValue[], _handler?: LuaValue): CallOutcome {
-  throw new Error('not implemented');
-}
-
-/** `object[key]`, with `__index`. */
-export function index(_object: LuaValue, _key: LuaValue): LuaValue {
-  throw new Error('not implemented');
-}
-
-/** `tostring(value)`, with `__tostring`, which may give any value. */
-export function tostring(_value: LuaValue): LuaValue {
-  throw new Error('not implemented');
+export function protectedCall(callee: LuaValue, args: LuaValue[], handler?: LuaValue): CallOutcome {
+  return catchErrors(callee, args, 1, handler === undefined ? undefined : { value: handler });
 }
 
 /** The line that the running script's own chunk has reached, across coroutines and `pcall`; 0 outside one. */
 export function currentLine(): number {
-  return 0;
+  return findUserFrame()?.line ?? 0;
 }

@@ -1,7 +1,7 @@
 import { runtimeError } from './errors';
 import { homeNode } from './hashing';
 import { type LuaValue, nils } from './values';
-import { reserve, spend } from './vm/running';
+import { reserve, spend, spendOnBytes } from './vm/running';
 
 /** A node is three entries of `nodes`: its key, its value, and the offset of the next node in its chain. */
 const NODE = 3;
@@ -53,6 +53,10 @@ export class LuaTable {
     return table;
   }
 
+  get nodeCount(): number {
+    return (this.nodes.length / NODE) | 0;
+  }
+
   get(key: LuaValue): LuaValue {
     if (typeof key === 'number' && this.inArray(key)) return this.array[key - 1];
     const at = this.find(key);
@@ -68,6 +72,11 @@ export class LuaTable {
     const at = this.find(key);
     if (at === END) this.add(key, value);
     else this.nodes[at + VALUE] = value;
+  }
+
+  /** What each change by a script starts with. */
+  checkWritable(): void {
+    if (this.readonly) throw runtimeError('Attempt to modify a readonly table');
   }
 
   /** The `#` operator. */
@@ -125,6 +134,7 @@ export class LuaTable {
   find(key: LuaValue): number {
     const nodes = this.nodes;
     if (key === undefined) return END;
+    if (typeof key === 'string' && key.length > 64) spendOnBytes(key.length);
     if (nodes.length <= SCANNED_LENGTH) {
       for (let at = 0; at < nodes.length; at += NODE) if (nodes[at] === key) return at;
       return END;
@@ -150,7 +160,7 @@ export class LuaTable {
 
   /** Makes room for a constructor's list items. */
   ensureArray(size: number): void {
-    if (size > this.array.length) this.resize(size, this.nodes.length / NODE);
+    if (size > this.array.length) this.resize(size, this.nodeCount);
   }
 
   private inArray(key: number): boolean {
@@ -158,7 +168,7 @@ export class LuaTable {
   }
 
   private home(key: LuaValue): number {
-    return homeNode(key, ((this.nodes.length / NODE) | 0) - 1) * NODE;
+    return homeNode(key, this.nodeCount - 1) * NODE;
   }
 
   private lengthBeyondArray(): number {

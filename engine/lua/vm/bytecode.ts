@@ -4,6 +4,7 @@ import type { Slot } from './slot';
 /** The opcodes of fengari's VM that this layer emits or reads. */
 export const Op = {
   move: 0,
+  loadBoolean: 3,
   loadNil: 4,
   getUpvalue: 5,
   getGlobal: 6,
@@ -13,17 +14,27 @@ export const Op = {
   setTable: 10,
   newTable: 11,
   self: 12,
+  add: 13,
+  subtract: 14,
+  multiply: 15,
+  modulo: 16,
   power53: 17,
-  // No value is an integer here, so the VM hands each bitwise opcode to `operators.ts`. They stand for what 5.1
+  divide: 18,
+  negate: 25,
+  // No value is an integer here, so the VM hands each bitwise opcode to `overrides.ts`. They stand for what 5.1
   // does differently from 5.3.
   power: 20,
   checkLoop: 21,
+  fillArg: 22,
   concat: 26,
+
   concat53: 29,
   jump: 30,
   equal: 31,
   lessThan: 32,
   lessOrEqual: 33,
+  test: 34,
+  testSet: 35,
   call: 36,
   tailCall: 37,
   return: 38,

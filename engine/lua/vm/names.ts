@@ -93,6 +93,7 @@ function writes({ opcode, A, B }: Instruction, register: number): boolean {
     case Op.lessOrEqual:
     case Op.return:
     case Op.setList:
+    case Op.checkLoop:
     case Op.extraArgument:
       return false;
     default:

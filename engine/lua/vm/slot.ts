@@ -12,8 +12,9 @@ const TABLE_TAG = 5;
  * a metamethod, and so hands it to `operators.ts`, which has the rules of 5.1.
  */
 export class Slot {
-  /** Where a table last had this value as a key. Any guess is safe. */
+  /** Guesses at where a table has this value as a key: an offset in its nodes, and a position in its order. */
   hint = 0;
+  position = 0;
 
   constructor(public value: LuaValue) {}
 

@@ -10,6 +10,8 @@ export interface Hooks {
   error?(value: LuaValue, caught: boolean): void;
 }
 
+export const NO_HOOKS: Hooks = {};
+
 /** What the threads of one Lua runtime share. */
 export class State {
   readonly main: LuaThread = new LuaThread(this);
@@ -20,13 +22,15 @@ export class State {
   nativeDepth = 0;
   /** How many `pcall`, `xpcall` and `coroutine.resume` calls are under way. */
   catchers = 0;
-  hooks: Hooks = {};
+  hooks: Hooks = NO_HOOKS;
   /** The chunk of the function that the host called. Hooks and stack traces leave other chunks out. */
   userSource = '';
   /** Replaces the watchdog's poll while the debugger evaluates an expression. */
   budget: ((steps: number) => void) | undefined = undefined;
-  /** The 48 bits of `math.random`. */
-  random = { high: 0, low: 0 };
+  /** The 48 bits of `math.random`, in halves. Redis starts with the default seed of `drand48`. */
+  random = { high: 0x1234ab, low: 0xcd330e };
+  /** The settings of `collectgarbage`, which it only reports back. */
+  readonly collector = { setpause: 200, setstepmul: 200 };
   /** Addresses are handed out in order of need, so that a replay sees the same ones. */
   readonly addresses = new WeakMap<object, number>();
   addressCount = 0;

@@ -7,6 +7,9 @@ import type { State } from './state';
 /** The bit of `callstatus` by which the VM knows a Lua function. */
 export const LUA_FRAME = 2;
 
+/** Lua 5.1 doubles its list of frames, and reports an overflow when that would pass 20,000. */
+export const MAX_FRAMES = 16384;
+
 const SLOT_BYTES = 48;
 
 /** One active call. The terse names are those of fengari's `CallInfo`, which the VM reads and writes. */
@@ -65,6 +68,8 @@ export class LuaThread {
   top = 1;
   ci = new Frame(this.stack[0], undefined);
   hookmask = 0;
+  /** It doubles after an overflow, to leave room for the error handler. */
+  frameLimit = MAX_FRAMES;
   /** The indexes of the slots that closures share, in rising order. */
   readonly captured: number[] = [];
   status: 'suspended' | 'running' | 'normal' | 'dead' = 'suspended';
@@ -80,6 +85,19 @@ export class LuaThread {
     if (size <= stack.length) return;
     reserve((size - stack.length) * SLOT_BYTES);
     while (stack.length < size) stack.push(new Slot(undefined));
+  }
+
+  /** The first slot that no active function uses. */
+  get free(): number {
+    return Math.max(this.top, this.ci.top);
+  }
+
+  /** Drops the calls above `frame`, after an error. */
+  unwind(frame: Frame, top: number): void {
+    this.close(Math.max(top, frame.top));
+    this.ci = frame;
+    this.top = top;
+    if (frame.depth < MAX_FRAMES) this.frameLimit = MAX_FRAMES;
   }
 
   /** Gives the slot to a closure, which shares it with the frame until `close`. */

@@ -1,0 +1,174 @@
+import type { Bytes } from '../../../core/bytes';
+import type { LuaValue } from '../values';
+import { type LocalVariable, Op, Prototype } from '../vm/bytecode';
+import { lcode, lparser } from '../vm/fengari';
+import { Slot } from '../vm/slot';
+import type { Parser } from './parser';
+
+export type Expression = Fengari.Expression;
+export const Kind = lparser.expkind;
+
+/** An empty list of jumps. */
+export const NO_JUMPS = -1;
+
+// The limits of Lua 5.1, for one function.
+const MAX_LOCALS = 200;
+const MAX_UPVALUES = 60;
+const MAX_CONSTANTS = 2 ** 18 - 1;
+
+/** Upvalue 0 of each function. No script can spell this name. */
+const ENVIRONMENT = '(environment)';
+
+interface Block {
+  /** How many locals are in scope outside it. */
+  level: number;
+  hasCaptures: boolean;
+  /** The jumps of its `break` statements, if it is a loop. */
+  breaks: number | undefined;
+}
+
+export function expression(kind: number, info = 0): Expression {
+  const made = new lparser.expdesc();
+  made.k = kind;
+  made.u.info = info;
+  made.t = NO_JUMPS;
+  made.f = NO_JUMPS;
+  return made;
+}
+
+export function numberExpression(value: number): Expression {
+  const made = expression(Kind.VKFLT);
+  made.u.nval = value;
+  return made;
+}
+
+/** Whether it is a call or `...`, which may give any number of values. */
+export function isOpen({ k }: Expression): boolean {
+  return k === Kind.VCALL || k === Kind.VVARARG;
+}
+
+/** The scopes of a function that is being compiled. The terse fields belong to fengari's code generator. */
+export class FunctionState {
+  readonly f: Prototype;
+  pc = 0;
+  lasttarget = 0;
+  jpc = NO_JUMPS;
+  nk = 0;
+  nactvar = 0;
+  freereg = 0;
+  /** By register. Those from `nactvar` on are declared, but not yet in scope. */
+  private readonly locals: LocalVariable[] = [];
+  private readonly blocks: Block[] = [];
+
+  constructor(
+    readonly ls: Parser,
+    readonly outer: FunctionState | undefined,
+    line: number,
+  ) {
+    this.f = new Prototype(ls.scanner.chunkName, line);
+    this.f.upvalues.push({ name: ENVIRONMENT, instack: false, idx: 0 });
+  }
+
+  checkLimit(count: number, limit: number, what: string): void {
+    if (count <= limit) return;
+    const owner = this.f.line === 0 ? 'main function' : `function at line ${this.f.line}`;
+    throw this.ls.scanner.error(`${owner} has more than ${limit} ${what}`);
+  }
+
+  stringConstant(text: Bytes): Expression {
+    // As a property name, V8 keeps one copy of the text, and compares it by address.
+    return expression(Kind.VK, lcode.luaK_stringK(this, Object.keys({ [text]: 0 })[0]));
+  }
+
+  declare(name: Bytes): void {
+    this.checkLimit(this.locals.length + 1, MAX_LOCALS, 'local variables');
+    const local = { name, start: 0, end: 0 };
+    this.locals.push(local);
+    this.f.locals.push(local);
+  }
+
+  /** Brings the next `count` declared locals into scope. */
+  activate(count: number): void {
+    for (let i = 0; i < count; i++) this.locals[this.nactvar++].start = this.pc;
+  }
+
+  /** Stands for a paused function, whose locals and upvalues together may be more than the limit. */
+  assumeLocals(names: Bytes[]): void {
+    this.nactvar = this.locals.push(...names.map((name) => ({ name, start: 0, end: 0 })));
+  }
+
+  /** A local function is in scope in its own body, but has no value until now. */
+  markAssigned(register: number): void {
+    this.locals[register].start = this.pc;
+  }
+
+  variable(name: Bytes): Expression {
+    const found = this.resolve(name, false);
+    if (found) return found;
+    const global = expression(Kind.VUPVAL, 0);
+    lcode.luaK_indexed(this, global, this.stringConstant(name));
+    return global;
+  }
+
+  private resolve(name: Bytes, capture: boolean): Expression | undefined {
+    for (let register = this.nactvar - 1; register >= 0; register--) {
+      if (this.locals[register].name !== name) continue;
+      const block = capture ? this.blocks.findLast(({ level }) => level <= register) : undefined;
+      if (block) block.hasCaptures = true;
+      return expression(Kind.VLOCAL, register);
+    }
+    const upvalues = this.f.upvalues;
+    const known = upvalues.findIndex((upvalue) => upvalue.name === name);
+    if (known >= 0) return expression(Kind.VUPVAL, known);
+    const source = this.outer?.resolve(name, true);
+    if (!source) return undefined;
+    this.checkLimit(upvalues.length, MAX_UPVALUES, 'upvalues');
+    upvalues.push({ name, instack: source.k === Kind.VLOCAL, idx: source.u.info | 0 });
+    return expression(Kind.VUPVAL, upvalues.length - 1);
+  }
+
+  enterBlock(kind: 'loop' | 'plain'): void {
+    this.blocks.push({ level: this.nactvar, hasCaptures: false, breaks: kind === 'loop' ? NO_JUMPS : undefined });
+  }
+
+  leaveBlock(): void {
+    const { level, hasCaptures, breaks } = this.blocks.pop() as Block;
+    this.endScope(level);
+    if (hasCaptures) lcode.luaK_patchtohere(this, this.closingJump(level));
+    if (breaks !== undefined) lcode.luaK_patchtohere(this, breaks);
+  }
+
+  breakLoop(): void {
+    const loop = this.blocks.findLast(({ breaks }) => breaks !== undefined);
+    if (!loop) throw this.ls.error('no loop to break');
+    loop.breaks = lcode.luaK_concat(this, loop.breaks as number, this.closingJump(loop.level));
+  }
+
+  /** A jump that leaves the locals from `level` up to the closures that captured them. */
+  closingJump(level: number): number {
+    const jump = lcode.luaK_jump(this);
+    lcode.luaK_patchclose(this, jump, level);
+    return jump;
+  }
+
+  private endScope(level: number): void {
+    for (const local of this.locals.splice(level)) local.end = this.pc;
+    this.nactvar = level;
+    this.freereg = level;
+  }
+
+  finish(): Prototype {
+    const prototype = this.f;
+    lcode.luaK_ret(this, 0, 0);
+    this.endScope(0);
+    if (Math.max(this.nk, prototype.p.length) > MAX_CONSTANTS) throw this.ls.scanner.error('constant table overflow');
+    prototype.k = prototype.k.map(({ value }): Slot => new Slot((value ?? undefined) as LuaValue));
+    for (const instruction of prototype.code) {
+      if (instruction.opcode === Op.concat53) instruction.opcode = Op.concat;
+      else if (instruction.opcode === Op.power53) instruction.opcode = Op.power;
+    }
+    // Filling `arg` is no step of its own for a debugger.
+    if (prototype.code[0].opcode === Op.fillArg) prototype.lineinfo[0] = prototype.lineinfo[1];
+    return prototype;
+  }
+}

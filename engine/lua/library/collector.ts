@@ -1,0 +1,97 @@
+// JavaScript's collector frees the memory. What scripts can see of Lua's is done by walking what they can reach:
+// the size of the heap, as an estimate, and the clearing of weak tables in a full collection.
+import { checkOption, optionalInt } from '../arguments';
+import { LuaTable } from '../table';
+import { LuaClosure, type LuaValue, type NativeFunction, type Results } from '../values';
+import { currentThread, spend } from '../vm/running';
+import { LuaThread } from '../vm/thread';
+
+const OPTIONS = ['stop', 'restart', 'collect', 'count', 'step', 'setpause', 'setstepmul'] as const;
+
+/** What Lua 5.1 spends on a 64-bit machine. */
+const SIZES = { table: 64, value: 16, node: 40, string: 25, closure: 40, upvalue: 48, thread: 1000 };
+
+/** The coroutine behind each function that `coroutine.wrap` has made. */
+export const wrappedThreads = new WeakMap<NativeFunction, LuaThread>();
+
+function weakness(table: LuaTable): { keys: boolean; values: boolean } {
+  const mode = table.metatable?.get('__mode');
+  const letters = typeof mode === 'string' ? mode : '';
+  return { keys: letters.includes('k'), values: letters.includes('v') };
+}
+
+function* references(value: LuaValue): Generator<LuaValue> {
+  if (value instanceof LuaTable) {
+    const weak = weakness(value);
+    yield value.metatable;
+    for (const [key, item] of value.entries()) {
+      if (!weak.keys || typeof key === 'string') yield key;
+      if (!weak.values || typeof item === 'string') yield item;
+    }
+  } else if (value instanceof LuaClosure) {
+    for (const upvalue of value.upvals) yield upvalue.value;
+  } else if (value instanceof LuaThread) {
+    for (let at = 0; at < value.top; at++) yield value.stack[at].value;
+  } else if (typeof value === 'function') {
+    yield wrappedThreads.get(value);
+  }
+}
+
+function isAllocated(value: LuaValue): boolean {
+  return value !== undefined && typeof value !== 'number' && typeof value !== 'boolean';
+}
+
+function reachableValues(): Set<LuaValue> {
+  const thread = currentThread();
+  const { main, globals, stringMetatable } = thread.state;
+  const reached = new Set<LuaValue>([thread, main, globals, stringMetatable]);
+  // A Set's iterator also visits what is added on the way.
+  for (const value of reached) {
+    for (const reference of references(value)) {
+      if (isAllocated(reference)) reached.add(reference);
+      spend(1);
+    }
+  }
+  return reached;
+}
+
+function sizeOf(value: LuaValue): number {
+  if (typeof value === 'string') return SIZES.string + value.length;
+  if (value instanceof LuaTable) return SIZES.table + value.array.length * SIZES.value + value.nodeCount * SIZES.node;
+  if (value instanceof LuaClosure) return SIZES.closure + (value.upvals.length - 1) * SIZES.upvalue;
+  return value instanceof LuaThread ? SIZES.thread : SIZES.closure;
+}
+
+function kilobytesInUse(): number {
+  let bytes = 0;
+  for (const value of reachableValues()) bytes += sizeOf(value);
+  return bytes / 1024;
+}
+
+function clearWeakTables(): void {
+  const reached = reachableValues();
+  const isGone = (value: LuaValue): boolean => isAllocated(value) && !reached.has(value);
+  for (const table of reached) {
+    if (!(table instanceof LuaTable) || table.metatable === undefined) continue;
+    for (const [key, value] of table.entries()) if (isGone(key) || isGone(value)) table.set(key, undefined);
+  }
+}
+
+export function gcinfo(): Results {
+  return Math.floor(kilobytesInUse());
+}
+
+export function collectgarbage(args: LuaValue[]): Results {
+  const option = checkOption(args, 0, OPTIONS, 'collect');
+  const amount = optionalInt(args, 1, 0);
+  if (option === 'count') return kilobytesInUse();
+  if (option === 'setpause' || option === 'setstepmul') {
+    const settings = currentThread().state.collector;
+    const previous = settings[option];
+    settings[option] = amount;
+    return previous;
+  }
+  if (option === 'collect' || option === 'step') clearWeakTables();
+  // Each step is a whole cycle.
+  return option === 'step' ? true : 0;
+}

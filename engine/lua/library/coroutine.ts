@@ -1,0 +1,112 @@
+import { argumentError, MAX_NATIVE_STACK } from '../arguments';
+import { LuaError, libraryError, runtimeError, where } from '../errors';
+import { asString } from '../numbers';
+import { LuaClosure, type LuaValue, type NativeFunction, type Results } from '../values';
+import { ALL, MAX_NATIVE_DEPTH, pushValues, returnValues, startCall, valuesFrom } from '../vm/calls';
+import { lvm } from '../vm/fengari';
+import { reportError } from '../vm/protection';
+import { currentThread, running } from '../vm/running';
+import { LuaThread } from '../vm/thread';
+import { applyHooks } from '../vm/tracing';
+import { wrappedThreads } from './collector';
+
+/** Thrown to leave the VM. The coroutine's frames stay as they are. */
+class Yield {
+  constructor(readonly values: LuaValue[]) {}
+}
+
+function create(args: LuaValue[]): LuaThread {
+  if (!(args[0] instanceof LuaClosure)) throw argumentError(0, 'Lua function expected');
+  const thread = new LuaThread(currentThread().state);
+  pushValues(thread, 1, [args[0]]);
+  return thread;
+}
+
+/** Runs a coroutine's function, or goes on after its `yield`, until the function returns. */
+function runToEnd(thread: LuaThread, args: LuaValue[]): LuaValue[] {
+  if (thread.ci.depth === 0) {
+    pushValues(thread, 2, args);
+    startCall(thread, 1, ALL);
+  } else {
+    returnValues(thread, thread.ci, args);
+  }
+  // The VM comes back each time that the frame in which it was entered returns.
+  while (thread.ci.depth > 0) lvm.luaV_execute(thread);
+  return valuesFrom(thread, 1);
+}
+
+/** `catchers` is 1 if the resumer gets an error as a value, and 0 if it raises it again. */
+function resumeThread(thread: LuaThread, args: LuaValue[], catchers: 0 | 1): LuaValue[] | LuaError {
+  const resumer = currentThread();
+  const state = resumer.state;
+  const { nativeDepth, catchers: outerCatchers } = state;
+  if (thread.status !== 'suspended') return new LuaError(`cannot resume ${thread.status} coroutine`);
+  if (args.length > MAX_NATIVE_STACK) throw libraryError('too many arguments to resume');
+  if (nativeDepth >= MAX_NATIVE_DEPTH) return new LuaError('C stack overflow');
+  thread.resumer = resumer;
+  thread.yieldDepth = ++state.nativeDepth;
+  state.catchers += catchers;
+  resumer.status = 'normal';
+  switchTo(thread);
+  let outcome: LuaValue[] | LuaError;
+  try {
+    outcome = runToEnd(thread, args);
+    thread.status = 'dead';
+  } catch (thrown) {
+    outcome = thrown instanceof Yield ? thrown.values : reportError(state, thrown);
+    thread.status = thrown instanceof Yield ? 'suspended' : 'dead';
+  }
+  thread.resumer = undefined;
+  state.nativeDepth = nativeDepth;
+  state.catchers = outerCatchers;
+  switchTo(resumer);
+  if (Array.isArray(outcome) && outcome.length >= MAX_NATIVE_STACK) throw libraryError('too many results to resume');
+  return outcome;
+}
+
+function switchTo(thread: LuaThread): void {
+  thread.status = 'running';
+  running.thread = thread;
+  applyHooks(thread);
+}
+
+function checkThread(args: LuaValue[]): LuaThread {
+  if (args[0] instanceof LuaThread) return args[0];
+  throw argumentError(0, 'coroutine expected');
+}
+
+function resume(args: LuaValue[]): Results {
+  const outcome = resumeThread(checkThread(args), args.slice(1), 1);
+  return outcome instanceof LuaError ? [false, outcome.value] : [true, ...outcome];
+}
+
+function wrap(args: LuaValue[]): NativeFunction {
+  const thread = create(args);
+  const wrapper = (values: LuaValue[]): Results => {
+    const outcome = resumeThread(thread, values, 0);
+    if (!(outcome instanceof LuaError)) return outcome;
+    const message = asString(outcome.value);
+    const error = new LuaError(message === undefined ? outcome.value : where(1) + message);
+    error.reported = outcome.reported;
+    throw error;
+  };
+  wrappedThreads.set(wrapper, thread);
+  return wrapper;
+}
+
+function yieldValues(args: LuaValue[]): never {
+  const thread = currentThread();
+  if (thread.state.nativeDepth !== thread.yieldDepth) {
+    throw runtimeError('attempt to yield across metamethod/C-call boundary');
+  }
+  throw new Yield(args);
+}
+
+export const COROUTINE_FUNCTIONS: Record<string, NativeFunction> = {
+  create,
+  resume,
+  running: () => (currentThread().resumer ? currentThread() : undefined),
+  status: (args) => checkThread(args).status,
+  wrap,
+  yield: yieldValues,
+};

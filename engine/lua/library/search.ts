@@ -1,0 +1,104 @@
+// The string functions that take a pattern.
+import type { Bytes } from '../../../core/bytes';
+import { argumentError, checkString, optionalInt, optionalInteger } from '../arguments';
+import { libraryError } from '../errors';
+import { asString } from '../numbers';
+import { StringBuilder } from '../strings';
+import { LuaTable } from '../table';
+import { isFunction, isTruthy, type LuaValue, type NativeFunction, type Results, typeName } from '../values';
+import { call } from '../vm/calls';
+import { index } from '../vm/indexing';
+import { spend, spendOnBytes } from '../vm/running';
+import { Matcher } from './matcher';
+
+/** Lua looks for these only up to a zero byte. */
+const HAS_SPECIALS = /^[^\0]*?[$%(*+\-.?[^]/;
+
+/** A negative position counts from the end, and one before the start is 0. */
+export function resolvePosition(position: number, text: Bytes): number {
+  return position < 0 ? Math.max(position + text.length + 1, 0) : position;
+}
+
+function startOffset(args: LuaValue[], text: Bytes): number {
+  return Math.min(Math.max(resolvePosition(optionalInteger(args, 2, 1), text) - 1, 0), text.length);
+}
+
+export function find(args: LuaValue[]): Results {
+  const text = checkString(args, 0);
+  const pattern = checkString(args, 1);
+  const from = startOffset(args, text);
+  if (isTruthy(args[3]) || !HAS_SPECIALS.test(pattern)) {
+    const start = text.indexOf(pattern, from);
+    spendOnBytes((start < 0 ? text.length : start) - from + pattern.length);
+    return start < 0 ? undefined : [start + 1, start + pattern.length];
+  }
+  const matcher = new Matcher(text, pattern, true);
+  if (!matcher.search(from)) return undefined;
+  const range = [matcher.start + 1, matcher.end];
+  return matcher.captureCount === 0 ? range : [...range, ...matcher.captures()];
+}
+
+export function match(args: LuaValue[]): Results {
+  const matcher = new Matcher(checkString(args, 0), checkString(args, 1), true);
+  return matcher.search(startOffset(args, matcher.text)) ? matcher.captures() : undefined;
+}
+
+/** After an empty match, the search goes on one character later. */
+function nextOffset({ start, end }: Matcher): number {
+  return end === start ? end + 1 : end;
+}
+
+export function gmatch(args: LuaValue[]): NativeFunction {
+  const matcher = new Matcher(checkString(args, 0), checkString(args, 1), false);
+  let from = 0;
+  return (): Results => {
+    if (!matcher.search(from)) return [];
+    from = nextOffset(matcher);
+    return matcher.captures();
+  };
+}
+
+export function gsub(args: LuaValue[]): Results {
+  const text = checkString(args, 0);
+  const matcher = new Matcher(text, checkString(args, 1), true);
+  const limit = optionalInt(args, 3, text.length + 1);
+  const replacement = asString(args[2]) ?? args[2];
+  if (!(typeof replacement === 'string' || replacement instanceof LuaTable || isFunction(replacement))) {
+    throw argumentError(2, 'string/function/table expected');
+  }
+  const result = new StringBuilder();
+  let count = 0;
+  let copied = 0;
+  for (let from = 0; count < limit && matcher.search(from); from = nextOffset(matcher)) {
+    if (matcher.start > copied) result.add(text.slice(copied, matcher.start));
+    if (typeof replacement === 'string') expand(replacement, matcher, result);
+    else result.add(lookUp(replacement, matcher));
+    copied = matcher.end;
+    count++;
+    if (matcher.isAnchored) break;
+  }
+  if (count === 0) return [text, 0];
+  result.add(text.slice(copied));
+  return [result.build(), count];
+}
+
+/** `%0` to `%9` are captures. `%` before anything else drops out, and at the very end gives a zero byte. */
+function expand(template: Bytes, matcher: Matcher, result: StringBuilder): void {
+  let at = 0;
+  for (let mark = template.indexOf('%'); mark >= 0; mark = template.indexOf('%', at)) {
+    const letter = template[mark + 1] ?? '\0';
+    if (mark > at) result.add(template.slice(at, mark));
+    if (letter === '0') result.add(matcher.matched);
+    else result.add(letter > '0' && letter <= '9' ? `${matcher.capture(Number(letter) - 1)}` : letter);
+    at = mark + 2;
+  }
+  if (at < template.length) result.add(template.slice(at));
+  spend(1);
+}
+
+function lookUp(source: LuaValue, matcher: Matcher): Bytes {
+  const value = source instanceof LuaTable ? index(source, matcher.capture(0)) : call(source, matcher.captures())[0];
+  const text = isTruthy(value) ? asString(value) : matcher.matched;
+  if (text === undefined) throw libraryError(`invalid replacement value (a ${typeName(value)})`);
+  return text;
+}

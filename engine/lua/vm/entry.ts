@@ -1,0 +1,52 @@
+import { Abort } from '../../watchdog';
+import type { StackLevel } from '../errors';
+import type { LuaValue } from '../values';
+import { type CallOutcome, catchErrors } from './protection';
+import { running } from './running';
+import type { State } from './state';
+import type { LuaThread } from './thread';
+import { applyHooks, findUserFrame } from './tracing';
+
+/** `place` is the innermost line of the chunk that was run. */
+export type RunOutcome = CallOutcome | { kind: 'aborted'; abort: Abort; place: StackLevel | undefined };
+
+/** A stack that has grown beyond this is given back after the run. */
+const KEPT_SLOTS = 256;
+
+/** Calls into Lua from outside, perhaps while a script is paused. Whatever is thrown, the state stays usable. */
+export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?: LuaValue): RunOutcome {
+  const outer = running.thread;
+  const thread = outer?.state === state ? outer : state.main;
+  const { ci: frame, top } = thread;
+  const { nativeDepth, catchers } = state;
+  running.thread = thread;
+  applyHooks(thread);
+  try {
+    return catchErrors(callee, args, 0, handler === undefined ? undefined : { value: handler });
+  } catch (thrown) {
+    const last = findUserFrame();
+    abandonCoroutines(thread);
+    thread.unwind(frame, top);
+    state.nativeDepth = nativeDepth;
+    state.catchers = catchers;
+    if (!(thrown instanceof Abort)) throw thrown;
+    return { kind: 'aborted', abort: thrown, place: last && { source: last.prototype.source, line: last.line } };
+  } finally {
+    running.thread = outer;
+    if (frame.depth === 0) releaseStack(thread);
+  }
+}
+
+function abandonCoroutines(survivor: LuaThread): void {
+  for (let thread = running.thread; thread && thread !== survivor; thread = thread.resumer) thread.status = 'dead';
+  survivor.status = 'running';
+}
+
+/** Lets go of what the script left in its registers. */
+function releaseStack({ stack, ci: frame }: LuaThread): void {
+  if (stack.length > KEPT_SLOTS) {
+    stack.length = 1;
+    frame.inner = undefined;
+  }
+  for (let at = 1; at < stack.length; at++) stack[at].value = undefined;
+}

@@ -1,0 +1,130 @@
+// Every function that fengari's VM calls outside itself, replaced by ours. The overrides are global to a process.
+import { power } from '../arithmetic';
+import { LuaTable } from '../table';
+import { LuaClosure, type LuaValue } from '../values';
+import { decodeSize, type Instruction, Op } from './bytecode';
+import { finishCall, startCall } from './calls';
+import { ldebug, ldo, lfunc, lobject, ltable, ltm } from './fengari';
+import { getField, setField } from './indexing';
+import { iterate } from './iteration';
+import {
+  type ArithmeticEvent,
+  arithmetic,
+  checkLoop,
+  concatenate,
+  lengthOf,
+  lessOrEqual,
+  lessThan,
+  tablesEqual,
+} from './operators';
+import { reserve, spend } from './running';
+import type { Slot } from './slot';
+import type { LuaThread } from './thread';
+import { traceLine } from './tracing';
+
+function currentInstruction({ ci: frame }: LuaThread): Instruction {
+  return frame.l_code[frame.l_savedpc - 1];
+}
+
+lobject.LClosure = LuaClosure;
+lobject.setobjs2s = (thread: LuaThread, to: number, from: number): void => {
+  const stack = thread.stack;
+  stack[to].value = stack[from].value;
+};
+lobject.setobj2s = (thread: LuaThread, to: number, from: Slot): void => {
+  thread.stack[to].value = from.value;
+};
+
+ldo.adjust_top = (thread: LuaThread, top: number): void => {
+  thread.top = top;
+};
+ldo.luaD_checkstack = (thread: LuaThread, count: number): void => {
+  thread.grow(thread.ci.top + count);
+  spend(count >> 3);
+};
+ldo.luaD_precall = startCall;
+ldo.luaD_poscall = finishCall;
+ldo.luaD_call = iterate;
+
+lfunc.luaF_findupval = (thread: LuaThread, index: number): Slot => thread.capture(index);
+// The compiler makes each backward jump close its scope, so this is where `while` and `repeat` meet the watchdog.
+lfunc.luaF_close = (thread: LuaThread, level: number): void => {
+  thread.close(level);
+  spend(1);
+};
+
+ldebug.luaG_traceexec = traceLine;
+
+ltable.luaH_new = (thread: LuaThread): LuaTable => {
+  const { B, C } = currentInstruction(thread);
+  if (B >= 8 || C >= 8) reserve(decodeSize(B) * 8 + decodeSize(C) * 48);
+  return new LuaTable(decodeSize(B), decodeSize(C));
+};
+ltable.luaH_getn = (table: LuaTable): number => table.length();
+// The VM stores a constructor's items from the last to the first.
+ltable.luaH_setint = (table: LuaTable, index: number, item: Slot): void => {
+  table.ensureArray(index);
+  table.array[index - 1] = item.value;
+};
+
+/** To the VM, each table access is a call of one of these, as is `#` on a string and `==` on two tables. */
+class Operation implements Fengari.Metamethod {
+  ttisnil(): boolean {
+    return false;
+  }
+  ttisfunction(): boolean {
+    return true;
+  }
+}
+
+const [GET, SET, LENGTH, EQUAL] = [new Operation(), new Operation(), new Operation(), new Operation()];
+const { TM_INDEX, TM_NEWINDEX, TM_EQ, TM_LT } = ltm.TMS;
+
+ltm.luaT_gettmbyobj = (_thread: LuaThread, _operand: Slot, event: number): Operation => {
+  if (event === TM_INDEX) return GET;
+  return event === TM_NEWINDEX ? SET : LENGTH;
+};
+ltm.fasttm = (_thread: LuaThread, metatable: LuaTable | undefined, event: number): Operation | null =>
+  event === TM_EQ && metatable !== undefined ? EQUAL : null;
+ltm.luaT_callTM = (_thread: LuaThread, operation: Operation, first: Slot, second: Slot, third: Slot): void => {
+  if (operation === GET) third.value = getField(first, second);
+  else if (operation === SET) setField(first, second, third.value);
+  else if (operation === LENGTH) third.value = lengthOf(first);
+  else third.setbvalue(tablesEqual(first.value, second.value));
+};
+ltm.luaT_callorderTM = (_thread: LuaThread, left: Slot, right: Slot, event: number): boolean =>
+  event === TM_LT ? lessThan(left.value, right.value) : lessOrEqual(left.value, right.value);
+
+const EVENTS_BY_OPCODE: Record<number, ArithmeticEvent> = {
+  [Op.add]: '__add',
+  [Op.subtract]: '__sub',
+  [Op.multiply]: '__mul',
+  [Op.modulo]: '__mod',
+  [Op.divide]: '__div',
+  [Op.negate]: '__unm',
+  [Op.power]: '__pow',
+};
+
+ltm.luaT_trybinTM = (thread: LuaThread, left: Slot, right: Slot, result: Slot): void => {
+  const { opcode, A, B, C } = currentInstruction(thread);
+  const base = thread.ci.l_base;
+  if (opcode === Op.concat) result.value = concatenate(thread.stack, base + B, base + C);
+  else if (opcode === Op.checkLoop) checkLoop(thread.stack, base + A);
+  else if (opcode === Op.fillArg) result.value = argTable(thread);
+  else if (opcode === Op.power && typeof left.value === 'number' && typeof right.value === 'number') {
+    result.value = power(left.value, right.value);
+  } else result.value = arithmetic(EVENTS_BY_OPCODE[opcode], left, right);
+};
+
+/** The value of the local `arg` that each vararg function has. */
+function argTable({ ci: frame, stack }: LuaThread): LuaValue {
+  const { needsArgTable, numparams } = frame.prototype;
+  if (!needsArgTable) return undefined;
+  const first = frame.funcOff + 1 + numparams;
+  const count = Math.max(frame.l_base - first, 0);
+  reserve(count * 8);
+  const table = new LuaTable(count, 1);
+  for (let i = 0; i < count; i++) table.array[i] = stack[first + i].value;
+  table.set('n', count);
+  return table;
+}
