@@ -5,7 +5,7 @@ import { ReplyError, SYNTAX_ERROR } from '../errors';
 import { matchesGlob } from '../glob';
 import type { Value, ValueClass } from '../keyspace/value';
 import type { Handler } from './handler';
-import { integerArgument } from './numbers';
+import { integerArgument, parseInteger } from './numbers';
 
 export interface ScanPage {
   cursor: number;
@@ -26,11 +26,11 @@ interface ScanOptions {
 
 /** Read as by C's strtoull, so a sign, leading zeros and leading spaces pass. */
 export function cursorArgument(bytes: Bytes): number {
-  const digits = /^[ \t-\r]*[+-]?0*(\d{1,20})$/.exec(bytes)?.[1];
-  if (digits === undefined || /^-[1-9]/.test(bytes) || BigInt(digits) >= 2n ** 64n) {
+  const [, sign, digits] = /^[ \t-\r]*([+-]?)0*(\d{1,20})$/.exec(bytes) ?? [];
+  if (digits === undefined || (parseInteger(bytes) ?? 0) < 0 || BigInt(digits) >= 2n ** 64n) {
     throw new ReplyError('ERR invalid cursor');
   }
-  return Number(digits);
+  return Number(BigInt.asUintN(64, BigInt(sign + digits)));
 }
 
 /** The options of a scan over `subject`: 'keys', or a collection's type. */

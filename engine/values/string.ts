@@ -4,8 +4,8 @@ import { parseInteger } from '../commands/numbers';
 import type { Value } from '../keyspace/value';
 import type { Watchdog } from '../watchdog';
 
-/** The longest string that Redis keeps in one block with its header. */
-const LONGEST_EMBEDDED = 44;
+/** Redis keeps a key and its string in one block if together they are no longer than this. */
+const LONGEST_EMBEDDED = 41;
 
 /** How Redis came to store a string, which decides its encoding: as sent, as a float's digits, or edited in place. */
 export type StringOrigin = 'argument' | 'digits' | 'edited';
@@ -39,8 +39,17 @@ export class StringValue implements Value {
   }
 
   get encoding(): string {
-    if (this.origin === 'edited' || this.size > LONGEST_EMBEDDED) return 'raw';
-    return this.origin === 'argument' && parseInteger(this.bytes) !== undefined ? 'int' : 'embstr';
+    return this.encodingUnder('');
+  }
+
+  encodingUnder(key: Bytes): string {
+    if (this.origin === 'argument' && parseInteger(this.bytes) !== undefined) return 'int';
+    return this.origin === 'edited' || key.length + this.size > LONGEST_EMBEDDED ? 'raw' : 'embstr';
+  }
+
+  /** A string that was too long to embed beside its key stays raw under a shorter one. */
+  leave(key: Bytes): void {
+    if (this.encodingUnder(key) === 'raw') this.origin = 'edited';
   }
 
   get bytes(): Bytes {

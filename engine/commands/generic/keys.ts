@@ -1,0 +1,108 @@
+import type { Bytes } from '../../../core/bytes';
+import { OK, type Reply, statusReply } from '../../../core/reply';
+import type { Connection } from '../../connection';
+import { NO_SUCH_KEY, notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
+import type { Database, Stored } from '../../keyspace/database';
+import type { Value } from '../../keyspace/value';
+import { StringValue } from '../../values/string';
+import type { Family, Handler } from '../handler';
+import { cursorArgument, matching, scanOptions } from '../scanning';
+import { databaseAt, databaseNumber } from '../server/databases';
+
+const SAME_OBJECT = new ReplyError('ERR source and destination objects are the same');
+
+function countKeys(test: (db: Database, key: Bytes) => unknown): Handler {
+  return (argv, { db }) => {
+    let count = 0;
+    for (let at = 1; at < argv.length; at++) if (test(db, argv[at])) count++;
+    return count;
+  };
+}
+
+function relocate({ value, expiresAt }: Stored, from: Bytes, db: Database, to: Bytes): void {
+  if (value instanceof StringValue) value.leave(from);
+  db.set(to, value, expiresAt);
+}
+
+function rename([, from, to]: Bytes[], db: Database, overwrite: boolean): boolean {
+  if (!db.find(from)) throw NO_SUCH_KEY;
+  if (from === to || (!overwrite && db.find(to))) return false;
+  relocate(db.take(from) as Stored, from, db, to);
+  return true;
+}
+
+function copy(argv: Bytes[], connection: Connection): Reply {
+  const [, from, to] = argv;
+  const { db } = connection;
+  let target = db;
+  let replace = false;
+  for (let at = 3; at < argv.length; at++) {
+    const option = argv[at].toLowerCase();
+    if (option === 'replace') replace = true;
+    else if (option === 'db' && ++at < argv.length) target = databaseAt(databaseNumber(argv[at]), connection);
+    else throw SYNTAX_ERROR;
+  }
+  if (target === db && from === to) throw SAME_OBJECT;
+  const value = db.find(from);
+  if (!value || (!replace && target.find(to))) return 0;
+  connection.engine.watchdog.reserve(value.size);
+  relocate({ value: value.clone(), expiresAt: db.expiry(from) }, from, target, to);
+  return 1;
+}
+
+function move([, key, index]: Bytes[], connection: Connection): Reply {
+  const { db } = connection;
+  const target = databaseAt(databaseNumber(index), connection);
+  if (target === db) throw SAME_OBJECT;
+  if (!db.find(key) || target.find(key)) return 0;
+  relocate(db.take(key) as Stored, key, target, key);
+  return 1;
+}
+
+function scan(argv: Bytes[], connection: Connection): Reply {
+  const { db } = connection;
+  const cursor = cursorArgument(argv[1]);
+  const { count, pattern, type } = scanOptions(argv, 2, 'keys');
+  const page = db.scan(cursor, count);
+  const keys = matching(page.keys, pattern, connection);
+  return [String(page.cursor), type === undefined ? keys : keys.filter((key) => db.peek(key)?.value.type === type)];
+}
+
+function object(describe: (value: Value, key: Bytes, db: Database) => Reply): Handler {
+  return ([, , key], { db }) => {
+    const value = db.find(key);
+    return value ? describe(value, key, db) : null;
+  };
+}
+
+const del = countKeys((db, key) => db.delete(key));
+
+export const KEY_COMMANDS: Family = {
+  del,
+  unlink: del,
+  exists: countKeys((db, key) => db.find(key)),
+  touch: countKeys((db, key) => db.find(key)),
+  type: ([, key], { db }) => statusReply(db.find(key)?.type ?? 'none'),
+  rename(argv, { db }) {
+    rename(argv, db, true);
+    return OK;
+  },
+  renamenx: (argv, { db }) => Number(rename(argv, db, false)),
+  copy,
+  move,
+  keys: ([, pattern], connection) => matching(connection.db.keys, pattern, connection),
+  scan,
+  randomkey: (_, { db, random }) => db.randomKey(random) ?? null,
+  'object|encoding': object((value, key) => (value instanceof StringValue ? value.encodingUnder(key) : value.encoding)),
+  // Redis 8.8 shares no values between keys.
+  'object|refcount': object(() => 1),
+  'object|idletime': object(() => {
+    throw notImplemented("'object|idletime'");
+  }),
+  'object|freq': object(() => {
+    throw new ReplyError(
+      'ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note that when switching ' +
+        'between policies at runtime LRU and LFU data will take some time to adjust.',
+    );
+  }),
+};

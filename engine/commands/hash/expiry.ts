@@ -1,0 +1,117 @@
+import type { Bytes } from '../../../core/bytes';
+import type { Reply } from '../../../core/reply';
+import type { Connection } from '../../connection';
+import { HashValue } from '../../values/hash';
+import { allowsExpiry, inSeconds, originOf, type TimeUnit } from '../expiry-times';
+import type { Family, Handler } from '../handler';
+import { valueOrNil } from './fields';
+import { accessOptions, expireOptions, plainFields } from './options';
+
+const NO_FIELD = -2;
+const NO_EXPIRY = -1;
+const REFUSED = 0;
+const UPDATED = 1;
+const DELETED = 2;
+
+/** A time that has already come deletes the field. */
+function expireField(hash: HashValue, field: Bytes, time: number, now: number): number {
+  if (time <= now) hash.delete(field);
+  else hash.setExpiry(field, time);
+  return time <= now ? DELETED : UPDATED;
+}
+
+function expire(unit: TimeUnit): Handler {
+  return (argv, { db, now }) => {
+    const hash = db.write(argv[1], HashValue);
+    const { fields, time, condition } = expireOptions(argv, unit, now);
+    hash?.allowExpiry();
+    const results = fields.map((field) => {
+      if (hash?.get(field) === undefined) return NO_FIELD;
+      if (condition && !allowsExpiry(condition, hash.expiry(field), time)) return REFUSED;
+      return expireField(hash, field, time, now);
+    });
+    if (results.some((result) => result > REFUSED)) db.changed(argv[1]);
+    return results;
+  };
+}
+
+/** Seconds are rounded up, unlike a key's. */
+function timeToLive(unit: TimeUnit): Handler {
+  return (argv, { db, now }) => {
+    const hash = db.read(argv[1], HashValue);
+    return plainFields(argv).map((field) => {
+      if (hash?.get(field) === undefined) return NO_FIELD;
+      const time = hash.expiry(field);
+      return time === undefined ? NO_EXPIRY : Math.ceil((time - originOf(unit, now)) / (inSeconds(unit) ? 1000 : 1));
+    });
+  };
+}
+
+function hpersist(argv: Bytes[], { db }: Connection): Reply {
+  const hash = db.write(argv[1], HashValue);
+  const results = plainFields(argv).map((field) => {
+    if (hash?.get(field) === undefined) return NO_FIELD;
+    return hash.persist(field) ? UPDATED : NO_EXPIRY;
+  });
+  if (results.includes(UPDATED)) db.changed(argv[1]);
+  return results;
+}
+
+function hgetdel(argv: Bytes[], { db }: Connection): Reply {
+  const hash = db.write(argv[1], HashValue);
+  const values = plainFields(argv).map((field) => {
+    const value = valueOrNil(hash, field);
+    hash?.delete(field);
+    return value;
+  });
+  if (values.some((value) => value !== null)) db.changed(argv[1]);
+  return values;
+}
+
+function hgetex(argv: Bytes[], { db, now }: Connection): Reply {
+  const hash = db.write(argv[1], HashValue);
+  const { fields, expiry, time } = accessOptions(argv, 'hgetex', now);
+  if (expiry) hash?.allowExpiry();
+  let changed = false;
+  const values = fields.map((field) => {
+    const value = valueOrNil(hash, field);
+    if (!hash || !expiry || value === null) return value;
+    if (time === undefined ? hash.persist(field) : expireField(hash, field, time, now)) changed = true;
+    return value;
+  });
+  if (changed) db.changed(argv[1]);
+  return values;
+}
+
+function hsetex(argv: Bytes[], { db, now, settings }: Connection): Reply {
+  const key = argv[1];
+  const { fields, expiry, time, condition } = accessOptions(argv, 'hsetex', now);
+  const old = db.read(key, HashValue);
+  const refused = (field: Bytes): boolean => (old?.get(field) === undefined) === (condition === 'fxx');
+  if (condition && fields.some((field, at) => at % 2 === 0 && refused(field))) return 0;
+  const hash = db.writeOrCreate(key, HashValue);
+  hash.expect(fields.length / 2, settings);
+  if (time !== undefined) hash.allowExpiry();
+  for (let at = 0; at < fields.length; at += 2) {
+    hash.set(fields[at], fields[at + 1], settings);
+    if (time !== undefined) expireField(hash, fields[at], time, now);
+    else if (expiry !== 'keepttl') hash.persist(fields[at]);
+  }
+  db.changed(key);
+  return 1;
+}
+
+export const HASH_EXPIRY_COMMANDS: Family = {
+  hexpire: expire('ex'),
+  hpexpire: expire('px'),
+  hexpireat: expire('exat'),
+  hpexpireat: expire('pxat'),
+  httl: timeToLive('ex'),
+  hpttl: timeToLive('px'),
+  hexpiretime: timeToLive('exat'),
+  hpexpiretime: timeToLive('pxat'),
+  hpersist,
+  hgetdel,
+  hgetex,
+  hsetex,
+};
