@@ -1,7 +1,9 @@
 // `npm run bench [-- TOPIC...]` prints each comparison. A ratio above 1 means that we are faster or smaller.
 import type { Comparison } from './comparison';
 
-const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>> = {};
+const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>> = {
+  scripts: () => import('./scripts'),
+};
 
 function describe({ job, unit = 'ms', ours, peers }: Comparison): string {
   const figure = (value: number): string => `${Number(value.toPrecision(3))} ${unit}`;

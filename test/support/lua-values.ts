@@ -38,8 +38,17 @@ export function luaValue(fields: string[] = ['a', 'b', 'name']) {
     table: fc
       .oneof(
         fc.array(tie('value'), { maxLength: 6 }),
-        fc.array(fc.oneof(tie('value'), fc.tuple(key, tie('value')).map((entry) => entry.join('='))), { maxLength: 3 }),
-        fc.array(fc.tuple(key, tie('value')).map((entry) => entry.join('=')), { maxLength: 5 }),
+        fc.array(
+          fc.oneof(
+            tie('value'),
+            fc.tuple(key, tie('value')).map((entry) => entry.join('=')),
+          ),
+          { maxLength: 3 },
+        ),
+        fc.array(
+          fc.tuple(key, tie('value')).map((entry) => entry.join('=')),
+          { maxLength: 5 },
+        ),
       )
       .map((items) => `{${items.join(',')}}`),
   })).value;

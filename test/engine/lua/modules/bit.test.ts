@@ -23,9 +23,11 @@ describe.skipIf(lacks('redis'))('bit beside Redis', () => {
     `),
   )('answers as Redis does to: %s', (code) => sameScript(code));
 
-  test('computes alike on any numbers', () => fc.assert(fc.asyncProperty(fc.array(luaNumber, { minLength: 1, maxLength: 3 }), (numbers) => sameScript(`return {${NAMES.map((name) => `show(pcall(bit.${name}, ${numbers}))`)}}`)), runs(300)));
-
-
+  test('computes alike on any numbers', () =>
+    fc.assert(
+      fc.asyncProperty(fc.array(luaNumber, { minLength: 1, maxLength: 3 }), (numbers) =>
+        sameScript(`return {${NAMES.map((name) => `show(pcall(bit.${name}, ${numbers}))`)}}`),
+      ),
+      runs(300),
+    ));
 });
-
-

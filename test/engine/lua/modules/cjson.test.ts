@@ -8,28 +8,41 @@ import { lines, useSameReplies } from '../../../support/script-comparison';
 
 const PIECES = [
   ...'{}[]:,""\\ \n\0-+.eEx0019/\xff',
-  ...String.raw`true false null nul inf Infinity NaN nan( ) 0x1F p-2 "a" "a": \u00e9 \ud83d \ude00 \u12 \U0041 \n 1e999 123456789012345678`.split(' '),
+  ...String.raw`true false null nul inf Infinity NaN nan( ) 0x1F p-2 "a" "a": \u00e9 \ud83d \ude00 \u12 \U0041 \n 1e999 123456789012345678`.split(
+    ' ',
+  ),
 ];
 
 const validJson = fc.json({ maxDepth: 3, stringUnit: 'binary' }).map((text) => Buffer.from(text).toString('latin1'));
 const damagedJson = fc
   .tuple(validJson, fc.nat(), fc.nat(2), textOf(PIECES, 2))
-  .map(([text, place, cut, added]) => text.slice(0, place % text.length) + added + text.slice((place % text.length) + cut));
-const json = fc.oneof(validJson, damagedJson, textOf(PIECES, 6), textOf([...'0123456789.-'], 19), textOf(PIECES, 4).map((text) => `"${text}"`));
+  .map(
+    ([text, place, cut, added]) => text.slice(0, place % text.length) + added + text.slice((place % text.length) + cut),
+  );
+const json = fc.oneof(
+  validJson,
+  damagedJson,
+  textOf(PIECES, 6),
+  textOf([...'0123456789.-'], 19),
+  textOf(PIECES, 4).map((text) => `"${text}"`),
+);
 
 /** Lua that makes `c`, a module with some settings changed. */
 const configured = fc
-  .subarray([
-    'encode_sparse_array(true)',
-    'encode_sparse_array(nil, 1, 3)',
-    'encode_max_depth(2)',
-    'decode_max_depth(2)',
-    'encode_number_precision(4)',
-    'encode_invalid_numbers(true)',
-    'encode_invalid_numbers("null")',
-    'decode_invalid_numbers(false)',
-    'decode_array_with_array_mt(true)',
-  ], { maxLength: 3 })
+  .subarray(
+    [
+      'encode_sparse_array(true)',
+      'encode_sparse_array(nil, 1, 3)',
+      'encode_max_depth(2)',
+      'decode_max_depth(2)',
+      'encode_number_precision(4)',
+      'encode_invalid_numbers(true)',
+      'encode_invalid_numbers("null")',
+      'decode_invalid_numbers(false)',
+      'decode_array_with_array_mt(true)',
+    ],
+    { maxLength: 3 },
+  )
   .map((calls) => `local c = cjson.new() ${calls.map((call) => `c.${call}`).join(' ')}`);
 
 describe.skipIf(lacks('redis'))('cjson beside Redis', () => {
@@ -79,16 +92,27 @@ describe.skipIf(lacks('redis'))('cjson beside Redis', () => {
     `),
   )('answers as Redis does to: %s', (code) => sameScript(code));
 
-  test('encodes any value alike', () => fc.assert(fc.asyncProperty(configured, luaValue(), (setup, value) => sameScript(`${setup} return c.encode(${value})`)), runs(300)));
+  test('encodes any value alike', () =>
+    fc.assert(
+      fc.asyncProperty(configured, luaValue(), (setup, value) => sameScript(`${setup} return c.encode(${value})`)),
+      runs(300),
+    ));
 
-  test('decodes any text alike, and encodes that again', () => fc.assert(fc.asyncProperty(configured, json, (setup, text) => sameScript(`${setup} local v = c.decode(ARGV[1]) return show(v, pcall(c.encode, v))`, text)), runs(600)));
-
-
+  test('decodes any text alike, and encodes that again', () =>
+    fc.assert(
+      fc.asyncProperty(configured, json, (setup, text) =>
+        sameScript(`${setup} local v = c.decode(ARGV[1]) return show(v, pcall(c.encode, v))`, text),
+      ),
+      runs(600),
+    ));
 });
 
 test('any text gives values or an error that a script can catch', () => {
   const { send } = connectEngine();
-  fc.assert(fc.property(fc.oneof(json, anyBytes(30)), (text) => {
-    expect(send('EVAL', 'return type((pcall(cjson.decode, unpack(ARGV))))', '0', text)).toBe('$7\r\nboolean\r\n');
-  }), runs(1000));
+  fc.assert(
+    fc.property(fc.oneof(json, anyBytes(30)), (text) => {
+      expect(send('EVAL', 'return type((pcall(cjson.decode, unpack(ARGV))))', '0', text)).toBe('$7\r\nboolean\r\n');
+    }),
+    runs(1000),
+  );
 });

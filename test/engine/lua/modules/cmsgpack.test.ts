@@ -7,7 +7,11 @@ import { runs } from '../../../support/runs';
 import { lines, useSameReplies } from '../../../support/script-comparison';
 
 const TAGS = Array.from({ length: 32 }, (_, at) => String.fromCharCode(0xc0 + at));
-const packed = fc.oneof(anyBytes(20), textOf([...TAGS, ...'\0\0\0\0\x01\x01\x02\x80\x81\x82\x90\x91\x93\xa0\xa1\xff'], 12), textOf([...'\x01\x02\x03\x81\x82\x91\x93\xc0\xc3'], 12));
+const packed = fc.oneof(
+  anyBytes(20),
+  textOf([...TAGS, ...'\0\0\0\0\x01\x01\x02\x80\x81\x82\x90\x91\x93\xa0\xa1\xff'], 12),
+  textOf([...'\x01\x02\x03\x81\x82\x91\x93\xc0\xc3'], 12),
+);
 
 describe.skipIf(lacks('redis'))('cmsgpack beside Redis', () => {
   const { sameScript } = useSameReplies();
@@ -54,16 +58,34 @@ describe.skipIf(lacks('redis'))('cmsgpack beside Redis', () => {
     `),
   )('answers as Redis does to: %s', (code) => sameScript(code));
 
-  test('packs any values alike, and unpacks them again', () => fc.assert(fc.asyncProperty(luaValue(), luaValue(), (a, b) => sameScript(`local p = cmsgpack.pack(${a}, ${b}) return show(p, cmsgpack.unpack(p))`)), runs(300)));
+  test('packs any values alike, and unpacks them again', () =>
+    fc.assert(
+      fc.asyncProperty(luaValue(), luaValue(), (a, b) =>
+        sameScript(`local p = cmsgpack.pack(${a}, ${b}) return show(p, cmsgpack.unpack(p))`),
+      ),
+      runs(300),
+    ));
 
-  test('unpacks any bytes alike', () => fc.assert(fc.asyncProperty(packed, fc.nat(3), fc.nat(5), (bytes, limit, offset) => sameScript('return show(pcall(cmsgpack.unpack, ARGV[1])) .. show(pcall(cmsgpack.unpack_limit, unpack(ARGV)))', bytes, `${limit}`, `${offset}`)), runs(600)));
-
-
+  test('unpacks any bytes alike', () =>
+    fc.assert(
+      fc.asyncProperty(packed, fc.nat(3), fc.nat(5), (bytes, limit, offset) =>
+        sameScript(
+          'return show(pcall(cmsgpack.unpack, ARGV[1])) .. show(pcall(cmsgpack.unpack_limit, unpack(ARGV)))',
+          bytes,
+          `${limit}`,
+          `${offset}`,
+        ),
+      ),
+      runs(600),
+    ));
 });
 
 test('any input gives values or an error that a script can catch', () => {
   const { send } = connectEngine();
-  fc.assert(fc.property(packed, (bytes) => {
-    expect(send('EVAL', 'return type((pcall(cmsgpack.unpack, unpack(ARGV))))', '0', bytes)).toBe('$7\r\nboolean\r\n');
-  }), runs(1000));
+  fc.assert(
+    fc.property(packed, (bytes) => {
+      expect(send('EVAL', 'return type((pcall(cmsgpack.unpack, unpack(ARGV))))', '0', bytes)).toBe('$7\r\nboolean\r\n');
+    }),
+    runs(1000),
+  );
 });

@@ -51,16 +51,43 @@ describe.skipIf(lacks('redis'))('struct beside Redis', () => {
     `),
   )('answers as Redis does to: %s', (code) => sameScript(code));
 
-  test('packs alike', () => fc.assert(fc.asyncProperty(format, fc.array(fc.oneof({ weight: 8, arbitrary: luaNumber }, luaString), { minLength: 3, maxLength: 5 }), (text, values) => sameScript(`return struct.pack(ARGV[1], ${values})`, text)), runs(500)));
+  test('packs alike', () =>
+    fc.assert(
+      fc.asyncProperty(
+        format,
+        fc.array(fc.oneof({ weight: 8, arbitrary: luaNumber }, luaString), { minLength: 3, maxLength: 5 }),
+        (text, values) => sameScript(`return struct.pack(ARGV[1], ${values})`, text),
+      ),
+      runs(500),
+    ));
 
-  test('unpacks and measures alike', () => fc.assert(fc.asyncProperty(format, anyBytes(12), anyBytes(12), fc.integer({ min: -1, max: 6 }), (text, head, tail, offset) => sameScript('return show(pcall(struct.size, ARGV[1])) .. show(pcall(struct.unpack, unpack(ARGV)))', text, head + tail + head, `${offset}`)), runs(500)));
-
-
+  test('unpacks and measures alike', () =>
+    fc.assert(
+      fc.asyncProperty(
+        format,
+        anyBytes(12),
+        anyBytes(12),
+        fc.integer({ min: -1, max: 6 }),
+        (text, head, tail, offset) =>
+          sameScript(
+            'return show(pcall(struct.size, ARGV[1])) .. show(pcall(struct.unpack, unpack(ARGV)))',
+            text,
+            head + tail + head,
+            `${offset}`,
+          ),
+      ),
+      runs(500),
+    ));
 });
 
 test('any format and data gives values or an error that a script can catch', () => {
   const { send } = connectEngine();
-  fc.assert(fc.property(fc.oneof(format, anyBytes(6)), anyBytes(30), (text, data) => {
-    expect(send('EVAL', 'return type((pcall(struct.unpack, unpack(ARGV))))', '0', text, data)).toBe('$7\r\nboolean\r\n');
-  }), runs(1000));
+  fc.assert(
+    fc.property(fc.oneof(format, anyBytes(6)), anyBytes(30), (text, data) => {
+      expect(send('EVAL', 'return type((pcall(struct.unpack, unpack(ARGV))))', '0', text, data)).toBe(
+        '$7\r\nboolean\r\n',
+      );
+    }),
+    runs(1000),
+  );
 });
