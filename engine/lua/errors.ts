@@ -28,7 +28,7 @@ export function stackLevel(level: number): StackLevel | undefined {
   let left = level;
   for (let frame: Frame | undefined = running.thread?.ci; frame?.previous; frame = frame.previous) {
     if (left === 0) return frame.isLua ? { source: frame.prototype.source, line: frame.line } : NATIVE_LEVEL;
-    left -= 1 + (frame.isLua ? frame.tailCalls : 0);
+    left -= 1 + frame.tailCalls;
     if (left < 0) return { source: '=(tail call)', line: -1 };
   }
   return undefined;

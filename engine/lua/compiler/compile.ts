@@ -3,25 +3,23 @@
 import type { Bytes } from '../../../core/bytes';
 import type { LuaTable } from '../table';
 import { LuaClosure } from '../values';
+import type { Prototype } from '../vm/bytecode';
 import { running } from '../vm/running';
 import { Slot } from '../vm/slot';
 import { FunctionState } from './function-state';
 import { Parser } from './parser';
 import { parseStatements } from './statements';
 
-/**
- * Throws a `LuaError` whose value is the message. The chunk sees `outerVariables` as if they were the locals of
- * an enclosing function, where the last of a name wins.
- */
-export function compile(
-  source: Bytes,
-  chunkName: Bytes,
-  environment: LuaTable,
-  outerVariables: { name: Bytes; slot: Slot }[] = [],
-): LuaClosure {
+/** Throws a `LuaError` whose value is the message. */
+export function compile(source: Bytes, chunkName: Bytes, environment: LuaTable): LuaClosure {
+  return instantiate(compileChunk(source, chunkName, []), new Slot(environment), []);
+}
+
+/** The chunk sees `outerNames` as the locals of an enclosing function, where the last of a name wins. */
+export function compileChunk(source: Bytes, chunkName: Bytes, outerNames: Bytes[]): Prototype {
   const parser = new Parser(source, chunkName, running.thread?.state.nativeDepth ?? 0);
-  if (outerVariables.length > 0) {
-    parser.fs.assumeLocals(outerVariables.map(({ name }) => name));
+  if (outerNames.length > 0) {
+    parser.fs.assumeLocals(outerNames);
     parser.fs = new FunctionState(parser, parser.fs, 0);
   }
   parser.fs.f.isVararg = true;
@@ -29,10 +27,13 @@ export function compile(
   parseStatements(parser);
   parser.checkRegisters();
   if (parser.type !== '<eof>') throw parser.error("'<eof>' expected");
+  return parser.fs.finish();
+}
+
+/** `outerSlots` go with the `outerNames` that the chunk was compiled with. */
+export function instantiate(chunk: Prototype, environment: Slot, outerSlots: Slot[]): LuaClosure {
   const closure = new LuaClosure();
-  closure.p = parser.fs.finish();
-  for (const { instack, idx } of closure.p.upvalues) {
-    closure.upvals.push(instack ? outerVariables[idx].slot : new Slot(environment));
-  }
+  closure.p = chunk;
+  for (const { instack, idx } of chunk.upvalues) closure.upvals.push(instack ? outerSlots[idx] : environment);
   return closure;
 }

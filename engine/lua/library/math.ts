@@ -87,7 +87,8 @@ const GREATEST_RANDOM = 2 ** 31 - 1;
 
 /** `srand48`. */
 export function seedRandom(state: State, seed: number): void {
-  state.random = { high: seed >>> 8, low: ((seed & 0xff) << 16) | 0x330e };
+  state.random.high = seed >>> 8;
+  state.random.low = ((seed & 0xff) << 16) | 0x330e;
 }
 
 /** `lrand48`: the top 31 bits of `x = 0x5deece66d * x + 11`, modulo 2 ** 48. */

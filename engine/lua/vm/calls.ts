@@ -59,7 +59,6 @@ function enterFunction(thread: LuaThread, prototype: Prototype, at: number, want
   frame.l_base = base;
   frame.l_code = prototype.code;
   frame.l_savedpc = 0;
-  frame.tailCalls = 0;
   frame.tracedPc = -1;
   frame.top = end;
   thread.top = end;
@@ -73,6 +72,8 @@ function pushFrame(thread: LuaThread, at: number, wanted: number): Frame {
   frame.func = thread.stack[at];
   frame.funcOff = at;
   frame.nresults = wanted;
+  frame.tailCalls = 0;
+  frame.callsBelow = caller.callsBelow + caller.tailCalls + 1;
   thread.ci = frame;
   return frame;
 }

@@ -23,7 +23,7 @@ export function operandError(action: string, value: LuaValue, slot?: Slot): LuaE
 /** The name by which a frame's function was called. */
 export function calledName(frame: Frame): VariableName | undefined {
   const caller = frame.previous;
-  if (!caller?.isLua || (frame.isLua && frame.tailCalls > 0)) return undefined;
+  if (!caller?.isLua || frame.tailCalls > 0) return undefined;
   const { opcode, A } = caller.l_code[caller.pc];
   const isCall = opcode === Op.call || opcode === Op.tailCall || opcode === Op.iterate;
   return isCall ? nameRegister(caller.prototype, caller.pc, A) : undefined;

@@ -117,14 +117,12 @@ ltm.luaT_trybinTM = (thread: LuaThread, left: Slot, right: Slot, result: Slot): 
 };
 
 /** The value of the local `arg` that each vararg function has. */
-function argTable({ ci: frame, stack }: LuaThread): LuaValue {
-  const { needsArgTable, numparams } = frame.prototype;
-  if (!needsArgTable) return undefined;
-  const first = frame.funcOff + 1 + numparams;
-  const count = Math.max(frame.l_base - first, 0);
-  reserve(count * 8);
-  const table = new LuaTable(count, 1);
-  for (let i = 0; i < count; i++) table.array[i] = stack[first + i].value;
-  table.set('n', count);
+function argTable(thread: LuaThread): LuaValue {
+  if (!thread.ci.prototype.needsArgTable) return undefined;
+  const values = thread.extraArguments(thread.ci);
+  reserve(values.length * 8);
+  const table = new LuaTable(0, 1);
+  table.array = values;
+  table.set('n', values.length);
   return table;
 }

@@ -1,4 +1,4 @@
-import type { LuaClosure } from '../values';
+import type { LuaClosure, LuaValue } from '../values';
 import type { Instruction, Prototype } from './bytecode';
 import { reserve } from './running';
 import { Slot } from './slot';
@@ -25,6 +25,8 @@ export class Frame {
   nresults = 0;
   /** How many callers have given up this frame by a tail call. */
   tailCalls = 0;
+  /** Like `depth`, but with the tail calls of the frames below. */
+  callsBelow = 0;
   /** The instruction that the line hook saw last. */
   tracedPc = -1;
   /** The frame for calls from this one, kept for reuse. */
@@ -90,6 +92,11 @@ export class LuaThread {
   /** The first slot that no active function uses. */
   get free(): number {
     return Math.max(this.top, this.ci.top);
+  }
+
+  /** The arguments of a Lua function that `...` stands for. */
+  extraArguments(frame: Frame): LuaValue[] {
+    return this.stack.slice(frame.funcOff + 1 + frame.prototype.numparams, frame.l_base).map(({ value }) => value);
   }
 
   /** Drops the calls above `frame`, after an error. */
