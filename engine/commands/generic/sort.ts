@@ -68,7 +68,7 @@ function elementsOf(value: Value, start: number, end: number): Bytes[] {
 }
 
 function scoreOf(weight: Bytes | null): number {
-  const score = weight === null || weight === '' ? 0 : parseDouble(weight);
+  const score = weight === null ? 0 : parseDouble(weight);
   if (score === undefined) throw new ReplyError("ERR One or more scores can't be converted into double");
   return score;
 }

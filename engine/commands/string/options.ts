@@ -16,7 +16,8 @@ export const SET_OPTIONS = new Set([...MSETEX_OPTIONS, ...COMPARISONS, 'get']);
 
 /** Options are in lower case. `operand` is what a comparison compares with, and `amount` is a time as typed. */
 export interface StringOptions {
-  condition?: string;
+  presence?: 'nx' | 'xx';
+  comparison?: string;
   operand: Bytes;
   expiry?: string;
   amount: Bytes;
@@ -25,7 +26,7 @@ export interface StringOptions {
 
 /** An option may be repeated, and then the last one counts. */
 export function stringOptions(argv: Bytes[], from: number, allowed: ReadonlySet<string>): StringOptions {
-  const options: StringOptions = { condition: undefined, operand: '', expiry: undefined, amount: '', get: false };
+  const options: StringOptions = { operand: '', amount: '', get: false };
   for (let at = from; at < argv.length; at++) {
     const option = argv[at].toLowerCase();
     if (!allowed.has(option)) throw SYNTAX_ERROR;
@@ -35,10 +36,14 @@ export function stringOptions(argv: Bytes[], from: number, allowed: ReadonlySet<
       if ((options.expiry ?? option) !== option) throw SYNTAX_ERROR;
       options.expiry = option;
       if (isTimeUnit(option)) options.amount = argv[++at];
+    } else if (option === 'nx' || option === 'xx') {
+      // Redis takes these after a comparison, though not before one.
+      if ((options.presence ?? option) !== option) throw SYNTAX_ERROR;
+      options.presence = option;
     } else {
-      if ((options.condition ?? option) !== option) throw SYNTAX_ERROR;
-      options.condition = option;
-      if (COMPARISONS.includes(option)) options.operand = argv[++at];
+      if (options.presence || (options.comparison ?? option) !== option) throw SYNTAX_ERROR;
+      options.comparison = option;
+      options.operand = argv[++at];
     }
     if (at === argv.length) throw SYNTAX_ERROR;
   }

@@ -30,11 +30,11 @@ function store({ db, now }: Connection, key: Bytes, bytes: Bytes, time: Integer 
   else db.set(key, new StringValue(bytes), time);
 }
 
-function maySet({ db, engine }: Connection, key: Bytes, { condition, operand }: StringOptions): boolean {
-  if (condition === undefined) return true;
-  if (condition === 'nx' || condition === 'xx') return (db.find(key) === undefined) === (condition === 'nx');
+function maySet({ db, engine }: Connection, key: Bytes, { presence, comparison, operand }: StringOptions): boolean {
+  if (presence && (db.find(key) === undefined) !== (presence === 'nx')) return false;
+  if (!comparison) return true;
   const value = db.read(key, StringValue);
-  return value ? passes(value, condition, operand, engine.watchdog) : condition === 'ifne' || condition === 'ifdne';
+  return value ? passes(value, comparison, operand, engine.watchdog) : comparison === 'ifne' || comparison === 'ifdne';
 }
 
 function set(argv: Bytes[], connection: Connection): Reply {
