@@ -12,7 +12,7 @@ describe.skipIf(lacks('redis'))('bit beside Redis', () => {
   const { sameScript } = useSameReplies();
 
   test.each(
-    lines(String.raw`
+    lines(`
       return show(bit.tobit(1.5),bit.tobit(2.5),bit.tobit(2^53+2),bit.tobit(1e100),bit.tobit(1/0),bit.tobit(0/0),bit.tobit('0x10'),bit.tohex(255,0),bit.tohex(255,-20),bit.tohex(255,3))
       return bit.band()
       return bit.band(1,'x',{})
