@@ -26,7 +26,6 @@ export interface Runnable {
 /** The run that is under way. */
 export interface ActiveRun extends ScriptRun {
   lua: Lua;
-  json: Sandbox['json'];
   /** The script's own, so that its SELECT and `setresp` end with it. */
   connection: Connection;
   readOnly: boolean;
@@ -73,13 +72,12 @@ export function runScript(
     args,
     wrote: false,
     lua,
-    json: sandbox.json,
     connection,
     readOnly: readOnly || noWrites === true,
     argv,
     uncountedError: undefined,
   };
-  scripting.running = run;
+  scripting.begin(run);
   try {
     const reply = finish(run, start(run, runnable.callee));
     countFailures(run, reply);

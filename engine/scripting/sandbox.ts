@@ -21,10 +21,7 @@ export interface Sandbox {
 export function createSandbox(engine: Engine, kind: 'eval' | 'functions', watchdog: Watchdog): Sandbox {
   const lua = new Lua(watchdog);
   const json = defaultJsonSettings();
-  const { globals, state } = lua;
-  // Redis has one generator for the whole process, which no flush resets.
-  engine.scripting.random ??= state.random;
-  state.random = engine.scripting.random;
+  const { globals } = lua;
   globals.set('cjson', createCjson(json));
   globals.set('struct', createStruct());
   globals.set('cmsgpack', createCmsgpack());

@@ -1,4 +1,5 @@
 import { LuaClosure, LuaTable, type LuaValue } from '../lua/runtime';
+import type { Sandbox } from './sandbox';
 
 /** Puts back what was saved. It may be called any number of times. */
 export type Restore = () => void;
@@ -6,6 +7,17 @@ export type Restore = () => void;
 export function saveFields(object: object): Restore {
   const fields = { ...object };
   return () => void Object.assign(object, fields);
+}
+
+/** Saves cjson's settings, `math.random`, and the count that gives tables their addresses. */
+export function saveSandbox({ lua: { state }, json }: Sandbox): Restore {
+  const restoreJson = saveFields(json);
+  const random = { ...state.random };
+  const { addressCount } = state;
+  return () => {
+    restoreJson();
+    Object.assign(state, { random: { ...random }, addressCount });
+  };
 }
 
 /** Saves the tables and upvalues that can be reached from `roots`, such as a library's own variables. */

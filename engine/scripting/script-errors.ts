@@ -27,8 +27,10 @@ export function pcall(args: LuaValue[]): LuaValue[] {
   const outcome = protectedCall(args.length > 0 ? args.shift() : true, args);
   if (outcome.kind === 'returned') return [true as LuaValue].concat(outcome.values);
   const { error } = outcome;
-  const text = error instanceof LuaTable ? index(error, 'err') : undefined;
-  return [false, asString(text) === undefined ? error : text];
+  if (!(error instanceof LuaTable)) return [false, error];
+  const text = index(error, 'err');
+  // Redis leaves a field that is no text on the stack, as a third result.
+  return asString(text) === undefined ? [false, error, text] : [false, text];
 }
 
 /** `__redis__err__handler`: makes the error a table, and notes in it where it was raised. */

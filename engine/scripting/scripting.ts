@@ -3,7 +3,7 @@ import type { Engine } from '../engine';
 import type { Lua } from '../lua/runtime';
 import { Libraries } from './libraries';
 import type { ActiveRun } from './run';
-import { type Restore, saveFields, saveReachable } from './saved-state';
+import { type Restore, saveFields, saveReachable, saveSandbox } from './saved-state';
 import { ScriptCache } from './script-cache';
 
 /** For INFO. */
@@ -20,8 +20,7 @@ export class Scripting {
   readonly libraries: Libraries;
   /** The EVAL or FCALL that is under way, with its Lua state. */
   running: ActiveRun | undefined = undefined;
-  /** The state of `math.random`. */
-  random?: Lua['state']['random'];
+  private lastUsed?: Lua;
   private connection?: Connection;
 
   constructor(readonly engine: Engine) {
@@ -47,17 +46,20 @@ export class Scripting {
     return this.connection;
   }
 
+  /** Redis has one `math.random` for scripts and Functions, which no flush resets, so it follows the runs. */
+  begin(run: ActiveRun): void {
+    if (this.lastUsed) run.lua.state.random = this.lastUsed.state.random;
+    this.lastUsed = run.lua;
+    this.running = run;
+  }
+
   /**
    * Saves all but the keys that a run can change for later ones: random numbers, cjson's settings, and the variables
    * of libraries. To replay a run, call it from the observer's `started`, and restore once the run has ended.
    */
   saveState(): Restore {
-    const { engine, scripts, libraries } = this;
-    const restores = saveReachable([...libraries.functions.values()].map(({ callee }) => callee));
-    restores.push(saveFields(engine.random));
-    for (const sandbox of [scripts.sandbox, libraries.sandbox]) {
-      if (sandbox) restores.push(saveFields(sandbox.json), saveFields(sandbox.lua.state.random));
-    }
+    const restores = saveReachable([...this.libraries.functions.values()].map(({ callee }) => callee));
+    restores.push(...this.saveSettings());
     return () => {
       for (const restore of restores) restore();
     };
@@ -71,8 +73,8 @@ export class Scripting {
     const { engine, running } = this;
     if (!running) return evaluate();
     const { observer } = engine;
-    const { readOnly, connection, lua, json } = running;
-    const restores = [connection, engine.random, lua.state.random, json].map(saveFields);
+    const { readOnly, connection } = running;
+    const restores = [saveFields(connection), ...this.saveSettings()];
     running.readOnly = true;
     engine.observer = undefined;
     try {
@@ -82,5 +84,10 @@ export class Scripting {
       engine.observer = observer;
       for (const restore of restores) restore();
     }
+  }
+
+  private saveSettings(): Restore[] {
+    const sandboxes = [this.scripts.sandbox, this.libraries.sandbox].filter((sandbox) => sandbox !== undefined);
+    return [saveFields(this.engine.random), ...sandboxes.map(saveSandbox)];
   }
 }

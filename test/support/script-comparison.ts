@@ -9,8 +9,12 @@ export const SHOW = `local function show(...)
   for i = 1, select('#', ...) do
     local value = select(i, ...)
     if type(value) == 'table' then
-      local items = {'#' .. #value}
-      for key, item in pairs(value) do items[#items + 1] = show(key, item) end
+      local items, byAddress = {'#' .. #value}, false
+      for key, item in pairs(value) do
+        items[#items + 1] = show(key, item)
+        byAddress = byAddress or type(key) == 'table'
+      end
+      if byAddress then table.sort(items) end
       parts[i] = '{' .. table.concat(items, ';') .. '}'
     elseif type(value) == 'number' then parts[i] = string.format('%.17g', value)
     elseif type(value) == 'string' then parts[i] = '"' .. value .. '"'

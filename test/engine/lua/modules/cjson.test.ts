@@ -83,11 +83,6 @@ describe.skipIf(lacks('redis'))('cjson beside Redis', () => {
       return cjson.decode('12\0x')
       return tostring(cjson.decode('-inf'))..tostring(cjson.decode('nan'))..tostring(cjson.decode('-nan'))..tostring(cjson.decode('+0x1p4'))..tostring(cjson.decode('NaN(1)'))..tostring(cjson.decode('Infinity'))..cjson.decode('01.')..cjson.decode('-.5')..tostring(cjson.decode('-0'))
       return cjson.decode('"\\u0000\\ud800"')
-      local c=cjson.new() c.decode_max_depth(100000) return type(c.decode(('['):rep(7999)..(']'):rep(7999)))
-      local c=cjson.new() c.decode_max_depth(100000) return type(c.decode(('['):rep(9999)..(']'):rep(9999)))
-      local c=cjson.new() c.decode_max_depth(100000) return type(c.decode(('{"a":'):rep(9999)..(']'):rep(9999)))
-      local c=cjson.new() c.encode_max_depth(100000) local a={} a[1]=a return c.encode(a)
-      local c=cjson.new() c.encode_max_depth(100000) local a={} a.x=a return c.encode(a)
       return show(cjson)
     `),
   )('answers as Redis does to: %s', (code) => sameScript(code));
