@@ -2,6 +2,7 @@
 import type { Comparison } from './comparison';
 
 const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>> = {
+  lua: () => import('./lua'),
   scripts: () => import('./scripts'),
 };
 
