@@ -16,8 +16,8 @@ export interface FormState {
 }
 
 const TABLES = {
-  keys: { variable: 'KEYS', heading: 'Keys', add: 'Add a key' },
-  args: { variable: 'ARGV', heading: 'Arguments', add: 'Add an argument' },
+  keys: { variable: 'KEYS', add: 'Add a key' },
+  args: { variable: 'ARGV', add: 'Add an argument' },
 };
 
 /** Adds an empty field for each input that the script names and `inputs` lacks. */
@@ -31,12 +31,12 @@ export function fillOut(inputs: Inputs, signature: CallSignature): Inputs {
 }
 
 /** The state after a button: what was typed, with a field more or less. */
-export function applyAction(state: FormState, { name, argument = '', fields }: Action): FormState {
+export function applyAction(state: FormState, { name, argument, fields }: Action): FormState {
   const { keys = [], args = [], setup = [''], quoted } = fields;
   const inputs: Inputs = { keys, args, setup: setup[0], quoted: quoted !== undefined };
-  const [table, position] = argument.split('-') as [Table, string?];
+  const table = argument as Table;
   if (name === 'add') inputs[table] = [...inputs[table], ''];
-  if (name === 'remove') inputs[table] = inputs[table].toSpliced(Number(position), 1);
+  if (name === 'remove') inputs[table] = inputs[table].slice(0, -1);
   const focus = inputs[table]?.length ? `${table}-${inputs[table].length - 1}` : undefined;
   return { ...state, inputs, focus, problem: undefined };
 }
@@ -53,31 +53,29 @@ export function formView({ title, verb, signature, inputs, focus, problem }: For
       'aria-label': label,
       'data-focus': id === focused,
     });
-  const section = (table: Table): Content => {
-    const { variable, heading, add } = TABLES[table];
-    const fields = inputs[table].map((value, at) => {
+  const fields = (table: Table): View[] =>
+    inputs[table].map((value, at) => {
       const id = `${table}-${at}`;
-      const position = `${variable}[${at + 1}]`;
       const name = signature[table].names[at];
+      const position = element('span.value.muted', `${TABLES[table].variable}[${at + 1}]`);
       return element('div.field', [
-        element('label', [element('span.value.muted', position), name && ` ${name}`], { for: id }),
+        element('label', [position, name && ` ${name}`], { for: id }),
         textArea(id, table, value, 1),
       ]);
     });
-    // Only the last one can go, so that Tab leads from one value straight to the next.
-    const last = `${variable}[${fields.length}]`;
-    const remove = button(`Remove ${last}`, 'remove', { look: 'link', argument: `${table}-${fields.length - 1}` });
-    const links = element('div.links', [
-      button(add, 'add', { look: 'link', argument: table }),
-      fields.length > 0 && remove,
-    ]);
-    return [element('h2', heading), fields, links];
+  const links = (table: Table): Content => {
+    const { variable, add } = TABLES[table];
+    const { length } = inputs[table];
+    const options = { look: 'link', argument: table } as const;
+    return [button(add, 'add', options), length > 0 && button(`Remove ${variable}[${length}]`, 'remove', options)];
   };
   return element('form', [
     element('h1', `Inputs of ${title}`),
     problem && element('p.problem', problem, { role: 'alert' }),
-    section('keys'),
-    section('args'),
+    fields('keys'),
+    fields('args'),
+    // After all the fields, so that Tab leads from one value straight to the next.
+    element('div.links', [links('keys'), links('args')]),
     element('h2', 'Setup'),
     element('p.muted', 'Commands to run before each run, one a line. Only the embedded engine gets them.'),
     textArea('setup', 'setup', inputs.setup, 4, 'Setup commands'),

@@ -37,14 +37,10 @@ export function element(selector: string, content?: Content, attributes: Attribu
 export interface ButtonOptions {
   look?: 'primary' | 'secondary' | 'link';
   argument?: string;
-  /** The tooltip. */
-  title?: string;
-  /** For screen readers, where the label is a symbol. */
-  name?: string;
 }
 
 export function button(label: string, action: string, options: ButtonOptions = {}): ViewElement {
-  const { look = 'secondary', argument, title, name } = options;
-  const attributes = { type: 'button', 'data-action': action, 'data-argument': argument, title, 'aria-label': name };
+  const { look = 'secondary', argument } = options;
+  const attributes = { type: 'button', 'data-action': action, 'data-argument': argument };
   return element(`button.${look}`, label, attributes);
 }

@@ -71,13 +71,14 @@ function logsView(logs: LogLine[], script?: Script): Content {
   ]);
 }
 
-function inputsView({ request, runnable: { signature } }: Run): Content {
+function inputsView({ request, inputs, runnable: { signature } }: Run): Content {
   const entries = [
     ...request.keys.map((value, at) => ({ position: `KEYS[${at + 1}]`, name: signature.keys.names[at], value })),
     ...request.args.map((value, at) => ({ position: `ARGV[${at + 1}]`, name: signature.args.names[at], value })),
   ];
   const setup = request.setup?.length ?? 0;
-  if (entries.length + setup === 0) return undefined;
+  const skipped = !request.setup && inputs.setup.trim() !== '';
+  if (entries.length + setup === 0 && !skipped) return undefined;
   return [
     element('h2', 'Inputs'),
     table(entries, ({ position, name, value }) => [
@@ -85,10 +86,11 @@ function inputsView({ request, runnable: { signature } }: Run): Content {
       element('td.value', showBytes(value)),
     ]),
     setup > 0 && element('p.muted', `${count(setup, 'setup command')} ran first.`),
+    skipped && element('p.muted', 'The setup commands did not run: only the embedded engine gets them.'),
   ];
 }
 
-export function errorLocation({ request, result: { reply } }: Run): Location | undefined {
+function errorLocation({ request, result: { reply } }: Run): Location | undefined {
   const { script } = request.callee;
   return script && isError(reply) ? locateError(script, reply.text) : undefined;
 }

@@ -3,7 +3,7 @@ import { toText } from '../../core/bytes';
 import { isError } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
 import { DEFAULT_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../../runner/target';
-import { askInputs, obtainInputs } from '../inputs/ask';
+import { askInputs } from '../inputs/ask';
 import { type Inputs, SETUP_FIELD } from '../inputs/inputs';
 import { ask, reportErrors } from '../messages';
 import { showResult } from '../result/result-page';
@@ -41,11 +41,12 @@ export async function run(workbench: Workbench, runnable: Runnable, options: Run
 
 /** A setup command that fails brings the form back. */
 async function runWithForm(workbench: Workbench, runnable: Runnable, options: RunOptions): Promise<void> {
-  let inputs = await (options.changeInputs ? askInputs : obtainInputs)(workbench, runnable);
+  const ready = options.changeInputs ? undefined : workbench.remembered.ready(runnable);
+  let inputs = ready ?? (await askInputs(workbench, runnable));
   while (inputs) {
     try {
-      // The form is not modal, so the script and the target may have changed meanwhile.
-      return await runWith(workbench, await refresh(runnable), inputs, workbench.targets.current);
+      // The form is not modal, so the script may have changed meanwhile.
+      return await runWith(workbench, inputs === ready ? runnable : await refresh(runnable), inputs);
     } catch (error) {
       if (!isUserError(error) || error.location?.file !== SETUP_FIELD) throw error;
       inputs = await askInputs(workbench, runnable, { problem: error });
@@ -53,8 +54,8 @@ async function runWithForm(workbench: Workbench, runnable: Runnable, options: Ru
   }
 }
 
-async function runWith(workbench: Workbench, runnable: Runnable, inputs: Inputs, chosen: Destination): Promise<void> {
-  const destination = await confirmRun(runnable, chosen);
+async function runWith(workbench: Workbench, runnable: Runnable, inputs: Inputs): Promise<void> {
+  const destination = await confirmRun(runnable, workbench.targets.current);
   if (!destination) return;
   const id = destinationId(destination);
   if (busy.has(id)) throw new UserError(`A script is still running on ${describeDestination(destination)}.`);

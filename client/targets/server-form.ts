@@ -59,13 +59,13 @@ export function serverFormView({ heading, fields, hasPassword, outcome }: Server
   return element('form', [
     element('h1', heading),
     element('h2', 'Connection'),
-    field('url', 'URL', { placeholder: 'redis://host:6379/0', 'data-focus': true }),
+    field('url', 'URL', { placeholder: 'redis://host:6379/0', 'data-focus': !outcome }),
     element('p.muted', 'Also rediss:// for TLS, unix:// and redis+sentinel://. For a cluster, name any node.'),
     field('name', 'Name', { placeholder: 'The host and port' }),
     field('username', 'User', { placeholder: 'default' }),
     field('password', 'Password', { ...secret, placeholder }),
     hasPassword && choice('checkbox', 'forget', 'yes', 'Forget the stored password'),
-    element('p.muted', "It is kept in VS Code's secret storage, and is sent only to this host and port."),
+    element('p.muted', "It is kept in VS Code's secret storage, for this host and port alone."),
     element(
       'details',
       [

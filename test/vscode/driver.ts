@@ -97,6 +97,8 @@ export function actions(page: Page, folder: string) {
           await quickRow(label).dispatchEvent('click', {}, { timeout: 3000 });
           return true;
         } catch {
+          // An open palette keeps the list of commands that it began with.
+          await page.keyboard.press('Escape');
           return false;
         }
       },

@@ -47,7 +47,7 @@ test('adding and removing a field keeps what was typed', () => {
     inputs: { keys: ['k', ''], args: ['1', '2'], setup: 'SET k 1' },
     focus: 'keys-1',
   });
-  expect(applyAction(state, { name: 'remove', argument: 'args-1', fields }).inputs.args).toEqual(['1']);
+  expect(applyAction(state, { name: 'remove', argument: 'args', fields }).inputs.args).toEqual(['1']);
 });
 
 test('a script is asked about once, and again when it reads a new input', async () => {
