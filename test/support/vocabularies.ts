@@ -56,6 +56,7 @@ export const BITMAP_WORDS: Vocabulary = {
 
 const degrees = (limit: number, near: number) =>
   fc.oneof(
+    fc.constantFrom(near, near, limit, -limit, 0).map(String),
     fc.integer({ min: -1000, max: 1000 }).map((offset) => `${near + offset / 1000}`),
     fc.integer({ min: -limit * 100, max: limit * 100 }).map((hundredths) => `${hundredths / 100}`),
   );

@@ -4,8 +4,8 @@ import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import type { Settings } from '../../settings';
 import { StringValue } from '../../values/string';
 import type { Family, Handler } from '../handler';
-import { int64Argument, parseInteger } from '../numbers';
-import { bitAt, byteOf, offsetArgument } from './bits';
+import { INT64_MAX, int64Argument, parseInteger } from '../numbers';
+import { bitAt, byteOf, offsetArgument, openBitmap } from './bits';
 
 const OVERFLOWS = ['wrap', 'sat', 'fail'] as const;
 
@@ -73,12 +73,14 @@ function nextValue(step: Step, old: bigint): bigint | undefined {
   if (wrapped === exact || overflow === 'wrap') return wrapped;
   if (overflow === 'fail') return undefined;
   const max = (1n << BigInt(signed ? width - 1 : width)) - 1n;
-  if (exact > max) return max;
+  // Redis's test for too large a value itself overflows on the most negative ones.
+  if (exact > max || (action === 'set' && max - exact > INT64_MAX)) return max;
   return signed ? -max - 1n : 0n;
 }
 
 function bitfield(mayWrite: boolean): Handler {
-  return (argv, { db, settings, engine }) => {
+  return (argv, connection) => {
+    const { db, settings } = connection;
     const steps = parseSteps(argv, settings);
     const writes = steps.filter(({ action }) => action !== 'get');
     if (writes.length === 0) {
@@ -86,11 +88,8 @@ function bitfield(mayWrite: boolean): Handler {
       return steps.map((step) => toInteger(readField(data, step)));
     }
     if (!mayWrite) throw new ReplyError('ERR BITFIELD_RO only supports the GET subcommand');
-    const existing = db.write(argv[1], StringValue);
-    const value = existing ?? new StringValue();
     const size = writes.reduce((most, { offset, width }) => Math.max(most, byteOf(offset + width - 1) + 1), 0);
-    const grows = size > value.size;
-    const data = value.edit(size, engine.watchdog);
+    const { data, grown } = openBitmap(argv[1], size, connection);
     let changed = false;
     const replies = steps.map((step): Reply => {
       const old = readField(data, step);
@@ -98,11 +97,10 @@ function bitfield(mayWrite: boolean): Handler {
       const next = nextValue(step, old);
       if (next === undefined) return null;
       writeField(data, step, next);
-      changed ||= grows || next !== old;
+      changed ||= grown || next !== old;
       return toInteger(step.action === 'set' ? old : next);
     });
-    if (!existing) db.set(argv[1], value);
-    else if (changed) db.changed(argv[1]);
+    if (changed) db.changed(argv[1]);
     return replies;
   };
 }

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import type { Settings } from '../../settings';
 import { StringValue } from '../../values/string';
@@ -22,6 +23,14 @@ export const byteOf = (offset: number): number => Math.floor(offset / 8);
 
 /** Past the end, every bit is 0. */
 export const bitAt = (data: Buffer, offset: number): number => ((data[byteOf(offset)] ?? 0) >> (7 - (offset & 7))) & 1;
+
+/** The string to change in place, made or padded to at least `size` bytes. */
+export function openBitmap(key: Bytes, size: number, { db, engine }: Connection): { data: Buffer; grown: boolean } {
+  // A refusal must come before the key is made.
+  if (!db.find(key)) engine.watchdog.reserve(size);
+  const value = db.writeOrCreate(key, StringValue);
+  return { grown: size > value.size, data: value.edit(size, engine.watchdog) };
+}
 
 /** How many bits a range's indexes stand for. */
 function unitArgument(bytes: Bytes = 'byte'): number {
@@ -63,17 +72,14 @@ export const BITS: Family = {
     const value = db.read(argv[1], StringValue);
     return value ? bitAt(value.view(), offset) : 0;
   },
-  setbit(argv, { db, settings, engine }) {
-    const offset = offsetArgument(argv[2], settings);
+  setbit(argv, connection) {
+    const offset = offsetArgument(argv[2], connection.settings);
     const bit = rangedArgument(argv[3], 0, 1, 'ERR bit is not an integer or out of range');
     const at = byteOf(offset);
-    const value = db.write(argv[1], StringValue) ?? new StringValue();
-    const oldSize = value.size;
-    const data = value.edit(at + 1, engine.watchdog);
+    const { data, grown } = openBitmap(argv[1], at + 1, connection);
     const old = bitAt(data, offset);
     data[at] ^= (old ^ bit) << (7 - (offset & 7));
-    if (!db.find(argv[1])) db.set(argv[1], value);
-    else if (old !== bit || value.size > oldSize) db.changed(argv[1]);
+    if (old !== bit || grown) connection.db.changed(argv[1]);
     return old;
   },
   bitcount(argv, { db }) {

@@ -5,6 +5,7 @@ import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import { SortedSetValue } from '../../values/sorted-set';
 import type { Family, Handler } from '../handler';
 import { integerArgument } from '../numbers';
+import { partialSort } from '../partial-sort';
 import { doubleArgument, storeSortedSet } from '../sorted-set/scores';
 import { distanceBetween, type Match, type Shape, searchArea } from './area';
 import type { Point } from './geohash';
@@ -109,7 +110,9 @@ function findMatches({ set, centre, shape, flags, order, count = Infinity }: Que
   const any = flags.has('any');
   const matches = searchArea(set, shape, centre, any ? count : Infinity);
   const sign = order === 'desc' ? -1 : 1;
-  if (order || (count < Infinity && !any)) matches.sort((a, b) => sign * (a.distance - b.distance));
+  const byDistance = (a: Match, b: Match): number => sign * (a.distance - b.distance);
+  if (count < matches.length) partialSort(matches, byDistance, 0, count - 1);
+  else if (order || (count < Infinity && !any)) matches.sort(byDistance);
   return matches.slice(0, count);
 }
 

@@ -39,10 +39,8 @@ function rankRange(first: number, last: number): Range {
 /** A bound is read by C's strtod, so it may be empty, start with spaces or overflow, and ends at a zero byte. */
 function scoreCut(bytes: Bytes, upper: boolean): Cut {
   const open = bytes[0] === '(';
-  const text = open ? bytes.slice(1) : bytes;
-  const bound =
-    parseUnboundedDouble(text) ??
-    parseUnboundedDouble(text.split('\0')[0].replace(/^[ \t-\r]+|^$/, (space) => (space ? '' : '0')));
+  const [text] = bytes.slice(Number(open)).split('\0');
+  const bound = text === '' ? 0 : parseUnboundedDouble(text.replace(/^[ \t-\r]+/, ''));
   if (bound === undefined) throw new ReplyError('ERR min or max is not a float');
   return open === upper ? ({ score }) => score < bound : ({ score }) => score <= bound;
 }

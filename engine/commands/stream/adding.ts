@@ -154,7 +154,7 @@ export const STREAM_ADDING: Family = {
       values.set(name, value);
     }
     if (values.size === 0) throw new ReplyError('ERR At least one parameter must be specified');
-    if (stream.producers.configure(values.get('IDMP-DURATION'), values.get('IDMP-MAXSIZE'))) db.changed(argv[1]);
+    stream.producers.configure(values.get('IDMP-DURATION'), values.get('IDMP-MAXSIZE'));
     return OK;
   },
   xidmprecord([, key, producer, message, typedId], { db, now }) {
@@ -168,7 +168,6 @@ export const STREAM_ADDING: Family = {
     if (earlier !== undefined)
       throw new ReplyError('ERR IID already exists for this producer with a different stream ID');
     stream.producers.record(producer, message, id);
-    db.changed(key);
     return OK;
   },
 };

@@ -114,6 +114,8 @@ export const STREAM_READING: Family = {
         after === MAX_ID
           ? deliverNew(stream, group, consumer, request)
           : deliverAgain(stream, group, consumer, after, request);
+      // A read of history turns CLAIM off for the streams that follow it too.
+      if (after !== MAX_ID) request.minIdle = undefined;
       if (entries) found.push([key, entries]);
     }
     if (found.length > 0 || timeout === undefined) return streamsReply(found, connection);

@@ -29,12 +29,11 @@ export class Producers {
   }
 
   /** A change of either setting forgets every message. */
-  configure(duration: number = this.duration, capacity: number = this.capacity): boolean {
-    if (duration === this.duration && capacity === this.capacity) return false;
+  configure(duration: number = this.duration, capacity: number = this.capacity): void {
+    if (duration === this.duration && capacity === this.capacity) return;
     this.duration = duration;
     this.capacity = capacity;
     this.messages = undefined;
-    return true;
   }
 
   /** How many messages are remembered of each producer. */
