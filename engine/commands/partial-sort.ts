@@ -47,6 +47,8 @@ export function partialSort<T>(items: T[], compare: (a: T, b: T) => number, firs
     const [start, end] = part;
     if (end <= first || start > last) continue;
     if (end - start >= 7) parts.push(...partition(start, end));
-    else for (let next = start + 1; next < end; next++) for (let at = next; at > start && order(at - 1, at) > 0; at--) swap(at, at - 1);
+    else
+      for (let next = start + 1; next < end; next++)
+        for (let at = next; at > start && order(at - 1, at) > 0; at--) swap(at, at - 1);
   }
 }

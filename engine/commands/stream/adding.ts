@@ -120,7 +120,7 @@ export const STREAM_ADDING: Family = {
     }
     const id = nextId(addition, stream.lastId, now);
     stream.append({ id, fields }, settings);
-    if (producer) stream.producers.record(producer, message, id);
+    if (producer) stream.producers.record(producer, message, id, now);
     trim(stream, addition, settings);
     if (existing) db.changed(argv[1]);
     else db.set(argv[1], stream);
@@ -158,16 +158,16 @@ export const STREAM_ADDING: Family = {
     return OK;
   },
   xidmprecord([, key, producer, message, typedId], { db, now }) {
-    const stream = existingStream(key, db);
     const id = idArgument(typedId);
     if (producer === '') throw new ReplyError('ERR producer ID must be non-empty');
     if (message === '') throw new ReplyError('ERR idempotent ID must be non-empty');
+    const stream = existingStream(key, db);
     if (!stream.log.get(id)) throw new ReplyError('ERR No such message in stream');
     const earlier = stream.producers.find(producer, message, now);
     if (earlier === id) return OK;
     if (earlier !== undefined)
       throw new ReplyError('ERR IID already exists for this producer with a different stream ID');
-    stream.producers.record(producer, message, id);
+    stream.producers.record(producer, message, id, now);
     return OK;
   },
 };

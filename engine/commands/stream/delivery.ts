@@ -27,10 +27,10 @@ function claimIdle(stream: StreamValue, group: Group, consumer: Consumer, delive
     const entry = stream.log.get(pending.id);
     if (entry) idle.push([pending, entry]);
   }
-  return idle.map(([{ id, deliveredAt, deliveries, owner }, entry]) => {
+  return idle.map(([{ id, deliveredAt, deliveries }, entry]) => {
     group.assign(id, consumer, now, oneMore(deliveries));
     consumer.activeAt = now;
-    return [...entryReply(entry), owner === undefined ? -1 : now - deliveredAt, toInteger(deliveries)];
+    return [...entryReply(entry), now - deliveredAt, toInteger(deliveries)];
   });
 }
 

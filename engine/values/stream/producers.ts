@@ -2,6 +2,14 @@ import type { Bytes } from '../../../core/bytes';
 import type { Settings } from '../../settings';
 import { type StreamId, timeOf } from './id';
 
+interface Remembered {
+  id: StreamId;
+  until: number;
+}
+
+/** Redis sweeps about once a second, so even a message with an old ID stays for a moment. */
+const SWEEP_INTERVAL_MS = 1000;
+
 /** What idempotent XADD remembers: for each producer, the entry that each of its recent messages became. */
 export class Producers {
   /** How long a message is remembered, in seconds, and how many are for each producer. */
@@ -9,7 +17,7 @@ export class Producers {
   capacity: number;
   added = 0;
   duplicates = 0;
-  private messages: Map<Bytes, Map<Bytes, StreamId>> | undefined;
+  private messages: Map<Bytes, Map<Bytes, Remembered>> | undefined;
 
   constructor(settings: Settings) {
     this.duration = settings['stream-idmp-duration'];
@@ -17,13 +25,14 @@ export class Producers {
   }
 
   find(producer: Bytes, message: Bytes, now: number): StreamId | undefined {
-    return this.recent(producer, now)?.get(message);
+    return this.recent(producer, now)?.get(message)?.id;
   }
 
-  record(producer: Bytes, message: Bytes, id: StreamId): void {
+  record(producer: Bytes, message: Bytes, id: StreamId, now: number): void {
     this.messages ??= new Map();
-    const known = this.messages.get(producer) ?? new Map<Bytes, StreamId>();
-    this.messages.set(producer, known.set(message, id));
+    const known = this.messages.get(producer) ?? new Map<Bytes, Remembered>();
+    const until = Math.max(Number(timeOf(id)) + this.duration * 1000, now + SWEEP_INTERVAL_MS);
+    this.messages.set(producer, known.set(message, { id, until }));
     if (known.size > this.capacity) known.delete(known.keys().next().value as Bytes);
     this.added++;
   }
@@ -48,11 +57,11 @@ export class Producers {
   }
 
   /** Redis forgets old messages in the background. Here it happens when they are asked for. */
-  private recent(producer: Bytes, now: number): Map<Bytes, StreamId> | undefined {
+  private recent(producer: Bytes, now: number): Map<Bytes, Remembered> | undefined {
     const known = this.messages?.get(producer);
     if (!known) return undefined;
-    for (const [message, id] of known) {
-      if (timeOf(id) > now - this.duration * 1000) return known;
+    for (const [message, { until }] of known) {
+      if (until > now) return known;
       known.delete(message);
     }
     this.messages?.delete(producer);
