@@ -27,9 +27,12 @@ test.each([
   expect(formatDouble(value)).toBe(text);
 });
 
-test.each(['', ' 1', '1 ', 'nan', '1e309', '1e-400', '0x', '1e', '.', '1\0', '0b1'])('refuses %j as a float', (text) => {
-  expect(parseDouble(text)).toBeUndefined();
-});
+test.each(['', ' 1', '1 ', 'nan', '1e309', '1e-400', '0x', '1e', '.', '1\0', '0b1'])(
+  'refuses %j as a float',
+  (text) => {
+    expect(parseDouble(text)).toBeUndefined();
+  },
+);
 
 test('reads back every number that it prints', () => {
   fc.assert(
@@ -54,6 +57,11 @@ describe.skipIf(lacks('redis'))('beside Redis', () => {
     const pieces = '0 1 9 f . . e E p - + 0x 0X inf inity nan 308 324 1074 fffffffffffff8'.split(' ');
     const spellings = fc.array(fc.constantFrom(...pieces, ' '), { maxLength: 6 }).map((parts) => parts.join(''));
     const texts = [...fc.sample(spellings, 1500), '0x1.8p1', '0x.8p-1074', '0x1.fffffffffffff8p1023', '0x3p-1075'];
-    await compare(texts.flatMap((text) => [['ZADD', 'k', 'INCR', text, text], ['ZCOUNT', 'k', text, 'inf']]));
+    await compare(
+      texts.flatMap((text) => [
+        ['ZADD', 'k', 'INCR', text, text],
+        ['ZCOUNT', 'k', text, 'inf'],
+      ]),
+    );
   });
 });

@@ -13,14 +13,20 @@ describe.skipIf(lacks('redis'))('geo commands answer as Redis does', () => {
   // The last digit of a stored distance is up to the server's C library.
   const withoutStoredDistances = calls.filter((argv) => !argv.includes('STOREDIST'));
 
-  test('to random commands', () => fuzz(withoutStoredDistances, { setup: ['SET text 1', 'GEOADD k1 13 38 a 14 38 b'] }));
+  test('to random commands', () =>
+    fuzz(withoutStoredDistances, { setup: ['SET text 1', 'GEOADD k1 13 38 a 14 38 b'] }));
 
-  test('in the same order among many points, tied or unsorted', () => fuzz(withoutStoredDistances, { setup: world, runs: 10 }));
+  test('in the same order among many points, tied or unsorted', () =>
+    fuzz(withoutStoredDistances, { setup: world, runs: 10 }));
 
   test('with stored distances to fourteen digits', () => {
     const rounded = (reply: Tree): Tree =>
-      Array.isArray(reply) ? reply.map(rounded) : reply.replace(/^(?:\$\d+\r\n|,)(\d+\.\d+)$/, (_, n) => Number(n).toPrecision(14));
-    return compare([...world, 'GEOSEARCHSTORE k2 k1 FROMLONLAT 12.5 37.5 BYRADIUS 300 km STOREDIST'], { normalize: rounded });
+      Array.isArray(reply)
+        ? reply.map(rounded)
+        : reply.replace(/^(?:\$\d+\r\n|,)(\d+\.\d+)$/, (_, n) => Number(n).toPrecision(14));
+    return compare([...world, 'GEOSEARCHSTORE k2 k1 FROMLONLAT 12.5 37.5 BYRADIUS 300 km STOREDIST'], {
+      normalize: rounded,
+    });
   });
 
   test('with every digit of the distances between well-known places', () =>
@@ -30,5 +36,9 @@ describe.skipIf(lacks('redis'))('geo commands answer as Redis does', () => {
     ]));
 
   test('with scores that are not geohashes', () =>
-    compare(['ZADD k -5 a 1e30 b 0.5 c inf d -inf e 1e19 f 123456789012345678 g', 'GEOPOS k a b c d e f g', 'GEOHASH k a b c d e f g']));
+    compare([
+      'ZADD k -5 a 1e30 b 0.5 c inf d -inf e 1e19 f 123456789012345678 g',
+      'GEOPOS k a b c d e f g',
+      'GEOHASH k a b c d e f g',
+    ]));
 });

@@ -4,7 +4,11 @@ import { useDifferential } from '../../support/differential';
 import { lacks } from '../../support/programs';
 import { HYPERLOGLOG_WORDS } from '../../support/vocabularies';
 
-const add = (key: string, from: number, count: number) => ['PFADD', key, ...Array.from({ length: count }, (_, at) => `visitor:${from + at}`)];
+const add = (key: string, from: number, count: number) => [
+  'PFADD',
+  key,
+  ...Array.from({ length: count }, (_, at) => `visitor:${from + at}`),
+];
 
 describe.skipIf(lacks('redis'))('HyperLogLogs have the bytes and counts that Redis gives', () => {
   const { compare, fuzz } = useDifferential();
@@ -25,6 +29,15 @@ describe.skipIf(lacks('redis'))('HyperLogLogs have the bytes and counts that Red
 
   test.each(['APPEND k hello', 'SETRANGE k 0 0123', 'SETRANGE k 4 x', 'SETRANGE k 4 \0', 'SETRANGE k 16 \x01\x01'])(
     'or the same errors, after %j',
-    (damage) => compare(['PFADD k a b c', damage, 'PFCOUNT k', 'PFCOUNT k k', 'PFMERGE m k', 'PFADD k d e f', 'PFDEBUG TODENSE k']),
+    (damage) =>
+      compare([
+        'PFADD k a b c',
+        damage,
+        'PFCOUNT k',
+        'PFCOUNT k k',
+        'PFMERGE m k',
+        'PFADD k d e f',
+        'PFDEBUG TODENSE k',
+      ]),
   );
 });

@@ -63,7 +63,9 @@ describe.skipIf(lacks('redis'))('sorted sets answer as Redis does', () => {
   test('when ZRANDMEMBER has no choice to make', () =>
     compare([
       ...setup,
-      ...['k1 0', 'k1 4', 'k1 9 WITHSCORES', 'k1 1 x', 'k1 x', 'none', 'none -3', 'text 0'].map((rest) => `ZRANDMEMBER ${rest}`),
+      ...['k1 0', 'k1 4', 'k1 9 WITHSCORES', 'k1 1 x', 'k1 x', 'none', 'none -3', 'text 0'].map(
+        (rest) => `ZRANDMEMBER ${rest}`,
+      ),
       'ZRANDMEMBER k1 -9223372036854775808',
       'ZRANDMEMBER k1 -9223372036854770000 WITHSCORES',
     ]));

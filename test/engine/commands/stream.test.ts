@@ -53,7 +53,8 @@ test('a journal sees an acknowledgement, and can undo any change', () => {
   const pendingRows = (side) => side.rows.filter(({ label }) => label.startsWith('group g pending')).length;
   const [change] = journal.changes(clock.now);
   expect([pendingRows(change.before), pendingRows(change.after)]).toEqual([4, 3]);
-  for (const line of ['XADD k1 MAXLEN 2 IDMPAUTO p * f v', 'XNACK k1 g FAIL IDS 1 2', 'XGROUP DELCONSUMER k1 g c']) run(line);
+  for (const line of ['XADD k1 MAXLEN 2 IDMPAUTO p * f v', 'XNACK k1 g FAIL IDS 1 2', 'XGROUP DELCONSUMER k1 g c'])
+    run(line);
   journal.rollBack();
   expect(run('XINFO STREAM k1 FULL')).toBe(before);
 });
@@ -79,11 +80,17 @@ describe.skipIf(lacks('redis'))('streams answer as Redis does', () => {
   });
 
   test.each([100, 700, 4096, 9000])('on approximate trimming, with blocks of %d bytes', (bytes) => {
-    const value = fc.oneof(fc.integer().map(String), fc.nat(5000).map(String), fc.nat(140).map((size) => 'x'.repeat(size)));
+    const value = fc.oneof(
+      fc.integer().map(String),
+      fc.nat(5000).map(String),
+      fc.nat(140).map((size) => 'x'.repeat(size)),
+    );
     const fields = fc.oneof(fc.tuple(fc.constant('f'), value), fc.tuple(value, value, value, value));
     const added = fc.sample(fields, 600).map((pairs, at) => ['XADD', 'k', `${at * at}-${1 + (at % 3)}`, ...pairs]);
     const trims = Array.from({ length: 60 }, (_, at) => [`XTRIM k MAXLEN ~ ${600 - 9 * at}`, 'XINFO STREAM k']);
-    return compare([...added, ...trims.flat()], { settings: { 'stream-node-max-bytes': bytes, 'stream-node-max-entries': 0 } });
+    return compare([...added, ...trims.flat()], {
+      settings: { 'stream-node-max-bytes': bytes, 'stream-node-max-entries': 0 },
+    });
   });
 
   test.each([
@@ -91,7 +98,13 @@ describe.skipIf(lacks('redis'))('streams answer as Redis does', () => {
     ['the idle time of a released entry', 'XNACK k1 g FATAL IDS 1 4;XREADGROUP GROUP g d CLAIM 0 STREAMS k1 >'],
     ['settings that trip no WATCH', 'XCFGSET k1 IDMP-MAXSIZE 1;XIDMPRECORD k1 p i 2'],
     ['the same pairs in another order', 'XADD k IDMPAUTO p * a b c d;XADD k IDMPAUTO p * c d a b'],
-    ['the last IDs', 'XADD k 1-18446744073709551615 f v;XADD k 1-* f v;XADD k 18446744073709551615-18446744073709551615 f v;XADD k * f v'],
-    ['odd spellings of an ID', 'XADD k +01-+02 f v;XADD k 2--1 f v;XADD k 2--01 f v;XADD k 3- f v;XADD k -0 f v;XADD k 18446744073709551616 f v'],
+    [
+      'the last IDs',
+      'XADD k 1-18446744073709551615 f v;XADD k 1-* f v;XADD k 18446744073709551615-18446744073709551615 f v;XADD k * f v',
+    ],
+    [
+      'odd spellings of an ID',
+      'XADD k +01-+02 f v;XADD k 2--1 f v;XADD k 2--01 f v;XADD k 3- f v;XADD k -0 f v;XADD k 18446744073709551616 f v',
+    ],
   ])('on %s', (_, lines) => compare([...setup, ...lines.split(';')]));
 });

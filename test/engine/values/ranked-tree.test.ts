@@ -5,7 +5,12 @@ import { RankedTree } from '../../../engine/values/ranked-tree';
 const ascending = (a: number, b: number) => a - b;
 
 test('agrees with a sorted array as runs of items come and go', () => {
-  const run = fc.record({ add: fc.boolean(), from: fc.nat(9000), count: fc.nat(6000), step: fc.constantFrom(1, -1, 7) });
+  const run = fc.record({
+    add: fc.boolean(),
+    from: fc.nat(9000),
+    count: fc.nat(6000),
+    step: fc.constantFrom(1, -1, 7),
+  });
   fc.assert(
     fc.property(fc.array(run), fc.nat(9000), (runs, probe) => {
       const tree = new RankedTree(ascending);
