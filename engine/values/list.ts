@@ -40,7 +40,7 @@ export class ListValue implements Value {
     if (!fitsNode(bytes, this.size + items.length, settings)) this.encoding = 'quicklist';
   }
 
-  /** Goes back to a listpack, after elements have left, if the rest is small enough. */
+  /** Goes back to a listpack if the rest is small enough. Redis also waits until that lies in one node. */
   compact(settings: Settings): void {
     if (this.encoding === 'quicklist' && fitsHalfNode(this.bytes, this.size, settings)) this.encoding = 'listpack';
   }

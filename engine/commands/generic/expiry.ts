@@ -61,7 +61,7 @@ function timeToLive(unit: TimeUnit): Handler {
     const time = db.expiry(key);
     if (time === undefined) return db.find(key) ? -1 : -2;
     const milliseconds = BigInt(time) - BigInt(originOf(unit, now));
-    return toInteger(inSeconds(unit) ? BigInt.asIntN(64, milliseconds + 500n) / 1000n : milliseconds);
+    return toInteger(inSeconds(unit) ? (milliseconds + 500n) / 1000n : milliseconds);
   };
 }
 

@@ -30,7 +30,8 @@ const SMALL_ENCODINGS = {
 function normalize(reply, [name, ...args], engine) {
   const encodings = args.map((key) => engine.keyspace.databases[0].peek(key)?.value.encoding);
   if (name === 'sunion' || name === 'sdiff') {
-    return encodings.some((encoding) => encoding && encoding !== 'intset') ? sorted(reply) : reply;
+    const integers = encodings.every((encoding) => !encoding || encoding === 'intset');
+    return integers && reply.length - 1 <= engine.settings['set-max-intset-entries'] ? reply : sorted(reply);
   }
   return /^[hs]scan$/.test(name) && encodings[0] === 'hashtable' && Array.isArray(reply) ? 'a page' : reply;
 }
@@ -77,8 +78,9 @@ describe.skipIf(lacks('redis'))('random commands answer as on Redis', { timeout:
     const patterns = '# w* w* h*->f h*-> h* none k*';
     const vocabulary = { key: 'k1 k2 k3 k4 k5 w1', 'by-pattern': patterns, 'get-pattern': patterns, pattern: patterns };
     const sorts = commandsOf('generic').filter(({ name }) => name.startsWith('sort'));
-    // Equal ALPHA weights keep the source's order, which for a sorted set is that of its hash table.
-    const ordered = (argv) => !['k3', 'BY', 'ALPHA'].every((word) => argv.includes(word));
+    // Equal ALPHA weights keep the source's order, except under a LIMIT and from a sorted set's hash table.
+    const ordered = (argv) =>
+      !(argv.includes('BY') && argv.includes('ALPHA') && (argv.includes('LIMIT') || argv.includes('k3')));
     return fuzz(anyCall(sorts, vocabulary).filter(ordered), { setup });
   });
 
