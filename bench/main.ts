@@ -3,6 +3,8 @@ import type { Comparison } from './comparison';
 
 const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>> = {
   lua: () => import('./lua'),
+  cli: () => import('./cli'),
+  run: () => import('./run'),
   scripts: () => import('./scripts'),
 };
 

@@ -1,11 +1,13 @@
 import { Command, InvalidArgumentError, type ParseOptionsResult } from 'commander';
-import { DEFAULT_TIMEOUT_MS } from '../runner/target';
+import { DEFAULT_TIMEOUT_MS, type Target } from '../runner/target';
 
 export interface ServerOptions {
   url?: string;
   cacert?: string;
   cert?: string;
   key?: string;
+  /** Not from the command line: an embedded engine that is already starting. */
+  engine?: Target;
 }
 
 export interface CallOptions extends ServerOptions {
@@ -70,7 +72,7 @@ export class CallCommand extends Command {
       } else if (!afterComma && /^-\D/.test(word)) {
         return super.parseOptions([word]);
       } else {
-        if (/^\W{1,3}dry(\W?_?ru?n?)?(=|$)/i.test(word)) this.refuseMistypedDryRun(word, words);
+        if (/^[-–—]+dry/i.test(word)) this.refuseMistypedDryRun(word, words);
         operands.push(word);
         afterComma ||= word === ',';
       }

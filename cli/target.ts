@@ -32,7 +32,7 @@ export async function withTarget<T>(
   if (options.dryRun && !server) throw new UserError('--dry-run needs --url. Without both, no server is involved');
   if (!server) {
     // An idle engine keeps no process alive, so it need not be closed.
-    const engine = new EmbeddedTarget();
+    const engine = options.engine ?? new EmbeddedTarget();
     return job(async () => engine);
   }
   let target: Target | undefined;
