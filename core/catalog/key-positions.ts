@@ -23,6 +23,8 @@ export function specPositions(spec: KeySpec, words: Words): number[] {
     const count = Number(words[first + spec.counted[0]]);
     first += spec.counted[1];
     last = first + (count - 1) * step;
+    // Redis finds no keys where the count is more than there are.
+    if (last >= words.length) return [];
   } else if (spec.range) {
     const [offset, , limit] = spec.range;
     step = spec.range[1];

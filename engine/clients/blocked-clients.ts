@@ -4,6 +4,7 @@ import { NIL_ARRAY, type Reply } from '../../core/reply';
 import type { Connection, Wait } from '../connection';
 import type { Engine } from '../engine';
 import type { Database } from '../keyspace/database';
+import type { KeyListener } from '../keyspace/keyspace';
 import { KeyInterests } from './key-interests';
 
 /** Clients that wait in BLPOP, XREAD and the like. The listener keeps the time, and calls `timeOut`. */
@@ -13,7 +14,9 @@ export class BlockedClients {
   private readonly changed = new Map<string, [Database, Bytes]>();
 
   constructor(private readonly engine: Engine) {
-    this.keys = new KeyInterests(engine.keyspace, (_, db, key) => this.changed.set(`${db.index}:${key}`, [db, key]));
+    const wake: KeyListener = (db, key) => this.changed.set(`${db.index}:${key}`, [db, key]);
+    this.keys = new KeyInterests(engine.keyspace, (_, db, key) => wake(db, key));
+    engine.keyspace.onWake = wake;
   }
 
   add(connection: Connection, command: Command): void {
@@ -44,6 +47,14 @@ export class BlockedClients {
         const wait = connection.wait as Wait;
         if (wait.wakeOnDelete || db.peek(key)?.value.type === wait.type) this.retry(connection, wait);
       }
+    }
+  }
+
+  /** Retries the clients that wait for time to pass, as XREADGROUP's CLAIM does. */
+  retryDue(): void {
+    for (const connection of this.commands.keys()) {
+      const wait = connection.wait as Wait;
+      if ((wait.retryAt ?? Infinity) <= this.engine.now) this.retry(connection, wait);
     }
   }
 

@@ -1,7 +1,8 @@
 import type { Bytes } from '../../core/bytes';
 import type { Integer } from '../../core/reply';
-import { ReplyError, WRONG_TYPE } from '../errors';
+import { WRONG_TYPE } from '../errors';
 import type { Random } from '../random';
+import { Abort } from '../watchdog';
 import { Dict } from './dict';
 import { type Expiring, ExpiryQueue } from './expiry-queue';
 import type { Keyspace } from './keyspace';
@@ -219,6 +220,6 @@ export class Database {
 
   private whole(): Dict<Entry> {
     if (!this.keyspace.loader) return this.entries;
-    throw new ReplyError('ERR a dry run copies only the keys that a script names, so it cannot see the whole keyspace');
+    throw new Abort('ERR a dry run copies only the keys that a script names, so it cannot see the whole keyspace');
   }
 }

@@ -1,12 +1,13 @@
 import { toText } from '../../core/bytes';
 import type { KeyChange } from '../../core/key-snapshot';
-import { isError, type Reply, toResp2 } from '../../core/reply';
+import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import type { Journal } from '../../engine/keyspace/journal';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import { callCommand, isNoScript, loadCommand } from '../invocation';
 import type { RunRequest, RunResult, SetupCommand } from '../target';
+import { portableReply } from './portable-reply';
 import { startTrace } from './trace';
 
 /** More changed keys than anyone reads. */
@@ -63,7 +64,7 @@ export function runOnEngine(connection: Connection, request: RunRequest, observe
     const trace = startTrace(request.trace ?? false);
     engine.observer = { ...trace.observer, ...observer };
     const start = performance.now();
-    const reply = toResp2(makeCall(connection, request));
+    const reply = portableReply(makeCall(connection, request));
     const elapsedMs = performance.now() - start;
     const { changes, notes = [] } = journal ? listChanges(journal, engine.now) : {};
     return { reply, elapsedMs, logs: trace.logs, calls: trace.calls, changes, notes: [...trace.notes(), ...notes] };

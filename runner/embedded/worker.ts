@@ -2,7 +2,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Bytes } from '../../core/bytes';
 import type { KeySnapshot } from '../../core/key-snapshot';
-import { type Reply, toResp2 } from '../../core/reply';
+import type { Reply } from '../../core/reply';
 import { isUserError, type Location } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import { Engine } from '../../engine/engine';
@@ -12,6 +12,7 @@ import { runOnEngine } from './execute';
 import type { KeyBridge } from './key-bridge';
 import { bridgeLoader } from './key-loader';
 import { Limits } from './limits';
+import { portableReply } from './portable-reply';
 import { StopSignal } from './stop-signal';
 import { randomSeed, systemClock } from './system-clock';
 
@@ -53,7 +54,7 @@ const methods = {
   },
 
   send(argv: Bytes[]): Reply {
-    return toResp2(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(commandLine, argv)));
+    return portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(commandLine, argv)));
   },
 
   listKeys(start: number, count: number): { total: number; keys: KeySummary[] } {

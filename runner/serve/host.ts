@@ -190,6 +190,7 @@ export class Host {
 
   private keepHouse(): void {
     this.engine.tick();
+    this.engine.blocked.retryDue();
     this.engine.blocked.serve();
     this.runReady();
   }

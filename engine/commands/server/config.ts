@@ -66,6 +66,7 @@ export const CONFIG_COMMANDS: Family = {
 
   'config|resetstat'(_, { engine }) {
     engine.statistics.reset();
+    engine.scripting.scripts.evictions = 0;
     return OK;
   },
 

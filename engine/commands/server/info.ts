@@ -33,7 +33,13 @@ const SECTIONS: Record<string, (engine: Engine) => Fields> = {
       [...blocked.commands.keys()].flatMap(({ wait }) => (wait?.wakeOnDelete ? wait.keys : [])),
     ).size,
   }),
-  Memory: ({ tuning }) => ({ maxmemory: 0, maxmemory_policy: tuning.get('maxmemory-policy') ?? 'noeviction' }),
+  Memory: ({ tuning, scripting: { counts } }) => ({
+    number_of_cached_scripts: counts.scripts,
+    number_of_functions: counts.functions,
+    number_of_libraries: counts.libraries,
+    maxmemory: 0,
+    maxmemory_policy: tuning.get('maxmemory-policy') ?? 'noeviction',
+  }),
   Persistence: () => ({
     loading: 0,
     async_loading: 0,
@@ -42,12 +48,13 @@ const SECTIONS: Record<string, (engine: Engine) => Fields> = {
     aof_rewrite_in_progress: 0,
     aof_rewrite_scheduled: 0,
   }),
-  Stats: ({ clients, channels, statistics }) => ({
+  Stats: ({ clients, channels, statistics, scripting }) => ({
     total_connections_received: clients.opened,
     total_commands_processed: sum([...statistics.commands.values()].map(({ calls }) => calls)),
     expired_subkeys: statistics.expiredFields,
     expired_keys: statistics.expiredKeys,
     evicted_keys: 0,
+    evicted_scripts: scripting.counts.evictedScripts,
     pubsub_channels: channels.channels.byName.size,
     pubsub_patterns: channels.patterns.byName.size,
     pubsubshard_channels: channels.shards.byName.size,

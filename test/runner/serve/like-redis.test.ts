@@ -82,7 +82,7 @@ describe.skipIf(lacks('redis'))('serve, beside Redis', () => {
         config set appendonly x; config set appendfsync x; config set proto-max-bulk-len 1; config get lua-time-limit
         config set set-max-intset-entries 2 hz x; config get set-max-intset-entries; config set set-max-intset-entries 2
         sadd s 1 2 3; object encoding s; config set set-max-intset-entries 512; config get slave-read-only`,
-      'the catalog': `command count; command info get xread nope object|encoding zunionstore; hello 3; command info mset eval
+      'the catalog': `command count; command info get xread nope object|encoding zunionstore; hello 3; command info mset bzmpop
         command list foo; command list filterby pattern getr*; command docs nope; command getkeys get
         command getkeys ping; command getkeys foo a; command getkeys eval x 3 a; command getkeys eval x 1 a b
         command getkeys xread count 1 streams a b 0 0; command getkeys sort a by store store b; command getkeys zunion 0 a
@@ -148,6 +148,17 @@ describe.skipIf(lacks('redis'))('serve, beside Redis', () => {
       await untilBlocked(writer, 2);
       await say(writer, heard, 'del s; select 1; zadd z 1.5 m; swapdb 0 1');
       heard.push(await reader.read(), await member.read());
+    }));
+
+  test('a blocked group read claims an entry once it is idle, and ends with its group', () =>
+    compare(async ([member, other], heard) => {
+      await say(other, heard, 'xadd s 1-0 f v; xgroup create s g 0; xreadgroup group g slow streams s >');
+      const claimed = await member.send(...words('xreadgroup group g quick block 0 claim 150 streams s >'));
+      heard.push(claimed.replace(/:\d{3,}/, ':idle'));
+      post(member, 'xreadgroup group g quick block 0 streams s >');
+      await untilBlocked(other, 1);
+      await say(other, heard, 'xgroup destroy s g');
+      heard.push(await member.read());
     }));
 
   test('a block ends by its time, by CLIENT UNBLOCK, or with its connection', () =>
