@@ -50,7 +50,7 @@ async function takeTurns(job: ScriptJob, all: Record<string, Contestant>): Promi
     for (const [at, name] of names.entries()) {
       const { ms, reply } = await all[name].time(job);
       if (name === REFERENCE) expected = reply;
-      deepStrictEqual(reply, expected, `${name} answered ${JSON.stringify(reply).slice(0, 200)} to "${job.job}"`);
+      deepStrictEqual(reply, expected, `${name} answered wrongly to "${job.job}"`);
       if (round > 0) samples[at].push(ms * 1000);
     }
   }

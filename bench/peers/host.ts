@@ -29,7 +29,7 @@ async function main(name: string): Promise<void> {
   }
   const send = await IN_PROCESS[name]();
   process.on('message', async (job: ScriptJob) => {
-    process.send?.(await timeJob(send, job).catch((error: Error) => ({ ms: Number.NaN, reply: error.message })));
+    process.send?.(await timeJob(send, job).catch((error: unknown) => ({ ms: Number.NaN, reply: String(error) })));
   });
   process.send?.('ready');
 }

@@ -1,3 +1,5 @@
+import { sha1 } from '../../core/bytes';
+
 /** One script, called `times` times by its SHA1, after `setup` on empty keys. */
 export interface ScriptJob {
   job: string;
@@ -23,9 +25,11 @@ export interface Timing {
 export async function timeJob(send: Send, job: ScriptJob): Promise<Timing> {
   const { setup = [], script, keys = [], args = [], times } = job;
   for (const argv of [['flushall'], ...setup]) await send(argv);
-  const sha = String(await send(['script', 'load', script]));
-  let reply: unknown;
+  const inputs = [String(keys.length), ...keys, ...args];
+  const sha = sha1(script);
+  // ioredis-mock has no SCRIPT LOAD.
+  let reply = await send(['eval', script, ...inputs]);
   const start = performance.now();
-  for (let left = times; left > 0; left--) reply = await send(['evalsha', sha, String(keys.length), ...keys, ...args]);
+  for (let left = times; left > 0; left--) reply = await send(['evalsha', sha, ...inputs]);
   return { ms: (performance.now() - start) / times, reply };
 }

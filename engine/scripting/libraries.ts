@@ -11,6 +11,7 @@ import { type Registration, readRegistration } from './register-function';
 import type { Runnable } from './run';
 import { applyFlavor, createSandbox, type Sandbox } from './sandbox';
 import { apiError } from './script-errors';
+import { trimLineEnds } from './to-lua';
 
 /** Redis gives a library this long to register its functions. */
 const LOAD_TIMEOUT_MS = 500;
@@ -50,7 +51,7 @@ export class Libraries {
     const shebang = parseShebang(source, 'library');
     if (!shebang) throw new ReplyError('ERR Missing library metadata');
     const { name, problem } = shebang;
-    if (problem || name === undefined) throw new ReplyError(`ERR ${problem}`);
+    if (problem || name === undefined) throw new ReplyError(trimLineEnds(`ERR ${problem}`));
     const old = this.byName.get(name);
     if (old && !replace) throw new ReplyError(`ERR Library '${name}' already exists`);
     this.sandbox ??= createSandbox(this.engine, 'functions', this.timedWatchdog());

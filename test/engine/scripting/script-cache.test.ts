@@ -25,6 +25,7 @@ describe.skipIf(lacks('redis'))('the script cache beside Redis', () => {
       eval_ro "#!lua\nreturn 1" 0
       eval "#!lua\r\nerror('second line')" 0
       script load "x x"
+      script load "#!\"\r\"\nreturn 1"
       script load "#!lua flags=x\nreturn 1"
       script flush x
       script flush sync x
