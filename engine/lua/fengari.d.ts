@@ -14,6 +14,7 @@ declare namespace Fengari {
     u: { nval: number; info: number; ind: { t: number; idx: number; vt: number } };
     t: number;
     f: number;
+    to(other: Expression): void;
   }
 
   /** What the VM takes for a metamethod. */
@@ -76,7 +77,6 @@ declare namespace Fengari {
   }
 
   interface Parser {
-    expdesc: new () => Expression;
     expkind: Record<
       `V${'VOID' | 'NIL' | 'TRUE' | 'FALSE' | 'K' | 'KFLT' | 'NONRELOC' | 'LOCAL' | 'UPVAL' | 'INDEXED' | 'RELOCABLE' | 'CALL' | 'VARARG'}`,
       number

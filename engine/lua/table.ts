@@ -127,7 +127,7 @@ export class LuaTable {
     if (key === undefined) return 0;
     if (typeof key === 'number' && this.inArray(key)) return key;
     const at = this.find(key);
-    return at === END ? -1 : this.array.length + at / NODE + 1;
+    return at === END ? -1 : this.array.length + ((at / NODE) | 0) + 1;
   }
 
   /** The offset of a key in `nodes`, where its value follows it, or -1. */

@@ -27,13 +27,13 @@ interface Block {
   breaks: number | undefined;
 }
 
+/** fengari's own class starts its fields as NaN, which would make V8 keep every register number as a double. */
 export function expression(kind: number, info = 0): Expression {
-  const made = new lparser.expdesc();
-  made.k = kind;
-  made.u.info = info;
-  made.t = NO_JUMPS;
-  made.f = NO_JUMPS;
-  return made;
+  return { k: kind, u: { nval: 0, info, ind: { t: 0, idx: 0, vt: 0 } }, t: NO_JUMPS, f: NO_JUMPS, to: become };
+}
+
+function become(this: Expression, other: Expression): void {
+  Object.assign(this, other);
 }
 
 export function numberExpression(value: number): Expression {
@@ -123,7 +123,7 @@ export class FunctionState {
     const source = this.outer?.resolve(name, true);
     if (!source) return undefined;
     this.checkLimit(upvalues.length, MAX_UPVALUES, 'upvalues');
-    upvalues.push({ name, instack: source.k === Kind.VLOCAL, idx: source.u.info | 0 });
+    upvalues.push({ name, instack: source.k === Kind.VLOCAL, idx: source.u.info });
     return expression(Kind.VUPVAL, upvalues.length - 1);
   }
 
