@@ -1,7 +1,8 @@
 // Regenerates core/catalog/generated from a real server's COMMAND INFO and COMMAND DOCS. Only facts are kept.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import type { Argument } from '../core/catalog/arguments';
+import { type Argument, keywordVersions } from '../core/catalog/arguments';
+import type { CommandVersions } from '../core/catalog/availability';
 import type { CommandFacts, KeySpec } from '../core/catalog/catalog';
 import { programPath } from '../test/support/programs';
 import { startRedis } from '../test/support/redis-server';
@@ -51,13 +52,15 @@ function argument(source: ServerArgument): Argument {
   };
 }
 
-const facts: Record<string, CommandFacts> = {};
-const syntax: Record<string, Argument[]> = {};
+interface Catalog {
+  facts: Record<string, CommandFacts>;
+  syntax: Record<string, Argument[]>;
+}
 
-function record(info: ServerInfo, docs: ServerDocs): void {
+function record(catalog: Catalog, info: ServerInfo, docs: ServerDocs): void {
   const [fullName, arity, flags, first, last, step, categories, tips, keySpecs, subcommands] = info;
   const name = fullName.toLowerCase();
-  facts[name] = {
+  catalog.facts[name] = {
     arity,
     flags,
     group: docs.group,
@@ -68,8 +71,8 @@ function record(info: ServerInfo, docs: ServerDocs): void {
     categories,
     tips,
   };
-  syntax[name] = docs.arguments?.map(argument) ?? [];
-  for (const subcommand of subcommands) record(subcommand, docs.subcommands?.[subcommand[0]] as ServerDocs);
+  catalog.syntax[name] = docs.arguments?.map(argument) ?? [];
+  for (const subcommand of subcommands) record(catalog, subcommand, docs.subcommands?.[subcommand[0]] as ServerDocs);
 }
 
 /** One command a line, sorted, so that a new Redis version makes a readable diff. */
@@ -80,15 +83,29 @@ function write(file: string, table: Record<string, unknown>): void {
   writeFileSync(`core/catalog/generated/${file}`, `{\n${lines.join(',\n')}\n}\n`);
 }
 
-async function main(): Promise<void> {
-  const server = await startRedis();
+async function readCatalog(program: 'redis' | 'valkey'): Promise<Catalog> {
+  const server = await startRedis({ program });
   const ask = (...command: string[]): unknown =>
     JSON.parse(execFileSync(programPath('redis-cli'), ['-p', `${server.port}`, '--json', ...command]).toString());
   const docs = ask('COMMAND', 'DOCS') as Record<string, ServerDocs>;
-  for (const info of ask('COMMAND', 'INFO') as ServerInfo[]) record(info, docs[info[0]]);
+  const catalog: Catalog = { facts: {}, syntax: {} };
+  for (const info of ask('COMMAND', 'INFO') as ServerInfo[]) record(catalog, info, docs[info[0]]);
   await server.stop();
+  return catalog;
+}
+
+/** Of Valkey we keep only when each command and keyword arrived. */
+function versions({ facts, syntax }: Catalog): Record<string, CommandVersions> {
+  return Object.fromEntries(
+    Object.entries(facts).map(([name, { since = '1.0.0' }]) => [name, [since, keywordVersions(syntax[name])]]),
+  );
+}
+
+async function main(): Promise<void> {
+  const { facts, syntax } = await readCatalog('redis');
   write('commands.json', facts);
   write('arguments.json', syntax);
+  write('valkey.json', versions(await readCatalog('valkey')));
 }
 
 main();

@@ -19,3 +19,13 @@ export interface Argument {
 export function argumentsOf(command: Command): Argument[] {
   return (table as Record<string, Argument[]>)[command.name] ?? [];
 }
+
+/** Every keyword in a syntax, with the version that added it, or '' if it is as old as the command. */
+export function keywordVersions(syntax: Argument[], inherited = ''): Record<string, string> {
+  const versions: Record<string, string> = {};
+  for (const { token, since = inherited, arguments: parts = [] } of syntax) {
+    if (token) versions[token] = since;
+    Object.assign(versions, keywordVersions(parts, since));
+  }
+  return versions;
+}

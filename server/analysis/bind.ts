@@ -95,7 +95,10 @@ export function bind(chunk: Chunk): Bindings {
 
   function use(node: Identifier, assignment?: Statement): void {
     const variable = byName.get(node.name)?.at(-1);
-    if (!variable) return void bindings.globals.push({ node, owner: frame.node, assignment });
+    if (!variable) {
+      bindings.globals.push({ node, owner: frame.node, assignment });
+      return;
+    }
     bindings.variableOf.set(node, variable);
     (assignment ? variable.writes : variable.reads).push(node);
     if (assignment && variable.owner !== frame.node) variable.shared = true;
@@ -120,12 +123,12 @@ export function bind(chunk: Chunk): Bindings {
   }
 
   function assign(target: Expression, statement: Statement, level: number): void {
-    if (target.type === 'Identifier') return use(target, statement);
     if (target.type === 'MemberExpression') bindings.assignedFields.add(target.identifier.name);
     if (target.type === 'IndexExpression' && target.index.type === 'StringLiteral') {
       bindings.assignedFields.add(target.index.value);
     }
-    visit(target, level);
+    if (target.type === 'Identifier') use(target, statement);
+    else visit(target, level);
   }
 
   function visitFunction(node: FunctionDeclaration, level: number): void {
@@ -161,16 +164,11 @@ export function bind(chunk: Chunk): Bindings {
 
   /** `level` counts as Lua's parser does: one for each block, and one for each operand that it recurses into. */
   function visit(node: Node, level: number): void {
-    if (level > MAX_LEVELS) return refuse(node, TOO_DEEP);
-    if (node.type === 'Identifier') return use(node);
-    if (depth >= MAX_TREE_DEPTH) {
-      return refuse(
-        node,
-        `This expression chains more than ${MAX_TREE_DEPTH} operations, too many to check. Split it.`,
-      );
-    }
     depth++;
-    visitParts(node, level);
+    if (level > MAX_LEVELS) refuse(node, TOO_DEEP);
+    else if (node.type === 'Identifier') use(node);
+    else if (depth <= MAX_TREE_DEPTH) visitParts(node, level);
+    else refuse(node, `This expression chains more than ${MAX_TREE_DEPTH} operations, too many to check. Split it.`);
     depth--;
   }
 
@@ -235,8 +233,7 @@ export function bind(chunk: Chunk): Bindings {
     }
   }
 
-  // Redis is two levels deep when the parser starts on the first block.
-  visitAll(chunk.body, 2);
+  visitAll(chunk.body, 1);
   return bindings;
 }
 

@@ -1,0 +1,70 @@
+import { argumentsOf, keywordVersions } from './arguments';
+import { findCommand } from './catalog';
+import valkeyTable from './generated/valkey.json';
+
+export type Flavor = 'redis' | 'valkey';
+
+export interface ServerVersion {
+  flavor: Flavor;
+  version: string;
+}
+
+/** The first version of something in each kind of server. A kind that lacks it is left out. */
+export type Availability = Partial<Record<Flavor, string>>;
+
+export type CommandVersions = [since: string, keywords: Record<string, string>];
+
+const VALKEY = new Map(Object.entries(valkeyTable as unknown as Record<string, CommandVersions>));
+
+/** Options that came later than their command, where COMMAND DOCS does not say so. */
+const UNDATED_OPTIONS: Record<string, Availability> = {
+  'zrank WITHSCORE': { redis: '7.2', valkey: '7.2' },
+  'zrevrank WITHSCORE': { redis: '7.2', valkey: '7.2' },
+  'hscan NOVALUES': { redis: '7.4', valkey: '8.0' },
+  'zscan NOSCORES': { valkey: '8.0' },
+  'xgroup|create ENTRIESREAD': { redis: '7.0', valkey: '7.0' },
+  'xgroup|setid ENTRIESREAD': { redis: '7.0', valkey: '7.0' },
+  'xreadgroup CLAIM': { redis: '8.4' },
+  ...Object.fromEntries(
+    [
+      ...['DIFF', 'DIFF1', 'ANDOR', 'ONE'].map((operation) => `bitop ${operation}`),
+      ...['KEEPREF', 'DELREF', 'ACKED'].flatMap((mode) => [`xadd ${mode}`, `xtrim ${mode}`]),
+    ].map((option) => [option, { redis: '8.2' }]),
+  ),
+};
+
+/** Reads `redis-7.2` or `valkey-9`. */
+export function parseTarget(target: string | undefined): ServerVersion | undefined {
+  const match = /^(redis|valkey)-(\d[\d.]*)$/.exec(target?.toLowerCase() ?? '');
+  return match ? { flavor: match[1] as Flavor, version: match[2] } : undefined;
+}
+
+/** Patch releases are not told apart: a target of 7.2 has what came in 7.2.5. */
+export function isAvailable(availability: Availability, { flavor, version }: ServerVersion): boolean {
+  const since = availability[flavor];
+  return since !== undefined && rank(since) <= rank(version);
+}
+
+function rank(version: string): number {
+  const [major, minor = 0] = version.split('.').map(Number);
+  return major * 1000 + minor;
+}
+
+/** For a lower-case name, as `container|subcommand` for a subcommand. */
+export function commandAvailability(name: string): Availability {
+  const command = findCommand(name.split('|'));
+  return { redis: command?.name === name ? (command.since ?? '1.0') : undefined, valkey: VALKEY.get(name)?.[0] };
+}
+
+/** For an upper-case keyword of a command. */
+export function optionAvailability(name: string, keyword: string): Availability {
+  const command = findCommand(name.split('|'));
+  const since = commandAvailability(name);
+  const dated = (version: string | undefined, first?: string): string | undefined => (version === '' ? first : version);
+  return (
+    UNDATED_OPTIONS[`${name} ${keyword}`] ?? {
+      redis: dated(command && keywordVersions(argumentsOf(command))[keyword], since.redis),
+      valkey: dated(VALKEY.get(name)?.[1][keyword], since.valkey),
+    }
+  );
+}

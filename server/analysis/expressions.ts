@@ -1,0 +1,162 @@
+import type { Expression, Identifier, IndexExpression, MemberExpression, TableConstructorExpression } from 'luaparse';
+import { isCall } from '../../core/lua/syntax-tree';
+import { evaluateCall, makeClosure } from './calls';
+import { isTest, test } from './conditions';
+import { cellOf, type Flow, isRecording, note, operate, readCell } from './flow';
+import { readApi } from './library';
+import { arithmetic, concatenate, length, negative } from './operators';
+import { newTable, readField, tableValue, writeField } from './tables';
+import {
+  ANY,
+  constant,
+  constantOf,
+  FALSE,
+  isUsually,
+  join,
+  NIL_VALUE,
+  newCell,
+  type Operand,
+  STRING,
+  TRUE,
+  UNKNOWN,
+  type Value,
+  type Values,
+} from './value';
+
+export function evaluate(flow: Flow, node: Expression): Operand {
+  if (isTest(node)) return test(flow, node, node, false).operand;
+  const operand = evaluatePlain(flow, node);
+  note(flow, node, operand.value);
+  return operand;
+}
+
+function evaluatePlain(flow: Flow, node: Expression): Operand {
+  switch (node.type) {
+    case 'Identifier':
+      return readName(flow, node);
+    case 'StringLiteral':
+      return { node, value: flow.isHole(node) ? { kinds: STRING } : constant(node.value, { kind: 'literal', node }) };
+    case 'NumericLiteral':
+      return { node, value: constant(node.value, { kind: 'literal', node }) };
+    case 'BooleanLiteral':
+      return { node, value: { kinds: node.value ? TRUE : FALSE } };
+    case 'NilLiteral':
+      return { node, value: NIL_VALUE };
+    case 'MemberExpression':
+    case 'IndexExpression':
+      return readIndex(flow, node, evaluate(flow, node.base));
+    case 'FunctionDeclaration':
+      return { node, value: makeClosure(flow, node) };
+    case 'TableConstructorExpression':
+      return { node, value: construct(flow, node) };
+    case 'UnaryExpression':
+      return { node, value: (node.operator === '#' ? length : negative)(flow, evaluate(flow, node.argument)) };
+    case 'BinaryExpression': {
+      const [left, right] = [evaluate(flow, node.left), evaluate(flow, node.right)];
+      return { node, value: (node.operator === '..' ? concatenate : arithmetic)(flow, node, left, right) };
+    }
+    default:
+      return { node, value: valueAt(evaluateMany(flow, node), 0) };
+  }
+}
+
+export function valueAt({ list, rest }: Values, index: number): Value {
+  return list[index]?.value ?? (rest ? join(rest.value, NIL_VALUE) : NIL_VALUE);
+}
+
+/** All the values of a call or of `...`. */
+function evaluateMany(flow: Flow, node: Expression): Values {
+  return isCall(node) ? evaluateCall(flow, node) : flow.frame.varargs;
+}
+
+/** Evaluates a list, in which only the last expression gives more than one value. */
+export function evaluateList(flow: Flow, nodes: Expression[], wantsAll = true): Values {
+  const list: Operand[] = [];
+  for (const node of nodes) {
+    if (!isCall(node) && node.type !== 'VarargLiteral') {
+      list.push(evaluate(flow, node));
+      continue;
+    }
+    const values = evaluateMany(flow, node);
+    const first = valueAt(values, 0);
+    note(flow, node, first);
+    const isLast = list.length === nodes.length - 1;
+    if (isLast && !node.truncated) return { ...values, list: [...list, ...values.list] };
+    const losesValues = values.source === 'unpack' && (values.rest !== undefined || values.list.length > 1);
+    if (losesValues && !isLast && wantsAll && flow.bytes[node.range[1]] !== ')' && isRecording(flow)) {
+      flow.uses.truncatedUnpack.push(node);
+    }
+    list.push({ node, value: first });
+  }
+  return { list };
+}
+
+function readName(flow: Flow, node: Identifier): Operand {
+  const variable = flow.bindings.variableOf.get(node);
+  if (variable) {
+    const cell = cellOf(flow, variable);
+    return { node, value: readCell(flow, cell, variable.shared), cell };
+  }
+  if (node.name === 'KEYS' || node.name === 'ARGV') return { node, value: tableValue(flow.inputs[node.name]) };
+  return { node, value: readApi(flow, node, node.name) };
+}
+
+export function evaluateKey(flow: Flow, node: MemberExpression | IndexExpression): Operand {
+  if (node.type === 'MemberExpression') {
+    const { identifier } = node;
+    return {
+      node: identifier,
+      value: flow.isHole(identifier) ? UNKNOWN : { kinds: STRING, constant: identifier.name },
+    };
+  }
+  const key = evaluate(flow, node.index);
+  if (key.value.tables) operate(flow, key, 'key', false);
+  return key;
+}
+
+export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, base: Operand): Operand {
+  const key = evaluateKey(flow, node);
+  const name = constantOf(key.value);
+  const { api, attempt, tables, origin } = base.value;
+  if (api)
+    return { node, value: typeof name === 'string' && api !== '_G' ? readApi(flow, node, `${api}.${name}`) : UNKNOWN };
+  if (attempt && (name === 'err' || name === 'ok')) attempt.checked = true;
+  const isMethod = node.type === 'MemberExpression' && node.indexer === ':';
+  operate(flow, base, isMethod ? 'method' : 'indexing');
+  if (attempt && name === 'err') return { node, value: UNKNOWN };
+  if (isMethod && isUsually(base.value, STRING) && name !== undefined)
+    return { node, value: readApi(flow, node, `string.${name}`) };
+  if (!tables) return { node, value: partOfUnknown(base.value) };
+  if (isRecording(flow)) flow.uses.index.push({ node, base, key });
+  if (tables.length === 1) return readField(flow, tables[0], key, node);
+  const value = tables.map((table) => readField(flow, table, key, node).value).reduce(join);
+  return { node, value: origin?.kind === 'reply' ? { ...value, ifTrue: tables.map(({ filled }) => filled) } : value };
+}
+
+/** Whatever is inside decoded data, or a reply of unknown shape, did not come from KEYS either. */
+export function partOfUnknown({ origin }: Value): Value {
+  return origin?.kind === 'decoded' || origin?.kind === 'reply' ? { kinds: ANY, origin } : UNKNOWN;
+}
+
+function construct(flow: Flow, { fields }: TableConstructorExpression): Value {
+  const table = newTable(flow.store.epoch);
+  const items: Expression[] = [];
+  for (const field of fields) {
+    if (field.type === 'TableValue') {
+      items.push(field.value);
+      continue;
+    }
+    const key =
+      field.type === 'TableKey' ? evaluate(flow, field.key) : { node: field.key, value: constant(field.key.name) };
+    const { value } = evaluate(flow, field.value);
+    const name = constantOf(key.value);
+    if (name === undefined) writeField(flow, table, key, value);
+    else table.fields.set(name, newCell(value, flow.store.epoch));
+  }
+  const { list, rest, ragged } = evaluateList(flow, items);
+  for (const [at, { value }] of list.entries()) table.fields.set(at + 1, newCell(value, flow.store.epoch));
+  table.length = list.length;
+  if (rest || ragged) table.appended.value = rest?.value ?? UNKNOWN;
+  table.epoch = flow.store.epoch;
+  return tableValue(table);
+}

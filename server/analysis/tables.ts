@@ -1,0 +1,218 @@
+import type { Node } from 'luaparse';
+import type { Bytes } from '../../core/bytes';
+import type { LuaReply } from '../../core/catalog/lua-reply';
+import { type Flow, readCell, textOf } from './flow';
+import type { Contents } from './uses';
+import {
+  ANY,
+  type Cell,
+  constantOf,
+  FALSE,
+  type Fact,
+  isOnly,
+  isUsually,
+  join,
+  NEVER,
+  NIL,
+  NIL_VALUE,
+  NUMBER,
+  newCell,
+  newFact,
+  type Operand,
+  type Origin,
+  restrict,
+  STRING,
+  settle,
+  TABLE,
+  type Table,
+  TRUE,
+  UNKNOWN,
+  type Value,
+} from './value';
+
+/** A table with more fields than this is not searched for what an unknown key may give. */
+const MAX_FIELDS = 64;
+/** How many values of a returned or encoded table are looked at. */
+const MAX_CONTENTS = 256;
+
+export function newTable(epoch: number, source?: Table['source']): Table {
+  const shape = source?.shape;
+  return {
+    source,
+    fields: new Map(),
+    length: shape?.kind === 'tuple' ? shape.items.length : undefined,
+    appended: newCell(NEVER),
+    numbered: newCell(NEVER),
+    named: newCell(NEVER),
+    filled: newFact(shape?.kind !== 'list' || shape.filled),
+    bounded: newFact(shape?.kind !== 'list' || !shape.unbounded),
+    keyed: newCell(NEVER),
+    epoch,
+  };
+}
+
+export function tableValue(table: Table): Value {
+  return { kinds: TABLE, tables: [table], origin: table.source?.origin };
+}
+
+export function inputTable(kind: 'keys' | 'argv', node: Node): Table {
+  return newTable(0, { origin: { kind, node }, shape: { kind: 'list', items: [{ kind: 'string' }] } });
+}
+
+export function isInput({ source }: Table): boolean {
+  return source?.origin.kind === 'keys' || source?.origin.kind === 'argv';
+}
+
+/** The value for a reply, or a part of one. */
+export function shapedValue(flow: Flow, shape: LuaReply, origin: Origin, present: Fact = newFact()): Value {
+  const value = presentValue(flow, shape, origin);
+  if (!shape.missing || origin.kind !== 'reply') return value;
+  const kinds = value.kinds | (shape.missing === 'false' ? FALSE : NIL);
+  return { ...value, kinds, missing: { command: origin.command, present } };
+}
+
+function presentValue(flow: Flow, shape: LuaReply, origin: Origin): Value {
+  switch (shape.kind) {
+    case 'any':
+      return { kinds: ANY, origin };
+    case 'boolean':
+      return { kinds: TRUE | FALSE, origin };
+    case 'number':
+      return { kinds: NUMBER, origin, fraction: !shape.whole, magnitude: shape.about };
+    case 'string':
+      return {
+        kinds: STRING,
+        origin,
+        numeric: !!shape.holds,
+        fraction: shape.holds === 'float',
+        magnitude: shape.about,
+      };
+    default:
+      return tableValue(newTable(flow.store.epoch, { origin, shape }));
+  }
+}
+
+/** What a table held under a key when it was made. With no key, any of its items. */
+function initialValue(flow: Flow, table: Table, key: Bytes | number | undefined, node: Node): Value {
+  if (!table.source) return NIL_VALUE;
+  const { shape, origin, together, present } = table.source;
+  const index = typeof key === 'number' ? key : undefined;
+  const part: Origin =
+    origin.kind === 'reply' ? { ...origin, part: true } : ({ kind: origin.kind, node, index } as Origin);
+  if (shape.kind === 'wrapper') return key === shape.field ? shapedValue(flow, shape.inner, part) : UNKNOWN;
+  if (typeof key === 'string' || !('items' in shape)) return UNKNOWN;
+  if (index !== undefined && (index < 1 || index > (table.length ?? index))) return UNKNOWN;
+  const shapes = index === undefined ? shape.items : [shape.items[(index - 1) % shape.items.length] ?? { kind: 'any' }];
+  const proven = together ?? newFact(index !== undefined && present?.(index));
+  const item = shapes.map((itemShape) => shapedValue(flow, itemShape, part, proven)).reduce(join);
+  if (shape.kind === 'tuple' || shape.filled) return shapes.length > 1 ? { ...item, fraction: false } : item;
+  const kinds = item.missing ? item.kinds : item.kinds | NIL;
+  return { ...item, kinds, ifTrue: [table.filled], fraction: shapes.length === 1 && item.fraction };
+}
+
+export function fieldCell(flow: Flow, table: Table, key: Bytes | number, node: Node): Cell {
+  let cell = table.fields.get(key);
+  if (!cell) {
+    cell = newCell(initialValue(flow, table, key, node), table.epoch);
+    table.fields.set(key, cell);
+  }
+  return cell;
+}
+
+/** A list of keys and values, as for MSET, has no one origin. */
+function joinItems(a: Value, b: Value): Value {
+  const mixed = a.origin && b.origin && (a.origin.kind === 'keys') !== (b.origin.kind === 'keys');
+  return mixed ? { ...join(a, b), origin: undefined } : join(a, b);
+}
+
+/** Any one of the values that the table holds under number keys, or under keys of any kind. */
+export function anyItem(flow: Flow, table: Table, node: Node, keys: 'numbers' | 'all', combine = joinItems): Value {
+  flow.ranged.add(table);
+  const loose = [table.appended, table.numbered, ...(keys === 'all' ? [table.named] : [])];
+  let item = loose.map(({ value }) => settle(value)).reduce(joinItems);
+  if (table.source) return item.kinds === 0 ? initialValue(flow, table, undefined, node) : UNKNOWN;
+  if (table.fields.size > MAX_FIELDS || table.epoch !== flow.store.epoch) return UNKNOWN;
+  for (const [key, { value }] of table.fields) {
+    if (keys === 'all' || typeof key === 'number') item = combine(item, restrict(settle(value), ~NIL));
+  }
+  return item.kinds === 0 ? UNKNOWN : item;
+}
+
+/** Reads `table[key]`. */
+export function readField(flow: Flow, table: Table, key: Operand, node: Operand['node']): Operand {
+  const name = constantOf(key.value);
+  const isItem = isUsually(key.value, NUMBER);
+  if (name === undefined) {
+    const item = anyItem(flow, table, node, isItem ? 'numbers' : 'all');
+    if (!table.source || item === UNKNOWN) return { node, value: join(item, NIL_VALUE) };
+    if (isUsually(key.value, STRING)) return { node, value: UNKNOWN };
+    // `values[i]` can be narrowed as it is written, whatever `i` is.
+    const text = `[${textOf(flow, key.node)}]`;
+    const cell = table.fields.get(text) ?? newCell(item);
+    table.fields.set(text, cell);
+    return { node, value: readCell(flow, cell, false), cell };
+  }
+  const cell = fieldCell(flow, table, name, node);
+  const value = readCell(flow, cell, typeof name === 'number' ? !table.source : flow.bindings.assignedFields.has(name));
+  const isAbsent = value.kinds === NIL;
+  const loose = isItem ? joinItems(table.numbered.value, isAbsent ? table.appended.value : NEVER) : table.named.value;
+  if (loose.kinds !== 0 && !value.closure) return { node, value: isAbsent ? join(settle(loose), value) : UNKNOWN };
+  return isAbsent && table.epoch !== flow.store.epoch ? { node, value: UNKNOWN } : { node, value, cell };
+}
+
+function store(flow: Flow, cell: Cell, value: Value): void {
+  flow.store.set(cell, joinItems(cell.value, value));
+}
+
+export function append(flow: Flow, table: Table, value: Value): void {
+  store(flow, table.appended, value);
+  flow.store.prove([table.filled]);
+}
+
+export function writeField(flow: Flow, table: Table, key: Operand, value: Value): void {
+  const name = constantOf(key.value);
+  const { node } = key;
+  if (name !== undefined) flow.store.set(fieldCell(flow, table, name, node), value);
+  else if (node.type === 'BinaryExpression' && /^#[\w.]+\s*\+\s*1$/.test(textOf(flow, node)))
+    append(flow, table, value);
+  else {
+    if (key.value.kinds !== STRING) store(flow, table.numbered, value);
+    if (key.value.kinds !== NUMBER) store(flow, table.named, value);
+    if (isUsually(key.value, STRING) && !isOnly(value, NIL)) flow.store.set(table.keyed, UNKNOWN);
+  }
+}
+
+/** The value goes where the analysis cannot follow, and may be changed or checked there. */
+export function release(flow: Flow, { tables = [], attempt }: Value): void {
+  if (attempt) attempt.checked = true;
+  for (const table of tables) {
+    flow.ranged.add(table);
+    if (isInput(table)) continue;
+    flow.store.set(table.numbered, UNKNOWN);
+    flow.store.set(table.named, UNKNOWN);
+    flow.store.prove([table.filled, table.bounded]);
+  }
+}
+
+/** What a value holds now: one result for each table of the script's own that it may be. */
+export function contentsOf(value: Value): Contents[] {
+  let budget = MAX_CONTENTS;
+  const within = new Set<Table>();
+  const read = (held: Value, table = held.tables?.[0]): Contents => {
+    const contents: Contents = { value: held, entries: [], keyed: false, closed: false };
+    if (!table || table.source || within.has(table)) return contents;
+    within.add(table);
+    for (const [key, cell] of table.fields) {
+      if (budget-- <= 0) break;
+      if (cell.value.kinds !== NIL) contents.entries.push({ key, contents: read(settle(cell.value)) });
+    }
+    for (const cell of [table.appended, table.numbered, table.named]) {
+      if (cell.value.kinds !== 0 && budget-- > 0) contents.entries.push({ contents: read(settle(cell.value)) });
+    }
+    within.delete(table);
+    contents.keyed = table.keyed.value.kinds !== 0;
+    contents.closed = budget > 0 && table.appended.value.kinds === 0 && table.numbered.value.kinds === 0;
+    return contents;
+  };
+  return value.tables?.map((table) => read(value, table)) ?? [read(value)];
+}

@@ -1,0 +1,265 @@
+import type { Expression, FunctionDeclaration, Node } from 'luaparse';
+import type { Bytes } from '../../core/bytes';
+import type { LuaReply } from '../../core/catalog/lua-reply';
+import type { Variable } from './bind';
+
+/** The kinds that a value may be, as bits. Only a value that is not known has OTHER. */
+export const NIL = 1;
+export const FALSE = 2;
+export const TRUE = 4;
+export const NUMBER = 8;
+export const STRING = 16;
+export const TABLE = 32;
+export const FUNCTION = 64;
+const OTHER = 128;
+export const ANY = 255;
+export const FALSY = NIL | FALSE;
+export const TRUTHY = ANY & ~FALSY;
+
+/** A value follows this many tables or facts at most, so that joining takes constant time. */
+const MAX_TABLES = 4;
+const MAX_FACTS = 8;
+
+export type Origin =
+  | { kind: 'keys' | 'argv'; node: Node; index?: number }
+  /** `part`: from within the reply. `key` identifies the command's first key. */
+  | { kind: 'reply'; node: Node; command: string; key?: string; part?: boolean }
+  | { kind: 'literal' | 'computed' | 'decoded'; node: Node };
+
+/** A variable, a field or a fact: something whose value depends on the path taken. */
+export interface Cell {
+  value: Value;
+  /** The flow's epoch at the last write. */
+  epoch: number;
+}
+
+/** A cell that holds YES where something is proven, such as that a reply is not `false`. */
+export type Fact = Cell;
+
+export interface Table {
+  /** What it held when it was made, unless a constructor made it. */
+  source?: { origin: Origin; shape: LuaReply; together?: Fact; present?: (index: number) => boolean };
+  /** By constant key, or for a reply by the text of the index in brackets. */
+  fields: Map<Bytes | number, Cell>;
+  /** The number of items that it was made with, where that is known. */
+  length?: number;
+  /** What was added past the end, and what was stored under number and string keys that are not known. */
+  appended: Cell;
+  numbered: Cell;
+  named: Cell;
+  filled: Fact;
+  bounded: Fact;
+  /** On some path it got a string key that is not known. */
+  keyed: Cell;
+  epoch: number;
+}
+
+export interface Closure {
+  node: FunctionDeclaration;
+  captured: Map<Variable, Value>;
+  /** The call of the function that made it. */
+  maker: { running: boolean };
+}
+
+/** One run of `redis.pcall`, whose result may be an error table in place of the reply. */
+export interface Attempt {
+  node: Node;
+  checked: boolean;
+}
+
+/** What is known of a value. Never changed once made. */
+export interface Value {
+  kinds: number;
+  constant?: Bytes | number;
+  origin?: Origin;
+  tables?: Table[];
+  closure?: Closure;
+  /** The sandbox's function or library that this is, such as `redis.call`. */
+  api?: string;
+  /** It is `false` or nil when the command finds nothing, unless `present` is proven. */
+  missing?: { command: string; present: Fact };
+  attempt?: Attempt;
+  /** It is really `value`, where `fact` is proven: the result of a `pcall`. */
+  pending?: { fact: Fact; value: Value };
+  /** What its being true, or false or nil, proves. */
+  ifTrue?: Fact[];
+  ifFalse?: Fact[];
+  /** It measures something: any value but `empty` proves `filled`, and an upper limit proves `bounded`. */
+  measure?: { empty: number | Bytes; filled: Fact[]; bounded: Fact[] };
+  /** It is an iterator: the values of a round, and what there being a round proves. */
+  iteration?: { next(): Value[]; proves?: Fact[] };
+  /** It is `type()` of this. */
+  typeOf?: Operand;
+  /** A string that spells a number. The next three describe that number too. */
+  numeric?: boolean;
+  fraction?: boolean;
+  /** The number's usual size, and its finest step if that is below 1. */
+  magnitude?: number;
+  step?: number;
+  /** The length of a list of pairs or other groups. */
+  grouped?: boolean;
+  /** A value that this counter takes in its loop. */
+  reaches?: number;
+}
+
+/** An evaluated expression, with its cell if it names one. */
+export interface Operand {
+  node: Expression;
+  value: Value;
+  cell?: Cell;
+}
+
+/** What a call or an expression list gives. */
+export interface Values {
+  list: Operand[];
+  /** Any number of further values follow. */
+  rest?: Operand;
+  /** Some paths give fewer than `list`. */
+  ragged?: boolean;
+  source?: 'function' | 'unpack';
+  /** `rest` is a reply that may have no items. */
+  mayBeEmpty?: boolean;
+}
+
+export const UNKNOWN: Value = { kinds: ANY };
+/** No value: on a path that cannot be taken, or in a cell that nothing has written. */
+export const NEVER: Value = { kinds: 0 };
+export const NIL_VALUE: Value = { kinds: NIL };
+export const BOOLEAN: Value = { kinds: TRUE | FALSE };
+export const YES: Value = { kinds: TRUE };
+export const NO: Value = { kinds: FALSE };
+export const SOME_NUMBER: Value = { kinds: NUMBER };
+
+export const newCell = (value: Value, epoch = 0): Cell => ({ value, epoch });
+export const newFact = (proven = false): Fact => newCell(proven ? YES : NO);
+export const isProven = (fact: Fact): boolean => fact.value === YES;
+
+/** Whether the value is known, and of no kind but these. */
+export function isOnly({ kinds }: Value, allowed: number): boolean {
+  return kinds !== 0 && (kinds & ~allowed) === 0;
+}
+
+/** Whether it is of this kind whenever it is not nil or false. */
+export function isUsually({ kinds }: Value, kind: number): boolean {
+  return (kinds & TRUTHY) === kind;
+}
+
+export function isKnown({ kinds }: Value): boolean {
+  return kinds !== 0 && (kinds & OTHER) === 0;
+}
+
+export function constantOf(value: Value): Bytes | number | undefined {
+  return value.kinds === STRING || value.kinds === NUMBER ? value.constant : undefined;
+}
+
+export function numberConstant(value: Value): number | undefined {
+  return value.kinds === NUMBER ? (value.constant as number | undefined) : undefined;
+}
+
+export function constant(value: Bytes | number, origin?: Origin): Value {
+  const isText = typeof value === 'string';
+  const kinds = isText ? STRING : NUMBER;
+  if (isText && !/^-?\d+(\.\d+)?$/.test(value)) return { kinds, constant: value, origin };
+  const size = Math.abs(Number(value));
+  const magnitude = Number.isFinite(size) ? size : undefined;
+  return { kinds, constant: value, origin, numeric: isText, fraction: size % 1 > 0, magnitude };
+}
+
+/** The value where it is known to be of these kinds. */
+export function restrict(value: Value, allowed: number): Value {
+  const kinds = value.kinds & allowed;
+  if (kinds === value.kinds) return value;
+  if (kinds === 0) return NEVER;
+  if (!(kinds & TRUTHY)) return { kinds, origin: value.origin, missing: value.missing, ifFalse: value.ifFalse };
+  return { ...value, kinds, missing: kinds & FALSY ? value.missing : undefined };
+}
+
+/** The value in the light of what is proven. */
+export function settle(value: Value, proven: (fact: Fact) => boolean = isProven): Value {
+  if (value.pending && proven(value.pending.fact)) return settle(value.pending.value, proven);
+  return value.missing && proven(value.missing.present) ? { ...value, missing: undefined } : value;
+}
+
+export function factsIfTrue({ ifTrue, missing }: Value): Fact[] {
+  return missing ? [...(ifTrue ?? []), missing.present] : (ifTrue ?? []);
+}
+
+/** The value as given by a path on which these facts were proven. */
+export function proving(value: Value, facts: Fact[]): Value {
+  if (facts.length === 0 || value.kinds === 0) return value;
+  const add = (own: Fact[] = []): Fact[] => [...own, ...facts].slice(-MAX_FACTS);
+  return { ...value, ifTrue: add(value.ifTrue), ifFalse: add(value.ifFalse) };
+}
+
+function common(a: Fact[] | undefined, b: Fact[] | undefined): Fact[] | undefined {
+  return a && b && a.filter((fact) => b.includes(fact));
+}
+
+/** Of two origins, the one that a rule has more to say about. */
+const INTEREST = ['keys', 'literal', 'computed', 'decoded', 'argv', 'reply'];
+
+function joinOrigins(a: Value, b: Value): Origin | undefined {
+  if (!a.origin || !b.origin) return undefined;
+  // An empty string stands in for a value to come.
+  if (a.constant === '' || b.constant === '') return a.constant === '' ? b.origin : a.origin;
+  if (a.origin.kind !== b.origin.kind) {
+    return INTEREST.indexOf(a.origin.kind) > INTEREST.indexOf(b.origin.kind) ? a.origin : b.origin;
+  }
+  const differ = 'index' in a.origin && 'index' in b.origin && a.origin.index !== b.origin.index;
+  return differ ? { kind: a.origin.kind as 'keys' | 'argv', node: a.origin.node } : a.origin;
+}
+
+function joinTables(a: Value, b: Value): Table[] | undefined {
+  if (!(a.kinds & b.kinds & TABLE) || a.tables === b.tables) return a.tables ?? b.tables;
+  const tables = a.tables && b.tables && [...new Set([...a.tables, ...b.tables])];
+  return tables && tables.length <= MAX_TABLES ? tables : undefined;
+}
+
+/** What is known of a value that is one or the other. */
+export function join(a: Value, b: Value): Value {
+  if (a === b || b.kinds === 0) return a;
+  if (a.kinds === 0) return b;
+  const kinds = a.kinds | b.kinds;
+  const missing = a.missing ?? b.missing;
+  const ifFalse = !(a.kinds & FALSY) ? b.ifFalse : !(b.kinds & FALSY) ? a.ifFalse : common(a.ifFalse, b.ifFalse);
+  if (!(a.kinds & TRUTHY && b.kinds & TRUTHY)) {
+    const present = a.kinds & TRUTHY ? a : b;
+    return { ...present, kinds, missing, ifFalse };
+  }
+  const same = <Key extends keyof Value>(key: Key): Value[Key] | undefined => (a[key] === b[key] ? a[key] : undefined);
+  return {
+    kinds,
+    constant: same('constant'),
+    origin: joinOrigins(a, b),
+    tables: joinTables(a, b),
+    closure: same('closure'),
+    api: same('api'),
+    missing,
+    attempt: a.attempt ?? b.attempt,
+    ifTrue: common(a.ifTrue, b.ifTrue),
+    ifFalse,
+    measure: same('measure'),
+    numeric: a.numeric || b.numeric,
+    fraction: a.fraction || b.fraction,
+    magnitude: a.magnitude && b.magnitude && Math.min(a.magnitude, b.magnitude),
+    step: same('step'),
+    reaches: same('reaches'),
+  };
+}
+
+/** The reply that this value is, if it is a table from a command whenever it is not nil or false. */
+export function replyShape(value: Value): LuaReply | undefined {
+  const [first, ...others] = value.tables?.map(({ source }) => source?.origin.kind === 'reply' && source.shape) ?? [];
+  if (!first || !isUsually(value, TABLE)) return undefined;
+  return others.every((shape) => shape && shape.kind === first.kind) ? first : undefined;
+}
+
+export function isStatus(value: Value): boolean {
+  const shape = replyShape(value);
+  return shape?.kind === 'wrapper' && shape.field === 'ok';
+}
+
+/** The command that a value comes from, for messages. */
+export function commandOf({ origin, missing }: Value): string {
+  return missing?.command ?? (origin?.kind === 'reply' ? origin.command : 'The command');
+}
