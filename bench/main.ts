@@ -6,6 +6,7 @@ const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>
   cli: () => import('./cli'),
   run: () => import('./run'),
   scripts: () => import('./scripts'),
+  memory: () => import('./memory'),
 };
 
 function describe({ job, unit = 'ms', ours, peers }: Comparison): string {
