@@ -69,8 +69,7 @@ const JOBS: ScriptJob[] = [
         if i % 10 == 0 then kept[#kept + 1] = item end
       end
       redis.call('DEL', KEYS[2])
-      redis.call('RPUSH', KEYS[2], (unpack or table.unpack)(kept))
-      return kept`,
+      return redis.call('RPUSH', KEYS[2], unpack(kept))`,
     keys: ['items', 'kept'],
     times: 5,
   },
