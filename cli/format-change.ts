@@ -2,6 +2,8 @@ import { previewReply } from '../core/format-reply';
 import type { KeyChange, KeySnapshot, Row } from '../core/key-snapshot';
 import { formatWord } from '../core/quoting';
 
+const PREVIEW_BYTES = 200;
+
 /** A changed key, as a heading and the rows that it lost (-) and gained (+). */
 export function formatChange({ db, key, before, after }: KeyChange): string[] {
   const verb = before ? (after ? 'changed' : 'deleted') : 'created';
@@ -9,7 +11,9 @@ export function formatChange({ db, key, before, after }: KeyChange): string[] {
   if (before?.ttl !== undefined || after?.ttl !== undefined) facts.push(`TTL ${transition(ttl(before), ttl(after))}`);
   const cut = before?.partial || after?.partial;
   if (cut) facts.push(`size ${transition(before && `${before.size}`, after && `${after.size}`)}, not all rows shown`);
-  const [oldRows, newRows] = [rows(before), rows(after)];
+  const skipped = before?.type === 'string' && after?.type === 'string' ? sharedStart(before.rows, after.rows) : 0;
+  if (skipped > 0) facts.push(`shown from byte ${skipped}`);
+  const [oldRows, newRows] = [rows(before, skipped), rows(after, skipped)];
   const [lost, gained] =
     before?.type === 'list' ? listDifference(oldRows, newRows) : [without(oldRows, newRows), without(newRows, oldRows)];
   return [
@@ -23,16 +27,23 @@ function transition(before: string | undefined, after: string | undefined): stri
   return before && after && before !== after ? `${before} -> ${after}` : `${after ?? before}`;
 }
 
+/** How much of two long strings to skip, so that their previews show where they first differ. */
+function sharedStart([{ value: before }]: Row[], [{ value: after }]: Row[]): number {
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  return same < PREVIEW_BYTES || before === after ? 0 : same - PREVIEW_BYTES / 10;
+}
+
 function ttl(snapshot: KeySnapshot | undefined): string | undefined {
   return snapshot && (snapshot.ttl === undefined ? 'none' : `${snapshot.ttl} ms`);
 }
 
 /** A list's indices are left out: one push at the head would change them all. */
-function rows(snapshot: KeySnapshot | undefined): { text: string; whole: string }[] {
+function rows(snapshot: KeySnapshot | undefined, skipped: number): { text: string; whole: string }[] {
   const describe = ({ label, value, expiresAt }: Row): { text: string; whole: string } => {
     const name = label === undefined || snapshot?.type === 'list' ? '' : `${formatWord(label)}: `;
     const expiry = expiresAt === undefined ? '' : ` (expires at ${expiresAt})`;
-    return { text: name + previewReply(value) + expiry, whole: name + value + expiry };
+    return { text: name + previewReply(value.slice(skipped), PREVIEW_BYTES) + expiry, whole: name + value + expiry };
   };
   return snapshot?.rows.map(describe) ?? [];
 }

@@ -8,6 +8,8 @@ import { COPIERS, isCompact } from './key-types';
 
 /** One command reads a whole key, and holds up the server meanwhile: at this size, for some tens of milliseconds. */
 export const MAX_COPIED_ELEMENTS = 200_000;
+/** A stream's entry has an id, fields and maybe a pending entry, so it takes several times as long. */
+export const MAX_COPIED_STREAM_ENTRIES = 50_000;
 /** A key is held several times over on its way into the engine, whose memory is limited. */
 export const MAX_COPIED_MB = 64;
 /** Other clients may delete or replace a key between two of our reads. */
@@ -39,7 +41,9 @@ async function tryCopy(source: KeySource): Promise<Bytes[][] | undefined> {
   if (!isCompact(encoding)) {
     const length = await read([copier.length, key]);
     if (wasReplaced(length)) return undefined;
-    (type === 'string' ? checkBytes : checkElements)(succeeded(length) as number);
+    const size = succeeded(length) as number;
+    if (type === 'string') checkBytes(size);
+    else checkElements(size, type === 'stream' ? MAX_COPIED_STREAM_ENTRIES : MAX_COPIED_ELEMENTS);
   }
 
   const [contents, left, absolute] = await Promise.all([
@@ -75,8 +79,6 @@ function checkBytes(bytes: number): void {
     throw new UserError(`it is too large: ${megabytes} MB, and the limit is ${MAX_COPIED_MB} MB`);
 }
 
-function checkElements(count: number): void {
-  if (count > MAX_COPIED_ELEMENTS) {
-    throw new UserError(`it is too large: ${count} elements, and the limit is ${MAX_COPIED_ELEMENTS}`);
-  }
+function checkElements(count: number, limit: number): void {
+  if (count > limit) throw new UserError(`it is too large: ${count} elements, and the limit is ${limit}`);
 }

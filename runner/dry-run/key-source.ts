@@ -16,7 +16,7 @@ export interface KeySource {
 /** When something expires on the run's clock, from the server's time left and, if known, its absolute time. */
 export function expiryOnRunClock({ now, clockShift }: KeySource, left: Integer, absolute?: Reply): Bytes {
   const known = clockShift !== undefined && (typeof absolute === 'number' || typeof absolute === 'bigint');
-  const at = known ? BigInt(absolute) + BigInt(clockShift) : BigInt(left) + BigInt(now);
+  const at = known && absolute >= 0 ? BigInt(absolute) + BigInt(clockShift) : BigInt(left) + BigInt(now);
   // The key was alive when read, and a time that has come would delete it.
   return `${at > now ? at : now + 1}`;
 }

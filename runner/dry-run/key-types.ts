@@ -87,13 +87,15 @@ async function fieldExpiries(source: KeySource, pairs: Bytes[], encoding: string
   const { key } = source;
   const fields = pairs.filter((_, at) => at % 2 === 0);
   const ask = (name: Bytes): Promise<Reply> => source.read([name, key, 'FIELDS', `${fields.length}`, ...fields]);
-  const [left, absolute] = await Promise.all([ask('HPTTL'), ask('HPEXPIRETIME')]);
+  const left = await ask('HPTTL');
   if (failedWith(left, UNKNOWN_COMMAND)) return [];
   if (isError(left)) throw new UserError(toText(left.text));
+  const absolute = (left as Integer[]).some((ms) => ms !== -1) ? await ask('HPEXPIRETIME') : null;
   const commands = (left as Integer[]).flatMap((ms, at) => {
-    if (ms === -1) return [];
-    // -2: the field has gone since it was read.
-    const expiresAt = expiryOnRunClock(source, ms, Array.isArray(absolute) && ms >= 0 ? absolute[at] : undefined);
+    const exact = Array.isArray(absolute) ? absolute[at] : undefined;
+    if (ms === -1 || exact === -1) return [];
+    // A field that has gone since it was read gives -2, and so expires at once.
+    const expiresAt = expiryOnRunClock(source, ms, exact);
     return [['HPEXPIREAT', key, expiresAt, 'FIELDS', '1', fields[at]]];
   });
   if (commands.length === 0 && encoding === 'listpackex') {

@@ -86,6 +86,8 @@ export async function callNode(node: Node, argv: readonly Bytes[], timeoutMs: nu
     return await node.connection.call(argv, timeoutMs);
   } catch (error) {
     const place = describeEndpoint(node.endpoint);
+    if (error instanceof RangeError)
+      throw new UserError(`${place} replied, but the reply is too large or deep to read`);
     const late = (error as NodeJS.ErrnoException).code === 'ETIMEDOUT';
     const failure = late
       ? `${place} gave no reply within the time limit of ${timeoutMs} ms`

@@ -64,6 +64,11 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a copy from %s', (program) =
     await expectSame(['TYPE k', 'PTTL k', ...(exact ? ['OBJECT ENCODING k'] : []), probe]);
   });
 
+  test('keeps the order of a large set and hash', async () => {
+    await ask(server, `SADD k ${numbers(600)}`, `HSET h ${numbers(1200)}`);
+    await expectSame(['SMEMBERS k', 'HGETALL h']);
+  });
+
   test('expires when the key does', async () => {
     await ask(server, 'SET k 1', 'PEXPIREAT k 9000000000123');
     const { reply } = await dry.run(evaluate("return redis.call('PEXPIRETIME', 'k')"));

@@ -101,4 +101,13 @@ describe.skipIf(lacks('redis', 'valkey')).each(['redis', 'valkey'] as const)('a 
     expect((await target.run(evaluate(INCR, ['b']))).reply).toBe(2);
     expect(await ask(to, 'GET b')).toBe('$1\r\n2\r\n');
   });
+
+  test('finds the new owner of a slot whose primary is down', async () => {
+    const [first, heir, lost] = cluster.nodes;
+    await target.run(evaluate('return 1', ['a']));
+    await lost.stop();
+    for (const node of [heir, first]) await ask(node, `CLUSTER SETSLOT ${slotOf('a')} NODE ${heir.id}`);
+    expect((await target.run(evaluate(INCR, ['a']))).reply).toBe(1);
+    expect(await ask(heir, 'GET a')).toBe('$1\r\n1\r\n');
+  });
 });

@@ -46,6 +46,12 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('on %s', (program) => {
     await fc.assert(property, runs(20));
   });
 
+  test.runIf(program === 'redis')('says that a reply is too deep to read, and goes on', async () => {
+    const deep = evaluate('local t = {} for i = 1, 7000 do t = {t} end return t');
+    await expect(target.run(deep)).rejects.toThrow(/replied, but the reply is too large or deep/);
+    expect((await target.run(evaluate('return 1'))).reply).toBe(1);
+  });
+
   test('takes one command for a run', async () => {
     await target.run(evaluate('return 1'));
     await target.run(bySha('return 1'));
