@@ -1,5 +1,5 @@
 // Bundles each process and worker into dist/.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { licenseText } from './licenses.mjs';
@@ -34,6 +34,16 @@ const lazyBundles = {
   },
 };
 
+/** V8 reads JSON text much faster than the same data as JavaScript, and every start reads the catalog. */
+const catalogAsText = {
+  name: 'catalog-as-text',
+  setup(bundler) {
+    bundler.onLoad({ filter: /generated[\\/][\w-]+\.json$/ }, ({ path: file }) => ({
+      contents: `export default /* @__PURE__ */ JSON.parse(${JSON.stringify(readFileSync(file, 'utf8'))});`,
+    }));
+  },
+};
+
 const bundledFiles = [];
 // The loop also visits the entries that the plugin adds.
 for (const [name, file] of entries) {
@@ -51,10 +61,14 @@ for (const [name, file] of entries) {
     sourcemap: true,
     logLevel: 'warning',
     metafile: true,
-    plugins: [lazyBundles],
+    plugins: [lazyBundles, catalogAsText],
   });
   bundledFiles.push(
     ...Object.keys(metafile.inputs).map((input) => path.resolve(root, input).split(path.sep).join('/')),
   );
+}
+for (const file of readdirSync(path.join(root, 'dist'))) {
+  const stale = /\.js(\.map)?$/.test(file) && !entries.has(file.replace(/\.js(\.map)?$/, ''));
+  if (stale) rmSync(path.join(root, 'dist', file));
 }
 writeFileSync(path.join(root, 'dist/licenses.txt'), licenseText(bundledFiles));

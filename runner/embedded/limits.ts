@@ -100,7 +100,7 @@ export class Limits implements Watchdog {
   private checkMemory(bytes: number): void {
     if (!this.lacksRoomFor(bytes)) return;
     this.exceeded = true;
-    throw new Abort(`ERR stopped at the memory limit of ${MEMORY_LIMIT_MB} MB, which keys and Lua values share`);
+    throw new Abort(`ERR stopped at the memory limit of ${MEMORY_LIMIT_MB} MB (keys and Lua values together)`);
   }
 
   /** Frees what the stopped run held. */
