@@ -14,7 +14,8 @@ export const MAX_NATIVE_STACK = 8000;
 export function argumentError(index: number, problem: Bytes): LuaError {
   const called = calledName(currentThread().ci);
   const position = called?.kind === 'method' ? index : index + 1;
-  if (called?.kind === 'method' && position === 0) return libraryError(`calling '${called.name}' on bad self (${problem})`);
+  if (called?.kind === 'method' && position === 0)
+    return libraryError(`calling '${called.name}' on bad self (${problem})`);
   return libraryError(`bad argument #${position} to '${called?.name ?? '?'}' (${problem})`);
 }
 

@@ -1,7 +1,8 @@
 import { argumentError, checkInt, checkNumber } from '../arguments';
-import { power } from '../arithmetic';
 import { libraryError } from '../errors';
 import { isNegative, NEGATIVE_NAN, POSITIVE_NAN } from '../numbers';
+import { power } from '../numeric/arithmetic';
+import { acos, asin, atan2, cos, cosh, exp, log, log10, sin, tan } from '../numeric/elementary';
 import type { LuaValue, NativeFunction, Results } from '../values';
 import { currentThread } from '../vm/running';
 import type { State } from '../vm/state';
@@ -116,21 +117,21 @@ function randomseed(args: LuaValue[]): Results {
 
 export const MATH_FUNCTIONS: Record<string, NativeFunction> = {
   abs: (args) => Math.abs(checkNumber(args, 0)),
-  acos: unary(Math.acos, POSITIVE_NAN),
-  asin: unary(Math.asin, POSITIVE_NAN),
-  atan2: binary(withNaNs(Math.atan2)),
-  atan: unary(Math.atan),
+  acos: unary(acos, POSITIVE_NAN),
+  asin: unary(asin, POSITIVE_NAN),
+  atan2: binary(withNaNs(atan2)),
+  atan: unary((x) => atan2(x, 1)),
   ceil: (args) => Math.ceil(checkNumber(args, 0)),
-  cosh: unary(Math.cosh),
-  cos: unary(Math.cos),
+  cosh: unary(cosh),
+  cos: unary(cos),
   deg: (args) => checkNumber(args, 0) / RADIANS_PER_DEGREE,
-  exp: unary(Math.exp),
+  exp: unary(exp),
   floor: (args) => Math.floor(checkNumber(args, 0)),
   fmod: binary(withNaNs((x, y) => x % y)),
   frexp,
   ldexp,
-  log10: unary(Math.log10, POSITIVE_NAN),
-  log: unary(Math.log, POSITIVE_NAN),
+  log10: unary(log10, POSITIVE_NAN),
+  log: unary(log, POSITIVE_NAN),
   max,
   min,
   modf,
@@ -139,8 +140,8 @@ export const MATH_FUNCTIONS: Record<string, NativeFunction> = {
   random,
   randomseed,
   sinh: unary(Math.sinh),
-  sin: unary(Math.sin),
+  sin: unary(sin),
   sqrt: unary(Math.sqrt),
   tanh: unary(Math.tanh),
-  tan: unary(Math.tan),
+  tan: unary(tan),
 };

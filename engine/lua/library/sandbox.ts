@@ -10,7 +10,7 @@ import { MATH_FUNCTIONS } from './math';
 import { STRING_FUNCTIONS } from './string';
 import { TABLE_FUNCTIONS } from './table';
 
-/** Sets the functions as fields, in order, in a table sized as `luaL_register` does. */
+/** Sets the functions in order, in a table sized as `luaL_register` does: `pairs` shows both. */
 export function libraryTable(functions: Record<string, NativeFunction>): LuaTable {
   const names = Object.keys(functions);
   const table = new LuaTable(0, names.length);
@@ -23,13 +23,10 @@ function clock(): number {
   return (user + system) / 1e6;
 }
 
-/** The order of the steps decides that of `pairs`. */
 export function openLibraries({ globals, stringMetatable }: State): void {
   globals.set('_G', globals);
-  for (const [name, native] of Object.entries(BASE_FUNCTIONS)) {
-    if (name === 'ipairs') globals.set('_VERSION', 'Lua 5.1');
-    globals.set(name, native);
-  }
+  globals.set('_VERSION', 'Lua 5.1');
+  for (const [name, native] of Object.entries(BASE_FUNCTIONS)) globals.set(name, native);
   const string = libraryTable(STRING_FUNCTIONS);
   stringMetatable.set('__index', string);
   stringMetatable.readonly = true;

@@ -1,6 +1,6 @@
 // Loads fengari's code generator and VM, and none of its libraries. This uses `require` because the first three
 // overrides must be in place before the other modules load: they copy these functions as they do.
-import { modulo } from '../arithmetic';
+import { modulo } from '../numeric/arithmetic';
 
 const limits: Fengari.Limits = require('fengari/src/llimits.js');
 const strings: Fengari.Strings = require('fengari/src/lstring.js');

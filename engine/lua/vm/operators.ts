@@ -1,7 +1,8 @@
 // The operators of Lua 5.1, for all that is not plain arithmetic on two numbers.
-import { modulo, power } from '../arithmetic';
+
 import { type LuaError, runtimeError } from '../errors';
 import { asNumber, asString } from '../numbers';
+import { modulo, power } from '../numeric/arithmetic';
 import { joinStrings } from '../strings';
 import { LuaTable } from '../table';
 import { isTruthy, type LuaValue, typeName } from '../values';

@@ -1,5 +1,5 @@
 // Every function that fengari's VM calls outside itself, replaced by ours. The overrides are global to a process.
-import { power } from '../arithmetic';
+import { power } from '../numeric/arithmetic';
 import { LuaTable } from '../table';
 import { LuaClosure, type LuaValue } from '../values';
 import { decodeSize, type Instruction, Op } from './bytecode';

@@ -21,10 +21,13 @@ describe.skipIf(lacks('redis'))('Lua agrees with real Redis', () => {
     fuzz(lua`local x, y = ${number}, ${number} return x + y, x * y, x / y, x % y, -x, x .. '', tostring(x - y)`, 300));
 
   test('on text as numbers', () =>
-    fuzz(lua`local s = ${numberText} return tonumber(s), tonumber(s, ${words('2 8 16 36')}), s + 0`, 500));
+    fuzz(
+      lua`local s = ${numberText} return tonumber(s), tonumber(s, ${words('2 8 16 36')}), pcall(function() return s + 0 end)`,
+      500,
+    ));
 
   test('on formats', () => {
-    const modifiers = lua`${joined(words('- + # 0 \\032'), '', 2)}${fc.constantFrom('', '', 1, 8, 30, 100)}${fc.constantFrom('', '', '.', '.0', '.1', '.3', '.14', '.17', '.40', '.99')}`;
+    const modifiers = lua`${joined(words('- + # 0 \\032'), '', 2)}${fc.constantFrom('', '', 1, 8, 12, 30, 30, 99)}${fc.constantFrom('', '', '.', '.0', '.1', '.3', '.14', '.17', '.40', '.99')}`;
     const conversion = lua`%${modifiers}${words('d i u o x X c e E f f g g G s q % a l')}`;
     return fuzz(
       lua`return string.format("<${conversion}>", ${fc.oneof({ weight: 4, arbitrary: number }, value)})`,

@@ -1,11 +1,8 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, expect } from 'vitest';
-import { connectEngine } from '../../support/engine';
-import { connectRaw, type RawClient } from '../../support/raw-client';
-import { type RedisServer, startRedis } from '../../support/redis-server';
+import { useSameReplies } from '../../support/script-comparison';
 
 /** Compiles and runs ARGV[1], and shows all that came of it: every digit of a number, and a table in its order. */
-const SHOW = `
+const REPORT = `
 local function show(value, depth)
   local kind = type(value)
   if kind == 'number' then return string.format('%.17g', value) end
@@ -24,35 +21,20 @@ end
 local chunk, problem = loadstring(ARGV[1], '@test')
 if not chunk then return problem end
 if ARGV[2] == 'compile' then return 'compiles' end
-return all(pcall(chunk))`;
+return (all(xpcall(chunk, function(...) return ... end)):gsub(': 0x%x%x%x%x%x%x+', ''))`;
 
 /** FUZZ_SCALE=100 makes a long run. */
 const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
 
-const withoutAddresses = (reply: string) => reply.replace(/^\$\d+\r\n|: 0x[\da-f]{12}/g, '');
-
 /** Runs Lua on the engine and on real Redis, and expects the same of both. */
 export function useOracle() {
-  let server: RedisServer;
-  let client: RawClient;
-  const { send } = connectEngine();
-  beforeAll(async () => {
-    server = await startRedis();
-    client = await connectRaw(server.port);
-  });
-  afterAll(async () => {
-    client.close();
-    await server.stop();
-  });
-  async function compare(source: string, mode: 'run' | 'compile' = 'run') {
-    const argv = ['EVAL', SHOW, '0', source, mode];
-    const expected = withoutAddresses(await client.send(...argv));
-    expect(withoutAddresses(send(...argv)), source).toBe(expected);
-    return expected;
-  }
+  const { same } = useSameReplies();
+  const compare = async (source: string, mode: 'run' | 'compile' = 'run') => {
+    await same('EVAL', REPORT, '0', source, mode);
+  };
   const fuzz = (sources: fc.Arbitrary<string>, runs: number, mode: 'run' | 'compile' = 'run') =>
     fc.assert(
-      fc.asyncProperty(sources, async (source) => void (await compare(source, mode))),
+      fc.asyncProperty(sources, (source) => compare(source, mode)),
       { numRuns: runs * SCALE },
     );
   return { compare, fuzz };

@@ -1,0 +1,41 @@
+// Numbers of about 106 bits, each the sum of two doubles (Dekker, 1971). `high` is the nearest double.
+export interface Wide {
+  high: number;
+  low: number;
+}
+
+export function wide(high: number, low = 0): Wide {
+  const sum = high + low;
+  return { high: sum, low: low - (sum - high) };
+}
+
+export function negate({ high, low }: Wide): Wide {
+  return { high: -high, low: -low };
+}
+
+export function add(a: Wide, b: Wide): Wide {
+  const sum = a.high + b.high;
+  const share = sum - a.high;
+  return wide(sum, a.high - (sum - share) + (b.high - share) + a.low + b.low);
+}
+
+/** The upper 26 bits. The product of two such halves is exact. */
+function upperHalf(x: number): number {
+  const spread = x * (2 ** 27 + 1);
+  return spread - (spread - x);
+}
+
+export function multiply(a: Wide, b: Wide): Wide {
+  const product = a.high * b.high;
+  const aUpper = upperHalf(a.high);
+  const bUpper = upperHalf(b.high);
+  const aLower = a.high - aUpper;
+  const bLower = b.high - bUpper;
+  const error = aUpper * bUpper - product + aUpper * bLower + aLower * bUpper + aLower * bLower;
+  return wide(product, error + a.high * b.low + a.low * b.high);
+}
+
+export function divide(a: Wide, b: Wide): Wide {
+  const quotient = a.high / b.high;
+  return wide(quotient, add(a, multiply(b, wide(-quotient))).high / b.high);
+}
