@@ -4,7 +4,11 @@ import { Dict } from '../keyspace/dict';
 import type { Value } from '../keyspace/value';
 import type { Settings } from '../settings';
 import { FieldExpiries } from './field-expiries';
+import { shared } from './shared-bytes';
 import { withInserted } from './small-array';
+
+/** Values this short, such as flags and small counts, tend to repeat. */
+const LONGEST_SHARED_VALUE = 3;
 
 /** A listpack has the fields that expire first, soonest first, and then the others in the order of arrival. */
 export class HashValue implements Value {
@@ -62,8 +66,9 @@ export class HashValue implements Value {
     if (Math.max(field.length, value.length) > settings['hash-max-listpack-value']) this.toTable();
     if (!Array.isArray(this.data)) return this.data.set(field, value);
     const index = indexOfField(this.data, field);
-    if (index < 0) this.data = withInserted(this.data, this.data.length, field, value);
-    else this.data[index + 1] = value;
+    const stored = value.length <= LONGEST_SHARED_VALUE ? shared(value) : value;
+    if (index < 0) this.data = withInserted(this.data, this.data.length, shared(field), stored);
+    else this.data[index + 1] = stored;
     this.expect(this.size, settings);
     return index < 0;
   }
