@@ -21,6 +21,8 @@ export interface ExpiryCounts {
 
 interface Entry extends Stored, Expiring {
   key: Bytes;
+  /** When a command last read or wrote the key, in Unix seconds. */
+  usedAt: number;
 }
 
 /**
@@ -30,6 +32,8 @@ interface Entry extends Stored, Expiring {
 export class Database {
   /** How many keys have an expiry. */
   expiringCount = 0;
+  /** The clock at the last `expire`, in Unix seconds. */
+  private second = 0;
   private entries = new Dict<Entry>();
   private expiries = new ExpiryQueue<Entry>();
   /** The keys that the loader was asked for. */
@@ -43,6 +47,15 @@ export class Database {
   /** The value of any type, to read. */
   find(key: Bytes): Value | undefined {
     return this.entry(key)?.value;
+  }
+
+  /** As `find`, but the key stays idle, as under TYPE, EXISTS and OBJECT. */
+  inspect(key: Bytes): Value | undefined {
+    return this.lookUp(key)?.value;
+  }
+
+  idleSeconds(key: Bytes): number {
+    return Math.max(0, this.second - (this.lookUp(key)?.usedAt ?? this.second));
   }
 
   /** The value to read. Throws WRONGTYPE. */
@@ -104,7 +117,7 @@ export class Database {
   }
 
   expiry(key: Bytes): Integer | undefined {
-    return this.entry(key)?.expiresAt;
+    return this.lookUp(key)?.expiresAt;
   }
 
   /** Sets or clears an existing key's expiry. The handler deletes a key whose time has already come. */
@@ -156,6 +169,7 @@ export class Database {
 
   /** Removes the keys and hash fields that expired before `now`. */
   expire(now: number, counts: ExpiryCounts): void {
+    this.second = Math.floor(now / 1000);
     for (let entry = this.expiries.firstBefore(now); entry; entry = this.expiries.firstBefore(now)) {
       this.beforeChange(entry.key);
       if (entry.expiresAt !== undefined && entry.expiresAt < now) {
@@ -191,7 +205,7 @@ export class Database {
     if (old?.expiresAt !== undefined) this.expiringCount--;
     if (stored?.expiresAt !== undefined) this.expiringCount++;
     if (stored) {
-      const entry: Entry = { key, value: stored.value, expiresAt: stored.expiresAt, slot: -1 };
+      const entry: Entry = { key, value: stored.value, expiresAt: stored.expiresAt, slot: -1, usedAt: this.second };
       this.entries.set(key, entry);
       this.schedule(entry);
     } else {
@@ -204,6 +218,12 @@ export class Database {
   }
 
   private entry(key: Bytes): Entry | undefined {
+    const entry = this.lookUp(key);
+    if (entry) entry.usedAt = this.second;
+    return entry;
+  }
+
+  private lookUp(key: Bytes): Entry | undefined {
     const { loader, onTouch } = this.keyspace;
     if (loader && !this.loaded.has(key)) {
       this.put(key, loader(this.index, key));

@@ -59,7 +59,7 @@ function expire(unit: TimeUnit): Handler {
 function timeToLive(unit: TimeUnit): Handler {
   return ([, key], { db, now }) => {
     const time = db.expiry(key);
-    if (time === undefined) return db.find(key) ? -1 : -2;
+    if (time === undefined) return db.inspect(key) ? -1 : -2;
     const milliseconds = BigInt(time) - BigInt(originOf(unit, now));
     return toInteger(inSeconds(unit) ? (milliseconds + 500n) / 1000n : milliseconds);
   };

@@ -1,7 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
 import { OK, type Reply, statusReply } from '../../../core/reply';
 import type { Connection } from '../../connection';
-import { NO_SUCH_KEY, notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
+import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR } from '../../errors';
 import type { Database, Stored } from '../../keyspace/database';
 import type { Value } from '../../keyspace/value';
 import { StringValue } from '../../values/string';
@@ -70,7 +70,7 @@ function scan(argv: Bytes[], connection: Connection): Reply {
 
 function object(describe: (value: Value, key: Bytes, db: Database) => Reply): Handler {
   return ([, , key], { db }) => {
-    const value = db.find(key);
+    const value = db.inspect(key);
     return value ? describe(value, key, db) : null;
   };
 }
@@ -80,9 +80,9 @@ const del = countKeys((db, key) => db.delete(key));
 export const KEY_COMMANDS: Family = {
   del,
   unlink: del,
-  exists: countKeys((db, key) => db.find(key)),
+  exists: countKeys((db, key) => db.inspect(key)),
   touch: countKeys((db, key) => db.find(key)),
-  type: ([, key], { db }) => statusReply(db.find(key)?.type ?? 'none'),
+  type: ([, key], { db }) => statusReply(db.inspect(key)?.type ?? 'none'),
   rename(argv, { db }) {
     rename(argv, db, true);
     return OK;
@@ -96,9 +96,7 @@ export const KEY_COMMANDS: Family = {
   'object|encoding': object((value, key) => (value instanceof StringValue ? value.encodingUnder(key) : value.encoding)),
   // Redis 8.8 shares no values between keys.
   'object|refcount': object(() => 1),
-  'object|idletime': object(() => {
-    throw notImplemented("'object|idletime'");
-  }),
+  'object|idletime': object((_, key, db) => db.idleSeconds(key)),
   'object|freq': object(() => {
     throw new ReplyError(
       'ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note that when switching ' +

@@ -50,6 +50,17 @@ describe('a key', () => {
     expect(run('EXISTS k')).toBe(count);
   });
 
+  test.each([
+    ...['TTL k', 'TYPE k', 'EXISTS k', 'OBJECT ENCODING k', 'SCAN 0 TYPE string'].map((command) => [command, 5]),
+    ...['GET k', 'TOUCH k', 'SET k 2', 'INCR k'].map((command) => [command, 2]),
+  ])('after %s, has been idle for %d seconds', (command, seconds) => {
+    run('SET k 1');
+    now += 3000;
+    run(command);
+    now += 2000;
+    expect(run('OBJECT IDLETIME k')).toBe(seconds);
+  });
+
   test('takes its expiry along to a new name or database', () => {
     for (const command of ['SET a 1 EX 1', 'COPY a b', 'COPY a c', 'RENAME a d', 'MOVE c 1']) run(command);
     const sizes = () => [1, 0].map((db) => run(`SELECT ${db}`) && run('DBSIZE'));
