@@ -3,6 +3,8 @@ import type { Settings } from '../settings';
 
 /** A node that is limited by its count still holds no more than this. */
 const COUNTED_NODE_BYTES = 8192;
+/** One element of that length also gets a listpack, with its headers on top. */
+const LARGEST_COUNTED_NODE = COUNTED_NODE_BYTES + 14;
 
 export function fitsNode(bytes: number, count: number, settings: Settings): boolean {
   const fill = settings['list-max-listpack-size'];
@@ -11,7 +13,7 @@ export function fitsNode(bytes: number, count: number, settings: Settings): bool
 
 export function fitsHalfNode(bytes: number, count: number, settings: Settings): boolean {
   const fill = settings['list-max-listpack-size'];
-  return fill < 0 ? 2 * bytes <= nodeBytes(fill) : bytes <= COUNTED_NODE_BYTES && 2 * count <= Math.max(fill, 1);
+  return fill < 0 ? 2 * bytes <= nodeBytes(fill) : bytes <= LARGEST_COUNTED_NODE && 2 * count <= Math.max(fill, 1);
 }
 
 /** -1 is 4 KB, and each step down to -5 doubles it. */
