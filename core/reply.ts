@@ -26,6 +26,8 @@ export type TaggedReply =
 export interface ErrorReply {
   kind: 'error';
   text: Bytes;
+  /** Redis sends an error that a script raised with its line feeds. */
+  multiline?: true;
 }
 
 export const statusReply = (text: Bytes): Reply => ({ kind: 'status', text });

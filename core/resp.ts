@@ -10,7 +10,7 @@ export function encodeReply(reply: Reply, protocol: Protocol): Bytes {
   if (reply === null) return protocol === 2 ? '$-1\r\n' : '_\r\n';
   if (Array.isArray(reply)) return encodeItems(`*${reply.length}\r\n`, reply, protocol);
   if (reply.kind === 'status') return `+${oneLine(reply.text)}\r\n`;
-  if (reply.kind === 'error') return `-${oneLine(reply.text)}\r\n`;
+  if (reply.kind === 'error') return `-${reply.multiline ? reply.text.replaceAll('\r', ' ') : oneLine(reply.text)}\r\n`;
   if (reply.kind === 'nil-array') return protocol === 2 ? '*-1\r\n' : '_\r\n';
   if (protocol === 2) return encodeReply('items' in reply ? reply.items : toResp2(reply), protocol);
   switch (reply.kind) {

@@ -7,7 +7,8 @@ import type { Connection } from '../connection';
 import { ReplyError } from '../errors';
 import { matchesGlob } from '../glob';
 import { hasFlushMode } from './eval-commands';
-import type { Library, LibraryFunction } from './libraries';
+import { type Library, type LibraryFunction, RESTORE_POLICIES } from './libraries';
+import { dumpLibraries, readDump } from './library-dump';
 import { keyCount, runScript } from './run';
 
 function callFunction(readOnly: boolean): Handler {
@@ -51,10 +52,25 @@ function list(argv: Bytes[], { engine }: Connection): Reply {
     .map((library) => describeLibrary(library, withCode));
 }
 
+function checkAtMost(count: number, argv: Bytes[]): void {
+  if (argv.length <= count) return;
+  throw new ReplyError(`ERR unknown subcommand or wrong number of arguments for '${argv[1]}'. Try FUNCTION HELP.`);
+}
+
+function dump(_: Bytes[], { engine }: Connection): Reply {
+  return dumpLibraries([...engine.scripting.libraries.byName.values()].map(({ source }) => source));
+}
+
+function restore(argv: Bytes[], { engine }: Connection): Reply {
+  checkAtMost(4, argv);
+  const policy = RESTORE_POLICIES.find((name) => name === (argv[3]?.toLowerCase() ?? 'append'));
+  if (!policy) throw new ReplyError('ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.');
+  engine.scripting.libraries.restore(readDump(argv[2], engine.watchdog), policy);
+  return OK;
+}
+
 function flush(argv: Bytes[], { engine }: Connection): Reply {
-  if (argv.length > 3) {
-    throw new ReplyError(`ERR unknown subcommand or wrong number of arguments for '${argv[1]}'. Try FUNCTION HELP.`);
-  }
+  checkAtMost(3, argv);
   if (!hasFlushMode(argv)) throw new ReplyError('ERR FUNCTION FLUSH only supports SYNC|ASYNC option');
   engine.scripting.libraries.flush();
   return OK;
@@ -79,6 +95,8 @@ export const FUNCTION_COMMANDS: Family = {
   'function|load': load,
   'function|list': list,
   'function|flush': flush,
+  'function|dump': dump,
+  'function|restore': restore,
   'function|stats': stats,
   'function|delete'(argv: Bytes[], { engine }: Connection): Reply {
     if (!engine.scripting.libraries.delete(argv[2])) throw new ReplyError('ERR Library not found');

@@ -11,7 +11,6 @@ import { type Registration, readRegistration } from './register-function';
 import type { Runnable } from './run';
 import { applyFlavor, createSandbox, type Sandbox } from './sandbox';
 import { apiError } from './script-errors';
-import { trimLineEnds } from './to-lua';
 
 /** Redis gives a library this long to register its functions. */
 const LOAD_TIMEOUT_MS = 500;
@@ -21,7 +20,11 @@ const POLLS_BEFORE_TIMEOUT = 50;
 export interface LibraryFunction extends Runnable, Registration {
   functionName: Bytes;
   flags: Registration['flags'];
+  libraryName: Bytes;
 }
+
+export const RESTORE_POLICIES = ['append', 'flush', 'replace'] as const;
+export type RestorePolicy = (typeof RESTORE_POLICIES)[number];
 
 export interface Library {
   name: Bytes;
@@ -48,24 +51,22 @@ export class Libraries {
 
   /** Gives the library's name. If it fails, nothing has changed. */
   load(source: Bytes, replace: boolean): Bytes {
-    const shebang = parseShebang(source, 'library');
-    if (!shebang) throw new ReplyError('ERR Missing library metadata');
-    const { name, problem } = shebang;
-    if (problem || name === undefined) throw new ReplyError(trimLineEnds(`ERR ${problem}`));
-    const old = this.byName.get(name);
-    if (old && !replace) throw new ReplyError(`ERR Library '${name}' already exists`);
-    this.sandbox ??= createSandbox(this.engine, 'functions', this.timedWatchdog());
-    const origin = { sandbox: this.sandbox, source, sha: sha1(source) };
-    const functions = this.register(this.sandbox, source, shebang.length).map((entry) => ({ ...origin, ...entry }));
-    if (functions.length === 0) throw new ReplyError('ERR No functions registered');
-    for (const { functionName } of functions) {
-      const taken = this.find(functionName);
-      if (taken && taken.source !== old?.source) throw new ReplyError(`ERR Function ${functionName} already exists`);
+    const library = this.build(source, replace ? undefined : this.byName);
+    this.install([library]);
+    return library.name;
+  }
+
+  /** Loads all of the libraries, or none. */
+  restore(sources: Bytes[], policy: RestorePolicy): void {
+    const built = new Map<Bytes, Library>();
+    for (const source of sources) {
+      const library = this.build(source, built);
+      built.set(library.name, library);
     }
-    this.delete(name);
-    this.byName.set(name, { name, source, functions });
-    for (const entry of functions) this.functions.set(entry.functionName.toLowerCase(), entry);
-    return name;
+    const libraries = [...built.values()];
+    const known = libraries.find(({ name }) => this.byName.has(name));
+    if (known && policy === 'append') throw new ReplyError(`ERR Library ${known.name} already exists`);
+    this.install(libraries, policy === 'flush' ? [...this.byName.keys()] : undefined);
   }
 
   find(name: Bytes): LibraryFunction | undefined {
@@ -83,6 +84,35 @@ export class Libraries {
     this.sandbox = undefined;
     this.byName.clear();
     this.functions.clear();
+  }
+
+  private build(source: Bytes, taken: Map<Bytes, Library> | undefined): Library {
+    const shebang = parseShebang(source, 'library');
+    if (!shebang) throw new ReplyError('ERR Missing library metadata');
+    const { name, problem } = shebang;
+    if (problem || name === undefined) throw new ReplyError(`ERR ${problem}`);
+    if (taken?.has(name)) throw new ReplyError(`ERR Library '${name}' already exists`);
+    this.sandbox ??= createSandbox(this.engine, 'functions', this.timedWatchdog());
+    const origin = { sandbox: this.sandbox, source, sha: sha1(source), libraryName: name };
+    const functions = this.register(this.sandbox, source, shebang.length).map((entry) => ({ ...origin, ...entry }));
+    if (functions.length === 0) throw new ReplyError('ERR No functions registered');
+    return { name, source, functions };
+  }
+
+  /** Puts the libraries in the place of those named in `replaced`, unless two functions would have one name. */
+  private install(libraries: Library[], replaced: Bytes[] = libraries.map(({ name }) => name)): void {
+    const added = new Map<Bytes, LibraryFunction>();
+    for (const entry of libraries.flatMap(({ functions }) => functions)) {
+      const key = entry.functionName.toLowerCase();
+      const owner = this.functions.get(key)?.libraryName;
+      if (added.has(key) || (owner !== undefined && !replaced.includes(owner))) {
+        throw new ReplyError(`ERR Function ${entry.functionName} already exists`);
+      }
+      added.set(key, entry);
+    }
+    for (const name of replaced) this.delete(name);
+    for (const library of libraries) this.byName.set(library.name, library);
+    for (const [key, entry] of added) this.functions.set(key, entry);
   }
 
   /** Runs the library's code, which sees only the load-time API. Afterwards its functions see the usual globals. */

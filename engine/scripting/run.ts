@@ -115,8 +115,12 @@ function start(run: ActiveRun, callee: LuaFunction): RunOutcome {
   return lua.run(callee, run.functionName === undefined ? [] : [keys, args], handleError);
 }
 
+function raisedError(text: Bytes): Reply {
+  return text.includes('\n') ? { ...errorReply(text), multiline: true } : errorReply(text);
+}
+
 function finish({ sha, functionName: name = sha, connection }: ActiveRun, outcome: RunOutcome): Reply {
-  if (outcome.kind === 'failed') return errorReply(describeFailure(outcome.error, name));
+  if (outcome.kind === 'failed') return raisedError(describeFailure(outcome.error, name));
   if (outcome.kind === 'aborted') return errorReply(outcome.abort.text + scriptEnding(name, outcome.place));
   try {
     return luaToReply(outcome.values[0], connection.resp, connection.engine.watchdog);

@@ -5,7 +5,6 @@ import { ReplyError } from '../errors';
 import { compile } from './compile';
 import type { Runnable } from './run';
 import { createSandbox, type Sandbox } from './sandbox';
-import { trimLineEnds } from './to-lua';
 
 /** Redis keeps this many of the scripts that came by EVAL. Those of SCRIPT LOAD stay until a flush. */
 const MAX_EVAL_SCRIPTS = 500;
@@ -54,7 +53,7 @@ export class ScriptCache {
 
   private compile(source: Bytes, sha: string, by: 'eval' | 'load'): CachedScript {
     const shebang = parseShebang(source, 'script');
-    if (shebang?.problem) throw new ReplyError(trimLineEnds(`ERR ${shebang.problem}`));
+    if (shebang?.problem) throw new ReplyError(`ERR ${shebang.problem}`);
     this.sandbox ??= createSandbox(this.engine, 'eval', this.engine.watchdog);
     const { sandbox } = this;
     const code = source.slice(shebang?.length);

@@ -53,7 +53,7 @@ export function useSameReplies() {
     ours.connection.resp = protocol;
   }
 
-  return { same, sameScript, useProtocol };
+  return { same, sameScript, useProtocol, ours, real: (...argv: string[]) => client.send(...argv) };
 }
 
 /** The lines of a block of text, for `test.each`. */

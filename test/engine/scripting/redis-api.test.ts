@@ -9,13 +9,15 @@ describe.skipIf(lacks('redis'))('the redis table beside Redis', () => {
   test.each(
     lines(String.raw`
       return show(redis)
+      return show(redis.pcall('wait', 1, 0), redis.pcall('subscribe', 'a'), redis.pcall('hello', 3), redis.pcall('get\0', 'a'))
+      redis.call('sadd', 'letters', 'b', 'a', 'c') return redis.call('sort', 'letters', 'by', '_')
       return show(redis.pcall('nope'), redis.pcall('incrby', 'a', 'x'), redis.pcall(), redis.pcall('echo', {}))
       return show(redis.pcall('config'), redis.pcall('config', 'nope'), redis.pcall('multi'), redis.pcall('eval'))
       return show(redis.pcall('cluster', 'reset'), redis.pcall('get', nil), redis.pcall('echo', true), redis.pcall(1))
       return show(redis.call('blpop', 'none', 0), redis.call('xread', 'block', 0, 'streams', 'none', '$'))
       local r = {} for i, n in ipairs{0.1, 1e15, 1e18, 2^62, 2^63, 1e21, 1e-7, 2^53 - 1, 1 / 3} do r[i] = redis.call('echo', n) end return r
       local r = {} for i, n in ipairs{'-0', 'nan', '-nan', 'inf', '-inf'} do r[i] = redis.call('echo', tonumber(n)) end return r
-      local t = {} for i = 1, 7997 do t[i] = i end return redis.call('rpush', 'long', unpack(t))
+      local t = {} for i = 1, 7999 do t[i] = i end return redis.call('rpush', 'long', unpack(t))
       local r = {} for i, s in ipairs{'', '-', 'x', '-x', 'x y', '--x y\r\n', 'x \r\ny\r\n', ' x', '\nx\0 y'} do r[i] = redis.error_reply(s).err end return r
       return show(redis.error_reply(), redis.error_reply(1), redis.error_reply('a', 'b'), redis.status_reply(), redis.status_reply('a\n'))
       return show(redis.sha1hex(''), redis.sha1hex({}), redis.sha1hex(1.5), pcall(redis.sha1hex))
