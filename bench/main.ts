@@ -2,6 +2,7 @@
 import type { Comparison } from './comparison';
 
 const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>> = {
+  editor: () => import('./editor'),
   lua: () => import('./lua'),
   cli: () => import('./cli'),
   run: () => import('./run'),

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { openSample, openWalkthrough } from './get-started';
 import { offerMetaFile, registerMetaFile } from './language/meta-file';
 import { reportErrors } from './messages';
 import { copySha, flushScripts, killScript, loadScript, scriptExists } from './running/cache-commands';
 import { callFunction, runAgain, runBySha, runScript } from './running/run-commands';
+import { openSample } from './sample';
 import type { ScriptArgument } from './scripts/choose';
 import { findScriptBySha } from './scripts/find';
 import { addServer, editServer, removeServer, selectTarget, testServer } from './targets/server-commands';
@@ -38,7 +38,6 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   refresh: ({ targets }) => targets.dataChanged.fire(),
   registerMetaFile,
   openSample,
-  openWalkthrough,
 };
 
 /** What lasts as long as the window. Each must be quick to start, and load heavy code with `import()`. */

@@ -51,14 +51,11 @@ function commandText(argv: Bytes[]): string {
 
 function callsView(calls: TracedCall[], script?: Script): Content {
   if (calls.length === 0) return element('p.muted', 'None.');
-  return table(calls, ({ argv, reply, line }) => [
-    lineCell(script, line),
-    element('td.value', commandText(argv)),
-    element(
-      `td.value.${isError(reply) ? 'error' : 'muted'}`,
-      `→ ${previewReply(reply, WORD_BYTES).slice(0, MAX_SHOWN_BYTES)}`,
-    ),
-  ]);
+  return table(calls, ({ argv, reply, line }) => {
+    const preview = previewReply(reply, WORD_BYTES).slice(0, MAX_SHOWN_BYTES);
+    const answer = element(`span.answer.${isError(reply) ? 'error' : 'muted'}`, `→ ${preview}`);
+    return [lineCell(script, line), element('td.value', [`${commandText(argv)} `, answer])];
+  });
 }
 
 function logsView(logs: LogLine[], script?: Script): Content {

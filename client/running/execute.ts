@@ -24,9 +24,6 @@ export interface RunOptions {
 export const KILL_WARNING =
   'It stops whichever script the server is running, even that of another client, unless the script has written.';
 
-/** The targets that have a run under way. A second press of the key must not queue a second run. */
-const busy = new Set<string>();
-
 /** Gets the inputs, asks the write question, runs, and shows the result. */
 export async function run(workbench: Workbench, runnable: Runnable, options: RunOptions = {}): Promise<void> {
   const { targets, panel } = workbench;
@@ -58,6 +55,8 @@ async function runWith(workbench: Workbench, runnable: Runnable, inputs: Inputs)
   const destination = await confirmRun(runnable, workbench.targets.current);
   if (!destination) return;
   const id = destinationId(destination);
+  const { busy } = workbench.targets;
+  // A second press of the key must not queue a second run.
   if (busy.has(id)) throw new UserError(`A script is still running on ${describeDestination(destination)}.`);
   busy.add(id);
   try {

@@ -21,6 +21,8 @@ export class Targets implements vscode.Disposable {
   readonly dataChanged = new vscode.EventEmitter<void>();
   /** Present once something has needed the engine. */
   startedEngine?: Promise<EmbeddedTarget>;
+  /** The ids of the destinations that have a run under way. */
+  readonly busy = new Set<string>();
   private readonly connections = new Map<string, { address: string; target: Promise<Target> }>();
 
   constructor(
@@ -51,7 +53,12 @@ export class Targets implements vscode.Disposable {
   }
 
   /** A connection stays open for the next run, until its profile or password changes. */
-  async open(destination: Destination): Promise<Target> {
+  open(destination: Destination): Promise<Target> {
+    return withProgress(`Connecting to ${destinationName(destination)}`, this.openQuietly(destination));
+  }
+
+  /** For what the user did not ask for, such as a view that fills itself. */
+  async openQuietly(destination: Destination): Promise<Target> {
     if (destination.kind === 'embedded') return this.engine();
     const id = destinationId(destination);
     const server = await this.profiles.addressWithPasswords(destination.profile);
@@ -62,7 +69,7 @@ export class Targets implements vscode.Disposable {
     const target = connect(destination.kind, server);
     this.connections.set(id, { address, target });
     target.catch(() => this.connections.get(id)?.target === target && this.connections.delete(id));
-    return withProgress(`Connecting to ${destinationName(destination)}`, target);
+    return target;
   }
 
   disconnect(destination: Destination): void {

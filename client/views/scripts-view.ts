@@ -1,9 +1,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { isUserError } from '../../core/user-error';
+import { isUserError, UserError } from '../../core/user-error';
 import type { WorkspaceScript } from '../../server/protocol';
 import { sentence } from '../display';
 import { cacheOwner, succeeded } from '../running/cache-commands';
+import { destinationId } from '../targets/destination';
 import type { Workbench } from '../workbench';
 
 /** A pause in typing or saving, after which the SHAs are read again. */
@@ -18,7 +19,8 @@ interface ScriptNode extends WorkspaceScript {
 async function cachedShas({ targets }: Workbench, shas: string[]): Promise<Set<string>> {
   const destination = cacheOwner(targets.current);
   if (shas.length === 0 || (destination.kind === 'embedded' && !targets.startedEngine)) return new Set();
-  const target = await targets.open(destination);
+  if (targets.busy.has(destinationId(destination))) throw new UserError('It is running a script.');
+  const target = await targets.openQuietly(destination);
   const flags = succeeded(await target.send(['SCRIPT', 'EXISTS', ...shas])) as number[];
   return new Set(shas.filter((_, at) => flags[at] === 1));
 }

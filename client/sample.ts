@@ -18,7 +18,3 @@ export async function openSample({ remembered }: Workbench): Promise<void> {
   await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
   await remembered.suggest(document.uri.toString(), { keys: ['tags'], args: ['lua'], setup: 'SADD tags redis' });
 }
-
-export async function openWalkthrough({ context }: Workbench): Promise<void> {
-  await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`, false);
-}
