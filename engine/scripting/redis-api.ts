@@ -11,6 +11,7 @@ import {
   type LuaTable,
   type LuaValue,
   type Results,
+  reserveString,
   spend,
 } from '../lua/runtime';
 import { REDIS_VERSION } from '../version';
@@ -63,10 +64,9 @@ function log(engine: Engine, args: LuaValue[]): Results {
 
 /** Redis leaves out whatever is not a string or number. */
 function logMessage(args: LuaValue[]): Bytes {
-  return args
-    .slice(1)
-    .flatMap((arg: LuaValue): Bytes | never[] => asString(arg) ?? [])
-    .join(' ');
+  const words = args.slice(1).flatMap((arg: LuaValue): Bytes | never[] => asString(arg) ?? []);
+  reserveString(words.reduce((size, word) => size + word.length + 1, 0));
+  return words.join(' ');
 }
 
 function setProtocol(run: ActiveRun, args: LuaValue[]): Results {

@@ -1,8 +1,10 @@
 import type { Bytes } from '../../../core/bytes';
-import { LuaTable, type LuaValue, libraryError, nils, spend } from '../runtime';
+import { LuaTable, type LuaValue, libraryError, nils, reserve, spend } from '../runtime';
 import { fitsStack, tableOf } from './c-api';
 import { ARRAY_MARK, type JsonSettings } from './json-settings';
 import { JsonTokens, type Token } from './json-tokens';
+
+const ITEMS_PER_RESERVE = 2 ** 20;
 
 export function decodeJson(text: Bytes, settings: JsonSettings): LuaValue {
   if (text.length >= 2 && (text[0] === '\0' || text[1] === '\0')) {
@@ -61,7 +63,8 @@ class JsonReader extends JsonTokens {
     let token = this.next();
     if (token !== 'T_ARR_END') {
       for (; ; token = this.next()) {
-        items.push(this.read(token, depth, slots));
+        // V8 grows an array by a copy half as large again, which a poll would see too late.
+        if (items.push(this.read(token, depth, slots)) % ITEMS_PER_RESERVE === 0) reserve(items.length * 12);
         token = this.next();
         if (token === 'T_ARR_END') break;
         if (token !== 'T_COMMA') throw this.unexpected(token, 'comma or array end');

@@ -129,3 +129,13 @@ test('an evaluation in a paused run cannot write, and leaves no trace on the run
   expect(calls).toEqual(['incr', 'get']);
   expect(send('GET', 'n')).toBe('$1\r\n1\r\n');
 });
+
+test('what a script logs is bounded, however large its values are', () => {
+  const { engine, send } = limitedEngine();
+  const sizes: number[] = [];
+  engine.observer = { logged: (_, message) => sizes.push(message.length) };
+  const script = `local s, t = ('x'):rep(400000), {} t[1] = t redis.debug(s, t) redis.log(1, s, s, s)`;
+  expect(send('EVAL', script, '0')).toContain('ERR stopped');
+  expect(sizes).toHaveLength(1);
+  expect(sizes[0]).toBeLessThan(2000);
+});
