@@ -35,7 +35,7 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   runCommand,
   resetEngine,
   openKey,
-  refresh: ({ targets }) => targets.dataChanged.fire(),
+  refreshKeyspace: ({ targets }) => targets.dataChanged.fire(),
   registerMetaFile,
   openSample,
 };

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
-import { sha1, toText } from '../../core/bytes';
+import { sha1 } from '../../core/bytes';
 import type { Reply } from '../../core/reply';
 import { isLibrary } from '../../core/script/shebang';
 import { isUserError, UserError } from '../../core/user-error';
+import { fieldsOf } from '../../runner/live/fields';
 import { literal } from '../display';
 import { chooseRunnable, refresh, runnablesOf, type ScriptArgument } from '../scripts/choose';
 import { findBySha, findFunction, scriptAtCursor } from '../scripts/find';
@@ -45,21 +46,16 @@ export async function runBySha(workbench: Workbench, given?: { sha?: string }): 
   await run(workbench, runnable);
 }
 
-function field(pairs: Reply, name: string): Reply {
-  return (pairs as Reply[])[(pairs as Reply[]).findIndex((item, at) => at % 2 === 0 && item === name) + 1];
-}
-
 /** FCALL of a function that the target has, with no library loaded first. */
 export async function callFunction(workbench: Workbench): Promise<void> {
   const destination = cacheOwner(workbench.targets.current);
   const target = await workbench.targets.open(destination);
   const libraries = succeeded(await target.send(['FUNCTION', 'LIST'])) as Reply[];
-  const choices = libraries.flatMap((library) =>
-    (field(library, 'functions') as Reply[]).map((entry) => ({
-      label: toText(`${field(entry, 'name')}`),
-      description: toText(`${field(library, 'library_name')}`),
-    })),
-  );
+  const choices = libraries
+    .map(fieldsOf)
+    .flatMap(({ library_name, functions }) =>
+      (functions as Reply[]).map((entry) => ({ label: `${fieldsOf(entry).name}`, description: `${library_name}` })),
+    );
   if (choices.length === 0) {
     throw new UserError(
       `There is no function on ${describeDestination(destination)}. Load a library with Load Script.`,

@@ -7,7 +7,7 @@ import { cacheOwner, succeeded } from '../running/cache-commands';
 import { destinationId } from '../targets/destination';
 import type { Workbench } from '../workbench';
 
-/** A pause in typing or saving, after which the SHAs are read again. */
+/** Files often change in bursts, as in a checkout. The workspace is searched once they have settled. */
 const SETTLE_MS = 500;
 
 interface ScriptNode extends WorkspaceScript {
@@ -51,9 +51,14 @@ function itemOf(node: ScriptNode): vscode.TreeItem {
 export function showScriptsView(workbench: Workbench): vscode.Disposable {
   const { targets, language } = workbench;
   const redraw = new vscode.EventEmitter<void>();
+  // A search reads the whole workspace, so a run or a keystroke does not repeat it.
+  let found: WorkspaceScript[] | undefined;
+  let watcher: vscode.Disposable | undefined;
 
   async function getChildren(): Promise<ScriptNode[]> {
-    const scripts = await language.scripts();
+    watcher ??= watchLuaFiles(searchSoon);
+    found ??= await language.scripts();
+    const scripts = found;
     try {
       const cached = await cachedShas(workbench, [...new Set(scripts.flatMap(({ sha }) => sha ?? []))]);
       view.message = undefined;
@@ -67,22 +72,27 @@ export function showScriptsView(workbench: Workbench): vscode.Disposable {
 
   const treeDataProvider = { onDidChangeTreeData: redraw.event, getChildren, getTreeItem: itemOf };
   const view: vscode.TreeView<ScriptNode> = vscode.window.createTreeView('redisLua.scripts', { treeDataProvider });
-  let timer: NodeJS.Timeout | undefined;
-  const redrawSoon = (): void => {
-    clearTimeout(timer);
-    timer = setTimeout(() => redraw.fire(), SETTLE_MS);
+  const search = (): void => {
+    found = undefined;
+    redraw.fire();
   };
-  const { onDidSaveTextDocument, onDidCreateFiles, onDidDeleteFiles, onDidRenameFiles } = vscode.workspace;
-  const fileEvents: vscode.Event<unknown>[] = [
-    onDidSaveTextDocument,
-    onDidCreateFiles,
-    onDidDeleteFiles,
-    onDidRenameFiles,
-  ];
+  let timer: NodeJS.Timeout | undefined;
+  const searchSoon = (): void => {
+    clearTimeout(timer);
+    timer = setTimeout(search, SETTLE_MS);
+  };
   return vscode.Disposable.from(
     view,
     ...[targets.changed, targets.dataChanged].map(({ event }) => event(() => redraw.fire())),
-    ...fileEvents.map((event) => event(redrawSoon)),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => document.languageId === 'lua' && redrawSoon()),
+    vscode.workspace.onDidSaveTextDocument(searchSoon),
+    vscode.workspace.onDidChangeWorkspaceFolders(searchSoon),
+    vscode.commands.registerCommand('redisLua.refreshScripts', search),
+    { dispose: () => watcher?.dispose() },
   );
+}
+
+function watchLuaFiles(onChange: () => void): vscode.Disposable {
+  const watcher = vscode.workspace.createFileSystemWatcher('**/*.lua');
+  for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(onChange);
+  return watcher;
 }
