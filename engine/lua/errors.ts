@@ -1,6 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import type { LuaValue } from './values';
-import { running } from './vm/running';
+import { running, spendOnBytes } from './vm/running';
 import type { Frame } from './vm/thread';
 
 /** An error that Lua code can catch. Anything else that is thrown passes through `pcall`. */
@@ -63,6 +63,7 @@ export function chunkLabel(source: Bytes, size: number): Bytes {
 
 /** The part of a string that C code sees. */
 export function cString(text: Bytes): Bytes {
+  spendOnBytes(text.length);
   const end = text.indexOf('\0');
   return end < 0 ? text : text.slice(0, end);
 }

@@ -124,6 +124,7 @@ declare namespace Fengari {
   }
 
   interface Strings {
+    luaS_eqlngstr(left: string, right: string): boolean;
     luaS_hashlongstr(text: string): string;
   }
 }

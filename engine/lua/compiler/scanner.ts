@@ -1,6 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
 import { chunkLabel, cString, LuaError } from '../errors';
 import { parseNumber } from '../numbers';
+import { findText, StringBuilder } from '../strings';
 import { spend } from '../vm/running';
 
 export interface Token {
@@ -21,7 +22,6 @@ const ESCAPES: Record<string, Bytes> = { a: '\x07', b: '\b', f: '\f', n: '\n', r
 
 const BLANKS = /[ \t\f\v]+/y;
 const LINE_END = /\r\n?|\n\r?/y;
-const ALL_LINE_ENDS = /\r\n?|\n\r?/g;
 const REST_OF_LINE = /[^\r\n]*/y;
 const NAME = /[A-Za-z_]\w*/y;
 const NUMBER = /\.?\d[\d.]*(?:[Ee][+-]?)?\w*/y;
@@ -115,14 +115,18 @@ export class Scanner {
   }
 
   private longString(opener: Bytes, what: 'string' | 'comment'): Token {
-    const closer = opener.replaceAll('[', ']');
+    const closer = `]${opener.slice(1, -1)}]`;
     this.takeLineEnd();
-    const end = this.source.indexOf(closer, this.at);
-    const value = this.source.slice(this.at, end < 0 ? undefined : end).replace(ALL_LINE_ENDS, () => {
-      this.line++;
-      return '\n';
-    });
+    const end = findText(this.source, closer, this.at);
+    const limit = end < 0 ? this.source.length : end;
+    const lines = new StringBuilder('\n');
+    do {
+      const start = this.at;
+      while (this.at < limit && this.source[this.at] !== '\n' && this.source[this.at] !== '\r') this.at++;
+      lines.add(this.source.slice(start, this.at));
+    } while (this.takeLineEnd());
     if (end < 0) throw this.error(`unfinished long ${what}`, '<eof>');
+    const value = lines.build();
     this.at = end + closer.length;
     return { type: '<string>', text: opener + value + closer, value };
   }

@@ -99,6 +99,11 @@ function setmetatable(args: LuaValue[]): Results {
   return table;
 }
 
+function rawequal(args: LuaValue[]): Results {
+  if (typeof args[0] === 'string') spendOnBytes(args[0].length);
+  return checkAny(args, 0) === checkAny(args, 1);
+}
+
 function rawset(args: LuaValue[]): Results {
   const table = checkTable(args, 0);
   const key = checkAny(args, 1);
@@ -166,7 +171,7 @@ export const BASE_FUNCTIONS: Record<string, NativeFunction> = {
   loadstring,
   next,
   pcall,
-  rawequal: (args) => checkAny(args, 0) === checkAny(args, 1),
+  rawequal,
   rawget: (args) => checkTable(args, 0).get(checkAny(args, 1)),
   rawset,
   select,

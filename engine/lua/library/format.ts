@@ -3,9 +3,9 @@ import type { Bytes } from '../../../core/bytes';
 import { argumentError, checkInteger, checkNumber, checkString } from '../arguments';
 import { cString, libraryError } from '../errors';
 import { castToLong, formatFloat } from '../numbers';
-import { joinStrings, reserveString } from '../strings';
+import { changeInBatches, joinStrings } from '../strings';
 import type { LuaValue } from '../values';
-import { spend } from '../vm/running';
+import { spend, spendOnBytes } from '../vm/running';
 
 interface Conversion {
   flags: string;
@@ -19,6 +19,7 @@ const MAX_FLAGS = 5;
 
 export function format(args: LuaValue[]): Bytes {
   const template = checkString(args, 0);
+  spendOnBytes(template.length);
   let result = '';
   let at = 0;
   let index = 0;
@@ -147,9 +148,8 @@ function float(conversion: Conversion, value: number): Bytes {
 const QUOTED: Record<string, Bytes> = { '\r': '\\r', '\0': '\\000' };
 
 function quote(text: Bytes): Bytes {
-  reserveString(text.length * 4 + 2);
-  return `"${text.replace(/["\\\n\r\0]/g, (special) => {
-    spend(1);
-    return QUOTED[special] ?? `\\${special}`;
-  })}"`;
+  const escaped = changeInBatches(text, (batch) =>
+    batch.replace(/["\\\n\r\0]/g, (byte) => QUOTED[byte] ?? `\\${byte}`),
+  );
+  return joinStrings('"', joinStrings(escaped, '"'));
 }

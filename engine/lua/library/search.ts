@@ -1,18 +1,17 @@
 // The string functions that take a pattern.
 import type { Bytes } from '../../../core/bytes';
 import { argumentError, checkString, optionalInt, optionalInteger } from '../arguments';
-import { libraryError } from '../errors';
+import { cString, libraryError } from '../errors';
 import { asString } from '../numbers';
-import { StringBuilder } from '../strings';
+import { findText, StringBuilder } from '../strings';
 import { LuaTable } from '../table';
 import { isFunction, isTruthy, type LuaValue, type NativeFunction, type Results, typeName } from '../values';
 import { call } from '../vm/calls';
 import { index } from '../vm/indexing';
-import { spend, spendOnBytes } from '../vm/running';
+import { spendOnBytes } from '../vm/running';
 import { Matcher } from './matcher';
 
-/** Lua looks for these only up to a zero byte. */
-const HAS_SPECIALS = /^[^\0]*?[$%(*+\-.?[^]/;
+const HAS_SPECIALS = /[$%(*+\-.?[^]/;
 
 /** A negative position counts from the end, and one before the start is 0. */
 export function resolvePosition(position: number, text: Bytes): number {
@@ -27,9 +26,8 @@ export function find(args: LuaValue[]): Results {
   const text = checkString(args, 0);
   const pattern = checkString(args, 1);
   const from = startOffset(args, text);
-  if (isTruthy(args[3]) || !HAS_SPECIALS.test(pattern)) {
-    const start = text.indexOf(pattern, from);
-    spendOnBytes((start < 0 ? text.length : start) - from + pattern.length);
+  if (isTruthy(args[3]) || !HAS_SPECIALS.test(cString(pattern))) {
+    const start = findText(text, pattern, from);
     return start < 0 ? undefined : [start + 1, start + pattern.length];
   }
   const matcher = new Matcher(text, pattern, true);
@@ -93,7 +91,7 @@ function expand(template: Bytes, matcher: Matcher, result: StringBuilder): void 
     at = mark + 2;
   }
   if (at < template.length) result.add(template.slice(at));
-  spend(1);
+  spendOnBytes(template.length + 64);
 }
 
 function lookUp(source: LuaValue, matcher: Matcher): Bytes {

@@ -9,7 +9,7 @@ import {
   optionalInteger,
 } from '../arguments';
 import { libraryError } from '../errors';
-import { reserveString } from '../strings';
+import { changeInBatches, reserveString } from '../strings';
 import { type LuaValue, type NativeFunction, nils, type Results } from '../values';
 import { format } from './format';
 import { find, gmatch, gsub, match, resolvePosition } from './search';
@@ -47,11 +47,8 @@ const NOT_ASCII = /[\x80-\xff]/;
 
 /** Only ASCII letters have a case, as in the C locale. */
 function changeCase(letters: RegExp, change: (text: Bytes) => Bytes): NativeFunction {
-  return (args: LuaValue[]): Bytes => {
-    const text = checkString(args, 0);
-    reserveString(text.length);
-    return NOT_ASCII.test(text) ? text.replace(letters, change) : change(text);
-  };
+  const changeLetters = (text: Bytes): Bytes => (NOT_ASCII.test(text) ? text.replace(letters, change) : change(text));
+  return (args: LuaValue[]): Bytes => changeInBatches(checkString(args, 0), changeLetters);
 }
 
 function rep(args: LuaValue[]): Bytes {

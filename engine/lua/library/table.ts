@@ -13,7 +13,7 @@ function concat(args: LuaValue[]): Results {
   const table = checkTable(args, 0);
   const first = optionalInt(args, 2, 1);
   const last = optionalInt(args, 3, table.length());
-  const text = new StringBuilder();
+  const text = new StringBuilder(separator);
   for (let index = first; index <= last; index++) {
     const piece = asString(table.get(index));
     if (piece === undefined) {
@@ -21,7 +21,7 @@ function concat(args: LuaValue[]): Results {
     }
     text.add(piece);
   }
-  return text.build(separator);
+  return text.build();
 }
 
 function foreach(args: LuaValue[]): Results {

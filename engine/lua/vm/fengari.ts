@@ -1,6 +1,7 @@
-// Loads fengari's code generator and VM, and none of its libraries. This uses `require` because the first three
+// Loads fengari's code generator and VM, and none of its libraries. This uses `require` because the first
 // overrides must be in place before the other modules load: they copy these functions as they do.
 import { modulo } from '../numeric/arithmetic';
+import { spendOnBytes } from './running';
 
 const limits: Fengari.Limits = require('fengari/src/llimits.js');
 const strings: Fengari.Strings = require('fengari/src/lstring.js');
@@ -9,6 +10,10 @@ const strings: Fengari.Strings = require('fengari/src/lstring.js');
 limits.lua_assert = (): void => {};
 limits.luai_nummod = (_thread: unknown, left: number, right: number): number => modulo(left, right);
 strings.luaS_hashlongstr = (text: string): string => text;
+strings.luaS_eqlngstr = (left: string, right: string): boolean => {
+  if (left.length === right.length) spendOnBytes(left.length);
+  return left === right;
+};
 
 // Its modules import each other in circles, which resolve only from some starting points.
 export const ldo: Fengari.Calls = require('fengari/src/ldo.js');

@@ -52,12 +52,6 @@ export function concatenate(stack: Slot[], first: number, last: number): LuaValu
   return stack[first].value;
 }
 
-/** `#`, for what is not a table. Lua 5.1 has no `__len` for tables, and nothing else can be given one. */
-export function lengthOf(operand: Slot): number {
-  if (typeof operand.value === 'string') return operand.value.length;
-  throw operandError('get length of', operand.value, operand);
-}
-
 /** Comparisons use a metamethod only if both operands have the same one. */
 function compareByMetamethod(event: string, left: LuaValue, right: LuaValue): boolean | undefined {
   const handler = metamethod(left, event);

@@ -7,12 +7,12 @@ import { finishCall, startCall } from './calls';
 import { ldebug, ldo, lfunc, lobject, ltable, ltm } from './fengari';
 import { getField, setField } from './indexing';
 import { iterate } from './iteration';
+import { operandError } from './names';
 import {
   type ArithmeticEvent,
   arithmetic,
   checkLoop,
   concatenate,
-  lengthOf,
   lessOrEqual,
   lessThan,
   tablesEqual,
@@ -67,7 +67,7 @@ ltable.luaH_setint = (table: LuaTable, index: number, item: Slot): void => {
   table.array[index - 1] = item.value;
 };
 
-/** To the VM, each table access is a call of one of these, as is `#` on a string and `==` on two tables. */
+/** To the VM, each table access is a call of one of these, as is `==` on two tables, and `#` on what has no length. */
 class Operation implements Fengari.Metamethod {
   ttisnil(): boolean {
     return false;
@@ -89,8 +89,8 @@ ltm.fasttm = (_thread: LuaThread, metatable: LuaTable | undefined, event: number
 ltm.luaT_callTM = (_thread: LuaThread, operation: Operation, first: Slot, second: Slot, third: Slot): void => {
   if (operation === GET) third.value = getField(first, second);
   else if (operation === SET) setField(first, second, third.value);
-  else if (operation === LENGTH) third.value = lengthOf(first);
-  else third.setbvalue(tablesEqual(first.value, second.value));
+  else if (operation === EQUAL) third.setbvalue(tablesEqual(first.value, second.value));
+  else throw operandError('get length of', first.value, first);
 };
 ltm.luaT_callorderTM = (_thread: LuaThread, left: Slot, right: Slot, event: number): boolean =>
   event === TM_LT ? lessThan(left.value, right.value) : lessOrEqual(left.value, right.value);

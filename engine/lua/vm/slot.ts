@@ -4,12 +4,13 @@ import { spend } from './running';
 
 const OTHER_TAG = 2;
 const NUMBER_TAG = 3;
+const STRING_TAG = 4;
 const TABLE_TAG = 5;
 
 /**
  * A register, constant or upvalue: it stands in for fengari's tagged `TValue`, and holds a plain value.
- * The VM learns only what is a number and what is false. It takes everything else for a case that needs
- * a metamethod, and so hands it to `operators.ts`, which has the rules of 5.1.
+ * It denies being an integer, a string or a table wherever 5.3 has rules of its own for those. The VM then looks
+ * for a metamethod, and so hands the operation to `overrides.ts`.
  */
 export class Slot {
   /** Guesses at where a table has this value as a key: an offset in its nodes, and a position in its order. */
@@ -19,6 +20,7 @@ export class Slot {
   constructor(public value: LuaValue) {}
 
   ttype(): number {
+    if (typeof this.value === 'string') return STRING_TAG;
     return this.value instanceof LuaTable ? TABLE_TAG : OTHER_TAG;
   }
   ttnov(): number {
@@ -45,6 +47,12 @@ export class Slot {
   }
   ttistable(): boolean {
     return false;
+  }
+  tsvalue(): LuaValue {
+    return this.value;
+  }
+  vslen(): number {
+    return (this.value as string).length;
   }
   setnilvalue(): void {
     this.value = undefined;

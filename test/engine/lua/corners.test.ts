@@ -93,6 +93,9 @@ const CORNERS = {
     return select('#', ('x'):rep(9000):byte(1, 7997)), pcall(string.byte, ('x'):rep(9000), 1, 7998)
     return #table.concat({('ab'):rep(5000):byte(1, 7000)}, ' '), ('x'):rep(-1), (''):rep(1e6), #('\\0\\255'):rep(3000)
     return ('a'):rep(3000):find(('a?'):rep(3000)), pcall(string.find, 'a', ('()'):rep(33))
+    local s = ('a\\233"\\0'):rep(4e4) return redis.sha1hex(s:upper() .. ('%q'):format(s) .. s:gsub('.', '%0,')), s:find(s:sub(3, 900) .. 'x', 1, true), s:find(s:sub(3, 900), 9, true)
+    local t = {} for i = 1, 8192 do t[i] = i end return redis.sha1hex(table.concat(t, ', ')), #table.concat(t, '-', 1, 4097)
+    return loadstring('return [[\\r\\na\\n\\rb\\r\\r[[]], [==[]]\\n]==]')()
     local t = {1, 2} table.insert(t, -1, 'x') table.insert(t, 9, 'y') return t
     local t = {} for i = 0, 31 do t[2^i] = 1 end t[3] = 1 return #t
     local t = {[0] = 1, a = 2} t[-0] = 3 for k in pairs(t) do t[k] = nil end return t, next(t)`,

@@ -53,6 +53,9 @@ describe('the watchdog', () => {
     'string.match(("a"):rep(40), ("a?"):rep(40) .. ("a"):rep(40) .. "b")',
     'string.gsub(("a"):rep(1e5), ".-b", "")',
     'string.find(("("):rep(1e5), "%b()")',
+    'string.find(("a"):rep(1e5), ("a"):rep(1e4) .. "b" .. ("a"):rep(1e4), 1, true)',
+    'local s, t = ("x"):rep(1e5), ("x"):rep(1e5) for i = 1, 100 do s = s == t and s end',
+    'local s = ("x\\233"):rep(1e5) for i = 1, 100 do s:upper() end',
   ])('stops %s, at its line, and the next script runs', (source) => {
     const { run } = limitedLua();
     expect(run(`local first\n${source}\nreturn 1`)).toMatchObject(stopped('ERR time', 2));
