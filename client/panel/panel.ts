@@ -56,6 +56,14 @@ export class Panel implements vscode.Disposable {
     }) as Promise<Answer | undefined>;
   }
 
+  /** Gives up a form that was left open, so that it does not hide what the user has asked for since. */
+  cancelForm(): void {
+    if (this.open && !this.open.answered) {
+      this.open.answered = true;
+      this.open.resolve(undefined);
+    }
+  }
+
   /** Takes an answered form away, for the page that it covered. With no page, the panel closes. */
   dropForm(): void {
     if (!this.open?.answered) return;

@@ -39,6 +39,7 @@ export async function run(workbench: Workbench, runnable: Runnable, options: Run
 /** A setup command that fails brings the form back. */
 async function runWithForm(workbench: Workbench, runnable: Runnable, options: RunOptions): Promise<void> {
   const ready = options.changeInputs ? undefined : workbench.remembered.ready(runnable);
+  if (ready) workbench.panel.cancelForm();
   let inputs = ready ?? (await askInputs(workbench, runnable));
   while (inputs) {
     try {

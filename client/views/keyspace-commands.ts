@@ -25,6 +25,7 @@ export async function runCommand(workbench: Workbench, last?: unknown): Promise<
   });
   const command = parseSetupLine(text ?? '');
   if (!text || !command) return;
+  panel.cancelForm();
   const engine = await targets.engine();
   const sending = engine.send(command.argv).finally(() => targets.dataChanged.fire());
   const reply = await withProgress('Running the command', sending, () => engine.kill());
