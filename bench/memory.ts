@@ -61,7 +61,7 @@ export async function measure(): Promise<Comparison[]> {
   const comparisons: Comparison[] = [];
   for (const shape of Object.keys(SHAPES)) {
     // A fresh process for each, as V8 is slow to give memory back.
-    const ours = Number(execFileSync(process.execPath, [...process.execArgv, __filename, shape]));
+    const ours = Number(execFileSync(process.execPath, ['--import', 'tsx', __filename, shape]));
     const peers = { Redis: (await redisGrowth(shape)) / MEGABYTE };
     comparisons.push({ job: `a million ${shape}`, unit: 'MB', ours: ours / MEGABYTE, peers });
   }
