@@ -1,9 +1,6 @@
-#!/usr/bin/env node
 // Declares the subcommands. Each is loaded when it runs, and resolves to its exit code.
-import './early-engine';
 import { Command } from 'commander';
 import { version } from '../package.json';
-import { earlyEngine } from './early-engine';
 import { reportFailure, watchOutput, writeError } from './failure';
 import { CallCommand, wholeNumber, withCallOptions, withServerOptions } from './options';
 
@@ -12,7 +9,6 @@ const program = new Command('redis-lua')
   .version(version)
   .enablePositionalOptions()
   .configureOutput({ outputError: writeError })
-  .hook('preAction', (_, command) => void command.setOptionValue('engine', earlyEngine))
   .exitOverride();
 
 function callCommand(name: string): Command {

@@ -1,13 +1,11 @@
 import { Command, InvalidArgumentError, type ParseOptionsResult } from 'commander';
-import { DEFAULT_TIMEOUT_MS, type Target } from '../runner/target';
+import { DEFAULT_TIMEOUT_MS } from '../runner/target';
 
 export interface ServerOptions {
   url?: string;
   cacert?: string;
   cert?: string;
   key?: string;
-  /** Not from the command line: an embedded engine that is already starting. */
-  engine?: Target;
 }
 
 export interface CallOptions extends ServerOptions {

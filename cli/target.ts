@@ -1,5 +1,4 @@
 import { UserError } from '../core/user-error';
-import { EmbeddedTarget } from '../runner/embedded/embedded-target';
 import { parseServerUrl, type ServerAddress } from '../runner/live/server-address';
 import type { Target } from '../runner/target';
 import type { ServerOptions } from './options';
@@ -21,8 +20,8 @@ export function serverFromOptions({ url, cacert, cert, key }: ServerOptions): Se
 }
 
 /**
- * Does a job on the target that the options name, and closes it. The engine's thread starts at once, beside whatever
- * the job does first. A server is contacted only when the job asks for it, so after its files have been read.
+ * Does a job on the target that the options name, and closes it. A server is contacted only when the job asks for it,
+ * so after its files have been read.
  */
 export async function withTarget<T>(
   options: ServerOptions & { dryRun?: boolean },
@@ -30,11 +29,7 @@ export async function withTarget<T>(
 ): Promise<T> {
   const server = serverFromOptions(options);
   if (options.dryRun && !server) throw new UserError('--dry-run needs --url. Without both, no server is involved');
-  if (!server) {
-    // An idle engine keeps no process alive, so it need not be closed.
-    const engine = options.engine ?? new EmbeddedTarget();
-    return job(async () => engine);
-  }
+  if (!server) return job(async () => (await import('../runner/embedded/in-thread-target')).inThreadTarget());
   let target: Target | undefined;
   try {
     return await job(async () => {

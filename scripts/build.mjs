@@ -1,13 +1,15 @@
 // Bundles each process and worker into dist/.
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { writeCodeCaches } from './code-cache.mjs';
 import { licenseText } from './licenses.mjs';
 
 const root = path.join(import.meta.dirname, '..');
 const entries = new Map(
   Object.entries({
-    cli: 'cli/main.ts',
+    cli: 'cli/launch.ts',
+    'cli-main': 'cli/main.ts',
     extension: 'client/extension.ts',
     server: 'server/main.ts',
     'debug-adapter': 'debugger/main.ts',
@@ -44,6 +46,7 @@ const catalogAsText = {
   },
 };
 
+rmSync(path.join(root, 'dist'), { recursive: true, force: true });
 const bundledFiles = [];
 // The loop also visits the entries that the plugin adds.
 for (const [name, file] of entries) {
@@ -67,8 +70,5 @@ for (const [name, file] of entries) {
     ...Object.keys(metafile.inputs).map((input) => path.resolve(root, input).split(path.sep).join('/')),
   );
 }
-for (const file of readdirSync(path.join(root, 'dist'))) {
-  const stale = /\.js(\.map)?$/.test(file) && !entries.has(file.replace(/\.js(\.map)?$/, ''));
-  if (stale) rmSync(path.join(root, 'dist', file));
-}
 writeFileSync(path.join(root, 'dist/licenses.txt'), licenseText(bundledFiles));
+writeCodeCaches(root);

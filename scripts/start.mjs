@@ -1,7 +1,6 @@
-// `npm start`: packages the extension, shows the CLI on an example, and opens VS Code if it is there.
+// The end of `npm start`: shows the CLI on an example, and opens VS Code if it is there.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import './package.mjs';
 
 const root = path.join(import.meta.dirname, '..');
 

@@ -1,0 +1,31 @@
+import type { Bytes } from '../../core/bytes';
+import { errorReply, type Reply } from '../../core/reply';
+import { Engine } from '../../engine/engine';
+import { loadCommand } from '../invocation';
+import { DEFAULT_TIMEOUT_MS, type Target } from '../target';
+import { runOnEngine } from './execute';
+import { Limits } from './limits';
+import { portableReply } from './portable-reply';
+import { randomSeed, systemClock } from './system-clock';
+
+/**
+ * The engine on the caller's thread, under the same limits. It suits a command that does one job and has nothing
+ * to keep responsive: starting a worker would take longer than a small run.
+ */
+export function inThreadTarget(): Target {
+  const limits = new Limits();
+  const engine = new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits });
+  const connection = engine.connect();
+  const send = async (argv: Bytes[]): Promise<Reply> =>
+    portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));
+  return {
+    kind: 'embedded',
+    label: 'Embedded engine',
+    run: async (request) =>
+      limits.within(request.timeoutMs ?? DEFAULT_TIMEOUT_MS, () => runOnEngine(connection, request)),
+    load: (script) => send(loadCommand(script)),
+    send,
+    kill: async () => errorReply('NOTBUSY No scripts in execution right now.'),
+    close: async () => {},
+  };
+}
