@@ -107,7 +107,7 @@ function valueKind({ name }: Command, argument: Argument, { options, certain }: 
   }
   if (isBound && name.includes('lex')) return 'lex-bound';
   if (isBound && argument.type === 'double') return 'score-bound';
-  if (argument.name === 'weight') return 'double';
+  if (argument.name === 'weight' || (name === 'zincrby' && argument.name === 'increment')) return 'double';
   const isFreeForm = /digest|cursor/.test(argument.name) || (argument.name === 'offset' && name.startsWith('bitfield'));
   return isFreeForm ? 'string' : argument.type;
 }

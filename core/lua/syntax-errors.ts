@@ -17,8 +17,8 @@ const REACH = 80;
 const FOREIGN: [pattern: RegExp, advice: string, replacement?: string][] = [
   [/!==?/g, 'Write `~=`.', '~='],
   [/===/g, 'Write `==`.', '=='],
-  [/&&/g, 'Write `and`.', ' and '],
-  [/\|\|/g, 'Write `or`.', ' or '],
+  [/&&/g, 'Write `and`.', 'and'],
+  [/\|\|/g, 'Write `or`.', 'or'],
   [/!/g, 'Write `not`.'],
   [/\/\//g, 'Write `math.floor(a / b)` to divide, or `--` to start a comment.'],
   [/\/\*/g, 'Write a comment as `--[[ ... ]]`.'],

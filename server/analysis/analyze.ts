@@ -90,6 +90,15 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
     throw error;
   }
   const { uses, inputs, ranged, isHole, values } = flow;
-  const valueOf = (node: Node): Value | undefined => values?.get(node);
-  return { ...parsed, bytes, bindings, uses, isLibrary: library, inputs, ranged, isHole, valueOf };
+  return {
+    ...parsed,
+    bytes,
+    bindings,
+    uses,
+    isLibrary: library,
+    inputs,
+    ranged,
+    isHole,
+    valueOf: (node) => values?.get(node),
+  };
 }

@@ -50,6 +50,7 @@ export function replyWithKeyFacts(flow: Flow, use: CommandUse, { name }: Command
   const keys = words.filter((_, at) => match?.values[at]?.type === 'key');
   const members = words.filter((_, at) => /^(field|member)$/.test(match?.values[at]?.name ?? ''));
   const key = keys[0] && identify(flow, keys[0]);
+  use.key = key;
   const origin: Origin = { kind: 'reply', node, command: label, key };
   if (key === undefined) return shapedValue(flow, reply, origin);
 

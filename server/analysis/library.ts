@@ -75,7 +75,13 @@ const toNumber: Model = (_flow, _node, args) => {
   const text = constantOf(value);
   if (value.numeric && text !== undefined && args.list.length === 1) return constant(Number(text));
   if (isUsually(value, NUMBER)) return { ...value, kinds: NUMBER | NIL };
-  return { ...asNumber(value), kinds: NUMBER | NIL, missing: value.missing, ifTrue: factsIfTrue(value) };
+  return {
+    ...asNumber(value),
+    kinds: NUMBER | NIL,
+    convertedFrom: value.origin,
+    missing: value.missing,
+    ifTrue: factsIfTrue(value),
+  };
 };
 
 const toText: Model = (_flow, node, args) => {

@@ -1,6 +1,91 @@
+import type { Node } from 'luaparse';
+import { toText } from '../../core/bytes';
+import { parseTarget } from '../../core/catalog/availability';
+import type { SyntaxProblem } from '../../core/lua/syntax-errors';
+import type { Span } from '../../core/lua/syntax-tree';
+import { segmentAt, toFileRange } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
-import type { Finding, LintOptions } from './finding';
+import { BYTE_ORDER_MARK_MESSAGE, byteOrderMark } from '../rules/byte-order-mark';
+import { type Repair, type ReportOptions, type Rule, type RuleContext, replace } from '../rules/rule';
+import { RULES } from '../rules/rules';
+import { syntax } from '../rules/syntax';
+import { type Analysis, analyze } from './analyze';
+import type { Edit, Finding, Fix, LintOptions } from './finding';
+import { readSuppressions } from './suppression';
 
-export function lintScript(_script: Script, _options: LintOptions = {}): Finding[] {
-  throw new Error('Linting is not implemented yet.');
+/** How much of an expression a message quotes. */
+const MAX_QUOTED = 40;
+
+/** Every finding in a script, in the order of its bytes. Give `analysis` if you have it already. */
+export function lintScript(
+  script: Script,
+  options: LintOptions = {},
+  analysis: Analysis | { problem: SyntaxProblem } = analyze(script, false),
+): Finding[] {
+  const isSilenced = readSuppressions(script);
+  const found: [offset: number, finding: Finding][] = [];
+
+  function reporter(rule: Rule): RuleContext['report'] {
+    const level = options.rules?.[rule.id];
+    const places = new Set<string>();
+    return ({ range: [start, end] }, message, { severity, fixes = [] }: ReportOptions = {}) => {
+      if (level === 'off' || places.has(`${start} ${end}`)) return;
+      places.add(`${start} ${end}`);
+      const range = toFileRange(script, start, end);
+      if (isSilenced(rule.id, range.file, start)) return;
+      const usable = fixes.flatMap((repair) => (repair && toFix(script, repair)) || []);
+      found.push([
+        start,
+        { rule: rule.id, severity: level ?? severity ?? rule.severity, message, range, fixes: usable },
+      ]);
+    };
+  }
+
+  const level = options.rules?.[byteOrderMark.id] ?? byteOrderMark.severity;
+  for (const file of script.byteOrderMarks) {
+    if (level === 'off' || isSilenced(byteOrderMark.id, file)) continue;
+    const range = { file, start: 0, end: 0 };
+    found.push([0, { rule: byteOrderMark.id, severity: level, message: BYTE_ORDER_MARK_MESSAGE, range, fixes: [] }]);
+  }
+  if ('problem' in analysis) {
+    const { span, message, replacement } = analysis.problem;
+    const fixes = [replacement !== undefined && replaceToken(script, span, replacement)];
+    reporter(syntax)({ range: span }, message, { fixes });
+  } else {
+    const text = ({ range }: Node): string => script.bytes.slice(range[0], range[1]);
+    const show = ({ range }: Node): string => {
+      const isLong = range[1] - range[0] > MAX_QUOTED;
+      const shown = toText(script.bytes.slice(range[0], isLong ? range[0] + MAX_QUOTED - 3 : range[1]));
+      return `\`${shown.replace(/\s+/g, ' ')}${isLong ? '...' : ''}\``;
+    };
+    const context = { ...analysis, script, options, target: parseTarget(options.target), text, show };
+    for (const rule of RULES)
+      if (options.rules?.[rule.id] !== 'off') rule.check?.({ ...context, report: reporter(rule) });
+  }
+  return found.sort(([a], [b]) => a - b).map(([, finding]) => finding);
+}
+
+/** A keyword needs the spaces around it that an operator did not. */
+function replaceToken({ bytes }: Script, range: Span, token: string): Repair {
+  const pad = (neighbour: string | undefined): string => (/^\w/.test(token) && /\S/.test(neighbour ?? '') ? ' ' : '');
+  return replace({ range }, pad(bytes[range[0] - 1]) + token + pad(bytes[range[1]]), `Change to ${token}`, true);
+}
+
+/** A fix is offered only where it changes text that stands in the file just as Lua reads it. */
+function toFix(script: Script, { title, certain, edits }: Repair): Fix | undefined {
+  const placed: Edit[] = [];
+  for (const [[start, end], text] of edits) {
+    const segment = segmentAt(script, start);
+    const before = start === end && segment?.kind !== 'copy' ? segmentAt(script, start - 1) : segment;
+    if (before?.kind !== 'copy' || end > before.end) return undefined;
+    // In a host language's string, these may end the string or start an escape or an interpolation.
+    const isHosted = !/\.lua$/i.test(before.source.file) && script.segments[0].source.start > 0;
+    if (isHosted && /['"`\\$%{}\n]/.test(text)) return undefined;
+    const { file, end: last } = before.source;
+    placed.push({
+      range: start === before.end ? { file, start: last, end: last } : toFileRange(script, start, end),
+      text: toText(text),
+    });
+  }
+  return { title, certain, edits: placed };
 }

@@ -20,6 +20,8 @@ export interface CommandUse {
   restMayBeEmpty: boolean;
   command?: Command;
   match?: ArgumentMatch;
+  /** Identifies its first key, as a reply's origin does. */
+  key?: string;
   reply: LuaReply;
   protocol?: Protocol;
   /** It runs under `no-writes`. */

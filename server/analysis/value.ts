@@ -72,6 +72,8 @@ export interface Value {
   kinds: number;
   constant?: Bytes | number;
   origin?: Origin;
+  /** The origin of the string that `tonumber` made it from. */
+  convertedFrom?: Origin;
   tables?: Table[];
   closure?: Closure;
   /** The sandbox's function or library that this is, such as `redis.call`. */
@@ -96,6 +98,8 @@ export interface Value {
   /** The number's usual size, and its finest step if that is below 1. */
   magnitude?: number;
   step?: number;
+  /** Where it is a number, that is a literal standing in for a missing string: `reply or 0`. */
+  defaulted?: boolean;
   /** The length of a list of pairs or other groups. */
   grouped?: boolean;
   /** A value that this counter takes in its loop. */
@@ -240,6 +244,7 @@ export function join(a: Value, b: Value): Value {
     ifFalse,
     measure: same('measure'),
     numeric: a.numeric || b.numeric,
+    defaulted: [a, b].every((side) => !(side.kinds & NUMBER) || side.defaulted || side.origin?.kind === 'literal'),
     fraction: a.fraction || b.fraction,
     magnitude: a.magnitude && b.magnitude && Math.min(a.magnitude, b.magnitude),
     step: same('step'),

@@ -1,0 +1,18 @@
+import { optionAvailability } from '../../core/catalog/availability';
+import { type ArgumentProblem, findArgumentProblem } from '../../core/catalog/check-arguments';
+import type { CommandUse } from '../analysis/uses';
+
+/** The option that only Valkey has, if Redis's syntax stops fitting at one. */
+export function valkeyOption({ command, words, match }: CommandUse): number | undefined {
+  const at = match?.mismatch?.kind === 'unexpected' ? match.mismatch.at : undefined;
+  const keyword = at === undefined ? undefined : words[at].text?.toUpperCase();
+  return command && keyword && optionAvailability(command.name, keyword).valkey ? at : undefined;
+}
+
+/** What every server refuses in a command's arguments. */
+export function argumentProblem(use: CommandUse): ArgumentProblem | undefined {
+  const { command, words, match } = use;
+  if (!command || !match || command.forbiddenInScripts || valkeyOption(use) !== undefined) return undefined;
+  const texts = words.map(({ text }) => text);
+  return findArgumentProblem(command, texts, match);
+}

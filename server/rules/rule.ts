@@ -1,0 +1,82 @@
+import type { Expression, Node } from 'luaparse';
+import type { Bytes } from '../../core/bytes';
+import type { ServerVersion } from '../../core/catalog/availability';
+import type { Span } from '../../core/lua/syntax-tree';
+import type { Script } from '../../core/script/script';
+import type { Analysis } from '../analysis/analyze';
+import type { LintOptions, Severity } from '../analysis/finding';
+
+/** A fix in terms of the script's bytes. */
+export interface Repair {
+  title: string;
+  certain: boolean;
+  edits: [span: Span, text: Bytes][];
+}
+
+export interface ReportOptions {
+  /** Where this finding is more or less sure than the rule's usual one. */
+  severity?: Severity;
+  fixes?: (Repair | false | undefined)[];
+}
+
+export interface RuleContext extends Analysis {
+  script: Script;
+  options: LintOptions;
+  target?: ServerVersion;
+  /** A node's source. */
+  text(node: Node): Bytes;
+  /** A node's source as a message shows it: short, and in backticks. */
+  show(node: Node): string;
+  /** Of several reports for one place, the first is kept. */
+  report(place: { range: Span }, message: string, options?: ReportOptions): void;
+}
+
+export interface Rule {
+  id: string;
+  severity: Severity;
+  summary: string;
+  /** None for a rule that needs no tree, which `lintScript` reports itself. */
+  check?(context: RuleContext): void;
+}
+
+/** The first use at each place that has a fault, and whether every use there has one. */
+export function faultsIn<Use extends { node: Node }, Fault>(
+  uses: Use[],
+  faultOf: (use: Use) => Fault | undefined | false,
+): { use: Use; fault: Fault; always: boolean }[] {
+  const found = new Map<Node, { use: Use; fault: Fault; always: boolean }>();
+  const sound: Node[] = [];
+  for (const use of uses) {
+    const fault = faultOf(use);
+    if (!fault) sound.push(use.node);
+    else if (!found.has(use.node)) found.set(use.node, { use, fault, always: true });
+  }
+  for (const node of found.size > 0 ? sound : []) {
+    const faulty = found.get(node);
+    if (faulty) faulty.always = false;
+  }
+  return [...found.values()];
+}
+
+export function replace(node: { range: Span }, text: Bytes, title: string, certain: boolean): Repair {
+  return { title, certain, edits: [[node.range, text]] };
+}
+
+export function wrap(
+  { range }: { range: Span },
+  before: string,
+  after: string,
+  title: string,
+  certain: boolean,
+): Repair {
+  const edits: Repair['edits'] = [
+    [[range[0], range[0]], before],
+    [[range[1], range[1]], after],
+  ];
+  return { title, certain, edits: edits.filter(([, text]) => text !== '') };
+}
+
+/** Whether an operator or `.field` can be put beside the expression with no parentheses. */
+export function isSimple({ type }: Expression): boolean {
+  return /^(Identifier|MemberExpression|IndexExpression|\w*CallExpression)$/.test(type);
+}

@@ -1,0 +1,22 @@
+import { segmentAt } from '../../core/script/locations';
+import { isIncomplete } from './incomplete';
+import { type Rule, wrap } from './rule';
+
+export const unusedLocal: Rule = {
+  id: 'unused-local',
+  severity: 'hint',
+  summary: 'A local that is never read.',
+  check(context) {
+    if (isIncomplete(context)) return;
+    const { bindings, chunk, script, report } = context;
+    for (const { name, kind, declaration, reads, writes, owner, statement } of bindings.variables) {
+      if (!declaration || (kind !== 'local' && kind !== 'function') || name.startsWith('_')) continue;
+      const isOutside = ({ range }: typeof declaration): boolean => kind === 'local' || range[0] >= statement.range[1];
+      if (reads.some(isOutside)) continue;
+      // What an include or a prelude declares is there for any script that wants it.
+      if (owner === chunk && segmentAt(script, declaration.range[0])?.source.file !== script.file) continue;
+      const fixes = [writes.length + reads.length === 0 && wrap(declaration, '_', '', `Rename to _${name}`, false)];
+      report(declaration, `\`${name}\` is never ${kind === 'function' ? 'called' : 'read'}.`, { fixes });
+    }
+  },
+};
