@@ -12,6 +12,9 @@ const END = -1;
 /** Up to here, comparing each key is quicker than hashing one. */
 const SCANNED_LENGTH = 4 * NODE;
 
+/** Up to here, a copy is smaller than what V8 makes of an array that grows. */
+const COPIED_LENGTH = 32;
+
 /** Lua 5.1 keeps greater indexes out of the array part, and has no more nodes than this. */
 const MAX_PART_BITS = 26;
 const MAX_PART_SIZE = 2 ** MAX_PART_BITS;
@@ -216,7 +219,8 @@ export class LuaTable {
   /** Gives the array part the greatest power of two that it would fill by more than half, and the nodes the rest. */
   private rehash(newKey: LuaValue): void {
     const { array, nodes } = this;
-    const keysByBits = indexCounts.fill(0);
+    const keysByBits = indexCounts;
+    for (let bits = 0; bits < keysByBits.length; bits++) keysByBits[bits] = 0;
     let indexes = 0;
     for (let bits = 0, at = 0; at < array.length; bits++) {
       let count = 0;
@@ -265,8 +269,13 @@ export class LuaTable {
 
   private growArray(size: number): void {
     const array = this.array;
-    if (array.length === 0) this.array = nils(size);
-    else while (array.length < size) array.push(undefined);
+    if (size > COPIED_LENGTH) {
+      if (array.length === 0) this.array = nils(size);
+      else while (array.length < size) array.push(undefined);
+      return;
+    }
+    this.array = nils(size);
+    for (let at = 0; at < array.length; at++) this.array[at] = array[at];
   }
 
   private allocateNodes(count: number): void {
