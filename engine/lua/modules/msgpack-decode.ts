@@ -3,6 +3,35 @@ import { LuaTable, type LuaValue, libraryError, spend } from '../runtime';
 import { readFloat, readInteger } from './byte-reader';
 import { checkStack } from './c-api';
 
+/** An array or map whose items are still being read. A map's keys and values count as one item each. */
+class OpenTable {
+  readonly table = new LuaTable();
+  read = 0;
+  key: LuaValue;
+
+  constructor(
+    readonly isMap: boolean,
+    readonly items: number,
+    readonly slots: number,
+  ) {}
+}
+
+function openTable(isMap: boolean, count: number, slots: number): LuaTable | OpenTable {
+  if (!isMap) checkStack(slots + 2, 'in function mp_decode_to_lua_array');
+  return count === 0 ? new LuaTable() : new OpenTable(isMap, isMap ? 2 * count : count, slots);
+}
+
+function expectsKey({ isMap, read }: OpenTable): boolean {
+  return isMap && read % 2 === 0;
+}
+
+/** Returns whether that was the table's last item. */
+function add(open: OpenTable, value: LuaValue): boolean {
+  if (expectsKey(open)) open.key = value;
+  else open.table.set(open.isMap ? open.key : open.read + 1, value);
+  return ++open.read === open.items;
+}
+
 /** Reads the MessagePack that Redis knows: it has no binary or extension types. */
 export class MessagePackReader {
   constructor(
@@ -10,18 +39,36 @@ export class MessagePackReader {
     public at: number,
   ) {}
 
-  /** `slots` is how many values Redis would have on Lua's stack by now. */
+  /**
+   * `slots` is how many values Redis would have on Lua's stack by now. This does not recurse, as Redis takes more
+   * levels than JavaScript's stack does.
+   */
   value(slots: number): LuaValue {
+    const open: OpenTable[] = [];
+    let parent: OpenTable | undefined;
+    for (;;) {
+      const item = this.item(parent ? parent.slots + (expectsKey(parent) ? 1 : 2) : slots);
+      if (item instanceof OpenTable) {
+        if (parent) open.push(parent);
+        parent = item;
+        continue;
+      }
+      let value: LuaValue = item;
+      for (; parent && add(parent, value); parent = open.pop()) value = parent.table;
+      if (!parent) return value;
+    }
+  }
+
+  private item(slots: number): LuaValue | OpenTable {
     const tag = this.data.charCodeAt(this.take(1));
     checkStack(slots + 1, 'too many return values at once; use unpack_one or unpack_limit instead.');
     spend(1);
     if (tag < 0x80) return tag;
-    if (tag < 0x90) return this.map(tag & 0xf, slots);
-    if (tag < 0xa0) return this.array(tag & 0xf, slots);
+    if (tag < 0x90) return openTable(true, tag & 0xf, slots);
+    if (tag < 0xa0) return openTable(false, tag & 0xf, slots);
     if (tag < 0xc0) return this.string(tag & 0x1f);
     if (tag >= 0xe0) return tag - 0x100;
-    if (tag >= 0xde) return this.map(this.integer(2 << (tag - 0xde), false), slots);
-    if (tag >= 0xdc) return this.array(this.integer(2 << (tag - 0xdc), false), slots);
+    if (tag >= 0xdc) return openTable(tag >= 0xde, this.integer(2 << (tag & 1), false), slots);
     return this.scalar(tag);
   }
 
@@ -49,18 +96,5 @@ export class MessagePackReader {
 
   private string(length: number): Bytes {
     return this.data.slice(this.take(length), this.at);
-  }
-
-  private array(count: number, slots: number): LuaTable {
-    checkStack(slots + 2, 'in function mp_decode_to_lua_array');
-    const table = new LuaTable();
-    for (let key = 1; key <= count; key++) table.set(key, this.value(slots + 2));
-    return table;
-  }
-
-  private map(count: number, slots: number): LuaTable {
-    const table = new LuaTable();
-    for (let left = count; left > 0; left--) table.set(this.value(slots + 1), this.value(slots + 2));
-    return table;
   }
 }
