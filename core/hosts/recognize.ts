@@ -1,13 +1,10 @@
 import { parseLua } from '../lua/parse';
 import { usesRedisGlobals } from '../project/detect';
 import type { Script, SourceFile } from '../script/script';
-import { blockStep, codeTokens, type Token } from '../script/tokens';
+import { blockStep, codeTokens, KEYWORDS, type Token } from '../script/tokens';
 import { scriptFromPieces, withPlaceholders, withUnknownRest } from './holes';
 import type { Piece } from './pieces';
 import type { Usage } from './usage';
-
-const KEYWORD =
-  /^(?:and|break|do|else|elseif|end|false|for|function|if|in|local|nil|not|or|repeat|return|then|true|until|while)$/;
 
 function parses({ bytes }: Script): boolean {
   return !('problem' in parseLua(bytes));
@@ -19,14 +16,14 @@ function parses({ bytes }: Script): boolean {
  */
 function readsAsCode(bytes: string, code: Token[]): boolean {
   const [first, second] = code;
-  if (first.kind !== 'name' || !(KEYWORD.test(first.text) || /^[.(=,:[]$/.test(second?.text))) return false;
-  if (!code.some(({ text }) => KEYWORD.test(text) || text === 'redis' || text === 'server')) return false;
+  if (first.kind !== 'name' || !(KEYWORDS.has(first.text) || /^[.(=,:[]$/.test(second?.text))) return false;
+  if (!code.some(({ text }) => KEYWORDS.has(text) || text === 'redis' || text === 'server')) return false;
   if (second?.text === ':' && code[3]?.text !== '(') return false;
   const lineEnd = first.start + bytes.slice(first.start).search(/[\r\n]|$/);
   return !code.some((token, index) => {
-    if (index === 0 || token.start > lineEnd || token.kind !== 'name' || KEYWORD.test(token.text)) return false;
+    if (index === 0 || token.start > lineEnd || token.kind !== 'name' || KEYWORDS.has(token.text)) return false;
     const before = code[index - 1];
-    const followsValue = before.kind === 'symbol' ? /[)\]]/.test(before.text) : !KEYWORD.test(before.text);
+    const followsValue = before.kind === 'symbol' ? /[)\]]/.test(before.text) : !KEYWORDS.has(before.text);
     return followsValue && !/^[.(=,[]$/.test(code[index + 1]?.text);
   });
 }
@@ -65,7 +62,8 @@ export function recognizeScript(source: SourceFile, pieces: Piece[], usage: Usag
   const isScript = usage.named || hasShebang;
   // A lone call, such as "redis.call()" in a test's title or a message, is only a mention.
   const usesInputs = code.some(({ text }) => text === 'KEYS' || text === 'ARGV');
-  if (!isScript && !usage.partial && !usesInputs && !code.some(({ text }) => KEYWORD.test(text))) return undefined;
-  const isWhole = isScript || (returns && (isValid || /\n./.test(script.bytes.trim())));
+  if (!isScript && !usage.partial && !usesInputs && !code.some(({ text }) => KEYWORDS.has(text))) return undefined;
+  const isTemplate = /%\{|\{\{|<%/.test(script.bytes) || code.some(({ text }) => /^[$@?]$/.test(text));
+  const isWhole = isScript || (returns && (isValid || (!isTemplate && /\n./.test(script.bytes.trim()))));
   return isWhole && !usage.partial ? script : withUnknownRest(script);
 }

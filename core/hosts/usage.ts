@@ -1,4 +1,5 @@
 import type { Chain, Code } from './chains';
+import type { HostToken } from './scanner';
 
 /** What the host program does with a string, as far as the tokens around it tell. */
 export interface Usage {
@@ -17,6 +18,17 @@ const SCRIPT_WORD = /lua|eval|(?<!de|java|type|sub|tran)script|function_?load|de
 const BUILDER = /^(?:append\w*|push|unshift|add|concat|write\w*|join|implode|\w*_?replace\w*|strtr|stringbu\w+)$/i;
 const EDITING_METHOD = /^(?:replace\w*|g?sub|concat|append|substitute|safe_substitute|insert|slice|substring)$/i;
 const NEUTRAL_METHOD = /^(?:freeze|dup|encode|getBytes|toString|to_s|intern|b)$/;
+
+/** How many calls and qualifiers are followed around a string, so that time stays linear. */
+const MAX_STEPS = 8;
+
+/** Where a name such as `this.scripts.lock` starts. */
+function qualifiedStart(tokens: HostToken[], name: number, concat: string): number {
+  const isQualifier = (text?: string): boolean => text !== concat && /^(?:\.|->|::)$/.test(text ?? '');
+  let first = name;
+  for (let step = 0; step < MAX_STEPS && isQualifier(tokens[first - 1]?.text); step++) first -= 2;
+  return first;
+}
 
 function noteStep(name: string, usage: Usage): boolean {
   const known = usage.steps.length;
@@ -38,7 +50,7 @@ function follow(
 ): number | undefined {
   const textAt = (at: number): string => tokens[at]?.text ?? '';
   let [first, last] = [from, to];
-  for (;;) {
+  for (let step = 0; step < MAX_STEPS; step++) {
     const [before, after] = [textAt(first - 1), textAt(last + 1)];
     if (after === '.' && concat !== '.') {
       const method = textAt(last + 2);
@@ -51,8 +63,7 @@ function follow(
     usage.partial ||= [before, after].some((text) => text === concat || text === `${concat}=` || text === '<<');
     const isCall = tokens[first - 2]?.kind === 'word' && !/^(?:return|await)$/.test(textAt(first - 2));
     if (before !== '(' || partner[first - 1] !== last + 1 || (isCall && !noteStep(textAt(first - 2), usage))) break;
-    first -= isCall ? 2 : 1;
-    while (textAt(first - 1) === '.' && concat !== '.') first -= 2;
+    first = isCall ? qualifiedStart(tokens, first - 2, concat) : first - 1;
     last++;
   }
 
@@ -96,8 +107,7 @@ export function usageReader(text: string, lists: Code[], concat: string): (chain
     if (known) return known;
     const usage = blank();
     for (const [code, index] of places.get(name) ?? []) {
-      let first = index;
-      while (/^(?:\.|->|::)$/.test(code.tokens[first - 1]?.text) && code.tokens[first - 1].text !== concat) first -= 2;
+      const first = qualifiedStart(code.tokens, index, concat);
       if (!/^:?=$/.test(code.tokens[index + 1]?.text)) follow(code, first, index, concat, usage);
       usage.partial ||= code !== lists[0] && first <= 0 && index === code.tokens.length - 1;
     }

@@ -49,7 +49,9 @@ export function usesRedisGlobals(code: Token[]): boolean {
       } else if (text === 'KEYS' || text === 'ARGV') {
         return true;
       } else if ((text === 'redis' || text === 'server') && code[index + 1]?.text === '.') {
-        if (API_MEMBER.test(code[index + 2]?.text)) return true;
+        // Many programs have a `server` with a `log` of its own.
+        const member = code[index + 2]?.text;
+        if (API_MEMBER.test(member) && !(text === 'server' && /^(?:log|debug)$/.test(member))) return true;
       }
     }
   }

@@ -4,7 +4,7 @@ import { assembleScript } from '../script/assemble';
 import { findIncludes, resolveFragment } from '../script/includes';
 import type { Script } from '../script/script';
 import { type ReadText, readSource, type Source } from '../script/source';
-import { isUserError } from '../user-error';
+import { isUserError, type UserError } from '../user-error';
 import { isRedisLua } from './detect';
 import { findProject, type Project } from './project';
 import { listFiles, repositoryRoot } from './walk';
@@ -17,6 +17,7 @@ export function isLuaFile(file: string): boolean {
 interface Facts {
   usesRedis: boolean;
   includes: string[];
+  failure?: UserError;
 }
 
 function remember<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
@@ -95,9 +96,15 @@ export class Survey {
       );
     } catch (error) {
       if (!isUserError(error)) throw error;
+      facts.failure = error;
     }
     for (const included of facts.includes) remember(this.includers, included, () => new Set()).add(file);
     return facts;
+  }
+
+  /** Why a file that was noted could not be read. */
+  failureOf(file: string): UserError | undefined {
+    return this.facts.get(file)?.failure;
   }
 
   /** Whether the file, or one that it includes, uses Redis, or the project file lists it. */

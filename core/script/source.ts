@@ -6,7 +6,7 @@ import type { SourceFile } from './script';
 /** Far above any real script, and small enough to analyse in seconds. */
 export const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
 
-const BYTE_ORDER_MARK = '\xef\xbb\xbf';
+export const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 
 /** Gives the text that an editor shows for a file, or nothing where the file on disk is meant. */
 export type ReadText = (file: string) => string | undefined;

@@ -7,6 +7,12 @@ export interface Token {
   end: number;
 }
 
+export const KEYWORDS: ReadonlySet<string> = new Set(
+  'and break do else elseif end false for function if in local nil not or repeat return then true until while'.split(
+    ' ',
+  ),
+);
+
 const TOKEN =
   /([A-Za-z_]\w*)|(\.?\d(?:[eE][+-]|[\w.])*)|((?:--)?\[(=*)\[)|(--[^\r\n]*|^#![^\n]*)|(["'])|\.{2,3}|[=~<>]=|[^ \t-\r]/g;
 const STRING_STOP = /\\(?:\r\n|[\s\S])|["'\r\n]/g;
