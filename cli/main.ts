@@ -1,5 +1,5 @@
 // Declares the subcommands. Each is loaded when it runs, and resolves to its exit code.
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { version } from '../package.json';
 import { reportFailure, watchOutput, writeError } from './failure';
 import { CallCommand, wholeNumber, withCallOptions, withServerOptions } from './options';
@@ -53,6 +53,28 @@ program
   .description('serve the embedded engine to Redis clients, on 127.0.0.1')
   .option('--port <N>', 'the port; 0 picks a free one', wholeNumber(0, 65535), 6379)
   .action(async (options) => exitWith(await (await import('./serve')).serve(options)));
+
+program
+  .command('lint')
+  .description('check Lua files, scripts in the strings of other languages, or folders of them')
+  .argument('[PATH...]', 'files and folders; the current folder by default')
+  .addOption(new Option('--format <FORMAT>').choices(['text', 'json', 'sarif', 'github']).default('text'))
+  .option('--fix', 'apply the fixes that are certain')
+  .action(async (paths, options) => exitWith(await (await import('./lint')).lint(paths, options)));
+
+program
+  .command('bundle')
+  .description('print the bytes that Redis gets, with includes and prelude resolved')
+  .argument('<FILE>')
+  .action(async (file) => exitWith((await import('./bundle')).bundle(file)));
+
+program
+  .command('lsp')
+  .description('run the language server over stdio, for other editors')
+  // Clients add options of their own, such as --stdio and --clientProcessId, which the server's library reads.
+  .allowUnknownOption()
+  .allowExcessArguments()
+  .action(async () => void (await import('../server/main')));
 
 watchOutput();
 program.parseAsync().catch((error) => exitWith(reportFailure(error)));

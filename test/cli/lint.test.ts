@@ -1,0 +1,132 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { bundlePath } from '../../core/bundle-path';
+import { writeFiles } from '../support/folders';
+
+function cli(at, ...args) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [bundlePath('cli'), ...args], { cwd: at() });
+  return { status, stdout: stdout.toString(), bytes: stdout, stderr: stderr.toString() };
+}
+const findings = (at, ...paths) =>
+  JSON.parse(cli(at, 'lint', '--format', 'json', ...paths).stdout).map(
+    ({ file, line, column, rule }) => `${file.replaceAll(path.sep, '/')}:${line}:${column} ${rule}`,
+  );
+
+const BUG = "if redis.call('TYPE', KEYS[1]) == 'set' then return 1 end";
+const FIXED = BUG.replace(') ==', ').ok ==');
+
+describe('formats', () => {
+  const files = { 'a, b.lua': "\t--[[😀\x1b]] return redis.call('GETT', KEYS[1])\r\n" };
+
+  it('text shows the line, with no control character', () => {
+    const { status, stdout } = cli(writeFiles(files), 'lint');
+    expect(status).toBe(1);
+    expect(stdout.split('\n')).toEqual([
+      expect.stringMatching(/^a, b.lua:1:30: error: .* \[unknown-command\]$/),
+      "   1 | \t--[[😀?]] return redis.call('GETT', KEYS[1])",
+      `     | \t${' '.repeat(28)}^^^^^^`,
+      '',
+      expect.stringMatching(/^1 error in 1 script\./),
+      '',
+    ]);
+  });
+
+  it('json, sarif and github give the same place', () => {
+    const at = writeFiles(files);
+    const print = (format) => cli(at, 'lint', '--format', format).stdout;
+    expect(JSON.parse(print('json'))).toEqual([
+      {
+        file: 'a, b.lua',
+        line: 1,
+        column: 30,
+        endLine: 1,
+        endColumn: 36,
+        rule: 'unknown-command',
+        severity: 'error',
+        message: expect.any(String),
+      },
+    ]);
+    expect(JSON.parse(print('sarif')).runs[0].results[0].locations[0].physicalLocation).toEqual({
+      artifactLocation: { uri: 'a%2C%20b.lua' },
+      region: { startLine: 1, startColumn: 30, endLine: 1, endColumn: 36 },
+    });
+    expect(print('github')).toMatch(
+      /^::error file=a%2C b.lua,line=1,col=30,endColumn=36,endLine=1,title=unknown-command::.+\n$/,
+    );
+  });
+});
+
+it.each([
+  [{ 'game.lua': 'print(1)' }, ['--format', 'json'], 0, /^\[\]\n$/],
+  [{ 'game.lua': 'print(1)' }, ['game.lua'], 1, /unavailable-api/],
+  [{ 'a.lua': 'local unused = KEYS[1]' }, [], 0, /1 hint/],
+  [{ 'a.lua': Buffer.from(`\ufeff${BUG}`, 'utf16le') }, [], 0, /a.lua:1: skipped: .*UTF-16/],
+  [{}, ['none.lua'], 2, /^redis-lua: cannot read none.lua: no such file\n$/],
+  [{ 'a.lua': BUG, '.redis-lua.json': '{\n,' }, [], 2, /^\S.*\.redis-lua\.json:2: not valid JSON.*\n$/],
+  [{}, ['--format', 'xml'], 2, /text, json, sarif, github/],
+])('lint of %j with %j exits %d', (files, args, status, output) => {
+  const result = cli(writeFiles(files), 'lint', ...args);
+  expect(result.stderr + result.stdout).toMatch(output);
+  expect(result.status).toBe(status);
+});
+
+it('reports a finding in a fragment once, whichever way the fragment is reached', () => {
+  const user = (call) => `local rcall = redis.call\n--- @include "../lib/shared"\nreturn ${call}(KEYS[1])`;
+  const at = writeFiles({
+    'scripts/a.lua': user('a'),
+    'scripts/b.lua': user('b'),
+    'lib/shared.lua': "local function a(k) return rcall('GETT', k) end\nlocal function b(k) return k end\nlocal c",
+  });
+  const [typo, unused] = ['lib/shared.lua:1:34 unknown-command', 'lib/shared.lua:3:7 unused-local'];
+  expect(findings(at)).toEqual([typo, unused]);
+  expect(findings(at, 'lib/shared.lua')).toEqual([typo, unused]);
+  expect(findings(at, 'scripts/a.lua')).toEqual([typo]);
+});
+
+it('reports an include cycle that no script enters', () => {
+  const at = writeFiles({ 'a.lua': '--- @include "b"\nreturn KEYS[1]', 'b.lua': '--- @include "a"' });
+  expect(findings(at)).toEqual(expect.arrayContaining(['b.lua:1:1 syntax']));
+});
+
+it('reports at the place in a host file, and nothing that a hole may make untrue', () => {
+  const at = writeFiles({
+    'a.java': `String lua = "local a = \\"\\u00e9\\" " +\n  "return redis.call('GETT', a)";`,
+    'b.py': `A = f"redis.call('{command}', {key}) return redis.call('HSET', KEYS[1], {pairs})"\nB = HELPERS + "return f(KEYS[2])"`,
+    'c.rb': `A = "if redis.call('EXISTS', #{key}) then return 1 end"`,
+    'd.go': 'var s = redis.NewScript(`return KEYS[1] != 1`)',
+  });
+  expect(findings(at)).toEqual(['a.java:2:22 unknown-command', 'c.rb:1:9 integer-truthiness', 'd.go:1:41 syntax']);
+});
+
+it('--fix keeps line ends, a BOM, bytes that are not UTF-8, and the mode', () => {
+  const file = (line) => Buffer.from(`\xef\xbb\xbf-- \xe9\xff \xc3\xa9\r\n${line}\r\n${line}\n`, 'latin1');
+  const at = writeFiles({ 'a.lua': file(BUG), 'b.py': `A = "${BUG}"\r\n`, 'c.lua': "return redis.call('GET', 'k')" });
+  chmodSync(at('a.lua'), 0o755);
+  const { mode } = statSync(at('a.lua'));
+  expect(cli(at, 'lint', '--fix').stdout).toMatch(/undeclared-key[\s\S]*Fixed 3 problems/);
+  expect(readFileSync(at('a.lua'))).toEqual(file(FIXED));
+  expect(statSync(at('a.lua')).mode).toBe(mode);
+  expect(readFileSync(at('b.py'), 'utf8')).toBe(`A = "${FIXED}"\r\n`);
+});
+
+it.each(['bullmq/dist/esm/commands', 'rate-limiter-flexible/lib'])('finds scripts but no error in %s', (folder) => {
+  const { stdout } = cli(() => path.join(__dirname, '../../node_modules', folder), 'lint');
+  expect(stdout).toMatch(/ in \d+ scripts\./);
+  expect(stdout.match(/^.*: error: .*/gm)).toBeNull();
+});
+
+it('bundle prints the bytes that Redis gets, or the line of a missing include', () => {
+  const at = writeFiles({
+    'a.lua': '--- @include "b"\r\nreturn b',
+    'b.lua': Buffer.from('local b = "\xff"', 'latin1'),
+    'c.lua': '\n--- @include "d"',
+  });
+  expect(cli(at, 'bundle', 'a.lua').bytes.toString('latin1')).toBe('local b = "\xff"\r\nreturn b');
+  expect(cli(at, 'bundle', 'c.lua')).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringMatching(/^c.lua:2: missing include/),
+  });
+});
