@@ -3,6 +3,7 @@ import type { Comparison } from './comparison';
 
 const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>> = {
   editor: () => import('./editor'),
+  lint: () => import('./lint'),
   lua: () => import('./lua'),
   cli: () => import('./cli'),
   run: () => import('./run'),

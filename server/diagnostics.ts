@@ -1,0 +1,155 @@
+import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { type Connection, type Diagnostic, DiagnosticSeverity, DiagnosticTag } from 'vscode-languageserver';
+import { bundlePath } from '../core/bundle-path';
+import { isHostFile } from '../core/hosts/hosts';
+import type { UserError } from '../core/user-error';
+import { checkScript, type Report } from './lint/check-script';
+import { type CheckedScript, mergeReports } from './lint/merge-reports';
+import { DOCUMENT_STATUS_NOTIFICATION, type DocumentStatus } from './protocol';
+import type { Contents, Workspace } from './workspace';
+
+/** A check that takes longer than this waits as long for typing to pause, up to the longest delay. */
+const QUICK_CHECK_MS = 50;
+const MAX_DELAY_MS = 500;
+
+const SOURCE = 'redis-lua';
+const RULES_PAGE = pathToFileURL(path.join(bundlePath('server'), '..', '..', 'docs', 'rules.md')).href;
+const SEVERITIES = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  hint: DiagnosticSeverity.Hint,
+};
+
+export function toDiagnostic(workspace: Workspace, { script, range, rule, severity, message }: Report): Diagnostic {
+  return {
+    range: workspace.toRange(script, range),
+    severity: SEVERITIES[severity],
+    source: SOURCE,
+    code: rule,
+    codeDescription: { href: `${RULES_PAGE}#${rule}` },
+    message,
+    tags: rule === 'unused-local' ? [DiagnosticTag.Unnecessary] : undefined,
+  };
+}
+
+function failureDiagnostic({ location, message }: UserError): Diagnostic {
+  const start = { line: (location?.line ?? 1) - 1, character: (location?.column ?? 1) - 1 };
+  return { range: { start, end: start }, severity: DiagnosticSeverity.Error, source: SOURCE, message };
+}
+
+/** What the check of one open document found: in that document, and in the fragments and project file that it uses. */
+interface Outcome {
+  diagnostics: Map<string, Diagnostic[]>;
+  files: Set<string>;
+  kind: DocumentStatus['kind'];
+  elapsedMs: number;
+}
+
+/** Checks open documents as they change, and pushes what it finds. */
+export class Diagnostics {
+  private readonly outcomes = new Map<string, Outcome>();
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly checks = new WeakMap<Contents, Promise<Report[] | undefined>>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly workspace: Workspace,
+  ) {}
+
+  /** The reports for a document as it is now. There are none where it changed during the check. */
+  reportsOf(file: string): Promise<Report[] | undefined> {
+    const contents = this.workspace.contentsOf(file);
+    const reports = this.checks.get(contents) ?? this.check(file, contents);
+    this.checks.set(contents, reports);
+    return reports;
+  }
+
+  private async check(file: string, contents: Contents): Promise<Report[] | undefined> {
+    const checked: CheckedScript[] = [];
+    for (const script of contents.scripts) {
+      // Between the users of a fragment, so that typing is not held up.
+      if (checked.length > 0) await nextTurn();
+      if (this.workspace.contentsOf(file) !== contents) return undefined;
+      const project = script.file === file ? contents.project : this.workspace.survey.project(script.file);
+      const reports = await checkScript(script, project, this.workspace.read);
+      checked.push({ script, reports: reports.filter(({ range }) => script.file === file || range.file === file) });
+    }
+    const isCurrent = this.workspace.contentsOf(file) === contents;
+    return isCurrent ? mergeReports(checked, (other) => other === file && contents.hasAllUsers) : undefined;
+  }
+
+  /** Checks a document again, and then each other one that is built from it. */
+  edited(file: string): void {
+    this.schedule(file);
+    for (const [other, { files }] of this.outcomes) if (other !== file && files.has(file)) this.schedule(other, 10);
+  }
+
+  refreshAll(): void {
+    for (const file of this.workspace.openFiles()) this.schedule(file, 10);
+  }
+
+  closed(file: string, uri: string): void {
+    const outcome = this.outcomes.get(file);
+    clearTimeout(this.timers.get(file));
+    this.timers.delete(file);
+    this.outcomes.delete(file);
+    for (const other of outcome?.diagnostics.keys() ?? []) this.publish(other, other === file ? uri : undefined);
+  }
+
+  private schedule(file: string, delayMs = 0): void {
+    const elapsedMs = this.outcomes.get(file)?.elapsedMs ?? 0;
+    const wait = Math.max(delayMs, elapsedMs > QUICK_CHECK_MS ? Math.min(elapsedMs, MAX_DELAY_MS) : 0);
+    clearTimeout(this.timers.get(file));
+    const run = (): void => {
+      this.timers.delete(file);
+      this.update(file).catch((error) => this.connection.console.error(`Cannot check ${file}: ${error.stack}`));
+    };
+    this.timers.set(file, setTimeout(run, wait));
+  }
+
+  private async update(file: string): Promise<void> {
+    const started = performance.now();
+    const reports = await this.reportsOf(file);
+    if (!this.workspace.documentOf(file)) return;
+    if (!reports) return this.schedule(file);
+    const { scripts, failures } = this.workspace.contentsOf(file);
+    const diagnostics = new Map<string, Diagnostic[]>([[file, []]]);
+    const add = (where: string, diagnostic: Diagnostic): void => {
+      if (!diagnostics.get(where)?.push(diagnostic)) diagnostics.set(where, [diagnostic]);
+    };
+    for (const report of reports) add(report.range.file, toDiagnostic(this.workspace, report));
+    for (const failure of failures) add(failure.location?.file ?? file, failureDiagnostic(failure));
+
+    const previous = this.outcomes.get(file);
+    const files = new Set(scripts.flatMap(({ sources }) => sources.map((source) => source.path)));
+    const kind =
+      scripts.length === 0 ? 'other' : isHostFile(file) ? 'host' : scripts[0].file === file ? 'script' : 'fragment';
+    // The first check also pays for reading the workspace, so it says nothing of the next.
+    this.outcomes.set(file, { diagnostics, files, kind, elapsedMs: previous ? performance.now() - started : 0 });
+    for (const other of new Set([...diagnostics.keys(), ...(previous?.diagnostics.keys() ?? [])])) {
+      if (other === file || !this.outcomes.has(other) || !this.outcomes.get(other)?.files.size) this.publish(other);
+    }
+    if (kind !== previous?.kind) {
+      const status: DocumentStatus = { uri: this.workspace.uriOf(file), kind };
+      void this.connection.sendNotification(DOCUMENT_STATUS_NOTIFICATION, status);
+    }
+    // A new include makes a fragment of a file that is open.
+    if (kind !== 'script') return;
+    for (const other of files) if (this.outcomes.get(other)?.files.has(file) === false) this.schedule(other, 10);
+  }
+
+  /** An open script or fragment shows its own check. Any other file shows what its open users found in it. */
+  private publish(file: string, uri: string = this.workspace.uriOf(file)): void {
+    const own = this.outcomes.get(file);
+    const found = (own?.files.size ? [own] : [...this.outcomes.values()]).flatMap(
+      (outcome) => outcome.diagnostics.get(file) ?? [],
+    );
+    const once = new Map(
+      found.map((diagnostic) => [JSON.stringify([diagnostic.range, diagnostic.message]), diagnostic]),
+    );
+    const version = this.workspace.documentOf(file)?.version;
+    void this.connection.sendDiagnostics({ uri, version, diagnostics: [...once.values()] });
+  }
+}

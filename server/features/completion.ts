@@ -1,0 +1,187 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { type CompletionItem, CompletionItemKind, InsertTextFormat } from 'vscode-languageserver';
+import { toText } from '../../core/bytes';
+import { allCommands, COMMANDS, type Command } from '../../core/catalog/catalog';
+import { expectedAfter } from '../../core/catalog/match-arguments';
+import { spellForHost } from '../../core/hosts/host-edits';
+import { isHostFile } from '../../core/hosts/hosts';
+import { API, type ApiEntry, apiGlobals, apiMembers } from '../../core/lua/api';
+import { isLuaFile } from '../../core/project/survey';
+import { toFileRange } from '../../core/script/locations';
+import type { FileRange } from '../../core/script/script';
+import { isLibrary, SCRIPT_FLAGS } from '../../core/script/shebang';
+import { KEYWORDS, stringContent, type Token } from '../../core/script/tokens';
+import { describeValue, fieldsOf } from '../analysis/describe';
+import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
+import { type Cursor, localsAt, tokensOf, viewOf } from '../editing/view';
+import { commandSyntax, describeCommand } from './descriptions';
+import { functionHeading } from './hover';
+import { markdown } from './markdown';
+import { SNIPPETS } from './snippets';
+
+/** Each item replaces the range with its `insertText`, or else with its label. */
+export interface Completions {
+  range: FileRange;
+  items: CompletionItem[];
+}
+
+export function complete(cursor: Cursor, withSnippets: boolean): Completions {
+  const { script, byte, file, offset } = cursor;
+  const token = tokensOf(script).find((candidate) => candidate.start < byte && isWithin(candidate, byte));
+  const typed = token ? script.bytes.slice(token.start, byte) : '';
+  const replacing = (word: RegExp, items: CompletionItem[]): Completions => {
+    const length = word.exec(typed.slice(-200))?.[0].length ?? 0;
+    return {
+      range: { file, start: length > 0 ? toFileRange(script, byte - length).start : offset, end: offset },
+      items,
+    };
+  };
+  if (token?.kind === 'comment') return replacing(/[^"'/=, ]*$/, inComment(file, typed));
+  if (token?.kind === 'number') return replacing(/$/, []);
+  const site = callSiteAt(cursor);
+  const words = runsCommand(site) && site.current.length === (token ? 1 : 0) ? commandWords(site.earlier) : [];
+  if (token?.kind === 'string') {
+    const inLowerCase = /^.[a-z]/.test(typed) && !/[A-Z]/.test(typed);
+    return replacing(
+      /[\w-]*$/,
+      inLowerCase ? words.map((item) => ({ ...item, insertText: item.label.toLowerCase() })) : words,
+    );
+  }
+  const before = tokensBefore(cursor).slice(0, token ? -1 : undefined);
+  const last = before.at(-1)?.text;
+  if (last === '.' || last === ':') return replacing(/\w*$/, before.length > 1 ? members(cursor, before) : []);
+  if (last === 'function' || last === 'for') return replacing(/$/, []);
+  if (last === 'local') return replacing(/\w*$/, [{ label: 'function', kind: CompletionItemKind.Keyword }]);
+  const quote = words.length > 0 ? spell(cursor, "'") : undefined;
+  const quoted = quote
+    ? words.map((item) => ({ ...item, insertText: quote + item.label + quote, filterText: item.label }))
+    : [];
+  const mayHoldSnippet = withSnippets && !site && /^'\r?\n/.test(spell(cursor, "'\n{}%") ?? '');
+  return replacing(/\w*$/, [...quoted, ...names(cursor), ...(mayHoldSnippet ? snippets() : [])]);
+}
+
+/** Whether what is typed at `byte` would go into the token. */
+function isWithin(token: Token, byte: number): boolean {
+  if (token.kind === 'symbol' || byte > token.end) return false;
+  if (byte < token.end || token.kind === 'name' || token.kind === 'number') return true;
+  if (token.kind === 'comment') return !/^--\[=*\[/.test(token.text);
+  return stringContent(token)?.length === token.text.length - 1;
+}
+
+/** Lua text as it must be typed at the cursor. */
+function spell({ script, file, offset }: Cursor, text: string): string | undefined {
+  if (!isHostFile(script.file)) return text;
+  // In a comment, so that the string still reads as a script.
+  const spelt = spellForHost(script, [{ range: { file, start: offset, end: offset }, text: `--[[${text}]]` }]);
+  return spelt?.[0].text.slice('--[['.length, -']]'.length);
+}
+
+function commandItem(command: Command): CompletionItem {
+  const label = (command.name.split('|').at(-1) ?? '').toUpperCase();
+  return { label, kind: CompletionItemKind.Method, detail: commandSyntax(command), data: { command: command.name } };
+}
+
+/** Documentation is given only for the item that the user looks at: there are hundreds of commands. */
+export function resolveCompletion(item: CompletionItem): CompletionItem {
+  const command = allCommands().find(({ name }) => name === item.data?.command);
+  return command ? { ...item, documentation: describeCommand(command) } : item;
+}
+
+function mayBeCalled({ forbiddenInScripts, subcommands }: Command): boolean {
+  if (!subcommands) return !forbiddenInScripts;
+  return [...subcommands].some(([name, subcommand]) => name !== 'help' && !subcommand.forbiddenInScripts);
+}
+
+/** The commands, subcommands or keywords that may follow some words. */
+function commandWords(earlier: (string | undefined)[]): CompletionItem[] {
+  if (earlier.length === 0) return [...COMMANDS.values()].filter(mayBeCalled).map(commandItem);
+  const command = commandNamed(earlier);
+  if (!command) return [];
+  if (command.subcommands)
+    return earlier.length > 1 ? [] : [...command.subcommands.values()].filter(mayBeCalled).map(commandItem);
+  const detail = commandSyntax(command);
+  return expectedAfter(command, earlier).keywords.map((label) => ({
+    label,
+    kind: CompletionItemKind.EnumMember,
+    detail,
+  }));
+}
+
+function apiItem({ name, kind, signature, summary }: ApiEntry): CompletionItem {
+  const kinds = {
+    function: CompletionItemKind.Function,
+    library: CompletionItemKind.Module,
+    value: CompletionItemKind.Constant,
+  };
+  return {
+    label: name.split('.').at(-1) ?? name,
+    kind: kinds[kind],
+    detail: signature,
+    documentation: markdown(summary),
+  };
+}
+
+function members({ script }: Cursor, before: Token[]): CompletionItem[] {
+  const base = before.length - 2;
+  if (before[base + 1].text === ':')
+    return apiMembers('string')
+      .filter(({ parameters }) => /: string/.test(parameters[0]))
+      .map(apiItem);
+  const library = before[base].kind === 'name' ? apiNameAt(script, before, base) : undefined;
+  if (library && API.get(library)?.kind === 'library') {
+    return apiMembers(library)
+      .filter(({ name }) => !/\._/.test(name) && (isLibrary(script.bytes) || !name.endsWith('.register_function')))
+      .map(apiItem);
+  }
+  const value = valueEndingAt(script, before[base]);
+  const fields = (value ? fieldsOf(value) : []).filter((name) => /^[A-Za-z_]\w*$/.test(name));
+  return fields.map((label) => ({ label, kind: CompletionItemKind.Field }));
+}
+
+function names({ script, byte }: Cursor): CompletionItem[] {
+  const view = viewOf(script);
+  const locals = (view ? localsAt(view, script, byte) : []).map((variable): CompletionItem => {
+    const heading = functionHeading(variable);
+    const value = variable.declaration && view?.analysis.valueOf(variable.declaration);
+    const kind = heading ? CompletionItemKind.Function : CompletionItemKind.Variable;
+    return { label: variable.name, kind, detail: heading ?? (value && describeValue(value)) };
+  });
+  const hidden = new Set([...locals.map(({ label }) => label), ...(isLibrary(script.bytes) ? ['KEYS', 'ARGV'] : [])]);
+  return [
+    ...locals,
+    ...apiGlobals()
+      .filter(({ name }) => !hidden.has(name))
+      .map(apiItem),
+    ...[...KEYWORDS].map((label) => ({ label, kind: CompletionItemKind.Keyword })),
+  ];
+}
+
+function snippets(): CompletionItem[] {
+  const { Snippet } = CompletionItemKind;
+  return SNIPPETS.map(({ label, detail, body }) => ({
+    label,
+    detail,
+    kind: Snippet,
+    insertText: body,
+    insertTextFormat: InsertTextFormat.Snippet,
+  }));
+}
+
+/** The flags of a shebang, and the path of an include. */
+function inComment(file: string, typed: string): CompletionItem[] {
+  if (/^#!lua .*flags=[\w,-]*$/.test(typed))
+    return SCRIPT_FLAGS.map((label) => ({ label, kind: CompletionItemKind.EnumMember }));
+  const request = /^---?\s*@include\s*["']([^"']*)$/.exec(typed)?.[1];
+  if (request === undefined) return [];
+  const folder = path.resolve(path.dirname(file), toText(request.slice(0, request.lastIndexOf('/') + 1)));
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry): CompletionItem[] => {
+      if (entry.isDirectory()) return [{ label: entry.name, kind: CompletionItemKind.Folder }];
+      const isOther = isLuaFile(entry.name) && path.join(folder, entry.name) !== file;
+      return isOther ? [{ label: entry.name.slice(0, -'.lua'.length), kind: CompletionItemKind.File }] : [];
+    });
+  } catch {
+    return [];
+  }
+}

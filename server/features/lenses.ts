@@ -1,0 +1,35 @@
+import type { CodeLens, Range } from 'vscode-languageserver';
+import { isComplete, isHostFile } from '../../core/hosts/hosts';
+import { toFileRange } from '../../core/script/locations';
+import type { FileRange, Script } from '../../core/script/script';
+import { isLibrary } from '../../core/script/shebang';
+import { inferSignature } from '../../core/script/signature';
+import { DEBUG_COMMAND, RUN_COMMAND, type ScriptReference } from '../protocol';
+
+/** Where a script starts in its own file. */
+export function startOf(script: Script): FileRange {
+  const start = isHostFile(script.file) ? script.segments[0].source.start : 0;
+  return { file: script.file, start, end: start };
+}
+
+export function referenceTo(script: Script, uri: string): ScriptReference {
+  return isHostFile(script.file) ? { uri, offset: startOf(script).start } : { uri };
+}
+
+/** Run and Debug, above a script or above each function of a library. */
+export function lensesOf(script: Script, uri: string, toRange: (range: FileRange) => Range): CodeLens[] {
+  if (isHostFile(script.file) && !isComplete(script)) return [];
+  const pair = (place: FileRange, reference: ScriptReference, suffix = ''): CodeLens[] =>
+    Object.entries({ Run: RUN_COMMAND, Debug: DEBUG_COMMAND }).map(([verb, command]) => ({
+      range: toRange(place),
+      // VS Code draws `$(name)` in a title as an icon.
+      command: { title: verb + suffix.replaceAll('$(', '\\$('), command, arguments: [reference] },
+    }));
+  const reference = referenceTo(script, uri);
+  const functions = isLibrary(script.bytes) ? inferSignature(script).functions : [];
+  if (functions.length === 0) return pair(startOf(script), reference);
+  return functions.flatMap(({ name, offset }) => {
+    const place = toFileRange(script, offset);
+    return pair(place.file === script.file ? place : startOf(script), { ...reference, functionName: name }, ` ${name}`);
+  });
+}

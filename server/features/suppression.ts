@@ -1,0 +1,32 @@
+import { isHostFile } from '../../core/hosts/hosts';
+import { sourceOf, toFileRange, toScriptOffset } from '../../core/script/locations';
+import { tokenize } from '../../core/script/tokens';
+import type { Fix } from '../analysis/finding';
+import type { Report } from '../lint/check-script';
+
+/** The fixes that silence a finding's rule, on its line and in its whole file. */
+export function suppressionFixes({ script, rule, range }: Report): Fix[] {
+  if (rule === 'syntax') return [];
+  const inHost = isHostFile(script.file);
+  const lua = inHost ? script.bytes : (sourceOf(script, range.file)?.text ?? '');
+  const offset = inHost ? (toScriptOffset(script, range.file, range.start) ?? 0) : range.start;
+  const insertion = (title: string, at: number, text: string): Fix => {
+    const place = inHost ? toFileRange(script, at) : { file: range.file, start: at, end: at };
+    return { title, certain: false, edits: [{ range: place, text }] };
+  };
+
+  const fixes: Fix[] = [];
+  const top = lua.startsWith('#!') ? lua.indexOf('\n') + 1 : inHost && lua.startsWith('\n') ? 1 : 0;
+  const lineStart =
+    offset === 0 ? 0 : Math.max(lua.lastIndexOf('\n', offset - 1), lua.lastIndexOf('\r', offset - 1)) + 1;
+  // A comment cannot go before a shebang, or into a long string.
+  if (lineStart >= top && !tokenize(lua).some(({ start, end }) => start < lineStart && lineStart < end)) {
+    const indentation = /^[ \t]*/.exec(lua.slice(lineStart, offset))?.[0] ?? '';
+    const comment = `-- redis-lua-ignore ${rule}\n${indentation}`;
+    fixes.push(insertion(`Ignore ${rule} on this line`, lineStart + indentation.length, comment));
+  }
+  fixes.push(
+    insertion(`Ignore ${rule} in this ${inHost ? 'script' : 'file'}`, top, `-- redis-lua-ignore-file ${rule}\n`),
+  );
+  return fixes;
+}

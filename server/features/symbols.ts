@@ -1,0 +1,49 @@
+import type { Node } from 'luaparse';
+import { type DocumentSymbol, type Range, SymbolKind } from 'vscode-languageserver';
+import { toText } from '../../core/bytes';
+import { childrenOf, isCall } from '../../core/lua/syntax-tree';
+import { findRegistrations } from '../../core/script/registrations';
+import type { FileRange, Script } from '../../core/script/script';
+import { codeTokens } from '../../core/script/tokens';
+import { isStandIn } from '../editing/mend';
+import { rangeIn, viewOf } from '../editing/view';
+
+/** The functions and locals that a script declares in one of its files. */
+export function symbolsOf(script: Script, file: string, toRange: (range: FileRange) => Range): DocumentSymbol[] {
+  const view = viewOf(script);
+  if (!view) return [];
+  const { bytes } = view.script;
+  const registered = new Map(findRegistrations(codeTokens(bytes)).map(({ offset, name }) => [offset, name]));
+
+  const symbol = (name: string, kind: SymbolKind, whole: Node, label: Node, inside: Node[]): DocumentSymbol[] => {
+    const children = inside.flatMap(collect);
+    const [range, selection] = [rangeIn(view, whole), rangeIn(view, label)];
+    if (range.file !== file || selection.file !== file || isStandIn(name) || name.trim() === '') return children;
+    // Editors refuse a symbol whose name is outside its range, as an include within a statement would make it.
+    const around = { file, start: Math.min(range.start, selection.start), end: Math.max(range.end, selection.end) };
+    return [{ name, kind, range: toRange(around), selectionRange: toRange(selection), children }];
+  };
+
+  function collect(node: Node): DocumentSymbol[] {
+    if (node.type === 'FunctionDeclaration' && node.identifier) {
+      return symbol(
+        toText(bytes.slice(...node.identifier.range)),
+        SymbolKind.Function,
+        node,
+        node.identifier,
+        node.body,
+      );
+    }
+    if (node.type === 'LocalStatement') {
+      return node.variables.flatMap((name, at) => {
+        const kind = node.init[at]?.type === 'FunctionDeclaration' ? SymbolKind.Function : SymbolKind.Variable;
+        return symbol(name.name, kind, node.variables.length > 1 ? name : node, name, node.init.slice(at, at + 1));
+      });
+    }
+    const name = isCall(node) ? registered.get(node.range[0]) : undefined;
+    if (isCall(node) && name) return symbol(toText(name), SymbolKind.Method, node, node.base, childrenOf(node));
+    return childrenOf(node).flatMap(collect);
+  }
+
+  return collect(view.analysis.chunk);
+}

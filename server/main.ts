@@ -1,0 +1,107 @@
+// The language server. VS Code starts it with --node-ipc; anywhere else it speaks over stdio.
+import {
+  type ClientCapabilities,
+  CodeActionKind,
+  createConnection,
+  DidChangeWatchedFilesNotification,
+  type ServerCapabilities,
+  TextDocumentSyncKind,
+  TextDocuments,
+} from 'vscode-languageserver/node';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
+import { isHostFile } from '../core/hosts/hosts';
+import { PROJECT_FILE } from '../core/project/project';
+import { version } from '../package.json';
+import { codeActions, FIX_ALL } from './code-actions';
+import { Diagnostics } from './diagnostics';
+import { answerRequests } from './requests';
+import { Workspace } from './workspace';
+
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+  completionProvider: { triggerCharacters: ['.', ':', "'", '"', '/'], resolveProvider: true },
+  signatureHelpProvider: { triggerCharacters: ['(', ','] },
+  hoverProvider: true,
+  definitionProvider: true,
+  referencesProvider: true,
+  renameProvider: { prepareProvider: true },
+  documentSymbolProvider: true,
+  inlayHintProvider: true,
+  codeLensProvider: {},
+  codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL] },
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+};
+
+const connection = process.argv.includes('--node-ipc')
+  ? createConnection()
+  : createConnection(process.stdin, process.stdout);
+const documents = new TextDocuments(TextDocument);
+const workspace = new Workspace();
+const diagnostics = new Diagnostics(connection, workspace);
+let client: ClientCapabilities = {};
+
+function pathsOf(places: { uri: string }[]): string[] {
+  return places.map(({ uri }) => URI.parse(uri)).flatMap(({ scheme, fsPath }) => (scheme === 'file' ? [fsPath] : []));
+}
+
+function filesChanged(files: string[]): void {
+  for (const file of files) workspace.fileChanged(file);
+  if (files.every(isHostFile)) return;
+  diagnostics.refreshAll();
+  // The client may be gone or busy; it asks again with the next edit.
+  if (client.workspace?.codeLens?.refreshSupport) connection.sendRequest('workspace/codeLens/refresh').catch(() => {});
+}
+
+connection.onInitialize(({ capabilities, workspaceFolders, rootUri }) => {
+  client = capabilities;
+  workspace.folders = pathsOf(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : []));
+  // LSP allows rename options only to a client that can prepare a rename.
+  const renameProvider = client.textDocument?.rename?.prepareSupport ? CAPABILITIES.renameProvider : true;
+  return { capabilities: { ...CAPABILITIES, renameProvider }, serverInfo: { name: 'redis-lua', version } };
+});
+
+connection.onInitialized(() => {
+  if (client.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
+    const watchers = ['**/*.lua', '**/*.test.yaml', `**/${PROJECT_FILE}`].map((globPattern) => ({ globPattern }));
+    connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch(() => {});
+  }
+  if (client.workspace?.workspaceFolders) {
+    connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+      const gone = pathsOf(removed);
+      workspace.folders = [...workspace.folders.filter((folder) => !gone.includes(folder)), ...pathsOf(added)];
+    });
+  }
+});
+
+documents.onDidChangeContent(({ document }) => {
+  const file = workspace.fileOf(document);
+  workspace.setDocument(file, document);
+  diagnostics.edited(file);
+});
+
+documents.onDidClose(({ document }) => {
+  const file = workspace.fileOf(document);
+  workspace.setDocument(file, undefined);
+  diagnostics.closed(file, document.uri);
+  filesChanged([file]);
+});
+
+// For editors that watch no files.
+documents.onDidSave(({ document }) => filesChanged([workspace.fileOf(document)]));
+connection.onDidChangeWatchedFiles(({ changes }) => filesChanged(pathsOf(changes)));
+
+connection.onCodeAction(async (params) => {
+  const document = documents.get(params.textDocument.uri);
+  const reports = document && (await diagnostics.reportsOf(workspace.fileOf(document)));
+  return document && reports ? codeActions(workspace, document, params, reports) : [];
+});
+
+answerRequests(
+  connection,
+  documents,
+  workspace,
+  () => client.textDocument?.completion?.completionItem?.snippetSupport === true,
+);
+documents.listen(connection);
+connection.listen();

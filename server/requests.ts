@@ -1,0 +1,180 @@
+import {
+  type Connection,
+  InlayHintKind,
+  type Location,
+  LSPErrorCodes,
+  Range,
+  ResponseError,
+  type TextDocumentPositionParams,
+  type TextDocuments,
+} from 'vscode-languageserver';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { sha1 } from '../core/bytes';
+import { isComplete, isHostFile } from '../core/hosts/hosts';
+import { findScripts } from '../core/project/find-scripts';
+import { locateRange, sourceOf, toFileRange } from '../core/script/locations';
+import type { Script } from '../core/script/script';
+import { inferSignature } from '../core/script/signature';
+import { isUserError } from '../core/user-error';
+import { toWorkspaceEdit } from './code-actions';
+import { type Cursor, cursorIn, tokenAt } from './editing/view';
+import { complete, resolveCompletion } from './features/completion';
+import { hover } from './features/hover';
+import { namedInputs } from './features/input-names';
+import { lensesOf, referenceTo, startOf } from './features/lenses';
+import { metaFile } from './features/meta-file';
+import {
+  type Binding,
+  bindingAt,
+  checkRename,
+  includeAt,
+  linkedBindings,
+  type Occurrence,
+  occurrencesOf,
+} from './features/references';
+import { signatureHelp } from './features/signature-help';
+import { symbolsOf } from './features/symbols';
+import { META_FILE_REQUEST, SCRIPTS_REQUEST, type WorkspaceScript } from './protocol';
+import type { Workspace } from './workspace';
+
+/** Answers the requests that only read: each finds its scripts, asks a feature, and turns offsets into positions. */
+export function answerRequests(
+  connection: Connection,
+  documents: TextDocuments<TextDocument>,
+  workspace: Workspace,
+  takesSnippets: () => boolean,
+): void {
+  function atCursor<Params extends TextDocumentPositionParams, Result>(
+    answer: (cursor: Cursor, params: Params) => Result | undefined,
+  ): (params: Params) => Result | null {
+    return (params) => {
+      const document = documents.get(params.textDocument.uri);
+      const cursor = document && workspace.cursorAt(document, params.position);
+      return (cursor && answer(cursor, params)) ?? null;
+    };
+  }
+
+  /** A fragment is shown as it is in the first script that uses it. */
+  function inEachScript<Item>(uri: string, answer: (script: Script, file: string) => Item[]): Item[] {
+    const document = documents.get(uri);
+    if (!document) return [];
+    const file = workspace.fileOf(document);
+    const { scripts } = workspace.contentsOf(file);
+    return scripts.slice(0, isHostFile(file) ? undefined : 1).flatMap((script) => answer(script, file));
+  }
+
+  function linked(cursor: Cursor): Binding[] {
+    const binding = bindingAt(cursor);
+    return binding
+      ? linkedBindings(binding, (file) => workspace.usersOf(file).map((user) => workspace.survey.load(user)))
+      : [];
+  }
+
+  function toLocation({ view, range }: Occurrence): Location {
+    return { uri: workspace.uriOf(range.file), range: workspace.toRange(view.script, range) };
+  }
+
+  connection.onCompletion(
+    atCursor((cursor, { context }) => {
+      const completions = complete(cursor, takesSnippets());
+      const range = workspace.toRange(cursor.script, completions.range);
+      // A quote that closes a string, or the second dot of `..`, is no reason to list every name.
+      const isIdle = context?.triggerCharacter && completions.items.some(({ label }) => label === 'while');
+      const items = isIdle ? [] : completions.items;
+      return items.map(({ insertText, ...item }) => ({
+        ...item,
+        textEdit: { range, newText: insertText ?? item.label },
+      }));
+    }),
+  );
+  connection.onCompletionResolve(resolveCompletion);
+  connection.onSignatureHelp(atCursor(signatureHelp));
+
+  connection.onHover(
+    atCursor((cursor) => {
+      const found = hover(cursor);
+      return found && { contents: found.contents, range: workspace.toRange(cursor.script, found.range) };
+    }),
+  );
+
+  connection.onDefinition(({ textDocument: { uri }, position }) => {
+    const document = documents.get(uri);
+    if (!document) return null;
+    const file = workspace.fileOf(document);
+    const offset = workspace.offsetIn(document, position);
+    const { scripts } = workspace.contentsOf(file);
+    const source = scripts[0] && !isHostFile(file) ? sourceOf(scripts[0], file) : undefined;
+    const included = source && includeAt(source, offset);
+    if (included) return [{ uri: workspace.uriOf(included), range: Range.create(0, 0, 0, 0) }];
+    // A name in a fragment may be declared by each script that uses it.
+    const bindings = scripts.flatMap((script) => {
+      const cursor = cursorIn([script], file, offset);
+      return (cursor && bindingAt(cursor)) ?? [];
+    });
+    return occurrencesOf(bindings)
+      .filter(({ isDeclaration }) => isDeclaration)
+      .map(toLocation);
+  });
+
+  connection.onReferences(
+    atCursor((cursor, { context }) =>
+      occurrencesOf(linked(cursor))
+        .filter(({ isDeclaration }) => context.includeDeclaration || !isDeclaration)
+        .map(toLocation),
+    ),
+  );
+
+  connection.onPrepareRename(
+    atCursor((cursor) => {
+      const token = bindingAt(cursor) && tokenAt(cursor);
+      return token && workspace.toRange(cursor.script, toFileRange(cursor.script, token.start, token.end));
+    }),
+  );
+
+  connection.onRenameRequest(
+    atCursor((cursor, { newName }) => {
+      const bindings = linked(cursor);
+      if (bindings.length === 0) return undefined;
+      try {
+        checkRename(bindings, newName);
+      } catch (error) {
+        throw isUserError(error) ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
+      }
+      const edits = occurrencesOf(bindings).map(({ view, range }) => ({ script: view.script, range, text: newName }));
+      return toWorkspaceEdit(workspace, edits);
+    }),
+  );
+
+  connection.onDocumentSymbol(({ textDocument: { uri } }) =>
+    inEachScript(uri, (script, file) => symbolsOf(script, file, (range) => workspace.toRange(script, range))),
+  );
+
+  connection.onCodeLens(({ textDocument: { uri } }) =>
+    inEachScript(uri, (script, file) =>
+      script.file === file ? lensesOf(script, uri, (range) => workspace.toRange(script, range)) : [],
+    ),
+  );
+
+  connection.languages.inlayHint.on(({ textDocument: { uri }, range: wanted }) =>
+    inEachScript(uri, (script, file) =>
+      namedInputs(script).flatMap(({ name, start, end, isEvident }) => {
+        const range = toFileRange(script, start, end);
+        if (isEvident || range.file !== file) return [];
+        const position = workspace.toRange(script, range).end;
+        if (position.line < wanted.start.line || position.line > wanted.end.line) return [];
+        return { position, label: name, kind: InlayHintKind.Parameter, paddingLeft: true };
+      }),
+    ),
+  );
+
+  connection.onRequest(META_FILE_REQUEST, metaFile);
+
+  connection.onRequest(SCRIPTS_REQUEST, (): WorkspaceScript[] =>
+    findScripts(workspace.folders, workspace.read, workspace.survey).map((script) => ({
+      ...referenceTo(script, workspace.uriOf(script.file)),
+      line: locateRange(script, startOf(script)).line - 1,
+      sha: isComplete(script) ? sha1(script.bytes) : undefined,
+      functions: inferSignature(script).functions.map(({ name }) => name),
+    })),
+  );
+}

@@ -1,0 +1,176 @@
+import path from 'node:path';
+import type { Position, Range } from 'vscode-languageserver';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
+import { toBytes } from '../core/bytes';
+import { findHostScripts, isHostFile } from '../core/hosts/hosts';
+import { isRedisLua, mentionsRedis } from '../core/project/detect';
+import { defaultProject, findProject, type Project } from '../core/project/project';
+import { isLuaFile, Survey } from '../core/project/survey';
+import { positionIn } from '../core/script/lines';
+import { scriptFromBytes } from '../core/script/load';
+import { sourceLines, sourceOf } from '../core/script/locations';
+import type { FileRange, Script } from '../core/script/script';
+import { isFile, type ReadText } from '../core/script/source';
+import { isUserError, type UserError } from '../core/user-error';
+import { type Cursor, cursorIn } from './editing/view';
+
+/** Each keystroke in a fragment checks it within this many of its users at most. `redis-lua lint` checks all. */
+export const MAX_LIVE_USERS = 50;
+
+const HOST_ENDINGS = new Map(
+  Object.entries({
+    javascript: 'js',
+    javascriptreact: 'js',
+    typescript: 'ts',
+    typescriptreact: 'ts',
+    python: 'py',
+    go: 'go',
+    ruby: 'rb',
+    java: 'java',
+    csharp: 'cs',
+    php: 'php',
+  }),
+);
+
+/** What an open document is to us. */
+export interface Contents {
+  /** The script that it is, the scripts that it is a fragment of, or the scripts in its strings. */
+  scripts: Script[];
+  hasAllUsers: boolean;
+  project: Project;
+  /** What kept the document, or its project file, from being read. */
+  failures: UserError[];
+}
+
+/** The open documents, and the scripts that they make together with the files on disk. */
+export class Workspace {
+  folders: string[] = [];
+  private readonly documents = new Map<string, TextDocument>();
+  private readonly contents = new Map<string, Contents>();
+  private readonly projectFailures = new WeakMap<Project, UserError>();
+  readonly read: ReadText = (file) => this.documents.get(file)?.getText();
+  readonly survey = new Survey(this.read, (folder) => this.projectOrDefault(folder));
+
+  /** A broken project file is reported, and the scripts are still checked. */
+  private projectOrDefault(folder: string): Project {
+    try {
+      return findProject(folder, this.read);
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+      const project = defaultProject(folder);
+      this.projectFailures.set(project, error);
+      return project;
+    }
+  }
+
+  /** A document's path. One that is not on disk goes by its URI, with an ending that tells its language. */
+  fileOf({ uri, languageId }: TextDocument): string {
+    const { scheme, fsPath } = URI.parse(uri);
+    const ending = HOST_ENDINGS.get(languageId);
+    if (scheme === 'file' && (!ending || isHostFile(fsPath))) return fsPath;
+    return `${uri}.${ending ?? 'lua'}`;
+  }
+
+  uriOf(file: string): string {
+    return this.documents.get(file)?.uri ?? URI.file(file).toString();
+  }
+
+  documentOf(file: string): TextDocument | undefined {
+    return this.documents.get(file);
+  }
+
+  openFiles(): string[] {
+    return [...this.documents.keys()];
+  }
+
+  setDocument(file: string, document: TextDocument | undefined): void {
+    if (document) this.documents.set(file, document);
+    else this.documents.delete(file);
+    this.fileChanged(file);
+  }
+
+  fileChanged(file: string): void {
+    if (isHostFile(file)) {
+      this.contents.delete(file);
+      return;
+    }
+    this.contents.clear();
+    this.survey.forgetContents();
+    if (path.isAbsolute(file) && this.isLua(file)) this.survey.refresh(file);
+  }
+
+  private isLua(file: string): boolean {
+    return isLuaFile(file) || this.documents.get(file)?.languageId === 'lua';
+  }
+
+  contentsOf(file: string): Contents {
+    const contents = this.contents.get(file) ?? this.readContents(file);
+    if (this.documents.has(file)) this.contents.set(file, contents);
+    return contents;
+  }
+
+  private readContents(file: string): Contents {
+    const text = this.read(file) ?? '';
+    const isOnDisk = path.isAbsolute(file);
+    const project = isOnDisk
+      ? this.survey.project(file)
+      : this.survey.project(path.join(this.folders[0] ?? '', 'untitled'));
+    const contents: Contents = { scripts: [], hasAllUsers: true, project, failures: [] };
+    try {
+      if (isHostFile(file)) {
+        contents.scripts = findHostScripts(file, text.replace(/^\ufeff/, ''));
+      } else if (!isOnDisk) {
+        const script = scriptFromBytes(toBytes(text), file);
+        contents.scripts = isRedisLua(script.bytes) ? [script] : [];
+      } else if (this.isLua(file)) {
+        const users = this.usersOf(file);
+        const failure = this.survey.failureOf(file);
+        if (failure) throw failure;
+        const roots = users.length > 0 ? users.slice(0, MAX_LIVE_USERS) : this.survey.isScript(file) ? [file] : [];
+        contents.scripts = roots.map((root) => this.survey.load(root));
+        contents.hasAllUsers = users.length <= MAX_LIVE_USERS;
+      }
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+      if (mentionsRedis(text)) contents.failures.push(error);
+    }
+    const projectFailure = this.projectFailures.get(project);
+    if (projectFailure && contents.scripts.length > 0) contents.failures.push(projectFailure);
+    return contents;
+  }
+
+  /** The scripts that a Lua file is a fragment of, open ones first. */
+  usersOf(file: string): string[] {
+    const folder = this.folders.find((root) => file.startsWith(root + path.sep));
+    this.survey.addSurroundings(path.dirname(file), folder);
+    // Editors do not tell of the files in a folder that was deleted or renamed.
+    const users = this.survey.usersOf(file).filter((user) => this.documents.has(user) || isFile(user));
+    return users.sort((a, b) => Number(this.documents.has(b)) - Number(this.documents.has(a)));
+  }
+
+  /** Some editors keep a BOM in a document's text, where our offsets leave it out. */
+  private bomLength(document: TextDocument): number {
+    return document.getText().startsWith('\ufeff') ? 1 : 0;
+  }
+
+  offsetIn(document: TextDocument, position: Position): number {
+    return Math.max(0, document.offsetAt(position) - this.bomLength(document));
+  }
+
+  cursorAt(document: TextDocument, position: Position): Cursor | undefined {
+    const file = this.fileOf(document);
+    return cursorIn(this.contentsOf(file).scripts, file, this.offsetIn(document, position));
+  }
+
+  toRange(script: Script | undefined, { file, start, end }: FileRange): Range {
+    const document = this.documents.get(file);
+    const source = document ? undefined : script && sourceOf(script, file);
+    const toPosition = (offset: number): Position => {
+      if (document) return document.positionAt(offset + this.bomLength(document));
+      const { line, column } = positionIn(source ? sourceLines(source) : [0], offset);
+      return { line: line - 1, character: column - 1 };
+    };
+    return { start: toPosition(start), end: toPosition(end) };
+  }
+}

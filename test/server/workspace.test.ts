@@ -1,0 +1,130 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect, it, onTestFinished } from 'vitest';
+import { sha1 } from '../../core/bytes';
+import schema from '../../schemas/project.schema.json';
+import { META_FILE_REQUEST, SCRIPTS_REQUEST } from '../../server/protocol';
+import { RULES } from '../../server/rules/rules';
+import { writeFiles } from '../support/folders';
+import { startLanguageServer, uriOf } from '../support/language-client';
+import { lacks, programPath } from '../support/programs';
+
+async function workspaceWith(files) {
+  const at = writeFiles(files);
+  const server = await startLanguageServer(at());
+  onTestFinished(server.stop);
+  return { at, server, show: (name, text = files[name]) => server.show(uriOf(at(name)), text) };
+}
+
+const codes = (diagnostics) => diagnostics.map(({ code }) => code);
+const has = (code) => (diagnostics) => codes(diagnostics).includes(code);
+const none = (diagnostics) => diagnostics.length === 0;
+
+const USER = 'local rcall = redis.call\n--- @include "lib/has"\nreturn has(KEYS[1])';
+const SHARED = {
+  'a.lua': USER,
+  'b.lua': USER,
+  'lib/has.lua': "local function has(key)\n  if rcall('EXISTS', key) then return 1 end\nend",
+};
+
+it('checks a fragment within its users, and links each finding to its rule', async () => {
+  const { show } = await workspaceWith(SHARED);
+  const found = await show('lib/has.lua').diagnostics();
+  expect(found).toMatchObject([{ code: 'integer-truthiness', severity: 2, range: { start: { line: 1 } } }]);
+  const link = new URL(found[0].codeDescription.href);
+  expect(readFileSync(fileURLToPath(link), 'utf8')).toMatch(new RegExp(`^#+ \`?${link.hash.slice(1)}\\b`, 'm'));
+});
+
+it('shows what a script finds in a closed fragment, until the script is closed', async () => {
+  const { at, server, show } = await workspaceWith(SHARED);
+  show('a.lua');
+  expect(await server.diagnostics(uriOf(at('lib/has.lua')))).toHaveLength(1);
+  await server.close(uriOf(at('a.lua')));
+  await server.diagnostics(uriOf(at('lib/has.lua')), none);
+});
+
+it('checks a script again when its include changes, in the editor or on disk', async () => {
+  const { at, server, show } = await workspaceWith({ 'a.lua': USER, 'lib/other.lua': '' });
+  const script = show('a.lua');
+  expect((await script.diagnostics()).map(({ message }) => message).join()).toMatch(/missing include/);
+  writeFileSync(at('lib/has.lua'), SHARED['lib/has.lua']);
+  await server.changedOnDisk(at('lib/has.lua'));
+  await script.diagnostics(none);
+  show('lib/has.lua', '');
+  await script.diagnostics(has('undefined-global'));
+});
+
+it('follows the project file, and reports a broken one', async () => {
+  const { at, server, show } = await workspaceWith({ 'a.lua': "return redis.call('GET', 'k')" });
+  const script = show('a.lua');
+  const configure = (text) => {
+    writeFileSync(at('.redis-lua.json'), text);
+    return server.changedOnDisk(at('.redis-lua.json'));
+  };
+  await script.diagnostics(has('undeclared-key'));
+  await configure('{ "rules": { "undeclared-key": "off" } }');
+  await script.diagnostics(none);
+  await configure('{\n  "rulse": {} }');
+  expect(await server.diagnostics(uriOf(at('.redis-lua.json')))).toMatchObject([
+    { range: { start: { line: 1, character: 2 } } },
+  ]);
+  await script.diagnostics(has('undeclared-key'));
+});
+
+it('compares a script with its case file', async () => {
+  const { at, server, show } = await workspaceWith({ 'a.lua': 'return {KEYS[1], KEYS[2]}' });
+  const script = show('a.lua');
+  await script.diagnostics(none);
+  writeFileSync(at('a.test.yaml'), 'cases:\n  - name: one\n    keys: [k]\n    reply: 1\n');
+  await server.changedOnDisk(at('a.test.yaml'));
+  await script.diagnostics(has('input-mismatch'));
+});
+
+it('goes to a definition in a fragment, and to the file of an include', async () => {
+  const { at, show } = await workspaceWith(SHARED);
+  const uri = uriOf(at('lib/has.lua'));
+  expect(await show('a.lua', USER.replace('has(', 'h‸as(')).ask('definition')).toMatchObject([
+    { uri, range: { start: { character: 15 } } },
+  ]);
+  expect(await show('a.lua', USER.replace('lib/', 'l‸ib/')).ask('definition')).toMatchObject([{ uri }]);
+  const paths = await show('a.lua', USER.replace('lib/has', 'lib/‸')).ask('completion');
+  expect(paths.map(({ label }) => label)).toEqual(['has']);
+});
+
+it('renames a local in every script that shares a fragment which uses it', async () => {
+  const { at, show } = await workspaceWith({ ...SHARED, 'c.lua': 'local rcall = redis.call' });
+  const script = show('a.lua', USER.replace('rcall', 'rc‸all'));
+  const { changes } = await script.ask('rename', { newName: 'call' });
+  expect(Object.keys(changes).sort()).toEqual(Object.keys(SHARED).map((name) => uriOf(at(name))));
+  expect(await script.ask('references', { context: { includeDeclaration: false } })).toHaveLength(1);
+});
+
+it("lists the workspace's scripts", async () => {
+  const { at, server } = await workspaceWith({ ...SHARED, 'app.py': '\nA = "return KEYS[1]"', 'game.lua': 'print(1)' });
+  expect(await server.connection.sendRequest(SCRIPTS_REQUEST)).toMatchObject([
+    { uri: uriOf(at('a.lua')), line: 0 },
+    { uri: uriOf(at('app.py')), line: 1, offset: 6, sha: sha1('return KEYS[1]') },
+    { uri: uriOf(at('b.lua')) },
+  ]);
+});
+
+it('has each rule in the schema of the project file', () => {
+  expect(Object.keys(schema.properties.rules.properties).sort()).toEqual(RULES.map(({ id }) => id).sort());
+});
+
+it.skipIf(lacks('lua-language-server'))('gives a meta file that teaches lua-language-server the API', async () => {
+  const { at, server } = await workspaceWith({
+    '.luarc.json': '{ "runtime.version": "Lua 5.1" }',
+    'a.lua': `redis.log(redis.LOG_NOTICE, cjson.encode({ bit.band(1, 2) }))
+local a, b = struct.unpack('bb', ARGV[1])
+return redis.call('SET', KEYS[1], a, b, 1), misspelt
+`,
+  });
+  const { name, text } = await server.connection.sendRequest(META_FILE_REQUEST);
+  writeFileSync(at(name), text);
+  const options = ['--check', at(), '--check_format=json', `--logpath=${at('../log')}`, `--metapath=${at('../meta')}`];
+  expect(() => execFileSync(programPath('lua-language-server'), options)).toThrow();
+  const problems = Object.values(JSON.parse(readFileSync(at('../log/check.json'), 'utf8'))).flat();
+  expect(problems.map(({ message }) => message)).toEqual(['Undefined global `misspelt`.']);
+});
