@@ -1,5 +1,7 @@
 /** Wide enough for a shallow tree, and narrow enough that moving a node's items costs little. */
 const NODE_WIDTH = 64;
+/** Growing an array sets room aside for 16 more items, so one as short as this is copied instead. */
+const EXACT_WIDTH = 8;
 
 /** A leaf holds items. A branch holds children, and in `items` the first item under each. */
 interface Node<T> {
@@ -46,11 +48,17 @@ export class RankedTree<T> {
     }
   }
 
+  /** Replaces the items, in O(n). They must be in order. */
+  load(items: T[]): void {
+    let level = chunks(items).map((part): Node<T> => ({ items: part, children: undefined, size: part.length }));
+    while (level.length > 1) level = chunks(level).map(branch);
+    this.root = level[0] ?? { items: [], children: undefined, size: 0 };
+  }
+
   insert(item: T): void {
     const { root } = this;
     const sibling = this.insertUnder(root, item);
-    if (!sibling) return;
-    this.root = { items: [root.items[0], sibling.items[0]], children: [root, sibling], size: root.size + sibling.size };
+    if (sibling) this.root = branch([root, sibling]);
   }
 
   /** Removes an item that is in the tree. */
@@ -89,9 +97,8 @@ export class RankedTree<T> {
       if (!sibling) return undefined;
       items.splice(child + 1, 0, sibling.items[0]);
       children.splice(child + 1, 0, sibling);
-    } else if (items.length === 0) {
-      // Growing an empty array would set room aside for 17 items.
-      node.items = [item];
+    } else if (items.length < EXACT_WIDTH) {
+      node.items = items.toSpliced(at + 1, 0, item);
     } else {
       items.push(item);
       for (let slot = items.length - 1; slot > at + 1; slot--) items[slot] = items[slot - 1];
@@ -129,13 +136,24 @@ export function leadingRun<T>(items: readonly T[], test: (item: T) => boolean): 
   return low;
 }
 
+function branch<T>(children: Node<T>[]): Node<T> {
+  const size = children.reduce((sum, child) => sum + child.size, 0);
+  return { items: children.map((child) => child.items[0]), children, size };
+}
+
+function chunks<T>(all: T[]): T[][] {
+  const length = Math.ceil(all.length / NODE_WIDTH);
+  return Array.from({ length }, (_, at) => all.slice(at * NODE_WIDTH, (at + 1) * NODE_WIDTH));
+}
+
 function split<T>(node: Node<T>): Node<T> {
   const half = NODE_WIDTH / 2;
   const items = node.items.splice(half);
-  const children = node.children?.splice(half);
-  const size = children ? children.reduce((sum, child) => sum + child.size, 0) : items.length;
-  node.size -= size;
-  return { items, children, size };
+  const sibling = node.children
+    ? branch(node.children.splice(half))
+    : { items, children: undefined, size: items.length };
+  node.size -= sibling.size;
+  return sibling;
 }
 
 function collect<T>({ items, children }: Node<T>, start: number, end: number, found: T[]): void {

@@ -30,7 +30,9 @@ export class SortedSetValue implements Value {
     const set = new SortedSetValue();
     set.expect(entries.length, settings);
     if (entries.some(({ member }) => member.length > settings['zset-max-listpack-value'])) set.encoding = 'skiplist';
-    for (const { member, score } of entries) set.set(member, score, settings);
+    const stored = set.encoding === 'listpack' ? entries.map(({ member, score }) => set.entry(member, score)) : entries;
+    set.order.load(stored.toSorted(compareScored));
+    if (set.size > LARGEST_UNINDEXED) set.index = indexOf(stored);
     return set;
   }
 
@@ -77,8 +79,7 @@ export class SortedSetValue implements Value {
     if (old) this.order.delete(old);
     else if (member.length > settings['zset-max-listpack-value']) this.encoding = 'skiplist';
     else this.expect(this.size + 1, settings);
-    // A listpack stores whole scores as integers, which have no negative zero.
-    const entry = { member: old?.member ?? member, score: score === 0 && this.encoding === 'listpack' ? 0 : score };
+    const entry = this.entry(old?.member ?? member, score);
     this.order.insert(entry);
     if (this.index) this.index.set(member, entry);
     else if (this.size > LARGEST_UNINDEXED) this.index = indexOf(this.slice());
@@ -108,6 +109,11 @@ export class SortedSetValue implements Value {
 
   *rows(): Generator<Row> {
     for (const { member, score } of this.entries()) yield { label: member, value: formatDouble(score) };
+  }
+
+  /** A listpack stores whole scores as integers, which have no negative zero. */
+  private entry(member: Bytes, score: number): Scored {
+    return { member, score: score === 0 && this.encoding === 'listpack' ? 0 : score };
   }
 
   private find(member: Bytes): Scored | undefined {

@@ -1,7 +1,8 @@
 import type { Bytes } from '../../../core/bytes';
-import { doubleReply, formatDouble } from '../../../core/double';
+import { doubleReply } from '../../../core/double';
 import { NIL_ARRAY, type Reply } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
+import { formatFloat } from '../../lua/numbers';
 import { SortedSetValue } from '../../values/sorted-set';
 import type { Family, Handler } from '../handler';
 import { type AddFlags, addEntries } from '../sorted-set/members';
@@ -22,19 +23,13 @@ export function unitArgument(bytes: Bytes): number {
   return metres;
 }
 
-/** C's `%f`. */
-function sixDecimals(value: number): string {
-  if (!Number.isFinite(value)) return formatDouble(value);
-  if (Object.is(value, -0)) return '-0.000000';
-  return Number.isInteger(value) ? `${BigInt(value)}.000000` : value.toFixed(6);
-}
-
 /** The longitude at `argv[at]`, and the latitude after it. */
 export function pointArgument(argv: Bytes[], at: number): Point {
   const longitude = doubleArgument(argv[at]);
   const latitude = doubleArgument(argv[at + 1]);
   if (Math.abs(longitude) <= 180 && Math.abs(latitude) <= MAX_LATITUDE) return { longitude, latitude };
-  throw new ReplyError(`ERR invalid longitude,latitude pair ${sixDecimals(longitude)},${sixDecimals(latitude)}`);
+  const pair = [longitude, latitude].map((degrees) => formatFloat(degrees, 'f', 6));
+  throw new ReplyError(`ERR invalid longitude,latitude pair ${pair.join()}`);
 }
 
 export function memberPoint(set: SortedSetValue | undefined, member: Bytes): Point | undefined {

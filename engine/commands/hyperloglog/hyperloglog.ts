@@ -75,8 +75,8 @@ export const HYPERLOGLOG: Family = {
   pfmerge(argv, { db, settings }) {
     const { registers, dense } = unite(argv.slice(1), db);
     const [sketch] = openSketch(argv[1], db);
-    if (dense) makeDense(sketch);
-    for (let at = 0; at < REGISTER_COUNT; at++) if (registers[at] > 0) raise(sketch, at, registers[at], settings);
+    if (dense) makeDense(sketch, registers);
+    else for (let at = 0; at < REGISTER_COUNT; at++) if (registers[at] > 0) raise(sketch, at, registers[at], settings);
     forgetCount(sketch);
     db.changed(argv[1]);
     return OK;

@@ -35,15 +35,10 @@ export const sparseRuns = (sketch: StringValue): Bytes => sketch.slice(HEADER_SI
 const groupOf = (register: number): number => HEADER_SIZE + (register >> 2) * 3;
 const shiftOf = (register: number): number => (register & 3) * 6;
 
-function denseRank(data: Buffer, register: number): number {
-  const at = groupOf(register);
-  return ((data[at] | (data[at + 1] << 8) | (data[at + 2] << 16)) >> shiftOf(register)) & 63;
-}
-
 function raiseDense(data: Buffer, register: number, rank: number): boolean {
-  const gain = rank - denseRank(data, register);
-  const at = groupOf(register);
-  if (gain > 0) data.writeUIntLE(data.readUIntLE(at, 3) + (gain << shiftOf(register)), at, 3);
+  const group = data.readUIntLE(groupOf(register), 3);
+  const gain = rank - ((group >> shiftOf(register)) & 63);
+  if (gain > 0) data.writeUIntLE(group + (gain << shiftOf(register)), groupOf(register), 3);
   return gain > 0;
 }
 
@@ -51,18 +46,23 @@ function raiseDense(data: Buffer, register: number, rank: number): boolean {
 export function registersOf(sketch: StringValue, registers: Uint8Array = new Uint8Array(REGISTER_COUNT)): Uint8Array {
   if (isDense(sketch)) {
     const data = sketch.view();
-    for (let at = 0; at < REGISTER_COUNT; at++) registers[at] = Math.max(registers[at], denseRank(data, at));
+    for (let at = 0, byte = HEADER_SIZE; at < REGISTER_COUNT; byte += 3) {
+      let group = data[byte] | (data[byte + 1] << 8) | (data[byte + 2] << 16);
+      for (const end = at + 4; at < end; at++, group >>= 6) registers[at] = Math.max(registers[at], group & 63);
+    }
   } else mergeSparse(sparseRuns(sketch), registers);
   return registers;
 }
 
-export function makeDense(sketch: StringValue): void {
-  if (isDense(sketch)) return;
-  const registers = registersOf(sketch);
+/** Gives the sketch the dense encoding, and these registers. */
+export function makeDense(sketch: StringValue, registers: Uint8Array = registersOf(sketch)): void {
   sketch.assign(sketch.slice(0, HEADER_SIZE));
   const data = sketch.edit(DENSE_SIZE);
   data[ENCODING_AT] = 0;
-  for (let at = 0; at < REGISTER_COUNT; at++) raiseDense(data, at, registers[at]);
+  for (let at = 0; at < REGISTER_COUNT; at += 4) {
+    const group = registers[at] | (registers[at + 1] << 6) | (registers[at + 2] << 12) | (registers[at + 3] << 18);
+    data.writeUIntLE(group, groupOf(at), 3);
+  }
 }
 
 /** Raises a register to `rank`, and tells whether it was lower. */

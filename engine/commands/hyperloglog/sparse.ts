@@ -21,9 +21,10 @@ const JOIN_WINDOW = 5;
 
 function runAt(runs: Bytes, at: number): Run {
   const code = runs.charCodeAt(at);
-  if (code >= 0x80) return { rank: ((code >> 2) & 0x1f) + 1, length: (code & 3) + 1, bytes: 1 };
-  if (code < 0x40) return { rank: 0, length: code + 1, bytes: 1 };
-  return { rank: 0, length: (((code & 0x3f) << 8) | runs.charCodeAt(at + 1)) + 1, bytes: 2 };
+  const ranked = code >= 0x80;
+  const long = !ranked && code >= 0x40;
+  const stored = long ? ((code & 0x3f) << 8) | runs.charCodeAt(at + 1) : code & (ranked ? 3 : 0x3f);
+  return { rank: ranked ? ((code >> 2) & 0x1f) + 1 : 0, length: stored + 1, bytes: long ? 2 : 1 };
 }
 
 export function encodeRun(rank: number, length: number): Bytes {
@@ -44,7 +45,9 @@ export function* decodeRuns(runs: Bytes): Generator<Run> {
 /** Raises each of `registers` to its rank in the runs. */
 export function mergeSparse(runs: Bytes, registers: Uint8Array): void {
   let first = 0;
-  for (const { rank, length } of decodeRuns(runs)) {
+  for (let position = 0; position < runs.length; ) {
+    const { rank, length, bytes } = runAt(runs, position);
+    position += bytes;
     if (first + length > REGISTER_COUNT) throw CORRUPT;
     if (rank > 0) for (let at = first; at < first + length; at++) registers[at] = Math.max(registers[at], rank);
     first += length;

@@ -3,6 +3,7 @@ import { doubleReply, formatDouble } from '../../../core/double';
 import { NIL_ARRAY, type Reply } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR, wrongArity } from '../../errors';
+import { formatFloat } from '../../lua/numbers';
 import { SortedSetValue } from '../../values/sorted-set';
 import type { Family, Handler } from '../handler';
 import { randomPicks } from '../sampling';
@@ -81,11 +82,7 @@ function rank(name: string, reverse: boolean): Handler {
 /** ZSCAN prints a skiplist's scores with C's `%.17g`, unlike every other command. */
 function scannedScore(set: SortedSetValue, member: Bytes): Bytes {
   const score = set.score(member) as number;
-  if (set.encoding === 'listpack' || score === 0 || !Number.isFinite(score)) return formatDouble(score);
-  const [digits, power] = score.toExponential(16).split('e');
-  const plain = Number(power) >= -4 && Number(power) < 17;
-  const trimmed = (plain ? score.toPrecision(17) : digits).replace(/\.0*$|(\.\d*[1-9])0+$/, '$1');
-  return plain ? trimmed : `${trimmed}e${power[0]}${power.slice(1).padStart(2, '0')}`;
+  return set.encoding === 'listpack' ? formatDouble(score) : formatFloat(score, 'g', 17);
 }
 
 export const SORTED_SET_MEMBERS: Family = {

@@ -1,6 +1,7 @@
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { anyCall, commandsOf } from '../../support/command-generator';
 import { useDifferential } from '../../support/differential';
+import { connectEngine } from '../../support/engine';
 import { lacks } from '../../support/programs';
 import { HYPERLOGLOG_WORDS } from '../../support/vocabularies';
 
@@ -9,6 +10,10 @@ const add = (key: string, from: number, count: number) => [
   key,
   ...Array.from({ length: count }, (_, at) => `visitor:${from + at}`),
 ];
+
+test('the self-test passes', () => {
+  expect(connectEngine().send('PFSELFTEST')).toBe('+OK\r\n');
+});
 
 describe.skipIf(lacks('redis'))('HyperLogLogs have the bytes and counts that Redis gives', () => {
   const { compare, fuzz } = useDifferential();
@@ -24,7 +29,7 @@ describe.skipIf(lacks('redis'))('HyperLogLogs have the bytes and counts that Red
       add(`part${count}`, 0, count),
       ...['GET k', 'PFCOUNT k', `PFCOUNT k part${count}`, `PFMERGE union k part${count}`, 'GET union'],
     ]);
-    return compare([...steps, 'PFDEBUG GETREG part100', 'PFSELFTEST'], { settings: { 'hll-sparse-max-bytes': limit } });
+    return compare([...steps, 'PFDEBUG GETREG part100'], { settings: { 'hll-sparse-max-bytes': limit } });
   });
 
   test.each(['APPEND k hello', 'SETRANGE k 0 0123', 'SETRANGE k 4 x', 'SETRANGE k 4 \0', 'SETRANGE k 16 \x01\x01'])(

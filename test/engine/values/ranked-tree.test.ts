@@ -14,7 +14,8 @@ test('agrees with a sorted array as runs of items come and go', () => {
   fc.assert(
     fc.property(fc.array(run), fc.nat(9000), (runs, probe) => {
       const tree = new RankedTree(ascending);
-      const model = new Set<number>();
+      const model = new Set(Array.from({ length: probe }, (_, at) => 2 * at));
+      tree.load([...model]);
       for (const { add, from, count, step } of runs) {
         for (let at = 0, item = from; at < count; at++, item += step) {
           if (add && !model.has(item)) tree.insert(item);
