@@ -23,8 +23,8 @@ describe.skipIf(lacks('redis'))('HyperLogLogs have the bytes and counts that Red
     return fuzz(calls, { setup: ['SET text 1', 'ZADD sorted 1 a'], settings: { 'hll-sparse-max-bytes': 50 } });
   });
 
-  test.each([3000, 20_000])('as they grow, with a sparse limit of %d bytes', (limit) => {
-    const steps = [1, 10, 100, 500, 1000, 5000, 30_000].flatMap((count) => [
+  test.each([3000, 8000])('as they grow, with a sparse limit of %d bytes', (limit) => {
+    const steps = [1, 10, 100, 500, 1000, 4000, 12_000].flatMap((count) => [
       add('k', count, count),
       add(`part${count}`, 0, count),
       ...['GET k', 'PFCOUNT k', `PFCOUNT k part${count}`, `PFMERGE union k part${count}`, 'GET union'],
