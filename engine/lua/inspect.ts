@@ -12,7 +12,6 @@ import { running } from './vm/running';
 import type { Frame, LuaThread } from './vm/thread';
 import { findUserFrame } from './vm/tracing';
 
-export { addressOf } from './hashing';
 export type { Evaluation, Variable };
 
 /** A call of a function in the user's chunk. */

@@ -3,11 +3,10 @@ import './vm/overrides';
 import type { Bytes } from '../../core/bytes';
 import type { Watchdog } from '../watchdog';
 import { compile } from './compiler/compile';
-import { seedRandom } from './library/math';
 import { openLibraries } from './library/sandbox';
 import type { LuaTable } from './table';
 import { LuaClosure, type LuaFunction, type LuaValue } from './values';
-import { enter, type RunOutcome } from './vm/entry';
+import { enter, type RunOutcome, watched } from './vm/entry';
 import { type CallOutcome, catchErrors } from './vm/protection';
 import { type Hooks, State } from './vm/state';
 import { findUserFrame, setHooks } from './vm/tracing';
@@ -15,9 +14,9 @@ import { findUserFrame, setHooks } from './vm/tracing';
 export * from './arguments';
 export { cString, LuaError, libraryError, type StackLevel, stackLevel, where } from './errors';
 export { tostring } from './library/base';
-export { libraryTable, lockDeeply, protectGlobals, refuseMissingGlobal } from './library/sandbox';
+export { libraryTable, protectGlobals } from './library/sandbox';
 export { asNumber, asString, castToLong, formatFloat, formatNumber, isNegative, parseNumber } from './numbers';
-export { reserveString, StringBuilder } from './strings';
+export { reserveString } from './strings';
 export { LuaTable } from './table';
 export * from './values';
 export { call } from './vm/calls';
@@ -37,9 +36,9 @@ export class Lua {
     openLibraries(this.state);
   }
 
-  /** Throws a `LuaError` whose value is the message. `chunkName` is such as `@user_script`. */
+  /** Throws a `LuaError` whose value is the message, or an `Abort`. `chunkName` is such as `@user_script`. */
   compile(source: Bytes, chunkName: Bytes, environment: LuaTable = this.globals): LuaClosure {
-    return compile(source, chunkName, environment);
+    return watched(this.state, () => compile(source, chunkName, environment));
   }
 
   /**
@@ -57,10 +56,6 @@ export class Lua {
   /** Replaces the hooks. It takes effect at once, also in a script that is running. */
   setHooks(hooks: Hooks): void {
     setHooks(this.state, hooks);
-  }
-
-  seedRandom(seed: number): void {
-    seedRandom(this.state, seed);
   }
 }
 

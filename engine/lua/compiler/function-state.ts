@@ -1,7 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
 import type { LuaValue } from '../values';
 import { type LocalVariable, Op, Prototype } from '../vm/bytecode';
-import { lcode, lparser } from '../vm/fengari';
+import { lcode, lparser, ltable } from '../vm/fengari';
 import { Slot } from '../vm/slot';
 import type { Parser } from './parser';
 
@@ -56,6 +56,8 @@ export class FunctionState {
   nk = 0;
   nactvar = 0;
   freereg = 0;
+  /** For the code generator. 5.1 has one for each function, which decides whether a zero is 0 or -0. */
+  readonly constantIndexes = new ltable.Table({ l_G: { id_counter: 0 } });
   /** By register. Those from `nactvar` on are declared, but not yet in scope. */
   private readonly locals: LocalVariable[] = [];
   private readonly blocks: Block[] = [];

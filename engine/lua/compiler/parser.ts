@@ -1,7 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
 import type { LuaError } from '../errors';
 import { MAX_NATIVE_DEPTH } from '../vm/calls';
-import { llex, ltable } from '../vm/fengari';
+import { llex } from '../vm/fengari';
 import { FunctionState } from './function-state';
 import { Scanner } from './scanner';
 
@@ -17,8 +17,6 @@ llex.luaX_syntaxerror = (parser: Parser, message: Uint8Array): never => {
 /** Where parsing has got to. fengari's code generator takes it for its `LexState`, and reads `h` and `lastline`. */
 export class Parser {
   readonly scanner: Scanner;
-  /** The constants that the code generator has seen. */
-  readonly h = new ltable.Table({ l_G: { id_counter: 0 } });
   fs: FunctionState;
 
   /** Nesting in the source counts on from `depth`, the nesting of native calls, and has the same limit. */
@@ -29,6 +27,10 @@ export class Parser {
   ) {
     this.scanner = new Scanner(source, chunkName);
     this.fs = new FunctionState(this, undefined, 0);
+  }
+
+  get h(): object {
+    return this.fs.constantIndexes;
   }
 
   get lastline(): number {

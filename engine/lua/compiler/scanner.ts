@@ -24,8 +24,10 @@ const BLANKS = /[ \t\f\v]+/y;
 const LINE_END = /\r\n?|\n\r?/y;
 const REST_OF_LINE = /[^\r\n]*/y;
 const NAME = /[A-Za-z_]\w*/y;
-const NUMBER = /\.?\d[\d.]*(?:[Ee][+-]?)?\w*/y;
-const SYMBOL = /\.{1,3}|[=<>~]=|./sy;
+// Where Lua tests for one of a few optional characters, a zero byte passes too.
+const NUMBER = /\.?\d[\d.]*(?:[Ee\0][+\-\0]?)?\w*/y;
+const DOTS = /\.[.\0]{0,2}/y;
+const SYMBOL = /[=<>~]=|./sy;
 const LONG_OPENER = /\[=*\[/y;
 const BROKEN_OPENER = /\[=+/y;
 const PLAIN_TEXT = /[^'"\\\r\n]*/y;
@@ -92,6 +94,7 @@ export class Scanner {
       if (value === undefined) throw this.error('malformed number', digits);
       return { type: '<number>', text: digits, value };
     }
+    if (first === '.') return symbol('.'.repeat((this.take(DOTS) as Bytes).length));
     if (first === '[') {
       const opener = this.take(LONG_OPENER);
       if (opener) return this.longString(opener, 'string');

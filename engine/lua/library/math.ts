@@ -86,12 +86,6 @@ function min(args: LuaValue[]): number {
 const HALF = 2 ** 24;
 const GREATEST_RANDOM = 2 ** 31 - 1;
 
-/** `srand48`. */
-export function seedRandom(state: State, seed: number): void {
-  state.random.high = seed >>> 8;
-  state.random.low = ((seed & 0xff) << 16) | 0x330e;
-}
-
 /** `lrand48`: the top 31 bits of `x = 0x5deece66d * x + 11`, modulo 2 ** 48. */
 function nextRandom({ random }: State): number {
   const low = random.low * 0xece66d + 11;
@@ -110,8 +104,10 @@ function random(args: LuaValue[]): Results {
   return Math.floor(fraction * ((high - low + 1) | 0)) + low;
 }
 
+/** `srand48`. */
 function randomseed(args: LuaValue[]): Results {
-  seedRandom(currentThread().state, checkInt(args, 0));
+  const seed = checkInt(args, 0);
+  Object.assign(currentThread().state.random, { high: seed >>> 8, low: ((seed & 0xff) << 16) | 0x330e });
   return [];
 }
 

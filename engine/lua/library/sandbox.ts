@@ -42,7 +42,7 @@ export function openLibraries({ globals, stringMetatable }: State): void {
 }
 
 /** The `__index` that refuses to read a missing global. */
-export function refuseMissingGlobal(args: LuaValue[]): never {
+function refuseMissingGlobal(args: LuaValue[]): never {
   if (args.length !== 2) throw libraryError('Wrong number of arguments to luaProtectedTableError');
   const name = asString(args[1]);
   if (name === undefined) throw libraryError('Second argument to luaProtectedTableError must be a string or number');
@@ -50,7 +50,7 @@ export function refuseMissingGlobal(args: LuaValue[]): never {
 }
 
 /** Makes a table read-only, with its metatable and the tables in it. */
-export function lockDeeply(table: LuaTable): void {
+function lockDeeply(table: LuaTable): void {
   if (table.readonly) return;
   table.readonly = true;
   for (const [, value] of table.entries()) if (value instanceof LuaTable) lockDeeply(value);

@@ -29,11 +29,25 @@ export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?
     thread.unwind(frame, top);
     state.nativeDepth = nativeDepth;
     state.catchers = catchers;
-    if (!(thrown instanceof Abort)) throw thrown;
-    return { kind: 'aborted', abort: thrown, place: last && { source: last.prototype.source, line: last.line } };
+    // V8 has run out of stack, or of room in a string or a list.
+    const abort =
+      thrown instanceof RangeError ? new Abort(`ERR too much for the embedded engine: ${thrown.message}`) : thrown;
+    if (!(abort instanceof Abort)) throw thrown;
+    return { kind: 'aborted', abort, place: last && { source: last.prototype.source, line: last.line } };
   } finally {
     running.thread = outer;
     if (frame.depth === 0) releaseStack(thread);
+  }
+}
+
+/** Lets work that runs no Lua code reach the state's watchdog. */
+export function watched<T>(state: State, work: () => T): T {
+  const outer = running.thread;
+  running.thread = state.main;
+  try {
+    return work();
+  } finally {
+    running.thread = outer;
   }
 }
 

@@ -10,6 +10,7 @@ const CORNERS = {
   numbers: String.raw`
     local z = 0 return z / z, -(z / z), 1 % z, 5 % (1 / z), -5 % (1 / z), math.abs(z / z), math.floor(z / z), tostring(-z)
     local a, b = 0, -0 return a, b, -a
+    local a = 0 local function f() return 1, 2, 0 end return -0
     local a, b = -0, 0 return a, b, 0 * -1
     local nan = 0 / 0 return nan ^ 0, 1 ^ nan, (-1) ^ (1 / 0), (-8) ^ 0.5, nan ^ 1, 2 ^ nan, 0 ^ -1, (-0) ^ -1, "2" ^ "3"
     local t = {0 / 0, -(0 / 0)} t[3] = t[1] return t, {unpack(t)}, math.max(t[1], 1), math.min(1, t[1])
@@ -59,6 +60,7 @@ const CORNERS = {
     return {loadstring('x(', '=' .. ('n'):rep(99))}, {loadstring('x(', '@' .. ('n'):rep(99))}, {loadstring('x(' .. (' '):rep(99))}
     return {pcall(loadstring('error("x")', '=' .. ('n'):rep(99)))}, {pcall(loadstring('error("x")', '@' .. ('n'):rep(99)))}
     return {pcall(loadstring('error("x")' .. (' '):rep(99)))}, {pcall(loadstring('error("x")\n'))}, pcall(loadstring('error("x")', ''))
+    return {loadstring('.\0')}, loadstring('return 1\0, 2 .\0 3')()
     return loadstring(string.dump(function() end))
     local parts = {'return ', 1, '+1'} return load(function() return table.remove(parts, 1) end)(), load(function() return {} end)`,
   metatables: `

@@ -109,7 +109,7 @@ export const program = inFunction(lua`${block} ${block} return a, b, c`);
 const token = fc.oneof(
   words(`and break do else elseif end false for function goto if in local nil not or repeat return then true until while
     + - * / // % ^ # & ~ | << == ~= <= > = = ( ( ) ) { } [ ] ; ; : :: , , . .. ... x x y f 1 1. .5 1e 1e+2 0x 0xA 0x.8p1 1..2 3x
-    "s" 's " \\ "\\300" "\\x41\\z\\u{41}" [[ ]] [[s]] [=[ ]=] [= -- --[[ --[==[ \x01 \x7f \xe9 @`),
+    "s" 's " \\ "\\300" "\\x41\\z\\u{41}" [[ ]] [[s]] [=[ ]=] [= -- --[[ --[==[ \0 \x01 \x7f \xe9 @`),
   fc.constantFrom('\n', '\r\n', '\n\r', '\r', '"\\\n"', '\f'),
 );
 

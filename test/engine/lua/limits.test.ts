@@ -112,6 +112,15 @@ describe('an error of JavaScript', () => {
   });
 });
 
+test('an overflow of the JavaScript stack ends the script at its line, and cannot be caught', () => {
+  const endless = (): number => endless() + 1;
+  expect(limitedLua().run('\npcall(...)', endless)).toMatchObject(stopped(expect.stringContaining('call stack'), 2));
+});
+
+test('the watchdog can stop the compiling of a long source', () => {
+  expect(() => limitedLua().lua.compile('x = 1 '.repeat(1e5), '@user_script')).toThrow(Abort);
+});
+
 test('a string too long for V8 ends the script with a message', () => {
   const lua = new Lua({ poll() {}, reserve() {} });
   const outcome = lua.run(lua.compile('pcall(string.rep, "ab", 2^30)', '@user_script'), []);

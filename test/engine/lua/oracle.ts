@@ -11,6 +11,10 @@ local function show(value, depth)
   if kind ~= 'table' or depth > 3 then return kind end
   local items = {}
   for key, item in pairs(value) do items[#items + 1] = show(key, 9) .. '=' .. show(item, depth + 1) end
+  for key in pairs(value) do
+    -- The place of such a key depends on its address.
+    if type(key) == 'table' or type(key) == 'function' then table.sort(items) return table.concat(items, ' ') end
+  end
   return '#' .. #value .. '{' .. table.concat(items, ' ') .. '}'
 end
 local function all(...)
