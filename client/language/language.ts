@@ -9,6 +9,7 @@ import {
   SCRIPTS_REQUEST,
   type WorkspaceScript,
 } from '../../server/protocol';
+import { reportErrors } from '../messages';
 
 /** What a host file must hold to be worth a language server. */
 const SCRIPT_HINT = /\b(?:KEYS|ARGV)\s*\[|\b(?:redis|server)\.(?:p?call|register_function|error_reply|status_reply)\b/;
@@ -51,8 +52,7 @@ export class Language {
     const { languageId } = document;
     if (this.starting) return;
     if (languageId === 'lua' || (HOST_LANGUAGE_IDS.includes(languageId) && SCRIPT_HINT.test(document.getText(range)))) {
-      // The language client reports its own failure to start.
-      this.client().catch(() => {});
+      reportErrors(() => this.client());
     }
   }
 
