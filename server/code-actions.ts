@@ -84,7 +84,7 @@ async function fixAllEdit(workspace: Workspace, file: string): Promise<Workspace
     const checked = await Promise.all(
       edited.map(async (script) => ({ script, reports: await checkScript(script, project, read) })),
     );
-    return mergeReports(checked, () => false);
+    return mergeReports(checked);
   });
   if (count === 0) return undefined;
   // Whole lines, from the first that changed to the last, so that the cursor stays where it can.

@@ -77,7 +77,7 @@ export class Diagnostics {
       checked.push({ script, reports: reports.filter(({ range }) => script.file === file || range.file === file) });
     }
     const isCurrent = this.workspace.contentsOf(file) === contents;
-    return isCurrent ? mergeReports(checked, (other) => other === file && contents.hasAllUsers) : undefined;
+    return isCurrent ? mergeReports(checked) : undefined;
   }
 
   /** Checks a document again, and then each other one that is built from it. */

@@ -37,7 +37,6 @@ const HOST_ENDINGS = new Map(
 export interface Contents {
   /** The script that it is, the scripts that it is a fragment of, or the scripts in its strings. */
   scripts: Script[];
-  hasAllUsers: boolean;
   project: Project;
   /** What kept the document, or its project file, from being read. */
   failures: UserError[];
@@ -116,7 +115,7 @@ export class Workspace {
     const project = isOnDisk
       ? this.survey.project(file)
       : this.survey.project(path.join(this.folders[0] ?? '', 'untitled'));
-    const contents: Contents = { scripts: [], hasAllUsers: true, project, failures: [] };
+    const contents: Contents = { scripts: [], project, failures: [] };
     try {
       if (isHostFile(file)) {
         contents.scripts = findHostScripts(file, text.replace(/^\ufeff/, ''));
@@ -129,7 +128,6 @@ export class Workspace {
         if (failure) throw failure;
         const roots = users.length > 0 ? users.slice(0, MAX_LIVE_USERS) : this.survey.isScript(file) ? [file] : [];
         contents.scripts = roots.map((root) => this.survey.load(root));
-        contents.hasAllUsers = users.length <= MAX_LIVE_USERS;
       }
     } catch (error) {
       if (!isUserError(error)) throw error;

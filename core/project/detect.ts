@@ -11,7 +11,16 @@ export function mentionsRedis(text: string): boolean {
 
 /** Whether Lua code starts with `#!lua`, or uses the global `KEYS` or `ARGV` or the API of `redis` or `server`. */
 export function isRedisLua(bytes: Bytes): boolean {
-  return /^#!lua\b/i.test(bytes) || (mentionsRedis(bytes) && usesRedisGlobals(codeTokens(bytes)));
+  if (/^#!lua\b/i.test(bytes)) return true;
+  if (!mentionsRedis(bytes)) return false;
+  // Most scripts show it at their first index or field, which spares reading the rest.
+  let previous = '';
+  const opening = codeTokens(bytes, ({ text }) => {
+    const isUse = previous === '.' || previous === '[';
+    previous = text;
+    return isUse && text !== 'KEYS' && text !== 'ARGV';
+  });
+  return usesRedisGlobals(opening) || usesRedisGlobals(codeTokens(bytes));
 }
 
 export function usesRedisGlobals(code: Token[]): boolean {

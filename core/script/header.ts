@@ -20,14 +20,10 @@ const MENTION = /\b(KEYS|ARGV)\[(\d{1,4})( ?(?:\.\.|\+|-|\xe2\x80\xa6)[^\]\r\n]{
 const MAX_NAME_LENGTH = 60;
 
 /** The inputs that the comments before the code of the script's own file describe. */
-export function readHeader(script: Script, tokens: Token[] = tokenize(script.bytes)): DocumentedInput[] {
-  const inputs: DocumentedInput[] = [];
-  for (const token of tokens) {
-    if (segmentAt(script, token.start)?.source.file !== script.file) continue;
-    if (token.kind !== 'comment') break;
-    inputs.push(...documentedInputs(token));
-  }
-  return inputs;
+export function readHeader(script: Script): DocumentedInput[] {
+  const isOwn = ({ start }: Token): boolean => segmentAt(script, start)?.source.file === script.file;
+  const tokens = tokenize(script.bytes, (token) => token.kind !== 'comment' && isOwn(token));
+  return tokens.filter((token) => token.kind === 'comment' && isOwn(token)).flatMap(documentedInputs);
 }
 
 export function documentedInputs(comment: Token): DocumentedInput[] {

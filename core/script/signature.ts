@@ -35,7 +35,7 @@ export interface Signature extends CallSignature {
 export function inferSignature(script: Script): Signature {
   const tokens = tokenize(script.bytes);
   const code = tokens.filter((token) => token.kind !== 'comment');
-  const header = readHeader(script, tokens);
+  const header = readHeader(script);
   const positions = new Map(script.bytes.startsWith('#!') ? tokens.map((token, index) => [token, index]) : []);
   const functions = findRegistrations(code).map(({ name, offset, callback }) => {
     const comments = callback ? commentsBefore(tokens, positions.get(callback.statement) ?? 0) : [];

@@ -17,12 +17,15 @@ const TOKEN =
   /([A-Za-z_]\w*)|(\.?\d(?:[eE][+-]|[\w.])*)|((?:--)?\[(=*)\[)|(--[^\r\n]*|^#![^\n]*)|(["'])|\.{2,3}|[=~<>]=|[^ \t-\r]/g;
 const STRING_STOP = /\\(?:\r\n|[\s\S])|["'\r\n]/g;
 
-/** Splits any bytes into Lua tokens. Unlike the parser it never fails, so it also serves half-typed code. */
-export function tokenize(bytes: Bytes): Token[] {
+/**
+ * Splits any bytes into Lua tokens, up to the first that `isLast` accepts. Unlike the parser it never fails, so it
+ * also serves half-typed code.
+ */
+export function tokenize(bytes: Bytes, isLast?: (token: Token) => boolean): Token[] {
   const tokens: Token[] = [];
   TOKEN.lastIndex = 0;
   for (let match = TOKEN.exec(bytes); match; match = TOKEN.exec(bytes)) {
-    const [text, name, number, longBracket, level, comment, quote] = match;
+    const { 0: text, 1: name, 2: number, 3: longBracket, 4: level, 5: comment, 6: quote } = match;
     const start = match.index;
     let end = start + text.length;
     let kind: Token['kind'] = name ? 'name' : number ? 'number' : comment ? 'comment' : 'symbol';
@@ -35,6 +38,7 @@ export function tokenize(bytes: Bytes): Token[] {
       end = quotedEnd(bytes, end, quote);
     }
     tokens.push({ kind, text: longBracket || quote ? bytes.slice(start, end) : text, start, end });
+    if (isLast?.(tokens[tokens.length - 1])) break;
     TOKEN.lastIndex = end;
   }
   return tokens;
@@ -51,8 +55,8 @@ function quotedEnd(bytes: Bytes, from: number, quote: string): number {
 }
 
 /** The tokens that are not comments. */
-export function codeTokens(bytes: Bytes): Token[] {
-  return tokenize(bytes).filter((token) => token.kind !== 'comment');
+export function codeTokens(bytes: Bytes, isLast?: (token: Token) => boolean): Token[] {
+  return tokenize(bytes, isLast).filter((token) => token.kind !== 'comment');
 }
 
 /** What stands between a string's quotes or long brackets, with escapes as typed. */

@@ -33,5 +33,5 @@ export async function lintFiles(candidates: Candidate[], survey: Survey): Promis
     const reports = await checkScript(script, survey.project(script.file), survey.read);
     checked.push({ script, reports: reports.filter(({ range }) => asked.has(script.file) || asked.has(range.file)) });
   }
-  return { reports: mergeReports(checked, (file) => asked.has(file)), scriptCount: scripts.length };
+  return { reports: mergeReports(checked), scriptCount: scripts.length };
 }

@@ -6,11 +6,8 @@ export interface CheckedScript {
   reports: Report[];
 }
 
-/**
- * Gives each finding in a fragment once, however many scripts use the fragment. `hasAllUsers` tells whether every
- * script that uses a file is among those checked.
- */
-export function mergeReports(checked: CheckedScript[], hasAllUsers: (file: string) => boolean): Report[] {
+/** Gives each finding in a fragment once, however many scripts use the fragment. */
+export function mergeReports(checked: CheckedScript[]): Report[] {
   const users = new Map<string, number>();
   const places = new Map<string, { reports: Report[]; scripts: Set<Script> }>();
   for (const { script, reports } of checked) {
@@ -25,12 +22,7 @@ export function mergeReports(checked: CheckedScript[], hasAllUsers: (file: strin
   }
   return [...places.values()]
     .flatMap(({ reports, scripts }) => {
-      const [{ rule, range, script }] = reports;
-      if (range.file === script.file) return reports;
-      const isUnanimous = scripts.size >= (users.get(range.file) ?? 0);
-      // A shared helper that one script leaves unused is there for another.
-      if (rule === 'unused-local') return isUnanimous && hasAllUsers(range.file) ? reports : [];
-      if (isUnanimous) return reports;
+      if (scripts.size >= (users.get(reports[0].range.file) ?? 0)) return reports;
       // What mends it for one script may break it for another.
       return reports.map((report) => ({ ...report, fixes: report.fixes.map((fix) => ({ ...fix, certain: false })) }));
     })

@@ -77,12 +77,11 @@ it('reports a finding in a fragment once, whichever way the fragment is reached'
   const at = writeFiles({
     'scripts/a.lua': user('a'),
     'scripts/b.lua': user('b'),
-    'lib/shared.lua': "local function a(k) return rcall('GETT', k) end\nlocal function b(k) return k end\nlocal c",
+    'lib/shared.lua': "local function a(k) return rcall('GETT', k) end\nlocal function b(k) return k end",
   });
-  const [typo, unused] = ['lib/shared.lua:1:34 unknown-command', 'lib/shared.lua:3:7 unused-local'];
-  expect(findings(at)).toEqual([typo, unused]);
-  expect(findings(at, 'lib/shared.lua')).toEqual([typo, unused]);
-  expect(findings(at, 'scripts/a.lua')).toEqual([typo]);
+  for (const given of ['.', 'lib', 'lib/shared.lua', 'scripts/a.lua']) {
+    expect(findings(at, given)).toEqual(['lib/shared.lua:1:34 unknown-command']);
+  }
 });
 
 it('reports an include cycle that no script enters', () => {
