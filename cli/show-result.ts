@@ -1,20 +1,15 @@
 import path from 'node:path';
 import { toText } from '../core/bytes';
-import { formatReply, previewReply } from '../core/format-reply';
-import { formatWord } from '../core/quoting';
+import { formatChange } from '../core/format-change';
+import { formatReply } from '../core/format-reply';
 import { isError, type Reply } from '../core/reply';
 import { locateError, locateLine } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import { type Location, placedMessage } from '../core/user-error';
-import type { LogLine, RunRequest, RunResult, TracedCall } from '../runner/target';
-import { formatChange } from './format-change';
+import { formatCall, formatLog } from '../runner/format-trace';
+import type { RunRequest, RunResult } from '../runner/target';
 import { jsonReply } from './json-reply';
 import type { CallOptions } from './options';
-
-const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'];
-/** A trace line is for reading: a longer word, or more words, are cut. */
-const TRACED_WORD_BYTES = 200;
-const TRACED_WORDS = 40;
 
 /** Prints a reply on stdout, and an error's place on stderr. It gives the exit code. */
 export function showReply(reply: Reply, script?: Script, json = false): number {
@@ -42,18 +37,6 @@ export function showResult(result: RunResult, { callee, keys, args }: RunRequest
     remark(['All inputs were taken as keys. The comma before the arguments needs a space on each side.']);
   }
   return exitCode;
-}
-
-function formatLog({ level, message }: LogLine): string {
-  return `${level === 'debug' ? level : `log ${LOG_LEVELS[level]}`}: ${toText(message)}`;
-}
-
-function formatCall({ argv, reply }: TracedCall): string {
-  const words = argv
-    .slice(0, TRACED_WORDS)
-    .map((word) => (word.length > TRACED_WORD_BYTES ? previewReply(word, TRACED_WORD_BYTES) : formatWord(word)));
-  if (argv.length > TRACED_WORDS) words.push(`… ${argv.length - TRACED_WORDS} more`);
-  return `${words.join(' ')} -> ${previewReply(reply)}`;
 }
 
 /** An included file is named as the user would type it here. */

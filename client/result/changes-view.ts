@@ -1,5 +1,5 @@
+import { describeKey, showRowValue, showWord } from '../../core/display';
 import type { KeyChange, KeySnapshot, Row } from '../../core/key-snapshot';
-import { describeKey, showRowValue, showWord } from '../display';
 import { type Content, element, type View } from '../panel/view';
 import { notShown } from './reply-view';
 

@@ -1,7 +1,7 @@
 import { toText } from '../../core/bytes';
+import { count, MAX_SHOWN_BYTES, showBytes } from '../../core/display';
 import { formatReply } from '../../core/format-reply';
 import { isTagged, type Reply } from '../../core/reply';
-import { count, MAX_SHOWN_BYTES, showBytes } from '../display';
 import { element, type View } from '../panel/view';
 
 /** The values of one reply that are drawn. The whole reply can be opened as text. */

@@ -1,10 +1,10 @@
 import { toText } from '../../core/bytes';
+import { describeKey } from '../../core/display';
 import { formatReply } from '../../core/format-reply';
 import type { KeySnapshot } from '../../core/key-snapshot';
 import { formatCommand, formatWord, quote } from '../../core/quoting';
 import { locateLine } from '../../core/script/locations';
 import { placedMessage } from '../../core/user-error';
-import { describeKey } from '../display';
 import type { Run } from '../running/run';
 import { destinationName } from '../targets/destination';
 import { changeVerb } from './changes-view';

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { type Bytes, toText } from '../../core/bytes';
+import { count, MAX_SHOWN_BYTES, showBytes, showDuration, showWord } from '../../core/display';
 import { previewReply } from '../../core/format-reply';
 import { isError } from '../../core/reply';
 import { locateError, locateLine } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import type { Location } from '../../core/user-error';
 import type { LogLine, TracedCall } from '../../runner/target';
-import { count, MAX_SHOWN_BYTES, showBytes, showDuration, showWord } from '../display';
 import { button, type Content, element, type View } from '../panel/view';
 import type { Run } from '../running/run';
 import { destinationName } from '../targets/destination';

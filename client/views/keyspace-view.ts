@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { describeKey, showRowValue, showWord } from '../../core/display';
 import type { Row } from '../../core/key-snapshot';
 import type { KeySummary } from '../../runner/embedded/embedded-target';
-import { describeKey, showRowValue, showWord } from '../display';
 import type { Workbench } from '../workbench';
 
 /** The keys, or the rows of a key, that each click on Show More adds. */

@@ -1,6 +1,6 @@
-import { previewReply } from '../core/format-reply';
-import type { KeyChange, KeySnapshot, Row } from '../core/key-snapshot';
-import { formatWord } from '../core/quoting';
+import { previewReply } from './format-reply';
+import type { KeyChange, KeySnapshot, Row } from './key-snapshot';
+import { formatWord } from './quoting';
 
 const PREVIEW_BYTES = 200;
 

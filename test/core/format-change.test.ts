@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatChange } from '../../cli/format-change';
+import { formatChange } from '../../core/format-change';
 import type { KeySnapshot } from '../../core/key-snapshot';
 
 function holding(type: KeySnapshot['type'], values: string[], more = {}): KeySnapshot {

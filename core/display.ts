@@ -1,0 +1,54 @@
+import { isUtf8 } from 'node:buffer';
+import { type Bytes, toBuffer, toBytes, toText } from './bytes';
+import type { KeySnapshot, Row } from './key-snapshot';
+import { quote } from './quoting';
+
+/** More of one value than fits a screen. The whole value can be opened as text. */
+export const MAX_SHOWN_BYTES = 2000;
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString('en')} ${number === 1 ? noun : `${noun.replace(/ry$/, 'rie')}s`}`;
+}
+
+/** In double quotes as redis-cli shows it, except that UTF-8 stays readable. A long value is cut. */
+export function showBytes(bytes: Bytes, limit: number = MAX_SHOWN_BYTES): string {
+  let end = Math.min(limit, bytes.length);
+  while (end > limit - 3 && (bytes.charCodeAt(end) & 0xc0) === 0x80) end--;
+  const head = bytes.slice(0, end);
+  const rest = end < bytes.length ? `… (${count(bytes.length, 'byte')})` : '';
+  if (!isUtf8(toBuffer(head))) return quote(head) + rest;
+  const invisible = /["\\\p{C}]|(?! )\p{Z}/gu;
+  return `"${toText(head).replace(invisible, (character) => quote(toBytes(character)).slice(1, -1))}"${rest}`;
+}
+
+/** Like `showBytes`, with quotes only where they are needed. */
+export function showWord(bytes: Bytes, limit?: number): string {
+  return showBytes(bytes, limit).replace(/^"([^\s\\']+)"$/, '$1');
+}
+
+export function showDuration(ms: number): string {
+  const units: [name: string, size: number][] = [
+    ['d', 86_400_000],
+    ['h', 3_600_000],
+    ['min', 60_000],
+    ['s', 1000],
+  ];
+  const [name, size] = units.find(([, size]) => ms >= (size === 1000 ? size : 2 * size)) ?? ['ms', 1];
+  const amount = ms / size;
+  return `${amount < 10 ? Number(amount.toPrecision(2)) : Math.round(amount)} ${name}`;
+}
+
+const ELEMENTS = { string: 'byte', list: 'element', hash: 'field', set: 'member', zset: 'member', stream: 'entry' };
+
+/** Such as `hash, 3 fields, expires in 60 s`. */
+export function describeKey({ type, size, ttl }: KeySnapshot): string {
+  return `${type}, ${count(size, ELEMENTS[type])}${ttl === undefined ? '' : `, expires in ${showDuration(ttl)}`}`;
+}
+
+/** A row's value. A score and a stream entry's fields are already written for people. */
+export function showRowValue({ type }: KeySnapshot, { value, expiresAt }: Row, limit = MAX_SHOWN_BYTES): string {
+  const asWritten = (): string => toText(value.slice(0, limit)) + (value.length > limit ? '…' : '');
+  const text = type === 'zset' || type === 'stream' ? asWritten() : showBytes(value, limit);
+  const expiry = expiresAt === undefined ? undefined : new Date(expiresAt).toJSON();
+  return expiry ? `${text} (expires ${expiry})` : text;
+}

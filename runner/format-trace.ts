@@ -1,0 +1,21 @@
+import { toText } from '../core/bytes';
+import { previewReply } from '../core/format-reply';
+import { formatWord } from '../core/quoting';
+import type { LogLine, TracedCall } from './target';
+
+const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'];
+/** A trace line is for reading: a longer word, or more words, are cut. */
+const TRACED_WORD_BYTES = 200;
+const TRACED_WORDS = 40;
+
+export function formatLog({ level, message }: LogLine): string {
+  return `${level === 'debug' ? level : `log ${LOG_LEVELS[level]}`}: ${toText(message)}`;
+}
+
+export function formatCall({ argv, reply }: TracedCall): string {
+  const words = argv
+    .slice(0, TRACED_WORDS)
+    .map((word) => (word.length > TRACED_WORD_BYTES ? previewReply(word, TRACED_WORD_BYTES) : formatWord(word)));
+  if (argv.length > TRACED_WORDS) words.push(`… ${argv.length - TRACED_WORDS} more`);
+  return `${words.join(' ')} -> ${previewReply(reply)}`;
+}
