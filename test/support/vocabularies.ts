@@ -22,7 +22,7 @@ export const STREAM_WORDS: Vocabulary = {
   key: 'k1 k1 k1 k1 k1 k1 k1 k1 k2 k2 k3 text',
   group: 'g g g g h',
   consumer: 'c d',
-  id: `${IDS} ${IDS} > > > > > > > > > > > > $ + 9-* 300-*`,
+  id: `${IDS} ${IDS} > > > > > > > > > > > > $ + 9-* 300-* 9000000000000`,
   start: '- - - 0 2 (2 3-1 5 +',
   end: '+ + + 4 (4 6-0 -',
   threshold: '0 1 2 3 4 5 6 8 3-1',
@@ -32,7 +32,8 @@ export const STREAM_WORDS: Vocabulary = {
   'last-id': `${IDS} 18446744073709551615-18446744073709551614 5-18446744073709551615`,
   lastid: IDS,
   'max-deleted-id': IDS,
-  'stream-id': IDS,
+  // Redis forgets a message with an old ID at its next sweep, whenever that comes.
+  'stream-id': '8 9000000000000',
   'entries-read': '-1 0 1 3 7 100',
   'entries-added': '0 5 9 20',
   'idmp-duration': '0 100 200 86401',

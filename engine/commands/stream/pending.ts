@@ -64,7 +64,7 @@ function parseNack(argv: Bytes[]): { ids: StreamId[]; force: boolean; retryCount
       retryCount = BigInt(int64Argument(argv[++at]));
       if (retryCount < 0n) throw new ReplyError('ERR Invalid RETRYCOUNT value, must be >= 0');
     } else if (option === 'ids' && at + 1 < argv.length) {
-      const count = rangedArgument(argv[++at], 1, INT64_MAX, 'ERR numids must be a positive integer');
+      const count = rangedArgument(argv[++at], 1, 2 ** 31 - 1, 'ERR numids must be a positive integer');
       if (at + count >= argv.length) throw new ReplyError("ERR number of IDs doesn't match numids");
       typedIds = argv.slice(at + 1, at + 1 + count);
       at += count;

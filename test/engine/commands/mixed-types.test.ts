@@ -8,7 +8,9 @@ const COMPLETE_GROUPS = ['sorted-set', 'stream', 'geo', 'bitmap', 'hyperloglog']
 
 /** These depend on chance, on time or on other servers. */
 const UNREPEATABLE =
-  'randomkey scan spop srandmember hrandfield zrandmember object|idletime wait waitaof pfselftest'.split(' ');
+  'randomkey scan spop srandmember hrandfield zrandmember object|idletime wait waitaof pfselftest xidmprecord'.split(
+    ' ',
+  );
 
 const setup = [
   'SET string 10',

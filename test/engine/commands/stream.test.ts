@@ -96,7 +96,14 @@ describe.skipIf(lacks('redis'))('streams answer as Redis does', () => {
   test.each([
     ['history before new entries, which turns CLAIM off', 'XREADGROUP GROUP g d CLAIM 0 STREAMS k1 k1 0 >'],
     ['the idle time of a released entry', 'XNACK k1 g FATAL IDS 1 4;XREADGROUP GROUP g d CLAIM 0 STREAMS k1 >'],
-    ['settings that trip no WATCH', 'XCFGSET k1 IDMP-MAXSIZE 1;XIDMPRECORD k1 p i 2'],
+    [
+      'settings that trip no WATCH',
+      'XCFGSET k1 IDMP-MAXSIZE 1;XADD k1 9000000000000 f v;XIDMPRECORD k1 p i 9000000000000',
+    ],
+    [
+      'a count of IDs past 32 bits',
+      'XNACK k1 g FAIL IDS 2147483648 1;XDELEX k1 IDS 2147483648 1;XACKDEL k1 g IDS 2147483648 1',
+    ],
     ['the same pairs in another order', 'XADD k IDMPAUTO p * a b c d;XADD k IDMPAUTO p * c d a b'],
     [
       'the last IDs',
