@@ -29,7 +29,7 @@ export const STREAM_WORDS: Vocabulary = {
   'min-idle-time': '0 0 0 1000 100000',
   ms: '0 5000 5000 500000 -1',
   count: '0 1 1 2 3 10 -1',
-  'last-id': `${IDS} 18446744073709551615-18446744073709551614 5-18446744073709551615`,
+  'last-id': `${IDS} 18446744073709551615-0 5-18446744073709551615`,
   lastid: IDS,
   'max-deleted-id': IDS,
   // Redis forgets a message with an old ID at its next sweep, whenever that comes.
