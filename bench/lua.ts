@@ -3,7 +3,7 @@ import type { Comparison } from './comparison';
 import { compareInProcess } from './peers/compare';
 import type { ScriptJob } from './peers/job';
 
-export const JOBS: ScriptJob[] = [
+const JOBS: ScriptJob[] = [
   {
     job: 'arithmetic: 100,000 turns of a loop',
     script: `local hash, average = 7, 0

@@ -1,5 +1,6 @@
 import { runtimeError } from './errors';
 import { homeNode } from './hashing';
+import { ceilLog2, KeyCensus, MAX_PART_SIZE } from './table-sizes';
 import { type LuaValue, nils } from './values';
 import { reserve, spend, spendOnBytes } from './vm/running';
 
@@ -15,9 +16,7 @@ const SCANNED_LENGTH = 4 * NODE;
 /** Up to here, a copy is smaller than what V8 makes of an array that grows. */
 const COPIED_LENGTH = 32;
 
-/** Lua 5.1 keeps greater indexes out of the array part, and has no more nodes than this. */
-const MAX_PART_BITS = 26;
-const MAX_PART_SIZE = 2 ** MAX_PART_BITS;
+const census = new KeyCensus();
 
 const EMPTY: LuaValue[] = [undefined].slice(1);
 
@@ -216,36 +215,14 @@ export class LuaTable {
     return home;
   }
 
-  /** Gives the array part the greatest power of two that it would fill by more than half, and the nodes the rest. */
   private rehash(newKey: LuaValue): void {
     const { array, nodes } = this;
-    const keysByBits = indexCounts;
-    for (let bits = 0; bits < keysByBits.length; bits++) keysByBits[bits] = 0;
-    let indexes = 0;
-    for (let bits = 0, at = 0; at < array.length; bits++) {
-      let count = 0;
-      for (const end = Math.min(1 << bits, array.length); at < end; at++) if (array[at] !== undefined) count++;
-      keysByBits[bits] = count;
-      indexes += count;
-    }
-    let total = indexes + 1;
-    indexes += countIndex(newKey);
-    for (let at = 0; at < nodes.length; at += NODE) {
-      if (nodes[at + VALUE] === undefined) continue;
-      total++;
-      indexes += countIndex(nodes[at]);
-    }
-    let arraySize = 0;
-    let inArray = 0;
-    for (let bits = 0, count = 0; count < indexes && (1 << bits) >> 1 < indexes; bits++) {
-      count += keysByBits[bits];
-      if (keysByBits[bits] > 0 && count > (1 << bits) >> 1) {
-        arraySize = 1 << bits;
-        inArray = count;
-      }
-    }
+    census.start(array);
+    census.add(newKey);
+    for (let at = 0; at < nodes.length; at += NODE) if (nodes[at + VALUE] !== undefined) census.add(nodes[at]);
+    const { arraySize, hashSize } = census.sizes();
     spend((array.length + nodes.length) >> 3);
-    this.resize(arraySize, total - inArray);
+    this.resize(arraySize, hashSize);
   }
 
   private resize(arraySize: number, hashSize: number): void {
@@ -285,17 +262,4 @@ export class LuaTable {
     this.nodes = nodes;
     this.freeBelow = nodes.length;
   }
-}
-
-/** During a rehash: how many keys are indexes that need each number of bits. */
-const indexCounts = new Int32Array(MAX_PART_BITS + 2);
-
-function countIndex(key: LuaValue): 0 | 1 {
-  if (typeof key !== 'number' || (key | 0) !== key || key < 1 || key > MAX_PART_SIZE) return 0;
-  indexCounts[ceilLog2(key)]++;
-  return 1;
-}
-
-function ceilLog2(count: number): number {
-  return 32 - Math.clz32(count - 1);
 }
