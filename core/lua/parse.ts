@@ -6,6 +6,9 @@ import { type Call, isCall, type Span } from './syntax-tree';
 /** Far above any real script. The tree takes some fifty times the source's size in memory. */
 export const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
 
+/** Parentheses leave no node, so the binder cannot count them against Lua's 200 levels. */
+const MAX_PARENTHESES = 198;
+
 export const TOO_DEEP = 'This is nested too deeply: Lua allows about 200 levels of blocks and expressions.';
 
 export interface ParsedLua {
@@ -36,7 +39,9 @@ export function parseLua(bytes: Bytes): ParsedLua | { problem: SyntaxProblem } {
     inspect(node, bytes);
   };
   try {
-    return { chunk: parse(bytes, { ranges: true, encodingMode: 'pseudo-latin1', onCreateNode }), ...found };
+    // luaparse refuses `break;`. It also takes a string such as 'end' for the keyword, unless it leaves strings unread.
+    const vetted = bytes.replace(/(\bbreak\s*);/g, '$1 ');
+    return { chunk: parse(vetted, { ranges: true, encodingMode: 'none', onCreateNode }), ...found };
   } catch (error) {
     if (error instanceof Refusal) return { problem: error.problem };
     if (error instanceof RangeError) return { problem: { span: [reached, reached], message: TOO_DEEP } };
@@ -53,16 +58,25 @@ function refuse(span: Span, message: string): never {
 
 /** Refuses what luaparse lets through and Lua 5.1 does not, and notes the parentheses that luaparse drops. */
 function inspect(node: Node, bytes: Bytes): void {
+  if (bytes[node.range[0] - 1] === '(' && parenthesesBefore(bytes, node.range[0]) > MAX_PARENTHESES) {
+    refuse(node.range, TOO_DEEP);
+  }
   switch (node.type) {
+    case 'StringLiteral':
+      node.raw = bytes.slice(node.range[0], node.range[1]);
+      node.value = stringValue(node.raw);
+      break;
     case 'NumericLiteral':
       if (/^0x.*[.+-]/i.test(node.raw) || /[\w.]/.test(bytes.charAt(node.range[1]))) {
         refuse(node.range, 'Malformed number. Put a space between a number and what follows it.');
       }
       break;
     case 'CallExpression':
+      refuseLeadingComma(node.base.range[1], node.arguments[0], bytes);
       markTruncated(node.arguments.at(-1), node.range[1] - 1, bytes);
       break;
     case 'ReturnStatement':
+      refuseLeadingComma(node.range[0] + 'return'.length, node.arguments[0], bytes);
       markTruncated(node.arguments.at(-1), node.range[1], bytes);
       break;
     case 'LocalStatement':
@@ -72,14 +86,13 @@ function inspect(node: Node, bytes: Bytes): void {
     case 'TableValue':
       markTruncated(node.value, node.range[1], bytes);
       break;
-    case 'TableConstructorExpression':
-      // luaparse takes the strings '', ',' and ';' for separators.
-      node.fields.forEach(({ range }, at) => {
-        const gap = between(bytes, range[1], node.fields[at + 1]?.range[0] ?? node.range[1]);
-        if (/^\s*['"[]/.test(gap)) refuse([range[1], range[1] + 1], "',' or '}' expected after this field.");
-      });
-      break;
   }
+}
+
+function refuseLeadingComma(listStart: number, first: Node | undefined, bytes: Bytes): void {
+  if (!first || (first.range[0] - listStart < 2 && bytes[listStart] !== ',')) return;
+  if (between(bytes, listStart, first.range[0]).includes(','))
+    refuse(first.range, 'A value is missing before the comma.');
 }
 
 function markTruncated(last: Node | undefined, listEnd: number, bytes: Bytes): void {
@@ -90,4 +103,26 @@ function markTruncated(last: Node | undefined, listEnd: number, bytes: Bytes): v
 /** The punctuation between two nodes, without comments. */
 function between(bytes: Bytes, start: number, end: number): Bytes {
   return bytes.slice(start, end).replace(/--(\[(=*)\[.*?\]\2\]|[^\r\n]*)/gs, '');
+}
+
+function parenthesesBefore(bytes: Bytes, offset: number): number {
+  let count = 0;
+  while (bytes[offset - count - 1] === '(') count++;
+  return count;
+}
+
+const ESCAPES: Record<string, Bytes> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+
+function stringValue(raw: Bytes): Bytes {
+  const text = raw.includes('\r') ? raw.replace(/\r\n?|\n\r?/g, '\n') : raw;
+  if (raw[0] === '[') {
+    const bracket = text.indexOf('[', 1) + 1;
+    return text.slice(text[bracket] === '\n' ? bracket + 1 : bracket, -bracket);
+  }
+  if (!text.includes('\\')) return text.slice(1, -1);
+  return text
+    .slice(1, -1)
+    .replace(/\\(?:(\d{1,3})|(.))/gs, (_, code, letter) =>
+      code ? String.fromCharCode(code) : (ESCAPES[letter] ?? letter),
+    );
 }

@@ -165,7 +165,8 @@ export function bind(chunk: Chunk): Bindings {
   /** `level` counts as Lua's parser does: one for each block, and one for each operand that it recurses into. */
   function visit(node: Node, level: number): void {
     depth++;
-    if (level > MAX_LEVELS) refuse(node, TOO_DEEP);
+    // A block counts even when it is empty.
+    if (level + ('body' in node ? 1 : 0) > MAX_LEVELS) refuse(node, TOO_DEEP);
     else if (node.type === 'Identifier') use(node);
     else if (depth <= MAX_TREE_DEPTH) visitParts(node, level);
     else refuse(node, `This expression chains more than ${MAX_TREE_DEPTH} operations, too many to check. Split it.`);

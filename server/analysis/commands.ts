@@ -76,7 +76,7 @@ export function callRedis(flow: Flow, call: Call, args: Values, api: string): Va
     command,
     reply: ANY_REPLY,
     protocol,
-    readOnly: flow.readOnly,
+    readOnly: flow.readOnly && flow.reachable,
   };
   if (!flow.rehearsing) flow.uses.command.push(use);
   let value = UNKNOWN;

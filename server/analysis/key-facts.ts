@@ -17,6 +17,9 @@ const MEASURES = /^(exists|hexists|sismember|[hlx]len|strlen|[sz]card|z(lex)?cou
 /** In these, a key that exists tells nothing of the reply. */
 const NEEDS_MORE_THAN_THE_KEY = /^(z(m?score|(rev)?rank|add)|lpos|geo.*|set|x.*|sort.*|mget)$/;
 
+/** An HMGET of this many fields reads a record. */
+const RECORD_SIZE = 4;
+
 /** A name that two mentions of the same key or member most likely share. */
 function identify(flow: Flow, { node, value: { origin }, text }: Word): string {
   if (text !== undefined) return `'${text}`;
@@ -29,8 +32,8 @@ function factAbout(flow: Flow, claim: string): Fact {
   return fact;
 }
 
-/** Whether some HSET of this script writes all of these fields, so that one being there vouches for the others. */
-function areWrittenTogether(flow: Flow, fields: (Bytes | undefined)[]): boolean {
+/** The literal words of the HSETs that write a field. Of fields written together, one vouches for the others. */
+function writesOf(flow: Flow, field: Bytes | undefined): Set<Bytes>[] {
   if (!flow.hashWrites) {
     flow.hashWrites = new Map();
     for (const call of flow.calls) {
@@ -40,8 +43,13 @@ function areWrittenTogether(flow: Flow, fields: (Bytes | undefined)[]): boolean 
       for (const word of written) flow.hashWrites.set(word, [...(flow.hashWrites.get(word) ?? []).slice(-7), written]);
     }
   }
-  const writes = flow.hashWrites.get(fields[0] as Bytes) ?? [];
-  return writes.some((written) => fields.every((field) => written.has(field as Bytes)));
+  return flow.hashWrites.get(field as Bytes) ?? [];
+}
+
+/** Whether these fields are there or missing as one. */
+function isRecord(flow: Flow, fields: Word[]): boolean {
+  if (fields.length >= RECORD_SIZE) return true;
+  return writesOf(flow, fields[0]?.text).some((written) => fields.every(({ text }) => written.has(text as Bytes)));
 }
 
 /** The value of a command's reply, in the light of earlier commands. Also notes what this one proves. */
@@ -60,9 +68,13 @@ export function replyWithKeyFacts(flow: Flow, use: CommandUse, { name }: Command
   const wasListed = ({ value: { origin: from } }: Word, owner?: string): boolean =>
     from?.kind === 'reply' && from.part === true && from.key === owner;
   const keyIsThere = isProven(exists) || wasListed(keys[0]);
+  const hasPartner = ({ text }: Word): boolean =>
+    writesOf(flow, text).some((written) =>
+      [...written].some((other) => flow.keyFacts.get(`member ${key} '${other}`)?.value === YES),
+    );
   const isThere = (member?: Word): boolean =>
     (keyIsThere && !NEEDS_MORE_THAN_THE_KEY.test(name)) ||
-    (member !== undefined && (isProven(membership(member)) || wasListed(member, key)));
+    (member !== undefined && (isProven(membership(member)) || wasListed(member, key) || hasPartner(member)));
   const subject = members.length > 0 ? membership(members[0]) : exists;
 
   let value = shapedValue(flow, reply, origin, newFact(isThere(members[0])));
@@ -85,13 +97,7 @@ export function replyWithKeyFacts(flow: Flow, use: CommandUse, { name }: Command
       if (!rest) table.length = asked.length;
       table.source.present = (index) =>
         name === 'mget' ? index <= keys.length && isProven(existence(keys[index - 1])) : isThere(members[index - 1]);
-      const together =
-        name === 'hmget' &&
-        (keyIsThere ||
-          areWrittenTogether(
-            flow,
-            members.map(({ text }) => text),
-          ));
+      const together = name === 'hmget' && (keyIsThere || isRecord(flow, members));
       if (together) table.source.together = newFact(keyIsThere);
     }
   }

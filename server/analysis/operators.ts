@@ -1,7 +1,7 @@
 import type { BinaryExpression, Expression } from 'luaparse';
 import { type Flow, operate, textOf } from './flow';
 import { isInput } from './tables';
-import { constant, constantOf, NUMBER, numberConstant, type Operand, SOME_NUMBER, STRING, type Value } from './value';
+import { constant, constantOf, isKnown, NUMBER, numberConstant, type Operand, STRING, type Value } from './value';
 
 /** Longer strings are not worked out, so that doubling one costs nothing. */
 const MAX_CONSTANT_LENGTH = 256;
@@ -30,7 +30,8 @@ export function arithmetic(flow: Flow, node: BinaryExpression, left: Operand, ri
   if (x !== undefined && y !== undefined) return constant(calculate(x, y));
   const [from, to] = [x ?? a.reaches, y ?? b.reaches];
   const reaches = from !== undefined && to !== undefined ? calculate(from, to) : undefined;
-  const fraction = a.fraction || b.fraction;
+  const isOffset = (operator === '+' || operator === '-') && x === undefined && y === undefined;
+  const fraction = a.fraction === true || b.fraction === true || (!isOffset && (a.fraction || b.fraction));
   const step = Math.min(a.step ?? 1, b.step ?? 1);
   switch (operator) {
     case '+':
@@ -55,7 +56,9 @@ export function arithmetic(flow: Flow, node: BinaryExpression, left: Operand, ri
       };
     }
     case '/': {
-      if (y === undefined) return { kinds: NUMBER, fraction: fraction || !dividesExactly(flow, node, a) };
+      const isGroupSize = a.grouped && b.origin?.kind === 'literal';
+      if (y === undefined)
+        return { kinds: NUMBER, fraction: fraction || !(isGroupSize || dividesExactly(flow, node, a)) };
       const magnitude = a.magnitude && a.magnitude / Math.abs(y);
       if (!a.fraction && (Number.isInteger(1 / y) || dividesExactly(flow, node, a, y)))
         return { kinds: NUMBER, magnitude };
@@ -110,7 +113,7 @@ export function concatenate(flow: Flow, node: Expression, left: Operand, right: 
 export function length(flow: Flow, operand: Operand): Value {
   operate(flow, operand, '#');
   const { tables } = operand.value;
-  if (!tables) return SOME_NUMBER;
+  if (!tables) return { kinds: NUMBER, grouped: !isKnown(operand.value) };
   for (const table of tables) flow.ranged.add(table);
   const shape = tables[0].source?.shape;
   return {

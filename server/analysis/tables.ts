@@ -84,7 +84,7 @@ function presentValue(flow: Flow, shape: LuaReply, origin: Origin): Value {
         kinds: STRING,
         origin,
         numeric: !!shape.holds,
-        fraction: shape.holds === 'float',
+        fraction: shape.holds === 'float' && (origin.kind === 'reply' && /^B?Z/.test(origin.command) ? 'score' : true),
         magnitude: shape.about,
       };
     default:

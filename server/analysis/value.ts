@@ -92,9 +92,10 @@ export interface Value {
   iteration?: { next(): Value[]; proves?: Fact[] };
   /** It is `type()` of this. */
   typeOf?: Operand;
-  /** A string that spells a number. The next three describe that number too. */
+  /** A string that spells a number. The fields below describe that number too. */
   numeric?: boolean;
-  fraction?: boolean;
+  /** `score`: as a score it can have one, but scores in sums are mostly times. */
+  fraction?: boolean | 'score';
   /** The number's usual size, and its finest step if that is below 1. */
   magnitude?: number;
   step?: number;

@@ -1,6 +1,6 @@
 import { toText } from '../../core/bytes';
 import type { Contents, ResultUse } from '../analysis/uses';
-import { NIL, NUMBER, STRING, TABLE } from '../analysis/value';
+import { NIL, NUMBER, STRING, TABLE, type Value } from '../analysis/value';
 import { itemNode, type ReturnedPart, returnedParts } from './returned-parts';
 import { type Rule, type RuleContext, replace, wrap } from './rule';
 
@@ -62,13 +62,18 @@ function checkKeys({ report }: RuleContext, { contents, node, isExact }: Returne
   });
 }
 
+/** A hash's fields come together, so a test of one mostly stands for the others. */
+function mayBeNil({ missing, kinds }: Value): boolean {
+  return missing !== undefined && missing.command !== 'HMGET' && (kinds & NIL) !== 0;
+}
+
 function checkGaps({ report }: RuleContext, { contents, node, isExact }: ReturnedPart): void {
   if (!contents.closed) return;
   const items = new Map(
     contents.entries.flatMap(({ key, contents: { value } }) => (typeof key === 'number' ? [[key, value]] : [])),
   );
   let gap = 1;
-  for (let item = items.get(gap); item && !(item.missing && item.kinds & NIL); item = items.get(gap)) gap++;
+  for (let item = items.get(gap); item && !mayBeNil(item); item = items.get(gap)) gap++;
   if (items.has(0)) report(node, 'Redis reads a returned table from index 1, and drops the item at 0.');
   if (![...items.keys()].some((index) => index > gap)) return;
   const own = isExact ? itemNode(node, gap) : undefined;

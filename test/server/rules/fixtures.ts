@@ -1,0 +1,23 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+
+const FOLDER = path.join(__dirname, 'fixtures');
+
+/**
+ * Model-labelled scripts, in one file for each rule. `-- case: NAME` starts a script, and `--!` ends each line on
+ * which the rule must report.
+ */
+export const FIXTURES = readdirSync(FOLDER).flatMap((file) =>
+  readFileSync(path.join(FOLDER, file), 'utf8')
+    .split(/^-- case: /m)
+    .slice(1)
+    .map((text) => {
+      const [name, ...lines] = text.split('\n');
+      return {
+        rule: path.basename(file, '.txt'),
+        name,
+        source: lines.map((line) => line.replace(/ --!$/, '')).join('\n'),
+        lines: lines.flatMap((line, at) => (line.endsWith(' --!') ? [at + 1] : [])),
+      };
+    }),
+);
