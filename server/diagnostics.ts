@@ -1,13 +1,11 @@
-import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
 import { type Connection, type Diagnostic, DiagnosticSeverity, DiagnosticTag } from 'vscode-languageserver';
-import { bundlePath } from '../core/bundle-path';
 import { isHostFile } from '../core/hosts/hosts';
 import type { UserError } from '../core/user-error';
 import { checkScript, type Report } from './lint/check-script';
 import { type CheckedScript, mergeReports } from './lint/merge-reports';
 import { DOCUMENT_STATUS_NOTIFICATION, type DocumentStatus } from './protocol';
+import { ruleLink } from './rule-links';
 import type { Contents, Workspace } from './workspace';
 
 /** A check that takes longer than this waits as long for typing to pause, up to the longest delay. */
@@ -15,7 +13,6 @@ const QUICK_CHECK_MS = 50;
 const MAX_DELAY_MS = 500;
 
 const SOURCE = 'redis-lua';
-const RULES_PAGE = pathToFileURL(path.join(bundlePath('server'), '..', '..', 'docs', 'rules.md')).href;
 const SEVERITIES = {
   error: DiagnosticSeverity.Error,
   warning: DiagnosticSeverity.Warning,
@@ -28,7 +25,7 @@ export function toDiagnostic(workspace: Workspace, { script, range, rule, severi
     severity: SEVERITIES[severity],
     source: SOURCE,
     code: rule,
-    codeDescription: { href: `${RULES_PAGE}#${rule}` },
+    codeDescription: { href: ruleLink(rule) },
     message,
     tags: rule === 'unused-local' ? [DiagnosticTag.Unnecessary] : undefined,
   };

@@ -1,6 +1,6 @@
 import { toBytes } from '../bytes';
 import { applyEdits, lineEndOf, type TextEdit } from '../script/edits';
-import { toScriptOffset } from '../script/locations';
+import { segmentAt, toScriptOffset } from '../script/locations';
 import type { Script } from '../script/script';
 import { hostScriptAt } from './hosts';
 
@@ -20,6 +20,13 @@ const BRACES: Spelling[] = [asTyped, (lua) => lua.replace(/[{}%]/g, '$&$&')];
 /** A hole's stand-in is numbered by its place, which an edit may change. */
 const comparable = (bytes: string): string => bytes.replace(/__hole\d+/g, '__hole').replaceAll('\r\n', '\n');
 
+/** Letters and plain signs, in plain text, mean the same in every kind of string. Most fixes are such. */
+function isHarmless(script: Script, { range: { file, start, end }, text: lua }: TextEdit): boolean {
+  const { kind, source } = segmentAt(script, toScriptOffset(script, file, start) ?? 0) ?? script.segments[0];
+  const before = script.sources[0].text[start - 1];
+  return kind === 'copy' && source.start < start && end < source.end && /^[\w )\]][\w .,=]+$/.test(before + lua);
+}
+
 /**
  * Spells edits of Lua code so that they can stand in the host's string. Each spelling is tried by reading the edited
  * file again, and only one that gives just the wanted script is taken. There may be none.
@@ -33,6 +40,7 @@ export function spellForHost(script: Script, edits: TextEdit[]): TextEdit[] | un
     if (script.segments.some((part) => part.kind === 'hole' && part.start < end && start < part.end)) return undefined;
     inScript.push({ range: { file: path, start, end }, text: toBytes(lua) });
   }
+  if (edits.every((edit) => isHarmless(script, edit))) return edits;
   const wanted = comparable(applyEdits(script.bytes, inScript));
   const lineEnd = lineEndOf(text);
   const before = text.slice(text.lastIndexOf('\n', edits[0].range.start - 1) + 1, edits[0].range.start);

@@ -1,3 +1,5 @@
+import { type Identifier, parse } from 'luaparse';
+import { API } from '../lua/api';
 import { parseLua } from '../lua/parse';
 import { usesRedisGlobals } from '../project/detect';
 import type { Script, SourceFile } from '../script/script';
@@ -8,6 +10,12 @@ import type { Usage } from './usage';
 
 function parses({ bytes }: Script): boolean {
   return !('problem' in parseLua(bytes));
+}
+
+/** A part of a script most often gives itself away by a name that the rest declares. */
+function usesUnknownGlobals({ bytes }: Script): boolean {
+  const { globals = [] } = parse(bytes, { scope: true, encodingMode: 'pseudo-latin1' }) as { globals?: Identifier[] };
+  return globals.some(({ name }) => !API.has(name));
 }
 
 /**
@@ -28,11 +36,12 @@ function readsAsCode(bytes: string, code: Token[]): boolean {
   });
 }
 
-function returnsAtTopLevel(code: Token[]): boolean {
+/** Whether one of these words stands outside every function. */
+function hasAtTopLevel(code: Token[], ...words: string[]): boolean {
   const blocks: string[] = [];
   let functions = 0;
   for (const token of code) {
-    if (token.text === 'return' && functions === 0) return true;
+    if (functions === 0 && words.includes(token.text)) return true;
     if (token.text === 'function') functions++;
     if (blockStep(token) > 0) blocks.push(token.text);
     if (blockStep(token) < 0 && blocks.pop() === 'function') functions--;
@@ -58,12 +67,15 @@ export function recognizeScript(source: SourceFile, pieces: Piece[], usage: Usag
     if (isValid) script = filled;
   }
   if (!isValid && !hasShebang && !readsAsCode(script.bytes, code)) return undefined;
-  const returns = returnsAtTopLevel(code);
+  const returns = hasAtTopLevel(code, 'return');
   const isScript = usage.named || hasShebang;
   // A lone call, such as "redis.call()" in a test's title or a message, is only a mention.
   const usesInputs = code.some(({ text }) => text === 'KEYS' || text === 'ARGV');
   if (!isScript && !usage.partial && !usesInputs && !code.some(({ text }) => KEYWORDS.has(text))) return undefined;
   const isTemplate = /%\{|\{\{|<%/.test(script.bytes) || code.some(({ text }) => /^[$@?]$/.test(text));
-  const isWhole = isScript || (returns && (isValid || (!isTemplate && /\n./.test(script.bytes.trim()))));
+  const isWhole =
+    isScript ||
+    (returns && (isValid || (!isTemplate && /\n./.test(script.bytes.trim())))) ||
+    (isValid && hasAtTopLevel(code, 'call', 'pcall') && !usesUnknownGlobals(script));
   return isWhole && !usage.partial ? script : withUnknownRest(script);
 }

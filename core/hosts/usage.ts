@@ -61,7 +61,7 @@ function follow(
     }
     if (after === '%') usage.placeholders = 'percent';
     usage.partial ||= [before, after].some((text) => text === concat || text === `${concat}=` || text === '<<');
-    const isCall = tokens[first - 2]?.kind === 'word' && !/^(?:return|await)$/.test(textAt(first - 2));
+    const isCall = /^(?!(?:return|await)$)[\w$@>]/.test(textAt(first - 2));
     if (before !== '(' || partner[first - 1] !== last + 1 || (isCall && !noteStep(textAt(first - 2), usage))) break;
     first = isCall ? qualifiedStart(tokens, first - 2, concat) : first - 1;
     last++;
@@ -74,8 +74,10 @@ function follow(
   }
   usage.partial ||= BUILDER.test(callee);
   // `redis.eval "..."` has no brackets, and `redis.call('EVAL', "...")` says it in a string.
-  usage.named ||=
-    SCRIPT_WORD.test(callee) || (tokens[first - 1]?.kind === 'word' && SCRIPT_WORD.test(textAt(first - 1)));
+  usage.named ||= tokens[first - 1]?.kind === 'word' && SCRIPT_WORD.test(textAt(first - 1));
+  // The word may be in the class, as in `LuaScript.Prepare(` and `new RedisScript<Long>(`.
+  const lead = callee === '' ? [] : tokens.slice(Math.max(0, open - 4), open);
+  usage.named ||= lead.some(({ text }) => SCRIPT_WORD.test(text));
   if (!/^(?::?=|:|=>)$/.test(textAt(first - 1))) return undefined;
   // A type may stand between: `name: string = "..."`, or Go's `var name string = "..."`.
   const isTyped = /^(?:str|string|bytes|String)$/.test(textAt(first - 2));

@@ -42,7 +42,7 @@ function headerInputs(script: Script): DeclaredInputs {
 }
 
 /** The rules that need to see every statement of a script. */
-const NEEDS_ALL_STATEMENTS = new Set(['undefined-global', 'global-write', 'function-library', 'undeclared-key']);
+const NEEDS_ALL_STATEMENTS = new Set(['undefined-global', 'global-write', 'function-library']);
 /** The rules that need to see every use of a name. */
 const NEEDS_ALL_USES = new Set(['unused-local', 'input-mismatch']);
 /** The rules that count a call's arguments, of which a hole may be several. */
