@@ -6,28 +6,33 @@ import type { CallOptions } from './options';
 import { showResult } from './show-result';
 import { withTarget } from './target';
 
-/** What `run` and `evalsha` share. `prepare` reads the script, and may preset the inputs. */
+/**
+ * What `run` and `evalsha` share. `prepare` reads the script, and makes the calls from what was typed. The exit code
+ * is that of the last.
+ */
 export function call(
   inputs: string[],
   options: CallOptions,
-  prepare: () => Promise<Pick<RunRequest, 'callee'> & Partial<RunRequest>>,
+  prepare: (typed: Omit<RunRequest, 'callee'>) => Promise<RunRequest[]>,
 ): Promise<number> {
   return withTarget(options, async (open) => {
-    const request: RunRequest = {
+    const requests = await prepare({
       ...splitInputs(inputs),
       setup: options.setup === undefined ? undefined : readSetupFile(options.setup),
       now: options.now,
       timeoutMs: options.timeout,
       trace: options.trace,
-      ...(await prepare()),
-    };
+    });
     if (options.url !== undefined && !options.dryRun) {
-      if (options.setup !== undefined || request.setup?.length) {
+      if (options.setup !== undefined || requests.some(({ setup }) => setup?.length)) {
         throw new UserError('setup commands are never sent to a live server. Add --dry-run to run them on a copy');
       }
-      if (request.now !== undefined) throw new UserError("a live server's clock cannot be fixed. Add --dry-run");
+      if (requests[0].now !== undefined) throw new UserError("a live server's clock cannot be fixed. Add --dry-run");
     }
-    return showResult(await (await open()).run(request), request, options);
+    const target = await open();
+    let exitCode = 0;
+    for (const request of requests) exitCode = showResult(await target.run(request), request, options);
+    return exitCode;
   });
 }
 

@@ -8,7 +8,7 @@ import type { CallOptions } from './options';
 
 export function evalsha(sha: string, inputs: string[], options: CallOptions): Promise<number> {
   if (!/^[\da-f]{40}$/i.test(sha)) throw new UserError(`${sha} is not a SHA1, which has 40 hexadecimal digits`);
-  return call(inputs, options, async () => {
+  return call(inputs, options, async (typed) => {
     const { root, flavor } = findProject('.');
     let search: { found?: Script } | undefined;
     const callee: Callee = {
@@ -23,6 +23,6 @@ export function evalsha(sha: string, inputs: string[], options: CallOptions): Pr
     if ((options.url === undefined || options.dryRun) && !callee.script) {
       throw new UserError(`no script under ${root} has the SHA1 ${sha}`);
     }
-    return { callee, flavor };
+    return [{ ...typed, callee, flavor }];
   });
 }

@@ -27,6 +27,7 @@ withCallOptions(
     .usage('[options] FILE [KEY...] [, ARG...]')
     .argument('<FILE>')
     .argument('[INPUT...]')
+    .option('--case <NAME>', "take the keys, arguments, setup and clock from FILE's case file")
     .option('--function <NAME>', 'FILE is a Function library: load it and call NAME'),
 ).action(async (file, inputs, options) => exitWith(await (await import('./run')).run(file, inputs, options)));
 

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, type ParseOptionsResult } from 'commander';
+import { MAX_CLOCK_MS } from '../core/cases/case';
 import { DEFAULT_TIMEOUT_MS } from '../runner/target';
 
 export interface ServerOptions {
@@ -19,8 +20,6 @@ export interface CallOptions extends ServerOptions {
 
 /** Node's timers hold no more. It is over 24 days. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-/** TIME gives microseconds, which stay exact up to here: the year 2255. */
-const MAX_CLOCK_MS = Math.floor(Number.MAX_SAFE_INTEGER / 1000);
 
 /** A parser for an option's value. */
 export function wholeNumber(min: number, max: number): (text: string) => number {

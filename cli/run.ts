@@ -7,11 +7,14 @@ import type { CallOptions } from './options';
 
 export interface RunOptions extends CallOptions {
   function?: string;
+  case?: string;
 }
 
 export function run(file: string, inputs: string[], options: RunOptions): Promise<number> {
-  return call(inputs, options, async () => ({
-    callee: calleeOf(loadRunnable(file), options.function, '--function'),
-    flavor: findProject(path.dirname(file)).flavor,
-  }));
+  return call(inputs, options, async (typed) => {
+    if (options.case !== undefined)
+      return (await import('./run-case')).requestsOfCase(file, options.case, typed, options);
+    const callee = calleeOf(loadRunnable(file), options.function, '--function');
+    return [{ ...typed, callee, flavor: findProject(path.dirname(file)).flavor }];
+  });
 }

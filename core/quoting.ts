@@ -41,6 +41,13 @@ export function splitWords(line: Bytes): Bytes[] | undefined {
   }
 }
 
+export const UNCLOSED_QUOTE = 'a quote in this command is not closed, or has no space after it';
+
+/** As `splitWords`, but a `#` comment has no words. */
+export function splitCommand(line: Bytes): Bytes[] | undefined {
+  return /^[ \t]*#/.test(line) ? [] : splitWords(line);
+}
+
 function closingQuote(line: Bytes, open: number): number {
   const mark = line[open];
   for (let at = open + 1; at < line.length; at++) {

@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { type Bytes, toBytes } from '../core/bytes';
-import { splitWords } from '../core/quoting';
+import { splitCommand, UNCLOSED_QUOTE } from '../core/quoting';
 import { type Location, UserError } from '../core/user-error';
 import type { SetupCommand } from './target';
 
 function parseLine(line: Bytes, location?: Location): SetupCommand | undefined {
-  if (/^[ \t]*#/.test(line)) return undefined;
-  const argv = splitWords(line);
-  if (!argv) throw new UserError('a quote in this command is not closed, or has no space after it', location);
+  const argv = splitCommand(line);
+  if (!argv) throw new UserError(UNCLOSED_QUOTE, location);
   return argv.length > 0 ? { argv, location } : undefined;
 }
 

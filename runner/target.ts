@@ -10,6 +10,10 @@ export const DEFAULT_TIMEOUT_MS = 5000;
 export interface SetupCommand {
   argv: Bytes[];
   location?: Location;
+  /** The clock while it runs, where that is not the request's. */
+  now?: number;
+  /** An error reply does not end the run. */
+  mayFail?: boolean;
 }
 
 /** What to run. A `script` beside a `sha` is sent where the target does not have it. */
@@ -26,6 +30,10 @@ export interface RunRequest {
   setup?: SetupCommand[];
   /** Fixes the clock, in Unix milliseconds. */
   now?: number;
+  /** Fixes the engine's choices in SPOP, RANDOMKEY and the like. */
+  seed?: number;
+  /** An earlier request loaded this Function library, whose variables must stay. */
+  keepLibrary?: boolean;
   timeoutMs?: number;
   /** Asks for `calls` and `changes`, where the target can know them. */
   trace?: boolean;

@@ -15,17 +15,24 @@ export const MAX_CHANGED_KEYS = 1000;
 
 /** Runs setup commands, and throws a `UserError` with the place of the first that fails. */
 export function runSetup(connection: Connection, setup: readonly SetupCommand[]): void {
-  for (const { argv, location } of setup) {
-    const reply = connection.engine.execute(connection, argv);
-    if (isError(reply)) throw new UserError(`the setup command failed: ${toText(reply.text)}`, location);
+  const { engine } = connection;
+  const { clock } = engine;
+  for (const { argv, location, now, mayFail } of setup) {
+    if (now !== undefined) engine.clock = () => now;
+    const reply = engine.execute(connection, argv);
+    engine.clock = clock;
+    if (isError(reply) && !mayFail) throw new UserError(`the setup command failed: ${toText(reply.text)}`, location);
   }
 }
 
 /** Makes a request's call, after loading a Function's library or a script that the engine lacks. */
-export function makeCall(connection: Connection, request: Pick<RunRequest, 'callee' | 'keys' | 'args'>): Reply {
+export function makeCall(
+  connection: Connection,
+  request: Pick<RunRequest, 'callee' | 'keys' | 'args' | 'keepLibrary'>,
+): Reply {
   const { engine } = connection;
   const { kind, script } = request.callee;
-  if (kind === 'function' && script) {
+  if (kind === 'function' && script && !request.keepLibrary) {
     const loaded = engine.execute(connection, loadCommand(script));
     if (isError(loaded)) return loaded;
   }
@@ -55,6 +62,7 @@ export function runOnEngine(connection: Connection, request: RunRequest, observe
   try {
     if (now !== undefined) engine.clock = () => now;
     engine.flavor = request.flavor ?? 'redis';
+    engine.random.state = request.seed ?? engine.random.state;
     runSetup(connection, request.setup ?? []);
     // One reading serves the whole call, so that a key that expires meanwhile does not show as the script's work.
     engine.tick();

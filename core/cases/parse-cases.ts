@@ -1,0 +1,157 @@
+import path from 'node:path';
+import schema from '../../schemas/case.schema.json';
+import { lineStarts, positionIn } from '../script/lines';
+import type { SourceFile } from '../script/script';
+import { type CallStep, type Case, type CaseFile, type Check, DEFAULT_NOW, MAX_CLOCK_MS, type Step } from './case';
+import {
+  readCommand,
+  readError,
+  readExpectation,
+  readFields,
+  readInput,
+  readList,
+  readMilliseconds,
+  readText,
+} from './read-values';
+import { type Entry, entriesOf, isEmpty, Mistake, parseYaml, type YamlNode } from './yaml-tree';
+
+export const CASE_FILE_SUFFIX = /\.test\.ya?ml$/i;
+
+type Fields = Partial<Record<keyof typeof schema.definitions.step.properties, Entry>>;
+
+interface Reading {
+  file: string;
+  lineOf(node: YamlNode): number;
+}
+
+/** The script of a case file that names none. */
+export function defaultScriptOf(file: string): string {
+  return `${file.replace(/(\.test)?\.ya?ml$/i, '')}.lua`;
+}
+
+/** Reads a case file. A mistake costs only the case that it is in, where there is one. */
+export function parseCaseFile({ path: file, text }: SourceFile): CaseFile {
+  const starts = lineStarts(text);
+  const reading: Reading = { file, lineOf: (node) => positionIn(starts, node.start).line };
+  const result: CaseFile = { file, script: defaultScriptOf(file), scriptLine: 1, cases: [], problems: [] };
+
+  function attempt(read: () => void): void {
+    try {
+      read();
+    } catch (error) {
+      if (!(error instanceof Mistake)) throw error;
+      result.problems.push({ message: error.message, location: { file, ...positionIn(starts, error.offset) } });
+    }
+  }
+
+  attempt(() => {
+    const root = parseYaml(text);
+    const { script, cases } = root ? readFields(root, 'a case file', schema.properties) : {};
+    if (script) {
+      result.script = readPath(script, file);
+      result.scriptLine = reading.lineOf(script.key);
+    }
+    if (!cases) throw new Mistake('a case file needs a list of "cases"', root?.start ?? 0);
+    const lines = new Map<string, number>();
+    for (const node of readList(cases, 'cases')) {
+      attempt(() => {
+        const one = readCase(node, result.script, reading);
+        const first = lines.get(one.name);
+        if (first) throw new Mistake(`duplicate name: line ${first} also has the case "${one.name}"`, node.start);
+        lines.set(one.name, one.line);
+        result.cases.push(one);
+      });
+    }
+  });
+  return result;
+}
+
+function readPath({ value }: Entry, file: string): string {
+  const typed = readText(value, '"script"').replaceAll('\\', '/');
+  return path.isAbsolute(typed) ? path.normalize(typed) : path.join(path.dirname(file), typed);
+}
+
+function readCase(node: YamlNode, script: string, reading: Reading): Case {
+  const fields = readFields(node, 'a case', schema.definitions.case.properties);
+  const name = fields.name && readText(fields.name.value, 'the name').trim();
+  if (!name) throw new Mistake('a case needs a "name"', node.start);
+  const line = reading.lineOf(node);
+  const now = fields.now && readMilliseconds(fields.now, 'now');
+  const steps = readList(fields.setup, 'setup').map(
+    (item): Step => ({ kind: 'command', line: reading.lineOf(item), argv: readCommand(item) }),
+  );
+  const call = readCall(fields, { kind: 'call', line, script, keys: [], args: [] }, reading);
+  if (fields.steps) {
+    refuse([fields.reply, fields.error], 'in a case with "steps", each step has its own "reply" or "error"');
+    for (const item of readList(fields.steps, 'steps')) addStep(steps, item, call, reading);
+    checkSteps(steps, now ?? DEFAULT_NOW, fields.steps.key);
+  } else {
+    steps.push(call);
+  }
+  addAfter(steps, fields.after, reading);
+  return { name, file: reading.file, line, now, steps };
+}
+
+function checkSteps(steps: Step[], start: number, { start: offset }: YamlNode): void {
+  if (!steps.some((step) => step.kind === 'call')) {
+    throw new Mistake('no step calls the script: add one with no "command" and no "advance"', offset);
+  }
+  if (steps.reduce((now, step) => now + (step.kind === 'advance' ? step.ms : 0), start) > MAX_CLOCK_MS) {
+    throw new Mistake(`the steps move the clock past its limit of ${MAX_CLOCK_MS} ms`, offset);
+  }
+}
+
+function refuse(entries: (Entry | undefined)[], message: string): void {
+  const given = entries.find((entry) => entry !== undefined);
+  if (given) throw new Mistake(message, given.key.start);
+}
+
+function addStep(steps: Step[], node: YamlNode, defaults: CallStep, reading: Reading): void {
+  const fields = readFields(node, 'a step', schema.definitions.step.properties);
+  const { advance, command, script, keys, args, reply, error } = fields;
+  const line = reading.lineOf(node);
+  if (advance) {
+    refuse(
+      [command, script, fields.function, keys, args, reply, error],
+      '"advance" is a step of its own: start the next with "- "',
+    );
+    steps.push({ kind: 'advance', line, ms: readMilliseconds(advance, 'advance') });
+  } else if (command) {
+    refuse([script, fields.function, keys, args], '"command" is a step of its own: start the call with "- "');
+    steps.push({ kind: 'command', line, argv: readCommand(command.value), check: readCheck(fields, reading) });
+  } else {
+    steps.push(readCall(fields, { ...defaults, line }, reading));
+  }
+  addAfter(steps, fields.after, reading);
+}
+
+function readCall(fields: Fields, defaults: CallStep, reading: Reading): CallStep {
+  const { script, function: name, keys, args } = fields;
+  return {
+    kind: 'call',
+    line: defaults.line,
+    script: script ? readPath(script, reading.file) : defaults.script,
+    // The case's function belongs to the case's script.
+    functionName: name ? readText(name.value, '"function"') : script ? undefined : defaults.functionName,
+    keys: keys ? readList(keys, 'keys').map((item) => readInput(item, 'a key')) : defaults.keys,
+    args: args ? readList(args, 'args').map((item) => readInput(item, 'an argument')) : defaults.args,
+    check: readCheck(fields, reading),
+  };
+}
+
+function readCheck({ reply, error }: Fields, { lineOf }: Reading): Check | undefined {
+  if (!reply) return error && { expected: readError(error), line: lineOf(error.key) };
+  refuse([error], 'expect a "reply" or an "error", not both');
+  return { expected: readExpectation(reply.value), line: lineOf(reply.key) };
+}
+
+function addAfter(steps: Step[], after: Entry | undefined, { lineOf }: Reading): void {
+  if (!after || isEmpty(after.value)) return;
+  if (after.value.kind !== 'map') {
+    throw new Mistake('"after" must map commands to replies, such as "GET a: 1", with no "- "', after.value.start);
+  }
+  for (const { key, value } of entriesOf(after.value)) {
+    const line = lineOf(key);
+    steps.push({ kind: 'command', line, argv: readCommand(key), check: { expected: readExpectation(value), line } });
+  }
+}

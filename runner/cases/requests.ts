@@ -1,0 +1,63 @@
+import path from 'node:path';
+import { CASE_SEED, type CallStep, type Case, DEFAULT_NOW, setsClock } from '../../core/cases/case';
+import { findProject } from '../../core/project/project';
+import { loadRunnable } from '../../core/script/load';
+import type { Script } from '../../core/script/script';
+import type { ReadText } from '../../core/script/source';
+import { isUserError, type Location, UserError } from '../../core/user-error';
+import { calleeOf } from '../callee';
+import type { Callee, RunRequest, SetupCommand } from '../target';
+
+/** A case's script, and the server that its project writes for. */
+export interface CaseScript {
+  script: Script;
+  flavor: 'redis' | 'valkey';
+}
+
+export type CaseRequest = RunRequest & { callee: { script: Script } };
+
+/** An error with no place of its own, such as a missing file, gets `namedAt`. */
+export function loadCaseScript(file: string, namedAt: Location, read?: ReadText): CaseScript {
+  try {
+    return { script: loadRunnable(file, read), flavor: findProject(path.dirname(file), read).flavor };
+  } catch (error) {
+    throw isUserError(error) ? new UserError(error.message, error.location ?? namedAt) : error;
+  }
+}
+
+export function calleeOfStep({ file }: Case, step: CallStep, script: Script): Callee & { script: Script } {
+  try {
+    return calleeOf(script, step.functionName, '"function"');
+  } catch (error) {
+    throw isUserError(error) ? new UserError(error.message, { file, line: step.line }) : error;
+  }
+}
+
+/**
+ * A case as input for Run and Debug: one request for each call, to be run in turn on one fresh engine. What it
+ * expects, and the commands after its last call, are left out. On a server's data, the clock is the server's unless
+ * the case sets it. Throws a `UserError` where a script cannot be run.
+ */
+export function caseRequests(one: Case, options: { read?: ReadText; onServerData?: boolean } = {}): CaseRequest[] {
+  const requests: CaseRequest[] = [];
+  const scripts = new Map<string, CaseScript>();
+  let setup: SetupCommand[] = [];
+  let now = options.onServerData && !setsClock(one) ? undefined : (one.now ?? DEFAULT_NOW);
+  for (const step of one.steps) {
+    const location = { file: one.file, line: step.line };
+    if (step.kind === 'advance') {
+      now = (now as number) + step.ms;
+    } else if (step.kind === 'command') {
+      setup.push({ argv: step.argv, location, now, mayFail: step.check !== undefined });
+    } else {
+      const known = scripts.get(step.script);
+      const { script, flavor } = known ?? loadCaseScript(step.script, location, options.read);
+      scripts.set(step.script, { script, flavor });
+      const callee = calleeOfStep(one, step, script);
+      const seed = requests.length === 0 ? CASE_SEED : undefined;
+      requests.push({ callee, keys: step.keys, args: step.args, setup, now, seed, flavor, keepLibrary: !!known });
+      setup = [];
+    }
+  }
+  return requests;
+}
