@@ -1,0 +1,212 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { sha1 } from '../../core/bytes';
+import { lacks } from '../support/programs';
+import { connectRaw, type RawClient } from '../support/raw-client';
+import { type RedisServer, startRedis } from '../support/redis-server';
+import { openVsCode, selectors, type VsCode } from './driver';
+
+const PASSWORD = 'not-in-settings';
+const HELPER = "local function fail()\n  return redis.call('LLEN', 'a', 'b')\nend\n";
+const FILES = {
+  'markup.lua': "redis.log(redis.LOG_WARNING, '<b>log</b>')\nreturn { '<img src=x>', { ok = 'FINE' }, false }\n",
+  'spin.lua': "redis.call('PING')\nwhile true do end\n",
+  'fails.lua': '--- @include "parts/helper"\nreturn fail()\n',
+  'parts/helper.lua': HELPER,
+  'app.js': "const first = 1;\nconst count = `\n  return redis.call('INCRBY', KEYS[1], 21)\n`;\n",
+  'library.lua': "#!lua name=lib\nredis.register_function('double', function(_, args) return args[1] * 2 end)\n",
+};
+
+/** Stands in for the Lua extension, of which we use only the name and one setting. */
+async function luaExtension(folder: string) {
+  const contributes = { configuration: { properties: { 'Lua.workspace.library': { type: 'array', default: [] } } } };
+  const manifest = { name: 'lua', publisher: 'sumneko', version: '1.0.0', engines: { vscode: '^1.91.0' }, contributes };
+  const code = { main: 'main.js', files: ['main.js'], activationEvents: [] };
+  writeFileSync(path.join(folder, 'package.json'), JSON.stringify({ ...manifest, ...code }));
+  writeFileSync(path.join(folder, 'main.js'), '');
+  const packagePath = path.join(folder, 'lua.vsix');
+  await createVSIX({ cwd: folder, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+  return packagePath;
+}
+
+// One window serves all the tests, which follow one user from step to step.
+describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeout: 120_000 }, () => {
+  let code: VsCode;
+  let redis: RedisServer;
+  let client: RawClient;
+  let scratch: string;
+
+  beforeAll(async () => {
+    scratch = mkdtempSync(path.join(tmpdir(), 'lua-extension-'));
+    redis = await startRedis({ config: [`requirepass ${PASSWORD}`, 'busy-reply-threshold 100'] });
+    client = await connectRaw(redis.port);
+    await client.send('AUTH', PASSWORD);
+    const settings = { 'redisLua.timeoutMs': 100_000 };
+    code = await openVsCode({ files: FILES, settings, extensions: [await luaExtension(scratch)] });
+  }, 240_000);
+
+  afterAll(async () => {
+    await code?.close();
+    client?.close();
+    await redis?.stop();
+    rmSync(scratch, { recursive: true, force: true });
+  });
+
+  const button = (name: string) => code.panel.getByRole('button', { name, exact: true });
+  const shows = (selector: string, expected: string | RegExp) => code.texts(code.panel.locator(selector), expected);
+  const focused = (id: string) => code.panel.locator(`#${id}:focus`).waitFor();
+  const savedSha = (name: string) => sha1(readFileSync(path.join(code.folder, name), 'latin1'));
+
+  test('offers to register the Redis API with lua-language-server', async () => {
+    await code.openFile('add-if-exists-buggy.lua');
+    await code.press('Register');
+    await code.texts(selectors.notifications, 'now knows the Redis API');
+    const settings = JSON.parse(readFileSync(path.join(code.folder, '.vscode/settings.json'), 'utf8'));
+    const [file] = readdirSync(settings['Lua.workspace.library'][0], { withFileTypes: true });
+    expect(readFileSync(path.join(file.parentPath, file.name), 'utf8')).toContain('---@meta');
+    await code.command('Notifications: Clear All Notifications');
+  });
+
+  test('runs the buggy script from its lens, with the inputs of its setup file', async () => {
+    await code.texts(selectors.statusBar, 'Redis: Embedded engine');
+    await code.goToLine(1);
+    await code.clickLens('Run');
+    await focused('keys-0');
+    expect(await code.panel.getByLabel('KEYS[1] set').inputValue()).toBe('post:11:tags');
+    await code.page.keyboard.press('Enter');
+    await shows('.reply', /^integer ?0$/);
+  });
+
+  test('warns of the missing .ok, fixes it, and runs the unsaved text with one key', async () => {
+    await code.page.locator(selectors.warning).waitFor();
+    await code.goToLine(5, 5);
+    await code.command('Quick Fix...');
+    await code.texts('.action-widget .monaco-list-row.focused', '.ok');
+    await code.page.keyboard.press('Enter');
+    await code.texts(selectors.editorLines, '.ok');
+    await code.page.keyboard.press('Control+Alt+Enter');
+    await shows('.reply', /^integer ?1$/);
+    await shows('tr', /line 6 SADD post:11:tags code → \(integer\) 1/);
+    expect(await shows('.added', 'code')).toEqual(['"code"']);
+    await button('line 4').click();
+    await code.texts(selectors.cursor, 'Ln 4,');
+    await code.command('File: Save');
+  });
+
+  test('brings the form back for a setup command that fails', async () => {
+    await button('Change Inputs').click();
+    await code.panel.getByLabel('Setup commands').fill('PING\nSADD post:11:tags');
+    await code.page.keyboard.press('Control+Enter');
+    await shows('.problem', /Setup, line 2: .*wrong number of arguments/);
+    await code.panel.getByLabel('Setup commands').fill('SET from-setup 1');
+    await button('Run').click();
+    await shows('.reply', /^integer ?0$/);
+  });
+
+  test('runs a script with no inputs at once, and keeps values as text', async () => {
+    await code.openFile('markup.lua');
+    await code.page.getByRole('button', { name: /^Run Script/ }).click();
+    expect(await shows('.reply .value', 'img')).toEqual(['"<img src=x>"', 'FINE', '(nil)']);
+    await shows('td', '<b>log</b>');
+    expect(await code.panel.locator('img, b').count()).toBe(0);
+  });
+
+  test('links an error to its line in an include, from a run and from a pasted error', async () => {
+    await code.openFile('fails.lua');
+    await code.command('Redis Lua: Run Script');
+    const [error] = await shows('.reply .error', 'user_script:2');
+    await shows('p', 'Raised at helper.lua:2');
+    await code.openFile('markup.lua');
+    await code.command('Redis Lua: Find Script by SHA');
+    await code.answer('Paste', `12:00:01 worker failed: ReplyError: ${error}`);
+    await code.texts(selectors.activeTab, 'helper.lua');
+    await code.texts(selectors.cursor, 'Ln 2,');
+  });
+
+  test('runs a script in a JavaScript string, and a function of a library', async () => {
+    await code.openFile('app.js');
+    await code.clickLens('Run');
+    await focused('keys-0');
+    await code.page.keyboard.type('hits\n');
+    await shows('tr', 'line 3 INCRBY hits 21');
+    await code.openFile('library.lua');
+    await code.command('Redis Lua: Run Script');
+    await focused('args-0');
+    await code.page.keyboard.type('8\n');
+    await shows('.reply', /^integer ?16$/);
+  });
+
+  test('cancels an endless script, and still lists the keys and scripts', async () => {
+    await code.openFile('spin.lua');
+    await code.command('Redis Lua: Run Script');
+    await code.press('Cancel');
+    await shows('p', 'Raised at spin.lua:2');
+    await code.command('View: Show Redis Lua');
+    await code.page.locator(selectors.sideBarRows, { hasText: 'hits' }).click();
+    await code.texts(selectors.sideBarRows, '"21"');
+    await code.texts(selectors.sideBarRows, `${savedSha('add-if-exists-buggy.lua').slice(0, 8)}, cached`);
+    await code.texts(selectors.sideBarRows, `${savedSha('add-if-exists.lua').slice(0, 8)}, not cached`);
+  });
+
+  test('adds a server, and keeps its password out of settings', async () => {
+    await code.command('Redis Lua: Add Server');
+    await focused('url');
+    await code.page.keyboard.type(redis.url);
+    await code.panel.getByLabel('Name').fill('staging');
+    await button('Test Connection').click();
+    await shows('.problem', 'password');
+    await code.panel.getByLabel('Password', { exact: true }).fill(PASSWORD);
+    await button('Test Connection').click();
+    await shows('.success', 'Connected to Redis 8.8');
+    await button('Save').click();
+    await code.press('Select as Target');
+    await code.texts(selectors.statusBar, 'Redis: staging');
+    const settings = readFileSync(code.settingsFile, 'utf8');
+    expect(JSON.parse(settings)['redisLua.servers']).toEqual([{ name: 'staging', url: redis.url, writes: 'ask' }]);
+  });
+
+  test('asks before a write, and a dry run writes nothing', async () => {
+    await client.send('SADD', 'post:11:tags', 'live');
+    await code.openFile('add-if-exists-buggy.lua');
+    await code.command('Redis Lua: Run Script');
+    await code.texts(selectors.dialog, `staging (${redis.url})`);
+    await code.press('Dry Run');
+    await shows('h2', /keys that would change/i);
+    await shows('.change', /"live".*"code"/);
+    expect(await client.send('SCARD', 'post:11:tags')).toBe(':1\r\n');
+  });
+
+  test('loads the script on the server and runs it by SHA, with no setup', async () => {
+    const sha = savedSha('add-if-exists-buggy.lua');
+    await code.command('Redis Lua: Load Script');
+    await code.texts(selectors.notifications, sha);
+    expect(await client.send('SCRIPT', 'EXISTS', sha)).toBe('*1\r\n:1\r\n');
+    await code.command('Redis Lua: Run by SHA');
+    await code.answer('SHA1 to run', sha);
+    await code.press('Run on staging');
+    await shows('.live', 'staging');
+    await shows('.reply', /^integer ?1$/);
+    expect(await client.send('SISMEMBER', 'post:11:tags', 'code')).toBe(':1\r\n');
+    expect(await client.send('EXISTS', 'from-setup')).toBe(':0\r\n');
+    expect(await client.send('INFO', 'commandstats')).toContain('cmdstat_evalsha:calls=1,');
+  });
+
+  test('offers SCRIPT KILL for a script that hangs on the server', async () => {
+    await code.openFile('spin.lua');
+    await code.command('Redis Lua: Run Script');
+    await code.press('Cancel');
+    await code.press('Kill Script');
+    await shows('.reply', 'Script killed');
+  });
+
+  test('goes back to the embedded engine when the server is removed', async () => {
+    await code.command('Redis Lua: Remove Server');
+    await code.pick('staging');
+    await code.press('Remove');
+    await code.texts(selectors.statusBar, 'Redis: Embedded engine');
+    expect(readFileSync(code.settingsFile, 'utf8')).not.toContain('staging');
+  });
+});
