@@ -8,9 +8,8 @@ import { DOCUMENT_STATUS_NOTIFICATION, type DocumentStatus } from './protocol';
 import { ruleLink } from './rule-links';
 import type { Contents, Workspace } from './workspace';
 
-/** A check that takes longer than this waits as long for typing to pause, up to the longest delay. */
-const QUICK_CHECK_MS = 50;
-const MAX_DELAY_MS = 500;
+/** After a check, the next waits as long as it took, up to this, so that requests get their turn. */
+const MAX_REST_MS = 500;
 
 const SOURCE = 'redis-lua';
 const SEVERITIES = {
@@ -41,7 +40,7 @@ interface Outcome {
   diagnostics: Map<string, Diagnostic[]>;
   files: Set<string>;
   kind: DocumentStatus['kind'];
-  elapsedMs: number;
+  restUntil: number;
 }
 
 /** Checks open documents as they change, and pushes what it finds. */
@@ -96,8 +95,7 @@ export class Diagnostics {
   }
 
   private schedule(file: string, delayMs = 0): void {
-    const elapsedMs = this.outcomes.get(file)?.elapsedMs ?? 0;
-    const wait = Math.max(delayMs, elapsedMs > QUICK_CHECK_MS ? Math.min(elapsedMs, MAX_DELAY_MS) : 0);
+    const wait = Math.max(delayMs, (this.outcomes.get(file)?.restUntil ?? 0) - performance.now());
     clearTimeout(this.timers.get(file));
     const run = (): void => {
       this.timers.delete(file);
@@ -123,8 +121,8 @@ export class Diagnostics {
     const files = new Set(scripts.flatMap(({ sources }) => sources.map((source) => source.path)));
     const kind =
       scripts.length === 0 ? 'other' : isHostFile(file) ? 'host' : scripts[0].file === file ? 'script' : 'fragment';
-    // The first check also pays for reading the workspace, so it says nothing of the next.
-    this.outcomes.set(file, { diagnostics, files, kind, elapsedMs: previous ? performance.now() - started : 0 });
+    const now = performance.now();
+    this.outcomes.set(file, { diagnostics, files, kind, restUntil: now + Math.min(now - started, MAX_REST_MS) });
     for (const other of new Set([...diagnostics.keys(), ...(previous?.diagnostics.keys() ?? [])])) {
       if (other === file || !this.outcomes.has(other) || !this.outcomes.get(other)?.files.size) this.publish(other);
     }

@@ -76,11 +76,9 @@ export function answerRequests(
 
   connection.onCompletion(
     atCursor((cursor, { context }) => {
-      const completions = complete(cursor, takesSnippets());
-      const range = workspace.toRange(cursor.script, completions.range);
-      // A quote that closes a string, or the second dot of `..`, is no reason to list every name.
-      const isIdle = context?.triggerCharacter && completions.items.some(({ label }) => label === 'while');
-      const items = isIdle ? [] : completions.items;
+      const isTriggered = context?.triggerCharacter !== undefined;
+      const { items, range: replaced } = complete(cursor, { withSnippets: takesSnippets(), isTriggered });
+      const range = workspace.toRange(cursor.script, replaced);
       return items.map(({ insertText, ...item }) => ({
         ...item,
         textEdit: { range, newText: insertText ?? item.label },

@@ -11,7 +11,7 @@ import { positionIn } from '../core/script/lines';
 import { scriptFromBytes } from '../core/script/load';
 import { sourceLines, sourceOf } from '../core/script/locations';
 import type { FileRange, Script } from '../core/script/script';
-import { isFile, type ReadText } from '../core/script/source';
+import { isFile, MAX_SOURCE_BYTES, type ReadText } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
 import { type Cursor, cursorIn } from './editing/view';
 
@@ -158,7 +158,18 @@ export class Workspace {
 
   cursorAt(document: TextDocument, position: Position): Cursor | undefined {
     const file = this.fileOf(document);
-    return cursorIn(this.contentsOf(file).scripts, file, this.offsetIn(document, position));
+    const offset = this.offsetIn(document, position);
+    const { scripts } = this.contentsOf(file);
+    return cursorIn(scripts.length > 0 || !this.isLua(file) ? scripts : this.scriptToBe(file, offset), file, offset);
+  }
+
+  /** A new file is no script until its first `redis.call` is typed, and that is just when completion is wanted. */
+  private scriptToBe(file: string, offset: number): Script[] {
+    const text = this.read(file) ?? '';
+    const member = /\bredis\.(\w*)$/.exec(text.slice(Math.max(0, offset - 40), offset))?.[1];
+    if (member === undefined || text.length > MAX_SOURCE_BYTES / 4) return [];
+    const finished = `${text.slice(0, offset - member.length)}call`;
+    return isRedisLua(toBytes(finished)) ? [scriptFromBytes(toBytes(text), file)] : [];
   }
 
   toRange(script: Script | undefined, { file, start, end }: FileRange): Range {

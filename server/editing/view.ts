@@ -10,6 +10,7 @@ import { isStandIn, mend } from './mend';
 /** The tree and the types of a script, mended where it is half typed. Offsets are those of the mended script. */
 export interface View {
   script: Script;
+  typed: Script;
   analysis: Analysis;
 }
 
@@ -31,7 +32,7 @@ export function viewOf(typed: Script): View | undefined {
   if (!views.has(typed)) {
     const script = mend(typed);
     const analysis = analyze(script);
-    views.set(typed, 'chunk' in analysis ? { script, analysis } : undefined);
+    views.set(typed, 'chunk' in analysis ? { script, typed, analysis } : undefined);
   }
   return views.get(typed);
 }

@@ -26,7 +26,13 @@ export interface Completions {
   items: CompletionItem[];
 }
 
-export function complete(cursor: Cursor, withSnippets: boolean): Completions {
+interface CompletionOptions {
+  withSnippets: boolean;
+  /** The editor asks because of a character such as `.`, and not because the user did or began a word. */
+  isTriggered: boolean;
+}
+
+export function complete(cursor: Cursor, { withSnippets, isTriggered }: CompletionOptions): Completions {
   const { script, byte, file, offset } = cursor;
   const token = tokensOf(script).find((candidate) => candidate.start < byte && isWithin(candidate, byte));
   const typed = token ? script.bytes.slice(token.start, byte) : '';
@@ -51,7 +57,8 @@ export function complete(cursor: Cursor, withSnippets: boolean): Completions {
   const before = tokensBefore(cursor).slice(0, token ? -1 : undefined);
   const last = before.at(-1)?.text;
   if (last === '.' || last === ':') return replacing(/\w*$/, before.length > 1 ? members(cursor, before) : []);
-  if (last === 'function' || last === 'for') return replacing(/$/, []);
+  // A quote that closes a string, or the second dot of `..`, is no reason to list every name.
+  if (isTriggered || last === 'function' || last === 'for') return replacing(/$/, []);
   if (last === 'local') return replacing(/\w*$/, [{ label: 'function', kind: CompletionItemKind.Keyword }]);
   const quote = words.length > 0 ? spell(cursor, "'") : undefined;
   const quoted = quote

@@ -11,7 +11,7 @@ import { KEYWORDS } from '../../core/script/tokens';
 import { UserError } from '../../core/user-error';
 import { type Variable, variablesAt } from '../analysis/bind';
 import { isStandIn } from '../editing/mend';
-import { type Cursor, identifierOf, rangeIn, tokenAt, type View, viewOf } from '../editing/view';
+import { type Cursor, identifierOf, rangeIn, tokenAt, tokensOf, type View, viewOf } from '../editing/view';
 
 /** A local, in one of the scripts that hold its text. */
 export interface Binding {
@@ -102,6 +102,12 @@ export function checkRename(bindings: Binding[], name: string): void {
     if (name === variable.name) return;
     if (hasUnknownStatements(view.script)) {
       throw new UserError(`Part of this script is put together elsewhere, and may use "${variable.name}" too.`);
+    }
+    const count = (script: Script): number => tokensOf(script).filter(({ text }) => text === variable.name).length;
+    if (count(view.script) !== count(view.typed)) {
+      throw new UserError(
+        `Mend the syntax errors in ${path.basename(view.script.file)} first: they hide a use of "${variable.name}".`,
+      );
     }
     const all = view.analysis.bindings;
     const [from, to] = variable.scope;

@@ -1,5 +1,4 @@
 import { hasUnknownStatements } from '../../core/hosts/holes';
-import { isHostFile } from '../../core/hosts/hosts';
 import { parseLua } from '../../core/lua/parse';
 import type { Project } from '../../core/project/project';
 import { type DocumentedInput, readHeader } from '../../core/script/header';
@@ -26,8 +25,10 @@ export async function checkScript(script: Script, project: Project, read?: ReadT
     rules: project.rules,
     inputs: { header: headerInputs(script), cases },
   });
-  const kept = isHostFile(script.file) ? withoutGuesses(script, findings) : withProblems(script, findings);
-  return kept.map((finding) => ({ ...finding, script }));
+  const problems = script.problems.map(
+    (problem): Finding => ({ ...problem, rule: 'syntax', severity: 'error', fixes: [] }),
+  );
+  return [...problems, ...withoutGuesses(script, findings)].map((finding) => ({ ...finding, script }));
 }
 
 /** A header states a number of inputs only where it lists them: a sentence that mentions one does not. */
@@ -47,15 +48,6 @@ const NEEDS_ALL_STATEMENTS = new Set(['undefined-global', 'global-write', 'funct
 const NEEDS_ALL_USES = new Set(['unused-local', 'input-mismatch']);
 /** The rules that count a call's arguments, of which a hole may be several. */
 const NEEDS_ALL_ARGUMENTS = new Set(['wrong-arity', 'invalid-argument']);
-
-/** A missing include is reported once, and not again at each name that it would have declared. */
-function withProblems({ problems }: Script, findings: Finding[]): Finding[] {
-  if (problems.length === 0) return findings;
-  return [
-    ...problems.map((problem): Finding => ({ ...problem, rule: 'syntax', severity: 'error', fixes: [] })),
-    ...findings.filter(({ rule }) => !NEEDS_ALL_STATEMENTS.has(rule) && !NEEDS_ALL_USES.has(rule)),
-  ];
-}
 
 /** Drops what may be untrue once the host program has filled in the holes. */
 function withoutGuesses(script: Script, findings: Finding[]): Finding[] {

@@ -22,6 +22,7 @@ describe('completion', () => {
     ["redis.call('SET', KEYS[1], f(1, 2), 'NX', '‸", ['EX', 'GET'], ['NX', 'XX']],
     ["redis.call('SET', '‸", [], ['NX', 'GET']],
     ['local k = KEYS[1]\nif k then\n  redis.‸\n  return 1\nend', ['call', 'LOG_NOTICE'], ['k', 'register_function']],
+    ['local x = redis.c‸', ['call'], []],
     ['return KEYS[1], cjson.en‸', ['encode'], ['call']],
     ["local kind = redis.call('TYPE', KEYS[1])\nif kind.‸", ['ok'], ['err']],
     ["if redis.call('TYPE', KEYS[1]).‸ then end", ['ok'], []],
