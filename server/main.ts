@@ -63,7 +63,7 @@ connection.onInitialize(({ capabilities, workspaceFolders, rootUri }) => {
 
 connection.onInitialized(() => {
   if (client.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
-    const watchers = ['**/*.lua', '**/*.test.yaml', `**/${PROJECT_FILE}`].map((globPattern) => ({ globPattern }));
+    const watchers = ['**/*.lua', '**/*.test.{yaml,yml}', `**/${PROJECT_FILE}`].map((globPattern) => ({ globPattern }));
     connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch(() => {});
   }
   if (client.workspace?.workspaceFolders) {

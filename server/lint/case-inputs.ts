@@ -1,32 +1,18 @@
-import path from 'node:path';
-import { parse } from 'yaml';
-import { type ReadText, readSource } from '../../core/script/source';
+import { callsOf } from '../../core/cases/case';
+import { casesOf, isSameFile } from '../../core/cases/case-files';
+import type { ReadText } from '../../core/script/source';
 import type { DeclaredInputs } from '../analysis/finding';
 
-interface Call {
-  name?: string;
-  function?: string;
-  keys?: unknown[];
-  args?: unknown[];
-  steps?: unknown;
-}
-
-/** How many inputs each case gives. A case file that cannot be read is `redis-lua test`'s to report. */
-export function caseInputs(caseFile: string, scriptFile: string, read?: ReadText): DeclaredInputs[] {
-  try {
-    const { script, cases }: { script?: string; cases: Call[] } = parse(readSource(caseFile, read).text, {
-      logLevel: 'error',
-    });
-    if (script && path.resolve(path.dirname(caseFile), script) !== path.resolve(scriptFile)) return [];
-    return cases
-      .filter(({ steps }) => !steps)
-      .map((call) => ({
-        source: `the case "${call.name}"`,
-        keys: call.keys?.length ?? 0,
-        args: call.args?.length ?? 0,
-        functionName: call.function,
-      }));
-  } catch {
-    return [];
-  }
+/** How many inputs each call in a script's case file gives. A broken case is for `redis-lua test` to report. */
+export function caseInputs(script: string, read?: ReadText): DeclaredInputs[] {
+  return casesOf(script, read).flatMap((one) =>
+    callsOf(one)
+      .filter((call) => isSameFile(call.script, script))
+      .map(({ keys, args, functionName }) => ({
+        source: `the case "${one.name}"`,
+        keys: keys.length,
+        args: args.length,
+        functionName,
+      })),
+  );
 }

@@ -1,6 +1,7 @@
 import { hasUnknownStatements } from '../../core/hosts/holes';
 import { parseLua } from '../../core/lua/parse';
 import type { Project } from '../../core/project/project';
+import { isLuaFile } from '../../core/project/survey';
 import { type DocumentedInput, readHeader } from '../../core/script/header';
 import { toFileRange } from '../../core/script/locations';
 import type { FileRange, Script } from '../../core/script/script';
@@ -16,10 +17,10 @@ export interface Report extends Finding {
 
 /** Lints a script with its project's settings, against its header comment and its case file. */
 export async function checkScript(script: Script, project: Project, read?: ReadText): Promise<Report[]> {
-  const caseFile = script.file.replace(/\.lua$/i, '.test.yaml');
   // The YAML parser is loaded only for a script that has cases.
-  const hasCases = caseFile !== script.file && isFile(caseFile);
-  const cases = hasCases ? (await import('./case-inputs')).caseInputs(caseFile, script.file, read) : undefined;
+  const hasCases =
+    isLuaFile(script.file) && ['yaml', 'yml'].some((ending) => isFile(`${script.file.slice(0, -3)}test.${ending}`));
+  const cases = hasCases ? (await import('./case-inputs')).caseInputs(script.file, read) : undefined;
   const findings = lintScript(script, {
     target: project.target,
     rules: project.rules,

@@ -12,6 +12,8 @@ import { openVsCode, selectors, type VsCode } from './driver';
 const PASSWORD = 'not-in-settings';
 const HELPER = "local function fail()\n  return redis.call('LLEN', 'a', 'b')\nend\n";
 const FILES = {
+  'new.lua': '',
+  'app.py': `LUA = """\nif redis.call('GET', KEYS[1]) == nil then return 0 end\n"""\n`,
   'markup.lua': "redis.log(redis.LOG_WARNING, '<b>log</b>')\nreturn { '<img src=x>', { ok = 'FINE' }, false }\n",
   'spin.lua': "redis.call('PING')\nwhile true do end\n",
   'fails.lua': '--- @include "parts/helper"\nreturn fail()\n',
@@ -208,5 +210,22 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
     await code.press('Remove');
     await code.texts(selectors.statusBar, 'Redis: Embedded engine');
     expect(readFileSync(code.settingsFile, 'utf8')).not.toContain('staging');
+  });
+
+  test("reports in a Python string, and opens the rule's section", async () => {
+    await code.openFile('app.py');
+    await code.page.locator(selectors.warning).first().waitFor();
+    await code.goToLine(2, 6);
+    await code.command('Show or Focus Hover');
+    await code.page.locator(selectors.hover).getByText('nil-reply').click();
+    await code.texts(selectors.activeTab, 'rules.md');
+    await code.texts(selectors.editorLines, /^#+ `?nil-reply/);
+  });
+
+  test('completes a call in a new file, and shows its syntax', async () => {
+    await code.openFile('new.lua');
+    await code.page.keyboard.type("redis.call('ZRANGE', KEYS[1], 0, -1, '", { delay: 50 });
+    await code.texts(selectors.suggestions, 'BYSCORE');
+    await code.texts('.parameter-hints-widget', 'ZRANGE key start stop');
   });
 });
