@@ -9,9 +9,10 @@ import { javascript } from './languages/javascript';
 import { php } from './languages/php';
 import { python } from './languages/python';
 import { ruby } from './languages/ruby';
-import { commonIndentation, type Piece, removeIndentation, trimPieces } from './pieces';
+import type { Piece } from './pieces';
 import { recognizeScript } from './recognize';
 import type { HostLanguage } from './scanner';
+import { trimPieces } from './trimming';
 import { type Usage, usageReader } from './usage';
 
 const LANGUAGES = new Map<string, HostLanguage>([
@@ -39,17 +40,8 @@ export function isHostFile(file: string): boolean {
 
 function piecesOf(text: string, { parts }: Chain, { steps, placeholders }: Usage): Piece[] {
   let pieces = parts.flatMap((part) => ('body' in part ? part.decode(part.body.pieces) : [part]));
-  for (const step of steps) {
-    if (step !== 'dedent') pieces = trimPieces(text, pieces, step === 'trim start' ? 'start' : 'end');
-    else pieces = dedent(text, pieces);
-  }
+  for (const step of steps) pieces = trimPieces(text, pieces, step);
   return placeholders ? withPlaceholders(text, pieces, placeholders) : pieces;
-}
-
-/** Measured on the text as typed, where line ends are not yet pieces of their own. */
-function dedent(text: string, pieces: Piece[]): Piece[] {
-  const typed: Piece = { kind: 'copy', start: pieces[0].start, end: pieces[pieces.length - 1].end };
-  return removeIndentation(text, pieces, commonIndentation(text, [typed]));
 }
 
 /** The Redis scripts in a host file's strings, in order. */

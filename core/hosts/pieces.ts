@@ -72,22 +72,6 @@ export function removeIndentation(text: string, pieces: Piece[], width: number):
   );
 }
 
-/** Drops the white space at one end, as `trim` and `strip` do. */
-export function trimPieces(text: string, pieces: Piece[], side: 'start' | 'end'): Piece[] {
-  const isBlank = (piece: Piece): boolean =>
-    piece.kind !== 'hole' &&
-    !/[^ \t-\r]/.test(piece.kind === 'escape' ? piece.bytes : text.slice(piece.start, piece.end));
-  const isKept = (piece: Piece): boolean => !isBlank(piece);
-  const index = side === 'start' ? pieces.findIndex(isKept) : pieces.findLastIndex(isKept);
-  if (index < 0) return pieces;
-  const edge = { ...pieces[index] };
-  while (edge.kind === 'copy' && /[ \t-\r]/.test(text[side === 'start' ? edge.start : edge.end - 1])) {
-    if (side === 'start') edge.start++;
-    else edge.end--;
-  }
-  return side === 'start' ? [edge, ...pieces.slice(index + 1)] : [...pieces.slice(0, index), edge];
-}
-
 /** How a language spells characters after a backslash. */
 export interface Escapes {
   /** The letters that stand for control characters. */

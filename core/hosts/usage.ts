@@ -1,5 +1,6 @@
 import type { Chain, Code } from './chains';
 import type { HostToken } from './scanner';
+import type { Trimming } from './trimming';
 
 /** What the host program does with a string, as far as the tokens around it tell. */
 export interface Usage {
@@ -11,12 +12,14 @@ export interface Usage {
   discarded: boolean;
   placeholders?: 'percent' | 'braces';
   /** What is done to the literal itself, in order. */
-  steps: ('trim start' | 'trim end' | 'dedent')[];
+  steps: Trimming[];
 }
 
 const SCRIPT_WORD = /lua|eval|(?<!de|java|type|sub|tran)script|function_?load|definecommand/i;
-const BUILDER = /^(?:append\w*|push|unshift|add|concat|write\w*|join|implode|\w*_?replace\w*|strtr|stringbu\w+)$/i;
-const EDITING_METHOD = /^(?:replace\w*|g?sub|concat|append|substitute|safe_substitute|insert|slice|substring)$/i;
+const BUILDER =
+  /^(?:append\w*|push|unshift|add|concat|write\w*|join|implode|\w*_?replace\w*|strtr|cleandoc|stringbu\w+)$/i;
+const EDITING_METHOD =
+  /^(?:replace\w*|g?sub|concat|append|substitute|safe_substitute|insert|slice|substring|squish|strip_?(?:indent|heredoc))$/i;
 const NEUTRAL_METHOD = /^(?:freeze|dup|encode|getBytes|toString|to_s|intern|b)$/;
 
 /** How many calls and qualifiers are followed around a string, so that time stays linear. */
@@ -32,11 +35,9 @@ function qualifiedStart(tokens: HostToken[], name: number, concat: string): numb
 
 function noteStep(name: string, usage: Usage): boolean {
   const known = usage.steps.length;
-  if (/^(?:dedent|cleandoc|strip_heredoc|stripIndent)$/.test(name)) usage.steps.push('dedent');
-  if (/^(?:trim|strip|trimspace|cleandoc|lstrip|ltrim|trimstart|stripleading)$/i.test(name))
-    usage.steps.push('trim start');
-  if (/^(?:trim|strip|trimspace|cleandoc|rstrip|rtrim|trimend|striptrailing|chomp)$/i.test(name))
-    usage.steps.push('trim end');
+  if (name === 'dedent' || name === 'chomp') usage.steps.push(name);
+  if (/^(?:l?trim|l?strip|trimspace|trimstart|stripleading)$/i.test(name)) usage.steps.push('trim start');
+  if (/^(?:r?trim|r?strip|trimspace|trimend|striptrailing)$/i.test(name)) usage.steps.push('trim end');
   return usage.steps.length > known || NEUTRAL_METHOD.test(name);
 }
 
@@ -56,6 +57,10 @@ function follow(
       const method = textAt(last + 2);
       if (/^format(?:ted|_map)?$/.test(method)) usage.placeholders = method === 'formatted' ? 'percent' : 'braces';
       else if (!noteStep(method, usage)) usage.partial ||= EDITING_METHOD.test(method);
+      // `strip(";")` takes off more than white space.
+      else
+        usage.partial ||=
+          /trim|strip|chomp/i.test(method) && tokens[last + 4]?.kind === 'string' && textAt(last + 3) === '(';
       last = textAt(last + 3) === '(' ? Math.max(partner[last + 3], last + 3) : last + 2;
       continue;
     }

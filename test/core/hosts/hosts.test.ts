@@ -17,6 +17,8 @@ const found = (ending, text) =>
 const DOLLAR = '$';
 
 const EXACT = [
+  ['py', 'A = dedent("""\\\n  return KEYS[1],\\n  \\t1\n     """)', 'return KEYS[1],\n\t1\n'],
+  ['rb', 'A = <<~LUA.chomp\n  return KEYS[1] \nLUA', 'return KEYS[1] '],
   ['js', `export const drop = "redis.call('del', KEYS[1])"`, "redis.call('del', KEYS[1])"],
   ['java', 'x = new RedisScript<Long>("local a = KEYS[1] f(a)");', 'local a = KEYS[1] f(a)'],
   ['js', r`const a = 'return \'\x41\u00e9\u{1F600}\ud83d\ude00\'\n..KEYS[1]'`, toBytes("return 'Aé😀😀'\n..KEYS[1]")],
