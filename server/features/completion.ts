@@ -15,7 +15,7 @@ import { KEYWORDS, stringContent, type Token } from '../../core/script/tokens';
 import { describeValue, fieldsOf } from '../analysis/describe';
 import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
 import { type Cursor, localsAt, tokensOf, viewOf } from '../editing/view';
-import { commandSyntax, describeCommand } from './descriptions';
+import { commandNotes, commandSyntax } from './descriptions';
 import { functionHeading } from './hover';
 import { markdown } from './markdown';
 import { SNIPPETS } from './snippets';
@@ -92,7 +92,7 @@ function commandItem(command: Command): CompletionItem {
 /** Documentation is given only for the item that the user looks at: there are hundreds of commands. */
 export function resolveCompletion(item: CompletionItem): CompletionItem {
   const command = allCommands().find(({ name }) => name === item.data?.command);
-  return command ? { ...item, documentation: describeCommand(command) } : item;
+  return command ? { ...item, documentation: markdown(commandNotes(command)) } : item;
 }
 
 function mayBeCalled({ forbiddenInScripts, subcommands }: Command): boolean {
