@@ -21,17 +21,30 @@ export function readShownText(file: string): string | undefined {
   return findOpenDocument(file)?.getText();
 }
 
-/** The editor that a command is about. With the focus in the panel, it is the one beside it. */
+let lastColumn: vscode.ViewColumn | undefined;
+
+/** VS Code has no active editor while the focus is in a webview, so we note where it last was. */
+export function trackEditors(): vscode.Disposable {
+  const note = (editor?: vscode.TextEditor): void => {
+    lastColumn = editor?.viewColumn ?? lastColumn;
+  };
+  note(vscode.window.activeTextEditor);
+  return vscode.window.onDidChangeActiveTextEditor(note);
+}
+
+/** The editor that a command is about: the active one or, with the focus elsewhere, the one that last had it. */
 export function currentEditor(): vscode.TextEditor | undefined {
   const { activeTextEditor, visibleTextEditors } = vscode.window;
-  // The Output panel is a text editor too, but has no column.
-  return [activeTextEditor, ...visibleTextEditors].find((editor) => editor?.viewColumn);
+  const last = visibleTextEditors.find(({ viewColumn }) => viewColumn === lastColumn);
+  // The Output panel is a text editor too.
+  const usable = (editor?: vscode.TextEditor): boolean => !!editor && editor.document.uri.scheme !== 'output';
+  return [activeTextEditor, last, ...visibleTextEditors].find(usable);
 }
 
 /** Where a file is shown already, or else where other files are, so that it does not cover the panel. */
 function columnFor(uri: vscode.Uri): vscode.ViewColumn {
   const editors = vscode.window.visibleTextEditors.filter(({ viewColumn }) => viewColumn);
-  const editor = editors.find(({ document }) => document.uri.toString() === uri.toString()) ?? editors[0];
+  const editor = editors.find(({ document }) => document.uri.toString() === uri.toString()) ?? currentEditor();
   return editor?.viewColumn ?? vscode.ViewColumn.One;
 }
 

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { trackEditors } from './documents';
 import { offerMetaFile, registerMetaFile } from './language/meta-file';
 import { reportErrors } from './messages';
 import { copySha, flushScripts, killScript, loadScript, scriptExists } from './running/cache-commands';
@@ -42,6 +43,7 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
 
 /** What lasts as long as the window. Each must be quick to start, and load heavy code with `import()`. */
 const FEATURES: ((workbench: Workbench) => vscode.Disposable)[] = [
+  trackEditors,
   showStatusBar,
   showTargetsView,
   showKeyspaceView,

@@ -15,6 +15,9 @@ return 0
 /** Opens a sample in an untitled editor, with inputs that make it worth running. */
 export async function openSample({ remembered }: Workbench): Promise<void> {
   const document = await vscode.workspace.openTextDocument({ language: 'lua', content: SAMPLE });
-  await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
+  const { tabGroups, activeTextEditor } = vscode.window;
+  // The walkthrough stays in sight.
+  const beside = tabGroups.activeTabGroup.activeTab && !activeTextEditor;
+  await vscode.window.showTextDocument(document, beside ? vscode.ViewColumn.Beside : undefined);
   await remembered.suggest(document.uri.toString(), { keys: ['tags'], args: ['lua'], setup: 'SADD tags redis' });
 }

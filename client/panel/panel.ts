@@ -77,8 +77,13 @@ export class Panel implements vscode.Disposable {
   }
 
   private reveal(focus: boolean): void {
-    if (!this.webviewPanel) this.webviewPanel = this.create(focus);
-    else if (focus || !this.webviewPanel.visible) this.webviewPanel.reveal(undefined, !focus);
+    // The panel must not cover the script, which need not be in the active group.
+    const scriptColumn = currentEditor()?.viewColumn;
+    const beside = scriptColumn ? scriptColumn + 1 : vscode.ViewColumn.Beside;
+    const { webviewPanel: shown } = this;
+    if (!shown) this.webviewPanel = this.create(beside, focus);
+    else if (focus || !shown.visible)
+      shown.reveal(shown.viewColumn === scriptColumn ? beside : shown.viewColumn, !focus);
     this.render();
   }
 
@@ -101,16 +106,16 @@ export class Panel implements vscode.Disposable {
     this.webviewPanel?.webview.postMessage({ answered: true });
     // Back in the editor, the next run is one key away, and the next file does not open over the panel.
     const editor = currentEditor();
-    if (editor) await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+    if (editor?.viewColumn) await vscode.window.showTextDocument(editor.document, editor.viewColumn);
     open.resolve(answer);
     if (cancelled) this.dropForm();
   }
 
-  private create(focus: boolean): vscode.WebviewPanel {
+  private create(viewColumn: vscode.ViewColumn, focus: boolean): vscode.WebviewPanel {
     const panel = vscode.window.createWebviewPanel(
       'redisLua.panel',
       'Redis Lua',
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: !focus },
+      { viewColumn, preserveFocus: !focus },
       // The context holds what has been typed into a form.
       { enableScripts: true, enableFindWidget: true, retainContextWhenHidden: true, localResourceRoots: [this.media] },
     );

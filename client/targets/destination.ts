@@ -14,7 +14,9 @@ export function destinationName(destination: Destination): string {
 /** For the middle of a sentence, such as `staging (redis://10.0.0.5:6379)`. */
 export function describeDestination(destination: Destination): string {
   if (destination.kind === 'embedded') return 'the embedded engine';
-  return `${destination.profile.name} (${describeServer(destination.profile.address)})`;
+  const { name, address } = destination.profile;
+  const url = describeServer(address);
+  return url.endsWith(`//${name}`) ? url : `${name} (${url})`;
 }
 
 /** It holds the address, so a choice does not follow a name that a setting has pointed elsewhere. */

@@ -141,6 +141,20 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
     await shows('.reply', /^integer ?16$/);
   });
 
+  test('gives the focus back to the editor that the form came from, not to another in sight', async () => {
+    await code.openFile('markup.lua');
+    await code.command('View: Split Editor Down');
+    await code.command('Redis Lua: Open Sample Script');
+    await code.texts(selectors.editorLines, 'Adds a member');
+    await code.command('Redis Lua: Run Script');
+    await focused('keys-0');
+    await code.page.keyboard.press('Enter');
+    await shows('tr', 'TYPE tags → set');
+    await code.texts(selectors.activeTab, 'Untitled-1');
+    await code.command('View: Revert and Close Editor');
+    await code.command('View: Close Editor');
+  });
+
   test('cancels an endless script, and still lists the keys and scripts', async () => {
     await code.openFile('spin.lua');
     await code.command('Redis Lua: Run Script');
