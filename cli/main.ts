@@ -2,7 +2,7 @@
 import { Command, Option } from 'commander';
 import { version } from '../package.json';
 import { reportFailure, watchOutput, writeError } from './failure';
-import { CallCommand, wholeNumber, withCallOptions, withServerOptions } from './options';
+import { CallCommand, wholeNumber, withCallOptions, withServerOptions, withTimeout } from './options';
 
 const program = new Command('redis-lua')
   .description('Run, lint, test and debug Redis Lua scripts, with no server needed.')
@@ -48,6 +48,20 @@ withCallOptions(
 withServerOptions(
   program.command('kill').description('stop the script or function that keeps a live server busy'),
 ).action(async (options) => exitWith(await (await import('./kill')).kill(options)));
+
+withServerOptions(
+  withTimeout(
+    program
+      .command('test')
+      .description('run the cases in NAME.test.yaml files')
+      .argument('[PATH...]', 'case files, scripts or folders')
+      .option('-t, --filter <TEXT>', 'only the cases with TEXT in their name')
+      .option('--coverage', 'print which lines ran, and write coverage/lcov.info')
+      .option('--junit <FILE>', 'write a JUnit report')
+      .option('--watch', 'run again after each change'),
+    'the time limit of each case',
+  ),
+).action(async (paths, options) => exitWith(await (await import('./test')).test(paths, options)));
 
 program
   .command('serve')

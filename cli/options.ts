@@ -41,11 +41,14 @@ export function withCallOptions(command: Command): Command {
   command
     .option('--setup <FILE>', 'commands to run first, one a line as typed in redis-cli')
     .option('--now <MS>', 'fix the clock, in Unix milliseconds', wholeNumber(0, MAX_CLOCK_MS));
-  return withServerOptions(command)
+  withServerOptions(command)
     .option('--dry-run', "with --url: run here, on a read-only view of the server's data")
-    .option('--trace', 'show each redis.call, then the changed keys, on stderr')
-    .option('--timeout <MS>', 'the time limit', wholeNumber(1, MAX_TIMEOUT_MS), DEFAULT_TIMEOUT_MS)
-    .option('--json', 'print the reply as JSON');
+    .option('--trace', 'show each redis.call, then the changed keys, on stderr');
+  return withTimeout(command, 'the time limit').option('--json', 'print the reply as JSON');
+}
+
+export function withTimeout(command: Command, description: string): Command {
+  return command.option('--timeout <MS>', description, wholeNumber(1, MAX_TIMEOUT_MS), DEFAULT_TIMEOUT_MS);
 }
 
 /**

@@ -12,6 +12,7 @@ const entries = new Map(
     'cli-main': 'cli/main.ts',
     extension: 'client/extension.ts',
     server: 'server/main.ts',
+    'case-worker': 'runner/cases/worker.ts',
     'debug-adapter': 'debugger/main.ts',
     'debug-worker': 'debugger/worker.ts',
     'serve-worker': 'runner/serve/worker.ts',

@@ -5,6 +5,7 @@ import path from 'node:path';
 const USES = [
   '--help',
   'lint',
+  'test',
   'run rate-limit.lua requests , 3 1000 --setup rate-limit.setup --trace',
   'run leaderboard.lua lap-times , otter 1 --setup leaderboard.setup',
 ];

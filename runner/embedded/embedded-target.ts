@@ -7,14 +7,12 @@ import { UserError } from '../../core/user-error';
 import { loadCommand } from '../invocation';
 import { DEFAULT_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../target';
 import { type KeyFetcher, openKeyBridge } from './key-bridge';
-import { describeCrash, spawnEngineThread } from './spawn';
+import { describeCrash, GRACE_MS, spawnEngineThread } from './spawn';
 import { StopSignal } from './stop-signal';
 import type { Answer, KeySummary, Methods, WorkerSetup } from './worker';
 
 export type { KeySummary };
 
-/** How long past its limit a worker may stay silent. A collection of a full heap takes seconds on a busy machine. */
-const GRACE_MS = 20_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface EmbeddedOptions {

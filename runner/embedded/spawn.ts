@@ -7,6 +7,9 @@ export const MEMORY_LIMIT_MB = 640;
 /** The last resort, for growth that no poll sees. V8 then ends the worker, and not the process. */
 const HEAP_LIMIT_MB = 1200;
 
+/** How long past its limit a worker may stay silent. A collection of a full heap takes seconds on a busy machine. */
+export const GRACE_MS = 20_000;
+
 /** Starts a bundle that runs an engine. */
 export function spawnEngineThread(bundle: string, workerData: unknown, transferList: TransferListItem[] = []): Worker {
   return new Worker(bundlePath(bundle), {

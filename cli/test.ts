@@ -1,0 +1,78 @@
+import path from 'node:path';
+import type { Case, CaseFile } from '../core/cases/case';
+import { findCaseFiles, loadCaseFile } from '../core/cases/case-files';
+import { UserError } from '../core/user-error';
+import { CaseThread } from '../runner/cases/case-thread';
+import { runCases } from '../runner/cases/run-cases';
+import { CANNOT_DO } from './failure';
+import type { ServerOptions } from './options';
+import { serverFromOptions } from './target';
+import { coverageTable, lcov } from './testing/coverage-report';
+import { junit } from './testing/junit';
+import { writeReport } from './testing/report-files';
+import { Reporter } from './testing/reporter';
+
+export interface TestOptions extends ServerOptions {
+  filter?: string;
+  coverage?: boolean;
+  junit?: string;
+  watch?: boolean;
+  timeout: number;
+}
+
+const INTERRUPTED = 130;
+
+export async function test(given: string[], options: TestOptions): Promise<number> {
+  const paths = given.length > 0 ? given : ['.'];
+  const thread = new CaseThread();
+  // A run ends in order, so that a live server is left as it was found. A second signal ends it at once.
+  const interruption = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => interruption.abort());
+  const { signal } = interruption;
+  try {
+    const runOnce = (): Promise<number> => runFiles(paths, options, thread, signal);
+    if (!options.watch) return await runOnce();
+    await (await import('./testing/watch')).watch(paths, runOnce, signal);
+    return 0;
+  } finally {
+    await thread.close();
+  }
+}
+
+async function runFiles(
+  paths: string[],
+  options: TestOptions,
+  thread: CaseThread,
+  signal: AbortSignal,
+): Promise<number> {
+  const server = serverFromOptions(options);
+  const files = findCaseFiles(paths).map((file) => loadCaseFile(file));
+  const cases = chooseCases(files, paths, options.filter);
+  const reporter = new Reporter(files, cases);
+  const coverage = await runCases(cases, {
+    thread,
+    server,
+    signal,
+    timeoutMs: options.timeout,
+    coverage: options.coverage,
+    finished: (one, result) => reporter.add(one, result),
+  }).finally(() => reporter.stop());
+  reporter.summarize();
+  if (signal.aborted) return INTERRUPTED;
+  if (options.coverage) {
+    process.stdout.write(`\n${coverageTable(coverage)}\n`);
+    writeReport(path.join('coverage', 'lcov.info'), lcov(coverage));
+  }
+  if (options.junit !== undefined) writeReport(options.junit, junit(files, reporter.results));
+  if (reporter.counts.error > 0) return CANNOT_DO;
+  return reporter.counts.failed > 0 ? 1 : 0;
+}
+
+function chooseCases(files: CaseFile[], paths: string[], filter: string | undefined): Case[] {
+  const all = files.flatMap(({ cases }) => cases);
+  const part = filter?.toLowerCase() ?? '';
+  const chosen = all.filter(({ name }) => name.toLowerCase().includes(part));
+  if (chosen.length > 0 || files.some(({ problems }) => problems.length > 0)) return chosen;
+  if (all.length > 0) throw new UserError(`found no cases with ${JSON.stringify(filter)} in their name`);
+  throw new UserError(`found no cases in ${paths.join(', ')}. Those of NAME.lua go in NAME.test.yaml`);
+}

@@ -1,0 +1,62 @@
+import { toText } from '../../core/bytes';
+import { type CallStep, type Case, type CommandStep, isChecked } from '../../core/cases/case';
+import { contrast } from '../../core/cases/contrast';
+import { matches } from '../../core/cases/match';
+import { MAX_SHOWN_BYTES, showWord } from '../../core/display';
+import { isError, type Reply } from '../../core/reply';
+import { locateError } from '../../core/script/locations';
+import type { CaseScript } from './requests';
+import type { CaseResult } from './result';
+
+export type Scripts = ReadonlyMap<string, CaseScript>;
+
+/** `step` is the index of the step that it is about. */
+export type Verdict = Omit<CaseResult, 'elapsedMs'> & { step?: number };
+
+/** No expectation is met by running into one of our limits, which Redis does not have. */
+export function hitLimit(reply: Reply): boolean {
+  return (
+    isError(reply) && /ERR (stopped at the \w+ limit|the script ran, but|too large for the embedded)/.test(reply.text)
+  );
+}
+
+function nameOf(step: CallStep | CommandStep): string {
+  if (step.kind === 'call') return step.functionName === undefined ? 'the script' : `the function ${step.functionName}`;
+  return (
+    step.argv
+      .slice(0, 6)
+      .map((word) => showWord(word, 60))
+      .join(' ') + (step.argv.length > 6 ? ' …' : '')
+  );
+}
+
+/** Compares the reply of each step, from the engine or a server, with what the case expects. The first fault counts. */
+export function judge(one: Case, replies: readonly Reply[], scripts: Scripts): Verdict {
+  const checked = isChecked(one);
+  for (const [at, step] of one.steps.entries()) {
+    if (step.kind === 'advance') continue;
+    const reply = replies[at];
+    const { check } = step;
+    const stopped = hitLimit(reply);
+    if (!stopped && (check ? matches(check.expected, reply) : !isError(reply))) continue;
+    const script = step.kind === 'call' ? scripts.get(step.script)?.script : undefined;
+    const error = isError(reply) ? toText(reply.text.slice(0, MAX_SHOWN_BYTES)) : '';
+    const fault = {
+      step: at,
+      location: { file: one.file, line: check?.line ?? step.line },
+      raisedAt: script && locateError(script, error),
+    };
+    if (stopped) return { ...fault, status: 'failed', message: error.replace(/^ERR | script: \w+(, on .*)?\.$/g, '') };
+    if (check) {
+      return {
+        ...fault,
+        status: 'failed',
+        message: `unexpected reply from ${nameOf(step)}`,
+        ...contrast(check.expected, reply),
+      };
+    }
+    if (step.kind === 'command') return { ...fault, status: 'error', message: `the setup command failed: ${error}` };
+    return { ...fault, status: checked ? 'failed' : 'unchecked', message: `${nameOf(step)} failed: ${error}` };
+  }
+  return { status: checked ? 'passed' : 'unchecked' };
+}

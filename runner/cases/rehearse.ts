@@ -1,0 +1,120 @@
+import type { Bytes } from '../../core/bytes';
+import type { Case } from '../../core/cases/case';
+import { findCommand } from '../../core/catalog/catalog';
+import { keyPositions } from '../../core/catalog/key-positions';
+import { showWord } from '../../core/display';
+import type { Engine } from '../../engine/engine';
+import { defaultJsonSettings } from '../../engine/lua/modules/json-settings';
+import type { ScriptObserver } from '../../engine/scripting/observer';
+import { hitLimit, judge, type Verdict } from './judge';
+import { type PlayOptions, play } from './play';
+
+/** A server takes time in the square of the number of keys that a user may write. */
+export const MAX_LIVE_KEYS = 5000;
+
+/** What a case will do on a server, as far as the engine can tell. */
+export interface Plan {
+  /** Each key that it names. It may write no other. */
+  keys: Bytes[];
+  copies: boolean;
+  /** The names that its libraries take, those of functions in lower case. */
+  libraries: Bytes[];
+  functions: Bytes[];
+}
+
+/** A verdict where the case is not to be sent. */
+export type Rehearsal = { plan: Plan } | { verdict: Verdict };
+
+const DATA_GROUPS = /^(string|list|set|sorted-set|hash|stream|bitmap|hyperloglog|geo|generic)$/;
+const ALSO_CONTAINED = /^(ping|echo|time|dbsize|info|(eval|fcall)(_ro)?)$/;
+
+/** Why a command is not sent to a server, if it is not. One that Redis lacks may be a module's, and do anything. */
+function objectionTo(argv: Bytes[]): string | undefined {
+  const command = findCommand(argv);
+  if (!command) return `${showWord(argv[0], 60)} is not a command that the engine knows`;
+  const { name, group, flags } = command;
+  const shown = name.replace('|', ' ').toUpperCase();
+  if (name === 'flushdb') return 'FLUSHDB may delete the keys of another client';
+  if (group === 'transactions') return `${shown} cannot be used in the transaction that holds the case`;
+  if (name === 'copy' && argv.slice(3).some((word) => /^db$/i.test(word)))
+    return 'COPY with DB reaches beyond the database';
+  const contained = DATA_GROUPS.test(group) && !flags.includes('admin') && !/^(move|migrate|wait|waitaof)$/.test(name);
+  return contained || ALSO_CONTAINED.test(name) ? undefined : `${shown} reaches beyond the database`;
+}
+
+/** Plays a case, and notes all that it reaches for. */
+function survey(
+  one: Case,
+  options: PlayOptions,
+): { verdict: Verdict; objection?: Verdict; stopped: boolean; plan: Plan } {
+  const keys = new Set<Bytes>();
+  let copies = false;
+  let objection: Verdict | undefined;
+  let engine: Engine | undefined;
+
+  function object(reason: string, line: number): void {
+    objection ??= { status: 'error', message: `not sent to the server: ${reason}`, location: { file: one.file, line } };
+  }
+
+  function addKey(key: Bytes): void {
+    if (keys.size <= MAX_LIVE_KEYS) keys.add(key);
+  }
+
+  function note(argv: Bytes[], line: number = one.line): void {
+    const reason = objectionTo(argv);
+    const command = findCommand(argv);
+    if (reason) object(reason, line);
+    if (command) for (const at of keyPositions(command, argv)) addKey(argv[at]);
+    copies ||= command?.name === 'copy';
+  }
+
+  function watch(fresh: Engine): ScriptObserver {
+    engine = fresh;
+    fresh.keyspace.listen((_, key) => addKey(key));
+    return { calling: (argv) => note(argv) };
+  }
+
+  for (const step of one.steps) {
+    if (step.kind === 'command') note(step.argv, step.line);
+    if (step.kind === 'call') step.keys.forEach(addKey);
+  }
+  const { replies } = play(one, { ...options, watch });
+  const { scripts, libraries } = (engine as Engine).scripting;
+  const defaults = JSON.stringify(defaultJsonSettings());
+  if ([scripts, libraries].some(({ sandbox }) => sandbox && JSON.stringify(sandbox.json) !== defaults)) {
+    object("it changes cjson's settings, which all scripts of a server share", one.line);
+  }
+  if (keys.size > MAX_LIVE_KEYS) object(`it names more than ${MAX_LIVE_KEYS} keys`, one.line);
+  return {
+    verdict: judge(one, replies, options.scripts),
+    objection,
+    stopped: replies.some(hitLimit),
+    plan: {
+      keys: [...keys],
+      copies,
+      libraries: [...libraries.byName.keys()],
+      functions: [...libraries.functions.keys()],
+    },
+  };
+}
+
+/** Plays a case with its own clock and with the server's, to learn whether it can be sent, and what it then needs. */
+export function rehearse(one: Case, options: PlayOptions, serverNow: number): Rehearsal {
+  const own = survey(one, options);
+  if (own.objection) return { verdict: own.objection };
+  const live = survey(one, { ...options, frozenAt: serverNow });
+  const { status, step, actual } = own.verdict;
+  const known = new Set(own.plan.keys);
+  const alike =
+    !own.stopped &&
+    !live.stopped &&
+    !live.objection &&
+    live.verdict.status === status &&
+    live.verdict.step === step &&
+    live.verdict.actual === actual &&
+    live.plan.keys.every((key) => known.has(key));
+  if (alike) return { plan: own.plan };
+  if (status === 'failed' || status === 'error') return { verdict: own.verdict };
+  const message = "it depends on the clock, and a server's cannot be set";
+  return { verdict: { status: 'skipped', message, location: { file: one.file, line: one.line } } };
+}

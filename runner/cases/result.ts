@@ -1,0 +1,31 @@
+import type { Location } from '../../core/user-error';
+
+/** `unchecked`: it expects nothing. `error`: it could not be run, as with a bad setup command or a refusal. */
+export type CaseStatus = 'passed' | 'failed' | 'unchecked' | 'skipped' | 'error';
+
+/** A command or log line of a script, written for people. */
+export interface TraceLine {
+  text: string;
+  location?: Location;
+}
+
+export interface CaseResult {
+  status: CaseStatus;
+  elapsedMs: number;
+  /** Why it did not pass, and the place that this is about. */
+  message?: string;
+  location?: Location;
+  expected?: string;
+  actual?: string;
+  /** Where the script raised an error, or was stopped. */
+  raisedAt?: Location;
+  trace?: TraceLine[];
+}
+
+/** For each file, how often each line of code ran. */
+export type Coverage = Map<string, Map<number, number>>;
+
+export function addHits(coverage: Coverage, file: string, line: number, hits: number): void {
+  const lines = coverage.get(file) ?? new Map<number, number>();
+  coverage.set(file, lines.set(line, (lines.get(line) ?? 0) + hits));
+}

@@ -1,0 +1,70 @@
+import { type Case, callsOf } from '../../core/cases/case';
+import type { ReadText } from '../../core/script/source';
+import { isUserError, type UserError } from '../../core/user-error';
+import type { ServerAddress } from '../live/server-address';
+import type { CaseThread } from './case-thread';
+import { type CaseScript, loadCaseScript } from './requests';
+import { addHits, type CaseResult, type Coverage } from './result';
+import type { EngineResult } from './worker';
+
+export interface CaseRunOptions {
+  thread: CaseThread;
+  timeoutMs: number;
+  coverage?: boolean;
+  /** Run each case on this server too. */
+  server?: ServerAddress;
+  read?: ReadText;
+  signal?: AbortSignal;
+  finished(one: Case, result: CaseResult): void;
+}
+
+/** Runs cases, and gives their coverage. Throws a `UserError` where the server cannot be used. */
+export async function runCases(all: Case[], options: CaseRunOptions): Promise<Coverage> {
+  const { thread, timeoutMs, server, signal, finished } = options;
+  const coverage: Coverage = new Map();
+  const covered = (more: Coverage): void => {
+    for (const [file, lines] of more) for (const [line, hits] of lines) addHits(coverage, file, line, hits);
+  };
+  const live = server && (await (await import('./live/test-server')).openTestServer(server));
+  try {
+    const { cases, scripts } = loadScripts(all, options);
+    const job = { cases, scripts, timeoutMs, coverage: options.coverage ?? false, serverNow: live?.now };
+    const rehearsed: [Case, EngineResult][] = [];
+    await thread.run(job, { covered, finished: live ? (...pair) => rehearsed.push(pair) : finished }, signal);
+    for (const [one, result] of rehearsed) {
+      if (live && !signal?.aborted) finished(one, await live.confirm(one, result, scripts, timeoutMs));
+    }
+  } finally {
+    await live?.close();
+  }
+  return coverage;
+}
+
+/** Reads each script once. A case whose script cannot be read ends here. */
+function loadScripts(
+  all: Case[],
+  { read, finished }: CaseRunOptions,
+): { cases: Case[]; scripts: Map<string, CaseScript> } {
+  const scripts = new Map<string, CaseScript>();
+  const failures = new Map<string, UserError>();
+
+  function failureOf(file: string, one: Case, line: number): UserError | undefined {
+    try {
+      if (!scripts.has(file) && !failures.has(file))
+        scripts.set(file, loadCaseScript(file, { file: one.file, line }, read));
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+      failures.set(file, error);
+    }
+    return failures.get(file);
+  }
+
+  const cases = all.filter((one) => {
+    const failure = callsOf(one)
+      .map(({ script, line }) => failureOf(script, one, line))
+      .find(Boolean);
+    if (failure) finished(one, { status: 'error', elapsedMs: 0, message: failure.message, location: failure.location });
+    return !failure;
+  });
+  return { cases, scripts };
+}

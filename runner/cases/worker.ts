@@ -1,0 +1,78 @@
+// The thread that cases run on.
+import { parentPort, workerData } from 'node:worker_threads';
+import { type Case, callsOf } from '../../core/cases/case';
+import { isUserError } from '../../core/user-error';
+import type { ScriptObserver } from '../../engine/scripting/observer';
+import { Limits } from '../embedded/limits';
+import { hitLimit, judge, type Scripts } from './judge';
+import { LineCounter } from './line-counter';
+import { type PlayOptions, play } from './play';
+import { type Rehearsal, rehearse } from './rehearse';
+import type { CaseScript } from './requests';
+import type { CaseResult, Coverage } from './result';
+
+/** Results go back in batches: a message costs more than a small case. */
+const BATCH_MS = 30;
+
+export interface Job {
+  cases: Case[];
+  scripts: Scripts;
+  timeoutMs: number;
+  coverage: boolean;
+  /** The clock of the server that the cases are to be rehearsed for. */
+  serverNow?: number;
+}
+
+export interface EngineResult extends CaseResult {
+  rehearsal?: Rehearsal;
+}
+
+/** The next results, in the job's order. */
+export interface Batch {
+  results: EngineResult[];
+  coverage: Coverage;
+}
+
+/** The index of the running case, for the other thread to read if this one dies. */
+const running = new Int32Array(workerData as SharedArrayBuffer);
+
+function runCase(one: Case, options: PlayOptions, serverNow: number | undefined): Omit<EngineResult, 'elapsedMs'> {
+  try {
+    const { replies, trace } = play(one, options);
+    const { step, ...verdict } = judge(one, replies, options.scripts);
+    if (serverNow === undefined) return step === undefined ? verdict : { ...verdict, trace: trace(step) };
+    const rehearsal = replies.some(hitLimit) ? undefined : rehearse(one, options, serverNow);
+    return { ...verdict, trace: trace(step), rehearsal };
+  } catch (error) {
+    if (!isUserError(error)) throw error;
+    return { status: 'error', message: error.message, location: error.location };
+  }
+}
+
+parentPort?.on('message', ({ cases, scripts, timeoutMs, coverage, serverNow }: Job) => {
+  const counter = new LineCounter();
+  const results: EngineResult[] = [];
+  let due = performance.now() + BATCH_MS;
+
+  function send(withCoverage: boolean): void {
+    const batch: Batch = { results: results.splice(0), coverage: withCoverage ? counter.take() : new Map() };
+    parentPort?.postMessage(batch);
+    due = performance.now() + BATCH_MS;
+  }
+
+  for (const [at, one] of cases.entries()) {
+    Atomics.store(running, 0, at);
+    // A stopped run moves the ceiling of its limits, and the next case must not feel that.
+    const limits = new Limits();
+    limits.onPoll = () => {
+      if (results.length > 0 && performance.now() > due) send(false);
+    };
+    const watch = (): ScriptObserver =>
+      counter.observe(callsOf(one).map((call) => (scripts.get(call.script) as CaseScript).script));
+    const start = performance.now();
+    const result = runCase(one, { scripts, limits, timeoutMs, watch: coverage ? watch : undefined }, serverNow);
+    const end = performance.now();
+    results.push({ ...result, elapsedMs: end - start });
+    if (end > due || at === cases.length - 1) send(true);
+  }
+});
