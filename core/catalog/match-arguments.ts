@@ -123,7 +123,8 @@ class Matcher {
     const used = new Map<SyntaxNode, number>();
     const keywords = [...group.flatMap((node) => node.keywords), ...follow];
     const firstMissing = (): SyntaxNode | undefined => group.find((node) => !node.argument.optional && !used.has(node));
-    while (!this.ended && !this.stopped) {
+    const ordered = group.every(({ argument }) => !argument.optional && !argument.multiple);
+    while (!this.ended && !this.stopped && !(ordered && used.size === group.length)) {
       const fitting = group.filter((node) => node.keywords.includes(this.keyword as string));
       const node = fitting.find((candidate) => !used.has(candidate)) ?? fitting[0];
       if (node) {
@@ -141,7 +142,6 @@ class Matcher {
     }
     if (this.stopped) return;
     const missing = firstMissing();
-    const ordered = group.every(({ argument }) => !argument.optional);
     const remaining = group.filter(
       (node) => (!used.has(node) || node.argument.multiple) && (!ordered || node === missing),
     );

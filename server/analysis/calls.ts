@@ -13,6 +13,7 @@ import {
   type Closure,
   FUNCTION,
   join,
+  newValue,
   type Operand,
   proving,
   restrict,
@@ -36,7 +37,7 @@ export function makeClosure(flow: Flow, node: FunctionDeclaration): Value {
   const known = flow.functions.get(node);
   if (known) known.closure = closure;
   else flow.functions.set(node, { closure, runs: 0, checked: false });
-  return { kinds: FUNCTION, closure };
+  return newValue({ kinds: FUNCTION, closure });
 }
 
 export function evaluateCall(flow: Flow, node: Call): Values {
@@ -50,7 +51,7 @@ export function evaluateCall(flow: Flow, node: Call): Values {
     // A method with such a name, on a value that is not known, is the string library's.
     const api = `string.${base.identifier.name}`;
     const method =
-      !self.value.tables && !value.closure && !value.api && API.has(api) ? { kinds: FUNCTION, api } : value;
+      !self.value.tables && !value.closure && !value.api && API.has(api) ? newValue({ kinds: FUNCTION, api }) : value;
     return callValue(flow, node, method, { ...args, list: [self, ...args.list] });
   }
   const callee = evaluate(flow, base).value;

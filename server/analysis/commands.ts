@@ -1,14 +1,25 @@
 import { acceptsCount, COMMANDS, type Command } from '../../core/catalog/catalog';
 import { commandLabel } from '../../core/catalog/check-arguments';
 import { type LuaReply, luaReply } from '../../core/catalog/lua-reply';
-import { matchArguments } from '../../core/catalog/match-arguments';
+import { type ArgumentMatch, matchArguments } from '../../core/catalog/match-arguments';
 import { replyType } from '../../core/catalog/reply-types';
 import { formatDouble } from '../../core/double';
 import { type Call, callArguments, contains } from '../../core/lua/syntax-tree';
+import type { Protocol } from '../../core/reply';
 import { type Flow, type Frame, operate } from './flow';
 import { replyWithKeyFacts } from './key-facts';
 import type { CommandUse, Word } from './uses';
-import { constantOf, isUsually, NUMBER, numberConstant, type Operand, UNKNOWN, type Value, type Values } from './value';
+import {
+  constantOf,
+  isUsually,
+  NUMBER,
+  numberConstant,
+  type Operand,
+  UNKNOWN,
+  type Value,
+  type Values,
+  vary,
+} from './value';
 
 const ANY_REPLY: LuaReply = { kind: 'any' };
 
@@ -36,6 +47,35 @@ function commandOf([name, subcommand]: Word[], rest?: Operand): Command | undefi
   const command = name?.text === undefined ? undefined : COMMANDS.get(name.text.toLowerCase());
   if (!command?.subcommands || (!subcommand && !rest)) return command;
   return subcommand?.text === undefined ? undefined : command.subcommands.get(subcommand.text.toLowerCase());
+}
+
+interface Understanding {
+  match: ArgumentMatch;
+  replies: Record<Protocol | 'either', LuaReply>;
+}
+
+/** Scripts spell the same few commands over and over, so this many spellings are remembered. */
+const MAX_REMEMBERED = 2000;
+const understood = new Map<string, Understanding>();
+
+function understand(command: Command, words: Word[], open: boolean): Understanding {
+  let spelling = open ? '+' : '';
+  for (const word of words)
+    spelling += word.text === undefined ? (isOperand(word) ? '#' : '?') : `${word.text.length}:${word.text}`;
+  const known = understood.get(spelling);
+  if (known) return known;
+  const texts = words.map(({ text }) => text);
+  const match = matchArguments(command, texts, { open, isOperand: (at) => isOperand(words[at]) });
+  const type = replyType(command, texts, match);
+  const isSameInBoth = !type.optional && (type.kind === 'integer' || type.kind === 'status' || type.kind === 'bulk');
+  const resp2 = luaReply(type, 2);
+  const understanding = {
+    match,
+    replies: { 2: resp2, 3: luaReply(type, 3), either: isSameInBoth ? resp2 : ANY_REPLY },
+  };
+  if (understood.size >= MAX_REMEMBERED) understood.clear();
+  if (spelling.length < 1000) understood.set(spelling, understanding);
+  return understanding;
 }
 
 /** Where the command was spelt out: with a wrapper such as `run('GET', key)`, that is the wrapper's call. */
@@ -81,12 +121,10 @@ export function callRedis(flow: Flow, call: Call, args: Values, api: string): Va
   if (!flow.rehearsing) flow.uses.command.push(use);
   let value = UNKNOWN;
   if (command && (rest || acceptsCount(command, words.length))) {
-    const texts = words.map(({ text }) => text);
-    use.match = matchArguments(command, texts, { open: rest !== undefined, isOperand: (at) => isOperand(words[at]) });
-    const type = replyType(command, texts, use.match);
-    const isSameInBoth = !type.optional && (type.kind === 'integer' || type.kind === 'status' || type.kind === 'bulk');
-    if (protocol || isSameInBoth) use.reply = luaReply(type, protocol ?? 2);
+    const { match, replies } = understand(command, words, rest !== undefined);
+    use.match = match;
+    use.reply = replies[protocol ?? 'either'];
     value = replyWithKeyFacts(flow, use, command, commandLabel(command));
   }
-  return api === 'redis.pcall' ? { ...value, attempt: { node, checked: false } } : value;
+  return api === 'redis.pcall' ? vary(value, { attempt: { node, checked: false } }) : value;
 }

@@ -15,12 +15,14 @@ import {
   join,
   NIL_VALUE,
   newCell,
+  newValue,
   type Operand,
   STRING,
   TRUE,
   UNKNOWN,
   type Value,
   type Values,
+  vary,
 } from './value';
 
 export function evaluate(flow: Flow, node: Expression): Operand {
@@ -35,11 +37,14 @@ function evaluatePlain(flow: Flow, node: Expression): Operand {
     case 'Identifier':
       return readName(flow, node);
     case 'StringLiteral':
-      return { node, value: flow.isHole(node) ? { kinds: STRING } : constant(node.value, { kind: 'literal', node }) };
+      return {
+        node,
+        value: flow.isHole(node) ? newValue({ kinds: STRING }) : constant(node.value, { kind: 'literal', node }),
+      };
     case 'NumericLiteral':
       return { node, value: constant(node.value, { kind: 'literal', node }) };
     case 'BooleanLiteral':
-      return { node, value: { kinds: node.value ? TRUE : FALSE } };
+      return { node, value: newValue({ kinds: node.value ? TRUE : FALSE }) };
     case 'NilLiteral':
       return { node, value: NIL_VALUE };
     case 'MemberExpression':
@@ -106,7 +111,7 @@ export function evaluateKey(flow: Flow, node: MemberExpression | IndexExpression
     const { identifier } = node;
     return {
       node: identifier,
-      value: flow.isHole(identifier) ? UNKNOWN : { kinds: STRING, constant: identifier.name },
+      value: flow.isHole(identifier) ? UNKNOWN : newValue({ kinds: STRING, constant: identifier.name }),
     };
   }
   const key = evaluate(flow, node.index);
@@ -130,12 +135,15 @@ export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, 
   if (isRecording(flow)) flow.uses.index.push({ node, base, key });
   if (tables.length === 1) return readField(flow, tables[0], key, node);
   const value = tables.map((table) => readField(flow, table, key, node).value).reduce(join);
-  return { node, value: origin?.kind === 'reply' ? { ...value, ifTrue: tables.map(({ filled }) => filled) } : value };
+  return {
+    node,
+    value: origin?.kind === 'reply' ? vary(value, { ifTrue: tables.map(({ filled }) => filled) }) : value,
+  };
 }
 
 /** Whatever is inside decoded data, or a reply of unknown shape, did not come from KEYS either. */
 export function partOfUnknown({ origin }: Value): Value {
-  return origin?.kind === 'decoded' || origin?.kind === 'reply' ? { kinds: ANY, origin } : UNKNOWN;
+  return origin?.kind === 'decoded' || origin?.kind === 'reply' ? newValue({ kinds: ANY, origin }) : UNKNOWN;
 }
 
 function construct(flow: Flow, { fields }: TableConstructorExpression): Value {

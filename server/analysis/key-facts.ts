@@ -4,7 +4,7 @@ import { callArguments } from '../../core/lua/syntax-tree';
 import { type Flow, textOf } from './flow';
 import { fieldCell, shapedValue } from './tables';
 import type { CommandUse, Word } from './uses';
-import { type Fact, isProven, NO, newFact, type Origin, type Value, YES } from './value';
+import { type Fact, isProven, NO, newFact, type Origin, type Value, vary, YES } from './value';
 
 // What earlier commands prove of a key, so that `if EXISTS == 1 then GET` is not taken for a GET that may miss.
 
@@ -80,15 +80,15 @@ export function replyWithKeyFacts(flow: Flow, use: CommandUse, { name }: Command
   let value = shapedValue(flow, reply, origin, newFact(isThere(members[0])));
   const table = value.tables?.[0];
   const bounded = factAbout(flow, `bounded ${key}`);
-  if (value.missing && !/pop|move|del/.test(name)) value = { ...value, ifTrue: [subject] };
+  if (value.missing && !/pop|move|del/.test(name)) value = vary(value, { ifTrue: [subject] });
   if (MEASURES.test(name)) {
     const filled = name === 'exists' ? keys.map(existence) : [subject];
-    value = { ...value, measure: { empty: 0, filled, bounded: /len|card|count/.test(name) ? [bounded] : [] } };
+    value = vary(value, { measure: { empty: 0, filled, bounded: /len|card|count/.test(name) ? [bounded] : [] } });
   } else if (name === 'ttl' || name === 'pttl') {
-    value = { ...value, measure: { empty: -2, filled: [exists], bounded: [] } };
+    value = vary(value, { measure: { empty: -2, filled: [exists], bounded: [] } });
   } else if (name === 'type' && table) {
     const status = fieldCell(flow, table, 'ok', node);
-    status.value = { ...status.value, measure: { empty: 'none', filled: [exists], bounded: [] } };
+    status.value = vary(status.value, { measure: { empty: 'none', filled: [exists], bounded: [] } });
   } else if (table?.source && reply.kind === 'list') {
     if (isProven(exists)) table.filled.value = YES;
     if (isProven(bounded)) table.bounded.value = YES;

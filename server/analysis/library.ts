@@ -25,6 +25,7 @@ import {
   NUMBER,
   newCell,
   newFact,
+  newValue,
   numberConstant,
   type Operand,
   STRING,
@@ -33,6 +34,7 @@ import {
   UNKNOWN,
   type Value,
   type Values,
+  vary,
 } from './value';
 
 /** What one of the sandbox's functions does. With no result, its signature says what it returns. */
@@ -54,7 +56,7 @@ function typedValue(type: string, api: string, node: Expression): Value {
   const kind = TYPE_KINDS[type.replace('?', '')];
   if (!kind) return UNKNOWN;
   const origin = kind === STRING ? ({ kind: 'computed', node } as const) : undefined;
-  return { kinds: type.endsWith('?') ? kind | NIL : kind, origin, fraction: WITH_FRACTION.test(api) };
+  return newValue({ kinds: type.endsWith('?') ? kind | NIL : kind, origin, fraction: WITH_FRACTION.test(api) });
 }
 
 /** Reads a global or a library's member. */
@@ -66,7 +68,7 @@ export function readApi(flow: Flow, node: Expression, name: string): Value {
   if (entry.kind === 'value' && name !== '_G') return typedValue(entry.type, name, node);
   // Some servers lack it, so a test of it can go either way.
   const kinds = (entry.kind === 'function' ? FUNCTION : TABLE) | (isMember && entry.since ? NIL : 0);
-  return { kinds, api: isMember ? name.replace(/^server\./, 'redis.') : name };
+  return newValue({ kinds, api: isMember ? name.replace(/^server\./, 'redis.') : name });
 }
 
 const toNumber: Model = (_flow, _node, args) => {
@@ -74,36 +76,35 @@ const toNumber: Model = (_flow, _node, args) => {
   if (value.kinds === NUMBER) return value;
   const text = constantOf(value);
   if (value.numeric && text !== undefined && args.list.length === 1) return constant(Number(text));
-  if (isUsually(value, NUMBER)) return { ...value, kinds: NUMBER | NIL };
-  return {
-    ...asNumber(value),
+  if (isUsually(value, NUMBER)) return vary(value, { kinds: NUMBER | NIL });
+  return vary(asNumber(value), {
     kinds: NUMBER | NIL,
     convertedFrom: value.origin,
     missing: value.missing,
     ifTrue: factsIfTrue(value),
-  };
+  });
 };
 
 const toText: Model = (_flow, node, args) => {
   const value = valueAt(args, 0);
-  if (isUsually(value, STRING)) return { kinds: STRING, origin: value.origin, numeric: value.numeric };
-  return {
+  if (isUsually(value, STRING)) return newValue({ kinds: STRING, origin: value.origin, numeric: value.numeric });
+  return newValue({
     kinds: STRING,
     origin: isUsually(value, NUMBER) ? { kind: 'computed', node } : undefined,
     numeric: isUsually(value, NUMBER),
-  };
+  });
 };
 
 const typeOf: Model = (_flow, _node, { list: [operand] }) => {
   if (operand?.value.attempt) operand.value.attempt.checked = true;
-  return { kinds: STRING, typeOf: operand };
+  return newValue({ kinds: STRING, typeOf: operand });
 };
 
 const protectedCall: Model = (flow, node, args, api) => {
   const callee = valueAt(args, 0);
   const { store, reachable } = flow;
   const succeeded = newFact();
-  const ok: Operand = { node, value: { ...BOOLEAN, ifTrue: [succeeded] } };
+  const ok: Operand = { node, value: vary(BOOLEAN, { ifTrue: [succeeded] }) };
   // Guarding a library function, as in `pcall(cjson.decode, text)`, is the check that it needs.
   if (callee.api && !callee.api.startsWith('redis.')) return { ...unknownValues(node), list: [ok] };
   const mark = store.mark();
@@ -114,7 +115,7 @@ const protectedCall: Model = (flow, node, args, api) => {
   // What the function assigned before an error is not among its changes.
   if (!callee.api) store.epoch++;
   flow.reachable = reachable;
-  const result = { node, value: { kinds: ANY, pending: { fact: succeeded, value: valueAt(results, 0) } } };
+  const result = { node, value: newValue({ kinds: ANY, pending: { fact: succeeded, value: valueAt(results, 0) } }) };
   return { ...unknownValues(node), list: [ok, result] };
 };
 
@@ -122,25 +123,25 @@ const extreme: Model = (_flow, _node, { list }, api) => {
   const sizes = list.map(({ value }) => value.magnitude ?? 0);
   const magnitude = (api === 'math.max' ? Math.max : Math.min)(...sizes.slice(0, 8)) || undefined;
   const measure = api === 'math.min' ? list.find(({ value }) => value.measure)?.value.measure : undefined;
-  return {
+  return newValue({
     kinds: NUMBER,
     fraction: list.some(({ value }) => value.fraction),
     magnitude,
     measure: measure && { ...measure, bounded: [] },
-  };
+  });
 };
 
 const round: Model = (_flow, _node, args, api) => {
   const value = valueAt(args, 0);
   const known = numberConstant(value);
   if (known !== undefined) return constant(api === 'math.floor' ? Math.floor(known) : Math.ceil(known));
-  return { kinds: NUMBER, magnitude: value.magnitude };
+  return newValue({ kinds: NUMBER, magnitude: value.magnitude });
 };
 
 const power: Model = (_flow, _node, args) => {
   const [base, exponent] = [0, 1].map((at) => numberConstant(valueAt(args, at)));
   if (base !== undefined && exponent !== undefined) return constant(base ** exponent);
-  return { kinds: NUMBER, fraction: args.list.some(({ value }) => value.fraction) };
+  return newValue({ kinds: NUMBER, fraction: args.list.some(({ value }) => value.fraction) });
 };
 
 const changeCase: Model = (_flow, node, args, api) => {
@@ -158,18 +159,19 @@ const format: Model = (flow, _node, { list: [template, ...values] }) => {
 
 const wrapReply: Model = (flow, _node, args, api) => {
   const table = newTable(flow.store.epoch);
-  table.fields.set(api === 'redis.error_reply' ? 'err' : 'ok', newCell({ kinds: STRING }, flow.store.epoch));
+  table.fields.set(api === 'redis.error_reply' ? 'err' : 'ok', newCell(newValue({ kinds: STRING }), flow.store.epoch));
   return isOnly(valueAt(args, 0), FALSY) ? UNKNOWN : tableValue(table);
 };
 
 const encode: Model = (flow, _node, { list: [operand] }) => {
   if (operand?.value.attempt) operand.value.attempt.checked = true;
-  if (operand && isRecording(flow)) flow.uses.encoded.push({ node: operand.node, contents: contentsOf(operand.value) });
+  if (operand && isRecording(flow))
+    flow.uses.encoded.push({ node: operand.node, contents: contentsOf(flow, operand.value) });
   return undefined;
 };
 
 const decode: Model = (_flow, node, _args, api) => {
-  const decoded = { node, value: { kinds: ANY, origin: { kind: 'decoded', node } } } as const;
+  const decoded = { node, value: newValue({ kinds: ANY, origin: { kind: 'decoded', node } }) };
   return api === 'cjson.decode' ? decoded.value : { list: [], rest: decoded };
 };
 
@@ -215,10 +217,12 @@ function modelOf(api: string): Model | undefined {
       'math.floor math.ceil': round,
       'math.pow': power,
       'math.abs': (_flow, _node, args) => asNumber(valueAt(args, 0)),
-      'math.random': (_flow, _node, { list, rest }) => ({ kinds: NUMBER, fraction: list.length === 0 && !rest }),
+      'math.random': (_flow, _node, { list, rest }) =>
+        newValue({ kinds: NUMBER, fraction: list.length === 0 && !rest }),
       'string.upper string.lower': changeCase,
       'string.format': format,
-      'string.gmatch string.gfind': (_flow, node) => ({ kinds: FUNCTION, iteration: { next: () => [capture(node)] } }),
+      'string.gmatch string.gfind': (_flow, node) =>
+        newValue({ kinds: FUNCTION, iteration: { next: () => [capture(node)] } }),
       'cjson.encode': encode,
       'cjson.decode cmsgpack.unpack': decode,
     } satisfies Record<string, Model>).flatMap(([names, model]) =>
@@ -234,7 +238,7 @@ const encodeItems: Model = (flow, node, args, api) =>
 
 /** A pattern's capture is a string, or a position. */
 function capture(node: Call): Value {
-  return { kinds: ANY, origin: { kind: 'computed', node } };
+  return newValue({ kinds: ANY, origin: { kind: 'computed', node } });
 }
 
 const NEEDS_ITS_ARGUMENTS =

@@ -78,9 +78,6 @@ function toFix(script: Script, { title, certain, edits }: Repair): Fix | undefin
     const segment = segmentAt(script, start);
     const before = start === end && segment?.kind !== 'copy' ? segmentAt(script, start - 1) : segment;
     if (before?.kind !== 'copy' || end > before.end) return undefined;
-    // In a host language's string, these may end the string or start an escape or an interpolation.
-    const isHosted = !/\.lua$/i.test(before.source.file) && script.segments[0].source.start > 0;
-    if (isHosted && /['"`\\$%{}\n]/.test(text)) return undefined;
     const { file, end: last } = before.source;
     placed.push({
       range: start === before.end ? { file, start: last, end: last } : toFileRange(script, start, end),

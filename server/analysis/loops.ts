@@ -6,7 +6,21 @@ import { declare, type Flow, operate } from './flow';
 import type { Narrowing } from './narrowing';
 import { runBlock } from './statements';
 import type { Changes } from './store';
-import { FALSY, isOnly, join, NO, NUMBER, numberConstant, settle, TRUE, UNKNOWN, type Value, YES } from './value';
+import {
+  FALSY,
+  isOnly,
+  join,
+  NO,
+  NUMBER,
+  newValue,
+  numberConstant,
+  settle,
+  TRUE,
+  UNKNOWN,
+  type Value,
+  vary,
+  YES,
+} from './value';
 
 type Loop = WhileStatement | RepeatStatement | ForNumericStatement | ForGenericStatement;
 
@@ -71,7 +85,7 @@ function widen(flow: Flow, changes: Changes): void {
     );
     // One round shows too little of `previous = current`.
     if (isOnly(value, FALSY) || isOnly(value, TRUE)) return [cell, UNKNOWN] as const;
-    return [cell, { ...value, constant: undefined, reaches: numberConstant(before) }] as const;
+    return [cell, vary(value, { constant: undefined, reaches: numberConstant(before) })] as const;
   });
   flow.store.apply(widened);
 }
@@ -119,11 +133,11 @@ function prepareCounting(flow: Flow, node: ForNumericStatement): Round {
     return operand.value;
   });
   const stride = step ? numberConstant(step) : 1;
-  const counter: Value = {
+  const counter: Value = newValue({
     kinds: NUMBER,
     reaches: numberConstant(start) ?? (stride === -1 ? numberConstant(end) : undefined),
     fraction: start.fraction || step?.fraction,
-  };
+  });
   return forRound(flow, node, [node.variable], () => [counter], (end.measure ?? start.measure)?.filled);
 }
 

@@ -13,6 +13,7 @@ import {
   join,
   NIL,
   NUMBER,
+  newValue,
   type Operand,
   restrict,
   STRING,
@@ -20,6 +21,7 @@ import {
   TRUE,
   TRUTHY,
   type Value,
+  vary,
   YES,
 } from './value';
 
@@ -111,7 +113,7 @@ function measureOutcome({ value, cell }: Operand, operator: Comparer, other: Val
     if (Number(limit ?? 1) <= 8000) sideWithout(HUGE).push(...proofs(value.measure.bounded));
   }
   if (cell && value.reaches !== undefined && limit !== undefined) {
-    sideWithout(value.reaches).push([cell, { ...value, reaches: undefined }]);
+    sideWithout(value.reaches).push([cell, vary(value, { reaches: undefined })]);
   }
   return outcome;
 }
@@ -157,5 +159,5 @@ export function comparisonOutcome(left: Operand, operator: Comparer, right: Oper
 /** The boolean that a test gives, which proves what the test does. */
 export function outcomeValue({ yes, no }: Outcome): Value {
   const facts = (side: Narrowing = []): Fact[] => side.filter(([, value]) => value === YES).map(([fact]) => fact);
-  return { kinds: (yes ? TRUE : 0) | (no ? FALSE : 0), ifTrue: facts(yes), ifFalse: facts(no) };
+  return newValue({ kinds: (yes ? TRUE : 0) | (no ? FALSE : 0), ifTrue: facts(yes), ifFalse: facts(no) });
 }

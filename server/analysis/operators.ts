@@ -1,7 +1,17 @@
 import type { BinaryExpression, Expression } from 'luaparse';
 import { type Flow, operate, textOf } from './flow';
 import { isInput } from './tables';
-import { constant, constantOf, isKnown, NUMBER, numberConstant, type Operand, STRING, type Value } from './value';
+import {
+  constant,
+  constantOf,
+  isKnown,
+  NUMBER,
+  newValue,
+  numberConstant,
+  type Operand,
+  STRING,
+  type Value,
+} from './value';
 
 /** Longer strings are not worked out, so that doubling one costs nothing. */
 const MAX_CONSTANT_LENGTH = 256;
@@ -17,7 +27,7 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
 
 /** A number with the size and fraction of the value, or of the number that it spells. */
 export function asNumber({ fraction, magnitude, step }: Value): Value {
-  return { kinds: NUMBER, fraction, magnitude, step };
+  return newValue({ kinds: NUMBER, fraction, magnitude, step });
 }
 
 export function arithmetic(flow: Flow, node: BinaryExpression, left: Operand, right: Operand): Value {
@@ -35,37 +45,42 @@ export function arithmetic(flow: Flow, node: BinaryExpression, left: Operand, ri
   const step = Math.min(a.step ?? 1, b.step ?? 1);
   switch (operator) {
     case '+':
-      return { kinds: NUMBER, reaches, fraction, step, magnitude: largest(a, b), grouped: a.grouped };
+      return newValue({ kinds: NUMBER, reaches, fraction, step, magnitude: largest(a, b), grouped: a.grouped });
     case '-': {
       // The difference of two timestamps is small, and one that is not known may be a timestamp.
       const magnitude = (b.magnitude ?? Number.POSITIVE_INFINITY) < (a.magnitude ?? 0) / 10 ? a.magnitude : undefined;
       const isWhole = remainderDivisor(flow, node) === '1';
-      return { kinds: NUMBER, reaches, fraction: fraction && !isWhole, step, magnitude, grouped: a.grouped };
+      return newValue({ kinds: NUMBER, reaches, fraction: fraction && !isWhole, step, magnitude, grouped: a.grouped });
     }
     case '*': {
       const scaled = step * Math.abs(x ?? y ?? 1);
       const magnitude = (a.magnitude ?? 1) * (b.magnitude ?? 1);
       const isWhole = step < 1 && Number.isInteger(scaled);
       const known = a.magnitude !== undefined || b.magnitude !== undefined;
-      return {
+      return newValue({
         kinds: NUMBER,
         reaches,
         fraction: fraction && !isWhole,
         step: step < 1 ? scaled : 1,
         magnitude: known ? magnitude : undefined,
-      };
+      });
     }
     case '/': {
       const isGroupSize = a.grouped && b.origin?.kind === 'literal';
       if (y === undefined)
-        return { kinds: NUMBER, fraction: fraction || !(isGroupSize || dividesExactly(flow, node, a)) };
+        return newValue({ kinds: NUMBER, fraction: fraction || !(isGroupSize || dividesExactly(flow, node, a)) });
       const magnitude = a.magnitude && a.magnitude / Math.abs(y);
       if (!a.fraction && (Number.isInteger(1 / y) || dividesExactly(flow, node, a, y)))
-        return { kinds: NUMBER, magnitude };
-      return { kinds: NUMBER, fraction: true, magnitude, step: a.fraction && step === 1 ? 1 : step / Math.abs(y) };
+        return newValue({ kinds: NUMBER, magnitude });
+      return newValue({
+        kinds: NUMBER,
+        fraction: true,
+        magnitude,
+        step: a.fraction && step === 1 ? 1 : step / Math.abs(y),
+      });
     }
     default:
-      return { kinds: NUMBER, fraction: fraction || (operator === '^' && (y ?? 0) < 0) };
+      return newValue({ kinds: NUMBER, fraction: fraction || (operator === '^' && (y ?? 0) < 0) });
   }
 }
 
@@ -107,18 +122,20 @@ export function concatenate(flow: Flow, node: Expression, left: Operand, right: 
   );
   const text = isExact ? parts.join('') : undefined;
   const origin = { kind: 'computed', node } as const;
-  return text !== undefined && text.length <= MAX_CONSTANT_LENGTH ? constant(text, origin) : { kinds: STRING, origin };
+  return text !== undefined && text.length <= MAX_CONSTANT_LENGTH
+    ? constant(text, origin)
+    : newValue({ kinds: STRING, origin });
 }
 
 export function length(flow: Flow, operand: Operand): Value {
   operate(flow, operand, '#');
   const { tables } = operand.value;
-  if (!tables) return { kinds: NUMBER, grouped: !isKnown(operand.value) };
+  if (!tables) return newValue({ kinds: NUMBER, grouped: !isKnown(operand.value) });
   for (const table of tables) flow.ranged.add(table);
   const shape = tables[0].source?.shape;
-  return {
+  return newValue({
     kinds: NUMBER,
     measure: { empty: 0, filled: tables.map(({ filled }) => filled), bounded: tables.map(({ bounded }) => bounded) },
     grouped: isInput(tables[0]) || (shape?.kind === 'list' && shape.items.length > 1),
-  };
+  });
 }

@@ -16,7 +16,7 @@ export function register(flow: Flow, node: Call, args: Values): Value {
     return NIL_VALUE;
   }
   const field = (name: string): Value => readField(flow, table, { node, value: constant(name) }, node).value;
-  const flags = contentsOf(field('flags'))[0].entries.map(({ contents }) => contents.value);
+  const flags = contentsOf(flow, field('flags'))[0].entries.map(({ contents }) => contents.value);
   flow.uses.registration.push({
     node,
     name: { node, value: field('function_name') },

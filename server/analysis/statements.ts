@@ -136,7 +136,7 @@ function runReturn(flow: Flow, node: ReturnStatement): void {
   if (frame.replies && node.arguments.length > 0 && isRecording(flow)) {
     const value = valueAt(values, 0);
     for (const table of value.tables ?? []) flow.ranged.add(table);
-    flow.uses.result.push({ node, values, contents: contentsOf(value) });
+    flow.uses.result.push({ node, values, contents: contentsOf(flow, value) });
   }
   if (flow.reachable) frame.exits?.push({ values, changes: flow.store.changesSince(frame.mark) });
   flow.reachable = false;

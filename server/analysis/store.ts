@@ -1,11 +1,31 @@
-import { type Cell, type Fact, isProven, join, NO, proving, settle, type Value, YES } from './value';
+import {
+  type Cell,
+  FALSY,
+  type Fact,
+  isOnly,
+  isProven,
+  join,
+  NEVER,
+  NO,
+  proving,
+  settle,
+  type Value,
+  YES,
+} from './value';
 
 /** The cells that a path wrote, and their last values. */
 export type Changes = Map<Cell, Value>;
 
+const proofs = new WeakMap<Changes, Fact[]>();
+
 export function provenBy(changes: Changes): Fact[] {
+  const known = proofs.get(changes);
+  if (known) return known;
   const facts: Fact[] = [];
-  for (const [cell, value] of changes) if (value === YES) facts.push(cell);
+  changes.forEach((value, cell) => {
+    if (value === YES) facts.push(cell);
+  });
+  proofs.set(changes, facts);
   return facts;
 }
 
@@ -39,7 +59,7 @@ export class Store {
   }
 
   apply(changes: Iterable<readonly [Cell, Value]>): void {
-    for (const [cell, value] of changes) this.set(cell, value);
+    for (const change of changes) this.set(change[0], change[1]);
   }
 
   mark(): number {
@@ -68,10 +88,9 @@ export class Store {
     for (const path of paths) for (const cell of path.keys()) cells.add(cell);
     this.budget -= cells.size * paths.length;
     if (cells.size === 0 || this.exhausted) return;
-    const facts = paths.map(provenBy);
     const merged: [Cell, Value][] = [];
     for (const cell of cells) {
-      const value = cell.value === YES || cell.value === NO ? mergeFact(cell, paths) : mergeValue(cell, paths, facts);
+      const value = cell.value === YES || cell.value === NO ? mergeFact(cell, paths) : mergeValue(cell, paths);
       if (value !== cell.value) merged.push([cell, value]);
     }
     this.apply(merged);
@@ -82,12 +101,23 @@ function mergeFact(fact: Fact, paths: Changes[]): Value {
   return paths.every((path) => (path.get(fact) ?? fact.value) === YES) ? YES : NO;
 }
 
-function mergeValue(cell: Cell, paths: Changes[], facts: Fact[][]): Value {
-  return paths
-    .map((path, at) => {
-      const value = settle(path.get(cell) ?? cell.value, (fact) => (path.get(fact) ?? fact.value) === YES);
-      // So that `found = true`, set where a reply was checked, stands for that check.
-      return proving(value, facts[at]);
-    })
-    .reduce(join);
+function mergeValue(cell: Cell, paths: Changes[]): Value {
+  const before = cell.value;
+  const values = paths.map((path) => path.get(cell) ?? before);
+  let kinds = 0;
+  let isOnlyNarrowed = true;
+  let tellsPaths = false;
+  for (const value of values) {
+    kinds |= value.kinds;
+    isOnlyNarrowed &&= value === before || value.narrowedFrom === (before.narrowedFrom ?? before);
+    tellsPaths ||= isOnly(value, FALSY);
+  }
+  if (isOnlyNarrowed && kinds === before.kinds) return before;
+  let merged = NEVER;
+  for (let at = 0; at < paths.length; at++) {
+    const value = settle(values[at], (fact) => (paths[at].get(fact) ?? fact.value) === YES);
+    // So that `found = true`, set where a reply was checked, stands for that check.
+    merged = join(merged, tellsPaths ? proving(value, provenBy(paths[at])) : value);
+  }
+  return merged;
 }

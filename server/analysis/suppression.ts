@@ -1,3 +1,4 @@
+import { LUA_LINE_END, lastPassing, lineStarts } from '../../core/script/lines';
 import { segmentAt } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import { tokenize } from '../../core/script/tokens';
@@ -11,7 +12,8 @@ export type Suppression = (rule: string, file: string, offset?: number) => boole
 export function readSuppressions(script: Script): Suppression {
   const { bytes } = script;
   if (!bytes.includes('redis-lua-ignore')) return () => false;
-  const lineStart = (offset: number): number => (offset === 0 ? 0 : bytes.lastIndexOf('\n', offset - 1) + 1);
+  const starts = lineStarts(bytes, LUA_LINE_END);
+  const lineStart = (offset: number): number => starts[lastPassing(starts.length, (line) => starts[line] <= offset)];
   const silenced = new Set<string>();
   let waiting: string[] = [];
   let codeEnd = -1;

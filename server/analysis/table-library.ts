@@ -11,6 +11,7 @@ import {
   NIL,
   NIL_VALUE,
   NUMBER,
+  newValue,
   numberConstant,
   type Operand,
   restrict,
@@ -20,6 +21,7 @@ import {
   UNKNOWN,
   type Value,
   type Values,
+  vary,
 } from './value';
 
 /** A longer list is unpacked as any number of values. */
@@ -32,7 +34,7 @@ function itemOf(flow: Flow, value: Value, node: Expression, keys: 'numbers' | 'a
 
 function keyOf({ tables }: Value): Value {
   const shape = tables?.length === 1 ? tables[0].source?.shape : undefined;
-  if (shape) return shape.kind === 'wrapper' ? { kinds: STRING } : SOME_NUMBER;
+  if (shape) return shape.kind === 'wrapper' ? newValue({ kinds: STRING }) : SOME_NUMBER;
   return UNKNOWN;
 }
 
@@ -41,17 +43,17 @@ export function iterate(flow: Flow, node: Call, args: Values, api: string): Valu
   const value = valueAt(args, 0);
   const next = (): Value[] =>
     api === 'ipairs'
-      ? [{ kinds: NUMBER, reaches: 1 }, itemOf(flow, value, node, 'numbers')]
+      ? [newValue({ kinds: NUMBER, reaches: 1 }), itemOf(flow, value, node, 'numbers')]
       : [keyOf(value), itemOf(flow, value, node, 'all')];
   const iteration = { next, proves: value.tables?.map(({ filled }) => filled) };
   if (api === 'pairs' && isRecording(flow) && args.list[0]) flow.uses.pairs.push({ node, table: args.list[0] });
-  return { list: [{ node, value: { kinds: FUNCTION, iteration } }], rest: { node, value: UNKNOWN } };
+  return { list: [{ node, value: newValue({ kinds: FUNCTION, iteration }) }], rest: { node, value: UNKNOWN } };
 }
 
 export function nextEntry(flow: Flow, node: Call, args: Values): Values {
   const { tables = [] } = valueAt(args, 0);
   for (const table of tables) flow.ranged.add(table);
-  const key = { ...UNKNOWN, ifTrue: tables.map(({ filled }) => filled) };
+  const key = vary(UNKNOWN, { ifTrue: tables.map(({ filled }) => filled) });
   return { list: [{ node, value: key }], rest: { node, value: UNKNOWN } };
 }
 

@@ -18,6 +18,7 @@ import {
   NUMBER,
   newCell,
   newFact,
+  newValue,
   type Operand,
   type Origin,
   restrict,
@@ -28,6 +29,7 @@ import {
   TRUE,
   UNKNOWN,
   type Value,
+  vary,
 } from './value';
 
 /** A table with more fields than this is not searched for what an unknown key may give. */
@@ -52,7 +54,7 @@ export function newTable(epoch: number, source?: Table['source']): Table {
 }
 
 export function tableValue(table: Table): Value {
-  return { kinds: TABLE, tables: [table], origin: table.source?.origin };
+  return newValue({ kinds: TABLE, tables: [table], origin: table.source?.origin });
 }
 
 export function inputTable(kind: 'keys' | 'argv', node: Node): Table {
@@ -68,25 +70,25 @@ export function shapedValue(flow: Flow, shape: LuaReply, origin: Origin, present
   const value = presentValue(flow, shape, origin);
   if (!shape.missing || origin.kind !== 'reply') return value;
   const kinds = value.kinds | (shape.missing === 'false' ? FALSE : NIL);
-  return { ...value, kinds, missing: { command: origin.command, present } };
+  return vary(value, { kinds, missing: { command: origin.command, present } });
 }
 
 function presentValue(flow: Flow, shape: LuaReply, origin: Origin): Value {
   switch (shape.kind) {
     case 'any':
-      return { kinds: ANY, origin };
+      return newValue({ kinds: ANY, origin });
     case 'boolean':
-      return { kinds: TRUE | FALSE, origin };
+      return newValue({ kinds: TRUE | FALSE, origin });
     case 'number':
-      return { kinds: NUMBER, origin, fraction: !shape.whole, magnitude: shape.about };
+      return newValue({ kinds: NUMBER, origin, fraction: !shape.whole, magnitude: shape.about });
     case 'string':
-      return {
+      return newValue({
         kinds: STRING,
         origin,
         numeric: !!shape.holds,
         fraction: shape.holds === 'float' && (origin.kind === 'reply' && /^B?Z/.test(origin.command) ? 'score' : true),
         magnitude: shape.about,
-      };
+      });
     default:
       return tableValue(newTable(flow.store.epoch, { origin, shape }));
   }
@@ -105,9 +107,9 @@ function initialValue(flow: Flow, table: Table, key: Bytes | number | undefined,
   const shapes = index === undefined ? shape.items : [shape.items[(index - 1) % shape.items.length] ?? { kind: 'any' }];
   const proven = together ?? newFact(index !== undefined && present?.(index));
   const item = shapes.map((itemShape) => shapedValue(flow, itemShape, part, proven)).reduce(join);
-  if (shape.kind === 'tuple' || shape.filled) return shapes.length > 1 ? { ...item, fraction: false } : item;
+  if (shape.kind === 'tuple' || shape.filled) return shapes.length > 1 ? vary(item, { fraction: false }) : item;
   const kinds = item.missing ? item.kinds : item.kinds | NIL;
-  return { ...item, kinds, ifTrue: [table.filled], fraction: shapes.length === 1 && item.fraction };
+  return vary(item, { kinds, ifTrue: [table.filled], fraction: shapes.length === 1 && item.fraction });
 }
 
 export function fieldCell(flow: Flow, table: Table, key: Bytes | number, node: Node): Cell {
@@ -122,7 +124,7 @@ export function fieldCell(flow: Flow, table: Table, key: Bytes | number, node: N
 /** A list of keys and values, as for MSET, has no one origin. */
 function joinItems(a: Value, b: Value): Value {
   const mixed = a.origin && b.origin && (a.origin.kind === 'keys') !== (b.origin.kind === 'keys');
-  return mixed ? { ...join(a, b), origin: undefined } : join(a, b);
+  return mixed ? vary(join(a, b), { origin: undefined }) : join(a, b);
 }
 
 /** Any one of the values that the table holds under number keys, or under keys of any kind. */
@@ -195,8 +197,8 @@ export function release(flow: Flow, { tables = [], attempt }: Value): void {
 }
 
 /** What a value holds now: one result for each table of the script's own that it may be. */
-export function contentsOf(value: Value): Contents[] {
-  let budget = MAX_CONTENTS;
+export function contentsOf(flow: Flow, value: Value): Contents[] {
+  let budget = flow.callBudget > 0 ? MAX_CONTENTS : 0;
   const within = new Set<Table>();
   const read = (held: Value, table = held.tables?.[0]): Contents => {
     const contents: Contents = { value: held, entries: [], keyed: false, closed: false };
@@ -204,6 +206,7 @@ export function contentsOf(value: Value): Contents[] {
     within.add(table);
     for (const [key, cell] of table.fields) {
       if (budget-- <= 0) break;
+      flow.callBudget--;
       if (cell.value.kinds !== NIL) contents.entries.push({ key, contents: read(settle(cell.value)) });
     }
     for (const cell of [table.appended, table.numbered, table.named]) {

@@ -105,6 +105,8 @@ export interface Value {
   grouped?: boolean;
   /** A value that this counter takes in its loop. */
   reaches?: number;
+  /** The value that a test narrowed to this one. */
+  narrowedFrom?: Value;
 }
 
 /** An evaluated expression, with its cell if it names one. */
@@ -126,14 +128,53 @@ export interface Values {
   mayBeEmpty?: boolean;
 }
 
-export const UNKNOWN: Value = { kinds: ANY };
+/** Every value has every field, in one order: V8 reads and copies objects of one shape several times faster. */
+function copy(from: Value): Value {
+  return {
+    kinds: from.kinds,
+    constant: from.constant,
+    origin: from.origin,
+    convertedFrom: from.convertedFrom,
+    tables: from.tables,
+    closure: from.closure,
+    api: from.api,
+    missing: from.missing,
+    attempt: from.attempt,
+    pending: from.pending,
+    ifTrue: from.ifTrue,
+    ifFalse: from.ifFalse,
+    measure: from.measure,
+    iteration: from.iteration,
+    typeOf: from.typeOf,
+    numeric: from.numeric,
+    fraction: from.fraction,
+    magnitude: from.magnitude,
+    step: from.step,
+    defaulted: from.defaulted,
+    grouped: from.grouped,
+    reaches: from.reaches,
+    narrowedFrom: undefined,
+  };
+}
+
+const BLANK = copy({ kinds: 0 });
+
+export function newValue(known: Value): Value {
+  return Object.assign(copy(BLANK), known);
+}
+
+export function vary(value: Value, changes: Partial<Value>): Value {
+  return Object.assign(copy(value), changes);
+}
+
+export const UNKNOWN: Value = newValue({ kinds: ANY });
 /** No value: on a path that cannot be taken, or in a cell that nothing has written. */
-export const NEVER: Value = { kinds: 0 };
-export const NIL_VALUE: Value = { kinds: NIL };
-export const BOOLEAN: Value = { kinds: TRUE | FALSE };
-export const YES: Value = { kinds: TRUE };
-export const NO: Value = { kinds: FALSE };
-export const SOME_NUMBER: Value = { kinds: NUMBER };
+export const NEVER: Value = newValue({ kinds: 0 });
+export const NIL_VALUE: Value = newValue({ kinds: NIL });
+export const BOOLEAN: Value = newValue({ kinds: TRUE | FALSE });
+export const YES: Value = newValue({ kinds: TRUE });
+export const NO: Value = newValue({ kinds: FALSE });
+export const SOME_NUMBER: Value = newValue({ kinds: NUMBER });
 
 export const newCell = (value: Value, epoch = 0): Cell => ({ value, epoch });
 export const newFact = (proven = false): Fact => newCell(proven ? YES : NO);
@@ -161,13 +202,20 @@ export function numberConstant(value: Value): number | undefined {
   return value.kinds === NUMBER ? (value.constant as number | undefined) : undefined;
 }
 
+const DECIMAL = /^-?\d+(\.\d+)?$/;
+
 export function constant(value: Bytes | number, origin?: Origin): Value {
+  const result = copy(BLANK);
   const isText = typeof value === 'string';
-  const kinds = isText ? STRING : NUMBER;
-  if (isText && !/^-?\d+(\.\d+)?$/.test(value)) return { kinds, constant: value, origin };
+  result.kinds = isText ? STRING : NUMBER;
+  result.constant = value;
+  result.origin = origin;
+  if (isText && !DECIMAL.test(value)) return result;
   const size = Math.abs(Number(value));
-  const magnitude = Number.isFinite(size) ? size : undefined;
-  return { kinds, constant: value, origin, numeric: isText, fraction: size % 1 > 0, magnitude };
+  result.numeric = isText;
+  result.fraction = size % 1 > 0;
+  if (Number.isFinite(size)) result.magnitude = size;
+  return result;
 }
 
 /** The value where it is known to be of these kinds. */
@@ -175,14 +223,19 @@ export function restrict(value: Value, allowed: number): Value {
   const kinds = value.kinds & allowed;
   if (kinds === value.kinds) return value;
   if (kinds === 0) return NEVER;
-  if (!(kinds & TRUTHY)) return { kinds, origin: value.origin, missing: value.missing, ifFalse: value.ifFalse };
-  return { ...value, kinds, missing: kinds & FALSY ? value.missing : undefined };
+  const narrowed = copy(kinds & TRUTHY ? value : BLANK);
+  narrowed.kinds = kinds;
+  narrowed.origin = value.origin;
+  narrowed.missing = kinds & FALSY ? value.missing : undefined;
+  narrowed.ifFalse = value.ifFalse;
+  narrowed.narrowedFrom = value.narrowedFrom ?? value;
+  return narrowed;
 }
 
 /** The value in the light of what is proven. */
 export function settle(value: Value, proven: (fact: Fact) => boolean = isProven): Value {
   if (value.pending && proven(value.pending.fact)) return settle(value.pending.value, proven);
-  return value.missing && proven(value.missing.present) ? { ...value, missing: undefined } : value;
+  return value.missing && proven(value.missing.present) ? vary(value, { missing: undefined }) : value;
 }
 
 export function factsIfTrue({ ifTrue, missing }: Value): Fact[] {
@@ -192,8 +245,8 @@ export function factsIfTrue({ ifTrue, missing }: Value): Fact[] {
 /** The value as given by a path on which these facts were proven. */
 export function proving(value: Value, facts: Fact[]): Value {
   if (facts.length === 0 || value.kinds === 0) return value;
-  const add = (own: Fact[] = []): Fact[] => [...own, ...facts].slice(-MAX_FACTS);
-  return { ...value, ifTrue: add(value.ifTrue), ifFalse: add(value.ifFalse) };
+  const add = (own: Fact[] = []): Fact[] => own.concat(facts.slice(-MAX_FACTS)).slice(-MAX_FACTS);
+  return vary(value, { ifTrue: add(value.ifTrue), ifFalse: add(value.ifFalse) });
 }
 
 function common(a: Fact[] | undefined, b: Fact[] | undefined): Fact[] | undefined {
@@ -220,42 +273,41 @@ function joinTables(a: Value, b: Value): Table[] | undefined {
   return tables && tables.length <= MAX_TABLES ? tables : undefined;
 }
 
+function hasOnlyLiteralNumbers({ kinds, defaulted, origin }: Value): boolean {
+  return !(kinds & NUMBER) || defaulted || origin?.kind === 'literal';
+}
+
 /** What is known of a value that is one or the other. */
 export function join(a: Value, b: Value): Value {
   if (a === b || b.kinds === 0) return a;
   if (a.kinds === 0) return b;
-  const kinds = a.kinds | b.kinds;
-  const missing = a.missing ?? b.missing;
-  const ifFalse = !(a.kinds & FALSY) ? b.ifFalse : !(b.kinds & FALSY) ? a.ifFalse : common(a.ifFalse, b.ifFalse);
-  if (!(a.kinds & TRUTHY && b.kinds & TRUTHY)) {
-    const present = a.kinds & TRUTHY ? a : b;
-    return { ...present, kinds, missing, ifFalse };
-  }
-  const same = <Key extends keyof Value>(key: Key): Value[Key] | undefined => (a[key] === b[key] ? a[key] : undefined);
-  return {
-    kinds,
-    constant: same('constant'),
-    origin: joinOrigins(a, b),
-    tables: joinTables(a, b),
-    closure: same('closure'),
-    api: same('api'),
-    missing,
-    attempt: a.attempt ?? b.attempt,
-    ifTrue: common(a.ifTrue, b.ifTrue),
-    ifFalse,
-    measure: same('measure'),
-    numeric: a.numeric || b.numeric,
-    defaulted: [a, b].every((side) => !(side.kinds & NUMBER) || side.defaulted || side.origin?.kind === 'literal'),
-    fraction: a.fraction || b.fraction,
-    magnitude: a.magnitude && b.magnitude && Math.min(a.magnitude, b.magnitude),
-    step: same('step'),
-    reaches: same('reaches'),
-  };
+  const bothPresent = a.kinds & TRUTHY && b.kinds & TRUTHY;
+  const value = copy(bothPresent ? BLANK : a.kinds & TRUTHY ? a : b);
+  value.kinds = a.kinds | b.kinds;
+  value.missing = a.missing ?? b.missing;
+  value.ifFalse = !(a.kinds & FALSY) ? b.ifFalse : !(b.kinds & FALSY) ? a.ifFalse : common(a.ifFalse, b.ifFalse);
+  if (!bothPresent) return value;
+  if (a.constant === b.constant) value.constant = a.constant;
+  if (a.closure === b.closure) value.closure = a.closure;
+  if (a.api === b.api) value.api = a.api;
+  if (a.measure === b.measure) value.measure = a.measure;
+  if (a.step === b.step) value.step = a.step;
+  if (a.reaches === b.reaches) value.reaches = a.reaches;
+  value.origin = joinOrigins(a, b);
+  value.tables = joinTables(a, b);
+  value.attempt = a.attempt ?? b.attempt;
+  value.ifTrue = common(a.ifTrue, b.ifTrue);
+  value.numeric = a.numeric || b.numeric;
+  value.defaulted = hasOnlyLiteralNumbers(a) && hasOnlyLiteralNumbers(b);
+  value.fraction = a.fraction || b.fraction;
+  value.magnitude = a.magnitude && b.magnitude && Math.min(a.magnitude, b.magnitude);
+  return value;
 }
 
 /** The reply that this value is, if it is a table from a command whenever it is not nil or false. */
 export function replyShape(value: Value): LuaReply | undefined {
-  const [first, ...others] = value.tables?.map(({ source }) => source?.origin.kind === 'reply' && source.shape) ?? [];
+  if (value.tables?.[0].source?.origin.kind !== 'reply') return undefined;
+  const [first, ...others] = value.tables.map(({ source }) => source?.origin.kind === 'reply' && source.shape);
   if (!first || !isUsually(value, TABLE)) return undefined;
   return others.every((shape) => shape && shape.kind === first.kind) ? first : undefined;
 }

@@ -9,10 +9,21 @@ export function valkeyOption({ command, words, match }: CommandUse): number | un
   return command && keyword && optionAvailability(command.name, keyword).valkey ? at : undefined;
 }
 
+/** Calls with the same words share one match. */
+const problems = new WeakMap<object, ArgumentProblem | undefined>();
+
 /** What every server refuses in a command's arguments. */
 export function argumentProblem(use: CommandUse): ArgumentProblem | undefined {
   const { command, words, match } = use;
   if (!command || !match || command.forbiddenInScripts || valkeyOption(use) !== undefined) return undefined;
-  const texts = words.map(({ text }) => text);
-  return findArgumentProblem(command, texts, match);
+  if (!problems.has(match))
+    problems.set(
+      match,
+      findArgumentProblem(
+        command,
+        words.map(({ text }) => text),
+        match,
+      ),
+    );
+  return problems.get(match);
 }

@@ -39,8 +39,10 @@ function compare(
   if (count === undefined) return;
   const claim = `${declared.source} ${verb} ${count} ${NOUNS[kind]}${count === 1 ? '' : 's'}`;
   const read = [...indicesRead(context, table)].sort(([a], [b]) => a - b);
-  for (const [index, { node }] of read) {
-    if (index <= count || (verb === 'passes' && isOptional(context, table, index))) continue;
+  const beyond = read.filter(([index]) => index > count);
+  const isOptional = verb === 'passes' && beyond.length > 0 ? optionalTest(context, table) : undefined;
+  for (const [index, { node }] of beyond) {
+    if (isOptional?.(index)) continue;
     context.report(node, `The script reads ${context.show(node)}, but ${claim}.`);
   }
   const [highest, last] = read.at(-1) ?? [0, undefined];
@@ -50,21 +52,22 @@ function compare(
 }
 
 /** Whether the script tests for the input's absence. */
-function isOptional({ uses }: RuleContext, table: Table, index: number): boolean {
+function optionalTest({ uses }: RuleContext, table: Table): (index: number) => boolean {
   if (
     uses.comparison.some(({ left, right }) =>
       [left, right].some(({ value }) => value.measure?.filled.includes(table.filled)),
     )
   )
-    return true;
+    return () => true;
   const tested = [
     ...uses.condition,
     ...uses.comparison.flatMap(({ left, right }) =>
       right.value.kinds === NIL ? [left] : left.value.kinds === NIL ? [right] : [],
     ),
   ];
-  return tested.some(({ value }) => {
-    const origin = value.origin ?? value.convertedFrom;
-    return origin?.kind === table.source?.origin.kind && origin && 'index' in origin && origin.index === index;
-  });
+  const origins = tested.map(({ value }) => value.origin ?? value.convertedFrom);
+  const indices = new Set(
+    origins.map((origin) => origin && 'index' in origin && origin.kind === table.source?.origin.kind && origin.index),
+  );
+  return (index) => indices.has(index);
 }

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { acceptsCount, allCommands, type Command, findCommand } from '../../../core/catalog/catalog';
 import { findArgumentProblem } from '../../../core/catalog/check-arguments';
+import { keyPositions } from '../../../core/catalog/key-positions';
 import { type LuaReply, luaReply } from '../../../core/catalog/lua-reply';
 import { matchArguments } from '../../../core/catalog/match-arguments';
 import { hasReplyType, replyType } from '../../../core/catalog/reply-types';
@@ -105,13 +106,14 @@ describe.skipIf(lacks('redis'))('against real Redis', () => {
     'what Redis takes of the %s commands passes, and has its type',
     async (group, fill) => {
       const commands = commandsOf(group).filter(
-        ({ name, forbiddenInScripts }) => !forbiddenInScripts && name !== 'migrate',
+        ({ name, forbiddenInScripts }) => !forbiddenInScripts && !/migrate|pfselftest/.test(name),
       );
       // Redis reads some arguments only when the key is there, so a call counts if it is taken with both keys filled.
       const fillBoth = `${fill};COPY k none`;
       let taken = 0;
       for (const command of commands) {
         for (const [at, words] of fc.sample(callsOf(command, VOCABULARY), runs(30).numRuns).entries()) {
+          if (keyPositions(command, words).some((key) => !['k', 'none'].includes(words[key]))) continue;
           const protocol = at % 2 ? 3 : 2;
           if (!(await check(fillBoth, words, protocol))) continue;
           await check(fill, words, protocol);

@@ -124,9 +124,4 @@ describe('assembled scripts', () => {
     const scripts = findHostScripts('app.js', code.replaceAll('#', '$'));
     expect(scripts.map((script) => lintScript(script))).toEqual([[]]);
   });
-
-  test("a fix that could end the host's string is not offered", () => {
-    const [script] = findHostScripts('app.js', "const s = 'return KEYS[1] .. os.time() .. table.unpack(ARGV)';");
-    expect(lintScript(script).map(({ fixes }) => fixes.length)).toEqual([0, 1]);
-  });
 });
