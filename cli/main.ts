@@ -91,5 +91,12 @@ program
   .allowExcessArguments()
   .action(async () => void (await import('../server/main')));
 
+program
+  .command('dap')
+  .description('run the debug adapter over stdio, for other editors')
+  .allowUnknownOption()
+  .allowExcessArguments()
+  .action(async () => (await import('../debugger/main')).serveStdio());
+
 watchOutput();
 program.parseAsync().catch((error) => exitWith(reportFailure(error)));

@@ -1,7 +1,7 @@
 // A bundle of its own: it holds the host-language readers and the project file's schema.
 import path from 'node:path';
 import { toBytes } from '../../core/bytes';
-import { findHostScripts, isComplete, isHostFile } from '../../core/hosts/hosts';
+import { completeScript, findHostScripts, isHostFile } from '../../core/hosts/hosts';
 import { findProject } from '../../core/project/project';
 import { findIncludes } from '../../core/script/includes';
 import { loadRunnable, scriptFromBytes } from '../../core/script/load';
@@ -54,12 +54,7 @@ export function scriptsOf(file: string, read: ReadText): DocumentScript[] {
 
 /** Throws a `UserError` for a string whose text is not all known. */
 export function requireComplete({ script }: DocumentScript): void {
-  if (isComplete(script)) return;
-  const [problem] = script.problems;
-  if (problem) throw new UserError(problem.message, locateRange(script, problem.range));
-  const hole = script.segments.find(({ kind }) => kind === 'hole');
-  const message = 'this part of the script is computed when the program runs, so the editor cannot run it';
-  throw new UserError(message, hole && locateRange(script, hole.source));
+  completeScript(script);
 }
 
 /** The script itself or, for a library that registers any, each of its functions. */

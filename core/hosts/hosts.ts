@@ -1,5 +1,7 @@
 import path from 'node:path';
+import { locateRange } from '../script/locations';
 import type { Script } from '../script/script';
+import { UserError } from '../user-error';
 import { type Chain, findChains, matchBrackets } from './chains';
 import { withPlaceholders } from './holes';
 import { csharp } from './languages/csharp';
@@ -86,4 +88,14 @@ export function hostScriptAt(file: string, text: string, offset: number): Script
 /** Whether all the bytes are known, so that the script can run and has a SHA1. */
 export function isComplete(script: Script): boolean {
   return script.problems.length === 0 && script.segments.every(({ kind }) => kind !== 'hole');
+}
+
+/** Throws a `UserError` that says which bytes are not known, if any. */
+export function completeScript(script: Script): Script {
+  if (isComplete(script)) return script;
+  const [problem] = script.problems;
+  if (problem) throw new UserError(problem.message, locateRange(script, problem.range));
+  const hole = script.segments.find(({ kind }) => kind === 'hole');
+  const message = 'this part of the script is computed when the program runs, so it cannot be run from here';
+  throw new UserError(message, hole && locateRange(script, hole.source));
 }

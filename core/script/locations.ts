@@ -112,8 +112,13 @@ export function scriptLinesAt(script: Script, file: string, line: number): numbe
   return locateLines(script).flatMap((at, index) => (at.file === spelling && at.line === line ? [index + 1] : []));
 }
 
-/** The place that an error reply names. Its first line number is where the error was raised. */
-export function locateError(script: Script, errorText: string): Location | undefined {
+/** The line that an error reply names. Its first line number is where the error was raised. */
+export function errorLine(errorText: string): number | undefined {
   const match = /\buser_(?:script|function): ?(\d+)/.exec(errorText);
-  return match ? locateLine(script, Number(match[1])) : undefined;
+  return match ? Number(match[1]) : undefined;
+}
+
+export function locateError(script: Script, errorText: string): Location | undefined {
+  const line = errorLine(errorText);
+  return line === undefined ? undefined : locateLine(script, line);
 }

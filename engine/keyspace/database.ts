@@ -213,6 +213,11 @@ export class Database {
     }
   }
 
+  /** After a rollback, puts the keys back in the order that `presentKeys` had. */
+  arrange(keys: readonly Bytes[]): void {
+    this.entries.arrange(keys);
+  }
+
   private schedule(entry: Entry): void {
     this.expiries.schedule(entry, Math.min(Number(entry.expiresAt ?? Infinity), entry.value.nextExpiry ?? Infinity));
   }

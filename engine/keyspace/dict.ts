@@ -55,6 +55,18 @@ export class Dict<V> {
     return true;
   }
 
+  /** Puts the entries in the order of `keys`, which must be the keys that it has. */
+  arrange(keys: readonly Bytes[]): void {
+    const { keyList, valueList, positions } = this;
+    for (let at = 0; at < keys.length; at++) {
+      if (keyList[at] === keys[at]) continue;
+      const from = positions.get(keys[at]) as number;
+      [keyList[at], keyList[from]] = [keyList[from], keyList[at]];
+      [valueList[at], valueList[from]] = [valueList[from], valueList[at]];
+      positions.set(keyList[at], at).set(keyList[from], from);
+    }
+  }
+
   /**
    * One page of a SCAN. It walks from the end to the start, and a delete only moves an entry towards the start, so
    * an entry that is there throughout is never missed.

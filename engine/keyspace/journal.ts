@@ -6,10 +6,13 @@ import { compareKey } from './snapshot';
 /** Each key as it was before its first change since the journal opened. */
 export class Journal {
   private readonly originals = new Map<Database, Map<Bytes, Stored | undefined>>();
+  /** Told before the first change in each database. */
+  onFirstChange?: (db: Database) => void;
 
   record(db: Database, key: Bytes): void {
     let keys = this.originals.get(db);
     if (!keys) {
+      this.onFirstChange?.(db);
       keys = new Map();
       this.originals.set(db, keys);
     }
@@ -23,6 +26,15 @@ export class Journal {
     const keys = this.originals.get(db);
     const difference = keys?.has(key) ? compareKey(keys.get(key), db.peek(key), now) : undefined;
     return difference && { db: db.index, key, ...difference };
+  }
+
+  /** As `change`, in a word. It compares the contents only where nothing cheaper tells. */
+  effect(db: Database, key: Bytes): 'created' | 'changed' | 'deleted' | undefined {
+    const keys = this.originals.get(db);
+    if (!keys?.has(key)) return undefined;
+    const [before, after] = [keys.get(key), db.peek(key)];
+    if (!before || !after) return before ? 'deleted' : after && 'created';
+    return before.value.size !== after.value.size || compareKey(before, after, 0) ? 'changed' : undefined;
   }
 
   /** The keys that differ from what they were, in the order of their first change. */

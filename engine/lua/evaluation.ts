@@ -5,10 +5,11 @@ import { LuaError } from './errors';
 import type { LuaValue } from './values';
 import type { Prototype } from './vm/bytecode';
 import { enter, type RunOutcome } from './vm/entry';
-import { currentThread, running } from './vm/running';
+import { currentThread, running, STEPS_PER_POLL } from './vm/running';
 import type { Slot } from './vm/slot';
 import { NO_HOOKS } from './vm/state';
 import { setHooks } from './vm/tracing';
+import { AddressMark, CANNOT_UNDO, Trial } from './vm/trial';
 
 export interface Variable {
   name: Bytes;
@@ -47,6 +48,8 @@ export function evaluateIn(scope: Scope, source: Bytes, maxSteps: number): Evalu
   // The script may have stopped at the limit of nesting.
   state.nativeDepth = 0;
   thread.yieldDepth = -1;
+  // An edit must be stopped at the same step in each replay.
+  running.stepsLeft = STEPS_PER_POLL;
   try {
     const names = scope.variables.map(({ name }) => name);
     const slots = scope.variables.map(({ slot }) => slot);
@@ -61,6 +64,20 @@ export function evaluateIn(scope: Scope, source: Bytes, maxSteps: number): Evalu
     running.stepsLeft = stepsLeft;
     setHooks(state, hooks);
   }
+}
+
+/** Evaluates, and then undoes each change to the script's variables and tables. `changed` tells of any. */
+export function onTrial(evaluate: () => Evaluation): { evaluation: Evaluation; changed: boolean } {
+  const trial = new Trial();
+  const addresses = new AddressMark(currentThread().state);
+  running.trial = trial;
+  const evaluation = evaluate();
+  running.trial = undefined;
+  addresses.takeBack();
+  addresses.release();
+  const changed = trial.undo();
+  if (evaluation.kind !== 'aborted') return { evaluation, changed };
+  return { evaluation, changed: evaluation.abort === CANNOT_UNDO };
 }
 
 function chunkFor(source: Bytes, names: Bytes[]): Prototype {

@@ -23,6 +23,7 @@ function serialNumber(object: object): number {
   if (serial === undefined) {
     serial = state.addressCount++;
     state.addresses.set(object, serial);
+    state.addressed?.push(object);
   }
   return serial;
 }

@@ -3,7 +3,7 @@
 import './vm/overrides';
 import type { Bytes } from '../../core/bytes';
 import { compileChunk } from './compiler/compile';
-import { type Evaluation, evaluateIn, type Variable } from './evaluation';
+import { type Evaluation, evaluateIn, onTrial, type Variable } from './evaluation';
 import type { LuaTable } from './table';
 import type { LuaClosure, LuaValue } from './values';
 import { localsAt, Op, type Prototype } from './vm/bytecode';
@@ -12,6 +12,7 @@ import { running } from './vm/running';
 import type { Frame, LuaThread } from './vm/thread';
 import { findUserFrame } from './vm/tracing';
 
+export { AddressMark } from './vm/trial';
 export type { Evaluation, Variable };
 
 /** A call of a function in the user's chunk. */
@@ -34,6 +35,17 @@ export class StackFrame {
 
   get line(): number {
     return this.frame.line;
+  }
+
+  /** What `callDepth` is while this frame runs a line. */
+  get depth(): number {
+    return depthOf(this.frame) + depthThrough(this.thread.resumer);
+  }
+
+  /** Whether it is about to make a call whose arguments are ready. A call that spans lines does so on its first. */
+  get endsCall(): boolean {
+    const { opcode } = this.frame.prototype.code[this.frame.pc];
+    return opcode === Op.call || opcode === Op.tailCall;
   }
 
   get globals(): LuaTable {
@@ -68,6 +80,11 @@ export class StackFrame {
     return evaluateIn({ variables, environment: this.closure.upvals[0], varargs: this.varargs() }, source, maxSteps);
   }
 
+  /** As `evaluate`, and then undoes all that it did in Lua. `changed` tells whether it had, or needs, an effect. */
+  tryOut(source: Bytes, maxSteps: number): { evaluation: Evaluation; changed: boolean } {
+    return onTrial(() => this.evaluate(source, maxSteps));
+  }
+
   private get closure(): LuaClosure {
     return this.frame.func.value as LuaClosure;
   }
@@ -91,16 +108,24 @@ export function userFrames(limit = Infinity): StackFrame[] {
 
 /** Grows with each call, tail call and resume. It is cheap enough to read at every line. */
 export function callDepth(): number {
+  return depthThrough(running.thread);
+}
+
+function depthOf(frame: Frame): number {
+  return frame.callsBelow + frame.tailCalls;
+}
+
+function depthThrough(innermost: LuaThread | undefined): number {
   let depth = 0;
-  for (let thread = running.thread; thread; thread = thread.resumer)
-    depth += thread.ci.callsBelow + thread.ci.tailCalls;
+  for (let thread = innermost; thread; thread = thread.resumer) depth += depthOf(thread.ci);
   return depth;
 }
 
 /** The lines at which the line hook can fire, in order. Throws a `LuaError` if the source does not compile. */
-export function codeLines(source: Bytes): number[] {
+export function codeLines(source: Bytes, onlyInFunctions = false): number[] {
   const lines = new Set<number>();
-  const functions = [compileChunk(source, '@user_script', [])];
+  const chunk = compileChunk(source, '@user_script', []);
+  const functions = onlyInFunctions ? [...chunk.p] : [chunk];
   for (const prototype of functions) {
     for (const pc of reachableInstructions(prototype)) lines.add(prototype.lineinfo[pc]);
     for (const inner of prototype.p) functions.push(inner);

@@ -2,7 +2,7 @@ import { runtimeError } from './errors';
 import { homeNode } from './hashing';
 import { ceilLog2, KeyCensus, MAX_PART_SIZE } from './table-sizes';
 import { type LuaValue, nils } from './values';
-import { reserve, spend, spendOnBytes } from './vm/running';
+import { reserve, running, spend, spendOnBytes } from './vm/running';
 
 /** A node is three entries of `nodes`: its key, its value, and the offset of the next node in its chain. */
 const NODE = 3;
@@ -37,6 +37,7 @@ export class LuaTable {
 
   /** The sizes are those of `lua_createtable`. */
   constructor(arraySize = 0, hashSize = 0) {
+    running.trial?.made(this);
     if (arraySize > 0) this.growArray(arraySize);
     if (hashSize > 0) this.allocateNodes(hashSize);
   }
@@ -79,6 +80,13 @@ export class LuaTable {
   /** What each change by a script starts with. */
   checkWritable(): void {
     if (this.readonly) throw runtimeError('Attempt to modify a readonly table');
+    running.trial?.beforeChange(this);
+  }
+
+  /** Gives a function that puts the table back as it is now, with its layout, which decides the order of `pairs`. */
+  save(): () => void {
+    const fields = { ...this, array: this.array.slice(), nodes: this.nodes.slice() };
+    return () => void Object.assign(this, fields, { array: fields.array.slice(), nodes: fields.nodes.slice() });
   }
 
   /** The `#` operator. */

@@ -10,6 +10,8 @@ import { replyToLua } from './to-lua';
 /** These change no key, but replicas must hear of them, so a read-only script may not call them. */
 const REPLICATED_READS = new Set(['publish', 'spublish', 'pfcount']);
 
+export const READ_ONLY_REFUSAL = 'ERR Write commands are not allowed from read-only scripts.';
+
 /** A command counts as this many steps toward the next poll of the watchdog. */
 const STEPS_PER_COMMAND = 16;
 
@@ -33,7 +35,7 @@ function refusal(run: ActiveRun, command: Command, count: number): Bytes | undef
   if (!acceptsCount(command, count)) return 'ERR Wrong number of args calling Redis command from script';
   if (command.forbiddenInScripts) return 'ERR This Redis command is not allowed from script';
   if (run.readOnly && (command.writes || REPLICATED_READS.has(command.name))) {
-    return 'ERR Write commands are not allowed from read-only scripts.';
+    return READ_ONLY_REFUSAL;
   }
   return undefined;
 }

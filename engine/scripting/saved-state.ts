@@ -32,16 +32,10 @@ export function saveReachable(roots: LuaValue[]): Restore[] {
         reached.add(slot.value);
       }
     } else if (value instanceof LuaTable && !value.readonly) {
-      restores.push(saveTable(value));
+      restores.push(value.save());
       reached.add(value.metatable);
       for (const [key, item] of value.entries()) reached.add(key).add(item);
     }
   }
   return restores;
-}
-
-/** The layout is saved with the entries, as it decides the order of `pairs`. */
-function saveTable(table: LuaTable): Restore {
-  const fields = { ...table, array: table.array.slice(), nodes: table.nodes.slice() };
-  return () => void Object.assign(table, fields, { array: fields.array.slice(), nodes: fields.nodes.slice() });
 }

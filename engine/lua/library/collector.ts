@@ -3,7 +3,7 @@
 import { checkOption, optionalInt } from '../arguments';
 import { LuaTable } from '../table';
 import { LuaClosure, type LuaValue, type NativeFunction, type Results } from '../values';
-import { currentThread, spend } from '../vm/running';
+import { currentThread, running, spend } from '../vm/running';
 import { LuaThread } from '../vm/thread';
 
 const OPTIONS = ['stop', 'restart', 'collect', 'count', 'step', 'setpause', 'setstepmul'] as const;
@@ -88,10 +88,10 @@ export function collectgarbage(args: LuaValue[]): Results {
   if (option === 'setpause' || option === 'setstepmul') {
     const settings = currentThread().state.collector;
     const previous = settings[option];
-    settings[option] = amount;
+    if (!running.trial) settings[option] = amount;
     return previous;
   }
-  if (option === 'collect' || option === 'step') clearWeakTables();
+  if ((option === 'collect' || option === 'step') && !running.trial) clearWeakTables();
   // Each step is a whole cycle.
   return option === 'step' ? true : 0;
 }

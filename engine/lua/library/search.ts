@@ -8,7 +8,7 @@ import { LuaTable } from '../table';
 import { isFunction, isTruthy, type LuaValue, type NativeFunction, type Results, typeName } from '../values';
 import { call } from '../vm/calls';
 import { index } from '../vm/indexing';
-import { spendOnBytes } from '../vm/running';
+import { running, spendOnBytes } from '../vm/running';
 import { Matcher } from './matcher';
 
 const HAS_SPECIALS = /[$%(*+\-.?[^]/;
@@ -49,7 +49,9 @@ function nextOffset({ start, end }: Matcher): number {
 export function gmatch(args: LuaValue[]): NativeFunction {
   const matcher = new Matcher(checkString(args, 0), checkString(args, 1), false);
   let from = 0;
+  running.trial?.made(matcher);
   return (): Results => {
+    running.trial?.beforeAdvance(matcher);
     if (!matcher.search(from)) return [];
     from = nextOffset(matcher);
     return matcher.captures();

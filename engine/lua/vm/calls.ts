@@ -5,7 +5,7 @@ import type { Prototype } from './bytecode';
 import { lvm } from './fengari';
 import { metamethod } from './metatables';
 import { operandError } from './names';
-import { currentThread, spend } from './running';
+import { currentThread, running, spend } from './running';
 import { Frame, LUA_FRAME, type LuaThread, MAX_FRAMES } from './thread';
 
 /** As a number of results. */
@@ -26,6 +26,7 @@ export function startCall(thread: LuaThread, at: number, wanted: number): boolea
     return true;
   }
   if (callee instanceof LuaClosure) {
+    running.trial?.beforeCall(callee);
     enterFunction(thread, callee.p, at, wanted);
     return false;
   }

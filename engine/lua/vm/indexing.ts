@@ -4,6 +4,7 @@ import { isFunction, type LuaValue } from '../values';
 import { call, callWithTwo } from './calls';
 import { metamethod } from './metatables';
 import { operandError } from './names';
+import { running } from './running';
 import { Slot } from './slot';
 
 /** How many `__index` or `__newindex` tables Lua 5.1 follows. */
@@ -46,7 +47,7 @@ export function getField(object: Slot, key: Slot): LuaValue {
 /** `object[key] = value`, for the VM. */
 export function setField(object: Slot, key: Slot, value: LuaValue): void {
   const table = object.value;
-  if (!(table instanceof LuaTable) || table.metatable !== undefined || table.readonly) {
+  if (!(table instanceof LuaTable) || table.metatable !== undefined || table.readonly || running.trial !== undefined) {
     setThroughMetatables(object, key, value);
   } else if (typeof key.value === 'string') {
     const at = findField(table, key);

@@ -1,7 +1,8 @@
 import type { LuaThread } from './thread';
+import type { Trial } from './trial';
 
 /** A step is a call, a turn of a loop, or about as much work in a library function. */
-const STEPS_PER_POLL = 2000;
+export const STEPS_PER_POLL = 2000;
 
 /** Smaller allocations are left to the polls. */
 const LARGE_ALLOCATION = 16 * 1024;
@@ -10,6 +11,8 @@ const LARGE_ALLOCATION = 16 * 1024;
 export const running = {
   thread: undefined as LuaThread | undefined,
   stepsLeft: STEPS_PER_POLL,
+  /** Set while the debugger evaluates something that must leave no trace. */
+  trial: undefined as Trial | undefined,
 };
 
 export function currentThread(): LuaThread {

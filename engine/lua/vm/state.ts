@@ -34,6 +34,8 @@ export class State {
   /** Addresses are handed out in order of need, so that a replay sees the same ones. */
   readonly addresses = new WeakMap<object, number>();
   addressCount = 0;
+  /** Where an `AddressMark` collects the objects that get one. */
+  addressed: object[] | undefined = undefined;
 
   constructor(readonly watchdog: Watchdog) {}
 

@@ -1,0 +1,54 @@
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import { showWord } from '../../core/display';
+import { formatWord } from '../../core/quoting';
+import { UserError } from '../../core/user-error';
+import { keyOfWord, type Status } from './breakpoints';
+import { CAPABILITIES } from './capabilities';
+import type { Controller } from './controller';
+import { fileFromClient } from './dialect';
+import type { Handler } from './session';
+
+type Body = DebugProtocol.SetBreakpointsResponse['body'];
+
+function armed(controller: Controller, statuses: Status[]): Body {
+  controller.arm();
+  return { breakpoints: statuses.map((status) => controller.toBreakpoint(status)) };
+}
+
+function setBreakpoints(controller: Controller, args: DebugProtocol.SetBreakpointsArguments): Body {
+  const { source, lines = [], breakpoints: wanted = lines.map((line) => ({ line })) } = args;
+  const { breakpoints, dialect, sources } = controller;
+  const virtual = sources.virtualScript(source?.sourceReference ?? 0);
+  // An editor keeps the breakpoints of a virtual source from an earlier session, and we know it by its name.
+  const file = virtual?.file ?? (source?.sourceReference ? source.name : source?.path);
+  if (!file) throw new UserError('the breakpoints have no source');
+  const placed = wanted.map((at): [number, DebugProtocol.SourceBreakpoint] => [dialect.lineFromClient(at.line), at]);
+  return armed(controller, breakpoints.setLines(fileFromClient(file), placed, virtual));
+}
+
+async function dataBreakpointInfo(
+  controller: Controller,
+  { variablesReference, name }: DebugProtocol.DataBreakpointInfoArguments,
+): Promise<DebugProtocol.DataBreakpointInfoResponse['body']> {
+  const key = variablesReference ? await controller.debuggee.ask('keyOf', variablesReference, name) : keyOfWord(name);
+  if (key === undefined) return { dataId: null, description: 'Only a Redis key can have a data breakpoint.' };
+  return { dataId: formatWord(key), description: `Key ${showWord(key)}`, accessTypes: ['write'], canPersist: true };
+}
+
+export const BREAKPOINT_REQUESTS: Record<string, Handler> = {
+  setBreakpoints,
+  dataBreakpointInfo,
+  setFunctionBreakpoints: (
+    controller: Controller,
+    { breakpoints = [] }: DebugProtocol.SetFunctionBreakpointsArguments,
+  ) => armed(controller, controller.breakpoints.setCommands(breakpoints.map((at) => [at.name, at]))),
+  setDataBreakpoints: (controller: Controller, { breakpoints = [] }: DebugProtocol.SetDataBreakpointsArguments) =>
+    armed(controller, controller.breakpoints.setKeys(breakpoints.map((at) => [at.dataId, at]))),
+  setExceptionBreakpoints(controller: Controller, args: DebugProtocol.SetExceptionBreakpointsArguments): Body {
+    const filters = [...(args.filters ?? []), ...(args.filterOptions ?? []).map(({ filterId }) => filterId)];
+    controller.breakpoints.filters = filters;
+    controller.arm();
+    const known = CAPABILITIES.exceptionBreakpointFilters?.map(({ filter }) => filter) ?? [];
+    return { breakpoints: filters.map((filter) => ({ verified: known.includes(filter) })) };
+  },
+};

@@ -1,0 +1,85 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { type Bytes, toBytes } from '../../core/bytes';
+import { UserError } from '../../core/user-error';
+import { parseSetupLine, readSetupFile } from '../../runner/setup';
+import { MAX_CLOCK_MS } from '../../core/cases/case';
+import type { SetupCommand } from '../../runner/target';
+import { fileFromClient } from './dialect';
+
+/** A launch or attach configuration. Each reader gives nothing for a missing field, and refuses a wrong one by name. */
+export class Configuration {
+  readonly cwd: string;
+
+  constructor(private readonly fields: Record<string, unknown>) {
+    this.cwd = path.resolve(fileFromClient(this.text('cwd') ?? ''));
+    if (!statSync(this.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new UserError(`"cwd" is not a folder: ${this.cwd}`);
+    }
+  }
+
+  text(name: string): string | undefined {
+    const value = this.field(name);
+    if (value === undefined || typeof value === 'string') return value || undefined;
+    throw wrong(name, 'a string');
+  }
+
+  flag(name: string): boolean {
+    const value = this.field(name) ?? false;
+    if (typeof value === 'boolean') return value;
+    throw wrong(name, 'true or false');
+  }
+
+  /** Digits in a string count too, as an editor's variables and prompts give only strings. */
+  wholeNumber(name: string, min: number, max: number): number | undefined {
+    const value = this.field(name);
+    if (value === undefined) return undefined;
+    const number = typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
+    if (typeof number === 'number' && Number.isInteger(number) && number >= min && number <= max) return number;
+    throw wrong(name, `a whole number from ${min} to ${max}`);
+  }
+
+  list(name: string): string[] | undefined {
+    const value = this.field(name);
+    if (value === undefined) return undefined;
+    if (!Array.isArray(value)) throw wrong(name, 'a list of strings');
+    return value.map((item) => {
+      if (typeof item === 'string') return item;
+      if (typeof item !== 'number') throw wrong(name, 'a list of strings');
+      if (Math.abs(item) <= Number.MAX_SAFE_INTEGER) return `${item}`;
+      throw new UserError(`"${name}" holds a number that has lost digits: put it in quotes`);
+    });
+  }
+
+  words(name: string): Bytes[] | undefined {
+    return this.list(name)?.map(toBytes);
+  }
+
+  file(name: string): string | undefined {
+    const file = this.text(name);
+    return file && path.resolve(this.cwd, fileFromClient(file));
+  }
+
+  get now(): number | undefined {
+    return this.wholeNumber('now', 0, MAX_CLOCK_MS);
+  }
+
+  get setup(): SetupCommand[] | undefined {
+    const value = this.field('setup');
+    if (typeof value === 'string') return value ? readSetupFile(path.resolve(this.cwd, value)) : undefined;
+    if (value !== undefined && !Array.isArray(value)) throw wrong('setup', 'a list of commands, or the name of a file');
+    return this.list('setup')?.flatMap((line, at) => parseSetupLine(line, { file: 'setup', line: at + 1 }) ?? []);
+  }
+
+  get stops(): { stopOnEntry: boolean; noDebug: boolean } {
+    return { stopOnEntry: this.flag('stopOnEntry'), noDebug: this.flag('noDebug') };
+  }
+
+  private field(name: string): unknown {
+    return this.fields[name] ?? undefined;
+  }
+}
+
+function wrong(name: string, expected: string): UserError {
+  return new UserError(`"${name}" in the debug configuration must be ${expected}`);
+}

@@ -1,0 +1,21 @@
+import type { Script } from '../../core/script/script';
+import type { ReadText } from '../../core/script/source';
+import type { ServerAddress } from '../../runner/live/server-address';
+import type { RunRequest } from '../../runner/target';
+
+/** A run whose source is known. */
+export type ScriptRequest = RunRequest & { callee: { script: Script } };
+
+/** What the program that holds the adapter adds to it. */
+export interface Environment {
+  /** Unsaved text. */
+  read?: ReadText;
+  /** A saved server, with its password, which so stays out of the launch configuration. */
+  savedServer?(name: string): Promise<ServerAddress>;
+  /** Throws a `UserError` where no live server may be contacted. */
+  checkLiveAllowed?(): void;
+  /** For a `url` that has none. */
+  password?: string;
+  /** The run that the user chose in the editor, in place of `program` and its inputs. */
+  chosenRun?(): Promise<ScriptRequest>;
+}

@@ -1,0 +1,89 @@
+import path from 'node:path';
+import { completeScript, isHostFile } from '../../core/hosts/hosts';
+import { findProject } from '../../core/project/project';
+import { loadRunnable } from '../../core/script/load';
+import type { Script } from '../../core/script/script';
+import type { ReadText } from '../../core/script/source';
+import { UserError } from '../../core/user-error';
+import { calleeOf } from '../../runner/callee';
+import { openKeyBridge } from '../../runner/embedded/key-bridge';
+import { parseServerUrl, type ServerAddress } from '../../runner/live/server-address';
+import type { Configuration } from './configuration';
+import type { Debuggee } from './debuggee';
+import type { Environment, ScriptRequest } from './environment';
+import { scriptsIn, spanOf } from './file-scripts';
+
+/** Gets the debuggee ready to run a launch configuration's script, and gives that script. */
+export async function launch(config: Configuration, debuggee: Debuggee, environment: Environment): Promise<Script> {
+  const request = (await environment.chosenRun?.()) ?? (await readRequest(config, environment.read));
+  const server = await serverOf(config, environment);
+  if (server) await launchOnLiveData(config, debuggee, request, server);
+  else await debuggee.ask('launch', { request, ...config.stops });
+  return request.callee.script;
+}
+
+async function readRequest(config: Configuration, read?: ReadText): Promise<ScriptRequest> {
+  const program = config.file('program');
+  if (!program) throw new UserError('the launch configuration needs "program": the script to debug');
+  const script = isHostFile(program) ? pickScript(program, config, read) : loadRunnable(program, read);
+  return {
+    callee: calleeOf(script, config.text('function'), '"function"'),
+    keys: config.words('keys') ?? [],
+    args: config.words('args') ?? [],
+    setup: config.setup,
+    now: config.now,
+    flavor: findProject(path.dirname(program), read).flavor,
+  };
+}
+
+/** In another language's file, `line` picks one of several strings. */
+function pickScript(program: string, config: Configuration, read?: ReadText): Script {
+  const scripts = scriptsIn(program, read);
+  if (scripts.length === 0) throw new UserError(`there is no Redis script in ${program}`);
+  const line = config.wholeNumber('line', 1, Number.MAX_SAFE_INTEGER);
+  const chosen = scripts.filter((script) => {
+    const { first, last } = spanOf(script);
+    return line === undefined || (first <= line && line <= last);
+  });
+  if (chosen.length === 1) return completeScript(chosen[0]);
+  const lines = scripts.map((script) => spanOf(script).first).join(', ');
+  throw new UserError(`"line" must pick one of the scripts in ${program}, which start on lines ${lines}`);
+}
+
+async function serverOf(config: Configuration, environment: Environment): Promise<ServerAddress | undefined> {
+  const [url, target] = [config.text('url'), config.text('target')];
+  if (url && target) throw new UserError('the launch configuration has both "url" and "target": keep one');
+  if (url) {
+    environment.checkLiveAllowed?.();
+    const server = parseServerUrl(url);
+    return { ...server, password: server.password ?? environment.password };
+  }
+  if (!target || environment.savedServer) return target ? environment.savedServer?.(target) : undefined;
+  throw new UserError(`the target ${target} is not known here, as servers are saved in VS Code: use "url"`);
+}
+
+/** The server is only read. Setup, the script and the console all change the copy. */
+async function launchOnLiveData(
+  config: Configuration,
+  debuggee: Debuggee,
+  request: ScriptRequest,
+  server: ServerAddress,
+): Promise<void> {
+  const data = await (await import('../../runner/dry-run/live-data')).openLiveData(server);
+  debuggee.onClose(() => data.close());
+  const { now, fetch, notes } = await data.view(request.keys, request.now);
+  const tell = (text: string): void => debuggee.report({ kind: 'output', output: { stream: 'trace', text } });
+  const told = new Set<string>();
+  const tellNotes = (): void => {
+    for (const note of notes) if (!told.has(note) && told.add(note)) tell(note);
+  };
+  tell(`Dry run on ${data.label}: each key is copied when it is first touched, and the server is only read.`);
+  tellNotes();
+  const bridge = openKeyBridge((db, key) => fetch(db, key).finally(tellNotes));
+  const live = { bridge, db: data.db };
+  await debuggee.transfer([bridge.port], 'launch', {
+    request: { ...request, now, flavor: data.flavor },
+    live,
+    ...config.stops,
+  });
+}

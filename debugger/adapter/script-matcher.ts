@@ -1,0 +1,82 @@
+// A bundle of its own, as only an attach searches folders.
+import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import type { Bytes } from '../../core/bytes';
+import { isComplete, isHostFile } from '../../core/hosts/hosts';
+import { isLuaFile } from '../../core/project/survey';
+import { listFiles } from '../../core/project/walk';
+import { LUA_LINE_END } from '../../core/script/lines';
+import type { Script } from '../../core/script/script';
+import { isUserError } from '../../core/user-error';
+import { scriptsIn } from './file-scripts';
+
+/** A file's script that is the one that runs. Add `shift` to its lines to get those of the bytes that were sent. */
+export interface Match {
+  script: Script;
+  shift: number;
+}
+
+/** The files that a script comes from: those with its very bytes, or else those that differ only in white space. */
+export type ScriptMatcher = (source: Bytes) => Match[];
+
+/** An application may send ever new scripts. Searching again for them takes no more than this share of the time. */
+const SEARCH_SHARE = 0.1;
+/** A search that is this quick is always made again. */
+const QUICK_SEARCH_MS = 50;
+
+/** Without surrounding white space, and with one kind of line end. `trim` would take bytes of UTF-8 characters for spaces. */
+function essence(bytes: Bytes): Bytes {
+  const isBlank = (character: string): boolean => ' \t\n\r'.includes(character);
+  let [start, end] = [0, bytes.length];
+  while (start < end && isBlank(bytes[start])) start++;
+  while (end > start && isBlank(bytes[end - 1])) end--;
+  return bytes.slice(start, end).replace(/\r\n?/g, '\n');
+}
+
+function leadingLines(bytes: Bytes): number {
+  return /^[ \t\n\r]*/.exec(bytes)?.[0].match(LUA_LINE_END)?.length ?? 0;
+}
+
+function index(folder: string, globs: string[] | undefined): Map<Bytes, Script[]> {
+  const mayHoldScripts = (file: string): boolean => isLuaFile(file) || isHostFile(file);
+  const patterns = globs?.map((glob) => glob.replaceAll('\\', '/'));
+  // Dependencies are many, so they are searched only where a pattern names them.
+  const ignore = patterns?.some((glob) => glob.includes('node_modules')) ? [] : ['**/node_modules'];
+  const files = patterns
+    ? globSync(patterns, { cwd: folder, absolute: true, ignore }).sort()
+    : listFiles(folder, mayHoldScripts);
+  const scripts = new Map<Bytes, Script[]>();
+  for (const script of files.filter(mayHoldScripts).flatMap(readableScripts).filter(isComplete)) {
+    const key = essence(script.bytes);
+    scripts.set(key, [...(scripts.get(key) ?? []), script]);
+  }
+  return scripts;
+}
+
+function readableScripts(file: string): Script[] {
+  try {
+    return scriptsIn(path.resolve(file));
+  } catch (error) {
+    if (isUserError(error)) return [];
+    throw error;
+  }
+}
+
+/** With no `globs`, all files under `folder` count. They are read again for a script that none matches. */
+export function createMatcher(folder: string, globs: string[] | undefined): ScriptMatcher {
+  let scripts = new Map<Bytes, Script[]>();
+  let nextSearch = 0;
+  return (source) => {
+    const key = essence(source);
+    const start = performance.now();
+    if (!scripts.has(key) && start >= nextSearch) {
+      scripts = index(folder, globs);
+      const took = performance.now() - start;
+      nextSearch = took < QUICK_SEARCH_MS ? 0 : start + took / SEARCH_SHARE;
+    }
+    const alike = scripts.get(key) ?? [];
+    const exact = alike.filter(({ bytes }) => bytes === source);
+    const shiftOf = (script: Script): number => leadingLines(source) - leadingLines(script.bytes);
+    return (exact.length > 0 ? exact : alike).map((script) => ({ script, shift: shiftOf(script) }));
+  };
+}

@@ -1,0 +1,73 @@
+import { Event, Response } from '@vscode/debugadapter/lib/messages';
+import { ProtocolServer } from '@vscode/debugadapter/lib/protocol';
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import { isUserError, placedMessage, UserError } from '../../core/user-error';
+import { BREAKPOINT_REQUESTS } from './breakpoint-requests';
+import { CONTROL_REQUESTS } from './control-requests';
+import { Controller } from './controller';
+import type { Environment } from './environment';
+import { INSPECTION_REQUESTS } from './inspection-requests';
+
+/** Answers a request with its response's body. */
+export type Handler = (controller: Controller, args: never) => unknown;
+
+const HANDLERS = new Map(Object.entries({ ...CONTROL_REQUESTS, ...BREAKPOINT_REQUESTS, ...INSPECTION_REQUESTS }));
+
+/** These cannot wait behind a launch that is still connecting. */
+const ENDINGS = new Set(['terminate', 'disconnect']);
+/** Their failures have no place of their own in an editor, as those of a watch or a hover have. */
+const ANNOUNCED = new Set(['launch', 'attach', 'restart']);
+
+/**
+ * The DAP connection. Requests and the runtime's events take turns in one queue, so that breakpoints are in place
+ * before a script starts, and an event never comes before the response to the request that caused it.
+ */
+export class Session extends ProtocolServer {
+  private readonly controller: Controller;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(environment: Environment) {
+    super();
+    this.controller = new Controller(environment, {
+      send: (name, body) => this.sendEvent(new Event(name, body)),
+      later: (job) => this.enqueue(job),
+    });
+  }
+
+  override dispose(): Promise<unknown> {
+    return this.controller.close();
+  }
+
+  protected override dispatchRequest(request: DebugProtocol.Request): void {
+    if (ENDINGS.has(request.command) && this.controller.isStarting) this.respond(request);
+    else this.enqueue(() => this.respond(request));
+  }
+
+  private enqueue(job: () => unknown): void {
+    this.queue = this.queue.then(job).catch((error) => this.controller.fail(describeFailure(error)));
+  }
+
+  private async respond(request: DebugProtocol.Request): Promise<void> {
+    const { command } = request;
+    const response: DebugProtocol.Response = new Response(request);
+    try {
+      const handler = HANDLERS.get(command);
+      if (!handler) throw new UserError(`the request ${command} is not supported`);
+      response.body = await handler(this.controller, (request.arguments ?? {}) as never);
+    } catch (error) {
+      const message = describeFailure(error);
+      // A client fills in what stands in braces, so the text goes in as a variable.
+      const variables = { _message: message };
+      const format = /\{[^}]+\}/.test(message) ? '{_message}' : message;
+      const body = { error: { id: 1, format, variables, showUser: ANNOUNCED.has(command) } };
+      Object.assign(response, { success: false, message, body });
+    }
+    this.sendResponse(response);
+    if (command === 'disconnect') this.enqueue(() => this.emit('close'));
+  }
+}
+
+function describeFailure(error: unknown): string {
+  if (isUserError(error)) return placedMessage(error.message, error.location);
+  return `internal error: ${error instanceof Error ? error.message : error}`;
+}

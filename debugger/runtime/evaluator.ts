@@ -1,0 +1,123 @@
+import { type Bytes, toBytes, toText } from '../../core/bytes';
+import { isError, type Reply } from '../../core/reply';
+import type { Engine } from '../../engine/engine';
+import type { Evaluation, StackFrame } from '../../engine/lua/inspect';
+import { asString, LuaTable, type LuaValue } from '../../engine/lua/runtime';
+import type { ScriptObserver } from '../../engine/scripting/observer';
+import { callCommand, READ_ONLY_REFUSAL } from '../../engine/scripting/redis-call';
+import type { ActiveRun } from '../../engine/scripting/run';
+import { Abort } from '../../engine/watchdog';
+import { previewValue } from './preview';
+
+/** Calls and turns of loops in one evaluation: enough to walk a table of a million entries. */
+export const MAX_EVALUATION_STEPS = 4_000_000;
+/** A command counts as few steps however long it takes, so the clock is watched too. */
+export const EVALUATION_TIMEOUT_MS = 3000;
+
+const WRITE = new Abort('ERR only the console can write: a hover, watch, condition or logpoint cannot');
+
+interface Failure {
+  problem: string;
+  /** A limit ended it. */
+  aborted?: boolean;
+  /** It does not compile. */
+  invalid?: boolean;
+}
+
+/** `changes` tells that the code would change keys or variables if it ran for real. */
+export type Outcome<T> = ({ value: T } | Failure) & { changes: boolean };
+
+/** A Lua error's text. */
+export function errorText(error: LuaValue): string {
+  const text = asString(error instanceof LuaTable ? error.get('err') : error);
+  return text === undefined ? previewValue(error) : toText(text);
+}
+
+/** Runs the user's code inside a paused script, unseen by breakpoints and by the trace. */
+export class Evaluator {
+  /** Whether such code is running. */
+  active = false;
+  /** Whether it is only a trial, whose effects are undone. */
+  trying = false;
+  private deadline = Infinity;
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Leaves no trace, whatever the code does. */
+  tryLua(frame: StackFrame, source: string): Outcome<LuaValue[]> {
+    const { evaluation, changed } = this.trial(() => frame.tryOut(toBytes(source), MAX_EVALUATION_STEPS));
+    const changes = changed || (evaluation.kind === 'aborted' && evaluation.abort === WRITE);
+    return { ...describe(evaluation), changes };
+  }
+
+  runLua(frame: StackFrame, source: string): Outcome<LuaValue[]> {
+    const evaluation = this.observedBy(undefined, () => frame.evaluate(toBytes(source), MAX_EVALUATION_STEPS));
+    return { ...describe(evaluation), changes: true };
+  }
+
+  tryCommand(argv: Bytes[]): Outcome<Reply> {
+    return this.trial(() => this.runCommand(argv));
+  }
+
+  /** As the script's own `redis.pcall`, so on its database and with its clock. */
+  runCommand(argv: Bytes[]): Outcome<Reply> {
+    let value: Reply = null;
+    const called = (words: Bytes[], reply: Reply): void => {
+      this.checkCall(words, reply);
+      value = reply;
+    };
+    try {
+      this.observedBy({ called }, () => callCommand(this.engine.scripting.running as ActiveRun, [...argv], false));
+      return { value, changes: !this.trying };
+    } catch (thrown) {
+      if (thrown instanceof Abort) return { problem: abortText(thrown), changes: thrown === WRITE };
+      throw thrown;
+    }
+  }
+
+  /** Only a trial is timed: an edit must do the same in each replay. */
+  checkTime(): void {
+    if (performance.now() > this.deadline) {
+      throw new Abort(`ERR the evaluation was stopped after ${EVALUATION_TIMEOUT_MS} ms`);
+    }
+  }
+
+  private readonly checkCall = (_argv: Bytes[], reply: Reply): void => {
+    if (this.trying && isError(reply) && reply.text === READ_ONLY_REFUSAL) throw WRITE;
+    this.checkTime();
+  };
+
+  private trial<T>(work: () => T): T {
+    this.trying = true;
+    this.deadline = performance.now() + EVALUATION_TIMEOUT_MS;
+    try {
+      return this.engine.scripting.withoutWrites(() => this.observedBy({ called: this.checkCall }, work));
+    } finally {
+      this.trying = false;
+      this.deadline = Infinity;
+    }
+  }
+
+  private observedBy<T>(observer: ScriptObserver | undefined, work: () => T): T {
+    const { engine, active } = this;
+    const outer = engine.observer;
+    engine.observer = observer;
+    this.active = true;
+    try {
+      return work();
+    } finally {
+      engine.observer = outer;
+      this.active = active;
+    }
+  }
+}
+
+function abortText({ text }: Abort): string {
+  return toText(text).replace(/^ERR /, '');
+}
+
+function describe(evaluation: Evaluation): { value: LuaValue[] } | Failure {
+  if (evaluation.kind === 'returned') return { value: evaluation.values };
+  if (evaluation.kind === 'aborted') return { problem: abortText(evaluation.abort), aborted: true };
+  return { problem: errorText(evaluation.error).replace(/^eval:1: /, ''), invalid: evaluation.kind === 'invalid' };
+}

@@ -1,0 +1,91 @@
+import { toText } from '../../core/bytes';
+import { showWord } from '../../core/display';
+import { formatChange } from '../../core/format-change';
+import { formatReply } from '../../core/format-reply';
+import { isError, type Reply } from '../../core/reply';
+import { errorLine } from '../../core/script/locations';
+import type { Journal } from '../../engine/keyspace/journal';
+import type { ScriptRun } from '../../engine/scripting/observer';
+import { listChanges } from '../../runner/embedded/execute';
+import { portableReply } from '../../runner/embedded/portable-reply';
+import { formatCall } from '../../runner/format-trace';
+import type { TracedCall } from '../../runner/target';
+import type { Output } from '../messages';
+import type { Channel } from './channel';
+
+/** From one stop to the next. A loop could print faster than any console can take it. */
+export const MAX_PRINTED = { commands: 1000, messages: 10_000 };
+/** Of a reply or a message. A console stalls on more. */
+export const MAX_PRINTED_LENGTH = 1_000_000;
+const MAX_PRINTED_MESSAGE = 10_000;
+const PRINTED_INPUTS = 20;
+
+/** Writes one run's story to the console. */
+export class Printer {
+  private counts = { commands: 0, messages: 0 };
+
+  constructor(
+    private readonly channel: Channel,
+    private readonly run: ScriptRun,
+  ) {}
+
+  /** For a script that a client sent. */
+  heading(): void {
+    const { sha, functionName, keys, args } = this.run;
+    const inputs = args.length > 0 ? [...keys, ',', ...args] : keys;
+    const words = inputs.slice(0, PRINTED_INPUTS).map((word) => showWord(word, 100));
+    if (inputs.length > PRINTED_INPUTS) words.push('…');
+    const name = functionName === undefined ? `Script ${sha.slice(0, 8)}` : `Function ${toText(functionName)}`;
+    this.post('trace', [name, ...words].join(' '), 1);
+  }
+
+  call(call: TracedCall): void {
+    if (this.admits('commands')) this.post('trace', formatCall(call), call.line);
+  }
+
+  message(stream: Output['stream'], text: string, line: number): void {
+    if (this.admits('messages')) this.post(stream, cut(text, MAX_PRINTED_MESSAGE), line);
+  }
+
+  /** The script has stopped, so the console has time to catch up. */
+  renew(): void {
+    this.counts = { commands: 0, messages: 0 };
+  }
+
+  ending(reply: Reply, journal: Journal, now: number): void {
+    const { changes, notes } = listChanges(journal, now);
+    const lines = [...changes.flatMap(formatChange), ...notes];
+    if (lines.length > 0) this.post('trace', cut(lines.join('\n'), MAX_PRINTED_LENGTH));
+    const shown = portableReply(reply);
+    const text = printedReply(shown);
+    if (isError(shown)) this.post('error', text, errorLine(shown.text));
+    else this.post('result', text);
+  }
+
+  private admits(kind: keyof typeof MAX_PRINTED): boolean {
+    const limit = MAX_PRINTED[kind];
+    if (this.counts[kind] === limit)
+      this.post('trace', `After ${limit} ${kind}, no more are shown until the next stop.`);
+    return this.counts[kind]++ < limit;
+  }
+
+  private post(stream: Output['stream'], text: string, line?: number): void {
+    const place = line ? { sha: this.run.sha, line } : undefined;
+    this.channel.post({ kind: 'output', output: { stream, text, place } });
+  }
+}
+
+/** As redis-cli shows it. Of a very large reply, only the start is ever formatted. */
+export function printedReply(reply: Reply): string {
+  let room = MAX_PRINTED_LENGTH;
+  const start = (part: Reply): Reply => {
+    const kept = typeof part === 'string' ? part.slice(0, Math.max(room, 0)) : part;
+    room -= typeof kept === 'string' ? kept.length + 4 : 4;
+    return Array.isArray(kept) ? kept.flatMap((item) => (room > 0 ? [start(item)] : [])) : kept;
+  };
+  return cut(formatReply(start(reply)), MAX_PRINTED_LENGTH);
+}
+
+function cut(text: string, limit: number): string {
+  return text.length > limit ? `${text.slice(0, limit)}… (cut at ${limit} characters)` : text;
+}

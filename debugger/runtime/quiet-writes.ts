@@ -1,0 +1,14 @@
+import type { Bytes } from '../../core/bytes';
+import { findCommand } from '../../core/catalog/catalog';
+import { keyPositions } from '../../core/catalog/key-positions';
+import { isError, isTagged, type Reply } from '../../core/reply';
+
+const NONE: readonly Bytes[] = [];
+
+/** A change to a stream's groups trips no WATCH in Redis, so the keyspace tells nobody of it. */
+export function quietlyWritten(argv: Bytes[], reply: Reply): readonly Bytes[] {
+  if (argv[0][0] !== 'x' && argv[0][0] !== 'X') return NONE;
+  const command = findCommand(argv);
+  const didNothing = !reply || isError(reply) || (isTagged(reply) && reply.kind === 'nil-array');
+  return command?.writes && !didNothing ? keyPositions(command, argv).map((at) => argv[at]) : NONE;
+}

@@ -1,0 +1,121 @@
+import { UserError } from '../../core/user-error';
+import type { Results } from '../../engine/lua/runtime';
+import type { ScriptObserver } from '../../engine/scripting/observer';
+import type { ActiveRun } from '../../engine/scripting/run';
+import type { Movement, Stop } from '../messages';
+import type { Channel } from './channel';
+import { type Course, RUN, toNextLine } from './course';
+import type { DebugEngine } from './debug-engine';
+import { Evaluator } from './evaluator';
+import { Execution, type Surroundings } from './execution';
+import { Inspector } from './inspector';
+import { Printer } from './printer';
+import { tapSandbox } from './sandbox-taps';
+import type { Armed } from './triggers';
+
+export interface SupervisorOptions {
+  stopOnEntry: boolean;
+  /** Nothing stops a script, not even `redis.breakpoint()`. */
+  noDebug: boolean;
+  /** Names each script in the console as it starts. */
+  headings: boolean;
+}
+
+/** Follows every script that an engine runs, and holds the one that is paused. */
+export class Supervisor implements Surroundings {
+  readonly evaluator: Evaluator;
+  execution?: Execution;
+  inspector?: Inspector;
+  /** How long scripts have been paused, in milliseconds. */
+  pausedMs = 0;
+  private movement?: Movement;
+  private pauseNext = false;
+
+  constructor(
+    readonly engine: DebugEngine,
+    readonly armed: Armed,
+    private readonly channel: Channel,
+    private readonly options: SupervisorOptions,
+  ) {
+    this.evaluator = new Evaluator(engine);
+    engine.observer = this.observer();
+  }
+
+  /** With no script running, the next one stops. */
+  pause(): void {
+    if (!this.execution) this.pauseNext = true;
+    else if (!this.inspector) this.execution.pause();
+  }
+
+  move(movement: Movement): void {
+    if (this.inspector) this.movement = movement;
+    else if (movement === 'continue') this.pauseNext = false;
+    else throw new UserError('no script is paused');
+  }
+
+  poll(): void {
+    if (this.evaluator.active) this.evaluator.checkTime();
+    else if (this.execution && !this.inspector) {
+      this.channel.answerNext();
+      this.execution.poll();
+    }
+  }
+
+  wait(stop: Stop, editable: boolean): Movement {
+    if (this.options.noDebug) return 'continue';
+    const start = performance.now();
+    this.movement = undefined;
+    this.inspector = new Inspector(this.evaluator, this.execution as Execution, editable);
+    this.channel.post({ kind: 'stopped', stop });
+    const movement = this.channel.waitFor(() => this.movement);
+    this.inspector = undefined;
+    this.pausedMs += performance.now() - start;
+    return movement;
+  }
+
+  private observer(): ScriptObserver {
+    return {
+      started: () => this.start(this.engine.scripting.running as ActiveRun),
+      calling: (argv) => this.execution?.calling(argv),
+      called: (argv, reply, line) => this.execution?.called(argv, reply, line),
+      logged: (level, message, line) => this.execution?.logged({ level, message, line }),
+      breakpoint: () => this.execution?.breakpoint(),
+      ended: (reply) => {
+        if (!this.execution?.finish(reply)) return;
+        this.execution = undefined;
+        this.engine.script = undefined;
+      },
+    };
+  }
+
+  /** Also at the start of each replay. */
+  private start(run: ActiveRun): void {
+    this.execution ??= this.begin(run);
+    this.engine.script = this.execution;
+    const { line, error } = this.execution;
+    if (!this.options.noDebug) run.lua.setHooks({ line, error });
+  }
+
+  private begin(run: ActiveRun): Execution {
+    const { sha, source, lua } = run;
+    const { armed, channel } = this;
+    if (!armed.lines.has(sha)) {
+      channel.post({ kind: 'script', sha, source });
+      channel.waitFor(() => armed.lines.get(sha));
+    }
+    tapSandbox(lua, {
+      clock: (read: () => Results): Results => this.execution?.recorded(read) ?? read(),
+      commandFailed: (error) => this.evaluator.active || this.execution?.error(error, true),
+    });
+    const printer = new Printer(channel, run);
+    if (this.options.headings) printer.heading();
+    return new Execution(this, run, printer, this.firstCourse());
+  }
+
+  private firstCourse(): Course {
+    const paused = this.pauseNext;
+    this.pauseNext = false;
+    if (this.options.stopOnEntry) return toNextLine('entry');
+    return paused ? toNextLine('pause') : RUN;
+  }
+}

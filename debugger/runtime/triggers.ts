@@ -1,0 +1,83 @@
+import { toText } from '../../core/bytes';
+import { userFrames } from '../../engine/lua/inspect';
+import { isTruthy, type LuaValue } from '../../engine/lua/runtime';
+import type { HitCondition, Output, Traps, Trigger, TriggersBy } from '../messages';
+import type { Evaluator, Outcome } from './evaluator';
+import { previewValue } from './preview';
+
+/** Of one value in a logpoint's message. */
+const LOGGED_LENGTH = 1000;
+
+/** Braces with at most one level of braces inside, as a table's constructor has. */
+const INTERPOLATION = /\{((?:[^{}]|\{[^{}]*\})+)\}/g;
+
+/** The breakpoints that are set, and how often each was hit. They last from one script to the next. */
+export class Armed {
+  /** By SHA1. */
+  readonly lines = new Map<string, TriggersBy<number>>();
+  traps: Traps = { commands: new Map(), keys: new Map(), uncaught: false, caught: false };
+  hits = new Map<number, number>();
+}
+
+function isDue({ operator, count }: HitCondition, hits: number): boolean {
+  if (operator === '%') return hits % count === 0;
+  return operator.includes(hits === count ? '=' : hits > count ? '>' : '<');
+}
+
+/** Decides which of the breakpoints that one run reaches will stop it. */
+export class TriggerCheck {
+  /** Why a logpoint's expression failed slowly. It is not tried again, or a loop would never end. */
+  private readonly givenUp = new Map<string, string>();
+
+  constructor(
+    private readonly armed: Armed,
+    private readonly evaluator: Evaluator,
+    private readonly print: (stream: Output['stream'], text: string) => void,
+  ) {}
+
+  /** Counts the hits, prints the logpoints if `logs` is set, and gives the ids of those that stop. */
+  fire(triggers: readonly Trigger[], logs: boolean): number[] {
+    return triggers.filter((trigger) => this.stops(trigger, logs)).map(({ id }) => id);
+  }
+
+  private stops({ id, condition, hitCondition, logMessage }: Trigger, logs: boolean): boolean {
+    if (condition !== undefined) {
+      const outcome = this.evaluate(condition);
+      if ('problem' in outcome) {
+        // To run past would hide that the breakpoint does not work.
+        this.print('error', `The condition ${condition} failed: ${outcome.problem}`);
+        return true;
+      }
+      if (!isTruthy(outcome.value[0])) return false;
+    }
+    if (hitCondition) {
+      const hits = (this.armed.hits.get(id) ?? 0) + 1;
+      this.armed.hits.set(id, hits);
+      if (!isDue(hitCondition, hits)) return false;
+    }
+    if (logMessage !== undefined && logs) {
+      const text = logMessage.replace(INTERPOLATION, (_, source) => this.interpolate(source));
+      this.print('result', text);
+    }
+    return logMessage === undefined;
+  }
+
+  private interpolate(source: string): string {
+    const known = this.givenUp.get(source);
+    if (known) return known;
+    const outcome = this.evaluate(source);
+    if ('value' in outcome) {
+      const [value] = outcome.value;
+      return typeof value === 'string' && value.length <= LOGGED_LENGTH
+        ? toText(value)
+        : previewValue(value, LOGGED_LENGTH);
+    }
+    const text = `<${outcome.problem}>`;
+    if (outcome.aborted) this.givenUp.set(source, text);
+    return text;
+  }
+
+  private evaluate(source: string): Outcome<LuaValue[]> {
+    return this.evaluator.tryLua(userFrames(1)[0], source);
+  }
+}
