@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { debugScript, registerDebugger } from './debug/debugging';
 import { trackEditors } from './documents';
 import { offerMetaFile, registerMetaFile } from './language/meta-file';
 import { reportErrors } from './messages';
@@ -19,6 +20,8 @@ import { createWorkbench, type Workbench } from './workbench';
 const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknown> = {
   runScript,
   runWithInputs: (workbench, argument: ScriptArgument) => runScript(workbench, argument, { changeInputs: true }),
+  debugScript,
+  debugWithInputs: (workbench, argument: ScriptArgument) => debugScript(workbench, argument, { changeInputs: true }),
   runAgain,
   runBySha,
   callFunction,
@@ -49,6 +52,7 @@ const FEATURES: ((workbench: Workbench) => vscode.Disposable)[] = [
   showKeyspaceView,
   showScriptsView,
   offerMetaFile,
+  registerDebugger,
   ({ language }) => language.watchDocuments(),
 ];
 

@@ -1,9 +1,9 @@
 // The debug adapter: inside the editor's extension host, or over stdio for other editors.
 import { once } from 'node:events';
-import type { Environment } from './adapter/environment';
+import type { ChosenRun, Environment } from './adapter/environment';
 import { Session } from './adapter/session';
 
-export type { Environment };
+export type { ChosenRun, Environment };
 
 export function createSession(environment: Environment): Session {
   return new Session(environment);

@@ -53,7 +53,9 @@ export type RuntimeEvent =
   | { kind: 'script'; sha: string; source: Bytes }
   | { kind: 'stopped'; stop: Stop }
   | { kind: 'output'; output: Output }
-  | { kind: 'finished'; failed: boolean };
+  | { kind: 'finished'; failed: boolean }
+  /** The session cannot go on. */
+  | { kind: 'failed'; message: string };
 
 export interface FrameSummary extends Place {
   name: string;

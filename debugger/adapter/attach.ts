@@ -12,7 +12,7 @@ export async function attach(config: Configuration, debuggee: Debuggee): Promise
   if (wanted === undefined)
     throw new UserError('the attach configuration needs "port": where the application connects');
   const options = { setup: config.setup, flavor: findProject(config.cwd).flavor, ...config.stops };
-  const globs = config.list('scripts');
+  const globs = (config.has('scripts') && config.list('scripts')) || ['**'];
   const { port1, port2: wire } = new MessageChannel();
   debuggee.onClose(() => port1.close());
   const { port, close, closed } = await listen(wanted, port1);

@@ -30,8 +30,8 @@ interface FileBreakpoints {
 
 /** The breakpoints that the client has set. They outlast a restart. */
 export class Breakpoints {
-  /** The one script of a launch. Before it is known, and when attached, each file is judged by itself. */
-  launched?: Script;
+  /** The scripts of a launch. Before they are known, and when attached, each file is judged by itself. */
+  launched?: Script[];
   filters: string[] = [];
   /** By canonical name. */
   private readonly files = new Map<string, FileBreakpoints>();
@@ -111,8 +111,7 @@ export class Breakpoints {
     let scripts: Script[] = [];
     let outside = `This line is not in ${this.launched ? 'the script that is being debugged' : 'a Redis script'}.`;
     try {
-      const known = virtual ?? this.launched;
-      if (entries.length > 0) scripts = known ? [known] : scriptsIn(file, this.read);
+      if (entries.length > 0) scripts = virtual ? [virtual] : (this.launched ?? scriptsIn(file, this.read));
     } catch (error) {
       if (!isUserError(error)) throw error;
       outside = error.message;

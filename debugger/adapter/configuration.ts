@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { type Bytes, toBytes } from '../../core/bytes';
+import { MAX_CLOCK_MS } from '../../core/cases/case';
 import { UserError } from '../../core/user-error';
 import { parseSetupLine, readSetupFile } from '../../runner/setup';
-import { MAX_CLOCK_MS } from '../../core/cases/case';
 import type { SetupCommand } from '../../runner/target';
 import { fileFromClient } from './dialect';
 
@@ -16,6 +16,11 @@ export class Configuration {
     if (!statSync(this.cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new UserError(`"cwd" is not a folder: ${this.cwd}`);
     }
+  }
+
+  /** An empty list or string, as a template leaves it, counts as missing. */
+  has(name: string): boolean {
+    return `${this.field(name) ?? ''}` !== '';
   }
 
   text(name: string): string | undefined {

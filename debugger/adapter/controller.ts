@@ -2,12 +2,12 @@ import path from 'node:path';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { type Bytes, sha1 } from '../../core/bytes';
 import { isUserError, type Location, placedMessage, UserError } from '../../core/user-error';
-import type { Output, Place, Stop } from '../messages';
+import type { Output, Place, RuntimeEvent, Stop } from '../messages';
 import { attach } from './attach';
 import { Breakpoints, type Status } from './breakpoints';
 import { THREAD } from './capabilities';
 import { Configuration } from './configuration';
-import { Debuggee, type DebuggeeEvent } from './debuggee';
+import { Debuggee } from './debuggee';
 import { Dialect } from './dialect';
 import type { Environment } from './environment';
 import { launch } from './launch';
@@ -72,8 +72,9 @@ export class Controller {
     } finally {
       this.isStarting = false;
     }
-    const script = this.breakpoints.launched;
-    if (script) this.sources.add(sha1(script.bytes), script.bytes, [{ script, shift: 0 }]);
+    for (const script of this.breakpoints.launched ?? []) {
+      this.sources.add(sha1(script.bytes), script.bytes, [{ script, shift: 0 }]);
+    }
     this.running = true;
     this.outlet.later(() => {
       for (const status of this.breakpoints.review()) {
@@ -138,10 +139,10 @@ export class Controller {
     return debuggee;
   }
 
-  private async handle(event: DebuggeeEvent): Promise<void> {
+  private async handle(event: RuntimeEvent): Promise<void> {
     if (event.kind === 'output') this.print(event.output);
     else if (event.kind === 'script') this.identify(event.sha, event.source);
-    else if (event.kind === 'crashed') await this.fail(event.message);
+    else if (event.kind === 'failed') await this.fail(event.message);
     else if (event.kind === 'stopped') {
       const { reason, description, breakpointIds: hitBreakpointIds, error } = event.stop;
       this.lastStop = event.stop;

@@ -4,8 +4,6 @@ import { describeCrash, spawnEngineThread } from '../../runner/embedded/spawn';
 import type { Answer, Request, RuntimeEvent } from '../messages';
 import type { Runtime } from '../runtime/runtime';
 
-export type DebuggeeEvent = RuntimeEvent | { kind: 'crashed'; message: string };
-
 type Result<Name extends keyof Runtime> = Promise<ReturnType<Runtime[Name]>>;
 
 const ENDED = 'the debug session has ended';
@@ -19,7 +17,7 @@ export class Debuggee {
   private lastId = 0;
   private closing?: Promise<unknown>;
 
-  constructor(readonly report: (event: DebuggeeEvent) => void) {
+  constructor(readonly report: (event: RuntimeEvent) => void) {
     this.worker.on('message', (message: Answer | RuntimeEvent) => {
       if ('kind' in message) return report(message);
       const waiting = this.pending.get(message.id);
@@ -28,7 +26,7 @@ export class Debuggee {
       else waiting?.reject(new UserError(message.refusal, message.location));
     });
     this.worker.on('error', (error) => {
-      report({ kind: 'crashed', message: describeCrash(error) });
+      report({ kind: 'failed', message: describeCrash(error) });
       this.close(describeCrash(error));
     });
   }

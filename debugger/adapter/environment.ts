@@ -1,10 +1,8 @@
-import type { Script } from '../../core/script/script';
 import type { ReadText } from '../../core/script/source';
 import type { ServerAddress } from '../../runner/live/server-address';
-import type { RunRequest } from '../../runner/target';
+import type { Launch } from '../runtime/runtime';
 
-/** A run whose source is known. */
-export type ScriptRequest = RunRequest & { callee: { script: Script } };
+export type ChosenRun = Pick<Launch, 'requests' | 'keys'>;
 
 /** What the program that holds the adapter adds to it. */
 export interface Environment {
@@ -17,5 +15,5 @@ export interface Environment {
   /** For a `url` that has none. */
   password?: string;
   /** The run that the user chose in the editor, in place of `program` and its inputs. */
-  chosenRun?(): Promise<ScriptRequest>;
+  chosenRun?(): Promise<ChosenRun>;
 }

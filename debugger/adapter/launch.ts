@@ -6,25 +6,34 @@ import type { Script } from '../../core/script/script';
 import type { ReadText } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
 import { calleeOf } from '../../runner/callee';
+import type { CaseRequest } from '../../runner/cases/requests';
 import { openKeyBridge } from '../../runner/embedded/key-bridge';
 import { parseServerUrl, type ServerAddress } from '../../runner/live/server-address';
 import type { Configuration } from './configuration';
 import type { Debuggee } from './debuggee';
-import type { Environment, ScriptRequest } from './environment';
+import type { Environment } from './environment';
 import { scriptsIn, spanOf } from './file-scripts';
 
-/** Gets the debuggee ready to run a launch configuration's script, and gives that script. */
-export async function launch(config: Configuration, debuggee: Debuggee, environment: Environment): Promise<Script> {
-  const request = (await environment.chosenRun?.()) ?? (await readRequest(config, environment.read));
+/** Gets the debuggee ready for a launch configuration's run, and gives the scripts of that. */
+export async function launch(config: Configuration, debuggee: Debuggee, environment: Environment): Promise<Script[]> {
   const server = await serverOf(config, environment);
-  if (server) await launchOnLiveData(config, debuggee, request, server);
-  else await debuggee.ask('launch', { request, ...config.stops });
-  return request.callee.script;
+  const run = (await environment.chosenRun?.()) ?? { requests: await readRequests(config, !!server, environment.read) };
+  if (server) await launchOnLiveData(config, debuggee, run.requests, server);
+  else await debuggee.ask('launch', { ...run, ...config.stops });
+  return [...new Set(run.requests.map(({ callee }) => callee.script))];
 }
 
-async function readRequest(config: Configuration, read?: ReadText): Promise<ScriptRequest> {
+async function readRequests(config: Configuration, onServerData: boolean, read?: ReadText): Promise<CaseRequest[]> {
   const program = config.file('program');
   if (!program) throw new UserError('the launch configuration needs "program": the script to debug');
+  const name = config.text('case');
+  if (name === undefined) return [readRequest(program, config, read)];
+  const clash = ['keys', 'args', 'setup', 'now'].find((field) => config.has(field));
+  if (clash) throw new UserError(`the launch configuration has both "case" and "${clash}": the case gives the inputs`);
+  return (await import('./read-case')).readCase(program, name, { read, onServerData });
+}
+
+function readRequest(program: string, config: Configuration, read?: ReadText): CaseRequest {
   const script = isHostFile(program) ? pickScript(program, config, read) : loadRunnable(program, read);
   return {
     callee: calleeOf(script, config.text('function'), '"function"'),
@@ -66,12 +75,12 @@ async function serverOf(config: Configuration, environment: Environment): Promis
 async function launchOnLiveData(
   config: Configuration,
   debuggee: Debuggee,
-  request: ScriptRequest,
+  requests: CaseRequest[],
   server: ServerAddress,
 ): Promise<void> {
   const data = await (await import('../../runner/dry-run/live-data')).openLiveData(server);
   debuggee.onClose(() => data.close());
-  const { now, fetch, notes } = await data.view(request.keys, request.now);
+  const { now, fetch, notes } = await data.view(requests[0].keys, requests[0].now);
   const tell = (text: string): void => debuggee.report({ kind: 'output', output: { stream: 'trace', text } });
   const told = new Set<string>();
   const tellNotes = (): void => {
@@ -82,7 +91,7 @@ async function launchOnLiveData(
   const bridge = openKeyBridge((db, key) => fetch(db, key).finally(tellNotes));
   const live = { bridge, db: data.db };
   await debuggee.transfer([bridge.port], 'launch', {
-    request: { ...request, now, flavor: data.flavor },
+    requests: requests.map((request) => ({ ...request, now: request.now ?? now, flavor: data.flavor })),
     live,
     ...config.stops,
   });

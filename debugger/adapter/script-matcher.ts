@@ -1,12 +1,13 @@
 // A bundle of its own, as only an attach searches folders.
 import path from 'node:path';
-import { globSync } from 'tinyglobby';
+import picomatch from 'picomatch';
 import type { Bytes } from '../../core/bytes';
 import { isComplete, isHostFile } from '../../core/hosts/hosts';
 import { isLuaFile } from '../../core/project/survey';
 import { listFiles } from '../../core/project/walk';
 import { LUA_LINE_END } from '../../core/script/lines';
 import type { Script } from '../../core/script/script';
+import { isFile } from '../../core/script/source';
 import { isUserError } from '../../core/user-error';
 import { scriptsIn } from './file-scripts';
 
@@ -37,16 +38,25 @@ function leadingLines(bytes: Bytes): number {
   return /^[ \t\n\r]*/.exec(bytes)?.[0].match(LUA_LINE_END)?.length ?? 0;
 }
 
-function index(folder: string, globs: string[] | undefined): Map<Bytes, Script[]> {
-  const mayHoldScripts = (file: string): boolean => isLuaFile(file) || isHostFile(file);
-  const patterns = globs?.map((glob) => glob.replaceAll('\\', '/'));
-  // Dependencies are many, so they are searched only where a pattern names them.
-  const ignore = patterns?.some((glob) => glob.includes('node_modules')) ? [] : ['**/node_modules'];
-  const files = patterns
-    ? globSync(patterns, { cwd: folder, absolute: true, ignore }).sort()
-    : listFiles(folder, mayHoldScripts);
+/** A search starts at the folder that a glob names, so it also finds what git ignores there. */
+function findFiles(folder: string, globs: string[]): string[] {
+  const patterns = globs.map((glob) => picomatch.scan(path.sep === '\\' ? glob.replaceAll('\\', '/') : glob));
+  const found = (negated: boolean): string[] =>
+    patterns.flatMap(({ base, glob, negated: own }) => {
+      const start = path.resolve(folder, base);
+      if (own !== negated) return [];
+      if (isFile(start)) return [start];
+      const matches = picomatch(glob || '**', { dot: true });
+      const files = listFiles(start, (name) => isLuaFile(name) || isHostFile(name));
+      return files.filter((file) => matches(path.relative(start, file).split(path.sep).join('/')));
+    });
+  const excluded = new Set(found(true));
+  return [...new Set(found(false))].filter((file) => !excluded.has(file));
+}
+
+function index(folder: string, globs: string[]): Map<Bytes, Script[]> {
   const scripts = new Map<Bytes, Script[]>();
-  for (const script of files.filter(mayHoldScripts).flatMap(readableScripts).filter(isComplete)) {
+  for (const script of findFiles(folder, globs).flatMap(readableScripts).filter(isComplete)) {
     const key = essence(script.bytes);
     scripts.set(key, [...(scripts.get(key) ?? []), script]);
   }
@@ -55,15 +65,15 @@ function index(folder: string, globs: string[] | undefined): Map<Bytes, Script[]
 
 function readableScripts(file: string): Script[] {
   try {
-    return scriptsIn(path.resolve(file));
+    return scriptsIn(file);
   } catch (error) {
     if (isUserError(error)) return [];
     throw error;
   }
 }
 
-/** With no `globs`, all files under `folder` count. They are read again for a script that none matches. */
-export function createMatcher(folder: string, globs: string[] | undefined): ScriptMatcher {
+/** The files are read again for a script that none matches. */
+export function createMatcher(folder: string, globs: string[]): ScriptMatcher {
   let scripts = new Map<Bytes, Script[]>();
   let nextSearch = 0;
   return (source) => {

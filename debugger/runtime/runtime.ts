@@ -1,18 +1,17 @@
 import type { MessagePort } from 'node:worker_threads';
-import { type Bytes, toBytes, toText } from '../../core/bytes';
+import { type Bytes, toBytes } from '../../core/bytes';
 import { splitWords } from '../../core/quoting';
 import { isError } from '../../core/reply';
-import { locateError } from '../../core/script/locations';
-import type { Script } from '../../core/script/script';
-import { UserError } from '../../core/user-error';
+import { isUserError, placedMessage, UserError } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import type { EngineOptions } from '../../engine/engine';
+import type { CaseRequest } from '../../runner/cases/requests';
 import { runSetup } from '../../runner/embedded/execute';
 import type { KeyBridge } from '../../runner/embedded/key-bridge';
 import { bridgeLoader } from '../../runner/embedded/key-loader';
 import { Limits } from '../../runner/embedded/limits';
 import { randomSeed, systemClock } from '../../runner/embedded/system-clock';
-import { callCommand, loadCommand } from '../../runner/invocation';
+import { callCommand } from '../../runner/invocation';
 import { Host } from '../../runner/serve/host';
 import { DEFAULT_TIMEOUT_MS, type RunRequest } from '../../runner/target';
 import type * as Messages from '../messages';
@@ -21,13 +20,16 @@ import type { Channel } from './channel';
 import { completeCommand } from './completions';
 import { DebugEngine } from './debug-engine';
 import type { Inspector } from './inspector';
+import { type CopiedKey, prepareCall, putKeys, unobserved } from './launched';
 import { Supervisor, type SupervisorOptions } from './supervisor';
 import { Armed } from './triggers';
 
 type Options = Omit<SupervisorOptions, 'headings'>;
 
 export interface Launch extends Options {
-  request: RunRequest & { callee: { script: Script } };
+  /** Only a case can have more than one. */
+  requests: CaseRequest[];
+  keys?: CopiedKey[];
   /** For a dry run. */
   live?: { bridge: KeyBridge; db: number };
 }
@@ -48,31 +50,23 @@ export class Runtime {
 
   constructor(private readonly channel: Channel) {}
 
-  /** Runs the setup and compiles the script. The clock stands still from here on. */
-  launch({ request, live, ...options }: Launch): void {
-    const { callee, now = systemClock(), flavor } = request;
-    const loader = live && bridgeLoader(live.bridge, this.limits, () => Math.floor(now));
-    const connection = this.prepare({ clock: () => now, flavor, loader }, request.setup, live?.db);
-    const { engine } = connection;
-    const loaded = engine.execute(connection, loadCommand(callee.script));
-    if (isError(loaded)) throw new UserError(toText(loaded.text), locateError(callee.script, loaded.text));
-    if (callee.kind === 'function' && !engine.scripting.libraries.find(callee.name)) {
-      const names = [...engine.scripting.libraries.functions.values()].map(({ functionName }) => functionName);
-      throw new UserError(`the library has no function named ${toText(callee.name)}. It has: ${names.join(', ')}`);
-    }
-    this.supervise(engine, { ...options, headings: false });
-    this.begin = () => {
-      const reply = this.limits.within(Infinity, () => engine.execute(connection, callCommand(request)));
-      this.channel.post({ kind: 'finished', failed: isError(reply) });
-    };
+  /** Gets ready for the first call. The clock stands still, but for the steps of a case that move it. */
+  launch({ requests, keys = [], live, ...options }: Launch): void {
+    const { now = systemClock() } = requests[0];
+    const loader = live && bridgeLoader(live.bridge, this.limits, () => connection.now);
+    const connection = this.open({ clock: () => now, loader }, { ...options, headings: requests.length > 1 }, live?.db);
+    putKeys(connection, keys);
+    this.limits.within(DEFAULT_TIMEOUT_MS, () => prepareCall(connection, requests[0]));
+    this.begin = () => this.channel.post(this.makeCalls(connection, requests));
   }
 
-  attach({ wire, port, setup, flavor, ...options }: Attach): void {
+  attach({ wire, port, setup = [], flavor, ...options }: Attach): void {
     // Time spent paused is left out, so that a lock that the application took is still there afterwards.
     const clock = (): number => systemClock() - (this.supervisor?.pausedMs ?? 0);
-    const { engine } = this.prepare({ clock, flavor }, setup);
+    const connection = this.open({ clock, flavor }, { ...options, headings: true });
+    const { engine } = connection;
     engine.clients.port = port;
-    this.supervise(engine, { ...options, headings: true });
+    this.limits.within(DEFAULT_TIMEOUT_MS, () => unobserved(engine, () => runSetup(connection, setup)));
     this.begin = () => new Host(engine, this.limits, wire);
   }
 
@@ -145,19 +139,28 @@ export class Runtime {
     return inspector;
   }
 
-  private prepare(options: Omit<EngineOptions, 'seed'>, setup: RunRequest['setup'] = [], db = 0): Connection {
-    const engine = new DebugEngine({ ...options, seed: randomSeed(), watchdog: this.limits });
-    const connection = engine.connect();
-    connection.db = engine.keyspace.databases[db];
-    this.limits.within(DEFAULT_TIMEOUT_MS, () => runSetup(connection, setup));
-    this.commandLine = engine.connect();
-    this.commandLine.db = connection.db;
-    return connection;
-  }
-
-  private supervise(engine: Connection['engine'], options: SupervisorOptions): void {
-    const supervisor = new Supervisor(engine as DebugEngine, this.armed, this.channel, options);
+  private open(engineOptions: Omit<EngineOptions, 'seed'>, options: SupervisorOptions, db = 0): Connection {
+    const engine = new DebugEngine({ ...engineOptions, seed: randomSeed(), watchdog: this.limits });
+    const supervisor = new Supervisor(engine, this.armed, this.channel, options);
     this.supervisor = supervisor;
     this.limits.onPoll = () => supervisor.poll();
+    const connect = (): Connection => Object.assign(engine.connect(), { db: engine.keyspace.databases[db] });
+    this.commandLine = connect();
+    return connect();
+  }
+
+  private makeCalls(connection: Connection, requests: CaseRequest[]): Messages.RuntimeEvent {
+    const { limits } = this;
+    let failed = false;
+    try {
+      for (const request of requests) {
+        if (request !== requests[0]) limits.within(DEFAULT_TIMEOUT_MS, () => prepareCall(connection, request));
+        failed = isError(limits.within(Infinity, () => connection.engine.execute(connection, callCommand(request))));
+      }
+      return { kind: 'finished', failed };
+    } catch (error) {
+      if (isUserError(error)) return { kind: 'failed', message: placedMessage(error.message, error.location) };
+      throw error;
+    }
   }
 }

@@ -49,8 +49,9 @@ export class EmbeddedTarget implements Target {
     return this.send(loadCommand(script));
   }
 
-  send(argv: Bytes[]): Promise<Reply> {
-    return this.ask('send', [argv]);
+  /** With `db`, on a connection of its own to that database. */
+  send(argv: Bytes[], db?: number): Promise<Reply> {
+    return this.ask('send', [argv, db]);
   }
 
   /** A page of the keys of all databases, sorted. */

@@ -1,14 +1,15 @@
 import { receiveMessageOnPort } from 'node:worker_threads';
-import { toBytes } from '../../core/bytes';
+import { type Bytes, toBytes } from '../../core/bytes';
 import { formatWord } from '../../core/quoting';
 import { isError } from '../../core/reply';
 import { Engine } from '../../engine/engine';
+import type { Stored } from '../../engine/keyspace/database';
 import type { Loader } from '../../engine/keyspace/keyspace';
 import { Abort } from '../../engine/watchdog';
 import type { FetchAnswer, KeyBridge } from './key-bridge';
 import type { Limits } from './limits';
 
-/** The worker's side of a key bridge. It rebuilds each key in a scratch engine, and takes it from there. */
+/** The worker's side of a key bridge. */
 export function bridgeLoader({ port, answered }: KeyBridge, limits: Limits, now: () => number): Loader {
   return (db, key) => {
     const answer = limits.uncounted((): FetchAnswer => {
@@ -18,13 +19,18 @@ export function bridgeLoader({ port, answered }: KeyBridge, limits: Limits, now:
       return receiveMessageOnPort(port)?.message;
     });
     if ('refusal' in answer) throw new Abort(`ERR ${toBytes(answer.refusal)}`);
-    if (answer.commands.length === 0) return undefined;
-    const scratch = new Engine({ clock: now, seed: 0 });
-    const connection = scratch.connect();
-    for (const argv of answer.commands) {
-      const reply = scratch.execute(connection, argv);
-      if (isError(reply)) throw new Abort(`ERR could not copy the key ${formatWord(key)}: ${reply.text}`);
-    }
-    return connection.db.take(key);
+    return rebuildKey(key, answer.commands, now);
   };
+}
+
+/** Runs a key's commands in a scratch engine, and takes it from there. */
+export function rebuildKey(key: Bytes, commands: Bytes[][], now: () => number): Stored | undefined {
+  if (commands.length === 0) return undefined;
+  const scratch = new Engine({ clock: now, seed: 0 });
+  const connection = scratch.connect();
+  for (const argv of commands) {
+    const reply = scratch.execute(connection, argv);
+    if (isError(reply)) throw new Abort(`ERR could not copy the key ${formatWord(key)}: ${reply.text}`);
+  }
+  return connection.db.take(key);
 }

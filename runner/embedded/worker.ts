@@ -37,9 +37,9 @@ const loader = setup.bridge && bridgeLoader(setup.bridge, limits, () => engine.n
 const engine: Engine = new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits, loader });
 const commandLine = connect();
 
-function connect(): Connection {
+function connect(db: number = setup.db): Connection {
   const connection = engine.connect();
-  connection.db = engine.keyspace.databases[setup.db];
+  connection.db = engine.keyspace.databases[db];
   return connection;
 }
 
@@ -53,8 +53,9 @@ const methods = {
     }
   },
 
-  send(argv: Bytes[]): Reply {
-    return portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(commandLine, argv)));
+  send(argv: Bytes[], db?: number): Reply {
+    const connection = db === undefined ? commandLine : connect(db);
+    return portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));
   },
 
   listKeys(start: number, count: number): { total: number; keys: KeySummary[] } {

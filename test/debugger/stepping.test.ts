@@ -86,7 +86,7 @@ describe('back', () => {
     expect(await dap.values('Keyspace')).toEqual({ k: '"1"' });
     expect(await dap.values('Locals')).toEqual({ add: 'function add', a: '1' });
     expect(await walk(dap, 'stepIn', 'stepBack', 'stepBack', 'stepBack', 'stepBack')).toBe(
-      'stepIn 2, stepBack 6, stepBack 5, stepBack 4, stepBack 4',
+      'stepIn 2, stepBack 6, stepBack 5, stepBack 1, stepBack 1',
     );
     expect(await dap.values('Keyspace')).toEqual({});
     expect(await walk(dap, 'continue', 'continue')).toBe('continue breakpoint a.lua:8, continue terminated');

@@ -1,0 +1,153 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Redis } from 'ioredis';
+import { expect, onTestFinished, test } from 'vitest';
+import { sha1 } from '../../core/bytes';
+import { freePort } from '../support/redis-server';
+import { adapterIn } from './sessions';
+
+const TAKE = "-- Takes from a stock.\nlocal left = redis.call('DECRBY', KEYS[1], ARGV[1])\nreturn left\n";
+
+async function attached(files: Record<string, string>, config: object = {}) {
+  const dap = await adapterIn(files);
+  const port = await freePort();
+  await dap.ask('attach', { port, ...config });
+  await dap.ask('configurationDone');
+  const connect = async () => {
+    const client = new Redis(port, '127.0.0.1', { retryStrategy: null });
+    onTestFinished(() => client.disconnect());
+    await client.ping();
+    return client;
+  };
+  return { dap, port, connect, app: await connect() };
+}
+
+async function isFree(port: number) {
+  const server = createServer();
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  server.close();
+  return true;
+}
+
+test("an ioredis application's EVAL and EVALSHA stop with its inputs, while other clients wait", async () => {
+  const { dap, app, connect } = await attached({ 'lua/take.lua': TAKE }, { scripts: ['lua/*.lua'] });
+  expect(await dap.breakAt('lua/take.lua', 3)).toMatchObject([{ verified: true }]);
+  const other = await connect();
+  app.defineCommand('take', { numberOfKeys: 1, lua: TAKE });
+  await app.set('stock', 10, 'PX', 60_000);
+  for (const left of [7, 4]) {
+    const reply = app.take('stock', 3);
+    expect(await dap.rest()).toBe('breakpoint take.lua:3');
+    expect(await dap.values('Inputs')).toEqual({ KEYS: '{"stock"}', ARGV: '{"3"}' });
+    const read = other.get('stock');
+    expect(await Promise.race([read, sleep(50, 'waiting')])).toBe('waiting');
+    await dap.ask('continue');
+    expect([await reply, await read]).toEqual([left, `${left}`]);
+  }
+  expect(await dap.evaluate('GET stock')).toBe('"4"');
+  expect(await dap.evaluate('1 + 1')).toMatch(/takes only Redis commands/);
+});
+
+test('a key outlasts a pause that is longer than its TTL', async () => {
+  const { dap, app } = await attached({});
+  const reply = app.eval("redis.call('SET', 'lock', 1, 'PX', 1500) redis.breakpoint()", 0);
+  const lock = app.get('lock');
+  await dap.rest();
+  await sleep(1600);
+  await dap.ask('continue');
+  expect([await reply, await lock]).toEqual([null, '1']);
+});
+
+test('a script matches its file despite surrounding space and line ends, in Lua and in host files', async () => {
+  const files = { 'take.lua': `\n\n${TAKE}`, 'app.py': 'S = """\n  local n = 1\n  return KEYS[n]\n"""\n' };
+  const { dap, app } = await attached(files);
+  await dap.breakAt('take.lua', 5);
+  await dap.breakAt('app.py', 3);
+  for (const [source, rest] of [
+    [`\r\n  ${TAKE.replaceAll('\n', '\r\n').trim()}`, 'breakpoint take.lua:5'],
+    ['local n = 1\n  return KEYS[n]', 'breakpoint app.py:3'],
+  ]) {
+    const reply = app.eval(source, 1, 'k', 1);
+    expect(await dap.rest()).toBe(rest);
+    await dap.ask('continue');
+    await reply;
+  }
+});
+
+test('a file that is edited during the session matches again', async () => {
+  const { dap, app } = await attached({ 'take.lua': TAKE });
+  await app.eval(TAKE, 1, 'k', 1);
+  writeFileSync(path.join(dap.folder, 'take.lua'), `local first = 1\n${TAKE}`);
+  await dap.breakAt('take.lua', 1);
+  app.eval(`local first = 1\n${TAKE}`, 1, 'k', 1).catch(() => {});
+  expect(await dap.rest()).toBe('breakpoint take.lua:1');
+});
+
+test('a script that matches no file is a virtual source, which takes breakpoints', async () => {
+  const { dap, app } = await attached({ 'take.lua': TAKE }, { scripts: ['other/**'] });
+  await dap.ask('pause');
+  const reply = app.eval(TAKE, 1, 'k', 1);
+  expect(await dap.rest()).toBe(`pause ${sha1(TAKE)}.lua:2`);
+  const [{ source }] = await dap.frames();
+  expect([source.path, (await dap.ask('source', source)).content]).toEqual([undefined, TAKE]);
+  expect(await dap.ask('setBreakpoints', { source, lines: [3] })).toMatchObject({ breakpoints: [{ verified: true }] });
+  expect(await dap.go('continue')).toBe(`breakpoint ${sha1(TAKE)}.lua:3`);
+  await dap.ask('continue');
+  expect(await reply).toBe(-1);
+});
+
+test('FCALL stops in its library', async () => {
+  const library = "#!lua name=lib\nredis.register_function('twice', function(_, args)\n  return args[1] * 2\nend)\n";
+  const { dap, app } = await attached({ 'lib.lua': library });
+  expect(await dap.breakAt('lib.lua', 2)).toMatchObject([{ line: 3 }]);
+  await app.function('LOAD', library);
+  const reply = app.fcall('twice', 0, 4);
+  expect(await dap.rest()).toBe('breakpoint lib.lua:3');
+  await dap.set(['Locals', 'args'], '[1]', '21');
+  await dap.ask('continue');
+  expect(await reply).toBe(42);
+});
+
+test('after steps back inside a transaction, other clients get one message and one element', async () => {
+  const source = "redis.call('PUBLISH', 'news', 'once')\nredis.call('RPUSH', 'jobs', 'job')\nreturn 'done'";
+  const { dap, app, connect } = await attached({ 'a.lua': source });
+  const [subscriber, worker] = [await connect(), await connect()];
+  const messages = [];
+  subscriber.on('message', (_, message) => messages.push(message));
+  await subscriber.subscribe('news');
+  const job = worker.blpop('jobs', 0);
+  await dap.breakAt('a.lua', 3);
+  const replies = app.multi().incr('n').eval(source, 0).incr('n').exec();
+  await dap.rest();
+  for (const movement of ['stepBack', 'continue', 'reverseContinue', 'continue']) await dap.go(movement);
+  await dap.ask('continue');
+  expect((await replies).map(([, reply]) => reply)).toEqual([1, 'done', 2]);
+  await subscriber.ping();
+  expect([messages, await job, await app.llen('jobs')]).toEqual([['once'], ['jobs', 'job'], 0]);
+});
+
+test('a port in use is named', async () => {
+  const { port } = await attached({});
+  const dap = await adapterIn({});
+  expect(await dap.refusal('attach', { port })).toBe(`cannot listen on 127.0.0.1:${port}: the port is in use`);
+  expect(await dap.refusal('attach')).toMatch(/needs "port"/);
+});
+
+test('the port is free and the process gone after a disconnect in the middle of a script', async () => {
+  const { dap, app, port } = await attached({}, { stopOnEntry: true });
+  const reply = app.eval('return 1', 0).catch((error) => error.message);
+  await dap.rest();
+  await dap.ask('disconnect');
+  expect([await isFree(port), await reply, await dap.exited]).toEqual([true, 'Connection is closed.', [0, null]]);
+});
+
+test('the same holds when the client just goes away', async () => {
+  const { dap, app, port } = await attached({});
+  app.eval("redis.log(0, 'started') while true do end", 0).catch(() => {});
+  await expect.poll(() => dap.console.at(-1), { timeout: 30_000 }).toMatch(/started/);
+  await dap.close();
+  expect([await isFree(port), await dap.exited]).toEqual([true, [0, null]]);
+});
