@@ -20,7 +20,7 @@ export interface ScriptObserver {
   loading?(source: Bytes): void;
   /** Before each `redis.call` or `redis.pcall` whose arguments are valid. */
   calling?(argv: Bytes[]): void;
-  /** After it, with the reply as the command gave it. */
+  /** After it, with the reply in the protocol that the script has set. */
   called?(argv: Bytes[], reply: Reply, line: number): void;
   /** `level` is that of `redis.log`, from 0 to 3, or `debug` for `redis.debug`. */
   logged?(level: number | 'debug', message: Bytes, line: number): void;

@@ -1,7 +1,7 @@
 import type { Bytes } from '../../core/bytes';
 import { acceptsCount, type Command, findCommand } from '../../core/catalog/catalog';
 import { formatDouble } from '../../core/double';
-import { errorReply, isError, type Reply } from '../../core/reply';
+import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
 import { currentLine, isNegative, LuaError, type LuaValue, spend } from '../lua/runtime';
 import type { ActiveRun } from './run';
 import { apiError } from './script-errors';
@@ -65,7 +65,7 @@ export function callCommand(run: ActiveRun, args: LuaValue[], raises: boolean): 
   const { observer } = connection.engine;
   observer?.calling?.(argv);
   const reply = dispatch(run, argv);
-  observer?.called?.(argv, reply, currentLine());
+  observer?.called?.(argv, connection.resp === 2 ? toResp2(reply) : reply, currentLine());
   const value = replyToLua(reply, connection.resp);
   if (!isError(reply)) return value;
   if (run.uncountedError) connection.engine.statistics.countError(run.uncountedError);

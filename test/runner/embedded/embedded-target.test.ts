@@ -80,3 +80,9 @@ test('kill stops a script, even one that wrote, and the keys stay', async () => 
   expect(isError(reply) && reply.text).toMatch(/killed by user.*user_script:2/);
   expect(await target.send(['GET', 'k'])).toBe('v');
 });
+
+test('a trace has each reply in the protocol that the script sees', async () => {
+  const source = "redis.call('ZINCRBY', 'z', 2, 'm') redis.setresp(3) redis.call('ZSCORE', 'z', 'm')";
+  const { calls } = await embedded().run(source, { trace: true });
+  expect(calls?.map(({ reply }) => reply)).toEqual(['2', { kind: 'double', text: '2' }]);
+});
