@@ -3,7 +3,7 @@ import { previewReply } from '../core/format-reply';
 import { formatWord } from '../core/quoting';
 import type { LogLine, TracedCall } from './target';
 
-const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'];
+export const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'];
 /** A trace line is for reading: a longer word, or more words, are cut. */
 const TRACED_WORD_BYTES = 200;
 const TRACED_WORDS = 40;

@@ -1,14 +1,13 @@
-import { toText } from '../../core/bytes';
 import { describeKey } from '../../core/display';
 import { formatReply } from '../../core/format-reply';
 import type { KeySnapshot } from '../../core/key-snapshot';
 import { formatCommand, formatWord, quote } from '../../core/quoting';
 import { locateLine } from '../../core/script/locations';
 import { placedMessage } from '../../core/user-error';
+import { formatLog } from '../../runner/format-trace';
 import type { Run } from '../running/run';
 import { destinationName } from '../targets/destination';
 import { changeVerb } from './changes-view';
-import { logLevelName } from './result-view';
 
 /** A key's rows with nothing cut, one a line. */
 export function snapshotText(snapshot: KeySnapshot, indent = ''): string {
@@ -29,7 +28,7 @@ export function resultText({ runnable, destination, request, result }: Run): str
     [`${runnable.title} on ${destinationName(destination)}`]: [formatReply(result.reply), ...result.notes],
     Keys: request.keys.map(quote),
     Arguments: request.args.map(quote),
-    Log: result.logs.map(({ level, message, line }) => at(line, `${logLevelName(level)}: ${toText(message)}`)),
+    Log: result.logs.map((log) => at(log.line, formatLog(log))),
     Commands: result.calls?.map(
       ({ argv, reply, line }) => `${at(line, formatCommand(argv))}\n  ${formatReply(reply, '  ')}`,
     ),

@@ -6,6 +6,7 @@ import { isError } from '../../core/reply';
 import { locateError, locateLine } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import type { Location } from '../../core/user-error';
+import { LOG_LEVELS } from '../../runner/format-trace';
 import type { LogLine, TracedCall } from '../../runner/target';
 import { button, type Content, element, type View } from '../panel/view';
 import type { Run } from '../running/run';
@@ -18,12 +19,6 @@ export const MAX_SHOWN_LINES = 500;
 /** A command and its reply share one table row. */
 const WORD_BYTES = 120;
 const COMMAND_WORDS = 30;
-
-const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'];
-
-export function logLevelName(level: LogLine['level']): string {
-  return level === 'debug' ? level : (LOG_LEVELS[level] ?? `${level}`);
-}
 
 /** A link whose action is `open`. It names the file only where that is not the script's own. */
 function link(location: Location, script?: Script): View {
@@ -62,7 +57,7 @@ function logsView(logs: LogLine[], script?: Script): Content {
   return table(logs, ({ level, message, line }) => [
     lineCell(script, line),
     element('td', [
-      element('span.tag', logLevelName(level)),
+      element('span.tag', level === 'debug' ? level : LOG_LEVELS[level]),
       element('span.value', toText(message.slice(0, MAX_SHOWN_BYTES)) + (message.length > MAX_SHOWN_BYTES ? '…' : '')),
     ]),
   ]);

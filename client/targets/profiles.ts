@@ -71,6 +71,8 @@ export class Profiles {
     await vscode.workspace.getConfiguration('redisLua').update('servers', value, scope === 'user');
     if (!previous) return;
     const key = secretKey(previous.address);
-    if (!this.read().profiles.some(({ address }) => secretKey(address) === key)) await this.secrets.delete(key);
+    // A workspace's entry for the same server does not keep a password that the user has removed.
+    const users = this.read().profiles.filter((other) => other.scope === 'user' || other.scope === scope);
+    if (!users.some(({ address }) => secretKey(address) === key)) await this.secrets.delete(key);
   }
 }

@@ -47,7 +47,9 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
     client = await connectRaw(redis.port);
     await client.send('AUTH', PASSWORD);
     const settings = { 'redisLua.timeoutMs': 100_000 };
-    code = await openVsCode({ files: FILES, settings, extensions: [await luaExtension(scratch)] });
+    const servers = [{ name: 'shared', url: redis.url, writes: 'allow' }];
+    const files = { ...FILES, '.vscode/settings.json': JSON.stringify({ 'redisLua.servers': servers }) };
+    code = await openVsCode({ files, settings, extensions: [await luaExtension(scratch)] });
   }, 240_000);
 
   afterAll(async () => {
@@ -218,12 +220,28 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
     await shows('.reply', 'Script killed');
   });
 
-  test('goes back to the embedded engine when the server is removed', async () => {
+  test("asks before a write on a workspace's server, whatever its settings say", async () => {
+    await code.command('Redis Lua: Select Target');
+    await code.pick(/shared$/);
+    await code.openFile('app.js');
+    await code.command('Redis Lua: Run Script');
+    await code.texts(selectors.dialog, `shared (${redis.url})`);
+    await code.press('Cancel');
+    expect(await client.send('EXISTS', 'hits')).toBe(':0\r\n');
+  });
+
+  test('forgets a removed server with its password, and goes back to the embedded engine', async () => {
+    await code.command('Redis Lua: Select Target');
+    await code.pick(/staging$/);
+    await code.texts(selectors.statusBar, 'Redis: staging');
     await code.command('Redis Lua: Remove Server');
     await code.pick('staging');
     await code.press('Remove');
     await code.texts(selectors.statusBar, 'Redis: Embedded engine');
     expect(readFileSync(code.settingsFile, 'utf8')).not.toContain('staging');
+    await code.command('Redis Lua: Test Connection');
+    await code.pick('shared');
+    await code.texts(selectors.notifications, 'needs a password');
   });
 
   test("reports in a Python string, and opens the rule's section", async () => {
