@@ -45,7 +45,7 @@ function remarks(reply: LuaReply): string[] {
 /** Markdown on the Lua value that a command returns. Without `words`, or where they do not tell, its plainest form. */
 export function describeReply(command: Command, words: Words | undefined, protocol: Protocol = 2): string {
   const exact = words && replyType(command, words);
-  const isGeneral = !exact || exact.kind === 'any';
+  const isGeneral = !exact || exact.kind === 'any' || (exact.kind === 'array' && exact.item.kind === 'any');
   const reply = luaReply(isGeneral ? simplestReplyType(command) : exact, protocol);
   const caveat = isGeneral && replyVaries(command) ? ['Optional arguments can change this.'] : [];
   return [`Returns \`${replyNotation(reply)}\`.`, ...remarks(reply), ...caveat].join(' ');

@@ -78,7 +78,7 @@ function searchReply(call: Call): ReplyType {
   return list(extras.length > 0 ? tuple(BULK, ...extras) : BULK, isUnlimited(call));
 }
 
-/** Commands, then their reply. A function is asked only when all of the options are known. */
+/** Commands, then their reply. A function stands for a reply that depends on the arguments. */
 const GROUPS: [names: string, reply: ReplyType | ((call: Call) => ReplyType)][] = [
   [
     `append arcount ardel ardelrange arinsert arlen armset arring arseek arset bitcount bitop bitpos copy dbsize decr
@@ -217,12 +217,15 @@ export function replyType(command: Command, words: Words, match?: ArgumentMatch)
   const reply = replyOf(command);
   if (typeof reply !== 'function') return reply;
   const { certain, options, values } = match ?? matchArguments(command, words);
-  if (!certain) return ANY;
-  return reply({
+  const asWritten = reply({
     has: (keyword) => options.has(keyword),
     value(name) {
       const at = values.findLastIndex((argument) => argument?.name === name);
       return at < 0 ? null : words[at];
     },
   });
+  if (certain) return asWritten;
+  // What is an array both with and without further options is one in any case.
+  const extremes = [asWritten, reply({ has: () => true, value: () => undefined })];
+  return extremes.every(({ kind, optional }) => !optional && /^(array|pairs|flat)$/.test(kind)) ? list(ANY) : ANY;
 }

@@ -87,14 +87,19 @@ export function enter(
   flow: Flow,
   closure: Closure,
   args: Values,
-  role: Pick<Frame, 'call' | 'exits' | 'replies'>,
+  { call, exits, replies }: Pick<Frame, 'call' | 'exits' | 'replies'>,
 ): void {
   const { node, captured, maker } = closure;
   const { parameters = [], upvalues = [] } = flow.bindings.functions.get(node) ?? {};
   const caller = flow.frame;
-  const varargs = { ...args, list: args.list.slice(parameters.length), source: undefined };
+  const varargs = {
+    list: args.list.slice(parameters.length),
+    rest: args.rest,
+    ragged: args.ragged,
+    mayBeEmpty: args.mayBeEmpty,
+  };
   const mark = flow.store.mark();
-  const frame: Frame = { node, running: true, caller, depth: caller.depth + 1, varargs, mark, ...role };
+  const frame: Frame = { node, running: true, caller, depth: caller.depth + 1, varargs, mark, call, exits, replies };
   // Once its maker has returned, the cells of a closure's upvalues may belong to another call.
   const displaced = (maker.running ? [] : [...upvalues]).map((variable) => {
     const cell = cellOf(flow, variable);
@@ -102,7 +107,7 @@ export function enter(
     cell.value = captured.get(variable) ?? (value.closure ? value : UNKNOWN);
     return [cell, value] as const;
   });
-  for (const [at, parameter] of parameters.entries()) declare(flow, parameter, valueAt(args, at));
+  for (let at = 0; at < parameters.length; at++) declare(flow, parameters[at], valueAt(args, at));
   const record = flow.functions.get(node);
   if (record && !flow.rehearsing) record.checked = true;
   flow.frame = frame;

@@ -100,7 +100,7 @@ export function callRedis(flow: Flow, call: Call, args: Values, api: string): Va
   const sure = args.ragged
     ? args.list.slice(0, args.list.findIndex(({ node }) => node === args.list.at(-1)?.node) + 1)
     : args.list;
-  const words = sure.map(placed).map(toWord);
+  const words = sure.map((operand) => toWord(placed(operand)));
   const rest = args.rest ? placed(args.rest) : sure.length < args.list.length ? { node, value: UNKNOWN } : undefined;
   for (const word of words) if (word.value.attempt || word.value.tables) operate(flow, word, 'argument', false);
 

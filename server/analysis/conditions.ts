@@ -22,13 +22,14 @@ export function test(flow: Flow, node: Expression, whole: Expression, isConditio
   else if (!isTest(node)) {
     const operand = evaluate(flow, node);
     if (isCondition && isRecording(flow)) flow.uses.condition.push({ node, value: operand.value, whole });
-    return { operand, ...open(flow, truthOutcome(operand)) };
+    const { yes, no } = open(flow, truthOutcome(operand));
+    return { operand, yes, no };
   } else {
     const outcome =
       node.type === 'UnaryExpression'
         ? negate(test(flow, node.argument, whole, true))
         : open(flow, compare(flow, node as BinaryExpression, whole));
-    tested = { operand: { node, value: outcomeValue(outcome) }, ...outcome };
+    tested = { operand: { node, value: outcomeValue(outcome) }, yes: outcome.yes, no: outcome.no };
   }
   note(flow, node, tested.operand.value);
   return tested;
@@ -40,7 +41,8 @@ function open(flow: Flow, outcome: Outcome): Outcome {
 }
 
 function compare(flow: Flow, node: BinaryExpression, whole: Expression): Outcome {
-  const [left, right] = [evaluate(flow, node.left), evaluate(flow, node.right)];
+  const left = evaluate(flow, node.left);
+  const right = evaluate(flow, node.right);
   if (isRecording(flow)) flow.uses.comparison.push({ node, left, right, whole });
   if (node.operator !== '==' && node.operator !== '~=') {
     operate(flow, left, 'ordering');

@@ -57,7 +57,8 @@ function evaluatePlain(flow: Flow, node: Expression): Operand {
     case 'UnaryExpression':
       return { node, value: (node.operator === '#' ? length : negative)(flow, evaluate(flow, node.argument)) };
     case 'BinaryExpression': {
-      const [left, right] = [evaluate(flow, node.left), evaluate(flow, node.right)];
+      const left = evaluate(flow, node.left);
+      const right = evaluate(flow, node.right);
       return { node, value: (node.operator === '..' ? concatenate : arithmetic)(flow, node, left, right) };
     }
     default:
@@ -86,7 +87,7 @@ export function evaluateList(flow: Flow, nodes: Expression[], wantsAll = true): 
     const first = valueAt(values, 0);
     note(flow, node, first);
     const isLast = list.length === nodes.length - 1;
-    if (isLast && !node.truncated) return { ...values, list: [...list, ...values.list] };
+    if (isLast && !node.truncated) return list.length === 0 ? values : { ...values, list: list.concat(values.list) };
     const losesValues = values.source === 'unpack' && (values.rest !== undefined || values.list.length > 1);
     if (losesValues && !isLast && wantsAll && flow.bytes[node.range[1]] !== ')' && isRecording(flow)) {
       flow.uses.truncatedUnpack.push(node);

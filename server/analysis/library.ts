@@ -163,10 +163,10 @@ const wrapReply: Model = (flow, _node, args, api) => {
   return isOnly(valueAt(args, 0), FALSY) ? UNKNOWN : tableValue(table);
 };
 
-const encode: Model = (flow, _node, { list: [operand] }) => {
+const encode: Model = (flow, _node, { list: [operand] }, api) => {
   if (operand?.value.attempt) operand.value.attempt.checked = true;
   if (operand && isRecording(flow))
-    flow.uses.encoded.push({ node: operand.node, contents: contentsOf(flow, operand.value) });
+    flow.uses.encoded.push({ node: operand.node, api, contents: contentsOf(flow, operand.value) });
   return undefined;
 };
 
@@ -196,7 +196,6 @@ const setProtocol: Model = (flow, _node, args) => {
 function modelOf(api: string): Model | undefined {
   models ??= new Map(
     Object.entries({
-      'redis.call redis.pcall': callRedis,
       'redis.setresp': setProtocol,
       'redis.register_function': register,
       'redis.error_reply redis.status_reply': wrapReply,
@@ -248,6 +247,7 @@ const VARIABLE_RESULTS =
   /^(select|string\.(find|match|byte)|(struct|cmsgpack)\.unpack.*|coroutine\..*|load(string)?|assert)$/;
 
 export function callApi(flow: Flow, node: Call, api: string, args: Values): Values {
+  if (api === 'redis.call' || api === 'redis.pcall') return single(node, callRedis(flow, node, args, api));
   const { list } = args;
   if (NEEDS_ITS_ARGUMENTS.test(api)) {
     // Later arguments of the string functions are mostly optional.

@@ -78,12 +78,14 @@ export function negate({ yes, no }: Outcome): Outcome {
 }
 
 export function both(first?: Narrowing, second?: Narrowing): Narrowing | undefined {
-  return first && second && [...first, ...second];
+  if (!first || !second) return undefined;
+  return first.length === 0 ? second : second.length === 0 ? first : first.concat(second);
 }
 
 /** What holds when one or the other does. */
 export function either(first?: Narrowing, second?: Narrowing): Narrowing | undefined {
   if (!first || !second) return first ?? second;
+  if (first.length === 0 || second.length === 0) return [];
   const others = new Map(second);
   return [...new Map(first)].flatMap(([cell, value]) => {
     const other = others.get(cell);
@@ -105,6 +107,7 @@ function holds(left: Bytes | number, operator: Comparer, right: Bytes | number):
 /** What comparing a length, a count or a counter with `other` tells. */
 function measureOutcome({ value, cell }: Operand, operator: Comparer, other: Value): Required<Outcome> {
   const outcome: Required<Outcome> = { yes: [], no: [] };
+  if (!value.measure && value.reaches === undefined) return outcome;
   const limit = constantOf(other);
   const sideWithout = (sample: Bytes | number): Narrowing =>
     holds(sample, operator, limit ?? 1) ? outcome.no : outcome.yes;

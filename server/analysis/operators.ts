@@ -34,8 +34,10 @@ export function arithmetic(flow: Flow, node: BinaryExpression, left: Operand, ri
   operate(flow, left, 'arithmetic');
   operate(flow, right, 'arithmetic');
   const { operator } = node;
-  const [a, b] = [left.value, right.value];
-  const [x, y] = [numberConstant(a), numberConstant(b)];
+  const a = left.value;
+  const b = right.value;
+  const x = numberConstant(a);
+  const y = numberConstant(b);
   const calculate = ARITHMETIC[operator];
   if (x !== undefined && y !== undefined) return constant(calculate(x, y));
   const [from, to] = [x ?? a.reaches, y ?? b.reaches];

@@ -73,7 +73,8 @@ function runAssignment(flow: Flow, node: LocalStatement | AssignmentStatement): 
     flow.uses.lostAttempt.push({ node, attempt, how: 'paired' });
     attempt.checked = true;
   }
-  for (const [at, target] of variables.entries()) {
+  for (let at = 0; at < variables.length; at++) {
+    const target = variables[at];
     const value = valueAt(values, at);
     const variable = target.type === 'Identifier' ? flow.bindings.variableOf.get(target) : undefined;
     if (node.type === 'LocalStatement') declare(flow, variable as Variable, value);

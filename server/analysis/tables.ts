@@ -49,6 +49,7 @@ export function newTable(epoch: number, source?: Table['source']): Table {
     filled: newFact(shape?.kind !== 'list' || shape.filled),
     bounded: newFact(shape?.kind !== 'list' || !shape.unbounded),
     keyed: newCell(NEVER),
+    hasOwnNames: false,
     epoch,
   };
 }
@@ -174,6 +175,7 @@ export function append(flow: Flow, table: Table, value: Value): void {
 export function writeField(flow: Flow, table: Table, key: Operand, value: Value): void {
   const name = constantOf(key.value);
   const { node } = key;
+  if (key.value.kinds & STRING && !isUsually(key.value, NUMBER)) table.hasOwnNames = true;
   if (name !== undefined) flow.store.set(fieldCell(flow, table, name, node), value);
   else if (node.type === 'BinaryExpression' && /^#[\w.]+\s*\+\s*1$/.test(textOf(flow, node)))
     append(flow, table, value);

@@ -105,7 +105,8 @@ export interface Uses {
   operation: OperationUse[];
   index: IndexUse[];
   result: ResultUse[];
-  encoded: { node: Expression; contents: Contents[] }[];
+  /** What `cjson.encode` and `table.concat` turn into text. */
+  encoded: { node: Expression; api: string; contents: Contents[] }[];
   pairs: { node: Expression; table: Operand }[];
   unboundedUnpack: Operand[];
   truncatedUnpack: Expression[];

@@ -51,6 +51,8 @@ export interface Table {
   bounded: Fact;
   /** On some path it got a string key that is not known. */
   keyed: Cell;
+  /** Somewhere, the script stores something in it under a key that may be a string. */
+  hasOwnNames: boolean;
   epoch: number;
 }
 

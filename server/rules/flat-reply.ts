@@ -7,16 +7,16 @@ export const flatReply: Rule = {
   severity: 'warning',
   summary: 'An array reply, such as that of HGETALL or WITHSCORES, indexed as a map.',
   check(context) {
-    const { uses, report, bindings } = context;
+    const { uses, report } = context;
     const misread = faultsIn(uses.index, ({ base, key }) => {
       const shape = replyShape(base.value);
       const name = constantOf(key.value);
-      const isOwnField = name === 'err' || name === 'ok' || bindings.assignedFields.has(name as string);
+      const isErrorCheck = name === 'err' || name === 'ok';
       if (
         !shape ||
         !isUsually(key.value, STRING) ||
-        isOwnField ||
-        base.value.tables?.some(({ named }) => named.value.kinds)
+        isErrorCheck ||
+        base.value.tables?.some(({ hasOwnNames }) => hasOwnNames)
       )
         return false;
       return shape.kind !== 'wrapper' || (shape.field === 'map' && name !== 'map');

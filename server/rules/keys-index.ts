@@ -21,12 +21,12 @@ export const keysIndex: Rule = {
   },
 };
 
-function checkIndex({ report, show, text, bindings }: RuleContext, { node, base, key }: IndexUse, table: Table): void {
+function checkIndex({ report, show, text }: RuleContext, { node, base, key }: IndexUse, table: Table): void {
   const name = text(base.node);
   const index = numberConstant(key.value) ?? key.value.reaches;
   if (isUsually(key.value, STRING)) {
     const word = constantOf(key.value) as string | undefined;
-    if (table.named.value.kinds !== 0 || (word !== undefined && bindings.assignedFields.has(word))) return;
+    if (table.hasOwnNames) return;
     const isNumber = key.node.type === 'StringLiteral' && /^[1-9]\d*$/.test(word ?? '');
     const fixes = [isNumber && replace(key.node, word as string, `Change to ${word}`, true)];
     report(node, `${show(node)} is always nil: ${show(base.node)} is indexed by numbers from 1, not by strings.`, {

@@ -9,8 +9,18 @@ export const nilReply: Rule = {
   severity: 'warning',
   summary: 'A missing value compared with nil, when it arrives as false.',
   check(context) {
+    const comparedWithFalse = new Set(
+      context.uses.comparison.map(
+        (use) =>
+          sidesWhere(
+            use,
+            (a, b) => (a.value.kinds & FALSE) !== 0 && b.node.type === 'BooleanLiteral' && b.value.kinds === FALSE,
+          )?.[0].value.origin,
+      ),
+    );
     for (const { use, fault, always } of faultsIn(context.uses.comparison, (use) => comparedSides(context, use))) {
       const [reply, other] = fault;
+      if (comparedWithFalse.has(reply.value.origin)) continue;
       const [given, tested] = reply.value.kinds & FALSE ? ['false', 'nil'] : ['nil', 'false'];
       const fixes = [
         context.text(other.node) === tested && replace(other.node, given, `Compare with ${given}`, always),

@@ -18,6 +18,14 @@ export const statusReply: Rule = {
       return alsoReadsOk ? undefined : [status, other].filter(({ value }) => isStatus(value));
     };
     for (const { fault, always } of faultsIn(context.uses.comparison, compared)) reportStatus(context, fault, always);
+    for (const { node, api, contents } of context.uses.encoded) {
+      const item = api === 'table.concat' && contents[0].entries.find((entry) => isStatus(entry.contents.value));
+      if (item)
+        context.report(
+          node,
+          `This holds a table from ${commandOf(item.contents.value)}, which cannot be joined. Store its \`.ok\`.`,
+        );
+    }
     const misused = faultsIn(
       context.uses.operation,
       ({ value, operation }) => isStatus(value) && NEEDS_TEXT.test(operation),

@@ -36,6 +36,7 @@ export const undeclaredKey: Rule = {
 
 function keysOf({ command, words, rest, match }: CommandUse): Word[] {
   if (!command || !match || command.forbiddenInScripts) return [];
+  if (command.keySpecs.length === 0) return [];
   const all: Word[] = rest ? [...words, rest] : words;
   const texts = all.map(({ text }) => text);
   // The keys of STREAMS are the first half of what follows, which an open list leaves in doubt.

@@ -18,12 +18,13 @@ export const undefinedGlobal: Rule = {
   check(context) {
     if (isIncomplete(context)) return;
     const { bindings, report, isHole } = context;
-    // A name that the script assigns is reported there, as a global write.
-    const assigned = new Set(bindings.globals.filter(({ assignment }) => assignment).map(({ node }) => node.name));
+    // Once the script assigns a name, the mistake is that global write.
+    const assigned = new Set<string>();
     const locals = new Set(bindings.variables.map(({ name }) => name));
     let suggestions = 0;
-    for (const { node } of bindings.globals) {
+    for (const { node, assignment } of bindings.globals) {
       const { name } = node;
+      if (assignment) assigned.add(name);
       if (API.has(name) || MISSING_GLOBALS.has(name) || assigned.has(name) || isHole(node)) continue;
       const problem = `\`${name}\` is not defined, and Redis raises an error on reading it.`;
       if (locals.has(name)) {
