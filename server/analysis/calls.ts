@@ -40,7 +40,21 @@ export function makeClosure(flow: Flow, node: FunctionDeclaration): Value {
   return newValue({ kinds: FUNCTION, closure });
 }
 
-export function evaluateCall(flow: Flow, node: Call): Values {
+/** Whether the value may lead to a variable or table of the script's own, which a call could then change. */
+function leadsToState(flow: Flow, { tables, closure }: Value): boolean {
+  if (!closure) return tables?.some(({ source }) => !source) ?? false;
+  if (closure.leadsToState === undefined) {
+    closure.leadsToState = true;
+    const isConstant = closure.captured.size >= (flow.bindings.functions.get(closure.node)?.upvalues.size ?? 0);
+    closure.leadsToState =
+      !isConstant ||
+      [...closure.captured.values()].some((value) => value.closure !== closure && leadsToState(flow, value));
+  }
+  return closure.leadsToState;
+}
+
+/** `isStatement`: its results are not wanted. */
+export function evaluateCall(flow: Flow, node: Call, isStatement = false): Values {
   const { base } = node;
   const nodes = callArguments(node);
   if (base.type === 'MemberExpression' && base.indexer === ':') {
@@ -55,7 +69,16 @@ export function evaluateCall(flow: Flow, node: Call): Values {
     return callValue(flow, node, method, { ...args, list: [self, ...args.list] });
   }
   const callee = evaluate(flow, base).value;
-  if (callee.api !== 'assert' || nodes.length === 0) return callValue(flow, node, callee, evaluateList(flow, nodes));
+  if (callee.api !== 'assert' || nodes.length === 0) {
+    const args = evaluateList(flow, nodes);
+    // A rehearsal looks only for what a loop changes.
+    const isIdle =
+      isStatement &&
+      flow.rehearsing &&
+      (callee.api === 'redis.call' ||
+        (callee.closure && !leadsToState(flow, callee) && !args.list.some(({ value }) => leadsToState(flow, value))));
+    return isIdle ? { list: [] } : callValue(flow, node, callee, args);
+  }
   const { operand, yes } = test(flow, nodes[0], nodes[0], true);
   const mark = flow.store.mark();
   evaluateList(flow, nodes.slice(1));

@@ -28,7 +28,7 @@ function run(flow: Flow, node: Statement): void {
       runAssignment(flow, node);
       break;
     case 'CallStatement': {
-      const { attempt } = valueAt(evaluateCall(flow, node.expression), 0);
+      const { attempt } = valueAt(evaluateCall(flow, node.expression, true), 0);
       if (attempt && !attempt.checked && isRecording(flow)) {
         flow.uses.lostAttempt.push({ node: node.expression, attempt, how: 'dropped' });
       }

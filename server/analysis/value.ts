@@ -61,6 +61,8 @@ export interface Closure {
   captured: Map<Variable, Value>;
   /** The call of the function that made it. */
   maker: { running: boolean };
+  /** Whether calling it can change something of the script's own, once that has been worked out. */
+  leadsToState?: boolean;
 }
 
 /** One run of `redis.pcall`, whose result may be an error table in place of the reply. */
