@@ -15,7 +15,7 @@ export interface ArgumentProblem {
 }
 
 /** Commands that Redis parses in ways that their documented syntax does not show. */
-const LOOSE_SYNTAX = /^(v[a-z]+|cluster\|.*|migrate|argrep|lolwut|pfdebug|trimslots)$/;
+const LOOSE_SYNTAX = /^(v[a-z]+|cluster\|.*|migrate|ar[a-z]+|lolwut|pfdebug|trimslots)$/;
 const EXPIRY_SETTERS = /^(set|setex|psetex|getex|msetex)$/;
 
 export function commandLabel({ name }: Pick<Command, 'name'>): string {

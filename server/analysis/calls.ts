@@ -5,6 +5,7 @@ import type { Variable } from './bind';
 import { test } from './conditions';
 import { evaluate, evaluateList, readIndex, valueAt } from './expressions';
 import { cellOf, declare, type Flow, type Frame, note, readCell, unknownValues } from './flow';
+import { join } from './join';
 import { callApi } from './library';
 import { runBlock } from './statements';
 import { provenBy } from './store';
@@ -12,7 +13,6 @@ import { release } from './tables';
 import {
   type Closure,
   FUNCTION,
-  join,
   newValue,
   type Operand,
   proving,
@@ -45,7 +45,9 @@ function leadsToState(flow: Flow, { tables, closure }: Value): boolean {
   if (!closure) return tables?.some(({ source }) => !source) ?? false;
   if (closure.leadsToState === undefined) {
     closure.leadsToState = true;
-    const isConstant = closure.captured.size >= (flow.bindings.functions.get(closure.node)?.upvalues.size ?? 0);
+    const isConstant = [...(flow.bindings.functions.get(closure.node)?.upvalues ?? [])].every(
+      ({ writes }) => writes.length === 0,
+    );
     closure.leadsToState =
       !isConstant ||
       [...closure.captured.values()].some((value) => value.closure !== closure && leadsToState(flow, value));

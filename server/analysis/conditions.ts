@@ -1,8 +1,9 @@
 import type { BinaryExpression, Expression, LogicalExpression } from 'luaparse';
 import { evaluate } from './expressions';
 import { type Flow, isRecording, note, operate } from './flow';
+import { join } from './join';
 import { both, comparisonOutcome, either, negate, type Outcome, outcomeValue, truthOutcome } from './narrowing';
-import { FALSY, factsIfTrue, join, type Operand, proving, restrict, TRUTHY } from './value';
+import { FALSY, factsIfTrue, type Operand, proving, restrict, TRUTHY } from './value';
 
 const COMPARERS = new Set(['==', '~=', '<', '<=', '>', '>=']);
 

@@ -3,6 +3,7 @@ import { isCall } from '../../core/lua/syntax-tree';
 import { evaluateCall, makeClosure } from './calls';
 import { isTest, test } from './conditions';
 import { cellOf, type Flow, isRecording, note, operate, readCell } from './flow';
+import { join } from './join';
 import { readApi } from './library';
 import { arithmetic, concatenate, length, negative } from './operators';
 import { newTable, readField, tableValue, writeField } from './tables';
@@ -12,7 +13,6 @@ import {
   constantOf,
   FALSE,
   isUsually,
-  join,
   NIL_VALUE,
   newCell,
   newValue,

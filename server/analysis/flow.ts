@@ -2,13 +2,13 @@ import type { Expression, FunctionDeclaration, Node } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
 import type { Call } from '../../core/lua/syntax-tree';
 import type { Bindings, FunctionNode, Variable } from './bind';
+import { join } from './join';
 import type { Changes, Store } from './store';
 import type { Phase, Uses } from './uses';
 import {
   type Cell,
   type Closure,
   type Fact,
-  join,
   newCell,
   type Operand,
   settle,

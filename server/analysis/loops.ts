@@ -3,13 +3,13 @@ import type { Variable } from './bind';
 import { test } from './conditions';
 import { evaluate, evaluateList, valueAt } from './expressions';
 import { declare, type Flow, operate } from './flow';
+import { join } from './join';
 import type { Narrowing } from './narrowing';
 import { runBlock } from './statements';
 import type { Changes } from './store';
 import {
   FALSY,
   isOnly,
-  join,
   NO,
   NUMBER,
   newValue,

@@ -1,5 +1,6 @@
 import type { BinaryExpression } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
+import { join } from './join';
 import {
   type Cell,
   constantOf,
@@ -10,7 +11,6 @@ import {
   factsIfTrue,
   isKnown,
   isOnly,
-  join,
   NIL,
   NUMBER,
   newValue,

@@ -1,17 +1,5 @@
-import {
-  type Cell,
-  FALSY,
-  type Fact,
-  isOnly,
-  isProven,
-  join,
-  NEVER,
-  NO,
-  proving,
-  settle,
-  type Value,
-  YES,
-} from './value';
+import { join } from './join';
+import { type Cell, FALSY, type Fact, isOnly, isProven, NEVER, NO, proving, settle, type Value, YES } from './value';
 
 /** The cells that a path wrote, and their last values. */
 export type Changes = Map<Cell, Value>;

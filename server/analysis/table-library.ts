@@ -2,12 +2,12 @@ import type { Expression } from 'luaparse';
 import type { Call } from '../../core/lua/syntax-tree';
 import { partOfUnknown, valueAt } from './expressions';
 import { type Flow, isRecording } from './flow';
+import { join } from './join';
 import { anyItem, append, isInput, readField, release } from './tables';
 import {
   constant,
   FUNCTION,
   isProven,
-  join,
   NIL,
   NIL_VALUE,
   NUMBER,

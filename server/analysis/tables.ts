@@ -2,6 +2,7 @@ import type { Node } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
 import type { LuaReply } from '../../core/catalog/lua-reply';
 import { type Flow, readCell, textOf } from './flow';
+import { join } from './join';
 import type { Contents } from './uses';
 import {
   ANY,
@@ -11,7 +12,6 @@ import {
   type Fact,
   isOnly,
   isUsually,
-  join,
   NEVER,
   NIL,
   NIL_VALUE,

@@ -21,7 +21,7 @@ export const integerTruthiness: Rule = {
       const fixes = [!use.fallback && compareInstead(context, use, ['_ ~= 0', '_ == 0'], certain)];
       report(
         use.node,
-        `${command} gives a number, and in Lua every number is true, even 0. Compare it, as in \`== 0\`.`,
+        `${command} gives a number, and in Lua every number is true, even 0. Write \`~= 0\` for yes, or \`== 0\` for no.`,
         { fixes },
       );
     }

@@ -29,7 +29,9 @@ export const undeclaredKey: Rule = {
     for (const keys of byOrigin.values()) {
       const { kind } = keys[0].value.origin as Origin;
       const message = `This key ${SOURCES[kind as keyof typeof SOURCES]}, so a cluster cannot route the script by it. Pass it in ${context.isLibrary ? 'the keys' : 'KEYS'}.`;
-      context.report(keys[0].node, message, { fixes: [canAdd && kind === 'literal' && moveToKeys(keys, next)] });
+      context.report(keys[0].node, message, {
+        fixes: [canAdd && kind === 'literal' && keys[0].text !== undefined && moveToKeys(keys, next)],
+      });
     }
   },
 };
