@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { DEBUG_COMMAND, RUN_COMMAND } from '../server/protocol';
 import { debugScript, registerDebugger } from './debug/debugging';
 import { trackEditors } from './documents';
 import { offerMetaFile, registerMetaFile } from './language/meta-file';
@@ -10,6 +11,8 @@ import type { ScriptArgument } from './scripts/choose';
 import { findScriptBySha } from './scripts/find';
 import { addServer, editServer, removeServer, selectTarget, testServer } from './targets/server-commands';
 import { showStatusBar } from './targets/status-bar';
+import { pickCase, saveAsCase } from './testing/case-commands';
+import { watchCaseFiles } from './testing/tests';
 import { openKey, resetEngine, runCommand } from './views/keyspace-commands';
 import { showKeyspaceView } from './views/keyspace-view';
 import { showScriptsView } from './views/scripts-view';
@@ -23,6 +26,9 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   debugScript,
   debugWithInputs: (workbench, argument: ScriptArgument) => debugScript(workbench, argument, { changeInputs: true }),
   runAgain,
+  runCase: (_, argument: ScriptArgument) => pickCase(argument, RUN_COMMAND),
+  debugCase: (_, argument: ScriptArgument) => pickCase(argument, DEBUG_COMMAND),
+  saveAsCase,
   runBySha,
   callFunction,
   loadScript,
@@ -52,6 +58,7 @@ const FEATURES: ((workbench: Workbench) => vscode.Disposable)[] = [
   showKeyspaceView,
   showScriptsView,
   offerMetaFile,
+  watchCaseFiles,
   registerDebugger,
   ({ language }) => language.watchDocuments(),
 ];

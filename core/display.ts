@@ -26,6 +26,11 @@ export function showWord(bytes: Bytes, limit?: number): string {
   return showBytes(bytes, limit).replace(/^"([^\s\\']+)"$/, '$1');
 }
 
+/** Names and replies are users' text, and must not steer a terminal. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
+
 export function showDuration(ms: number): string {
   const units: [name: string, size: number][] = [
     ['d', 86_400_000],

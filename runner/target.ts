@@ -6,6 +6,10 @@ import type { Location } from '../core/user-error';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
 
+/** What a run may have read and still be saved as a case, which people read and keep in version control. */
+export const MAX_SAVED_KEYS = 1000;
+export const MAX_SAVED_BYTES = 256 * 1024;
+
 /** A command to run before a script, and where the user wrote it. */
 export interface SetupCommand {
   argv: Bytes[];
@@ -37,6 +41,8 @@ export interface RunRequest {
   timeoutMs?: number;
   /** Asks for `calls` and `changes`, where the target can know them. */
   trace?: boolean;
+  /** With `trace`, also asks for `start`. */
+  saveable?: boolean;
   /** The server that the project writes for. Only the engine heeds it. */
   flavor?: 'redis' | 'valkey';
 }
@@ -61,6 +67,8 @@ export interface RunResult {
   logs: LogLine[];
   calls?: TracedCall[];
   changes?: KeyChange[];
+  /** What the run began with. `setup` rebuilds the keys that it read, and is missing where they are too much. */
+  start?: { now: number; db: number; setup?: Bytes[][] };
   /** What else the user should know, such as that earlier writes stay, or that a long trace was cut. */
   notes: string[];
 }

@@ -2,6 +2,11 @@
 
 export const RUN_COMMAND = 'redisLua.runScript';
 export const DEBUG_COMMAND = 'redisLua.debugScript';
+/** These ask which case is meant. */
+export const RUN_CASE_COMMAND = 'redisLua.runCase';
+export const DEBUG_CASE_COMMAND = 'redisLua.debugCase';
+
+export const CASE_FILE_GLOB = '**/*.test.{yaml,yml}';
 
 /** The one argument of a lens's command. */
 export interface ScriptReference {

@@ -1,5 +1,7 @@
 import {
+  type CompletionItem,
   type Connection,
+  type Hover,
   InlayHintKind,
   type Location,
   LSPErrorCodes,
@@ -10,12 +12,15 @@ import {
 } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { sha1 } from '../core/bytes';
+import { isCaseFile } from '../core/cases/case-files';
 import { isComplete, isHostFile } from '../core/hosts/hosts';
 import { findScripts } from '../core/project/find-scripts';
 import { locateRange, sourceOf, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import { inferSignature } from '../core/script/signature';
 import { isUserError } from '../core/user-error';
+import { completeCaseFile, hoverInCaseFile } from './cases/case-completion';
+import { withCaseLenses } from './cases/case-lenses';
 import { toWorkspaceEdit } from './code-actions';
 import { type Cursor, cursorIn, tokenAt } from './editing/view';
 import { complete, resolveCompletion } from './features/completion';
@@ -46,9 +51,12 @@ export function answerRequests(
 ): void {
   function atCursor<Params extends TextDocumentPositionParams, Result>(
     answer: (cursor: Cursor, params: Params) => Result | undefined,
+    inCaseFile?: (file: string, params: Params) => Result | null,
   ): (params: Params) => Result | null {
     return (params) => {
       const document = documents.get(params.textDocument.uri);
+      const file = document && workspace.fileOf(document);
+      if (inCaseFile && file && isCaseFile(file, workspace.read)) return inCaseFile(file, params);
       const cursor = document && workspace.cursorAt(document, params.position);
       return (cursor && answer(cursor, params)) ?? null;
     };
@@ -75,24 +83,30 @@ export function answerRequests(
   }
 
   connection.onCompletion(
-    atCursor((cursor, { context }) => {
-      const isTriggered = context?.triggerCharacter !== undefined;
-      const { items, range: replaced } = complete(cursor, { withSnippets: takesSnippets(), isTriggered });
-      const range = workspace.toRange(cursor.script, replaced);
-      return items.map(({ insertText, ...item }) => ({
-        ...item,
-        textEdit: { range, newText: insertText ?? item.label },
-      }));
-    }),
+    atCursor(
+      (cursor, { context }) => {
+        const isTriggered = context?.triggerCharacter !== undefined;
+        const { items, range: replaced } = complete(cursor, { withSnippets: takesSnippets(), isTriggered });
+        const range = workspace.toRange(cursor.script, replaced);
+        return items.map(({ insertText, ...item }) => ({
+          ...item,
+          textEdit: { range, newText: insertText ?? item.label },
+        }));
+      },
+      (file, { position }): CompletionItem[] => completeCaseFile(file, workspace.read, position),
+    ),
   );
   connection.onCompletionResolve(resolveCompletion);
   connection.onSignatureHelp(atCursor(signatureHelp));
 
   connection.onHover(
-    atCursor((cursor) => {
-      const found = hover(cursor);
-      return found && { contents: found.contents, range: workspace.toRange(cursor.script, found.range) };
-    }),
+    atCursor(
+      (cursor) => {
+        const found = hover(cursor);
+        return found && { contents: found.contents, range: workspace.toRange(cursor.script, found.range) };
+      },
+      (file, { position }): Hover | null => hoverInCaseFile(workspace.read(file) ?? '', position),
+    ),
   );
 
   connection.onDefinition(({ textDocument: { uri }, position }) => {
@@ -149,7 +163,13 @@ export function answerRequests(
 
   connection.onCodeLens(({ textDocument: { uri } }) =>
     inEachScript(uri, (script, file) =>
-      script.file === file ? lensesOf(script, uri, (range) => workspace.toRange(script, range)) : [],
+      script.file === file
+        ? withCaseLenses(
+            lensesOf(script, uri, (range) => workspace.toRange(script, range)),
+            file,
+            workspace.read,
+          )
+        : [],
     ),
   );
 

@@ -3,6 +3,7 @@ import type { Position, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { toBytes } from '../core/bytes';
+import { isCaseFile } from '../core/cases/case-files';
 import { findHostScripts, isHostFile } from '../core/hosts/hosts';
 import { isRedisLua, mentionsRedis } from '../core/project/detect';
 import { defaultProject, findProject, type Project } from '../core/project/project';
@@ -13,6 +14,7 @@ import { sourceLines, sourceOf } from '../core/script/locations';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile, MAX_SOURCE_BYTES, type ReadText } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
+import { caseProblems } from './cases/case-problems';
 import { type Cursor, cursorIn } from './editing/view';
 
 /** Each keystroke in a fragment checks it within this many of its users at most. `redis-lua lint` checks all. */
@@ -122,6 +124,8 @@ export class Workspace {
       } else if (!isOnDisk) {
         const script = scriptFromBytes(toBytes(text), file);
         contents.scripts = isRedisLua(script.bytes) ? [script] : [];
+      } else if (isCaseFile(file, this.read)) {
+        contents.failures = caseProblems(file, this.read);
       } else if (this.isLua(file)) {
         const users = this.usersOf(file);
         const failure = this.survey.failureOf(file);

@@ -1,3 +1,4 @@
+import { printable } from '../../core/display';
 import { type Location, placedMessage } from '../../core/user-error';
 import type { CaseResult } from '../../runner/cases/result';
 import { reportedPath } from './report-files';
@@ -7,11 +8,6 @@ const COLUMN_WIDTH = 48;
 /** Of a long reply, this many lines are shown, from a little before the first difference. */
 const MAX_COMPARED_LINES = 40;
 const LEAD_LINES = 5;
-
-/** Names and replies are users' text, and must not steer the terminal. */
-export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
-}
 
 export function placed(text: string, location: Location | undefined): string {
   return printable(placedMessage(text, location && { ...location, file: reportedPath(location.file) }));

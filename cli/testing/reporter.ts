@@ -1,6 +1,7 @@
 import type { Case, CaseFile } from '../../core/cases/case';
+import { printable } from '../../core/display';
 import type { CaseResult, CaseStatus } from '../../runner/cases/result';
-import { explain, placed, printable } from './explain';
+import { explain, placed } from './explain';
 import { reportedPath } from './report-files';
 
 const LABELS = { passed: 'PASS', failed: 'FAIL', error: 'ERROR', skipped: 'SKIP', unchecked: 'NOT CHECKED' };

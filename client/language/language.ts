@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import {
+  CASE_FILE_GLOB,
   DOCUMENT_STATUS_NOTIFICATION,
   type DocumentStatus,
   HOST_LANGUAGE_IDS,
@@ -51,7 +52,11 @@ export class Language {
   private consider(document: vscode.TextDocument, range?: vscode.Range): void {
     const { languageId } = document;
     if (this.starting) return;
-    if (languageId === 'lua' || (HOST_LANGUAGE_IDS.includes(languageId) && SCRIPT_HINT.test(document.getText(range)))) {
+    if (
+      languageId === 'lua' ||
+      vscode.languages.match({ pattern: CASE_FILE_GLOB }, document) > 0 ||
+      (HOST_LANGUAGE_IDS.includes(languageId) && SCRIPT_HINT.test(document.getText(range)))
+    ) {
       reportErrors(() => this.client());
     }
   }

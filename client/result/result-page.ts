@@ -24,7 +24,14 @@ const BUTTONS: ResultButton[] = [
   {
     label: 'Debug',
     applies: ({ runnable }) => runnable.callee.script !== undefined,
-    press: async ({ runnable }) => command('redisLua.debugScript', referenceTo(await refresh(runnable))),
+    press: async ({ runnable, savedCase }) =>
+      command('redisLua.debugScript', savedCase ?? referenceTo(await refresh(runnable))),
+  },
+  {
+    label: 'Save as Case',
+    applies: ({ request, result, savedCase }) =>
+      !savedCase && !!result.start && /\.lua$/i.test(request.callee.script?.file ?? ''),
+    press: () => command('redisLua.saveAsCase'),
   },
   { label: 'Copy Reply', press: ({ result }) => vscode.env.clipboard.writeText(formatReply(result.reply)) },
   { label: 'Open as Text', press: (run) => showText(resultText(run)) },

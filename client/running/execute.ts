@@ -1,8 +1,7 @@
-import * as vscode from 'vscode';
 import { toText } from '../../core/bytes';
 import { isError } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
-import { DEFAULT_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../../runner/target';
+import type { RunRequest, RunResult, Target } from '../../runner/target';
 import { askInputs } from '../inputs/ask';
 import { type Inputs, SETUP_FIELD } from '../inputs/inputs';
 import { ask, reportErrors } from '../messages';
@@ -15,6 +14,7 @@ import type { Workbench } from '../workbench';
 import { confirmRun } from './confirm';
 import { withProgress } from './progress';
 import { buildRequest } from './run';
+import { configuredTimeout } from './timeout';
 
 export interface RunOptions {
   /** Shows the form even where inputs are remembered. */
@@ -77,9 +77,8 @@ async function send(
   request: RunRequest,
 ): Promise<RunResult> {
   const target = await targets.open(destination);
-  const limit = vscode.workspace.getConfiguration('redisLua').get('timeoutMs');
   // A live server goes on whatever we do, so we wait for it until the user says otherwise.
-  const timeoutMs = target.kind === 'live' ? undefined : Number(limit) > 0 ? Number(limit) : DEFAULT_TIMEOUT_MS;
+  const timeoutMs = target.kind === 'live' ? undefined : configuredTimeout();
   let over = false;
   const running = target.run({ ...request, timeoutMs }).finally(() => {
     over = true;

@@ -9,18 +9,23 @@ import { chooseRunnable, refresh, runnablesOf, type ScriptArgument } from '../sc
 import { findBySha, findFunction, scriptAtCursor } from '../scripts/find';
 import { type Runnable, UNKNOWN_SIGNATURE } from '../scripts/runnable';
 import { describeDestination } from '../targets/destination';
+import { runCase } from '../testing/case-commands';
 import type { Workbench } from '../workbench';
 import { cacheOwner, succeeded } from './cache-commands';
 import { type RunOptions, run } from './execute';
 
 export async function runScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
   if (!argument && workbench.panel.isActive && workbench.lastRun) return runAgain(workbench, options);
+  if (argument && 'caseName' in argument && argument.caseName)
+    return runCase(workbench, argument.uri, argument.caseName);
   const runnable = await chooseRunnable(argument);
   if (runnable) await run(workbench, runnable, options);
 }
 
 export async function runAgain(workbench: Workbench, options?: RunOptions): Promise<void> {
   if (!workbench.lastRun) throw new UserError('No script has run yet.');
+  const { savedCase } = workbench.lastRun;
+  if (savedCase && !options?.changeInputs) return runScript(workbench, savedCase);
   await run(workbench, await refresh(workbench.lastRun.runnable), options);
 }
 

@@ -1,4 +1,5 @@
 import type { RunRequest, RunResult } from '../../runner/target';
+import type { ScriptReference } from '../../server/protocol';
 import { encodeInputs, type Inputs } from '../inputs/inputs';
 import type { Runnable } from '../scripts/runnable';
 import type { Destination } from '../targets/destination';
@@ -12,10 +13,12 @@ export interface Run {
   result: RunResult;
   /** In Unix milliseconds. */
   finishedAt: number;
+  /** The case that gave the inputs. */
+  savedCase?: ScriptReference;
 }
 
 /** Only the embedded engine gets setup commands. In a dry run they would hide what the server's data does. */
 export function buildRequest({ callee, flavor }: Runnable, inputs: Inputs, { kind }: Destination): RunRequest {
   const { keys, args, setup } = encodeInputs(inputs);
-  return { callee, keys, args, flavor, trace: kind !== 'live', ...(kind === 'embedded' && { setup }) };
+  return { callee, keys, args, flavor, trace: kind !== 'live', saveable: true, ...(kind === 'embedded' && { setup }) };
 }

@@ -37,6 +37,12 @@ export class Journal {
     return before.value.size !== after.value.size || compareKey(before, after, 0) ? 'changed' : undefined;
   }
 
+  /** A key as it was when the journal opened. */
+  original(db: Database, key: Bytes): Stored | undefined {
+    const keys = this.originals.get(db);
+    return keys?.has(key) ? keys.get(key) : db.peek(key);
+  }
+
   /** The keys that differ from what they were, in the order of their first change. */
   *changes(now: number): Generator<KeyChange> {
     for (const [db, keys] of this.originals) {

@@ -4,12 +4,13 @@ import type { Integer, Reply } from '../../core/reply';
 import { fieldsOf } from '../live/fields';
 import type { KeySource } from './key-source';
 
+type StreamSource = Pick<KeySource, 'key' | 'clockShift' | 'note'>;
 type Entry = [id: Bytes, fields: Bytes[]];
 type Pending = [id: Bytes, consumer: Bytes, deliveredAt: number, deliveries: Integer];
 type Fields = ReturnType<typeof fieldsOf>;
 
 /** The commands that rebuild a stream, from XINFO STREAM FULL. Older servers lack some of its fields. */
-export function rebuildStream(source: KeySource, reply: Reply): Bytes[][] {
+export function rebuildStream(source: StreamSource, reply: Reply): Bytes[][] {
   const { key } = source;
   const info = fieldsOf(reply);
   const entries = info.entries as Entry[];
@@ -48,7 +49,7 @@ export function rebuildStream(source: KeySource, reply: Reply): Bytes[][] {
   ];
 }
 
-function rebuildGroup({ key, clockShift = 0 }: KeySource, group: Fields): Bytes[][] {
+function rebuildGroup({ key, clockShift = 0 }: StreamSource, group: Fields): Bytes[][] {
   const name = `${group.name}`;
   const consumers = (group.consumers as Reply[]).map((consumer) => `${fieldsOf(consumer).name}`);
   const makePending = ([id, consumer, deliveredAt, deliveries]: Pending): Bytes[] => {

@@ -7,6 +7,7 @@ import type { Journal } from '../../engine/keyspace/journal';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import { callCommand, isNoScript, loadCommand } from '../invocation';
 import type { RunRequest, RunResult, SetupCommand } from '../target';
+import { KeysRead } from './keys-read';
 import { portableReply } from './portable-reply';
 import { startTrace } from './trace';
 
@@ -71,14 +72,27 @@ export function runOnEngine(connection: Connection, request: RunRequest, observe
     journal = request.trace ? keyspace.openJournal() : undefined;
     const trace = startTrace(request.trace ?? false);
     engine.observer = { ...trace.observer, ...observer };
+    const keysRead = request.saveable ? new KeysRead() : undefined;
+    keyspace.onTouch = keysRead?.note;
     const start = performance.now();
     const reply = portableReply(makeCall(connection, request));
     const elapsedMs = performance.now() - start;
     const { changes, notes = [] } = journal ? listChanges(journal, engine.now) : {};
-    return { reply, elapsedMs, logs: trace.logs, calls: trace.calls, changes, notes: [...trace.notes(), ...notes] };
+    const result = {
+      reply,
+      elapsedMs,
+      logs: trace.logs,
+      calls: trace.calls,
+      changes,
+      notes: [...trace.notes(), ...notes],
+    };
+    if (!journal || !keysRead) return result;
+    const setup = keysRead.rebuild(journal, connection.db, engine.now);
+    return { ...result, start: { now: engine.now, db: connection.db.index, setup } };
   } finally {
     engine.clock = clock;
     engine.observer = undefined;
+    keyspace.onTouch = undefined;
     if (journal) keyspace.closeJournal(journal);
   }
 }

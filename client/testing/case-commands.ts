@@ -1,0 +1,74 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { toText } from '../../core/bytes';
+import { UserError } from '../../core/user-error';
+import type { RunResult } from '../../runner/target';
+import type { ScriptReference } from '../../server/protocol';
+import { literal } from '../display';
+import { fileOf, showLocation } from '../documents';
+import { NO_INPUTS } from '../inputs/inputs';
+import { showResult } from '../result/result-page';
+import { withProgress } from '../running/progress';
+import { configuredTimeout } from '../running/timeout';
+import { chooseScript, runnablesOf, type ScriptArgument } from '../scripts/choose';
+import { EMBEDDED } from '../targets/destination';
+import type { Workbench } from '../workbench';
+
+/** Asks for one of a script's cases, and hands it to Run Script or Debug Script. */
+export async function pickCase(argument: ScriptArgument, command: string): Promise<void> {
+  const script = await chooseScript(argument);
+  if (!script) return;
+  const { file } = script.script;
+  const functionName = argument && 'functionName' in argument ? argument.functionName : undefined;
+  const names = (await import('./saved-cases')).caseNames(file, functionName);
+  if (names.length === 0) throw new UserError(`${script.title} has no cases. Run it, and choose Save as Case.`);
+  const choices = names.map((name) => ({ label: literal(name), name }));
+  const choice =
+    choices.length === 1 ? choices[0] : await vscode.window.showQuickPick(choices, { placeHolder: 'Which case?' });
+  if (choice)
+    await vscode.commands.executeCommand(command, { uri: vscode.Uri.file(file).toString(), caseName: choice.name });
+}
+
+/** Runs a case as saved input, on a fresh engine whatever the target is, and shows its last call. */
+export async function runCase(workbench: Workbench, uri: string, caseName: string): Promise<void> {
+  const savedCase: ScriptReference = { uri, caseName };
+  const { requestsOfCase } = await import('./saved-cases');
+  const requests = requestsOfCase(fileOf(vscode.Uri.parse(uri)), caseName);
+  const request = { ...requests[requests.length - 1], trace: true, saveable: true };
+  const { callee } = request;
+  const engine = new (await import('../../runner/embedded/embedded-target')).EmbeddedTarget();
+  let stopped = false;
+  const runAll = async (): Promise<RunResult> => {
+    const timeoutMs = configuredTimeout();
+    for (const earlier of requests.slice(0, -1)) if (!stopped) await engine.run({ ...earlier, timeoutMs });
+    if (stopped) throw new UserError('The case was stopped.');
+    return engine.run({ ...request, timeoutMs });
+  };
+  const stop = (): Promise<unknown> => {
+    stopped = true;
+    return engine.kill();
+  };
+  const result = await withProgress(`Running the case "${caseName}"`, runAll(), stop).finally(() => engine.close());
+  const calls = requests.length > 1 ? `This is the last of its ${requests.length} calls. ` : '';
+  result.notes.push(`The case "${caseName}" ran on a fresh engine. ${calls}The Testing view checks what it expects.`);
+  const { file } = callee.script;
+  const runnables = await runnablesOf({ id: file, title: path.basename(file), script: callee.script });
+  const runnable =
+    runnables.find(({ id }) => callee.kind === 'function' && id.endsWith(`#${toText(callee.name)}`)) ?? runnables[0];
+  workbench.panel.cancelForm();
+  showResult(workbench, {
+    runnable,
+    inputs: NO_INPUTS,
+    destination: EMBEDDED,
+    request,
+    result,
+    finishedAt: Date.now(),
+    savedCase,
+  });
+}
+
+export async function saveAsCase({ lastRun }: Workbench): Promise<void> {
+  if (!lastRun) throw new UserError('No script has run yet.');
+  const saved = await (await import('./save-as-case')).saveRun(lastRun);
+  if (saved) await showLocation(saved);
+}

@@ -1,0 +1,116 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import type { Case, CaseProblem } from '../../core/cases/case';
+import { printable } from '../../core/display';
+import type { Location } from '../../core/user-error';
+import { CaseThread } from '../../runner/cases/case-thread';
+import type { CaseResult } from '../../runner/cases/result';
+import { runCases } from '../../runner/cases/run-cases';
+import { readShownText } from '../documents';
+import { showPlace } from '../messages';
+import { configuredTimeout } from '../running/timeout';
+import { reportCoverage } from './coverage';
+
+export interface Selection {
+  cases: Map<Case, vscode.TestItem>;
+  problems: Map<vscode.TestItem, CaseProblem[]>;
+}
+
+export function lineRange(line: number): vscode.Range {
+  return new vscode.Range(line - 1, 0, line - 1, 0);
+}
+
+function locationOf({ file, line }: Location): vscode.Location {
+  return new vscode.Location(vscode.Uri.file(file), lineRange(line));
+}
+
+function messageOf({ message = '', location, expected, actual }: Partial<CaseResult>): vscode.TestMessage {
+  const shown =
+    expected === undefined || actual === undefined
+      ? new vscode.TestMessage(message)
+      : vscode.TestMessage.diff(message, expected, actual);
+  shown.location = location && locationOf(location);
+  return shown;
+}
+
+function report(run: vscode.TestRun, item: vscode.TestItem, one: Case, result: CaseResult): void {
+  const { status, message, elapsedMs, raisedAt, trace = [] } = result;
+  if (status === 'passed') {
+    run.passed(item, elapsedMs);
+    return;
+  }
+  const summary =
+    status === 'unchecked' ? `not checked, as it expects nothing${message ? ` (${message})` : ''}` : message;
+  const commands = trace.map(({ text, location }) => `  ${location ? `${showPlace(location)}: ` : ''}${text}`);
+  // The output is a terminal.
+  run.appendOutput(
+    [`${one.name}: ${summary}`, ...commands].map((line) => `${printable(line)}\r\n`).join(''),
+    undefined,
+    item,
+  );
+  const messages = [messageOf(result)];
+  if (raisedAt) messages.push(messageOf({ message: result.actual ?? message, location: raisedAt }));
+  if (status === 'failed') run.failed(item, messages, elapsedMs);
+  else if (status === 'error') run.errored(item, messages, elapsedMs);
+  else run.skipped(item);
+}
+
+/** Ends with the session. It gives false where none started. */
+async function debugCase({ file, name }: Case, testRun: vscode.TestRun): Promise<boolean> {
+  const testId = randomUUID();
+  let listener: vscode.Disposable | undefined;
+  const ended = new Promise<void>((resolve) => {
+    listener = vscode.debug.onDidTerminateDebugSession(
+      ({ configuration }) => configuration.testId === testId && resolve(),
+    );
+  });
+  const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
+  const configuration = { type: 'redis-lua', request: 'launch', name, program: file, case: name, testId };
+  try {
+    const started = await vscode.debug.startDebugging(folder, configuration, {
+      testRun,
+      suppressSaveBeforeStart: true,
+    });
+    if (started) await ended;
+    return started;
+  } finally {
+    listener?.dispose();
+  }
+}
+
+export async function runTests(
+  controller: vscode.TestController,
+  request: vscode.TestRunRequest,
+  { cases, problems }: Selection,
+  token: vscode.CancellationToken,
+): Promise<void> {
+  const run = controller.createTestRun(request);
+  const thread = new CaseThread();
+  const cancellation = new AbortController();
+  for (const source of [token, run.token]) source.onCancellationRequested(() => cancellation.abort());
+  const { signal } = cancellation;
+  const kind = request.profile?.kind;
+  const options = {
+    thread,
+    signal,
+    timeoutMs: configuredTimeout(),
+    coverage: kind === vscode.TestRunProfileKind.Coverage,
+    read: readShownText,
+    finished: (one: Case, result: CaseResult) => report(run, cases.get(one) as vscode.TestItem, one, result),
+  };
+  try {
+    for (const [item, found] of problems) run.errored(item, found.map(messageOf));
+    for (const item of cases.values()) run.enqueued(item);
+    if (kind !== vscode.TestRunProfileKind.Debug)
+      return reportCoverage(run, await runCases([...cases.keys()], options));
+    for (const [one, item] of cases) {
+      run.started(item);
+      if (!(await debugCase(one, run)) || signal.aborted) return;
+      // The verdict is that of a run of its own, as the user may have changed variables in the debugger.
+      await runCases([one], options);
+    }
+  } finally {
+    run.end();
+    await thread.close();
+  }
+}

@@ -1,0 +1,43 @@
+import type { CodeLens } from 'vscode-languageserver';
+import { callsOf } from '../../core/cases/case';
+import { casesOf } from '../../core/cases/case-files';
+import type { ReadText } from '../../core/script/source';
+import { DEBUG_CASE_COMMAND, DEBUG_COMMAND, RUN_CASE_COMMAND, RUN_COMMAND, type ScriptReference } from '../protocol';
+
+/** The lenses share one line, so a few cases get one of their own, and the others are picked from a list. */
+const NAMED_CASES = 2;
+const NAME_LENGTH = 28;
+
+function shortened(name: string): string {
+  const letters = [...name.replace(/\s+/g, ' ')];
+  const shown =
+    letters.length > NAME_LENGTH
+      ? `${letters
+          .slice(0, NAME_LENGTH - 1)
+          .join('')
+          .trimEnd()}…`
+      : letters.join('');
+  // VS Code draws `$(name)` in a title as an icon.
+  return shown.replaceAll('$(', '\\$(');
+}
+
+/** Adds the cases of a script, or of each function of a library, after its Debug lens. */
+export function withCaseLenses(lenses: CodeLens[], script: string, read: ReadText): CodeLens[] {
+  const all = /\.lua$/i.test(script) ? casesOf(script, read) : [];
+  return lenses.flatMap((lens) => {
+    if (lens.command?.command !== DEBUG_COMMAND) return lens;
+    const reference: ScriptReference = lens.command.arguments?.[0];
+    const cases = all.filter((one) => callsOf(one).some((call) => call.functionName === reference.functionName));
+    const make = (title: string, command: string, caseName?: string): CodeLens => ({
+      range: lens.range,
+      command: { title, command, arguments: [{ ...reference, caseName }] },
+    });
+    return [
+      lens,
+      ...cases.slice(0, NAMED_CASES).map(({ name }) => make(`Run "${shortened(name)}"`, RUN_COMMAND, name)),
+      ...(cases.length > NAMED_CASES ? [make('Run Case…', RUN_CASE_COMMAND)] : []),
+      ...(cases.length > 1 ? [make('Debug Case…', DEBUG_CASE_COMMAND)] : []),
+      ...(cases.length === 1 ? [make('Debug Case', DEBUG_COMMAND, cases[0].name)] : []),
+    ];
+  });
+}

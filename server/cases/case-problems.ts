@@ -1,0 +1,40 @@
+import { type Case, type CommandStep, callsOf } from '../../core/cases/case';
+import { loadCaseFile } from '../../core/cases/case-files';
+import { acceptsCount, findCommand } from '../../core/catalog/catalog';
+import { showWord } from '../../core/display';
+import { isFile, type ReadText } from '../../core/script/source';
+import { UserError } from '../../core/user-error';
+
+/** More marks than these help nobody. */
+const MAX_SHOWN_PROBLEMS = 100;
+
+function commandProblem({ argv, check }: CommandStep): string | undefined {
+  if (check?.expected.kind === 'error') return undefined;
+  const command = findCommand(argv);
+  if (!command)
+    return `unknown command: ${argv
+      .slice(0, findCommand([argv[0]]) ? 2 : 1)
+      .map((word) => showWord(word, 60))
+      .join(' ')}`;
+  return acceptsCount(command, argv.length)
+    ? undefined
+    : `wrong number of arguments for ${command.name.replace('|', ' ').toUpperCase()}`;
+}
+
+/** What `redis-lua test` would refuse in a case file, as far as that shows without running it. */
+export function caseProblems(file: string, read: ReadText): UserError[] {
+  const { cases, problems, script, scriptLine } = loadCaseFile(file, read);
+  const found = problems.map(({ message, location }) => ({ message, location }));
+  const lines = (read(file) ?? '').split(/\r\n?|\n/);
+  const add = (message: string, line: number): void => {
+    found.push({ message, location: { file, line, column: (lines[line - 1] ?? '').search(/[^\s-]|$/) + 1 } });
+  };
+  const scripts = new Map(cases.flatMap((one: Case) => callsOf(one).map((call) => [call.script, call.line] as const)));
+  for (const [named, line] of scripts.set(script, scriptLine))
+    if (!isFile(named)) add(`there is no script ${named}`, line);
+  for (const step of cases.flatMap(({ steps }) => steps)) {
+    const problem = step.kind === 'command' && commandProblem(step);
+    if (problem) add(problem, step.line);
+  }
+  return found.slice(0, MAX_SHOWN_PROBLEMS).map(({ message, location }) => new UserError(message, location));
+}
