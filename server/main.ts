@@ -15,7 +15,6 @@ import { PROJECT_FILE } from '../core/project/project';
 import { version } from '../package.json';
 import { codeActions, FIX_ALL } from './code-actions';
 import { Diagnostics } from './diagnostics';
-import { CASE_FILE_GLOB } from './protocol';
 import { answerRequests } from './requests';
 import { Workspace } from './workspace';
 

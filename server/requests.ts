@@ -84,7 +84,7 @@ export function answerRequests(
 
   connection.onCompletion(
     atCursor(
-      (cursor, { context }) => {
+      (cursor, { context }): CompletionItem[] => {
         const isTriggered = context?.triggerCharacter !== undefined;
         const { items, range: replaced } = complete(cursor, { withSnippets: takesSnippets(), isTriggered });
         const range = workspace.toRange(cursor.script, replaced);

@@ -6,6 +6,7 @@ import { inferSignature } from '../../core/script/signature';
 import type { ReadText } from '../../core/script/source';
 import { isUserError } from '../../core/user-error';
 import schema from '../../schemas/case.schema.json';
+import { commandItem } from '../features/completion';
 
 type Properties = Record<string, { description: string }>;
 
@@ -74,10 +75,6 @@ function fieldItems(properties: Properties, taken: Set<string | undefined> = new
     }));
 }
 
-function commandItems(): CompletionItem[] {
-  return [...COMMANDS.keys()].map((name) => ({ label: name.toUpperCase(), kind: CompletionItemKind.Function }));
-}
-
 function functionItems(file: string, read: ReadText): CompletionItem[] {
   try {
     const { functions } = inferSignature(loadScript(loadCaseFile(file, read).script, read));
@@ -100,7 +97,7 @@ export function completeCaseFile(file: string, read: ReadText, { line, character
   let items: CompletionItem[] = [];
   if (lead === '' && fields) items = fieldItems(fields, siblingsOf(lines, line, own));
   else if (fields ? /^command: +['"]?$/.test(lead) : /\.(setup|after)$/.test(path) && /^['"]?$/.test(lead))
-    items = commandItems();
+    items = [...COMMANDS.values()].map(commandItem);
   else if (fields && /^function: +$/.test(lead)) items = functionItems(file, read);
   else if (/\.reply$/.test(path) && lead === '') items = fieldItems(schema.definitions.form.properties);
   else if (/[[,:] *\{ *$/.test(lead.slice(-100))) {

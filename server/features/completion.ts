@@ -84,7 +84,7 @@ function spell({ script, file, offset }: Cursor, text: string): string | undefin
   return spelt?.[0].text.slice('--[['.length, -']]'.length);
 }
 
-function commandItem(command: Command): CompletionItem {
+export function commandItem(command: Command): CompletionItem {
   const label = (command.name.split('|').at(-1) ?? '').toUpperCase();
   return { label, kind: CompletionItemKind.Method, detail: commandSyntax(command), data: { command: command.name } };
 }
