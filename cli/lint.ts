@@ -10,9 +10,20 @@ import { lintFiles } from '../server/lint/lint-files';
 import { writeError } from './failure';
 import { FORMATS, type LintFormat, toRow } from './lint-formats';
 
+/** Fewer files are done before V8's optimizer starts. */
+const MANY_FILES = 30;
+
+/** By default the optimizer spends more CPU on inlining than the whole run takes, which a busy machine feels. */
+async function tuneForShortRun(): Promise<void> {
+  const { setFlagsFromString } = await import('node:v8');
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+  setFlagsFromString('--semi-space-growth-factor=16');
+}
+
 export async function lint(paths: string[], options: { format: LintFormat; fix?: boolean }): Promise<number> {
   const given = paths.length > 0 ? paths : ['.'];
   const candidates = listCandidates(given);
+  if (candidates.length > MANY_FILES) await tuneForShortRun();
   const unsaved = new Map<string, string>();
   const survey = new Survey((file) => unsaved.get(file));
   let result = await lintFiles(candidates, survey);
