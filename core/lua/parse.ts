@@ -3,7 +3,7 @@ import type { Bytes } from '../bytes';
 import { explainSyntaxError, type SyntaxProblem } from './syntax-errors';
 import { type Call, isCall, type Span } from './syntax-tree';
 
-/** Far above any real script. The tree takes some fifty times the source's size in memory. */
+/** Far above any real script. Checking takes over a hundred times the source's size in memory. */
 export const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
 
 /** Parentheses leave no node, so the binder cannot count them against Lua's 200 levels. */
