@@ -6,6 +6,7 @@ const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>
   lint: () => import('./lint'),
   lua: () => import('./lua'),
   cli: () => import('./cli'),
+  cases: () => import('./cases'),
   debug: () => import('./debug'),
   run: () => import('./run'),
   scripts: () => import('./scripts'),
