@@ -10,6 +10,7 @@ import { HANDLERS as FAMILIES } from './commands/families';
 import { Connection } from './connection';
 import { notImplemented, ReplyError } from './errors';
 import { Keyspace, type Loader } from './keyspace/keyspace';
+import type { ChunkCache } from './lua/runtime';
 import { RandomSource } from './random';
 import type { ScriptObserver, ScriptRun } from './scripting/observer';
 import { Scripting } from './scripting/scripting';
@@ -25,6 +26,8 @@ export interface EngineOptions {
   flavor?: 'redis' | 'valkey';
   watchdog?: Watchdog;
   loader?: Loader;
+  /** Spares each of many fresh engines the compiling of the same scripts. */
+  chunks?: ChunkCache;
 }
 
 const HANDLERS = new Map(Object.entries(FAMILIES));
@@ -35,6 +38,7 @@ export class Engine {
   readonly settings: Settings = { ...DEFAULT_SETTINGS };
   readonly random: RandomSource;
   readonly watchdog: Watchdog;
+  readonly chunks?: ChunkCache;
   readonly scripting: Scripting;
   readonly clients = new Clients();
   readonly channels = new Channels(this.clients);
@@ -55,6 +59,7 @@ export class Engine {
 
   constructor(options: EngineOptions) {
     this.clock = options.clock;
+    this.chunks = options.chunks;
     this.flavor = options.flavor ?? 'redis';
     this.keyspace = new Keyspace(options.loader);
     this.random = new RandomSource(options.seed);

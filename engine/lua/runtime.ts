@@ -2,6 +2,7 @@
 import './vm/overrides';
 import type { Bytes } from '../../core/bytes';
 import type { Watchdog } from '../watchdog';
+import { ChunkCache } from './compiler/chunk-cache';
 import { compile } from './compiler/compile';
 import { openLibraries } from './library/sandbox';
 import type { LuaTable } from './table';
@@ -23,6 +24,7 @@ export { call } from './vm/calls';
 export { index } from './vm/indexing';
 export { reserve, spend } from './vm/running';
 export type { CallOutcome, Hooks, RunOutcome };
+export { ChunkCache };
 
 /** One Lua state, with the standard libraries of Redis's sandbox. Redis has one for EVAL and one for Functions. */
 export class Lua {
@@ -30,7 +32,10 @@ export class Lua {
   /** It is writable until `protectGlobals`. */
   readonly globals: LuaTable;
 
-  constructor(watchdog: Watchdog) {
+  constructor(
+    watchdog: Watchdog,
+    private readonly compiler: Pick<ChunkCache, 'compile'> = { compile },
+  ) {
     this.state = new State(watchdog);
     this.globals = this.state.globals;
     openLibraries(this.state);
@@ -38,7 +43,7 @@ export class Lua {
 
   /** Throws a `LuaError` whose value is the message, or an `Abort`. `chunkName` is such as `@user_script`. */
   compile(source: Bytes, chunkName: Bytes, environment: LuaTable = this.globals): LuaClosure {
-    return watched(this.state, () => compile(source, chunkName, environment));
+    return watched(this.state, () => this.compiler.compile(source, chunkName, environment));
   }
 
   /**

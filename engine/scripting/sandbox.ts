@@ -19,7 +19,7 @@ export interface Sandbox {
 }
 
 export function createSandbox(engine: Engine, kind: 'eval' | 'functions', watchdog: Watchdog): Sandbox {
-  const lua = new Lua(watchdog);
+  const lua = new Lua(watchdog, engine.chunks);
   const json = defaultJsonSettings();
   const { globals } = lua;
   globals.set('cjson', createCjson(json));

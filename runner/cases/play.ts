@@ -3,6 +3,7 @@ import { isError, type Reply } from '../../core/reply';
 import { locateLine } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import { Engine } from '../../engine/engine';
+import { ChunkCache } from '../../engine/lua/runtime';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import { makeCall } from '../embedded/execute';
 import type { Limits } from '../embedded/limits';
@@ -16,6 +17,8 @@ import type { TraceLine } from './result';
 
 /** A report shows the last of a case's commands and log lines. `redis-lua run --case --trace` shows more. */
 export const MAX_REPORTED_CALLS = 50;
+
+const chunks = new ChunkCache();
 
 export interface PlayOptions {
   scripts: Scripts;
@@ -38,7 +41,7 @@ export interface Played {
 /** Takes a case's steps on a fresh engine. Throws a `UserError` where a call does not suit its script. */
 export function play(one: Case, { scripts, limits, timeoutMs, frozenAt, watch }: PlayOptions): Played {
   let now = one.now ?? DEFAULT_NOW;
-  const engine = new Engine({ clock: () => frozenAt ?? now, seed: CASE_SEED, watchdog: limits });
+  const engine = new Engine({ clock: () => frozenAt ?? now, seed: CASE_SEED, watchdog: limits, chunks });
   const connection = engine.connect();
   const { observer, calls = [], logs, notes } = startTrace(true);
   engine.observer = { ...observer, ...watch?.(engine) };

@@ -1,0 +1,29 @@
+import type { Bytes } from '../../../core/bytes';
+import type { LuaTable } from '../table';
+import type { LuaClosure } from '../values';
+import type { Prototype } from '../vm/bytecode';
+import { Slot } from '../vm/slot';
+import { compileChunk, instantiate } from './compile';
+
+/** Compiled code takes some tens of times the room of its source, and counts toward the memory limit. */
+const MAX_CACHED_SOURCE_BYTES = 2 ** 20;
+
+/** Lets many short-lived Lua states share compiled code, which holds no state. */
+export class ChunkCache {
+  private readonly chunks = new Map<Bytes, Prototype>();
+  private bytes = 0;
+
+  compile(source: Bytes, chunkName: Bytes, environment: LuaTable): LuaClosure {
+    let chunk = this.chunks.get(source);
+    if (chunk?.source !== chunkName) {
+      chunk = compileChunk(source, chunkName, []);
+      if (this.bytes + source.length > MAX_CACHED_SOURCE_BYTES) {
+        this.chunks.clear();
+        this.bytes = 0;
+      }
+      this.bytes += source.length;
+      this.chunks.set(source, chunk);
+    }
+    return instantiate(chunk, new Slot(environment), []);
+  }
+}
