@@ -83,7 +83,8 @@ export class Explorer implements vscode.Disposable {
       child.description = isChecked(one) ? undefined : 'not checked';
       return child;
     };
-    item.children.replace(parsed.cases.map(itemOf));
+    // A half-typed file keeps its cases and their results.
+    if (!problem || parsed.cases.length > 0) item.children.replace(parsed.cases.map(itemOf));
     return parsed;
   }
 

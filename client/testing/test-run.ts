@@ -36,6 +36,7 @@ function messageOf({ message = '', location, expected, actual }: Partial<CaseRes
 function report(run: vscode.TestRun, item: vscode.TestItem, one: Case, result: CaseResult): void {
   const { status, message, elapsedMs, raisedAt, trace = [] } = result;
   if (status === 'passed') {
+    run.appendOutput(`${printable(one.name)}: passed\r\n`);
     run.passed(item, elapsedMs);
     return;
   }

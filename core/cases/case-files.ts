@@ -20,10 +20,16 @@ export function caseFileOf(script: string): string {
   return [`${stem}.test.yaml`, `${stem}.test.yml`].find(isFile) ?? `${stem}.test.yaml`;
 }
 
+/** Each keystroke in a script asks for its cases, for the linter and again for the lenses. */
+let last: { text: string; parsed: CaseFile } | undefined;
+
 /** A file that cannot be read has that as its problem. */
 export function loadCaseFile(file: string, read?: ReadText): CaseFile {
   try {
-    return parseCaseFile(readSource(file, read));
+    const source = readSource(file, read);
+    if (last?.parsed.file !== file || last.text !== source.text)
+      last = { text: source.text, parsed: parseCaseFile(source) };
+    return last.parsed;
   } catch (error) {
     if (!isUserError(error)) throw error;
     const problems = [{ message: error.message, location: { file, line: 1 } }];

@@ -40,7 +40,11 @@ export function parseCaseFile({ path: file, text }: SourceFile): CaseFile {
       read();
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
-      result.problems.push({ message: error.message, location: { file, ...positionIn(starts, error.offset) } });
+      const position = positionIn(starts, error.offset);
+      // It looks like a space, and the parser often stumbles only on the next line.
+      const odd = text.slice(starts[position.line - 2], starts[position.line]).includes('\u00a0');
+      const message = `${error.message}${odd ? '. Here or on the line above is a no-break space: make it a plain one' : ''}`;
+      result.problems.push({ message, location: { file, ...position } });
     }
   }
 

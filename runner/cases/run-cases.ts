@@ -34,9 +34,14 @@ export async function runCases(all: Case[], options: CaseRunOptions): Promise<Co
     for (const [one, result] of rehearsed) {
       if (live && !signal?.aborted) finished(one, await live.confirm(one, result, scripts, timeoutMs));
     }
-  } finally {
-    await live?.close();
+  } catch (error) {
+    // What broke the run may also keep the server from being tidied, and the user must hear of both.
+    await live?.close().catch(({ message }) => {
+      if (isUserError(error)) error.message += `. Also, ${message}`;
+    });
+    throw error;
   }
+  await live?.close();
   return coverage;
 }
 

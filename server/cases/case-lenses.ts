@@ -34,10 +34,11 @@ export function withCaseLenses(lenses: CodeLens[], script: string, read: ReadTex
     });
     return [
       lens,
-      ...cases.slice(0, NAMED_CASES).map(({ name }) => make(`Run "${shortened(name)}"`, RUN_COMMAND, name)),
       ...(cases.length > NAMED_CASES ? [make('Run Case…', RUN_CASE_COMMAND)] : []),
       ...(cases.length > 1 ? [make('Debug Case…', DEBUG_CASE_COMMAND)] : []),
       ...(cases.length === 1 ? [make('Debug Case', DEBUG_COMMAND, cases[0].name)] : []),
+      // Last, as a narrow editor cuts the line.
+      ...cases.slice(0, NAMED_CASES).map(({ name }) => make(`Run "${shortened(name)}"`, RUN_COMMAND, name)),
     ];
   });
 }

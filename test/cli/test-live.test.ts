@@ -5,7 +5,7 @@ import path from 'node:path';
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { bundlePath } from '../../core/bundle-path';
 import { folderWith } from '../support/cli';
-import { ask, PRODUCTS, startListener, useCleanup } from '../support/deployments';
+import { ask, PRODUCTS, startListener, startProxy, useCleanup } from '../support/deployments';
 import { lacks } from '../support/programs';
 import { type RedisServer, startRedis } from '../support/redis-server';
 
@@ -169,6 +169,15 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('test --url on %s', (program)
       expect(await ask(server, `ACL GETUSER ${left}`)).toContain('off');
       await ask(server, `ACL DELUSER ${left}`);
     }
+    expect(await state()).toEqual(before);
+  });
+
+  test('a lost connection leaves no key, and is not tried again', async () => {
+    const proxy = await keep(startProxy(server));
+    proxy.cutAt = /EXEC/;
+    const files = withCases("return redis.call('INCR', KEYS[1])", 'keys: [k], reply: 1');
+    const { code, stderr } = await run(files, `redis://127.0.0.1:${proxy.port}`);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('lost the connection')]);
     expect(await state()).toEqual(before);
   });
 

@@ -40,8 +40,8 @@ test("the server checks case files, leaves other tools' alone, and offers cases 
 
   const lenses = await server.show(uriOf(at('a.lua')), LIBRARY).ask('codeLens');
   expect(lenses.map(({ command }) => [command.title, command.arguments[0].caseName].join(' ').trim())).toEqual([
-    ...['Run f', 'Debug f', 'Run "one" one', 'Run "two" two', 'Run Case…', 'Debug Case…'],
-    ...['Run g', 'Debug g', 'Run "only" only', 'Debug Case only'],
+    ...['Run f', 'Debug f', 'Run Case…', 'Debug Case…', 'Run "one" one', 'Run "two" two'],
+    ...['Run g', 'Debug g', 'Debug Case only', 'Run "only" only'],
   ]);
 
   const shown = server.show(

@@ -61,6 +61,7 @@ test.each([
   ['setup:\n  - SET a "b', 4, 'quote in this command is not closed'],
   ['setup:\n  - SET a {"b": 1}', 4, 'Put text that holds ": " in single quotes'],
   ['setup:\n  - |\n    SET a 1\n    SET b 2', 5, 'must be one line'],
+  ['setup:\u00a0&a\n  - PING\nkeys: []', 5, 'no-break space'],
   ['now: 1.5', 3, 'whole number of milliseconds'],
   ['reply:', 3, 'write null for nil'],
   ['reply: {a: 1}', 3, 'one field, of unordered, pairs, hex, error'],
