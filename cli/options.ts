@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, type ParseOptionsResult } from 'commander';
 import { MAX_CLOCK_MS } from '../core/cases/case';
-import { DEFAULT_TIMEOUT_MS } from '../runner/target';
+import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../runner/target';
 
 export interface ServerOptions {
   url?: string;
@@ -17,9 +17,6 @@ export interface CallOptions extends ServerOptions {
   timeout: number;
   json?: boolean;
 }
-
-/** Node's timers hold no more. It is over 24 days. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** A parser for an option's value. */
 export function wholeNumber(min: number, max: number): (text: string) => number {

@@ -33,11 +33,16 @@ export async function reportErrors(job: () => unknown): Promise<void> {
   }
 }
 
-/** A modal question. The first answer is the one that Enter gives. */
+/** A modal question. Enter gives the first answer, so that one must do no harm. */
 export async function ask<Answer extends string>(
   question: string,
   detail: string,
   ...answers: Answer[]
 ): Promise<Answer | undefined> {
   return vscode.window.showWarningMessage(question, { modal: true, detail }, ...answers);
+}
+
+/** Whether to do what cannot be undone. VS Code never makes Cancel the default button, so a refusal stands first. */
+export async function confirm(question: string, detail: string, verb: string): Promise<boolean> {
+  return (await ask(question, detail, `Don't ${verb}`, verb)) === verb;
 }

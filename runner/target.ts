@@ -5,6 +5,8 @@ import type { Script } from '../core/script/script';
 import type { Location } from '../core/user-error';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
+/** Node's timers hold no more. It is over 24 days. */
+export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** What a run may have read and still be saved as a case, which people read and keep in version control. */
 export const MAX_SAVED_KEYS = 1000;

@@ -1,52 +1,52 @@
+import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { UserError } from '../../core/user-error';
+import { currentEditor } from '../documents';
 import { inform, reportErrors } from '../messages';
 import type { Workbench } from '../workbench';
 
 const LUA_EXTENSION = 'sumneko.lua';
 const DECLINED = 'metaFileDeclined';
 
-const libraryFolder = ({ context }: Workbench): vscode.Uri => vscode.Uri.joinPath(context.globalStorageUri, 'meta');
-const libraries = (): string[] => vscode.workspace.getConfiguration('Lua').get('workspace.library', []);
+/**
+ * lua-language-server reads a `---@meta` file anywhere in its workspace but `.vscode`. So no setting is needed, which a
+ * `.luarc.json` would override, and the file serves whoever checks it out, in any editor.
+ */
+const META_FILE = '.redis-lua.meta.lua';
 
-async function writeMetaFile(workbench: Workbench): Promise<void> {
-  const { name, text } = await workbench.language.metaFile();
-  await vscode.workspace.fs.writeFile(vscode.Uri.joinPath(libraryFolder(workbench), name), Buffer.from(text));
+async function writeMetaFile({ language }: Workbench, folder: vscode.WorkspaceFolder): Promise<void> {
+  const { text } = await language.metaFile();
+  await vscode.workspace.fs.writeFile(vscode.Uri.joinPath(folder.uri, META_FILE), Buffer.from(text));
+  inform(`lua-language-server now knows the Redis API, through ${META_FILE}. Commit it to share it.`);
 }
 
-/** It goes into the workspace's settings, so that the user's other Lua projects do not get Redis's globals. */
 export async function registerMetaFile(workbench: Workbench): Promise<void> {
-  if (!vscode.extensions.getExtension(LUA_EXTENSION)) {
-    throw new UserError(`The Lua extension (${LUA_EXTENSION}) is not installed, so there is nothing to register with.`);
-  }
-  await writeMetaFile(workbench);
-  const folders = new Set([...libraries(), libraryFolder(workbench).fsPath]);
-  await vscode.workspace
-    .getConfiguration('Lua')
-    .update('workspace.library', [...folders], !vscode.workspace.workspaceFolders);
-  inform('lua-language-server now knows the Redis API, through the setting Lua.workspace.library.');
+  const uri = currentEditor()?.document.uri;
+  const folder = (uri && vscode.workspace.getWorkspaceFolder(uri)) ?? vscode.workspace.workspaceFolders?.[0];
+  if (!folder) throw new UserError('Open a folder first: the file that describes the API goes into it.');
+  await writeMetaFile(workbench, folder);
 }
 
-async function offer(workbench: Workbench): Promise<void> {
+async function offer(workbench: Workbench, folder: vscode.WorkspaceFolder): Promise<void> {
   const { globalState } = workbench.context;
-  // A new release may know more of the API.
-  if (libraries().includes(libraryFolder(workbench).fsPath)) return writeMetaFile(workbench);
   if (globalState.get(DECLINED) || !vscode.workspace.isTrusted) return;
+  if (existsSync(vscode.Uri.joinPath(folder.uri, META_FILE).fsPath)) return;
   const answer = await vscode.window.showInformationMessage(
-    'Tell lua-language-server about the Redis API, so that it stops flagging redis, KEYS and ARGV?',
-    'Register',
+    `Add ${META_FILE} to this folder, so that lua-language-server stops flagging redis, KEYS and ARGV?`,
+    'Add File',
     'Never Ask',
   );
-  if (answer === 'Register') await registerMetaFile(workbench);
+  if (answer === 'Add File') await writeMetaFile(workbench, folder);
   if (answer === 'Never Ask') await globalState.update(DECLINED, true);
 }
 
 /** Makes the offer once a window, when a Lua file that is a Redis script is open beside lua-language-server. */
 export function offerMetaFile(workbench: Workbench): vscode.Disposable {
-  const listener = workbench.language.scriptSeen.event(({ kind }) => {
-    if (kind === 'host' || !vscode.extensions.getExtension(LUA_EXTENSION)) return;
+  const listener = workbench.language.scriptSeen.event(({ kind, uri }) => {
+    const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri));
+    if (kind === 'host' || !folder || !vscode.extensions.getExtension(LUA_EXTENSION)) return;
     listener.dispose();
-    reportErrors(() => offer(workbench));
+    reportErrors(() => offer(workbench, folder));
   });
   return listener;
 }

@@ -36,8 +36,9 @@ export class Panel implements vscode.Disposable {
 
   constructor(private readonly media: vscode.Uri) {}
 
-  get isActive(): boolean {
-    return this.webviewPanel?.active ?? false;
+  /** Whether the focus is in a page, and not in a form that covers it. */
+  get isPageActive(): boolean {
+    return !this.open && !!this.webviewPanel?.active;
   }
 
   /** Leaves the focus where it is. A form that the user is filling in stays on top. */

@@ -89,8 +89,8 @@ export async function killScript({ targets }: Workbench): Promise<void> {
   const destination = targets.current;
   if (destination.kind === 'live' && !(await confirmChange(destination, 'Kill the running script', KILL_WARNING)))
     return;
-  const target = await targets.open(destination);
-  const reply = await withProgress('Waiting for the server to take SCRIPT KILL', target.kill());
+  const killing = targets.openQuietly(destination).then((target) => target.kill());
+  const reply = await withProgress('Waiting for the server to take SCRIPT KILL', killing);
   const idle = isError(reply) && reply.text.startsWith('NOTBUSY');
   if (!idle) succeeded(reply);
   inform(`${idle ? 'No script is running' : 'Stopped the script'} on ${describeDestination(destination)}.`);

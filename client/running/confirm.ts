@@ -1,5 +1,5 @@
 import { UserError } from '../../core/user-error';
-import { ask } from '../messages';
+import { ask, confirm } from '../messages';
 import type { Runnable } from '../scripts/runnable';
 import { type Destination, describeDestination } from '../targets/destination';
 import { writeQuestion } from './write-question';
@@ -20,7 +20,7 @@ export async function confirmChange(destination: Destination, action: string, de
   const { name, writes } = destination.profile;
   if (destination.kind === 'dry-run') throw new UserError(`A dry run changes nothing. Select ${name} itself for this.`);
   if (writes === 'never') throw new UserError(`${name} is marked read-only.`);
-  if (writes === 'allow') return true;
-  const answer = await ask(`${action} on ${describeDestination(destination)}?`, detail, action.split(' ')[0]);
-  return answer !== undefined;
+  return (
+    writes === 'allow' || confirm(`${action} on ${describeDestination(destination)}?`, detail, action.split(' ')[0])
+  );
 }

@@ -1,7 +1,7 @@
 import { toText } from '../../core/bytes';
 import { isError } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
-import type { RunRequest, RunResult, Target } from '../../runner/target';
+import { MAX_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../../runner/target';
 import { askInputs } from '../inputs/ask';
 import { type Inputs, SETUP_FIELD } from '../inputs/inputs';
 import { ask, reportErrors } from '../messages';
@@ -55,30 +55,28 @@ async function runWithForm(workbench: Workbench, runnable: Runnable, options: Ru
 async function runWith(workbench: Workbench, runnable: Runnable, inputs: Inputs): Promise<void> {
   const destination = await confirmRun(runnable, workbench.targets.current);
   if (!destination) return;
-  const id = destinationId(destination);
-  const { busy } = workbench.targets;
-  // A second press of the key must not queue a second run.
-  if (busy.has(id)) throw new UserError(`A script is still running on ${describeDestination(destination)}.`);
-  busy.add(id);
+  const { targets } = workbench;
+  const request = buildRequest(runnable, inputs, destination);
+  const opening = targets.open(destination);
+  targets.busy.add(destinationId(destination));
   try {
-    const request = buildRequest(runnable, inputs, destination);
-    const result = await send(workbench, destination, runnable.title, request);
+    const result = await send(targets, await opening, destination, runnable.title, request);
     showResult(workbench, { runnable, inputs, destination, request, result, finishedAt: Date.now() });
   } finally {
-    busy.delete(id);
-    workbench.targets.dataChanged.fire();
+    targets.busy.delete(destinationId(destination));
+    targets.dataChanged.fire();
   }
 }
 
 async function send(
-  { targets }: Workbench,
+  targets: Targets,
+  target: Target,
   destination: Destination,
   title: string,
   request: RunRequest,
 ): Promise<RunResult> {
-  const target = await targets.open(destination);
   // A live server goes on whatever we do, so we wait for it until the user says otherwise.
-  const timeoutMs = target.kind === 'live' ? undefined : configuredTimeout();
+  const timeoutMs = target.kind === 'live' ? MAX_TIMEOUT_MS : configuredTimeout();
   let over = false;
   const running = target.run({ ...request, timeoutMs }).finally(() => {
     over = true;
@@ -96,7 +94,7 @@ async function offerKill(
 ): Promise<void> {
   const question = `Send SCRIPT KILL to ${describeDestination(destination)}?`;
   const detail = `${KILL_WARNING} If you only stop waiting, the script goes on.`;
-  const answer = await ask(question, detail, 'Kill Script', 'Stop Waiting');
+  const answer = await ask(question, detail, 'Stop Waiting', 'Kill Script');
   // The script may have ended while the question was open, and another client's may be running.
   if (isOver()) return;
   if (answer === 'Stop Waiting') targets.disconnect(destination);

@@ -15,7 +15,7 @@ import { cacheOwner, succeeded } from './cache-commands';
 import { type RunOptions, run } from './execute';
 
 export async function runScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
-  if (!argument && workbench.panel.isActive && workbench.lastRun) return runAgain(workbench, options);
+  if (!argument && workbench.panel.isPageActive && workbench.lastRun) return runAgain(workbench, options);
   if (argument && 'caseName' in argument && argument.caseName)
     return runCase(workbench, argument.uri, argument.caseName);
   const runnable = await chooseRunnable(argument);

@@ -4,8 +4,8 @@ import { type Destination, describeDestination } from '../targets/destination';
 export interface WriteQuestion {
   question: string;
   detail: string;
-  /** Where each answer runs the script. The first is the safe one, which Enter gives. */
-  answers: Record<string, Destination>;
+  /** Where each answer runs the script, if at all. Enter gives the first, which never writes. */
+  answers: Record<string, Destination | undefined>;
 }
 
 /** What to ask before a run, if anything. `scriptMayWrite` is true also for code that we cannot see. */
@@ -18,14 +18,16 @@ export function writeQuestion(
   if (destination.kind !== 'live' || destination.profile.writes === 'allow') return undefined;
   const { profile } = destination;
   const server = describeDestination(destination);
-  const dryRun: WriteQuestion['answers'] = callee.script ? { 'Dry Run': { kind: 'dry-run', profile } } : {};
+  const harmless: WriteQuestion['answers'] = callee.script
+    ? { 'Dry Run': { kind: 'dry-run', profile } }
+    : { "Don't Run": undefined };
   const offer = callee.script ? ' A dry run shows what would change, and only reads from the server.' : '';
   if (profile.writes === 'never') {
     if (!scriptMayWrite || !callee.script) return undefined;
     return {
       question: `${title} may write, and ${server} is marked read-only.`,
       detail: `A read-only run fails at its first write.${offer}`,
-      answers: { ...dryRun, 'Run Read-Only': destination },
+      answers: { ...harmless, 'Run Read-Only': destination },
     };
   }
   const replacesLibrary = callee.kind === 'function' && callee.script !== undefined;
@@ -37,6 +39,6 @@ export function writeQuestion(
   return {
     question: `Run ${title} on ${server}?`,
     detail: callee.script ? effect + offer : unknown,
-    answers: { ...dryRun, [`Run on ${profile.name}`]: destination },
+    answers: { ...harmless, [`Run on ${profile.name}`]: destination },
   };
 }

@@ -4,7 +4,7 @@ import { isError } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
 import { describeServer, type ServerAddress } from '../../runner/live/server-address';
 import { literal, sentence } from '../display';
-import { ask, inform } from '../messages';
+import { confirm, inform } from '../messages';
 import type { Fields } from '../panel/view';
 import { withProgress } from '../running/progress';
 import type { Workbench } from '../workbench';
@@ -128,5 +128,5 @@ export async function editServer(workbench: Workbench, given?: Destination): Pro
 export async function removeServer(workbench: Workbench, given?: Destination): Promise<void> {
   const profile = await chooseProfile(workbench, given);
   const detail = 'Its address and stored password are forgotten. Nothing changes on the server.';
-  if (profile && (await ask(`Remove ${profile.name}?`, detail, 'Remove'))) await workbench.profiles.remove(profile);
+  if (profile && (await confirm(`Remove ${profile.name}?`, detail, 'Remove'))) await workbench.profiles.remove(profile);
 }

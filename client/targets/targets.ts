@@ -1,9 +1,17 @@
 import * as vscode from 'vscode';
+import { UserError } from '../../core/user-error';
 import type { EmbeddedTarget } from '../../runner/embedded/embedded-target';
 import type { ServerAddress } from '../../runner/live/server-address';
 import type { Target } from '../../runner/target';
 import { withProgress } from '../running/progress';
-import { allDestinations, type Destination, destinationId, destinationName, EMBEDDED } from './destination';
+import {
+  allDestinations,
+  type Destination,
+  describeDestination,
+  destinationId,
+  destinationName,
+  EMBEDDED,
+} from './destination';
 import type { Profiles } from './profiles';
 
 const SELECTED = 'target';
@@ -52,12 +60,18 @@ export class Targets implements vscode.Disposable {
     return this.startedEngine;
   }
 
-  /** A connection stays open for the next run, until its profile or password changes. */
+  /**
+   * A connection stays open for the next run, until its profile or password changes. It throws during a run: a second
+   * press of the key must not queue a second run, nor a command wait behind a script that hangs.
+   */
   open(destination: Destination): Promise<Target> {
+    if (this.busy.has(destinationId(destination))) {
+      throw new UserError(`A script is still running on ${describeDestination(destination)}.`);
+    }
     return withProgress(`Connecting to ${destinationName(destination)}`, this.openQuietly(destination));
   }
 
-  /** For what the user did not ask for, such as a view that fills itself. */
+  /** With no notification, and also during a run. */
   async openQuietly(destination: Destination): Promise<Target> {
     if (destination.kind === 'embedded') return this.engine();
     const id = destinationId(destination);

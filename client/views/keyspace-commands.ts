@@ -4,7 +4,7 @@ import { formatWord } from '../../core/quoting';
 import { UserError } from '../../core/user-error';
 import { parseSetupLine } from '../../runner/setup';
 import { showText } from '../documents';
-import { ask } from '../messages';
+import { confirm } from '../messages';
 import { button, element } from '../panel/view';
 import { replyView } from '../result/reply-view';
 import { snapshotText } from '../result/result-text';
@@ -45,7 +45,7 @@ export async function runCommand(workbench: Workbench, last?: unknown): Promise<
 
 export async function resetEngine({ targets }: Workbench): Promise<void> {
   const detail = 'Its keys, cached scripts and functions are forgotten. No server is touched.';
-  if (!(await ask('Reset the embedded engine?', detail, 'Reset'))) return;
+  if (!(await confirm('Reset the embedded engine?', detail, 'Reset'))) return;
   await (await targets.startedEngine)?.reset();
   targets.dataChanged.fire();
 }

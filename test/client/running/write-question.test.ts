@@ -15,7 +15,7 @@ const server = (writes: string, kind: 'live' | 'dry-run' = 'live'): Destination 
 });
 const answers = (callee: Callee, mayWrite: boolean, destination: Destination) =>
   Object.entries(writeQuestion('a.lua', callee, mayWrite, destination)?.answers ?? {}).map(
-    ([label, { kind }]) => `${label}: ${kind}`,
+    ([label, where]) => `${label}: ${where?.kind ?? 'nowhere'}`,
   );
 
 test('a script that may write is asked about by server and address, with a dry run first', () => {
@@ -36,8 +36,13 @@ test('running a function that only reads is asked about, as it replaces its libr
   expect(answers({ kind: 'function', name: 'f', script }, false, server('ask'))).toHaveLength(2);
 });
 
-test('an unknown SHA has no dry run to offer', () => {
-  expect(answers({ kind: 'sha', sha: '0' }, true, server('ask'))).toEqual(['Run on prod: live']);
+test('with no source to dry-run, the default answer runs nothing', () => {
+  for (const callee of [
+    { kind: 'sha', sha: '0' },
+    { kind: 'function', name: 'f' },
+  ] as const) {
+    expect(answers(callee, true, server('ask'))).toEqual(["Don't Run: nowhere", 'Run on prod: live']);
+  }
 });
 
 test('a read-only server offers no run that writes', () => {
