@@ -62,8 +62,7 @@ class DryRunTarget implements Target {
     const { callee } = request;
     const script = callee.script ?? (callee.kind === 'sha' ? this.scripts.get(callee.sha.toLowerCase()) : undefined);
     if (!script) throw new UserError("a dry run needs the script's source, which is not known here");
-    if (this.view) await this.engine.reset();
-    const view = await this.data.view(request.keys, request.now);
+    const [view] = await Promise.all([this.data.view(request.keys, request.now), this.engine.renew()]);
     this.view = view;
     const result = await this.engine.run({
       ...request,

@@ -5,15 +5,13 @@ import { errorReply, OK, type Reply } from '../../core/reply';
 import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
 import { loadCommand } from '../invocation';
-import { DEFAULT_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../target';
+import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../target';
 import { type KeyFetcher, openKeyBridge } from './key-bridge';
 import { describeCrash, GRACE_MS, spawnEngineThread } from './spawn';
 import { StopSignal } from './stop-signal';
 import type { Answer, KeySummary, Methods, WorkerSetup } from './worker';
 
 export type { KeySummary };
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface EmbeddedOptions {
   /** Copies each key in on its first touch, for a dry run. */
@@ -71,6 +69,11 @@ export class EmbeddedTarget implements Target {
     return OK;
   }
 
+  /** Like `reset`, but it waits for its turn and keeps the warm thread. */
+  renew(): Promise<void> {
+    return this.ask('renew', []);
+  }
+
   /** Forgets all keys, scripts and functions. */
   reset(): Promise<void> {
     return this.discard('the embedded engine was reset');
@@ -112,7 +115,7 @@ export class EmbeddedTarget implements Target {
       this.pending = {
         resolve,
         reject,
-        lastResort: setTimeout(giveUp, Math.min(timeoutMs + GRACE_MS, LONGEST_TIMER_MS)),
+        lastResort: setTimeout(giveUp, Math.min(timeoutMs + GRACE_MS, MAX_TIMEOUT_MS)),
       };
     };
     const answer = this.queue.then(() => new Promise(post));

@@ -34,8 +34,9 @@ export type Answer = { value: unknown } | { refusal: string; location?: Location
 const setup: WorkerSetup = workerData;
 const limits = new Limits(new StopSignal(setup.stop));
 const loader = setup.bridge && bridgeLoader(setup.bridge, limits, () => engine.now);
-const engine: Engine = new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits, loader });
-const commandLine = connect();
+const createEngine = (): Engine => new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits, loader });
+let engine = createEngine();
+let commandLine = connect();
 
 function connect(db: number = setup.db): Connection {
   const connection = engine.connect();
@@ -56,6 +57,11 @@ const methods = {
   send(argv: Bytes[], db?: number): Reply {
     const connection = db === undefined ? commandLine : connect(db);
     return portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));
+  },
+
+  renew(): void {
+    engine = createEngine();
+    commandLine = connect();
   },
 
   listKeys(start: number, count: number): { total: number; keys: KeySummary[] } {

@@ -22,7 +22,10 @@ export async function connectLive(server: ServerAddress, connectTimeoutMs?: numb
     kind: 'live',
     label: describeServer(server),
     run: (request) => run(router, request),
-    load: async (script) => permitted(await loadOnServer(router, script)),
+    async load(script) {
+      await router.followFailover();
+      return permitted(await loadOnServer(router, script));
+    },
     send: (argv) => sendCommand(router, argv),
     kill: async () => permitted(await killScript(router)),
     close: () => router.close(),
@@ -34,6 +37,7 @@ async function run(router: Router, request: RunRequest): Promise<RunResult> {
   if (setup?.length) throw new UserError('setup commands are never sent to a live server: use a dry run');
   if (now !== undefined) throw new UserError("a live server's clock cannot be fixed: use a dry run");
   if (router.isCluster) commonSlot(keys);
+  await router.followFailover();
   const start = performance.now();
   const library = callee.kind === 'function' && callee.script;
   const loadFailure = library ? await prepareLibrary(router, library, keys) : undefined;

@@ -1,7 +1,10 @@
-import { UserError } from '../../core/user-error';
+import { isUserError, UserError } from '../../core/user-error';
 import { type Node, openNode } from './node';
 import { findPrimary } from './sentinel';
 import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
+
+/** A Sentinel that is down must not hold up each run for long. */
+const RECHECK_TIMEOUT_MS = 1000;
 
 /** A server's open connections: one for each node and database. One that was lost is opened anew when next needed. */
 export class NodePool {
@@ -28,6 +31,23 @@ export class NodePool {
     if (node.connection.usable) return node;
     if (this.nodes.get(name) === known) this.nodes.delete(name);
     return this.get(db, endpoint);
+  }
+
+  /**
+   * Drops the connections to a node that the Sentinels no longer name. After a failover it goes on taking writes for
+   * some seconds, and then loses them. Where no Sentinel answers, the connections stay.
+   */
+  async followFailover(): Promise<void> {
+    const { server, nodes } = this;
+    if (!server.sentinelMaster) return;
+    try {
+      const primary = describeEndpoint(await findPrimary(server, server.sentinelMaster, RECHECK_TIMEOUT_MS));
+      for (const { endpoint, connection } of await Promise.all(nodes.values())) {
+        if (describeEndpoint(endpoint) !== primary) connection.close();
+      }
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+    }
   }
 
   async close(): Promise<void> {

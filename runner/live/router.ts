@@ -86,6 +86,10 @@ export class Router {
     return [...new Map(known.map((endpoint) => [describeEndpoint(endpoint), endpoint])).values()];
   }
 
+  followFailover(): Promise<void> {
+    return this.pool.followFailover();
+  }
+
   close(): Promise<void> {
     return this.pool.close();
   }

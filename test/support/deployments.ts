@@ -8,7 +8,7 @@ import path from 'node:path';
 import { afterAll, expect, vi } from 'vitest';
 import { programPath } from './programs';
 import { connectRaw } from './raw-client';
-import { freePort, type RedisServer, startRedis } from './redis-server';
+import { freePort, type Options, type RedisServer, startRedis } from './redis-server';
 
 export const PRODUCTS = ['redis', 'redis-6.2', 'valkey'] as const;
 
@@ -48,12 +48,14 @@ export function useCleanup() {
 }
 
 /** Three primaries, which own slots 0-5460, 5461-10922 and 10923-16383. Keys `b`, `c` and `a` fall in those. */
-export async function startCluster(program: 'redis' | 'valkey' = 'redis') {
-  const nodes: (RedisServer & { id: string })[] = [];
+export async function startCluster(program: 'redis' | 'valkey' = 'redis', certificates?: Certificates) {
+  const nodes: (RedisServer & { id: string; tlsUrl?: string })[] = [];
   for (const [at, range] of ['0 5460', '5461 10922', '10923 16383'].entries()) {
     const bus = await freePort();
     const config = ['cluster-enabled yes', `cluster-port ${bus}`, 'busy-reply-threshold 20'];
-    const node = await startRedis({ program, config });
+    const node = await (certificates
+      ? startTlsRedis(certificates, { program, config: [...config, 'tls-cluster yes'] })
+      : startRedis({ program, config }));
     await ask(node, `CLUSTER SET-CONFIG-EPOCH ${at + 1}`, `CLUSTER ADDSLOTSRANGE ${range}`);
     for (const other of nodes) await ask(other, `CLUSTER MEET 127.0.0.1 ${node.port} ${bus}`);
     nodes.push({ ...node, id: (await ask(node, 'CLUSTER MYID')).split('\r\n')[1] });
@@ -84,15 +86,21 @@ export function makeCertificates() {
   };
 }
 
+export type Certificates = ReturnType<typeof makeCertificates>;
+
 /** A server that asks for a client certificate on `tlsUrl`, and has a plain port too. */
 export async function startTlsRedis(
-  certificates: ReturnType<typeof makeCertificates>,
-  { program = 'redis' as (typeof PRODUCTS)[number], identity = certificates.server } = {},
+  certificates: Certificates,
+  { identity = certificates.server, config = [], ...options }: Options & { identity?: Certificates['server'] } = {},
 ) {
   const tlsPort = await freePort();
   const files = { 'cert-file': identity.cert, 'key-file': identity.key, 'ca-cert-file': certificates.ca.cert };
-  const config = [`tls-port ${tlsPort}`, ...Object.entries(files).map(([name, file]) => `tls-${name} "${file}"`)];
-  return { ...(await startRedis({ program, config })), tlsPort, tlsUrl: `rediss://127.0.0.1:${tlsPort}` };
+  const tls = [`tls-port ${tlsPort}`, ...Object.entries(files).map(([name, file]) => `tls-${name} "${file}"`)];
+  return {
+    ...(await startRedis({ ...options, config: [...tls, ...config] })),
+    tlsPort,
+    tlsUrl: `rediss://127.0.0.1:${tlsPort}`,
+  };
 }
 
 /** A listener of our own, that does what `serve` says with each connection. */

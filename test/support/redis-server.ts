@@ -21,7 +21,7 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-interface Options {
+export interface Options {
   program?: 'redis' | 'redis-6.2' | 'valkey';
   /** More lines for the configuration file. */
   config?: string[];
