@@ -6,7 +6,7 @@ import type { Script } from '../../core/script/script';
 import { isLibrary } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
 import { literal } from '../display';
-import { inform } from '../messages';
+import { confirm, inform } from '../messages';
 import { chooseScript, type ScriptArgument } from '../scripts/choose';
 import { type Destination, describeDestination } from '../targets/destination';
 import type { Workbench } from '../workbench';
@@ -87,8 +87,9 @@ export async function flushScripts({ targets }: Workbench): Promise<void> {
 
 export async function killScript({ targets }: Workbench): Promise<void> {
   const destination = targets.current;
-  if (destination.kind === 'live' && !(await confirmChange(destination, 'Kill the running script', KILL_WARNING)))
-    return;
+  // It changes no data, and a read-only run can hang a server too.
+  const question = `Kill the running script on ${describeDestination(destination)}?`;
+  if (destination.kind === 'live' && !(await confirm(question, KILL_WARNING, 'Kill'))) return;
   const killing = targets.openQuietly(destination).then((target) => target.kill());
   const reply = await withProgress('Waiting for the server to take SCRIPT KILL', killing);
   const idle = isError(reply) && reply.text.startsWith('NOTBUSY');

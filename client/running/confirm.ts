@@ -1,16 +1,21 @@
 import { UserError } from '../../core/user-error';
+import type { Inputs } from '../inputs/inputs';
 import { ask, confirm } from '../messages';
 import type { Runnable } from '../scripts/runnable';
 import { type Destination, describeDestination } from '../targets/destination';
-import { writeQuestion } from './write-question';
+import { recallInputs, writeQuestion } from './write-question';
 
 /** Where the user lets a script run: where they chose, in a dry run, or nowhere. */
-export async function confirmRun({ title, callee }: Runnable, chosen: Destination): Promise<Destination | undefined> {
+export async function confirmRun(
+  { title, callee }: Runnable,
+  inputs: Inputs,
+  chosen: Destination,
+): Promise<Destination | undefined> {
   if (chosen.kind !== 'live') return chosen;
   const { mayWrite } = await import('../../runner/live/may-write');
   const asked = writeQuestion(title, callee, !callee.script || mayWrite(callee.script), chosen);
   if (!asked) return chosen;
-  const answer = await ask(asked.question, asked.detail, ...Object.keys(asked.answers));
+  const answer = await ask(asked.question, asked.detail + recallInputs(inputs), ...Object.keys(asked.answers));
   return answer === undefined ? undefined : asked.answers[answer];
 }
 

@@ -53,7 +53,7 @@ async function runWithForm(workbench: Workbench, runnable: Runnable, options: Ru
 }
 
 async function runWith(workbench: Workbench, runnable: Runnable, inputs: Inputs): Promise<void> {
-  const destination = await confirmRun(runnable, workbench.targets.current);
+  const destination = await confirmRun(runnable, inputs, workbench.targets.current);
   if (!destination) return;
   const { targets } = workbench;
   const request = buildRequest(runnable, inputs, destination);

@@ -1,5 +1,11 @@
+import { showWord } from '../../core/display';
 import type { Callee } from '../../runner/target';
+import { encodeInputs, type Inputs } from '../inputs/inputs';
 import { type Destination, describeDestination } from '../targets/destination';
+
+/** A dialog cannot scroll far. */
+const SHOWN_INPUTS = 6;
+const INPUT_BYTES = 60;
 
 export interface WriteQuestion {
   question: string;
@@ -41,4 +47,14 @@ export function writeQuestion(
     detail: callee.script ? effect + offer : unknown,
     answers: { ...harmless, [`Run on ${profile.name}`]: destination },
   };
+}
+
+/** Lines for the question, as remembered inputs are used with no form, and may have been meant for another target. */
+export function recallInputs(inputs: Inputs): string {
+  const { keys, args } = encodeInputs(inputs);
+  const line = ([name, values]: [string, string[]]): string => {
+    const shown = values.slice(0, SHOWN_INPUTS).map((value) => showWord(value, INPUT_BYTES));
+    return shown.length > 0 ? `\n${name}: ${shown.join(' ')}${values.length > shown.length ? ' …' : ''}` : '';
+  };
+  return Object.entries({ KEYS: keys, ARGV: args }).map(line).join('');
 }

@@ -81,6 +81,11 @@ async function readDraft(
   }
   const kept = fields.forget ? {} : await profiles.passwords(profile.address);
   const { password = kept.password, sentinelPassword = kept.sentinelPassword } = passwords;
+  if (previous && !password && !fields.forget && (await profiles.passwords(previous.address)).password) {
+    throw new UserError(
+      'The stored password is for another address, user or authority. Enter it again, or choose to forget it.',
+    );
+  }
   return { profile, passwords: { password, sentinelPassword } };
 }
 

@@ -6,6 +6,7 @@ import { UserError } from '../../core/user-error';
 import { EmbeddedTarget } from '../embedded/embedded-target';
 import type { ServerAddress } from '../live/server-address';
 import type { RunRequest, RunResult, Target } from '../target';
+import { withCaveats } from './caveats';
 import { type LiveData, openLiveData, type RunView } from './live-data';
 
 /** Runs scripts on the embedded engine, over a copy of a live server's keys. Only read commands reach the server. */
@@ -74,6 +75,6 @@ class DryRunTarget implements Target {
     if (view.failure) {
       throw new UserError(view.failure, isError(result.reply) ? locateError(script, result.reply.text) : undefined);
     }
-    return { ...result, notes: [...result.notes, ...view.notes] };
+    return withCaveats({ ...result, notes: [...result.notes, ...view.notes] });
   }
 }

@@ -122,15 +122,23 @@ export async function startListener(serve: (socket: Socket) => void) {
   };
 }
 
-/** Passes bytes on to a server. After a request that matches `cutAt`, it cuts the connection in place of the reply. */
+/**
+ * Passes bytes on to a server. After a request that matches `cutAt`, it cuts the connection in place of the reply.
+ * One that matches `before.request` waits for `before.act`.
+ */
 export async function startProxy(server: { port: number }) {
-  const state: { cutAt?: RegExp } = {};
+  const state: { cutAt?: RegExp; before?: { request: RegExp; act(): Promise<unknown> } } = {};
   const listener = await startListener((client) => {
     const upstream = createConnection(server.port, '127.0.0.1').on('error', () => client.destroy());
     let cutting = false;
     client.on('close', () => upstream.destroy());
-    client.on('data', (data) => {
+    client.on('data', async (data) => {
       cutting ||= !!state.cutAt?.test(data.toString('latin1'));
+      if (state.before?.request.test(data.toString('latin1'))) {
+        client.pause();
+        await state.before.act();
+        client.resume();
+      }
       upstream.write(data);
     });
     upstream.on('data', (data) => (cutting ? client.destroy() : client.write(data)));

@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createVSIX } from '@vscode/vsce';
@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { sha1 } from '../../core/bytes';
 import { lacks } from '../support/programs';
 import { connectRaw, type RawClient } from '../support/raw-client';
-import { type RedisServer, startRedis } from '../support/redis-server';
+import { freePort, type RedisServer, startRedis } from '../support/redis-server';
 import { openVsCode, selectors, type VsCode } from './driver';
 
 const PASSWORD = 'not-in-settings';
@@ -22,10 +22,9 @@ const FILES = {
   'library.lua': "#!lua name=lib\nredis.register_function('double', function(_, args) return args[1] * 2 end)\n",
 };
 
-/** Stands in for the Lua extension, of which we use only the name and one setting. */
+/** Stands in for the Lua extension, of which we use only the name. */
 async function luaExtension(folder: string) {
-  const contributes = { configuration: { properties: { 'Lua.workspace.library': { type: 'array', default: [] } } } };
-  const manifest = { name: 'lua', publisher: 'sumneko', version: '1.0.0', engines: { vscode: '^1.91.0' }, contributes };
+  const manifest = { name: 'lua', publisher: 'sumneko', version: '1.0.0', engines: { vscode: '^1.91.0' } };
   const code = { main: 'main.js', files: ['main.js'], activationEvents: [] };
   writeFileSync(path.join(folder, 'package.json'), JSON.stringify({ ...manifest, ...code }));
   writeFileSync(path.join(folder, 'main.js'), '');
@@ -43,7 +42,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
 
   beforeAll(async () => {
     scratch = mkdtempSync(path.join(tmpdir(), 'lua-extension-'));
-    redis = await startRedis({ config: [`requirepass ${PASSWORD}`, 'busy-reply-threshold 100'] });
+    redis = await startRedis({ config: [`requirepass ${PASSWORD}`, 'busy-reply-threshold 6000'] });
     client = await connectRaw(redis.port);
     await client.send('AUTH', PASSWORD);
     const settings = { 'redisLua.timeoutMs': 100_000 };
@@ -66,11 +65,9 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
 
   test('offers to register the Redis API with lua-language-server', async () => {
     await code.openFile('add-if-exists-buggy.lua');
-    await code.press('Register');
+    await code.press('Add File');
     await code.texts(selectors.notifications, 'now knows the Redis API');
-    const settings = JSON.parse(readFileSync(path.join(code.folder, '.vscode/settings.json'), 'utf8'));
-    const [file] = readdirSync(settings['Lua.workspace.library'][0], { withFileTypes: true });
-    expect(readFileSync(path.join(file.parentPath, file.name), 'utf8')).toContain('---@meta');
+    expect(readFileSync(path.join(code.folder, '.redis-lua.meta.lua'), 'utf8')).toContain('---@meta');
     await code.command('Notifications: Clear All Notifications');
   });
 
@@ -186,6 +183,15 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
     expect(JSON.parse(settings)['redisLua.servers']).toEqual([{ name: 'staging', url: redis.url, writes: 'ask' }]);
   });
 
+  test('does not take the stored password to a changed address', async () => {
+    await code.command('Redis Lua: Edit Server');
+    await code.pick('staging');
+    await focused('url');
+    await code.page.keyboard.type(`redis://127.0.0.1:${await freePort()}\n`);
+    await shows('.problem', 'The stored password is for another address');
+    await button('Cancel').click();
+  });
+
   test('asks before a write, and a dry run writes nothing', async () => {
     await client.send('SADD', 'post:11:tags', 'live');
     await code.openFile('add-if-exists-buggy.lua');
@@ -212,6 +218,30 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
     expect(await client.send('INFO', 'commandstats')).toContain('cmdstat_evalsha:calls=1,');
   });
 
+  test('changes nothing on the server where Enter answers the question', async () => {
+    const pressEnterAt = async (question: string) => {
+      await code.texts(selectors.dialog, question);
+      await code.page.keyboard.press('Enter');
+      await code.page.locator(selectors.dialog).waitFor({ state: 'hidden' });
+    };
+    await client.send('CONFIG', 'RESETSTAT');
+    await code.command('Redis Lua: Flush Script Cache');
+    await pressEnterAt('Flush the script cache on staging');
+    await code.openFile('library.lua');
+    await code.command('Redis Lua: Load Script');
+    await pressEnterAt('Load library.lua on staging');
+    await code.command('Redis Lua: Run by SHA');
+    await code.answer('SHA1 to run', '1'.repeat(40));
+    await focused('setup');
+    await button('Run').click();
+    await pressEnterAt('source is not known');
+    await code.command('Redis Lua: Repeat Last Run');
+    await pressEnterAt('A dry run shows');
+    await shows('h2', /keys that would change/i);
+    expect(await client.send('INFO', 'commandstats')).not.toMatch(/cmdstat_(eval|function|script\|flush)/);
+  });
+
+  // The server hears SCRIPT KILL only after its threshold, which is longer than the time limit of other commands.
   test('offers SCRIPT KILL for a script that hangs on the server', async () => {
     await code.openFile('spin.lua');
     await code.command('Redis Lua: Run Script');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { buildRequest } from '../../../client/running/run';
-import { writeQuestion } from '../../../client/running/write-question';
+import { recallInputs, writeQuestion } from '../../../client/running/write-question';
 import { UNKNOWN_SIGNATURE } from '../../../client/scripts/runnable';
 import { type Destination, EMBEDDED } from '../../../client/targets/destination';
 import { readProfile } from '../../../client/targets/profile';
@@ -47,6 +47,13 @@ test('with no source to dry-run, the default answer runs nothing', () => {
 
 test('a read-only server offers no run that writes', () => {
   expect(answers(known, true, server('never'))).toEqual(['Dry Run: dry-run', 'Run Read-Only: live']);
+});
+
+test('the question recalls the inputs, each as one word', () => {
+  expect(recallInputs({ keys: [], args: [], setup: '' })).toBe('');
+  expect(recallInputs({ keys: ['a', 'b\nc', ''], args: [...'1234567'], setup: '' })).toBe(
+    '\nKEYS: a "b\\nc" ""\nARGV: 1 2 3 4 5 6 …',
+  );
 });
 
 test('only the embedded engine gets setup commands', () => {

@@ -107,6 +107,37 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a dry run on %s', (program) 
       expect((await dry.run(evaluate(`redis.pcall(${args}) return 1`))).reply).toEqual(error(/whole keyspace/));
     });
 
+    test.each([
+      ["redis.call('DBSIZE')", /stopped early/],
+      ['while true do end', /stopped early/],
+      ["redis.pcall('JSON.SET', 'doc', '$', '1')", /could not do JSON.SET/],
+      ["pcall(redis.call, 'DUMP', 'n')", /could not do DUMP/],
+    ])('predicts no changes after %s, where a real run goes another way', async (source, note) => {
+      const { changes, notes } = await dry.run(evaluate(`redis.call('INCR', 'n') ${source}`, [], { timeoutMs: 2000 }));
+      expect(changes).toBeUndefined();
+      expect(notes).toEqual([expect.stringMatching(note)]);
+    });
+
+    test("predicts the changes before a script's own error, and names a publication", async () => {
+      const { changes, notes } = await dry.run(
+        evaluate("redis.call('publish', 'news', redis.call('INCR', 'n')) error()"),
+      );
+      expect(changes).toHaveLength(1);
+      expect(notes).toEqual([expect.stringMatching(/would also publish, first on news/)]);
+    });
+
+    test('copies a key that is replaced or deleted between two reads', async () => {
+      const proxy = await keep(startProxy(server));
+      const proxied = await keep(connectDryRun(address(proxy.url)));
+      const typeAfter = async (...commands: string[]) => {
+        proxy.before = { request: /HGETALL/, act: () => ask(server, ...commands) };
+        return (await proxied.run(evaluate("return redis.call('TYPE', 'user').ok"))).reply;
+      };
+      expect(await typeAfter('DEL user', 'RPUSH user a')).toBe('list');
+      await ask(server, 'DEL user', 'HSET user a 1');
+      expect(await typeAfter('DEL user')).toBe('none');
+    });
+
     test('keeps the time that keys have left under a fixed clock', async () => {
       const source = "return {redis.call('TIME')[1], redis.call('TTL', 'n') > 900}";
       expect((await dry.run(evaluate(source, [], { now: 5000 }))).reply).toEqual(['5', 1]);
