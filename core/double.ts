@@ -52,17 +52,27 @@ export function parseUnboundedDouble(bytes: Bytes): number | undefined {
   const hexadecimal = HEXADECIMAL.exec(bytes);
   if (!hexadecimal) return undefined;
   const [, sign, whole, fraction = '', power = '0'] = hexadecimal;
-  const size = nearestDouble(BigInt(`0x${whole}${fraction}`), Number(power) - 4 * fraction.length);
+  const size = nearestDouble(whole + fraction, Number(power) - 4 * fraction.length);
   return sign === '-' ? -size : size;
 }
 
-/** `mantissa` times two to the power of `exponent`, rounded once, with ties to even. */
-function nearestDouble(mantissa: bigint, exponent: number): number {
+/** Hexadecimal digits times two to the power of `power`, rounded once. */
+function nearestDouble(allDigits: string, power: number): number {
+  const digits = allDigits.replace(/^0+/, '');
+  if (digits === '') return 0;
+  // Past 16 digits, it only matters whether any is not zero.
+  const kept = digits.length > 16 ? digits.slice(0, 16) + (/[^0]/.test(digits.slice(16)) ? '1' : '0') : digits;
+  const exponent = power + 4 * (digits.length - kept.length);
+  const mantissa = BigInt(`0x${kept}`);
   const length = mantissa.toString(2).length;
-  const dropped = Math.max(0, length - 53, -1074 - exponent);
-  if (mantissa === 0n || dropped > length) return 0;
-  const unit = 1n << BigInt(dropped);
-  const kept = mantissa / unit;
-  const roundsUp = 2n * (mantissa % unit) + (kept & 1n) > unit;
-  return Number(roundsUp ? kept + 1n : kept) * 2 ** (exponent + dropped);
+  const dropped = Math.max(length - 53, -1074 - exponent, 0);
+  if (dropped > length) return 0;
+  return Number(divideToEven(mantissa, 1n << BigInt(dropped))) * 2 ** (exponent + dropped);
+}
+
+/** Rounds to the nearest, and a tie to the even one. */
+export function divideToEven(dividend: bigint, divisor: bigint): bigint {
+  const quotient = dividend / divisor;
+  const excess = (dividend % divisor) * 2n - divisor;
+  return excess > 0n || (excess === 0n && quotient % 2n === 1n) ? quotient + 1n : quotient;
 }

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { divideToEven, parseUnboundedDouble } from '../../core/double';
 import { cString } from './errors';
 import type { LuaValue } from './values';
 import { spendOnBytes } from './vm/running';
@@ -78,44 +79,18 @@ function scaleExactly(size: number, decimals: number): string {
   );
 }
 
-function divideToEven(dividend: bigint, divisor: bigint): bigint {
-  const quotient = dividend / divisor;
-  const excess = (dividend % divisor) * 2n - divisor;
-  return excess > 0n || (excess === 0n && quotient % 2n === 1n) ? quotient + 1n : quotient;
-}
-
 const DECIMAL = /^[ \t-\r]*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?[ \t-\r]*$/i;
-const HEXADECIMAL = /^[ \t-\r]*([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?[ \t-\r]*$/i;
-const NOT_FINITE = /^[ \t-\r]*([+-]?)(?:(inf(?:inity)?)|nan(?:\(\w*\))?)[ \t-\r]*$/i;
+const WORD = /^[ \t-\r]*([^ \t-\r]+)[ \t-\r]*$/;
+const NOT_A_NUMBER = /^[+-]?nan(?:\(\w*\))?$/i;
 
 /** Reads a number as Lua 5.1 does, by C's `strtod`: with hexadecimal, `inf` and `nan`, and up to a zero byte. */
 export function parseNumber(bytes: Bytes): number | undefined {
   spendOnBytes(bytes.length);
   if (DECIMAL.test(bytes)) return Number(bytes);
   if (bytes.includes('\0')) return parseNumber(cString(bytes));
-  const hex = HEXADECIMAL.exec(bytes);
-  if (hex) {
-    const [, sign, whole, fraction = '', power = '0'] = hex;
-    const size = scaleHexadecimal(whole + fraction, Number(power) - 4 * fraction.length);
-    return sign === '-' ? -size : size;
-  }
-  const special = NOT_FINITE.exec(bytes);
-  if (!special) return undefined;
-  if (special[2]) return special[1] === '-' ? -Infinity : Infinity;
-  return special[1] === '-' ? NEGATIVE_NAN : POSITIVE_NAN;
-}
-
-/** `digits * 2 ** power`, rounded once. */
-function scaleHexadecimal(allDigits: string, power: number): number {
-  const digits = allDigits.replace(/^0+/, '');
-  if (digits === '') return 0;
-  // Past 16 digits, it only matters whether any is not zero.
-  const kept = digits.length > 16 ? digits.slice(0, 16) + (/[^0]/.test(digits.slice(16)) ? '1' : '0') : digits;
-  const exponent = power + 4 * (digits.length - kept.length);
-  const mantissa = BigInt(`0x${kept}`);
-  const dropped = Math.max(mantissa.toString(2).length - 53, -1074 - exponent, 0);
-  if (dropped > 80) return 0;
-  return Number(divideToEven(mantissa, 1n << BigInt(dropped))) * 2 ** (exponent + dropped);
+  const word = WORD.exec(bytes)?.[1] ?? '';
+  if (NOT_A_NUMBER.test(word)) return word[0] === '-' ? NEGATIVE_NAN : POSITIVE_NAN;
+  return parseUnboundedDouble(word);
 }
 
 /** `lua_tonumber`: a number, or a string that reads as one. */
