@@ -1,8 +1,18 @@
 import type { Bytes } from '../../core/bytes';
 
+/**
+ * V8 keeps a deleted key in its bucket until the Map is rebuilt, so adding and deleting one key over and over, as a
+ * lock does, takes time in proportion to the Map's size. A larger one therefore deletes this many keys at a time.
+ */
+const DELETION_BATCH = 1024;
+/** A longer key is not worth keeping in memory until then. */
+const LONGEST_KEPT_KEY = 1024;
+
 /** A map that also has O(1) access by position, for random picks and SCAN. A delete moves the last entry. */
 export class Dict<V> {
-  private readonly positions = new Map<Bytes, number>();
+  private readonly positions = new Map<Bytes, number | undefined>();
+  /** The keys that were left in `positions` with no position. */
+  private deleted: Set<Bytes> | undefined = undefined;
   private readonly keyList: Bytes[] = [];
   private readonly valueList: V[] = [];
 
@@ -20,7 +30,7 @@ export class Dict<V> {
   }
 
   has(key: Bytes): boolean {
-    return this.positions.has(key);
+    return this.positions.get(key) !== undefined;
   }
 
   get(key: Bytes): V | undefined {
@@ -44,7 +54,7 @@ export class Dict<V> {
   delete(key: Bytes): boolean {
     const position = this.positions.get(key);
     if (position === undefined) return false;
-    this.positions.delete(key);
+    this.forget(key);
     const lastKey = this.keyList.pop() as Bytes;
     const lastValue = this.valueList.pop() as V;
     if (position < this.keyList.length) {
@@ -75,5 +85,17 @@ export class Dict<V> {
     const end = cursor === 0 ? this.size : Math.min(cursor, this.size);
     const start = Math.max(0, end - count);
     return { cursor: start, keys: this.keyList.slice(start, end) };
+  }
+
+  private forget(key: Bytes): void {
+    if (this.size < DELETION_BATCH || key.length > LONGEST_KEPT_KEY) {
+      this.positions.delete(key);
+      return;
+    }
+    this.positions.set(key, undefined);
+    this.deleted ??= new Set();
+    if (this.deleted.add(key).size < DELETION_BATCH) return;
+    for (const old of this.deleted) if (!this.has(old)) this.positions.delete(old);
+    this.deleted = undefined;
   }
 }

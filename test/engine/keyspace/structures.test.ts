@@ -49,3 +49,15 @@ test('the expiry queue gives items in the order of their last time', () => {
     runs(300),
   );
 });
+
+test('a large Dict keeps the keys that were deleted and added again, whenever it clears out the others', () => {
+  const dict = new Dict<number>();
+  for (let at = 0; at < 6000; at++) dict.set(`${at}`, at);
+  for (let at = 0; at < 6000; at++) {
+    dict.delete(`${at}`);
+    expect([dict.has(`${at}`), dict.delete(`${at}`)]).toEqual([false, false]);
+    if (at % 3 === 0) expect(dict.set(`${at}`, -at)).toBe(true);
+  }
+  expect(dict.size).toBe(2000);
+  for (let at = 0; at < 6000; at++) expect(dict.get(`${at}`)).toBe(at % 3 === 0 ? -at : undefined);
+});
