@@ -5,8 +5,11 @@ import { refusalOf, refuse, unknownCommand } from './clients/admission';
 import { BlockedClients } from './clients/blocked-clients';
 import { Channels } from './clients/channels';
 import { Clients } from './clients/clients';
+import { isShownFirst, showToMonitors } from './clients/monitors';
 import { enqueue, Watches } from './clients/transactions';
+import { evict } from './clients/write-limits';
 import { HANDLERS as FAMILIES } from './commands/families';
+import type { ProcessFacts } from './commands/server/info';
 import { Connection } from './connection';
 import { notImplemented, ReplyError } from './errors';
 import { Keyspace, type Loader } from './keyspace/keyspace';
@@ -55,6 +58,8 @@ export class Engine {
   time = 0;
   now = 0;
   observer?: ScriptObserver;
+  /** Set by a listener, for INFO. */
+  processFacts?: () => ProcessFacts;
   private lastConnectionId = 0;
 
   constructor(options: EngineOptions) {
@@ -86,6 +91,7 @@ export class Engine {
     this.time = this.clock();
     this.now = Math.floor(this.time);
     this.keyspace.expire(this.now, this.statistics);
+    if (this.settings.maxmemory > 0) evict(this);
   }
 
   /** Runs a client's command. If that sets `connection.wait`, the reply is void, and the real one comes as mail. */
@@ -97,7 +103,6 @@ export class Engine {
     const refusal = command ? refusalOf(command, argv, connection) : unknownCommand(argv);
     const reply =
       refusal === undefined ? this.accept(command as Command, argv, connection) : refuse(command, refusal, connection);
-    if (isError(reply)) this.statistics.countError(reply.text);
     if (connection.wait) this.blocked.add(connection, command as Command);
     if (!this.busy) this.blocked.serve();
     return reply;
@@ -105,31 +110,39 @@ export class Engine {
 
   /** Runs a command whose arity is checked, with the clock standing still. An `Abort` passes through. */
   invoke(command: Command, argv: Bytes[], connection: Connection): Reply {
-    const tally = this.statistics.of(command);
-    tally.calls++;
+    // A blocked command is shown when it first runs, and counted when it ends.
+    const monitored = this.clients.monitors.size > 0 && !this.blocked.commands.has(connection);
+    if (monitored && isShownFirst(command)) showToMonitors(command, argv, connection);
     try {
       const handler = HANDLERS.get(command.name);
       if (!handler) throw notImplemented(`'${command.name}'`);
       return handler(argv, connection);
     } catch (error) {
       if (!(error instanceof ReplyError)) throw error;
-      tally.failed++;
+      this.statistics.of(command).failed++;
       return errorReply(error.text);
     } finally {
       this.keyspace.finishCommand();
+      if (!connection.wait) this.statistics.of(command).calls++;
+      if (monitored && !isShownFirst(command)) showToMonitors(command, argv, connection);
     }
   }
 
   /** As `invoke`, for a command that no script called: a limit ends it with an error reply. */
   invokeWithinLimits(command: Command, argv: Bytes[], connection: Connection): Reply {
+    let reply: Reply;
+    if (!this.busy) this.keyspace.marksUse = !connection.client?.noTouch;
     try {
-      return this.invoke(command, argv, connection);
+      reply = this.invoke(command, argv, connection);
     } catch (error) {
-      if (error instanceof Abort) return errorReply(error.text);
+      if (error instanceof Abort) reply = errorReply(error.text);
       // V8 has limits of its own on the size of a string or a Map.
-      if (error instanceof RangeError) return errorReply(`ERR too large for the embedded engine: ${error.message}`);
-      throw error;
+      else if (error instanceof RangeError)
+        reply = errorReply(`ERR too large for the embedded engine: ${error.message}`);
+      else throw error;
     }
+    if (isError(reply)) this.statistics.countError(reply.text);
+    return reply;
   }
 
   private accept(command: Command, argv: Bytes[], connection: Connection): Reply {

@@ -15,6 +15,9 @@ export const DEFAULT_SETTINGS = {
   'hll-sparse-max-bytes': 3000,
   'proto-max-bulk-len': 512 * 1024 * 1024,
   'busy-reply-threshold': 5000,
+  maxmemory: 0,
+  'min-replicas-to-write': 0,
+  'min-replicas-max-lag': 10,
 };
 
 export type Settings = typeof DEFAULT_SETTINGS;

@@ -16,6 +16,7 @@ export class Statistics {
   readonly errors = new Map<Bytes, number>();
   expiredKeys = 0;
   expiredFields = 0;
+  evictedKeys = 0;
 
   of(command: Command): Tally {
     let tally = this.commands.get(command);
@@ -27,7 +28,7 @@ export class Statistics {
   }
 
   countError(text: Bytes): void {
-    const code = /^\w{1,31}(?= )/.exec(text)?.[0] ?? 'ERR';
+    const code = /^[^ ]{0,31}(?= )/.exec(text)?.[0] ?? 'ERR';
     const count = this.errors.get(code);
     if (count || this.errors.size < MAX_ERROR_CODES) this.errors.set(code, (count ?? 0) + 1);
   }
@@ -37,5 +38,6 @@ export class Statistics {
     this.errors.clear();
     this.expiredKeys = 0;
     this.expiredFields = 0;
+    this.evictedKeys = 0;
   }
 }

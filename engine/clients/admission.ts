@@ -6,11 +6,13 @@ import type { Connection } from '../connection';
 import { wrongArity } from '../errors';
 import type { ScriptRun } from '../scripting/observer';
 import { endTransaction } from './transactions';
+import { limitsWrites, needsOf, writeRefusal } from './write-limits';
 
 /** How much of a client's words Redis quotes in an error. */
 const QUOTED_BYTES = 128;
 
 const FOR_SUBSCRIBERS = /^(ping|quit|reset|[ps]?(un)?subscribe)$/;
+const MAY_REPLICATE = /^(eval|evalsha|fcall|s?publish)$/;
 
 /** Redis formats these as C strings. */
 function excerpt(word: Bytes, room: number = QUOTED_BYTES): Bytes {
@@ -33,6 +35,8 @@ export function refusalOf(command: Command, argv: Bytes[], connection: Connectio
   const { name, flags } = command;
   if (!acceptsCount(command, argv.length)) return wrongArity(name).text;
   if (connection.transaction && flags.includes('no_multi')) return 'ERR Command not allowed inside a transaction';
+  const limited = limitsWrites(engine.settings) && writeRefusal(needsOf(command, argv, connection), engine.settings);
+  if (limited) return limited;
   if (!client) return undefined;
   if (flags.includes('denyoom') && engine.watchdog.isFull?.())
     return 'OOM the keys have filled the memory limit of the embedded engine';
@@ -40,6 +44,13 @@ export function refusalOf(command: Command, argv: Bytes[], connection: Connectio
     return `ERR Can't execute '${name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`;
   }
   if (engine.busy && !flags.includes('allow_busy')) return busyError(engine.busy.run);
+  // To Redis, a monitor is a kind of replica.
+  if (
+    engine.clients.monitors.has(connection) &&
+    (command.writes || flags.includes('readonly') || MAY_REPLICATE.test(name))
+  ) {
+    return "ERR Replica can't interact with the keyspace";
+  }
   return undefined;
 }
 
@@ -50,11 +61,14 @@ export function busyError(run: ScriptRun): Bytes {
 
 /** A refusal also dooms an open transaction. */
 export function refuse(command: Command | undefined, refusal: Bytes, connection: Connection): Reply {
-  if (command) connection.engine.statistics.of(command).rejected++;
+  const { statistics } = connection.engine;
+  if (command) statistics.of(command).rejected++;
+  let text = refusal;
   if (command?.name === 'exec') {
     endTransaction(connection);
-    return errorReply(`EXECABORT Transaction discarded because of: ${refusal.replace(/^ERR /, '')}`);
+    text = `EXECABORT Transaction discarded because of: ${refusal.replace(/^ERR /, '')}`;
   }
   if (connection.transaction) connection.transaction.failed = true;
-  return errorReply(refusal);
+  statistics.countError(text);
+  return errorReply(text);
 }

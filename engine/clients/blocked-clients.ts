@@ -1,6 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import type { Command } from '../../core/catalog/catalog';
-import { NIL_ARRAY, type Reply } from '../../core/reply';
+import { errorReply, NIL_ARRAY, type Reply } from '../../core/reply';
 import type { Connection, Wait } from '../connection';
 import type { Engine } from '../engine';
 import type { Database } from '../keyspace/database';
@@ -29,13 +29,17 @@ export class BlockedClients {
     if (this.commands.delete(connection)) this.keys.clear(connection);
   }
 
-  answer(connection: Connection, reply: Reply): void {
-    this.release(connection);
-    this.engine.clients.post(connection, reply);
-  }
-
-  timeOut(connection: Connection): void {
-    this.answer(connection, connection.wait?.onTimeout ?? NIL_ARRAY);
+  /** Ends the wait with no further try: as if its time were up, or with an error. */
+  timeOut(connection: Connection, error?: Bytes): void {
+    const command = this.commands.get(connection);
+    if (!command) return;
+    const { statistics } = this.engine;
+    statistics.of(command).calls++;
+    if (error) {
+      statistics.of(command).failed++;
+      statistics.countError(error);
+    }
+    this.answer(connection, error ? errorReply(error) : (connection.wait?.onTimeout ?? NIL_ARRAY));
   }
 
   /** Retries the clients whose keys changed, longest waiting first. A retry may change further keys. */
@@ -58,11 +62,14 @@ export class BlockedClients {
     }
   }
 
+  private answer(connection: Connection, reply: Reply): void {
+    this.release(connection);
+    this.engine.clients.post(connection, reply);
+  }
+
   private retry(connection: Connection, wait: Wait): void {
     const command = this.commands.get(connection) as Command;
     connection.wait = undefined;
-    // To INFO, a blocked command is one call.
-    this.engine.statistics.of(command).calls--;
     const reply = this.engine.invokeWithinLimits(command, wait.argv, connection);
     if (!connection.wait) this.answer(connection, reply);
   }

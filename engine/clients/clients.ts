@@ -14,6 +14,8 @@ export interface Client {
   lastCommand?: string;
   /** CLIENT REPLY: how many of the coming replies are dropped. */
   mutedReplies: number;
+  noTouch: boolean;
+  noEvict: boolean;
   /** Replies outside the turn of request and answer: messages, and the late answer of a blocked command. */
   mail: Reply[];
   /** The socket closes once what is due has been sent. */
@@ -25,6 +27,7 @@ export class Clients {
   readonly byId = new Map<number, Connection>();
   /** Those with mail, or closing. The listener empties this after each command. */
   readonly due = new Set<Connection>();
+  readonly monitors = new Set<Connection>();
   opened = 0;
   /** Set by the listener. */
   port = 0;
@@ -41,6 +44,8 @@ export class Clients {
       name: '',
       library: { 'lib-name': '', 'lib-ver': '' },
       mutedReplies: 0,
+      noTouch: false,
+      noEvict: false,
       mail: [],
       closing: false,
     };
@@ -51,6 +56,7 @@ export class Clients {
 
   close(connection: Connection): void {
     if (!connection.client || !this.byId.delete(connection.id)) return;
+    this.monitors.delete(connection);
     connection.client.closing = true;
     this.due.add(connection);
   }

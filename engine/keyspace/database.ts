@@ -4,8 +4,10 @@ import { WRONG_TYPE } from '../errors';
 import type { Random } from '../random';
 import { Abort } from '../watchdog';
 import { Dict } from './dict';
+import type { KeyEvent } from './events';
 import { type Expiring, ExpiryQueue } from './expiry-queue';
 import type { Keyspace } from './keyspace';
+import { FEWEST_KEYS_PACKED, MOST_AWAITING_PACKING, PACKING_BATCH, pack, unpack } from './packing';
 import type { Value, ValueClass } from './value';
 
 /** A key's contents. `expiresAt` is in Unix milliseconds. */
@@ -19,23 +21,34 @@ export interface ExpiryCounts {
   expiredFields: number;
 }
 
-interface Entry extends Stored, Expiring {
+interface Entry extends Expiring {
   key: Bytes;
+  /** A string while it is packed. */
+  value: Value | Bytes;
+  expiresAt: Integer | undefined;
   /** When a command last read or wrote the key, in Unix seconds. */
   usedAt: number;
 }
 
+type OpenEntry = Entry & Stored;
+
 /**
  * The one way to a database's keys. To change a value in place, a handler opens it with `write` or `writeOrCreate`,
- * and calls `changed` if it did change it. Keys expire only between commands, so no lookup checks the clock.
+ * and calls `changed` if it did change it. After `set`, it calls `report`. Keys expire only between commands, so no
+ * lookup checks the clock.
  */
 export class Database {
   /** How many keys have an expiry. */
   expiringCount = 0;
   /** The clock at the last `expire`, in Unix seconds. */
   private second = 0;
+  /** A key from `writeOrCreate`, which is reported as new only if the command goes on to change it. */
+  private unreported: Bytes | undefined = undefined;
   private entries = new Dict<Entry>();
   private expiries = new ExpiryQueue<Entry>();
+  private withExpiringFields = new Set<Entry>();
+  /** The keys to pack, once there are enough. */
+  private readonly opened: Bytes[] = [];
   /** The keys that the loader was asked for. */
   private readonly loaded = new Set<Bytes>();
 
@@ -52,6 +65,13 @@ export class Database {
   /** As `find`, but the key stays idle, as under TYPE, EXISTS and OBJECT. */
   inspect(key: Bytes): Value | undefined {
     return this.lookUp(key)?.value;
+  }
+
+  /** Marks the key as used, even under NO-TOUCH. Returns whether it exists. */
+  touch(key: Bytes): boolean {
+    const entry = this.lookUp(key);
+    if (entry) entry.usedAt = this.second;
+    return entry !== undefined;
   }
 
   idleSeconds(key: Bytes): number {
@@ -80,13 +100,27 @@ export class Database {
     const value = new type();
     this.put(key, { value, expiresAt: undefined });
     this.keyspace.created.push([this, key]);
+    this.unreported = key;
     return value;
   }
 
   /** The write-back step: drops an emptied collection, and tells WATCH and blocked clients. */
-  changed(key: Bytes): void {
-    this.settle(key);
+  changed(key: Bytes, event?: KeyEvent, changes = 1): void {
+    this.report(key, event, changes);
+    if (this.settle(key)) this.report(key, 'del', 0);
     this.keyspace.announce(this, key);
+  }
+
+  /** Sends a keyspace notification, and adds to the count of changes. */
+  report(key: Bytes, event: KeyEvent | undefined, changes = 1): void {
+    const { keyspace } = this;
+    keyspace.changes += changes;
+    if (!keyspace.onEvent || !event) return;
+    if (this.unreported === key) {
+      this.unreported = undefined;
+      keyspace.onEvent(this, key, 'new');
+    }
+    keyspace.onEvent(this, key, event);
   }
 
   /** Has the clients that are blocked on the key try again, and trips no WATCH. */
@@ -96,23 +130,45 @@ export class Database {
 
   /** Replaces whatever the key holds, and its expiry. An empty collection deletes the key. */
   set(key: Bytes, value: Value, expiresAt?: Integer): void {
+    if (this.keyspace.onEvent) {
+      const old = this.inspect(key);
+      this.report(key, old ? 'overwritten' : 'new', 0);
+      if (old && old.type !== value.type) this.report(key, 'type_changed', 0);
+    }
+    this.replace(key, value, expiresAt);
+  }
+
+  /** As `set`, with no notification. */
+  replace(key: Bytes, value: Value, expiresAt?: Integer): void {
     this.beforeChange(key);
     this.put(key, { value, expiresAt });
-    this.changed(key);
+    this.changed(key, undefined, 0);
+  }
+
+  /** Stores a command's result, and gives its size. An empty one trips a WATCH only if it deletes a key. */
+  storeResult(key: Bytes, result: Value, event: KeyEvent, changes = 1): number {
+    if (result.size === 0) {
+      this.delete(key);
+    } else {
+      this.set(key, result);
+      this.report(key, event, changes);
+    }
+    return result.size;
   }
 
   delete(key: Bytes): boolean {
-    if (!this.entry(key)) return false;
-    this.beforeChange(key);
-    this.put(key, undefined);
-    this.keyspace.announce(this, key);
+    if (!this.take(key)) return false;
+    this.report(key, 'del');
     return true;
   }
 
-  /** Deletes a key and hands over its contents, to be stored elsewhere. */
+  /** Deletes a key with no notification, and hands over its contents. */
   take(key: Bytes): Stored | undefined {
     const entry = this.entry(key);
-    this.delete(key);
+    if (!entry) return undefined;
+    this.beforeChange(key);
+    this.put(key, undefined);
+    this.keyspace.announce(this, key);
     return entry;
   }
 
@@ -123,11 +179,18 @@ export class Database {
   /** Sets or clears an existing key's expiry. The handler deletes a key whose time has already come. */
   setExpiry(key: Bytes, expiresAt: Integer | undefined): void {
     const value = this.find(key);
-    if (value) this.set(key, value, expiresAt);
+    if (!value) return;
+    this.replace(key, value, expiresAt);
+    this.report(key, expiresAt === undefined ? 'persist' : 'expire');
   }
 
   get size(): number {
     return this.whole().size;
+  }
+
+  /** How many hashes have a field with an expiry. */
+  get fieldExpiringCount(): number {
+    return this.withExpiringFields.size;
   }
 
   /** A live view: copy it before changing keys. */
@@ -153,7 +216,9 @@ export class Database {
     for (const key of keys) this.beforeChange(key);
     this.entries = new Dict();
     this.expiries = new ExpiryQueue();
+    this.withExpiringFields = new Set();
     this.expiringCount = 0;
+    this.keyspace.changes += keys.length;
     for (const key of keys) this.keyspace.announce(this, key);
   }
 
@@ -163,16 +228,25 @@ export class Database {
     for (const key of keys) for (const db of [this, other]) db.beforeChange(key);
     [this.entries, other.entries] = [other.entries, this.entries];
     [this.expiries, other.expiries] = [other.expiries, this.expiries];
+    [this.withExpiringFields, other.withExpiringFields] = [other.withExpiringFields, this.withExpiringFields];
     [this.expiringCount, other.expiringCount] = [other.expiringCount, this.expiringCount];
     for (const key of keys) for (const db of [this, other]) this.keyspace.announce(db, key);
   }
 
-  /** Removes the keys and hash fields that expired before `now`. */
+  /** Removes the keys and hash fields that expired before `now`. No command may be holding a value. */
   expire(now: number, counts: ExpiryCounts): void {
     this.second = Math.floor(now / 1000);
-    for (let entry = this.expiries.firstBefore(now); entry; entry = this.expiries.firstBefore(now)) {
+    if (this.opened.length >= PACKING_BATCH) {
+      for (const key of this.opened.splice(0)) {
+        const entry = this.entries.get(key);
+        if (entry && typeof entry.value !== 'string') entry.value = pack(entry.value);
+      }
+    }
+    for (let due = this.expiries.firstBefore(now); due; due = this.expiries.firstBefore(now)) {
+      const entry = this.open(due.key) as OpenEntry;
       this.beforeChange(entry.key);
-      if (entry.expiresAt !== undefined && entry.expiresAt < now) {
+      const whole = entry.expiresAt !== undefined && entry.expiresAt < now;
+      if (whole) {
         this.put(entry.key, undefined);
         counts.expiredKeys++;
       } else {
@@ -180,34 +254,39 @@ export class Database {
         entry.value.dropExpired?.(now);
         counts.expiredFields += size - entry.value.size;
       }
-      this.changed(entry.key);
+      this.changed(entry.key, whole ? 'expired' : 'hexpired', 0);
     }
   }
 
-  /** Drops the key if it is an empty collection, and else schedules its next expiry. It tells nobody. */
-  settle(key: Bytes): void {
-    const entry = this.entries.get(key);
-    if (!entry) return;
+  /** Drops the key if it is an empty collection, and says so; else schedules its next expiry. It tells nobody. */
+  settle(key: Bytes): boolean {
+    this.unreported = undefined;
+    const entry = this.open(key);
+    if (!entry) return false;
     const { size, type } = entry.value;
-    if (size === 0 && type !== 'string' && type !== 'stream') this.put(key, undefined);
+    const empty = size === 0 && type !== 'string' && type !== 'stream';
+    if (empty) this.put(key, undefined);
     else this.schedule(entry);
+    return empty;
   }
 
   /** The key's contents as they are, with no loading. */
   peek(key: Bytes): Stored | undefined {
-    return this.entries.get(key);
+    return this.open(key);
   }
 
   /** Stores or removes a key behind the back of journals and listeners. */
   put(key: Bytes, stored: Stored | undefined): void {
     const old = this.entries.get(key);
     if (old) this.expiries.schedule(old, Infinity);
+    if (old && this.withExpiringFields.size > 0) this.withExpiringFields.delete(old);
     if (old?.expiresAt !== undefined) this.expiringCount--;
     if (stored?.expiresAt !== undefined) this.expiringCount++;
     if (stored) {
-      const entry: Entry = { key, value: stored.value, expiresAt: stored.expiresAt, slot: -1, usedAt: this.second };
+      const entry: OpenEntry = { key, value: stored.value, expiresAt: stored.expiresAt, slot: -1, usedAt: this.second };
       this.entries.set(key, entry);
       this.schedule(entry);
+      if (stored.value.type !== 'string') this.packLater(key);
     } else {
       this.entries.delete(key);
     }
@@ -218,24 +297,40 @@ export class Database {
     this.entries.arrange(keys);
   }
 
-  private schedule(entry: Entry): void {
-    this.expiries.schedule(entry, Math.min(Number(entry.expiresAt ?? Infinity), entry.value.nextExpiry ?? Infinity));
+  private schedule(entry: OpenEntry): void {
+    const fieldDue = entry.value.nextExpiry ?? Infinity;
+    if (fieldDue < Infinity) this.withExpiringFields.add(entry);
+    else if (this.withExpiringFields.size > 0) this.withExpiringFields.delete(entry);
+    this.expiries.schedule(entry, Math.min(Number(entry.expiresAt ?? Infinity), fieldDue));
   }
 
-  private entry(key: Bytes): Entry | undefined {
+  private entry(key: Bytes): OpenEntry | undefined {
     const entry = this.lookUp(key);
-    if (entry) entry.usedAt = this.second;
+    if (entry && this.keyspace.marksUse) entry.usedAt = this.second;
     return entry;
   }
 
-  private lookUp(key: Bytes): Entry | undefined {
+  private lookUp(key: Bytes): OpenEntry | undefined {
     const { loader, onTouch } = this.keyspace;
     if (loader && !this.loaded.has(key)) {
       this.put(key, loader(this.index, key));
       this.loaded.add(key);
     }
     onTouch?.(this, key);
-    return this.entries.get(key);
+    return this.open(key);
+  }
+
+  private open(key: Bytes): OpenEntry | undefined {
+    const entry = this.entries.get(key);
+    if (typeof entry?.value === 'string') {
+      entry.value = unpack(entry.value);
+      this.packLater(key);
+    }
+    return entry as OpenEntry | undefined;
+  }
+
+  private packLater(key: Bytes): void {
+    if (this.entries.size > FEWEST_KEYS_PACKED && this.opened.length < MOST_AWAITING_PACKING) this.opened.push(key);
   }
 
   private beforeChange(key: Bytes): void {

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import { Database, type ExpiryCounts, type Stored } from './database';
+import type { KeyEvent } from './events';
 import { Journal } from './journal';
 
 export const DATABASE_COUNT = 16;
@@ -18,6 +19,12 @@ export class Keyspace {
   onTouch?: KeyListener;
   /** Told of a change that matters to blocked clients alone. */
   onWake?: KeyListener;
+  /** Set while keyspace notifications are on. */
+  onEvent?: (db: Database, key: Bytes, event: KeyEvent) => void;
+  /** How much has been written, counted as Redis does for `rdb_changes_since_last_save`. */
+  changes = 0;
+  /** Off during the commands of a client that has set NO-TOUCH. */
+  marksUse = true;
   journals: readonly Journal[] = [];
   /** Keys that the running command made, and may have left empty. */
   readonly created: [Database, Bytes][] = [];

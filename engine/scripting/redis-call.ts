@@ -2,6 +2,7 @@ import type { Bytes } from '../../core/bytes';
 import { acceptsCount, type Command, findCommand } from '../../core/catalog/catalog';
 import { formatDouble } from '../../core/double';
 import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
+import { limitsWrites, writeRefusal } from '../clients/write-limits';
 import { currentLine, isNegative, LuaError, type LuaValue, spend } from '../lua/runtime';
 import type { ActiveRun } from './run';
 import { apiError } from './script-errors';
@@ -37,7 +38,14 @@ function refusal(run: ActiveRun, command: Command, count: number): Bytes | undef
   if (run.readOnly && (command.writes || REPLICATED_READS.has(command.name))) {
     return READ_ONLY_REFUSAL;
   }
-  return undefined;
+  const { settings } = run.connection.engine;
+  if (!limitsWrites(settings)) return undefined;
+  // A script that has written is not stopped halfway for memory.
+  const memory = command.flags.includes('denyoom') && !run.allowsOom && !run.wrote;
+  return (
+    writeRefusal({ writes: command.writes, memory: false }, settings) ??
+    writeRefusal({ writes: false, memory }, settings)
+  );
 }
 
 function dispatch(run: ActiveRun, argv: Bytes[]): Reply {

@@ -29,6 +29,7 @@ export interface ActiveRun extends ScriptRun {
   /** The script's own, so that its SELECT and `setresp` end with it. */
   connection: Connection;
   readOnly: boolean;
+  allowsOom: boolean;
   /** The command that started it. */
   argv: Bytes[];
   /** The last error of a command that it called, which INFO does not count yet. */
@@ -74,6 +75,7 @@ export function runScript(
     lua,
     connection,
     readOnly: readOnly || noWrites === true,
+    allowsOom: flags?.includes('allow-oom') === true,
     argv,
     uncountedError: undefined,
   };

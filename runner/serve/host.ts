@@ -19,6 +19,11 @@ const HOUSEKEEPING_MS = 100;
 /** A web page can make a browser send these, and commands after them. */
 const HTTP_WORD = /^(post|host:)$/i;
 
+/** CLIENT REPLY never drops these. */
+function isPush(reply: Reply): boolean {
+  return typeof reply === 'object' && reply !== null && 'kind' in reply && reply.kind === 'push';
+}
+
 interface Session {
   id: number;
   connection: Connection;
@@ -107,7 +112,9 @@ export class Host {
       }
     }
     this.flush(session);
-    const overrun = backlog.bytes > MAX_SUBSCRIBER_BACKLOG && engine.channels.isSubscriber(connection);
+    const overrun =
+      backlog.bytes > MAX_SUBSCRIBER_BACKLOG &&
+      (engine.channels.isSubscriber(connection) || engine.clients.monitors.has(connection));
     if (overrun || (session.ended && !backlog.full)) engine.disconnect(connection);
     if (client.closing) this.close(session);
   }
@@ -134,8 +141,8 @@ export class Host {
     session.running = false;
     client.activeAt = engine.now;
     if (connection.wait) this.startTimer(session, connection.wait.timeout);
-    else if (client.mutedReplies > 0) client.mutedReplies--;
-    else this.write(session, reply);
+    else if (client.mutedReplies === 0 || isPush(reply)) this.write(session, reply);
+    if (client.mutedReplies > 0) client.mutedReplies--;
   }
 
   private startTimer(session: Session, timeout: number): void {

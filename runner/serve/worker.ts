@@ -5,6 +5,7 @@ import { Limits } from '../embedded/limits';
 import { randomSeed, systemClock } from '../embedded/system-clock';
 import { answerWhileBusy } from './busy';
 import { Host } from './host';
+import { processFacts } from './process-facts';
 
 export interface ServeSetup {
   wire: MessagePort;
@@ -16,4 +17,5 @@ const { wire, port, flavor }: ServeSetup = workerData;
 const limits = new Limits();
 const engine = new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits, flavor });
 engine.clients.port = port;
+engine.processFacts = processFacts;
 answerWhileBusy(engine, limits, new Host(engine, limits, wire));

@@ -90,17 +90,17 @@ function bitfield(mayWrite: boolean): Handler {
     if (!mayWrite) throw new ReplyError('ERR BITFIELD_RO only supports the GET subcommand');
     const size = writes.reduce((most, { offset, width }) => Math.max(most, byteOf(offset + width - 1) + 1), 0);
     const { data, grown } = openBitmap(argv[1], size, connection);
-    let changed = false;
+    let changes = 0;
     const replies = steps.map((step): Reply => {
       const old = readField(data, step);
       if (step.action === 'get') return toInteger(old);
       const next = nextValue(step, old);
       if (next === undefined) return null;
       writeField(data, step, next);
-      changed ||= grown || next !== old;
+      if (grown || next !== old) changes++;
       return toInteger(step.action === 'set' ? old : next);
     });
-    if (changed) db.changed(argv[1]);
+    if (changes > 0) db.changed(argv[1], 'setbit', changes);
     return replies;
   };
 }

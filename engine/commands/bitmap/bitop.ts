@@ -65,8 +65,6 @@ export const BITOP: Family = {
       if ((at & 0xffff) === 0xffff) watchdog.poll();
       result[at] = operation(sources, at);
     }
-    if (size > 0) db.set(destination, new StringValue(Buffer.from(result.buffer, 0, size)));
-    else db.delete(destination);
-    return size;
+    return db.storeResult(destination, new StringValue(Buffer.from(result.buffer, 0, size)), 'set');
   },
 };

@@ -79,7 +79,7 @@ export const BITS: Family = {
     const { data, grown } = openBitmap(argv[1], at + 1, connection);
     const old = bitAt(data, offset);
     data[at] ^= (old ^ bit) << (7 - (offset & 7));
-    if (old !== bit || grown) connection.db.changed(argv[1]);
+    if (old !== bit || grown) connection.db.changed(argv[1], 'setbit');
     return old;
   },
   bitcount(argv, { db }) {

@@ -1,7 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
 import { OK, type Reply, statusReply } from '../../../core/reply';
 import type { Connection } from '../../connection';
-import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR } from '../../errors';
+import { NO_SUCH_KEY, notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
 import type { Database, Stored } from '../../keyspace/database';
 import type { Value } from '../../keyspace/value';
 import { StringValue } from '../../values/string';
@@ -19,15 +19,23 @@ function countKeys(test: (db: Database, key: Bytes) => unknown): Handler {
   };
 }
 
-function relocate({ value, expiresAt }: Stored, from: Bytes, db: Database, to: Bytes): void {
+/** Redis deletes a key that is in the way, so the key counts as new, and then as overwritten. */
+function relocate({ value, expiresAt }: Stored, from: Bytes, db: Database, to: Bytes, report: () => void): void {
   if (value instanceof StringValue) value.leave(from);
+  const old = db.take(to)?.value;
   db.set(to, value, expiresAt);
+  report();
+  if (old) db.report(to, 'overwritten', 0);
+  if (old && old.type !== value.type) db.report(to, 'type_changed', 0);
 }
 
 function rename([, from, to]: Bytes[], db: Database, overwrite: boolean): boolean {
   if (!db.find(from)) throw NO_SUCH_KEY;
   if (from === to || (!overwrite && db.find(to))) return false;
-  relocate(db.take(from) as Stored, from, db, to);
+  relocate(db.take(from) as Stored, from, db, to, () => {
+    db.report(from, 'rename_from', 0);
+    db.report(to, 'rename_to');
+  });
   return true;
 }
 
@@ -46,7 +54,7 @@ function copy(argv: Bytes[], connection: Connection): Reply {
   const value = db.find(from);
   if (!value || (!replace && target.find(to))) return 0;
   connection.engine.watchdog.reserve(value.size);
-  relocate({ value: value.clone(), expiresAt: db.expiry(from) }, from, target, to);
+  relocate({ value: value.clone(), expiresAt: db.expiry(from) }, from, target, to, () => target.report(to, 'copy_to'));
   return 1;
 }
 
@@ -55,7 +63,10 @@ function move([, key, index]: Bytes[], connection: Connection): Reply {
   const target = databaseAt(databaseNumber(index), connection);
   if (target === db) throw SAME_OBJECT;
   if (!db.find(key) || target.find(key)) return 0;
-  relocate(db.take(key) as Stored, key, target, key);
+  relocate(db.take(key) as Stored, key, target, key, () => {
+    db.report(key, 'move_from', 0);
+    target.report(key, 'move_to');
+  });
   return 1;
 }
 
@@ -68,11 +79,18 @@ function scan(argv: Bytes[], connection: Connection): Reply {
   return [String(page.cursor), type === undefined ? keys : keys.filter((key) => db.peek(key)?.value.type === type)];
 }
 
-function object(describe: (value: Value, key: Bytes, db: Database) => Reply): Handler {
-  return ([, , key], { db }) => {
-    const value = db.inspect(key);
-    return value ? describe(value, key, db) : null;
+function object(describe: (value: Value, key: Bytes, connection: Connection) => Reply): Handler {
+  return ([, , key], connection) => {
+    const value = connection.db.inspect(key);
+    return value ? describe(value, key, connection) : null;
   };
+}
+
+const SWITCHING_NOTE =
+  'Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust.';
+
+function countsUses({ engine }: Connection): boolean {
+  return engine.tuning.get('maxmemory-policy')?.endsWith('lfu') === true;
 }
 
 const del = countKeys((db, key) => db.delete(key));
@@ -81,7 +99,7 @@ export const KEY_COMMANDS: Family = {
   del,
   unlink: del,
   exists: countKeys((db, key) => db.inspect(key)),
-  touch: countKeys((db, key) => db.find(key)),
+  touch: countKeys((db, key) => db.touch(key)),
   type: ([, key], { db }) => statusReply(db.inspect(key)?.type ?? 'none'),
   rename(argv, { db }) {
     rename(argv, db, true);
@@ -96,11 +114,14 @@ export const KEY_COMMANDS: Family = {
   'object|encoding': object((value, key) => (value instanceof StringValue ? value.encodingUnder(key) : value.encoding)),
   // Redis 8.8 shares no values between keys.
   'object|refcount': object(() => 1),
-  'object|idletime': object((_, key, db) => db.idleSeconds(key)),
-  'object|freq': object(() => {
+  'object|idletime': object((_, key, connection) => {
+    if (!countsUses(connection)) return connection.db.idleSeconds(key);
+    throw new ReplyError(`ERR An LFU maxmemory policy is selected, idle time not tracked. ${SWITCHING_NOTE}`);
+  }),
+  'object|freq': object((_value, _key, connection) => {
+    if (countsUses(connection)) throw notImplemented('counting the uses of a key');
     throw new ReplyError(
-      'ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note that when switching ' +
-        'between policies at runtime LRU and LFU data will take some time to adjust.',
+      `ERR An LFU maxmemory policy is not selected, access frequency not tracked. ${SWITCHING_NOTE}`,
     );
   }),
 };

@@ -109,9 +109,7 @@ function page(value: Value, options: SortOptions, connection: Connection): Bytes
 function store({ db, settings }: Connection, key: Bytes, items: (Bytes | null)[]): Reply {
   const list = new ListValue();
   for (const item of items) list.push(item ?? '', 'right', settings);
-  if (list.size > 0) db.set(key, list);
-  else db.delete(key);
-  return list.size;
+  return db.storeResult(key, list, 'sortstore', list.size);
 }
 
 function sort(mayStore: boolean): Handler {

@@ -6,7 +6,7 @@ import { SortedSetValue } from '../../values/sorted-set';
 import type { Family, Handler } from '../handler';
 import { integerArgument } from '../numbers';
 import { partialSort } from '../partial-sort';
-import { doubleArgument, storeSortedSet } from '../sorted-set/scores';
+import { doubleArgument } from '../sorted-set/scores';
 import { distanceBetween, type Match, type Shape, searchArea } from './area';
 import type { Point } from './geohash';
 import { distanceReply, memberPoint, pointArgument, pointReply, unitArgument } from './points';
@@ -128,7 +128,13 @@ function answer(query: Query, argv: Bytes[], from: number, dialect: Dialect, con
       connection.engine.watchdog.poll();
       return { member, score: distanceBetween(centre, point, PRECISE) / unit };
     });
-    return storeSortedSet(destination, SortedSetValue.of(entries, connection.settings), connection.db);
+    const event = dialect === 'search-store' ? 'geosearchstore' : 'georadiusstore';
+    return connection.db.storeResult(
+      destination,
+      SortedSetValue.of(entries, connection.settings),
+      event,
+      entries.length,
+    );
   }
   return matches.map(({ member, score, point, distance }) => {
     const details: Reply[] = [member];

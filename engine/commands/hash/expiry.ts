@@ -1,6 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
 import type { Reply } from '../../../core/reply';
 import type { Connection } from '../../connection';
+import type { KeyEvent } from '../../keyspace/events';
 import { HashValue } from '../../values/hash';
 import { allowsExpiry, inSeconds, originOf, type TimeUnit } from '../expiry-times';
 import type { Family, Handler } from '../handler';
@@ -20,6 +21,11 @@ function expireField(hash: HashValue, field: Bytes, time: number, now: number): 
   return time <= now ? DELETED : UPDATED;
 }
 
+function expiryEvent(time: number | undefined, now: number): KeyEvent {
+  if (time === undefined) return 'hpersist';
+  return time <= now ? 'hdel' : 'hexpire';
+}
+
 function expire(unit: TimeUnit): Handler {
   return (argv, { db, now }) => {
     const hash = db.write(argv[1], HashValue);
@@ -30,7 +36,8 @@ function expire(unit: TimeUnit): Handler {
       if (condition && !allowsExpiry(condition, hash.expiry(field), time)) return REFUSED;
       return expireField(hash, field, time, now);
     });
-    if (results.some((result) => result > REFUSED)) db.changed(argv[1]);
+    const changes = results.filter((result) => result > REFUSED).length;
+    if (changes > 0) db.changed(argv[1], expiryEvent(time, now), changes);
     return results;
   };
 }
@@ -53,7 +60,7 @@ function hpersist(argv: Bytes[], { db }: Connection): Reply {
     if (hash?.get(field) === undefined) return NO_FIELD;
     return hash.persist(field) ? UPDATED : NO_EXPIRY;
   });
-  if (results.includes(UPDATED)) db.changed(argv[1]);
+  if (results.includes(UPDATED)) db.changed(argv[1], 'hpersist');
   return results;
 }
 
@@ -64,7 +71,8 @@ function hgetdel(argv: Bytes[], { db }: Connection): Reply {
     hash?.delete(field);
     return value;
   });
-  if (values.some((value) => value !== null)) db.changed(argv[1]);
+  const changes = values.filter((value) => value !== null).length;
+  if (changes > 0) db.changed(argv[1], 'hdel', changes);
   return values;
 }
 
@@ -72,14 +80,14 @@ function hgetex(argv: Bytes[], { db, now }: Connection): Reply {
   const hash = db.write(argv[1], HashValue);
   const { fields, expiry, time } = accessOptions(argv, 'hgetex', now);
   if (expiry) hash?.allowExpiry();
-  let changed = false;
+  let changes = 0;
   const values = fields.map((field) => {
     const value = valueOrNil(hash, field);
     if (!hash || !expiry || value === null) return value;
-    if (time === undefined ? hash.persist(field) : expireField(hash, field, time, now)) changed = true;
+    if (time === undefined ? hash.persist(field) : expireField(hash, field, time, now)) changes++;
     return value;
   });
-  if (changed) db.changed(argv[1]);
+  if (changes > 0) db.changed(argv[1], expiryEvent(time, now), changes);
   return values;
 }
 
@@ -97,7 +105,8 @@ function hsetex(argv: Bytes[], { db, now, settings }: Connection): Reply {
     if (time !== undefined) expireField(hash, fields[at], time, now);
     else if (expiry !== 'keepttl') hash.persist(fields[at]);
   }
-  db.changed(key);
+  db.report(key, 'hset', fields.length / 2);
+  db.changed(key, time === undefined ? undefined : expiryEvent(time, now), 0);
   return 1;
 }
 

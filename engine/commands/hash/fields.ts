@@ -22,14 +22,14 @@ function hset(argv: Bytes[], { db, settings }: Connection): number {
     if (hash.set(argv[at], argv[at + 1], settings)) added++;
     else hash.persist(argv[at]);
   }
-  db.changed(argv[1]);
+  db.changed(argv[1], 'hset', argv.length / 2 - 1);
   return added;
 }
 
 function hsetnx([, key, field, value]: Bytes[], { db, settings }: Connection): Reply {
   if (db.read(key, HashValue)?.get(field) !== undefined) return 0;
   db.writeOrCreate(key, HashValue).set(field, value, settings);
-  db.changed(key);
+  db.changed(key, 'hset');
   return 1;
 }
 
@@ -37,7 +37,7 @@ function hdel(argv: Bytes[], { db }: Connection): Reply {
   const hash = db.write(argv[1], HashValue);
   let removed = 0;
   for (let at = 2; at < argv.length; at++) if (hash?.delete(argv[at])) removed++;
-  if (removed > 0) db.changed(argv[1]);
+  if (removed > 0) db.changed(argv[1], 'hdel', removed);
   return removed;
 }
 
@@ -46,7 +46,7 @@ function hincrby([, key, field, amount]: Bytes[], { db, settings }: Connection):
   const hash = db.writeOrCreate(key, HashValue);
   const sum = incremented(int64Argument(hash.get(field) ?? '0', 'ERR hash value is not an integer'), by);
   hash.set(field, String(sum), settings);
-  db.changed(key);
+  db.changed(key, 'hincrby');
   return sum;
 }
 
@@ -56,7 +56,7 @@ function hincrbyfloat([, key, field, amount]: Bytes[], { db, settings }: Connect
   const hash = db.writeOrCreate(key, HashValue);
   const digits = incrementedFloat(longDoubleArgument(hash.get(field) ?? '0', 'ERR hash value is not a float'), by);
   hash.set(field, digits, settings);
-  db.changed(key);
+  db.changed(key, 'hincrbyfloat');
   return digits;
 }
 

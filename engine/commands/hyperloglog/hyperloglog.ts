@@ -51,11 +51,11 @@ function describeRun({ rank, length, bytes }: Run): string {
 export const HYPERLOGLOG: Family = {
   pfadd(argv, { db, settings }) {
     const [sketch, created] = openSketch(argv[1], db);
-    let changed = created;
-    for (let at = 2; at < argv.length; at++) if (raise(sketch, ...observe(argv[at]), settings)) changed = true;
-    if (!changed) return 0;
+    let changes = Number(created);
+    for (let at = 2; at < argv.length; at++) if (raise(sketch, ...observe(argv[at]), settings)) changes++;
+    if (changes === 0) return 0;
     forgetCount(sketch);
-    db.changed(argv[1]);
+    db.changed(argv[1], 'pfadd', changes);
     return 1;
   },
   pfcount(argv, { db }) {
@@ -78,7 +78,7 @@ export const HYPERLOGLOG: Family = {
     if (dense) makeDense(sketch, registers);
     else for (let at = 0; at < REGISTER_COUNT; at++) if (registers[at] > 0) raise(sketch, at, registers[at], settings);
     forgetCount(sketch);
-    db.changed(argv[1]);
+    db.changed(argv[1], 'pfadd');
     return OK;
   },
   pfdebug([, typed, key], { db }) {
@@ -98,6 +98,7 @@ export const HYPERLOGLOG: Family = {
     }
     if (action !== 'getreg' && action !== 'todense') throw new ReplyError(`ERR Unknown PFDEBUG subcommand '${typed}'`);
     makeDense(sketch);
+    if (!dense) db.report(key, undefined);
     return action === 'getreg' ? [...registersOf(sketch)] : Number(!dense);
   },
   pfselftest(_, { settings }) {

@@ -13,7 +13,7 @@ function push(end: End, creates: boolean): Handler {
     const items = argv.slice(2);
     list.expect(items, settings);
     for (const item of items) list.insert(end === 'left' ? 0 : list.size, item);
-    db.changed(argv[1]);
+    db.changed(argv[1], end === 'left' ? 'lpush' : 'rpush', items.length);
     return list.size;
   };
 }
@@ -46,7 +46,7 @@ function lset([, key, index, item]: Bytes[], { db, settings }: Connection): Repl
   if (position === undefined) throw new ReplyError('ERR index out of range');
   list.replace(position, item);
   list.compact(settings);
-  db.changed(key);
+  db.changed(key, 'lset');
   return OK;
 }
 
@@ -63,10 +63,11 @@ function ltrim([, key, from, to]: Bytes[], { db, settings }: Connection): Reply 
   const list = db.write(key, ListValue);
   if (!list) return OK;
   const [start, end] = span(first, last, list);
+  const removed = list.size - (end - start);
   while (list.size > end) list.pop('right');
   while (list.size > end - start) list.pop('left');
   list.compact(settings);
-  db.changed(key);
+  db.changed(key, 'ltrim', removed);
   return OK;
 }
 
@@ -80,7 +81,7 @@ function linsert([, key, where, pivot, item]: Bytes[], { db, settings }: Connect
   while (position < list.size && list.at(position) !== pivot) position++;
   if (position === list.size) return -1;
   list.insert(position + offset, item);
-  db.changed(key);
+  db.changed(key, 'linsert');
   return list.size;
 }
 
@@ -90,7 +91,7 @@ function lrem([, key, amount, item]: Bytes[], { db, settings }: Connection): Rep
   const removed = list?.remove(item, Math.abs(count) || Infinity, count < 0 ? 'right' : 'left') ?? 0;
   if (removed === 0) return 0;
   list?.compact(settings);
-  db.changed(key);
+  db.changed(key, 'lrem', removed);
   return removed;
 }
 

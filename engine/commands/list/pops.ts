@@ -8,6 +8,7 @@ import type { Family, Handler } from '../handler';
 import { countArgument } from '../numbers';
 
 const ENDS: readonly End[] = ['left', 'right'];
+const POPS = { left: 'lpop', right: 'rpop' } as const;
 
 function endArgument(bytes: Bytes): End {
   const end = bytes.toLowerCase();
@@ -23,7 +24,7 @@ function popFrom({ db, settings }: Connection, key: Bytes, end: End, count: numb
   if (count === 0) return items;
   while (items.length < count && list.size > 0) items.push(list.pop(end));
   list.compact(settings);
-  db.changed(key);
+  db.changed(key, POPS[end], items.length);
   return items;
 }
 
@@ -42,8 +43,8 @@ function move({ db, settings }: Connection, [, source, destination]: Bytes[], fr
   const item = list.pop(from);
   target.push(item, to, settings);
   list.compact(settings);
-  db.changed(destination);
-  db.changed(source);
+  db.changed(destination, to === 'left' ? 'lpush' : 'rpush', 0);
+  db.changed(source, POPS[from]);
   return item;
 }
 

@@ -13,13 +13,16 @@ function secondsSince(time: number, { now }: Connection): number {
 }
 
 function describe(connection: Connection): Bytes {
-  const { channels, watches } = connection.engine;
+  const { channels, clients, watches } = connection.engine;
   const client = clientOf(connection);
   const flags = {
+    O: clients.monitors.has(connection),
     P: channels.isSubscriber(connection),
     x: connection.transaction,
     b: connection.wait,
     d: watches.spoiled.has(connection),
+    e: client.noEvict,
+    T: client.noTouch,
   };
   const fields = {
     id: connection.id,

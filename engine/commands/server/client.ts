@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
-import { errorReply, OK } from '../../../core/reply';
+import { mapReply, OK, setReply } from '../../../core/reply';
 import type { Client } from '../../clients/clients';
 import type { Connection } from '../../connection';
 import { notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
@@ -21,11 +21,17 @@ export function setClientName(connection: Connection, name: Bytes): void {
   clientOf(connection).name = plainWord(name, 'Client names');
 }
 
-/** A switch about eviction or key ages, which the engine does not have. */
-const idleSwitch: Handler = (argv) => {
-  if (!/^(on|off)$/i.test(argv[2])) throw SYNTAX_ERROR;
-  return OK;
-};
+function onOrOff(word: Bytes): boolean {
+  if (!/^(on|off)$/i.test(word)) throw SYNTAX_ERROR;
+  return word.toLowerCase() === 'on';
+}
+
+function clientSwitch(name: 'noEvict' | 'noTouch'): Handler {
+  return (argv, connection) => {
+    clientOf(connection)[name] = onOrOff(argv[2]);
+    return OK;
+  };
+}
 
 /** CLIENT REPLY SKIP drops its own reply and the next. */
 const MUTED_REPLIES = new Map(Object.entries({ on: 0, skip: 2, off: Infinity }));
@@ -64,18 +70,34 @@ export const CLIENT_COMMANDS: Family = {
     }
     const blocked = engine.clients.byId.get(integerArgument(argv[2]));
     if (!blocked?.wait) return 0;
-    if (reason === 'timeout') engine.blocked.timeOut(blocked);
-    else engine.blocked.answer(blocked, errorReply('UNBLOCKED client unblocked via CLIENT UNBLOCK'));
+    engine.blocked.timeOut(blocked, reason === 'error' ? 'UNBLOCKED client unblocked via CLIENT UNBLOCK' : undefined);
     return 1;
   },
 
   'client|tracking'(argv) {
-    if (argv[2].toLowerCase() === 'off') return OK;
+    if (!onOrOff(argv[2])) return OK;
     throw notImplemented('client-side caching');
   },
 
+  'client|caching'() {
+    throw new ReplyError(
+      'ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or OPTOUT mode enabled',
+    );
+  },
+
+  'client|trackinginfo': () => mapReply(['flags', setReply(['off']), 'redirect', -1, 'prefixes', []]),
   'client|getredir': () => -1,
   'client|unpause': () => OK,
-  'client|no-evict': idleSwitch,
-  'client|no-touch': idleSwitch,
+  'client|no-evict': clientSwitch('noEvict'),
+  'client|no-touch': clientSwitch('noTouch'),
+
+  monitor(_, connection) {
+    const client = clientOf(connection);
+    const { monitors } = connection.engine.clients;
+    if (!connection.canBlock) throw new ReplyError("ERR MONITOR isn't allowed for DENY BLOCKING client");
+    // Redis does not answer a second one.
+    if (monitors.has(connection)) client.mutedReplies ||= 1;
+    monitors.add(connection);
+    return OK;
+  },
 };

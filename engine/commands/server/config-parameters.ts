@@ -1,5 +1,8 @@
 import type { Bytes } from '../../../core/bytes';
 import type { Integer } from '../../../core/reply';
+import { parseEventClasses } from '../../clients/notifications';
+import { LARGEST_MAXMEMORY } from '../../clients/write-limits';
+import { notImplemented } from '../../errors';
 import { DATABASE_COUNT } from '../../keyspace/keyspace';
 import type { Settings } from '../../settings';
 import { INT64_MAX, parseInteger } from '../numbers';
@@ -47,6 +50,12 @@ function oneOf(words: string[], refusal = `argument(s) must be one of the follow
 const yesOrNo = oneOf(['yes', 'no'], "argument must be 'yes' or 'no'");
 const anyText: Parser = (text) => text;
 
+const tinyMemory: Parser = (text) => {
+  const value = memory()(text);
+  if (typeof value !== 'string' || Number(value) <= LARGEST_MAXMEMORY) return value;
+  throw notImplemented(`a 'maxmemory' above ${LARGEST_MAXMEMORY} bytes`);
+};
+
 const SETTINGS: Record<keyof Settings, Parser> = {
   'hash-max-listpack-entries': integer(),
   'hash-max-listpack-value': memory(),
@@ -63,6 +72,9 @@ const SETTINGS: Record<keyof Settings, Parser> = {
   'hll-sparse-max-bytes': memory(),
   'proto-max-bulk-len': memory(2 ** 20),
   'busy-reply-threshold': integer(),
+  maxmemory: tinyMemory,
+  'min-replicas-to-write': integer(0, INT32_MAX),
+  'min-replicas-max-lag': integer(0, INT32_MAX),
 };
 
 /** Tuning for disks, replicas and the allocator. It is kept, and changes nothing. Defaults are Redis's. */
@@ -72,6 +84,7 @@ const TUNING: [Parser, Record<string, string | number>][] = [
     {
       activedefrag: 'no',
       activerehashing: 'yes',
+      'aof-disable-auto-gc': 'no',
       'aof-load-truncated': 'yes',
       'aof-rewrite-incremental-fsync': 'yes',
       'aof-timestamp-enabled': 'no',
@@ -82,6 +95,7 @@ const TUNING: [Parser, Record<string, string | number>][] = [
       'hide-user-data-from-log': 'no',
       'jemalloc-bg-thread': 'yes',
       'latency-tracking': 'yes',
+      'lazyexpire-nested-arbitrary-keys': 'yes',
       'lazyfree-lazy-eviction': 'no',
       'lazyfree-lazy-expire': 'no',
       'lazyfree-lazy-server-del': 'no',
@@ -90,9 +104,12 @@ const TUNING: [Parser, Record<string, string | number>][] = [
       'no-appendfsync-on-rewrite': 'no',
       'protected-mode': 'yes',
       'rdb-save-incremental-fsync': 'yes',
+      'rdb-del-sync-files': 'no',
       rdbcompression: 'yes',
       'repl-disable-tcp-nodelay': 'no',
       'repl-diskless-sync': 'yes',
+      'replica-announced': 'yes',
+      'replica-ignore-disk-write-errors': 'no',
       'replica-ignore-maxmemory': 'yes',
       'replica-lazy-flush': 'no',
       'replica-read-only': 'yes',
@@ -112,20 +129,25 @@ const TUNING: [Parser, Record<string, string | number>][] = [
       'active-expire-effort': 1,
       'auto-aof-rewrite-percentage': 100,
       hz: 10,
+      'key-load-delay': 0,
       'latency-monitor-threshold': 0,
       'lfu-decay-time': 1,
       'lfu-log-factor': 10,
       'list-compress-depth': 0,
+      'max-new-connections-per-cycle': 10,
       maxclients: 10000,
       'maxmemory-eviction-tenacity': 10,
       'maxmemory-samples': 5,
-      'min-replicas-max-lag': 10,
+      'rdb-key-save-delay': 0,
       'repl-backlog-ttl': 3600,
       'repl-diskless-sync-delay': 5,
+      'repl-diskless-sync-max-replicas': 0,
       'repl-ping-replica-period': 10,
       'repl-timeout': 60,
       'replica-priority': 100,
       'shutdown-timeout': 10,
+      'slowlog-entry-max-argc': 32,
+      'slowlog-entry-max-string-len': 128,
       'slowlog-max-len': 128,
       'tcp-keepalive': 300,
       timeout: 0,
@@ -144,6 +166,8 @@ const TUNING: [Parser, Record<string, string | number>][] = [
   ],
   [oneOf(['everysec', 'always', 'no']), { appendfsync: 'everysec' }],
   [oneOf(['debug', 'verbose', 'notice', 'warning', 'nothing']), { loglevel: 'notice' }],
+  [oneOf(['disabled', 'on-empty-db', 'swapdb', 'flushdb']), { 'repl-diskless-load': 'disabled' }],
+  [oneOf(['ignore', 'panic', 'panic-on-replicas']), { 'propagation-error-behavior': 'ignore' }],
   [oneOf(['no', 'yes', 'clients']), { 'sanitize-dump-payload': 'no' }],
   [
     oneOf([
@@ -166,15 +190,26 @@ const TUNING: [Parser, Record<string, string | number>][] = [
 
 const OTHERS: Record<string, Parameter> = {
   appendonly: { initial: 'no', parse: yesOrNo, fixed: true },
-  maxmemory: { initial: '0', parse: memory(), fixed: true },
-  'min-replicas-to-write': { initial: '0', parse: integer(0, INT32_MAX), fixed: true },
-  'notify-keyspace-events': { initial: '', parse: anyText, fixed: true },
+  'locale-collate': { initial: '', parse: anyText, fixed: true },
+  'maxmemory-clients': { initial: '0', parse: memory(), fixed: true },
+  'notify-keyspace-events': { initial: '', parse: parseEventClasses },
   requirepass: { initial: '', parse: anyText, fixed: true },
   bind: { initial: '127.0.0.1', parse: anyText, fixed: true },
   'cluster-enabled': { initial: 'no' },
   databases: { initial: `${DATABASE_COUNT}` },
   'io-threads': { initial: '1' },
   port: {},
+  daemonize: { initial: 'no' },
+  'enable-debug-command': { initial: 'no' },
+  'enable-module-command': { initial: 'no' },
+  'enable-protected-configs': { initial: 'no' },
+  logfile: { initial: '' },
+  'lua-enable-deprecated-api': { initial: 'no' },
+  rdbchecksum: { initial: 'yes' },
+  replicaof: { initial: '' },
+  'tcp-backlog': { initial: '511' },
+  'tls-port': { initial: '0', parse: integer(0, 65535), fixed: true },
+  unixsocket: { initial: '' },
 };
 
 export const PARAMETERS: ReadonlyMap<string, Parameter> = new Map<string, Parameter>([
@@ -185,10 +220,17 @@ export const PARAMETERS: ReadonlyMap<string, Parameter> = new Map<string, Parame
   ...Object.entries(OTHERS),
 ]);
 
+/** Redis has settings like these, for parts that the engine lacks. */
+export const FOREIGN_SETTING =
+  /^(acl|array-|cluster-|tls-|vset-|syslog-|oom-score-|master(auth|user)$|(replica|slave)-announce-|shutdown-on-|dir$)/;
+
+/** These came after the word was changed. */
+const NEVER_RENAMED = /^(replica-announced|replica-ignore-disk-write-errors|repl-diskless-sync-max-replicas)$/;
+
 export const OLD_NAMES: ReadonlyMap<string, string> = new Map([
   ['lua-time-limit', 'busy-reply-threshold'],
   ...[...PARAMETERS.keys()].flatMap((name): [string, string][] => {
     const old = name.replace(/^((?:hash|list|zset)-max-)listpack/, '$1ziplist').replace('replica', 'slave');
-    return old === name ? [] : [[old, name]];
+    return old === name || NEVER_RENAMED.test(name) ? [] : [[old, name]];
   }),
 ]);

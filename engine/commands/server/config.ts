@@ -1,11 +1,12 @@
 import type { Bytes } from '../../../core/bytes';
 import { mapReply, OK } from '../../../core/reply';
+import { setNotifications } from '../../clients/notifications';
 import type { Engine } from '../../engine';
 import { notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
 import { matchesGlob } from '../../glob';
 import type { Settings } from '../../settings';
 import type { Family } from '../handler';
-import { OLD_NAMES, PARAMETERS, type Parameter } from './config-parameters';
+import { FOREIGN_SETTING, OLD_NAMES, PARAMETERS, type Parameter } from './config-parameters';
 
 function isSetting(name: string, engine: Engine): name is keyof Settings {
   return Object.hasOwn(engine.settings, name);
@@ -48,24 +49,28 @@ export const CONFIG_COMMANDS: Family = {
 
   'config|set'(argv, { engine }) {
     if (argv.length % 2 === 1) throw SYNTAX_ERROR;
-    const changes = new Map<string, Bytes>();
+    const changes = new Map<string, [typed: Bytes, value: Bytes]>();
     for (let at = 2; at < argv.length; at += 2) {
       const word = argv[at];
       const parameter = PARAMETERS.get(currentName(word));
+      if (!parameter && FOREIGN_SETTING.test(currentName(word))) throw notImplemented(`the setting '${word}'`);
       if (!parameter) throw new ReplyError(`ERR Unknown option or number of arguments for CONFIG SET - '${word}'`);
       if (changes.has(word.toLowerCase())) throw failure(word, 'duplicate parameter');
-      changes.set(word.toLowerCase(), checkedValue(word, argv[at + 1], parameter));
+      changes.set(word.toLowerCase(), [argv[at + 1], checkedValue(word, argv[at + 1], parameter)]);
     }
-    for (const [word, value] of changes) {
+    for (const [word, [typed, value]] of changes) {
       const name = currentName(word);
       engine.tuning.set(name, value);
       if (isSetting(name, engine)) engine.settings[name] = Number(value);
+      // What CONFIG GET shows leaves some letters out.
+      if (name === 'notify-keyspace-events') setNotifications(engine, typed);
     }
     return OK;
   },
 
   'config|resetstat'(_, { engine }) {
     engine.statistics.reset();
+    engine.clients.opened = 0;
     engine.scripting.scripts.evictions = 0;
     return OK;
   },

@@ -60,7 +60,9 @@ export const CONNECTION_COMMANDS: Family = {
     connection.engine.channels.leaveAll(connection);
     connection.db = connection.engine.keyspace.databases[0];
     connection.resp = 2;
-    if (connection.client) Object.assign(connection.client, { name: '', mutedReplies: 0 });
+    connection.engine.clients.monitors.delete(connection);
+    if (connection.client)
+      Object.assign(connection.client, { name: '', mutedReplies: 0, noTouch: false, noEvict: false });
     return statusReply('RESET');
   },
 

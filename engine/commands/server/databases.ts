@@ -39,6 +39,7 @@ export const DATABASE_COMMANDS: Family = {
     ];
     const [first, second] = numbers.map((index) => databaseAt(index, connection));
     if (first !== second) first.swap(second);
+    connection.engine.keyspace.changes++;
     return OK;
   },
 };

@@ -6,20 +6,46 @@ import type { Family } from '../handler';
 
 type Fields = Record<string, string | number>;
 
+/** What only the program around the engine can know. Times are in seconds, and sizes in bytes. */
+export interface ProcessFacts {
+  id: number;
+  runId: string;
+  os: string;
+  uptime: number;
+  memory: number;
+  residentMemory: number;
+  userSeconds: number;
+  systemSeconds: number;
+}
+
+/** A size as a pair of fields, exact and rounded. */
+function size(name: string, bytes: number): Fields {
+  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
+  const rounded = (bytes / 1024 ** power).toFixed(power > 0 ? 2 : 0);
+  return { [name]: bytes, [`${name}_human`]: rounded + 'BKMG'[power] };
+}
+
 const sum = (numbers: Iterable<number>): number => [...numbers].reduce((total, each) => total + each, 0);
 
 function describeDatabase(db: Database): string {
-  return `keys=${db.size},expires=${db.expiringCount},avg_ttl=0`;
+  return `keys=${db.size},expires=${db.expiringCount},avg_ttl=0,subexpiry=${db.fieldExpiringCount}`;
 }
 
-/** Only what the engine knows: it has no allocator, disk or replicas to report on. */
-const SECTIONS: Record<string, (engine: Engine) => Fields> = {
-  Server: ({ clients, time }) => ({
+/** Only what the engine knows: it has no allocator of its own, disk or replicas to report on. */
+const SECTIONS: Record<string, (engine: Engine, facts?: ProcessFacts) => Fields> = {
+  Server: ({ clients, time }, facts) => ({
     redis_version: REDIS_VERSION,
     redis_mode: 'standalone',
     arch_bits: 64,
     tcp_port: clients.port,
     server_time_usec: Math.floor(time * 1000),
+    ...(facts && {
+      os: facts.os,
+      process_id: facts.id,
+      run_id: facts.runId,
+      uptime_in_seconds: Math.floor(facts.uptime),
+      uptime_in_days: Math.floor(facts.uptime / 86400),
+    }),
   }),
   Clients: ({ clients, blocked, channels, watches }) => ({
     connected_clients: clients.byId.size,
@@ -33,16 +59,19 @@ const SECTIONS: Record<string, (engine: Engine) => Fields> = {
       [...blocked.commands.keys()].flatMap(({ wait }) => (wait?.wakeOnDelete ? wait.keys : [])),
     ).size,
   }),
-  Memory: ({ tuning, scripting: { counts } }) => ({
+  Memory: ({ tuning, settings, scripting: { counts } }, facts) => ({
+    ...(facts && { ...size('used_memory', facts.memory), ...size('used_memory_rss', facts.residentMemory) }),
     number_of_cached_scripts: counts.scripts,
     number_of_functions: counts.functions,
     number_of_libraries: counts.libraries,
-    maxmemory: 0,
+    ...size('maxmemory', settings.maxmemory),
     maxmemory_policy: tuning.get('maxmemory-policy') ?? 'noeviction',
+    lazyfree_pending_objects: 0,
   }),
-  Persistence: () => ({
+  Persistence: ({ keyspace }) => ({
     loading: 0,
     async_loading: 0,
+    rdb_changes_since_last_save: keyspace.changes,
     rdb_bgsave_in_progress: 0,
     aof_enabled: 0,
     aof_rewrite_in_progress: 0,
@@ -53,7 +82,7 @@ const SECTIONS: Record<string, (engine: Engine) => Fields> = {
     total_commands_processed: sum([...statistics.commands.values()].map(({ calls }) => calls)),
     expired_subkeys: statistics.expiredFields,
     expired_keys: statistics.expiredKeys,
-    evicted_keys: 0,
+    evicted_keys: statistics.evictedKeys,
     evicted_scripts: scripting.counts.evictedScripts,
     pubsub_channels: channels.channels.byName.size,
     pubsub_patterns: channels.patterns.byName.size,
@@ -61,6 +90,8 @@ const SECTIONS: Record<string, (engine: Engine) => Fields> = {
     total_error_replies: sum(statistics.errors.values()),
   }),
   Replication: () => ({ role: 'master', connected_slaves: 0, master_repl_offset: 0 }),
+  CPU: (_, facts): Fields =>
+    facts ? { used_cpu_sys: facts.systemSeconds.toFixed(6), used_cpu_user: facts.userSeconds.toFixed(6) } : {},
   Modules: () => ({}),
   Commandstats: ({ statistics }) =>
     Object.fromEntries(
@@ -70,7 +101,11 @@ const SECTIONS: Record<string, (engine: Engine) => Fields> = {
       ]),
     ),
   Errorstats: ({ statistics }) =>
-    Object.fromEntries([...statistics.errors].map(([code, count]) => [`errorstat_${code}`, `count=${count}`])),
+    Object.fromEntries(
+      [...statistics.errors]
+        .sort(([a], [b]) => (a < b ? -1 : 1))
+        .map(([code, count]) => [`errorstat_${code}`, `count=${count}`]),
+    ),
   Cluster: () => ({ cluster_enabled: 0 }),
   Keyspace: ({ keyspace }) =>
     Object.fromEntries(
@@ -82,11 +117,16 @@ export const INFO_COMMANDS: Family = {
   info(argv, { engine }) {
     const wanted = new Set(argv.length > 1 ? argv.slice(1).map((name) => name.toLowerCase()) : ['default']);
     const all = wanted.has('all') || wanted.has('everything');
+    const facts = engine.processFacts?.();
     const sections = Object.entries(SECTIONS)
       .filter(
         ([title]) => all || wanted.has(title.toLowerCase()) || (wanted.has('default') && title !== 'Commandstats'),
       )
-      .map(([title, fields]) => [`# ${title}`, ...Object.entries(fields(engine)).map((field) => field.join(':')), '']);
+      .map(([title, fields]) => [
+        `# ${title}`,
+        ...Object.entries(fields(engine, facts)).map((field) => field.join(':')),
+        '',
+      ]);
     return verbatimReply(sections.map((lines) => lines.join('\r\n')).join('\r\n'));
   },
 };

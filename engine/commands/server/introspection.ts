@@ -1,5 +1,5 @@
 // COMMAND and each container's HELP, from the catalog.
-import type { Bytes } from '../../../core/bytes';
+import { type Bytes, toBytes } from '../../../core/bytes';
 import { type Argument, argumentsOf } from '../../../core/catalog/arguments';
 import {
   acceptsCount,
@@ -10,6 +10,7 @@ import {
   type KeySpec,
 } from '../../../core/catalog/catalog';
 import { keyPositions, specPositions } from '../../../core/catalog/key-positions';
+import { summaryOf } from '../../../core/catalog/summaries';
 import { mapReply, type Reply, setReply, statusReply } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import { matchesGlob } from '../../glob';
@@ -62,6 +63,7 @@ function argumentDocs(argument: Argument): Reply {
 function docs(commands: Iterable<Command>): Reply {
   const describe = (command: Command): Reply =>
     record({
+      summary: toBytes(summaryOf(command)),
       since: command.since,
       group: command.group,
       deprecated_since: command.deprecatedSince,
@@ -96,8 +98,12 @@ function keysOf(words: Bytes[]): { key: Bytes; flags: string[] }[] {
   }
   if (!acceptsCount(command, words.length))
     throw new ReplyError('ERR Invalid number of arguments specified for command');
-  const positions = keyPositions(command, words);
-  if (positions.length === 0 && !command.flags.includes('no_mandatory_keys')) {
+  // With KEYS, MIGRATE's own place for a key is left empty.
+  const positions = keyPositions(command, words).filter(
+    (at, _, all) => command.name !== 'migrate' || at !== 3 || all.length === 1,
+  );
+  const miscounted = command.keySpecs.some((spec) => spec.counted && specPositions(spec, words).length === 0);
+  if ((positions.length === 0 || miscounted) && !command.flags.includes('no_mandatory_keys')) {
     throw new ReplyError('ERR Invalid arguments specified for command');
   }
   return positions.map((at) => {
@@ -106,10 +112,11 @@ function keysOf(words: Bytes[]): { key: Bytes; flags: string[] }[] {
   });
 }
 
-/** SET and BITFIELD read or write their key according to their options. */
+/** SET, DELEX and BITFIELD read or write their key according to their options. */
 function accessFlags(flags: string[], { name }: Command, words: Bytes[]): string[] {
   const has = (option: RegExp, from: number): boolean => words.slice(from).some((word) => option.test(word));
   if (name === 'set' && !has(/^get$/i, 3)) return ['OW', 'update'];
+  if (name === 'delex' && words.length === 2) return ['RM', 'delete'];
   if (name === 'bitfield' && !has(/^(set|incrby)$/i, 2)) return ['RO', 'access'];
   return flags.filter((flag) => flag !== 'variable_flags' && flag !== 'incomplete');
 }

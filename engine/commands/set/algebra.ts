@@ -2,6 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import { type Reply, setReply } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
+import type { KeyEvent } from '../../keyspace/events';
 import { isInteger, SetValue } from '../../values/set';
 import type { Family, Handler } from '../handler';
 import { countArgument, INT64_MAX, rangedArgument } from '../numbers';
@@ -59,18 +60,12 @@ function replying(operation: Operation): Handler {
   };
 }
 
-function storing(operation: Operation): Handler {
+function storing(operation: Operation, event: KeyEvent): Handler {
   return (argv, connection) => {
     const result = new SetValue();
     operation(readSets(argv.slice(2), connection), result, connection);
-    return store(connection, argv[1], result);
+    return connection.db.storeResult(argv[1], result, event);
   };
-}
-
-function store({ db }: Connection, key: Bytes, result: SetValue): number {
-  if (result.size > 0) db.set(key, result);
-  else db.delete(key);
-  return result.size;
 }
 
 function sinterstore(argv: Bytes[], connection: Connection): Reply {
@@ -79,7 +74,7 @@ function sinterstore(argv: Bytes[], connection: Connection): Reply {
   const integers = common.length <= settings['set-max-intset-entries'] && common.every(isInteger);
   const result = new SetValue(integers ? 'intset' : 'listpack');
   for (const member of common) result.add(member, settings);
-  return store(connection, argv[1], result);
+  return connection.db.storeResult(argv[1], result, 'sinterstore');
 }
 
 function sintercard(argv: Bytes[], connection: Connection): Reply {
@@ -98,7 +93,7 @@ export const SET_ALGEBRA_COMMANDS: Family = {
   sinterstore,
   sintercard,
   sunion: replying(union),
-  sunionstore: storing(union),
+  sunionstore: storing(union, 'sunionstore'),
   sdiff: replying(difference),
-  sdiffstore: storing(difference),
+  sdiffstore: storing(difference, 'sdiffstore'),
 };

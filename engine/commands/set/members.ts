@@ -16,15 +16,15 @@ function add({ db, settings }: Connection, key: Bytes, members: Bytes[]): number
   set.expect(members[0], members.length, settings);
   let added = 0;
   for (const member of members) if (set.add(member, settings)) added++;
-  if (added > 0) db.changed(key);
+  if (added > 0) db.changed(key, 'sadd', added);
   return added;
 }
 
-function remove({ db }: Connection, key: Bytes, members: Bytes[]): number {
+function remove({ db }: Connection, key: Bytes, members: Bytes[], event: 'srem' | 'spop' = 'srem'): number {
   const set = db.write(key, SetValue);
   let removed = 0;
   for (const member of members) if (set?.delete(member)) removed++;
-  if (removed > 0) db.changed(key);
+  if (removed > 0) db.changed(key, event, removed);
   return removed;
 }
 
@@ -46,12 +46,12 @@ function spop(argv: Bytes[], connection: Connection): Reply {
   const count = argv.length === 3 ? countArgument(argv[2]) : 1;
   const set = db.read(key, SetValue) ?? new SetValue();
   const members = distinctPositions(set.size, count, random).map((position) => set.members[position]);
-  remove(connection, key, members);
+  remove(connection, key, members, 'spop');
   if (argv.length === 2) return members[0] ?? null;
   if (set.encoding === 'hashtable' && set.size > 0 && set.size * REBUILD_RATIO <= count) {
     const rest = new SetValue('listpack');
     for (const member of set.members) rest.add(member, settings);
-    db.set(key, rest, db.expiry(key));
+    db.replace(key, rest, db.expiry(key));
   }
   return setReply(members);
 }

@@ -1,13 +1,14 @@
 import type { Bytes } from '../../../core/bytes';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR, WRONG_TYPE } from '../../errors';
+import type { KeyEvent } from '../../keyspace/events';
 import type { Value } from '../../keyspace/value';
 import { SetValue } from '../../values/set';
 import { compareScored, type Scored, SortedSetValue } from '../../values/sorted-set';
 import type { Watchdog } from '../../watchdog';
 import type { Family, Handler } from '../handler';
 import { countArgument, integerArgument } from '../numbers';
-import { doubleArgument, entriesReply, storeSortedSet } from './scores';
+import { doubleArgument, entriesReply } from './scores';
 
 /** A sorted set, or a set whose members all score 1. */
 interface Source {
@@ -140,10 +141,10 @@ function reading(operation: Operation, options: string[]): Handler {
   };
 }
 
-function storing(operation: Operation, options: string[]): Handler {
+function storing(operation: Operation, options: string[], event: KeyEvent): Handler {
   return (argv, connection) => {
     const entries = operation(parseRequest(argv, 2, options, connection), connection.engine.watchdog);
-    return storeSortedSet(argv[1], SortedSetValue.of(entries, connection.settings), connection.db);
+    return connection.db.storeResult(argv[1], SortedSetValue.of(entries, connection.settings), event);
   };
 }
 
@@ -153,9 +154,9 @@ export const SORTED_SET_COMBINATIONS: Family = {
   zunion: reading(union, SCORING),
   zinter: reading(intersection, SCORING),
   zdiff: reading(difference, []),
-  zunionstore: storing(union, SCORING),
-  zinterstore: storing(intersection, SCORING),
-  zdiffstore: storing(difference, []),
+  zunionstore: storing(union, SCORING, 'zunionstore'),
+  zinterstore: storing(intersection, SCORING, 'zinterstore'),
+  zdiffstore: storing(difference, [], 'zdiffstore'),
   zintercard: (argv, connection) =>
     intersection(parseRequest(argv, 1, ['limit'], connection), connection.engine.watchdog).length,
 };

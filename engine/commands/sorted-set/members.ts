@@ -59,7 +59,7 @@ export function addEntries(
     if (old === undefined) added++;
     else moved++;
   }
-  if (added + moved > 0) db.changed(key);
+  if (added + moved > 0) db.changed(key, incr ? 'zincr' : 'zadd', added + moved);
   if (incr) return scoreReply(lastScore);
   return ch ? added + moved : added;
 }
@@ -100,7 +100,7 @@ export const SORTED_SET_MEMBERS: Family = {
     const set = db.write(argv[1], SortedSetValue);
     let removed = 0;
     for (let at = 2; at < argv.length; at++) if (set?.delete(argv[at])) removed++;
-    if (removed > 0) db.changed(argv[1]);
+    if (removed > 0) db.changed(argv[1], 'zrem', removed);
     return removed;
   },
   zscan: collectionScan(SortedSetValue, scannedScore),

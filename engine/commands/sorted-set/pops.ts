@@ -18,7 +18,7 @@ function take(db: Database, key: Bytes, end: End, count: number): Scored[] {
   if (!set || count === 0) return [];
   const taken = end === 'min' ? set.slice(0, count) : set.slice(Math.max(0, set.size - count)).reverse();
   for (const { member } of taken) set.delete(member);
-  db.changed(key);
+  db.changed(key, end === 'min' ? 'zpopmin' : 'zpopmax', taken.length);
   return taken;
 }
 

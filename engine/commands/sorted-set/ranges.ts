@@ -5,7 +5,7 @@ import { type Scored, SortedSetValue } from '../../values/sorted-set';
 import type { Family, Handler } from '../handler';
 import { integerArgument } from '../numbers';
 import { type RangeKind, rangeArgument } from './bounds';
-import { entriesReply, storeSortedSet } from './scores';
+import { entriesReply } from './scores';
 
 interface Query {
   kind: RangeKind;
@@ -77,7 +77,7 @@ function remove(kind: RangeKind): Handler {
     if (!set) return 0;
     const doomed = set.slice(...range(set, false));
     for (const { member } of doomed) set.delete(member);
-    if (doomed.length > 0) db.changed(argv[1]);
+    if (doomed.length > 0) db.changed(argv[1], `zremrangeby${kind}`, doomed.length);
     return doomed.length;
   };
 }
@@ -96,7 +96,7 @@ export const SORTED_SET_RANGES: Family = {
     const result = new SortedSetValue();
     if (query.kind === 'rank') result.expect(entries.length, settings);
     for (const { member, score } of entries) result.set(member, score, settings);
-    return storeSortedSet(argv[1], result, db);
+    return db.storeResult(argv[1], result, 'zrangestore');
   },
   zcount: count('score'),
   zlexcount: count('lex'),

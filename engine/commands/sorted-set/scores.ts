@@ -2,8 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import { doubleReply, parseDouble } from '../../../core/double';
 import type { Protocol, Reply } from '../../../core/reply';
 import { ReplyError } from '../../errors';
-import type { Database } from '../../keyspace/database';
-import type { Scored, SortedSetValue } from '../../values/sorted-set';
+import type { Scored } from '../../values/sorted-set';
 
 export function doubleArgument(bytes: Bytes, message = 'ERR value is not a valid float'): number {
   const value = parseDouble(bytes);
@@ -20,11 +19,4 @@ export function entriesReply(entries: Scored[], withScores: boolean, resp: Proto
   const items: Reply[] = [];
   for (const { member, score } of entries) items.push(member, doubleReply(score));
   return items;
-}
-
-/** Stores a command's result, and gives its size. An empty one trips a WATCH only if it deletes a key. */
-export function storeSortedSet(key: Bytes, result: SortedSetValue, db: Database): number {
-  if (result.size > 0) db.set(key, result);
-  else db.delete(key);
-  return result.size;
 }

@@ -121,9 +121,10 @@ export const STREAM_ADDING: Family = {
     const id = nextId(addition, stream.lastId, now);
     stream.append({ id, fields }, settings);
     if (producer) stream.producers.record(producer, message, id, now);
-    trim(stream, addition, settings);
-    if (existing) db.changed(argv[1]);
-    else db.set(argv[1], stream);
+    const trimmed = trim(stream, addition, settings);
+    if (!existing) db.set(argv[1], stream);
+    db.changed(argv[1], 'xadd');
+    if (trimmed > 0) db.report(argv[1], 'xtrim', 0);
     return formatId(id);
   },
   xsetid(argv, { db }) {
@@ -137,6 +138,7 @@ export const STREAM_ADDING: Family = {
     stream.lastId = lastId;
     stream.entriesAdded = entriesAdded ?? stream.entriesAdded;
     stream.maxDeletedId = maxDeletedId || stream.maxDeletedId;
+    db.report(argv[1], 'xsetid');
     return OK;
   },
   xcfgset(argv, { db }) {
@@ -154,7 +156,8 @@ export const STREAM_ADDING: Family = {
       values.set(name, value);
     }
     if (values.size === 0) throw new ReplyError('ERR At least one parameter must be specified');
-    stream.producers.configure(values.get('IDMP-DURATION'), values.get('IDMP-MAXSIZE'));
+    if (stream.producers.configure(values.get('IDMP-DURATION'), values.get('IDMP-MAXSIZE')))
+      db.report(argv[1], undefined);
     return OK;
   },
   xidmprecord([, key, producer, message, typedId], { db, now }) {
@@ -168,6 +171,7 @@ export const STREAM_ADDING: Family = {
     if (earlier !== undefined)
       throw new ReplyError('ERR IID already exists for this producer with a different stream ID');
     stream.producers.record(producer, message, id, now);
+    db.report(key, undefined);
     return OK;
   },
 };

@@ -8,7 +8,7 @@ import { StreamValue } from '../../values/stream/stream';
 import type { Family } from '../handler';
 import { INT64_MAX, int64Argument, integerArgument, rangedArgument } from '../numbers';
 import { oneMore } from './delivery';
-import { namedGroup } from './groups';
+import { namedGroup, visitConsumer } from './groups';
 import { idArgument, parseId, startArgument } from './ids';
 import { entryReply } from './ranges';
 
@@ -65,17 +65,20 @@ export const STREAM_CLAIMING: Family = {
   xclaim(argv, { db, now }) {
     const [stream, group] = namedGroup(db.write(argv[1], StreamValue), argv);
     const [ids, claim] = parseClaim(argv, now);
-    if (claim.lastId !== undefined && claim.lastId > group.lastId) group.lastId = claim.lastId;
-    const consumer = group.visit(argv[3], now);
+    const { lastId } = group;
+    if (claim.lastId !== undefined && claim.lastId > lastId) group.lastId = claim.lastId;
+    const consumer = visitConsumer(db, argv[1], group, argv[3], now);
     const claimed: Reply[] = [];
+    let dropped = 0;
     for (const id of ids) {
       const entry = stream.log.get(id);
       const pending = group.find(id);
-      if (!entry) group.release(id);
+      if (!entry) dropped += Number(group.release(id));
       else if (pending ? isIdle(pending, claim) : claim.force) {
         claimed.push(take(group, consumer, entry, pending?.deliveries ?? 1n, claim));
       }
     }
+    db.report(argv[1], undefined, claimed.length + dropped || Number(group.lastId !== lastId));
     return claimed;
   },
   xautoclaim(argv, { db, now }) {
@@ -90,7 +93,7 @@ export const STREAM_CLAIMING: Family = {
       else count = rangedArgument(argv[++at], 1, INT64_MAX / 16n, 'ERR COUNT must be > 0');
     }
     const [stream, group] = namedGroup(db.write(argv[1], StreamValue), argv);
-    const consumer = group.visit(argv[3], now);
+    const consumer = visitConsumer(db, argv[1], group, argv[3], now);
     const claimed: Reply[] = [];
     const deleted: Reply[] = [];
     let rank = pendingRank(group.pending, start);
@@ -106,6 +109,7 @@ export const STREAM_CLAIMING: Family = {
         deleted.push(formatId(pending.id));
       }
     }
+    db.report(argv[1], undefined, claimed.length + deleted.length);
     return [formatId(group.pending.at(rank)?.id ?? 0n), claimed, deleted];
   },
 };

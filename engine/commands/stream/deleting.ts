@@ -2,6 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import type { Reply } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import type { Database } from '../../keyspace/database';
+import type { KeyEvent } from '../../keyspace/events';
 import { StreamValue } from '../../values/stream/stream';
 import type { Family } from '../handler';
 import { INT64_MAX, rangedArgument } from '../numbers';
@@ -41,10 +42,10 @@ function parseDeletion(argv: Bytes[], from: number): { policy?: Policy; typedIds
 }
 
 /** Runs `work`, and trips a WATCH if entries went. A change to the groups alone never does. */
-function shrinking(key: Bytes, stream: StreamValue, db: Database, work: () => Reply): Reply {
+function shrinking(key: Bytes, stream: StreamValue, db: Database, work: () => Reply, event: KeyEvent = 'xdel'): Reply {
   const { size } = stream;
   const reply = work();
-  if (stream.size < size) db.changed(key);
+  if (stream.size < size) db.changed(key, event, size - stream.size);
   return reply;
 }
 
@@ -76,9 +77,10 @@ export const STREAM_DELETING: Family = {
     return shrinking(argv[1], stream, db, () =>
       ids.map((id) => {
         if (!group.release(id)) return NOT_FOUND;
-        if (!releaseEntry(stream, id, policy)) return STILL_AWAITED;
-        stream.delete(id);
-        return DELETED;
+        const released = releaseEntry(stream, id, policy);
+        // An acknowledgement is a change even where no entry goes.
+        if (!(released && stream.delete(id))) db.report(argv[1], undefined);
+        return released ? DELETED : STILL_AWAITED;
       }),
     );
   },
@@ -91,6 +93,6 @@ export const STREAM_DELETING: Family = {
     }
     checkTrimOptions(options, true);
     const stream = db.write(argv[1], StreamValue);
-    return stream ? shrinking(argv[1], stream, db, () => trim(stream, options, settings)) : 0;
+    return stream ? shrinking(argv[1], stream, db, () => trim(stream, options, settings), 'xtrim') : 0;
   },
 };

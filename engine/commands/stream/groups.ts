@@ -2,7 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import { OK } from '../../../core/reply';
 import { ReplyError } from '../../errors';
 import type { Database } from '../../keyspace/database';
-import { Group } from '../../values/stream/group';
+import { type Consumer, Group } from '../../values/stream/group';
 import { StreamValue } from '../../values/stream/stream';
 import type { Family } from '../handler';
 import { int64Argument } from '../numbers';
@@ -20,6 +20,12 @@ export function subcommandGroup(stream: StreamValue, argv: Bytes[]): Group {
   const group = stream.groups.get(argv[3]);
   if (!group) throw new ReplyError(`NOGROUP No such consumer group '${argv[3]}' for key name '${argv[2]}'`);
   return group;
+}
+
+/** Finds or makes a consumer. */
+export function visitConsumer(db: Database, key: Bytes, group: Group, name: Bytes, now: number): Consumer {
+  if (!group.consumers.has(name)) db.report(key, 'xgroup-createconsumer');
+  return group.visit(name, now);
 }
 
 export function subcommandSyntaxError([container, name]: Bytes[]): ReplyError {
@@ -63,6 +69,7 @@ export const STREAM_GROUPS: Family = {
     if (stream.groups.has(argv[3])) throw new ReplyError('BUSYGROUP Consumer Group name already exists');
     stream.groups.set(argv[3], new Group(lastId, atMostAdded(entriesRead, stream)));
     if (isNew) db.set(argv[2], stream);
+    db.report(argv[2], 'xgroup-create');
     return OK;
   },
   'xgroup|setid'(argv, { db }) {
@@ -72,18 +79,24 @@ export const STREAM_GROUPS: Family = {
     if (argv.length > 7) throw subcommandSyntaxError(argv);
     group.lastId = argv[4] === '$' ? stream.lastId : boundArgument(argv[4]);
     group.entriesRead = atMostAdded(entriesRead, stream);
+    db.report(argv[2], 'xgroup-setid');
     return OK;
   },
   'xgroup|destroy'(argv, { db }) {
     if (!groupsStream(argv, db).groups.delete(argv[3])) return 0;
+    db.report(argv[2], 'xgroup-destroy');
     db.wake(argv[2]);
     return 1;
   },
   'xgroup|createconsumer'(argv, { db, now }) {
     const group = subcommandGroup(groupsStream(argv, db), argv);
     if (group.consumers.has(argv[4])) return 0;
-    group.visit(argv[4], now);
+    visitConsumer(db, argv[2], group, argv[4], now);
     return 1;
   },
-  'xgroup|delconsumer': (argv, { db }) => subcommandGroup(groupsStream(argv, db), argv).deleteConsumer(argv[4]),
+  'xgroup|delconsumer'(argv, { db }) {
+    const group = subcommandGroup(groupsStream(argv, db), argv);
+    if (group.consumers.has(argv[4])) db.report(argv[2], 'xgroup-delconsumer');
+    return group.deleteConsumer(argv[4]);
+  },
 };

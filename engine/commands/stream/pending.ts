@@ -84,7 +84,9 @@ export const STREAM_PENDING: Family = {
     const group = db.write(argv[1], StreamValue)?.groups.get(argv[2]);
     if (!group) return 0;
     const ids = argv.slice(3).map((id) => idArgument(id));
-    return ids.filter((id) => group.release(id)).length;
+    const released = ids.filter((id) => group.release(id)).length;
+    db.report(argv[1], undefined, released);
+    return released;
   },
   xnack(argv, { db }) {
     const [stream, group] = namedGroup(db.write(argv[1], StreamValue), argv);
@@ -93,6 +95,7 @@ export const STREAM_PENDING: Family = {
     const { ids, force, retryCount } = parseNack(argv);
     const released = ids.filter((id) => group.find(id) || (force && stream.log.get(id)));
     for (const id of released) group.assign(id, undefined, 0, retryCount ?? recount(group.find(id)?.deliveries ?? 0n));
+    db.report(argv[1], undefined, released.length);
     if (released.length > 0) db.wake(argv[1]);
     return released.length;
   },

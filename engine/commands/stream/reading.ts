@@ -9,6 +9,7 @@ import { millisecondsTimeout } from '../blocking';
 import type { Family } from '../handler';
 import { integerArgument } from '../numbers';
 import { type Delivery, deliverAgain, deliverNew, nextClaimTime } from './delivery';
+import { visitConsumer } from './groups';
 import { idArgument } from './ids';
 import { entryReply } from './ranges';
 
@@ -109,13 +110,14 @@ export const STREAM_READING: Family = {
     });
     const found: [Bytes, Reply][] = [];
     for (const { key, stream, group, after } of sources) {
-      const consumer = group.visit(request.consumer, connection.now);
+      const consumer = visitConsumer(connection.db, key, group, request.consumer, connection.now);
       const entries =
         after === MAX_ID
           ? deliverNew(stream, group, consumer, request)
           : deliverAgain(stream, group, consumer, after, request);
       // A read of history turns CLAIM off for the streams that follow it too.
       if (after !== MAX_ID) request.minIdle = undefined;
+      if (entries && after === MAX_ID) connection.db.report(key, undefined);
       if (entries) found.push([key, entries]);
     }
     if (found.length > 0 || timeout === undefined) return streamsReply(found, connection);

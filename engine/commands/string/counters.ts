@@ -16,7 +16,7 @@ export function readCounter(db: Database, key: Bytes): Bytes {
 /** Keeps the key's expiry. */
 export function writeCounter(db: Database, key: Bytes, digits: Bytes, origin?: StringOrigin): void {
   db.writeOrCreate(key, StringValue).assign(digits, origin);
-  db.changed(key);
+  db.changed(key, origin === 'digits' ? 'incrbyfloat' : 'incrby');
 }
 
 function increment(db: Database, key: Bytes, by: Integer): Integer {

@@ -107,8 +107,12 @@ function increx(argv: Bytes[], connection: Connection): Reply {
   if (digits === undefined) return reply;
   const time = options.has('enx') && db.expiry(key) !== undefined ? undefined : asked;
   if (time === undefined || time > now) writeCounter(db, key, digits, byFloat === undefined ? 'argument' : 'digits');
+  // To Redis, the count and its expiry are one change.
+  const { keyspace } = connection.engine;
+  const changes = keyspace.changes + Number(time !== undefined && time <= now);
   if (time !== undefined) expireKey(connection, key, time);
   else if (options.has('persist')) persistKey(connection, key);
+  keyspace.changes = changes;
   return reply;
 }
 

@@ -3,6 +3,7 @@ import { type Integer, OK, type Reply } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, wrongArity } from '../../errors';
 import type { Database } from '../../keyspace/database';
+import type { KeyEvent } from '../../keyspace/events';
 import { StringValue } from '../../values/string';
 import { expiryArgument, type TimeUnit } from '../expiry-times';
 import { expireKey, persistKey } from '../generic/expiry';
@@ -24,10 +25,17 @@ function get(db: Database, key: Bytes): Bytes | null {
   return db.read(key, StringValue)?.bytes ?? null;
 }
 
+/** `time` is a new expiry, and `kept` the one that the key had. */
+function assign(db: Database, key: Bytes, bytes: Bytes, time?: Integer, kept?: Integer): void {
+  db.set(key, new StringValue(bytes), time ?? kept);
+  db.report(key, 'set');
+  if (time !== undefined) db.report(key, 'expire', 0);
+}
+
 /** A time that has already come deletes the key. */
 function store({ db, now }: Connection, key: Bytes, bytes: Bytes, time: Integer | undefined): void {
   if (time !== undefined && time <= now) db.delete(key);
-  else db.set(key, new StringValue(bytes), time);
+  else assign(db, key, bytes, time);
 }
 
 function maySet({ db, engine }: Connection, key: Bytes, { presence, comparison, operand }: StringOptions): boolean {
@@ -44,7 +52,7 @@ function set(argv: Bytes[], connection: Connection): Reply {
   const time = expiryOf(options, connection.now, name);
   const old = options.get ? get(db, key) : null;
   if (!maySet(connection, key, options)) return old;
-  if (options.expiry === 'keepttl') db.set(key, new StringValue(bytes), db.expiry(key));
+  if (options.expiry === 'keepttl') assign(db, key, bytes, undefined, db.expiry(key));
   else store(connection, key, bytes, time);
   return options.get ? old : OK;
 }
@@ -84,7 +92,7 @@ function delex(argv: Bytes[], { db, engine }: Connection): Reply {
 function setPairs(argv: Bytes[], db: Database, onlyIfAllNew: boolean): boolean {
   if (argv.length % 2 === 0) throw wrongArity(argv[0].toLowerCase());
   if (onlyIfAllNew && argv.some((key, at) => at % 2 === 1 && db.find(key))) return false;
-  for (let at = 1; at < argv.length; at += 2) db.set(argv[at], new StringValue(argv[at + 1]));
+  for (let at = 1; at < argv.length; at += 2) assign(db, argv[at], argv[at + 1]);
   return true;
 }
 
@@ -97,14 +105,22 @@ function msetex(argv: Bytes[], connection: Connection): Reply {
   for (let at = 2; at < end; at += 2) if (!maySet(connection, argv[at], options)) return 0;
   for (let at = 2; at < end; at += 2) {
     db.set(argv[at], new StringValue(argv[at + 1]), options.expiry === 'keepttl' ? db.expiry(argv[at]) : time);
+    if (time !== undefined) db.report(argv[at], 'expire', 0);
+    db.report(argv[at], 'set');
     // Unlike SET, this writes a key whose time has passed, which trips a WATCH even if the key was missing.
-    if (time !== undefined && time < now) db.delete(argv[at]);
+    if (time !== undefined && time < now && db.take(argv[at])) db.report(argv[at], 'expired', 0);
   }
   return 1;
 }
 
 /** Writes into the key's string at an offset, and returns the new length. */
-function overwrite({ db, engine, settings }: Connection, key: Bytes, offset: number, bytes: Bytes): number {
+function overwrite(
+  { db, engine, settings }: Connection,
+  key: Bytes,
+  offset: number,
+  bytes: Bytes,
+  event: KeyEvent,
+): number {
   const end = offset + bytes.length;
   if (end > settings['proto-max-bulk-len']) {
     throw new ReplyError('ERR string exceeds maximum allowed size (proto-max-bulk-len)');
@@ -113,15 +129,16 @@ function overwrite({ db, engine, settings }: Connection, key: Bytes, offset: num
   const existing = db.write(key, StringValue);
   const value = existing ?? new StringValue();
   value.edit(end, engine.watchdog).write(bytes, offset, 'latin1');
-  if (existing) db.changed(key);
-  else db.set(key, value);
+  if (!existing) db.set(key, value);
+  db.changed(key, event);
   return value.size;
 }
 
 function append([, key, bytes]: Bytes[], connection: Connection): Reply {
   const value = connection.db.read(key, StringValue);
-  if (value) return overwrite(connection, key, value.size, bytes);
+  if (value) return overwrite(connection, key, value.size, bytes, 'append');
   connection.db.set(key, new StringValue(bytes));
+  connection.db.report(key, 'append');
   return bytes.length;
 }
 
@@ -129,7 +146,7 @@ function setrange([, key, at, bytes]: Bytes[], connection: Connection): Reply {
   const offset = integerArgument(at);
   if (offset < 0) throw new ReplyError('ERR offset is out of range');
   const size = connection.db.read(key, StringValue)?.size ?? 0;
-  return bytes === '' ? size : overwrite(connection, key, offset, bytes);
+  return bytes === '' ? size : overwrite(connection, key, offset, bytes, 'setrange');
 }
 
 /** Unlike LRANGE, an end before the first byte counts as the first byte. */
@@ -151,7 +168,7 @@ export const VALUE_COMMANDS: Family = {
   getex,
   getset([, key, bytes], { db }) {
     const old = get(db, key);
-    db.set(key, new StringValue(bytes));
+    assign(db, key, bytes);
     return old;
   },
   getdel([, key], { db }) {

@@ -37,12 +37,13 @@ export class Producers {
     this.added++;
   }
 
-  /** A change of either setting forgets every message. */
-  configure(duration: number = this.duration, capacity: number = this.capacity): void {
-    if (duration === this.duration && capacity === this.capacity) return;
+  /** A change of either setting forgets every message. Returns whether there was one. */
+  configure(duration: number = this.duration, capacity: number = this.capacity): boolean {
+    if (duration === this.duration && capacity === this.capacity) return false;
     this.duration = duration;
     this.capacity = capacity;
     this.messages = undefined;
+    return true;
   }
 
   /** How many messages are remembered of each producer. */

@@ -1,63 +1,13 @@
 // Each conversation is held with `serve` and with real Redis, and must go the same way.
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { splitWords } from '../../../core/quoting';
-import { encodeReply } from '../../../core/resp';
-import type { Listener } from '../../../runner/serve/listener';
-import { startServer } from '../../../runner/serve/server';
+import { describe, expect, test } from 'vitest';
+import { post, say, untilBlocked, untilBusy, useConversations, words } from '../../support/conversation';
 import { lacks } from '../../support/programs';
-import { connectRaw, type RawClient } from '../../support/raw-client';
-import { type RedisServer, startRedis } from '../../support/redis-server';
+import { connectRaw } from '../../support/raw-client';
 import { runs } from '../../support/runs';
 
-type Conversation = (clients: RawClient[], heard: string[]) => Promise<void>;
-
-const words = (line: string) => splitWords(line) as string[];
-const post = (client: RawClient, line: string) => client.write(encodeReply(words(line), 2));
-
-async function say(client: RawClient, heard: string[], lines: string) {
-  for (const line of lines.split(/[;\n]/).filter((each) => each.trim())) {
-    const reply = await client.send(...words(line));
-    heard.push(`${line.trim()} -> ${/^\s*hello/i.test(line) && reply[0] !== '-' ? reply[0] : reply}`);
-  }
-}
-
-const untilBlocked = (client: RawClient, count: number) =>
-  vi.waitFor(async () => expect(await client.send('INFO', 'clients')).toContain(`blocked_clients:${count}\r`), {
-    timeout: 20_000,
-    interval: 5,
-  });
-
-const untilBusy = (client: RawClient) =>
-  vi.waitFor(async () => expect(await client.send('PING')).toMatch(/^-BUSY/), { timeout: 20_000, interval: 5 });
-
 describe.skipIf(lacks('redis'))('serve, beside Redis', () => {
-  let redis: RedisServer;
-  let ours: Listener;
-  beforeAll(async () => {
-    [redis, ours] = await Promise.all([startRedis(), startServer(0)]);
-  });
-  afterAll(async () => {
-    ours.close();
-    await Promise.all([redis.stop(), ours.closed]);
-  });
-
-  async function compare(conversation: Conversation) {
-    const transcripts = [];
-    for (const port of [redis.port, ours.port]) {
-      const clients = [await connectRaw(port), await connectRaw(port), await connectRaw(port)];
-      const heard: string[] = [];
-      try {
-        await say(clients[0], [], 'FLUSHALL; FUNCTION FLUSH');
-        await conversation(clients, heard);
-      } finally {
-        for (const client of clients) client.close();
-      }
-      transcripts.push(heard);
-    }
-    expect(transcripts[0]).not.toEqual([]);
-    expect(transcripts[1]).toEqual(transcripts[0]);
-  }
+  const { compare, ourPort } = useConversations();
 
   test.each(
     Object.entries({
@@ -75,24 +25,28 @@ describe.skipIf(lacks('redis'))('serve, beside Redis', () => {
         client list foo; client list type foo; client list id x; client list id 0; client list type master; client unblock x
         client unblock 1 foo; client unblock 9999; client kill 127.0.0.1:1; client kill id 0; client kill id 9999
         client kill foo bar; client kill type foo; client kill user foo; client kill skipme x; client kill maxage x
-        client kill maxage 0; client reply x; client no-evict x; client no-touch on; client tracking off`,
+        client kill maxage 0; client reply x; client no-evict x; client no-touch on; client tracking off
+        client tracking x; client caching yes; client trackinginfo; client no-touch off`,
       settings: `config set foo 1; config set hz 1 foo; config set hz x; config set hz 10 HZ 10; config get HZ; config get nope
         config set hash-max-ziplist-entries -1; config set hash-max-listpack-value x; config set hash-max-ziplist-value 1kb
         config get hash-max-listpack-value; config set hash-max-listpack-value 64; config set databases 1
         config set appendonly x; config set appendfsync x; config set proto-max-bulk-len 1; config get lua-time-limit
         config set set-max-intset-entries 2 hz x; config get set-max-intset-entries; config set set-max-intset-entries 2
-        sadd s 1 2 3; object encoding s; config set set-max-intset-entries 512; config get slave-read-only`,
+        sadd s 1 2 3; object encoding s; config set set-max-intset-entries 512; config get slave-read-only
+        config set maxmemory-policy allkeys-lfu; object idletime s; config set maxmemory-policy noeviction`,
       'the catalog': `command count; command info get xread nope object|encoding zunionstore; hello 3; command info mset bzmpop
         command list foo; command list filterby pattern getr*; command docs nope; command getkeys get
         command getkeys ping; command getkeys foo a; command getkeys eval x 3 a; command getkeys eval x 1 a b
         command getkeys xread count 1 streams a b 0 0; command getkeys sort a by store store b; command getkeys zunion 0 a
-        command getkeysandflags set a b; command getkeysandflags set a b get; command getkeysandflags lmove a b left right`,
+        command getkeysandflags set a b; command getkeysandflags set a b get; command getkeysandflags lmove a b left right
+        command getkeys migrate h p "" 0 1 keys a b; command getkeys migrate h p a 0 1; command getkeys zinterstore a 9 b
+        command getkeysandflags delex a; command getkeysandflags delex a ifeq b`,
     }),
   )('%s', (_, lines) => compare(([client], heard) => say(client, heard, lines)));
 
   test('every setting that we know has the default that Redis has', () =>
     compare(async ([client], heard) => {
-      const probe = await connectRaw(ours.port);
+      const probe = await connectRaw(ourPort());
       const all = (await probe.send('CONFIG', 'GET', '*')).split('\r\n').filter((_, at) => at % 4 === 2);
       probe.close();
       await say(client, heard, all.map((name) => (name === 'port' ? '' : `config get ${name}`)).join(';'));
@@ -192,6 +146,14 @@ describe.skipIf(lacks('redis'))('serve, beside Redis', () => {
       await say(publisher, heard, 'publish b nobody');
     }),
   );
+
+  test('CLIENT REPLY OFF drops no confirmation or message of pub/sub', () =>
+    compare(async ([subscriber, publisher], heard) => {
+      post(subscriber, 'client reply off');
+      await say(subscriber, heard, 'subscribe a');
+      await say(publisher, heard, 'publish a hi');
+      heard.push(await subscriber.read());
+    }));
 
   test('CLIENT REPLY drops replies, and CLIENT KILL and QUIT close', () =>
     compare(async ([client, victim], heard) => {

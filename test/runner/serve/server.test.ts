@@ -36,11 +36,19 @@ test('a client that ends its side still gets every reply, however large', async 
 test('settings that would promise what the engine lacks are refused', async () => {
   const [client] = await clientsForTest((await serveForTest()).port, 1);
   for (const setting of [
-    ['maxmemory', '1'],
-    ['notify-keyspace-events', 'KEA'],
+    ['appendonly', 'yes'],
+    ['cluster-node-timeout', '100'],
     ['requirepass', 'x'],
   ]) {
     expect(await client.send('CONFIG', 'SET', ...setting)).toContain('not implemented by the embedded engine');
   }
   expect(await client.send('CONFIG', 'SET', 'maxmemory', '0')).toBe('+OK\r\n');
+});
+
+test('INFO tells of the process, and COMMAND DOCS has the summaries that redis-cli shows', async () => {
+  const [client] = await clientsForTest((await serveForTest()).port, 1);
+  const info = await client.send('INFO');
+  expect(info).toContain(`process_id:${process.pid}\r\n`);
+  expect(info).toMatch(/used_memory:\d{7,}\r\nused_memory_human:\d+\.\d\dM\r\n.*used_cpu_user:\d/s);
+  expect(await client.send('COMMAND', 'DOCS', 'get')).toContain('summary');
 });

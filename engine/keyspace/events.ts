@@ -1,0 +1,32 @@
+/** The names of keyspace notifications, by the letter that turns them on in `notify-keyspace-events`. */
+export const EVENTS = {
+  g: ['del', 'expire', 'persist', 'rename_from', 'rename_to', 'move_from', 'move_to', 'copy_to'],
+  $: ['set', 'setrange', 'append', 'incrby', 'incrbyfloat', 'setbit', 'pfadd'],
+  l: ['lpush', 'rpush', 'lpop', 'rpop', 'linsert', 'lset', 'lrem', 'ltrim', 'sortstore'],
+  s: ['sadd', 'srem', 'spop', 'sinterstore', 'sunionstore', 'sdiffstore'],
+  h: ['hset', 'hdel', 'hincrby', 'hincrbyfloat', 'hexpire', 'hpersist', 'hexpired'],
+  z: [
+    ...([
+      'zadd',
+      'zincr',
+      'zrem',
+      'zpopmin',
+      'zpopmax',
+      'zremrangebyrank',
+      'zremrangebyscore',
+      'zremrangebylex',
+    ] as const),
+    ...(['zrangestore', 'zinterstore', 'zunionstore', 'zdiffstore', 'georadiusstore', 'geosearchstore'] as const),
+  ],
+  t: [
+    ...(['xadd', 'xtrim', 'xdel', 'xsetid', 'xgroup-create', 'xgroup-setid', 'xgroup-destroy'] as const),
+    ...(['xgroup-createconsumer', 'xgroup-delconsumer'] as const),
+  ],
+  x: ['expired'],
+  e: ['evicted'],
+  n: ['new'],
+  o: ['overwritten'],
+  c: ['type_changed'],
+} as const;
+
+export type KeyEvent = (typeof EVENTS)[keyof typeof EVENTS][number];
