@@ -13,11 +13,11 @@ export type Scripts = ReadonlyMap<string, CaseScript>;
 /** `step` is the index of the step that it is about. */
 export type Verdict = Omit<CaseResult, 'elapsedMs'> & { step?: number };
 
-/** No expectation is met by running into one of our limits, which Redis does not have. */
+const ENGINE_LIMIT = /ERR (stopped at the \w+ limit|the script ran, but)|(for|by) the embedded engine/;
+
+/** No expectation is met by an error that Redis would not give: one of our limits, or something not implemented. */
 export function hitLimit(reply: Reply): boolean {
-  return (
-    isError(reply) && /ERR (stopped at the \w+ limit|the script ran, but|too large for the embedded)/.test(reply.text)
-  );
+  return isError(reply) && ENGINE_LIMIT.test(reply.text);
 }
 
 function nameOf(step: CallStep | CommandStep): string {

@@ -4,6 +4,9 @@ import { createConnection } from 'node:net';
 import path from 'node:path';
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { bundlePath } from '../../core/bundle-path';
+import { scriptFromBytes } from '../../core/script/load';
+import { connectDryRun } from '../../runner/dry-run/dry-run-target';
+import { parseServerUrl } from '../../runner/live/server-address';
 import { folderWith } from '../support/cli';
 import { ask, PRODUCTS, startListener, startProxy, useCleanup } from '../support/deployments';
 import { lacks } from '../support/programs';
@@ -186,6 +189,14 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('test --url on %s', (program)
     onTestFinished(() => ask(server, 'ACL DELUSER plain').then(() => {}));
     const { code, stderr } = await run(withCases('return 1', 'reply: 1'), server.url.replace('//', '//plain:pw@'));
     expect([code, stderr]).toEqual([2, expect.stringContaining('ACL SETUSER failed')]);
+  });
+
+  test('a dry run gives what Save as Case needs', async () => {
+    await ask(server, 'SELECT 5', 'HSET h f 1', 'SET other 1');
+    const target = await keep(connectDryRun(parseServerUrl(`${server.url}/5`)));
+    const script = scriptFromBytes("return redis.call('HINCRBY', 'h', 'f', 1)", 'a.lua');
+    const { start } = await target.run({ callee: { kind: 'script', script }, keys: [], args: [], saveable: true });
+    expect(start).toMatchObject({ db: 5, setup: [['HSET', 'h', 'f', '1']] });
   });
 
   test("run --case sends no case's setup", async () => {

@@ -112,6 +112,12 @@ test('an error that nothing expects fails a case that checks anything', async ()
   );
 });
 
+test('what the engine lacks meets no expectation', async () => {
+  const files = { 'a.lua': 'return 1', 'a.test.yaml': 'cases: [{name: a, after: {LATENCY DOCTOR: {error: ERR}}}]' };
+  const { code, stdout } = await folderWith(files).cli('test');
+  expect([code, stdout]).toEqual([1, expect.stringContaining('not implemented')]);
+});
+
 test('no state leaks between cases, and a library keeps its variables within one', async () => {
   const steps = `function: f, steps: [{reply: [1, 1, 39646, '0.123', 1700000000]}, {advance: 1000}, {reply: [2, 2, 84048, '0.1', 1700000001]}]`;
   const { stdout } = await folderWith({
