@@ -105,15 +105,17 @@ function sarif(rows: Row[]): string {
   const level = (severity: Severity): string => (severity === 'hint' ? 'note' : severity);
   const uri = (file: string): string =>
     path.isAbsolute(file) ? pathToFileURL(file).href : file.split(path.sep).map(encodeURIComponent).join('/');
+  // In SARIF's text, `{0}` is a placeholder and `[a](b)` is a link.
+  const plain = (words: string): object => ({ text: words.replace(/[{}]/g, '$&$&').replaceAll('](', '\\](') });
   const rules = RULES.map(({ id, severity, summary }) => ({
     id,
-    shortDescription: { text: summary },
+    shortDescription: plain(summary),
     defaultConfiguration: { level: level(severity) },
   }));
   const results = rows.map(({ file, line, column, endLine, endColumn, rule, severity, message }) => {
     const region = { startLine: line, startColumn: column, endLine, endColumn };
     const locations = [{ physicalLocation: { artifactLocation: { uri: uri(file) }, region } }];
-    return { ruleId: rule, level: level(severity), message: { text: message }, locations };
+    return { ruleId: rule, level: level(severity), message: plain(message), locations };
   });
   const run = { tool: { driver: { name: 'redis-lua', version, rules } }, columnKind: 'utf16CodeUnits', results };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };

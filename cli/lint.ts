@@ -1,13 +1,23 @@
-import { accessSync, chmodSync, constants, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  chownSync,
+  constants,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
-import { listCandidates } from '../core/project/find-scripts';
+import { listCandidates, mayBeScript } from '../core/project/find-scripts';
 import { Survey } from '../core/project/survey';
 import { BYTE_ORDER_MARK, fileError, readSource, type Source } from '../core/script/source';
-import { placedMessage } from '../core/user-error';
+import { isUserError, type UserError } from '../core/user-error';
 import type { Report } from '../server/lint/check-script';
 import { fixAll } from '../server/lint/fixes';
 import { lintFiles } from '../server/lint/lint-files';
-import { writeError } from './failure';
+import { CANNOT_DO, reportFailure } from './failure';
 import { FORMATS, type LintFormat, toRow } from './lint-formats';
 
 /** Fewer files are done before V8's optimizer starts. */
@@ -27,23 +37,30 @@ export async function lint(paths: string[], options: { format: LintFormat; fix?:
   const unsaved = new Map<string, string>();
   const survey = new Survey((file) => unsaved.get(file));
   let result = await lintFiles(candidates, survey);
-  const fixed = options.fix ? await fixFiles(result.reports, survey, unsaved) : 0;
+  const { fixed, unwritten } = await fixFiles(options.fix ? result.reports : [], survey, unsaved);
   if (fixed > 0) result = await lintFiles(candidates, new Survey());
 
-  for (const { file } of candidates) {
+  const failures = candidates.flatMap(({ file }) => {
     const failure = survey.failureOf(file);
-    if (failure) writeError(placedMessage(`skipped: ${failure.message}`, failure.location));
-  }
+    return failure && mayBeScript(file) ? failure : [];
+  });
   const shown = (file: string): string => (given.every(path.isAbsolute) ? file : path.relative('.', file));
   const rows = result.reports.map((report) => toRow(report, shown(report.range.file)));
   process.stdout.write(FORMATS[options.format](rows, { scripts: result.scriptCount, fixed }));
+  for (const failure of [...failures, ...unwritten]) reportFailure(failure);
+  if (failures.length + unwritten.length > 0) return CANNOT_DO;
   return rows.some(({ severity }) => severity !== 'hint') ? 1 : 0;
 }
 
-/** Gives the number of fixes made. */
-async function fixFiles(reports: Report[], survey: Survey, unsaved: Map<string, string>): Promise<number> {
+/** Gives the number of fixes made. A file that cannot be written does not keep the others from being fixed. */
+async function fixFiles(
+  reports: Report[],
+  survey: Survey,
+  unsaved: Map<string, string>,
+): Promise<{ fixed: number; unwritten: UserError[] }> {
   const fixable = reports.filter(({ fixes }) => fixes.some(({ certain }) => certain));
-  let total = 0;
+  let fixed = 0;
+  const unwritten: UserError[] = [];
   for (const file of new Set(fixable.map(({ range }) => range.file))) {
     const { source, count } = await fixAll(readSource(file), async (text) => {
       unsaved.set(file, text);
@@ -51,10 +68,15 @@ async function fixFiles(reports: Report[], survey: Survey, unsaved: Map<string, 
       return (await lintFiles([{ file, named: true, origin: path.dirname(file) }], survey)).reports;
     });
     unsaved.delete(file);
-    if (count > 0) save(source);
-    total += count;
+    try {
+      if (count > 0) save(source);
+      fixed += count;
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+      unwritten.push(error);
+    }
   }
-  return total;
+  return { fixed, unwritten };
 }
 
 /** Writes beside the file and renames, so that a full disk or an interrupt never leaves half a file. */
@@ -64,7 +86,10 @@ function save({ path: file, bytes, hasByteOrderMark }: Source): void {
   try {
     accessSync(target, constants.W_OK);
     writeFileSync(temporary, (hasByteOrderMark ? BYTE_ORDER_MARK : '') + bytes, { encoding: 'latin1', mode: 0o600 });
-    chmodSync(temporary, statSync(target).mode);
+    const { mode, uid, gid } = statSync(target);
+    // As root, in a container, the file would otherwise stop being its owner's.
+    if (process.getuid?.() === 0) chownSync(temporary, uid, gid);
+    chmodSync(temporary, mode);
     renameSync(temporary, target);
   } catch (error) {
     rmSync(temporary, { force: true });

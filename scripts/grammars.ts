@@ -72,7 +72,7 @@ const INTERPOLATION = r`[$#]?\{(?=[^}]*")`;
  * No pattern within may pass `stop`, where the string may end. From there the host's own grammar reads on, so a wrong
  * guess of ours never colours the rest of the file.
  */
-function hostStrings(scopes: string[], stop: string, quote: string, lineStop = '(?!)'): object {
+function hostStrings(scopes: string[], stop: string, quote: string, lineStop = '(?!)', place = ''): object {
   const character = r`(?:\\(?!"").|(?!${stop}).)`;
   const keywords = [...KEYWORDS].filter((word) => !/^(?:true|false|nil)$/.test(word)).join('|');
   const inner = [
@@ -93,7 +93,7 @@ function hostStrings(scopes: string[], stop: string, quote: string, lineStop = '
     injectionSelector: scopes
       .map((name) => `L:${name} -meta.embedded.block.redis-lua -meta.template.expression`)
       .join(', '),
-    patterns: [{ begin: SCRIPT_START, end, patterns: inner, ...scope('meta.embedded.block') }],
+    patterns: [{ begin: `${place}(?:${SCRIPT_START})`, end, patterns: inner, ...scope('meta.embedded.block') }],
   };
 }
 
@@ -116,6 +116,8 @@ const GRAMMARS: Record<string, object> = {
   single: hostStrings(quotedIn('single', ['js', 'ts', 'tsx', 'ruby', 'php']), "'", r`"|\\'`),
   // Python's grammar names both kinds of quote alike.
   python: hostStrings(pythonStrings('single'), `["']`, r`\\["']`, '$'),
+  // All f-strings have one scope, so only the place tells one in triple quotes.
+  fstring: hostStrings(['meta.fstring.python'], `"""|'''`, `["']`, undefined, `(?:^|(?<="""|'''))`),
   heredoc: hostStrings(
     ['string.unquoted.heredoc.php', 'string.unquoted.nowdoc.php', 'string.unquoted.heredoc.ruby'],
     '(?!)',

@@ -31,12 +31,12 @@ export function toWorkspaceEdit(workspace: Workspace, edits: (Edit & { script: S
 export async function codeActions(
   workspace: Workspace,
   document: TextDocument,
-  { range, context: { only } }: CodeActionParams,
+  { range, context }: CodeActionParams,
   allReports: Report[],
 ): Promise<CodeAction[]> {
   const file = workspace.fileOf(document);
   const isWanted = (kind: string): boolean =>
-    only?.some((wanted) => `${kind}.`.startsWith(`${wanted}.`)) ?? kind !== FIX_ALL;
+    context?.only?.some((wanted) => `${kind}.`.startsWith(`${wanted}.`)) ?? kind !== FIX_ALL;
   const isFixable = ({ fixes }: Report): boolean => fixes.some(({ certain }) => certain);
   const [start, end] = [range.start, range.end].map((position) => workspace.offsetIn(document, position));
   const reports = allReports.filter((report) => report.range.file === file);

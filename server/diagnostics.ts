@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Connection, type Diagnostic, DiagnosticSeverity, DiagnosticTag } from 'vscode-languageserver';
 import { isHostFile } from '../core/hosts/hosts';
 import type { UserError } from '../core/user-error';
+import { explainBorrowedNames } from './lint/borrowed-names';
 import { checkScript, type Report } from './lint/check-script';
 import { type CheckedScript, mergeReports } from './lint/merge-reports';
 import { DOCUMENT_STATUS_NOTIFICATION, type DocumentStatus } from './protocol';
@@ -69,7 +70,8 @@ export class Diagnostics {
       if (checked.length > 0) await nextTurn();
       if (this.workspace.contentsOf(file) !== contents) return undefined;
       const project = script.file === file ? contents.project : this.workspace.survey.project(script.file);
-      const reports = await checkScript(script, project, this.workspace.read);
+      const found = await checkScript(script, project, this.workspace.read);
+      const reports = explainBorrowedNames(script, found, this.workspace.survey);
       checked.push({ script, reports: reports.filter(({ range }) => script.file === file || range.file === file) });
     }
     const isCurrent = this.workspace.contentsOf(file) === contents;

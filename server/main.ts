@@ -54,7 +54,7 @@ function filesChanged(files: string[]): void {
 }
 
 connection.onInitialize(({ capabilities, workspaceFolders, rootUri }) => {
-  client = capabilities;
+  client = capabilities ?? {};
   workspace.folders = pathsOf(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : []));
   // LSP allows rename options only to a client that can prepare a rename.
   const renameProvider = client.textDocument?.rename?.prepareSupport ? CAPABILITIES.renameProvider : true;
@@ -97,11 +97,6 @@ connection.onCodeAction(async (params) => {
   return document && reports ? codeActions(workspace, document, params, reports) : [];
 });
 
-answerRequests(
-  connection,
-  documents,
-  workspace,
-  () => client.textDocument?.completion?.completionItem?.snippetSupport === true,
-);
+answerRequests(connection, documents, workspace, () => client.textDocument ?? {});
 documents.listen(connection);
 connection.listen();

@@ -21,6 +21,7 @@ import { inferSignature } from '../core/script/signature';
 import { isUserError } from '../core/user-error';
 import { completeCaseFile, hoverInCaseFile } from './cases/case-completion';
 import { withCaseLenses } from './cases/case-lenses';
+import { type Abilities, contentFor, itemFor, signatureFor, symbolsFor } from './client-abilities';
 import { toWorkspaceEdit } from './code-actions';
 import { type Cursor, cursorIn, tokenAt } from './editing/view';
 import { complete, resolveCompletion } from './features/completion';
@@ -28,6 +29,7 @@ import { hover } from './features/hover';
 import { namedInputs } from './features/input-names';
 import { lensesOf, referenceTo, startOf } from './features/lenses';
 import { metaFile } from './features/meta-file';
+import { otherOccurrencesAt } from './features/other-names';
 import {
   type Binding,
   bindingAt,
@@ -47,7 +49,7 @@ export function answerRequests(
   connection: Connection,
   documents: TextDocuments<TextDocument>,
   workspace: Workspace,
-  takesSnippets: () => boolean,
+  abilities: () => Abilities,
 ): void {
   function atCursor<Params extends TextDocumentPositionParams, Result>(
     answer: (cursor: Cursor, params: Params) => Result | undefined,
@@ -86,24 +88,34 @@ export function answerRequests(
     atCursor(
       (cursor, { context }): CompletionItem[] => {
         const isTriggered = context?.triggerCharacter !== undefined;
-        const { items, range: replaced } = complete(cursor, { withSnippets: takesSnippets(), isTriggered });
+        const withSnippets = abilities().completion?.completionItem?.snippetSupport === true;
+        const { items, range: replaced } = complete(cursor, { withSnippets, isTriggered });
         const range = workspace.toRange(cursor.script, replaced);
         return items.map(({ insertText, ...item }) => ({
-          ...item,
+          ...itemFor(abilities(), item),
           textEdit: { range, newText: insertText ?? item.label },
         }));
       },
       (file, { position }): CompletionItem[] => completeCaseFile(file, workspace.read, position),
     ),
   );
-  connection.onCompletionResolve(resolveCompletion);
-  connection.onSignatureHelp(atCursor(signatureHelp));
+  connection.onCompletionResolve((item) => itemFor(abilities(), resolveCompletion(item)));
+  connection.onSignatureHelp(
+    atCursor((cursor) => {
+      const help = signatureHelp(cursor);
+      return help && signatureFor(abilities(), help);
+    }),
+  );
 
   connection.onHover(
     atCursor(
       (cursor) => {
         const found = hover(cursor);
-        return found && { contents: found.contents, range: workspace.toRange(cursor.script, found.range) };
+        if (!found) return undefined;
+        return {
+          contents: contentFor(abilities().hover?.contentFormat, found.contents),
+          range: workspace.toRange(cursor.script, found.range),
+        };
       },
       (file, { position }): Hover | null => hoverInCaseFile(workspace.read(file) ?? '', position),
     ),
@@ -119,19 +131,17 @@ export function answerRequests(
     const included = source && includeAt(source, offset);
     if (included) return [{ uri: workspace.uriOf(included), range: Range.create(0, 0, 0, 0) }];
     // A name in a fragment may be declared by each script that uses it.
-    const bindings = scripts.flatMap((script) => {
-      const cursor = cursorIn([script], file, offset);
-      return (cursor && bindingAt(cursor)) ?? [];
-    });
-    return occurrencesOf(bindings)
+    const cursors = scripts.flatMap((script) => cursorIn([script], file, offset) ?? []);
+    const bindings = cursors.flatMap((cursor) => bindingAt(cursor) ?? []);
+    return (bindings.length > 0 ? occurrencesOf(bindings) : cursors.slice(0, 1).flatMap(otherOccurrencesAt))
       .filter(({ isDeclaration }) => isDeclaration)
       .map(toLocation);
   });
 
   connection.onReferences(
     atCursor((cursor, { context }) =>
-      occurrencesOf(linked(cursor))
-        .filter(({ isDeclaration }) => context.includeDeclaration || !isDeclaration)
+      (bindingAt(cursor) ? occurrencesOf(linked(cursor)) : otherOccurrencesAt(cursor))
+        .filter(({ isDeclaration }) => context?.includeDeclaration !== false || !isDeclaration)
         .map(toLocation),
     ),
   );
@@ -158,7 +168,11 @@ export function answerRequests(
   );
 
   connection.onDocumentSymbol(({ textDocument: { uri } }) =>
-    inEachScript(uri, (script, file) => symbolsOf(script, file, (range) => workspace.toRange(script, range))),
+    symbolsFor(
+      abilities(),
+      uri,
+      inEachScript(uri, (script, file) => symbolsOf(script, file, (range) => workspace.toRange(script, range))),
+    ),
   );
 
   connection.onCodeLens(({ textDocument: { uri } }) =>

@@ -11,6 +11,7 @@ import { isLuaFile, Survey } from '../core/project/survey';
 import { positionIn } from '../core/script/lines';
 import { scriptFromBytes } from '../core/script/load';
 import { sourceLines, sourceOf } from '../core/script/locations';
+import { standsAlone } from '../core/script/outline';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile, MAX_SOURCE_BYTES, type ReadText } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
@@ -50,6 +51,8 @@ export class Workspace {
   private readonly documents = new Map<string, TextDocument>();
   private readonly contents = new Map<string, Contents>();
   private readonly projectFailures = new WeakMap<Project, UserError>();
+  /** Those that were whole scripts when they were opened, so that no search for their users holds them up. */
+  private readonly wholeScripts = new WeakSet<TextDocument>();
   readonly read: ReadText = (file) => this.documents.get(file)?.getText();
   readonly survey = new Survey(this.read, (folder) => this.projectOrDefault(folder));
 
@@ -86,6 +89,8 @@ export class Workspace {
   }
 
   setDocument(file: string, document: TextDocument | undefined): void {
+    const isOpening = document && !this.documents.has(file);
+    if (isOpening && isLuaFile(file) && standsAlone(toBytes(document.getText()))) this.wholeScripts.add(document);
     if (document) this.documents.set(file, document);
     else this.documents.delete(file);
     this.fileChanged(file);
@@ -145,7 +150,8 @@ export class Workspace {
   /** The scripts that a Lua file is a fragment of, open ones first. */
   usersOf(file: string): string[] {
     const folder = this.folders.find((root) => file.startsWith(root + path.sep));
-    this.survey.addSurroundings(path.dirname(file), folder);
+    const document = this.documents.get(file);
+    if (!document || !this.wholeScripts.has(document)) this.survey.addSurroundings(path.dirname(file), folder);
     // Editors do not tell of the files in a folder that was deleted or renamed.
     const users = this.survey.usersOf(file).filter((user) => this.documents.has(user) || isFile(user));
     return users.sort((a, b) => Number(this.documents.has(b)) - Number(this.documents.has(a)));

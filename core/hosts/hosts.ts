@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { locateRange } from '../script/locations';
+import { findLending, outlineOf } from '../script/outline';
 import type { Script } from '../script/script';
 import { UserError } from '../user-error';
 import { type Chain, findChains, matchBrackets } from './chains';
-import { withPlaceholders } from './holes';
+import { hasUnknownStatements, withPlaceholders, withUnknownRest } from './holes';
 import { csharp } from './languages/csharp';
 import { go } from './languages/go';
 import { java } from './languages/java';
@@ -64,9 +65,12 @@ export function findHostScripts(file: string, text: string): Script[] {
     usage.partial ||= chain.parts.some((part) => 'body' in part && !part.body.closed);
     return (!usage.discarded && recognizeScript(source, piecesOf(text, chain, usage), usage)) || [];
   });
+  // Strings that use each other's locals are joined somewhere that we cannot see. Only a part can lend.
+  const { borrowers } = findLending(scripts.some(hasUnknownStatements) ? scripts : [], ({ bytes }) => outlineOf(bytes));
   // A string within another script's interpolation is a part of that script.
   let reached = 0;
   return scripts
+    .map((script) => (borrowers.has(script) ? withUnknownRest(script) : script))
     .sort((a, b) => a.segments[0].source.start - b.segments[0].source.start)
     .filter(({ segments }) => {
       if (segments[0].source.start < reached) return false;

@@ -46,13 +46,13 @@ function startsLine(text: string, at: number): boolean {
 }
 
 /** The least indentation of the lines that are not blank. */
-export function commonIndentation(text: string, pieces: Piece[]): number {
+export function commonIndentation(text: string, pieces: Piece[], widthOf?: (indentation: string) => number): number {
   let least = Infinity;
   const indentation = /[ \t]*/y;
   const measure = (at: number): void => {
     indentation.lastIndex = at;
-    const width = indentation.exec(text)?.[0].length ?? 0;
-    if (!/[\r\n]/.test(text[at + width])) least = Math.min(least, width);
+    const blanks = indentation.exec(text)?.[0] ?? '';
+    if (!/[\r\n]/.test(text[at + blanks.length])) least = Math.min(least, widthOf?.(blanks) ?? blanks.length);
   };
   for (const [index, { kind, start, end }] of pieces.entries()) {
     if (index === 0 && startsLine(text, start)) measure(start);
@@ -66,9 +66,12 @@ export function commonIndentation(text: string, pieces: Piece[]): number {
 }
 
 export function removeIndentation(text: string, pieces: Piece[], width: number): Piece[] {
-  if (width === 0) return pieces;
-  return rewrite(text, pieces, new RegExp(`[ \\t]{1,${width}}`, 'g'), (_, at) =>
-    startsLine(text, at) ? '' : undefined,
+  return width === 0 ? pieces : removeAtLineStarts(text, pieces, `[ \\t]{1,${width}}`);
+}
+
+export function removeAtLineStarts(text: string, pieces: Piece[], pattern: string): Piece[] {
+  return rewrite(text, pieces, new RegExp(`^(?:${pattern})`, 'gm'), (match, at) =>
+    match && startsLine(text, at) ? '' : undefined,
   );
 }
 

@@ -1,7 +1,6 @@
-import { type Identifier, parse } from 'luaparse';
-import { API } from '../lua/api';
 import { parseLua } from '../lua/parse';
 import { usesRedisGlobals } from '../project/detect';
+import { outlineOf } from '../script/outline';
 import type { Script, SourceFile } from '../script/script';
 import { blockStep, codeTokens, KEYWORDS, type Token } from '../script/tokens';
 import { scriptFromPieces, withPlaceholders, withUnknownRest } from './holes';
@@ -10,12 +9,6 @@ import type { Usage } from './usage';
 
 function parses({ bytes }: Script): boolean {
   return !('problem' in parseLua(bytes));
-}
-
-/** A part of a script most often gives itself away by a name that the rest declares. */
-function usesUnknownGlobals({ bytes }: Script): boolean {
-  const { globals = [] } = parse(bytes, { scope: true, encodingMode: 'pseudo-latin1' }) as { globals?: Identifier[] };
-  return globals.some(({ name }) => !API.has(name));
 }
 
 /**
@@ -34,6 +27,11 @@ function readsAsCode(bytes: string, code: Token[]): boolean {
     const followsValue = before.kind === 'symbol' ? /[)\]]/.test(before.text) : !KEYWORDS.has(before.text);
     return followsValue && !/^[.(=,[]$/.test(code[index + 1]?.text);
   });
+}
+
+/** Literals that are joined with no space between them read as a sentence does, but hold a real call. */
+function hasFullCall(bytes: string, [first]: Token[]): boolean {
+  return /^(?:local|if|for|return)/.test(first.text) && /redis\.p?call\( ?['"]\w+['"] ?,/.test(bytes);
 }
 
 /** Whether one of these words stands outside every function. */
@@ -66,7 +64,9 @@ export function recognizeScript(source: SourceFile, pieces: Piece[], usage: Usag
     isValid = parses(filled);
     if (isValid) script = filled;
   }
-  if (!isValid && !hasShebang && !readsAsCode(script.bytes, code)) return undefined;
+  const isCode =
+    isValid || hasShebang || readsAsCode(script.bytes, code) || (usage.named && hasFullCall(script.bytes, code));
+  if (!isCode) return undefined;
   const returns = hasAtTopLevel(code, 'return');
   const isScript = usage.named || hasShebang;
   // A lone call, such as "redis.call()" in a test's title or a message, is only a mention.
@@ -76,6 +76,7 @@ export function recognizeScript(source: SourceFile, pieces: Piece[], usage: Usag
   const isWhole =
     isScript ||
     (returns && (isValid || (!isTemplate && /\n./.test(script.bytes.trim())))) ||
-    (isValid && hasAtTopLevel(code, 'call', 'pcall') && !usesUnknownGlobals(script));
+    // A part of a script most often gives itself away by a name that the rest declares.
+    (isValid && hasAtTopLevel(code, 'call', 'pcall') && outlineOf(script.bytes)?.needs.length === 0);
   return isWhole && !usage.partial ? script : withUnknownRest(script);
 }

@@ -58,9 +58,10 @@ export function usesRedisGlobals(code: Token[]): boolean {
       } else if (text === 'KEYS' || text === 'ARGV') {
         return true;
       } else if ((text === 'redis' || text === 'server') && code[index + 1]?.text === '.') {
-        // Many programs have a `server` with a `log` of its own.
+        // Many programs have a `server` with a `log` of its own. Ours takes a level first.
         const member = code[index + 2]?.text;
-        if (API_MEMBER.test(member) && !(text === 'server' && /^(?:log|debug)$/.test(member))) return true;
+        const hasLevel = code[index + 4]?.kind !== 'string' && code[index + 5]?.text === ',';
+        if (API_MEMBER.test(member) && (text === 'redis' || hasLevel || !/^(?:log|debug)$/.test(member))) return true;
       }
     }
   }

@@ -1,10 +1,11 @@
-import { statSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { sha1 } from '../bytes';
 import { findHostScripts, isComplete, isHostFile } from '../hosts/hosts';
 import type { Script } from '../script/script';
-import { fileError, type ReadText, readSource } from '../script/source';
+import { fileError, MAX_SOURCE_BYTES, type ReadText, readSource } from '../script/source';
 import { isUserError } from '../user-error';
+import { isRedisLua } from './detect';
 import { isLuaFile, Survey } from './survey';
 import { listFiles } from './walk';
 
@@ -43,6 +44,19 @@ export function readHostScripts({ file, named }: Candidate, read?: ReadText): Sc
   } catch (error) {
     if (named || !isUserError(error)) throw error;
     return [];
+  }
+}
+
+/** Whether a Lua file that we refuse, as too large or as UTF-16, could be a script. Other Lua is none of our concern. */
+export function mayBeScript(file: string): boolean {
+  const start = Buffer.alloc(MAX_SOURCE_BYTES);
+  try {
+    const descriptor = openSync(file, 'r');
+    const length = readSync(descriptor, start);
+    closeSync(descriptor);
+    return isRedisLua(start.toString('latin1', 0, length).replaceAll('\0', ''));
+  } catch {
+    return true;
   }
 }
 

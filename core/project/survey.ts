@@ -2,12 +2,16 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { assembleScript } from '../script/assemble';
 import { findIncludes, resolveFragment } from '../script/includes';
+import { findLending, type Lending, type Outline, outlineOf } from '../script/outline';
 import type { Script } from '../script/script';
 import { type ReadText, readSource, type Source } from '../script/source';
 import { isUserError, type UserError } from '../user-error';
 import { isRedisLua } from './detect';
 import { findProject, type Project } from './project';
 import { listFiles, repositoryRoot } from './walk';
+
+/** A larger folder is not the pieces of one application's scripts, and is not worth parsing. */
+const MAX_NEIGHBOURS = 200;
 
 export function isLuaFile(file: string): boolean {
   return /\.lua$/i.test(file);
@@ -18,6 +22,8 @@ interface Facts {
   usesRedis: boolean;
   includes: string[];
   failure?: UserError;
+  /** Read only when it is asked for. */
+  outline?: Outline;
 }
 
 function remember<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
@@ -32,6 +38,7 @@ export class Survey {
   private readonly includers = new Map<string, Set<string>>();
   private readonly listings = new Map<string, string[]>();
   private readonly projects = new Map<string, Project>();
+  private readonly lendings = new Map<string, Lending<string>>();
   private readonly sources = new Map<string, Source>();
 
   constructor(
@@ -81,6 +88,7 @@ export class Survey {
   forgetContents(): void {
     this.sources.clear();
     this.projects.clear();
+    this.lendings.clear();
   }
 
   factsOf(file: string): Facts {
@@ -105,6 +113,22 @@ export class Survey {
   /** Why a file that was noted could not be read. */
   failureOf(file: string): UserError | undefined {
     return this.facts.get(file)?.failure;
+  }
+
+  /** Which Lua files of a folder use names that others there declare. */
+  lendingIn(folder: string): Lending<string> {
+    return remember(this.lendings, folder, () => {
+      const files = listFiles(folder, isLuaFile, 0);
+      return findLending(files.length > MAX_NEIGHBOURS ? [] : files, (file) => {
+        const facts = this.factsOf(file);
+        if (!facts.failure && !('outline' in facts)) facts.outline = outlineOf(readSource(file, this.read).bytes);
+        return facts.outline;
+      });
+    });
+  }
+
+  isIncluded(file: string): boolean {
+    return Boolean(this.includers.get(file)?.size);
   }
 
   /** Whether the file, or one that it includes, uses Redis, or the project file lists it. */
@@ -134,7 +158,7 @@ export class Survey {
       }
     }
     return [...reached]
-      .filter((user) => user !== file && !this.includers.get(user)?.size && !preludes.includes(user))
+      .filter((user) => user !== file && !this.isIncluded(user) && !preludes.includes(user))
       .filter((user) => this.isScript(user))
       .sort();
   }

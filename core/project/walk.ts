@@ -1,7 +1,7 @@
-import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { isFile, readSource } from '../script/source';
+import { isFile } from '../script/source';
 import { ancestors } from './project';
 
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
@@ -19,8 +19,14 @@ export function repositoryRoot(folder: string): string | undefined {
 
 function readIgnoreFile(folder: string): IgnoreFile[] {
   const file = path.join(folder, '.gitignore');
-  if (!isFile(file)) return [];
-  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(readSource(file).text);
+  let text: string;
+  try {
+    text = readFileSync(file, 'utf8');
+  } catch {
+    // Git too goes on without a file that it cannot read.
+    return [];
+  }
+  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
   return [{ prefixLength: file.length - '.gitignore'.length, rules }];
 }
 

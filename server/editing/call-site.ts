@@ -12,6 +12,8 @@ export interface CallSite {
   callee: Token;
   /** The callee's name in the sandbox, through any alias. */
   api?: string;
+  /** It is called with `:`, which passes one more argument first. */
+  isMethod: boolean;
   /** The text of each argument before the cursor's, where it is a literal. */
   earlier: (Bytes | undefined)[];
   /** The tokens of the cursor's argument that start before the cursor. */
@@ -84,7 +86,8 @@ function describeCall(script: Script, tokens: Token[], callee: number, lists: To
     api = apiNameAt(script, tokens, callee + 1 + earlier.splice(0, 1)[0].length);
   const literal = ([token, ...rest]: Token[]): Bytes | undefined =>
     rest.length > 0 ? undefined : token?.kind === 'number' ? token.text : stringContent(token);
-  return { callee: tokens[callee], api, earlier: earlier.map(literal), current: current.reverse() };
+  const isMethod = tokens[callee - 1]?.text === ':';
+  return { callee: tokens[callee], api, isMethod, earlier: earlier.map(literal), current: current.reverse() };
 }
 
 export function runsCommand(site: CallSite | undefined): site is CallSite {

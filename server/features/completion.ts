@@ -48,6 +48,8 @@ export function complete(cursor: Cursor, { withSnippets, isTriggered }: Completi
   const site = callSiteAt(cursor);
   const words = runsCommand(site) && site.current.length === (token ? 1 : 0) ? commandWords(site.earlier) : [];
   if (token?.kind === 'string') {
+    const lead = script.bytes.slice(Math.max(0, token.start - 200), token.start);
+    if (isLibrary(script.bytes) && /\bflags\s*=\s*\{[^{}]*$/.test(lead)) return replacing(/[\w-]*$/, flags());
     const inLowerCase = /^.[a-z]/.test(typed) && !/[A-Z]/.test(typed);
     return replacing(
       /[\w-]*$/,
@@ -175,10 +177,17 @@ function snippets(): CompletionItem[] {
   }));
 }
 
-/** The flags of a shebang, and the path of an include. */
+function flags(): CompletionItem[] {
+  return SCRIPT_FLAGS.map((label) => ({ label, kind: CompletionItemKind.EnumMember }));
+}
+
+/** The settings and flags of a shebang, and the path of an include. */
 function inComment(file: string, typed: string): CompletionItem[] {
-  if (/^#!lua .*flags=[\w,-]*$/.test(typed))
-    return SCRIPT_FLAGS.map((label) => ({ label, kind: CompletionItemKind.EnumMember }));
+  if (/^#!lua .*flags=[\w,-]*$/.test(typed)) return flags();
+  if (/^#!lua (?:.* )?\w*$/.test(typed)) {
+    const settings = ['name=', 'flags='].filter((setting) => !typed.includes(setting));
+    return settings.map((label) => ({ label, kind: CompletionItemKind.Property }));
+  }
   const request = /^---?\s*@include\s*["']([^"']*)$/.exec(typed)?.[1];
   if (request === undefined) return [];
   const folder = path.resolve(path.dirname(file), toText(request.slice(0, request.lastIndexOf('/') + 1)));

@@ -5,7 +5,7 @@ import { API } from '../../core/lua/api';
 import { stringContent } from '../../core/script/tokens';
 import { type CallSite, callSiteAt, commandNamed, runsCommand } from '../editing/call-site';
 import { type Cursor, localsAt, viewOf } from '../editing/view';
-import { argumentSyntax, commandNotes, commandTitle } from './descriptions';
+import { argumentSyntax, commandNotes, commandSyntax, commandTitle } from './descriptions';
 import { functionHeading } from './hover';
 import { markdown } from './markdown';
 
@@ -29,9 +29,10 @@ function help(
 function commandHelp({ earlier, current }: CallSite): SignatureHelp | undefined {
   const word = current.length === 1 ? stringContent(current[0]) : undefined;
   const command = commandNamed([...earlier, word]);
-  if (!command || command.subcommands) return undefined;
+  if (!command) return undefined;
   const title = commandTitle(command);
   const list = argumentsOf(command);
+  if (command.subcommands) return help(commandSyntax(command), [title, 'subcommand'], 0, Math.min(earlier.length, 1));
   const parts = [title, ...list.map(argumentSyntax)];
   const isNamed = earlier.length >= title.split(' ').length;
   const { argument, keywords } = isNamed ? expectedAfter(command, earlier) : { argument: undefined, keywords: [] };
@@ -58,8 +59,7 @@ export function signatureHelp(cursor: Cursor): SignatureHelp | undefined {
       .slice(open + 1, -1)
       .split(', ')
       .filter(Boolean);
-  const active = parts.at(-1)?.startsWith('...')
-    ? Math.min(site.earlier.length, parts.length - 1)
-    : site.earlier.length;
+  const position = site.earlier.length + Number(site.isMethod);
+  const active = parts.at(-1)?.startsWith('...') ? Math.min(position, parts.length - 1) : position;
   return help(label, parts, open, active, entry && markdown(entry.summary));
 }

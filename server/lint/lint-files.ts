@@ -1,8 +1,14 @@
 import { isHostFile } from '../../core/hosts/hosts';
 import { type Candidate, readHostScripts } from '../../core/project/find-scripts';
 import type { Survey } from '../../core/project/survey';
+import { standsAlone } from '../../core/script/outline';
+import { readSource } from '../../core/script/source';
+import { explainBorrowedNames } from './borrowed-names';
 import { checkScript, type Report } from './check-script';
 import { type CheckedScript, mergeReports } from './merge-reports';
+
+/** For a few named files, parsing each once more costs less than searching a repository for their users. */
+const FEW_FILES = 10;
 
 export interface LintResult {
   reports: Report[];
@@ -13,7 +19,10 @@ export interface LintResult {
 export async function lintFiles(candidates: Candidate[], survey: Survey): Promise<LintResult> {
   const luaFiles = candidates.filter(({ file }) => !isHostFile(file));
   for (const { file } of luaFiles) survey.factsOf(file);
-  for (const origin of new Set(luaFiles.map(({ origin }) => origin))) survey.addSurroundings(origin);
+  const mayHaveUsers = ({ file, named }: Candidate): boolean =>
+    !named || luaFiles.length > FEW_FILES || !standsAlone(readSource(file, survey.read).bytes);
+  for (const origin of new Set(luaFiles.filter(mayHaveUsers).map(({ origin }) => origin)))
+    survey.addSurroundings(origin);
 
   const asked = new Set(candidates.map(({ file }) => file));
   const roots = new Set<string>();
@@ -30,7 +39,8 @@ export async function lintFiles(candidates: Candidate[], survey: Survey): Promis
   ];
   const checked: CheckedScript[] = [];
   for (const script of scripts) {
-    const reports = await checkScript(script, survey.project(script.file), survey.read);
+    const found = await checkScript(script, survey.project(script.file), survey.read);
+    const reports = explainBorrowedNames(script, found, survey);
     checked.push({ script, reports: reports.filter(({ range }) => asked.has(script.file) || asked.has(range.file)) });
   }
   return { reports: mergeReports(checked), scriptCount: scripts.length };

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { bundlePath } from '../../core/bundle-path';
@@ -62,7 +62,11 @@ it.each([
   [{ 'game.lua': 'print(1)' }, ['--format', 'json'], 0, /^\[\]\n$/],
   [{ 'game.lua': 'print(1)' }, ['game.lua'], 1, /unavailable-api/],
   [{ 'a.lua': 'local unused = KEYS[1]' }, [], 0, /1 hint/],
-  [{ 'a.lua': Buffer.from(`\ufeff${BUG}`, 'utf16le') }, [], 0, /a.lua:1: skipped: .*UTF-16/],
+  [{ 'a.lua': Buffer.from(`\ufeff${BUG}`, 'utf16le') }, [], 2, /a.lua:1: .*UTF-16/],
+  [{ 'game.lua': Buffer.from('\ufeffprint(1)', 'utf16le') }, [], 0, /^No Redis scripts found/],
+  [{ 'a.lua': BUG, '.gitignore': Buffer.from('\ufeffdist', 'utf16le') }, [], 1, /^a.lua.*status-reply/],
+  [{ 'a.lua': "return redis.call('{0}[a](b)')" }, ['--format', 'sarif'], 1, /'\{\{0\}\}\[a\\\\\]\(b\)'/],
+  [{ 'a.lua': "return redis.call('%0A\\n::error::x')" }, ['--format', 'github'], 1, /^::error .*%250A.*\n$/],
   [{}, ['none.lua'], 2, /^redis-lua: cannot read none.lua: no such file\n$/],
   [{ 'a.lua': BUG, '.redis-lua.json': '{\n,' }, [], 2, /^\S.*\.redis-lua\.json:2: not valid JSON.*\n$/],
   [{}, ['--format', 'xml'], 2, /text, json, sarif, github/],
@@ -82,6 +86,38 @@ it('reports a finding in a fragment once, whichever way the fragment is reached'
   for (const given of ['.', 'lib', 'lib/shared.lua', 'scripts/a.lua']) {
     expect(findings(at, given)).toEqual(['lib/shared.lua:1:34 unknown-command']);
   }
+});
+
+describe('a name that only a neighbour declares', () => {
+  const piece = 'return { key, KEYS[2] }';
+  const files = { 'refs.lua': 'local key = KEYS[1]', 'a.lua': 'return { key, KEYS[1], typo }' };
+  const severities = (at) =>
+    JSON.parse(cli(at, 'lint', '--format', 'json', 'a.lua').stdout).map(({ severity, message }) => [
+      severity,
+      /refs\.lua.*prelude/.test(message),
+    ]);
+
+  it('is an error that names the remedy', () => {
+    expect(severities(writeFiles(files))).toEqual([
+      ['error', true],
+      ['error', false],
+    ]);
+  });
+
+  it('is one hint where the whole folder works that way', () => {
+    const at = writeFiles({ ...files, 'b.lua': piece, 'c.lua': piece, 'd.lua': piece });
+    expect(severities(at)).toEqual([
+      ['hint', true],
+      ['error', false],
+    ]);
+  });
+});
+
+it('--fix writes through a link, which stays one', () => {
+  const at = writeFiles({ 'real/a.lua': BUG });
+  symlinkSync(at('real/a.lua'), at('link.lua'));
+  expect(cli(at, 'lint', '--fix')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Fixed 1 problem/) });
+  expect([lstatSync(at('link.lua')).isSymbolicLink(), readFileSync(at('link.lua'), 'utf8')]).toEqual([true, FIXED]);
 });
 
 it('reports an include cycle that no script enters', () => {

@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { startLanguageServer } from '../support/language-client';
 
@@ -37,6 +37,8 @@ describe('completion', () => {
     ['local a = KEYS[1]\nr‸', ['rcall', 'redis', 'return'], []],
     ['local a = KEYS[1] -- ‸', [], ['a']],
     ['#!lua flags=no-writes,‸\n', ['allow-oom'], []],
+    ['#!lua name=a ‸\n', ['flags='], ['name=']],
+    ["#!lua name=a\nredis.register_function{ flags = { 'allow-oom', '‸' } }", ['no-writes'], []],
   ])('in %j offers %j and not %j', async (text, offered, withheld) => {
     const labels = (await show(text).ask('completion')).map(({ label }) => label);
     expect(labels).toEqual(expect.arrayContaining(offered));
@@ -63,6 +65,8 @@ it.each([
   ["redis.call('ZRANGE', KEYS[1], 0, -1, 'LIMIT', 0, ‸)", '[LIMIT offset count]'],
   ["redis.call('XINFO', 'STREAM', ‸", 'key'],
   ['redis.call(‸', 'command: string'],
+  ["redis.call('OBJECT', ‸", 'subcommand'],
+  ['return KEYS[1]:sub(‸', 'first: integer'],
   ['return string.sub(KEYS[1], ‸', 'first: integer'],
   ['local function f(a, b) end\nf({ KEYS[1], 2 }, ‸', 'b'],
 ])('signature help in %j marks %s', async (text, expected) => {
@@ -119,6 +123,33 @@ describe('rename', () => {
     const shown = show('local b = 1\nlocal a‸ = 2\nlocal c = 3\nreturn a + b + KEYS[1]');
     await expect(shown.ask('rename', { newName })).rejects.toThrow(`"${newName}"`);
   });
+});
+
+it.each([
+  ['local t = {}\nfunction t.go() end\nlocal u = { go = 1 }\nreturn t.g‸o(KEYS[1]), u.go', [1], [1, 3]],
+  ['local t = { a = {\n b = 1 } }\ndo local t = {} t.a.b = 2 end\nreturn t.a.‸b + KEYS[1]', [1], [1, 3]],
+  ['function helper() end\nreturn hel‸per(KEYS[1]), t.helper', [0], [0, 1]],
+  ['local a = KE‸YS[1]\nreturn #KEYS', [], [0, 1]],
+])('in %j a field or global is set on lines %j and named on %j', async (text, set, named) => {
+  const { ask } = show(text);
+  const lines = (locations) => locations.map(({ range }) => range.start.line);
+  expect(lines(await ask('definition'))).toEqual(set);
+  expect(lines(await ask('references', { context: { includeDeclaration: true } }))).toEqual(named);
+  expect(await ask('rename', { newName: 'z' })).toBeNull();
+});
+
+it('gives a plain client, with no folder, only the forms that it takes', async () => {
+  const plain = await startLanguageServer(undefined, undefined, {
+    textDocument: { hover: { contentFormat: ['plaintext'] } },
+  });
+  onTestFinished(plain.stop);
+  const { ask } = plain.show('untitled:a', "local function f()\n  local a = redis.call('G‸ET', KEYS[1])\nend");
+  expect(await ask('documentSymbol')).toMatchObject([
+    { name: 'f', location: { uri: 'untitled:a' } },
+    { name: 'a', containerName: 'f' },
+  ]);
+  expect((await ask('signatureHelp')).signatures[0].parameters).toEqual([{ label: 'GET' }, { label: 'key' }]);
+  expect((await ask('hover')).contents).toEqual({ kind: 'plaintext', value: expect.stringMatching(/^GET key\n\n/) });
 });
 
 it('symbols nest, and include what a library registers', async () => {

@@ -7,13 +7,19 @@ import { bundlePath } from '../../core/bundle-path';
 export const uriOf = (file: string) => pathToFileURL(file).href;
 
 const CAPABILITIES = {
-  textDocument: { completion: { completionItem: { snippetSupport: true } }, rename: { prepareSupport: true } },
+  textDocument: {
+    completion: { completionItem: { snippetSupport: true } },
+    rename: { prepareSupport: true },
+    documentSymbol: { hierarchicalDocumentSymbolSupport: true },
+    signatureHelp: { signatureInformation: { parameterInformation: { labelOffsetSupport: true } } },
+  },
 };
 
 /** Starts a language server over stdio, ours by default, and talks to it as an editor does. */
 export async function startLanguageServer(
-  folder: string,
+  folder: string | undefined,
   [program, ...args] = [process.execPath, bundlePath('cli'), 'lsp'] as string[],
+  capabilities: object = CAPABILITIES,
 ) {
   const child = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] });
   const connection = createMessageConnection(child.stdout, child.stdin);
@@ -28,8 +34,8 @@ export async function startLanguageServer(
   connection.onNotification('window/logMessage', ({ type, message }) => void (type === 1 && errors.push(message)));
   connection.onRequest(() => null);
   connection.listen();
-  const rootUri = uriOf(folder);
-  await connection.sendRequest('initialize', { processId: process.pid, rootUri, capabilities: CAPABILITIES });
+  const rootUri = folder ? uriOf(folder) : null;
+  await connection.sendRequest('initialize', { processId: process.pid, rootUri, capabilities });
   await connection.sendNotification('initialized', {});
 
   /** Waits for diagnostics of the document's current version that pass a test. */

@@ -61,11 +61,17 @@ describe.skipIf(lacks('code-server'))('the injection grammars', () => {
 
   const LINES = "\n  local n = redis.call('GET', KEYS[1]) -- it's {\n  if n then return 1 end\n";
   const LINE = "if redis.call('GET', KEYS[1]) then return 1 end -- {";
+  it('leave an f-string of one line alone, as they cannot tell where it ends', async () => {
+    const text = 'a = f"return KEYS[1]"\nb = 1';
+    expect(await scopesOf('source.python', text)).toEqual(await scopesOf('source.python', text, false));
+  });
+
   it.each([
     ['source.ts', `const a = \`${LINES} $\{f(\`x\`)} -- \`;`],
     ['source.js', `const a = "${LINE}";`],
     ['source.tsx', `const a = '${LINE.replaceAll("'", '"')}';`],
     ['source.python', `a = """${LINES}--"""`],
+    ['source.python', `a = f"""${LINES.replace(' {', '')} {h["x"]} """`],
     ['source.python', `a = r'''${LINES}'''`],
     ['source.python', 'a = "if KEYS[1] then return 1 end"'],
     ['source.go', `var a = \`${LINES}\``],

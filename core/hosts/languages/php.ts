@@ -37,9 +37,9 @@ function heredoc(scan: Scan, [, quote, label]: string[]): Literal {
 
 function literal(scan: Scan): Literal | undefined {
   const { text } = scan;
-  const opening = take(scan, /<<<[ \t]*(["']?)([A-Za-z_]\w{0,99})\1\r?\n/y);
+  const opening = take(scan, /b?<<<[ \t]*(["']?)([A-Za-z_]\w{0,99})\1\r?\n/y);
   if (opening) return heredoc(scan, opening);
-  const quote = take(scan, /["']/y)?.[0];
+  const quote = take(scan, /b?(["'])/y)?.[1];
   if (!quote) return undefined;
   const body = scanBody(scan, { close: quote, skip: BACKSLASH, ...(quote === '"' && INTERPOLATION) });
   const escapes = quote === '"' ? QUOTED_ESCAPES : SINGLE_QUOTED_ESCAPES;

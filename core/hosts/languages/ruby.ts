@@ -1,4 +1,11 @@
-import { commonIndentation, decodeEscapes, type Escapes, normalizeLineEnds, removeIndentation } from '../pieces';
+import {
+  commonIndentation,
+  decodeEscapes,
+  type Escapes,
+  normalizeLineEnds,
+  type Piece,
+  removeAtLineStarts,
+} from '../pieces';
 import {
   BACKSLASH,
   type HostLanguage,
@@ -21,6 +28,15 @@ const COMMENT = /#.*|(?<![^\n])(?:=begin\b[\s\S]*?(?:\n=end\b.*|$)|__END__\r?\n[
 const HEREDOC = /<<(?:([~-])|(?=["']?[A-Z]))(["']?)(\w{1,99})\2/y;
 const CLOSERS: Record<string, string> = { '(': ')', '[': ']', '{': '}', '<': '>' };
 
+/** Eight columns of indentation. */
+const TAB_STOP = / {0,7}\t| {8}/g;
+
+/** `<<~` measures in columns, and leaves a tab that reaches past the common indentation. */
+function dedent(text: string, pieces: Piece[]): Piece[] {
+  const width = commonIndentation(text, pieces, (blanks) => blanks.replace(TAB_STOP, ' '.repeat(8)).length);
+  return removeAtLineStarts(text, pieces, `(?:${TAB_STOP.source}){${width >> 3}} {0,${width & 7}}|[ \\t]+`);
+}
+
 /** The body starts on the next line, or after the heredoc before it, while the code goes on after the label. */
 function heredoc(scan: Scan, [, indent, quote, label]: string[]): Literal {
   const { text, at, resumeAt = 0 } = scan;
@@ -33,7 +49,7 @@ function heredoc(scan: Scan, [, indent, quote, label]: string[]): Literal {
     body,
     label,
     decode(pieces) {
-      const flush = indent === '~' ? removeIndentation(text, pieces, commonIndentation(text, pieces)) : pieces;
+      const flush = indent === '~' ? dedent(text, pieces) : pieces;
       return normalizeLineEnds(text, quote === "'" ? flush : decodeEscapes(text, flush, ESCAPES));
     },
   };

@@ -17,6 +17,14 @@ const found = (ending, text) =>
 const DOLLAR = '$';
 
 const EXACT = [
+  ['rb', 'A = <<~LUA\r\n    return\r\n\tKEYS[1]\n  LUA', 'return\n\tKEYS[1]\n'],
+  ['rb', 'A = <<~LUA\n\treturn\n          KEYS[1]\n  LUA', 'return\n  KEYS[1]\n'],
+  ['php', "<?php $a = trim(b' return KEYS[1] ');", 'return KEYS[1]'],
+  [
+    'java',
+    `eval("if redis.call('DEL', KEYS[1]) == 1 then" + "return 1 end");`,
+    "if redis.call('DEL', KEYS[1]) == 1 thenreturn 1 end",
+  ],
   ['py', 'A = dedent("""\\\n  return KEYS[1],\\n  \\t1\n     """)', 'return KEYS[1],\n\t1\n'],
   ['rb', 'A = <<~LUA.chomp\n  return KEYS[1] \nLUA', 'return KEYS[1] '],
   ['js', `export const drop = "redis.call('del', KEYS[1])"`, "redis.call('del', KEYS[1])"],
@@ -122,6 +130,11 @@ describe('a part of a script is marked as one', () => {
   ])('%s: %j', (ending, text, bytes) => {
     expect(found(ending, text)).toEqual([bytes]);
   });
+});
+
+it('takes many strings that use the locals of another as parts', () => {
+  const text = `a = { refs: "local key = KEYS[1]", ${'b: "return redis.call(ARGV[1], key)",'.repeat(4)} }`;
+  expect(found('js', text).map((bytes) => bytes[0])).toEqual(Array(5).fill('…'));
 });
 
 describe('a mention is no script', () => {

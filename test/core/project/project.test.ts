@@ -50,6 +50,7 @@ it.each([
   ['function f(ARGV) return ARGV[1] end', false],
   ['server.listen(80) -- KEYS[1]\nprint("ARGV", input.KEYS, { KEYS = 1 })', false],
   ["server.log('started')", false],
+  ["server.log(2, 'started')", true],
 ])('tells whether %j is a Redis script', (code, expected) => {
   expect(isRedisLua(code)).toBe(expected);
 });

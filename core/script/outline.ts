@@ -1,0 +1,74 @@
+import { type Chunk, type Identifier, parse } from 'luaparse';
+import type { Bytes } from '../bytes';
+import { API } from '../lua/api';
+
+/** Far above any piece of a script. The parser's tracking of scopes is not linear. */
+const MAX_OUTLINED_BYTES = 256 * 1024;
+
+/** With fewer, a name that only a neighbour declares is more likely a mistake than the project's way. */
+const MIN_BORROWERS = 4;
+
+/** How some Lua code could fit together with other code. */
+export interface Outline {
+  /** It ends in `return`, so nothing can follow it. */
+  returns: boolean;
+  /** The locals that code after it would see. */
+  declares: string[];
+  /** Those of them that it never uses itself. */
+  spare: string[];
+  /** The globals that it uses and that Redis lacks. */
+  needs: string[];
+}
+
+/** There is none for code that does not parse. */
+export function outlineOf(bytes: Bytes): Outline | undefined {
+  if (bytes.length > MAX_OUTLINED_BYTES) return undefined;
+  const mentions = new Map<string, number>();
+  let chunk: Chunk & { globals?: Identifier[] };
+  try {
+    chunk = parse(bytes, {
+      scope: true,
+      comments: false,
+      encodingMode: 'pseudo-latin1',
+      onCreateNode(node) {
+        if (node.type === 'Identifier') mentions.set(node.name, (mentions.get(node.name) ?? 0) + 1);
+      },
+    });
+  } catch {
+    return undefined;
+  }
+  const returns = chunk.body.at(-1)?.type === 'ReturnStatement';
+  const declares = (returns ? [] : chunk.body).flatMap((statement) => {
+    if (statement.type === 'LocalStatement') return statement.variables.map(({ name }) => name);
+    const isLocalFunction = statement.type === 'FunctionDeclaration' && statement.isLocal;
+    return isLocalFunction && statement.identifier?.type === 'Identifier' ? statement.identifier.name : [];
+  });
+  const needs = (chunk.globals ?? []).map(({ name }) => name).filter((name) => !API.has(name));
+  return { returns, declares, spare: declares.filter((name) => mentions.get(name) === 1), needs };
+}
+
+/** Whether code is a whole script, which no other script is needed to make sense of. */
+export function standsAlone(bytes: Bytes): boolean {
+  const outline = outlineOf(bytes);
+  return outline?.returns === true && outline.needs.length === 0;
+}
+
+export interface Lending<Part> {
+  /** For each name, the part that declares it for others. */
+  lenderOf: Map<string, Part>;
+  /** The parts that use such names. It is empty unless there are enough to show that a program joins them. */
+  borrowers: Set<Part>;
+}
+
+/** Among neighbours, a lender is one that declares a name which it has no use for, and which another lacks. */
+export function findLending<Part>(parts: Part[], outline: (part: Part) => Outline | undefined): Lending<Part> {
+  const outlines = parts.map((part) => ({ part, needs: [], spare: [], declares: [], ...outline(part) }));
+  const needed = new Set(outlines.flatMap(({ needs }) => needs));
+  const lenderOf = new Map(
+    outlines
+      .filter(({ spare }) => spare.some((name) => needed.has(name)))
+      .flatMap(({ part, declares }) => declares.map((name) => [name, part] as const)),
+  );
+  const borrowers = outlines.filter(({ part, needs }) => needs.some((name) => (lenderOf.get(name) ?? part) !== part));
+  return { lenderOf, borrowers: new Set(borrowers.length < MIN_BORROWERS ? [] : borrowers.map(({ part }) => part)) };
+}
