@@ -1,4 +1,4 @@
-import { CommanderError } from 'commander';
+import type { CommanderError } from 'commander';
 import { isUserError, placedMessage } from '../core/user-error';
 
 /** Exit code: the job could not be done. */
@@ -11,8 +11,8 @@ export function writeError(message: string): void {
 
 /** Shows why a subcommand threw, and gives its exit code. */
 export function reportFailure(error: Error): number {
-  // Commander has already written its help, version or message.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : CANNOT_DO;
+  // Commander has already written its help, version or message. By name, to keep it out of the subcommands' bundles.
+  if (error.name === 'CommanderError') return (error as CommanderError).exitCode === 0 ? 0 : CANNOT_DO;
   if (!isUserError(error)) writeError(`redis-lua: internal error: ${error.stack ?? error}`);
   else writeError(error.location ? placedMessage(error.message, error.location) : `redis-lua: ${error.message}`);
   return CANNOT_DO;

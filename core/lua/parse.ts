@@ -1,13 +1,9 @@
 import { type Chunk, type Comment, type Node, parse, type StringLiteral } from 'luaparse';
 import type { Bytes } from '../bytes';
+import { MAX_SOURCE_BYTES } from '../script/source';
+import { codeTokens } from '../script/tokens';
 import { explainSyntaxError, type SyntaxProblem } from './syntax-errors';
 import { type Call, isCall, type Span } from './syntax-tree';
-
-/** Far above any real script. Checking takes over a hundred times the source's size in memory. */
-export const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
-
-/** Parentheses leave no node, so the binder cannot count them against Lua's 200 levels. */
-const MAX_PARENTHESES = 198;
 
 export const TOO_DEEP = 'This is nested too deeply: Lua allows about 200 levels of blocks and expressions.';
 
@@ -29,20 +25,44 @@ export function parseLua(bytes: Bytes): ParsedLua | { problem: SyntaxProblem } {
   if (bytes.length > MAX_SOURCE_BYTES) {
     return { problem: { span: [0, 0], message: 'This script is larger than 8 MB, the most that can be checked.' } };
   }
-  const found: Omit<ParsedLua, 'chunk'> = { comments: [], strings: [], calls: [] };
-  let reached = 0;
+  // luaparse refuses `break;`.
+  const vetted = bytes.replace(/(\bbreak\s*);/g, '$1 ');
+  const parsed = parseAs(vetted, bytes);
+  const isAmbiguous = 'problem' in parsed && parsed.problem.message.startsWith('ambiguous syntax');
+  return isAmbiguous ? parseAs(withCalledStringsOnOneLine(vetted), bytes) : parsed;
+}
+
+/** luaparse takes a `(` that follows a string of several lines to be on a line of its own. */
+function withCalledStringsOnOneLine(bytes: Bytes): Bytes {
+  const tokens = codeTokens(bytes);
+  let mended = '';
+  tokens.forEach(({ kind, text, start }, at) => {
+    if (kind === 'string' && tokens[at + 1]?.text === '(')
+      mended += bytes.slice(mended.length, start) + text.replace(/[\r\n]/g, ' ');
+  });
+  return mended + bytes.slice(mended.length);
+}
+
+/** `vetted` is `bytes` with spaces in place of what luaparse gets wrong. */
+function parseAs(vetted: Bytes, bytes: Bytes): ParsedLua | { problem: SyntaxProblem } {
+  const comments: Comment[] = [];
+  const strings: StringLiteral[] = [];
+  const calls: Call[] = [];
+  let last: Node | undefined;
   const onCreateNode = (node: Node): void => {
-    reached = node.range[1];
-    if (node.type === 'Comment') found.comments.push(node);
-    else if (node.type === 'StringLiteral') found.strings.push(node);
-    else if (isCall(node)) found.calls.push(node);
+    last = node;
+    const { type } = node;
+    if (type === 'Identifier') return;
+    if (type === 'StringLiteral') strings.push(node);
+    else if (type === 'Comment') comments.push(node);
+    else if (isCall(node)) calls.push(node);
     inspect(node, bytes);
   };
   try {
-    // luaparse refuses `break;`. It also takes a string such as 'end' for the keyword, unless it leaves strings unread.
-    const vetted = bytes.replace(/(\bbreak\s*);/g, '$1 ');
-    return { chunk: parse(vetted, { ranges: true, encodingMode: 'none', onCreateNode }), ...found };
+    // luaparse takes a string such as 'end' for the keyword, unless it leaves strings unread.
+    return { chunk: parse(vetted, { ranges: true, encodingMode: 'none', onCreateNode }), comments, strings, calls };
   } catch (error) {
+    const reached = last?.range[1] ?? 0;
     if (error instanceof Refusal) return { problem: error.problem };
     if (error instanceof RangeError) return { problem: { span: [reached, reached], message: TOO_DEEP } };
     const { message, index } = error as Error & { index?: number };
@@ -58,9 +78,6 @@ function refuse(span: Span, message: string): never {
 
 /** Refuses what luaparse lets through and Lua 5.1 does not, and notes the parentheses that luaparse drops. */
 function inspect(node: Node, bytes: Bytes): void {
-  if (bytes[node.range[0] - 1] === '(' && parenthesesBefore(bytes, node.range[0]) > MAX_PARENTHESES) {
-    refuse(node.range, TOO_DEEP);
-  }
   switch (node.type) {
     case 'StringLiteral':
       node.raw = bytes.slice(node.range[0], node.range[1]);
@@ -103,12 +120,6 @@ function markTruncated(last: Node | undefined, listEnd: number, bytes: Bytes): v
 /** The punctuation between two nodes, without comments. */
 function between(bytes: Bytes, start: number, end: number): Bytes {
   return bytes.slice(start, end).replace(/--(\[(=*)\[.*?\]\2\]|[^\r\n]*)/gs, '');
-}
-
-function parenthesesBefore(bytes: Bytes, offset: number): number {
-  let count = 0;
-  while (bytes[offset - count - 1] === '(') count++;
-  return count;
 }
 
 const ESCAPES: Record<string, Bytes> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };

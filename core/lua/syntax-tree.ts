@@ -1,4 +1,12 @@
-import type { CallExpression, Expression, Node, StringCallExpression, TableCallExpression } from 'luaparse';
+import type {
+  BinaryExpression,
+  CallExpression,
+  Expression,
+  LogicalExpression,
+  Node,
+  StringCallExpression,
+  TableCallExpression,
+} from 'luaparse';
 
 /** Offsets in a script's bytes: the first, and one past the last. */
 export type Span = readonly [start: number, end: number];
@@ -14,12 +22,27 @@ declare module 'luaparse' {
 export type Call = CallExpression | StringCallExpression | TableCallExpression;
 
 export function isCall(node: Node): node is Call {
-  return node.type === 'CallExpression' || node.type === 'StringCallExpression' || node.type === 'TableCallExpression';
+  const { type } = node;
+  return type === 'CallExpression' || type === 'StringCallExpression' || type === 'TableCallExpression';
 }
 
 export function callArguments(call: Call): Expression[] {
   if (call.type === 'CallExpression') return call.arguments;
   return [call.type === 'StringCallExpression' ? call.argument : call.arguments];
+}
+
+export function isComparison(operator: string): boolean {
+  const first = operator[0];
+  return first === '=' || first === '~' || first === '<' || first === '>';
+}
+
+/** The operations of `a + b - c` or `a and b or c`, first to last. Lua sets no limit on them, so we do not recurse. */
+export function leftChain<Link extends BinaryExpression | LogicalExpression>(last: Link): Link[] {
+  const links = [last];
+  if (isComparison(last.operator)) return links;
+  for (let link = last.left as Link; link.type === last.type && !isComparison(link.operator); link = link.left as Link)
+    links.push(link);
+  return links.length > 1 ? links.reverse() : links;
 }
 
 export function contains(outer: Span, inner: Span): boolean {

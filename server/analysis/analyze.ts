@@ -5,14 +5,15 @@ import type { SyntaxProblem } from '../../core/lua/syntax-errors';
 import { segmentAt } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import { isLibrary, parseShebang } from '../../core/script/shebang';
-import { type Bindings, bind } from './bind';
-import type { Flow } from './flow';
+import { bind } from './bind';
+import type { Bindings } from './bindings';
+import { type Flow, newFrame } from './flow';
 import { runCallbacks, runUncalled } from './registration';
 import { runBlock } from './statements';
 import { Store } from './store';
 import { inputTable } from './tables';
 import { noUses, type Uses } from './uses';
-import { constant, newCell, type Table, type Value } from './value';
+import { constant, listOf, newCell, type Table, type Value } from './value';
 
 /**
  * These keep time linear in a script's size: the bytes of function bodies followed, and the changes copied at
@@ -55,7 +56,7 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
   const parsed = parseLua(bytes);
   if ('problem' in parsed) return parsed;
   const { chunk } = parsed;
-  const bindings = bind(chunk);
+  const bindings = bind(chunk, bytes);
   if (bindings.problem) return { problem: bindings.problem };
   const library = isLibrary(bytes);
   const flow: Flow = {
@@ -66,14 +67,14 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
     uses: noUses(),
     isHole: holeTest(script),
     values: keepValues ? new Map() : undefined,
-    cells: new Map(),
     inputs: { KEYS: inputTable('keys', chunk), ARGV: inputTable('argv', chunk) },
     ranged: new Set(),
     keyFacts: new Map(),
+    hashWrites: undefined,
     protocol: newCell(constant(2)),
     functions: new Map(),
     callBudget: BASE_BUDGET + CALL_BUDGET_PER_BYTE * bytes.length,
-    frame: { node: chunk, running: true, depth: 0, varargs: { list: [] }, replies: !library, mark: 0 },
+    frame: newFrame(chunk, undefined, listOf([]), 0, { replies: !library }),
     phase: library ? 'load' : 'script',
     readOnly: parseShebang(bytes)?.flags.includes('no-writes') ?? false,
     reachable: true,
@@ -91,7 +92,10 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
   }
   const { uses, inputs, ranged, isHole, values } = flow;
   return {
-    ...parsed,
+    chunk,
+    comments: parsed.comments,
+    strings: parsed.strings,
+    calls: parsed.calls,
     bytes,
     bindings,
     uses,

@@ -1,10 +1,10 @@
 import type { FunctionDeclaration } from 'luaparse';
 import { API } from '../../core/lua/api';
 import { type Call, callArguments } from '../../core/lua/syntax-tree';
-import type { Variable } from './bind';
+import type { FunctionScope, Variable } from './bindings';
 import { test } from './conditions';
 import { evaluate, evaluateList, readIndex, valueAt } from './expressions';
-import { cellOf, declare, type Flow, type Frame, note, readCell, unknownValues } from './flow';
+import { declare, type Flow, type Frame, newFrame, note, readCell, unknownValues } from './flow';
 import { join } from './join';
 import { callApi } from './library';
 import { runBlock } from './statements';
@@ -13,8 +13,10 @@ import { release } from './tables';
 import {
   type Closure,
   FUNCTION,
+  listOf,
+  NEVER,
   newValue,
-  type Operand,
+  ofKinds,
   proving,
   restrict,
   TRUTHY,
@@ -28,16 +30,20 @@ const FREE_RUNS = 4;
 /** Calls are followed this deep, which keeps the analysis within the stack. */
 const MAX_CALL_DEPTH = 24;
 
+const NO_VALUES = listOf([]);
+
 export function makeClosure(flow: Flow, node: FunctionDeclaration): Value {
   const captured = new Map<Variable, Value>();
   for (const variable of flow.bindings.functions.get(node)?.upvalues ?? []) {
-    if (variable.writes.length === 0) captured.set(variable, readCell(flow, cellOf(flow, variable), false));
+    if (variable.writes.length === 0) captured.set(variable, readCell(flow, variable.cell, false));
   }
-  const closure: Closure = { node, captured, maker: flow.frame };
+  const closure: Closure = { node, captured, maker: flow.frame, leadsToState: undefined };
   const known = flow.functions.get(node);
   if (known) known.closure = closure;
   else flow.functions.set(node, { closure, runs: 0, checked: false });
-  return newValue({ kinds: FUNCTION, closure });
+  const value = ofKinds(FUNCTION);
+  value.closure = closure;
+  return value;
 }
 
 /** Whether the value may lead to a variable or table of the script's own, which a call could then change. */
@@ -45,7 +51,7 @@ function leadsToState(flow: Flow, { tables, closure }: Value): boolean {
   if (!closure) return tables?.some(({ source }) => !source) ?? false;
   if (closure.leadsToState === undefined) {
     closure.leadsToState = true;
-    const isConstant = [...(flow.bindings.functions.get(closure.node)?.upvalues ?? [])].every(
+    const isConstant = (flow.bindings.functions.get(closure.node) as FunctionScope).upvalues.every(
       ({ writes }) => writes.length === 0,
     );
     closure.leadsToState =
@@ -68,7 +74,7 @@ export function evaluateCall(flow: Flow, node: Call, isStatement = false): Value
     const api = `string.${base.identifier.name}`;
     const method =
       !self.value.tables && !value.closure && !value.api && API.has(api) ? newValue({ kinds: FUNCTION, api }) : value;
-    return callValue(flow, node, method, { ...args, list: [self, ...args.list] });
+    return callValue(flow, node, method, listOf([self, ...args.list], args.rest, args));
   }
   const callee = evaluate(flow, base).value;
   if (callee.api !== 'assert' || nodes.length === 0) {
@@ -79,13 +85,13 @@ export function evaluateCall(flow: Flow, node: Call, isStatement = false): Value
       flow.rehearsing &&
       (callee.api === 'redis.call' ||
         (callee.closure && !leadsToState(flow, callee) && !args.list.some(({ value }) => leadsToState(flow, value))));
-    return isIdle ? { list: [] } : callValue(flow, node, callee, args);
+    return isIdle ? NO_VALUES : callValue(flow, node, callee, args);
   }
   const { operand, yes } = test(flow, nodes[0], nodes[0], true);
   const mark = flow.store.mark();
   evaluateList(flow, nodes.slice(1));
   flow.store.undo(mark);
-  flow.store.apply(yes ?? []);
+  flow.store.apply(yes);
   flow.reachable &&= yes !== undefined;
   return { ...unknownValues(node), list: [{ node, value: restrict(operand.value, TRUTHY) }] };
 }
@@ -112,36 +118,34 @@ export function enter(
   flow: Flow,
   closure: Closure,
   args: Values,
-  { call, exits, replies }: Pick<Frame, 'call' | 'exits' | 'replies'>,
+  purpose: Pick<Frame, 'call' | 'exits' | 'replies'>,
 ): void {
   const { node, captured, maker } = closure;
-  const { parameters = [], upvalues = [] } = flow.bindings.functions.get(node) ?? {};
+  const { parameters, upvalues } = flow.bindings.functions.get(node) as FunctionScope;
   const caller = flow.frame;
-  const varargs = {
-    list: args.list.slice(parameters.length),
-    rest: args.rest,
-    ragged: args.ragged,
-    mayBeEmpty: args.mayBeEmpty,
-  };
+  const varargs = listOf(args.list.slice(parameters.length), args.rest, args);
+  varargs.source = undefined;
   const mark = flow.store.mark();
-  const frame: Frame = { node, running: true, caller, depth: caller.depth + 1, varargs, mark, call, exits, replies };
+  const frame = newFrame(node, caller, varargs, mark, purpose);
   // Once its maker has returned, the cells of a closure's upvalues may belong to another call.
-  const displaced = (maker.running ? [] : [...upvalues]).map((variable) => {
-    const cell = cellOf(flow, variable);
-    const { value } = cell;
-    cell.value = captured.get(variable) ?? (value.closure ? value : UNKNOWN);
-    return [cell, value] as const;
-  });
+  const displaced = maker.running
+    ? undefined
+    : upvalues.map((variable) => {
+        const { cell } = variable;
+        const { value } = cell;
+        cell.value = captured.get(variable) ?? (value.closure ? value : UNKNOWN);
+        return { cell, value };
+      });
   for (let at = 0; at < parameters.length; at++) declare(flow, parameters[at], valueAt(args, at));
   const record = flow.functions.get(node);
   if (record && !flow.rehearsing) record.checked = true;
   flow.frame = frame;
   runBlock(flow, node.body);
-  if (flow.reachable) frame.exits?.push({ values: { list: [] }, changes: flow.store.changesSince(mark) });
+  if (flow.reachable) frame.exits?.push({ values: NO_VALUES, changes: flow.store.changesSince(mark) });
   frame.running = false;
   flow.frame = caller;
   flow.store.undo(mark);
-  for (const [cell, value] of displaced) cell.value = value;
+  if (displaced) for (const { cell, value } of displaced) cell.value = value;
 }
 
 function follow(flow: Flow, node: Call, closure: Closure, args: Values): Values {
@@ -150,16 +154,22 @@ function follow(flow: Flow, node: Call, closure: Closure, args: Values): Values 
   flow.reachable = exits.length > 0;
   if (exits.length === 0) return unknownValues(node);
   flow.store.merge(exits.map(({ changes }) => changes));
-  const count = exits.reduce((most, { values }) => Math.max(most, values.list.length), 0);
-  const facts = exits.map(({ changes }) => (exits.length > 1 ? provenBy(changes) : []));
-  const list = Array.from({ length: count }, (_, at): Operand => {
-    return { node, value: exits.map(({ values }, exit) => proving(valueAt(values, at), facts[exit])).reduce(join) };
-  });
-  const rests = exits.flatMap(({ values }) => (values.rest ? [values.rest.value] : []));
-  return {
-    list,
-    rest: rests.length > 0 ? { node, value: exits.length > 1 ? UNKNOWN : rests[0] } : undefined,
-    ragged: exits.some(({ values }) => values.ragged || values.list.length < count),
-    source: 'function',
-  };
+  return results(node, exits);
+}
+
+/** What a call gives, over all the ways out of its function. */
+function results(node: Call, exits: Required<Frame>['exits']): Values {
+  let count = 0;
+  for (const { values } of exits) count = Math.max(count, values.list.length);
+  const result = listOf([]);
+  result.source = 'function';
+  for (let at = 0; at < count; at++) result.list.push({ node, value: NEVER });
+  for (const { values, changes } of exits) {
+    const facts = count > 0 && exits.length > 1 ? provenBy(changes) : [];
+    for (let at = 0; at < count; at++)
+      result.list[at].value = join(result.list[at].value, proving(valueAt(values, at), facts));
+    if (values.rest) result.rest = { node, value: exits.length > 1 ? UNKNOWN : values.rest.value };
+    result.ragged ||= values.ragged || values.list.length < count;
+  }
+  return result;
 }

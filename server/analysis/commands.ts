@@ -1,5 +1,5 @@
+import { type Bytes, toBuffer } from '../../core/bytes';
 import { acceptsCount, COMMANDS, type Command } from '../../core/catalog/catalog';
-import { commandLabel } from '../../core/catalog/check-arguments';
 import { type LuaReply, luaReply } from '../../core/catalog/lua-reply';
 import { type ArgumentMatch, matchArguments } from '../../core/catalog/match-arguments';
 import { replyType } from '../../core/catalog/reply-types';
@@ -8,6 +8,7 @@ import { type Call, callArguments, contains } from '../../core/lua/syntax-tree';
 import type { Protocol } from '../../core/reply';
 import { type Flow, type Frame, operate } from './flow';
 import { replyWithKeyFacts } from './key-facts';
+import { type KeyRoles, keyRoles } from './key-roles';
 import type { CommandUse, Word } from './uses';
 import {
   constantOf,
@@ -23,14 +24,18 @@ import {
 
 const ANY_REPLY: LuaReply = { kind: 'any' };
 
-function toWord({ node, value }: Operand): Word {
+/** An argument, placed within the call where the command was spelt out. */
+function toWord({ node, value }: Operand, site: Call): Word {
   const known = constantOf(value);
-  if (typeof known !== 'number') return { node, value, text: known };
-  return {
-    node,
-    value,
-    text: Number.isInteger(known) && Math.abs(known) < 2 ** 63 ? `${BigInt(known)}` : formatDouble(known),
-  };
+  const text = typeof known === 'number' ? spell(known) : known;
+  if (contains(site.range, node.range)) return { node, value, text };
+  const written = value.origin?.node as Operand['node'] | undefined;
+  return { node: written && contains(site.range, written.range) ? written : site, value, text };
+}
+
+function spell(number: number): string {
+  if (Number.isSafeInteger(number)) return `${number}`;
+  return Number.isInteger(number) && Math.abs(number) < 2 ** 63 ? `${BigInt(number)}` : formatDouble(number);
 }
 
 /** Nobody passes an option as a number or among the keys. */
@@ -43,44 +48,71 @@ function isOperand({ value }: Word): boolean {
   );
 }
 
-function commandOf([name, subcommand]: Word[], rest?: Operand): Command | undefined {
+function commandOf([name, subcommand]: Word[], open: boolean): Command | undefined {
   const command = name?.text === undefined ? undefined : COMMANDS.get(name.text.toLowerCase());
-  if (!command?.subcommands || (!subcommand && !rest)) return command;
+  if (!command?.subcommands || (!subcommand && !open)) return command;
   return subcommand?.text === undefined ? undefined : command.subcommands.get(subcommand.text.toLowerCase());
 }
 
+/** What follows from the words of a call alone. */
 interface Understanding {
-  match: ArgumentMatch;
-  replies: Record<Protocol | 'either', LuaReply>;
+  command?: Command;
+  match?: ArgumentMatch;
+  replies?: Record<Protocol | 'either', LuaReply>;
+  roles?: KeyRoles;
 }
 
-/** Scripts spell the same few commands over and over, so this many spellings are remembered. */
-const MAX_REMEMBERED = 2000;
-const understood = new Map<string, Understanding>();
-
-function understand(command: Command, words: Word[], open: boolean): Understanding {
-  let spelling = open ? '+' : '';
-  for (const word of words)
-    spelling += word.text === undefined ? (isOperand(word) ? '#' : '?') : `${word.text.length}:${word.text}`;
-  const known = understood.get(spelling);
-  if (known) return known;
+function understand(words: Word[], open: boolean): Understanding {
+  const command = commandOf(words, open);
+  if (!command || !(open || acceptsCount(command, words.length))) return { command };
   const texts = words.map(({ text }) => text);
   const match = matchArguments(command, texts, { open, isOperand: (at) => isOperand(words[at]) });
   const type = replyType(command, texts, match);
   const isSameInBoth = !type.optional && (type.kind === 'integer' || type.kind === 'status' || type.kind === 'bulk');
   const resp2 = luaReply(type, 2);
-  const understanding = {
-    match,
-    replies: { 2: resp2, 3: luaReply(type, 3), either: isSameInBoth ? resp2 : ANY_REPLY },
-  };
-  if (understood.size >= MAX_REMEMBERED) understood.clear();
-  if (spelling.length < 1000) understood.set(spelling, understanding);
-  return understanding;
+  const replies = { 2: resp2, 3: luaReply(type, 3), either: isSameInBoth ? resp2 : ANY_REPLY };
+  return { command, match, replies, roles: keyRoles(command, match) };
+}
+
+/** A tree of the calls met so far, with a branch for each word: its text, or else whether it is an operand. */
+interface Spelling {
+  next?: Map<Bytes | boolean, Spelling>;
+  closed?: Understanding;
+  open?: Understanding;
+}
+
+/** Scripts spell the same few commands over and over, so this many words of them are remembered. */
+const MAX_REMEMBERED = 10_000;
+const newSpelling = (): Spelling => ({ next: undefined, closed: undefined, open: undefined });
+let spellings = newSpelling();
+let remembered = 0;
+
+function recall(words: Word[], open: boolean): Understanding {
+  if (remembered > MAX_REMEMBERED) {
+    spellings = newSpelling();
+    remembered = 0;
+  }
+  let spelling = spellings;
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at].text ?? isOperand(words[at]);
+    spelling.next ??= new Map();
+    let next = spelling.next.get(word);
+    if (!next) {
+      next = newSpelling();
+      // A slice would keep its whole script in memory.
+      spelling.next.set(typeof word === 'string' ? toBuffer(word).toString('latin1') : word, next);
+      remembered += typeof word === 'string' ? 1 + (word.length >> 8) : 1;
+    }
+    spelling = next;
+  }
+  if (open) spelling.open ??= understand(words, open);
+  else spelling.closed ??= understand(words, open);
+  return (open ? spelling.open : spelling.closed) as Understanding;
 }
 
 /** Where the command was spelt out: with a wrapper such as `run('GET', key)`, that is the wrapper's call. */
-function siteOf(flow: Flow, node: Call, [name]: Operand[]): Call {
-  const literal = name?.value.origin?.node;
+function siteOf(flow: Flow, node: Call, words: Operand[]): Call {
+  const literal = words[0]?.value.origin?.node;
   if (!literal || contains(node.range, literal.range)) return node;
   for (let frame: Frame | undefined = flow.frame; frame?.call; frame = frame.caller) {
     if (callArguments(frame.call).some(({ range }) => contains(range, literal.range))) return frame.call;
@@ -91,20 +123,20 @@ function siteOf(flow: Flow, node: Call, [name]: Operand[]): Call {
 /** `redis.call` and `redis.pcall`. */
 export function callRedis(flow: Flow, call: Call, args: Values, api: string): Value {
   const node = siteOf(flow, call, args.list);
-  const placed = (operand: Operand): Operand => {
-    if (contains(node.range, operand.node.range)) return operand;
-    const written = operand.value.origin?.node as Operand['node'] | undefined;
-    return { value: operand.value, node: written && contains(node.range, written.range) ? written : node };
-  };
   // Of a function's results, only the first is sure to be there.
   const sure = args.ragged
     ? args.list.slice(0, args.list.findIndex(({ node }) => node === args.list.at(-1)?.node) + 1)
     : args.list;
-  const words = sure.map((operand) => toWord(placed(operand)));
-  const rest = args.rest ? placed(args.rest) : sure.length < args.list.length ? { node, value: UNKNOWN } : undefined;
-  for (const word of words) if (word.value.attempt || word.value.tables) operate(flow, word, 'argument', false);
+  const words: Word[] = [];
+  for (let at = 0; at < sure.length; at++) {
+    const word = toWord(sure[at], node);
+    words.push(word);
+    if (word.value.attempt || word.value.tables) operate(flow, word, 'argument', false);
+  }
+  let rest: Operand | undefined = sure.length < args.list.length ? { node, value: UNKNOWN } : undefined;
+  if (args.rest) rest = { node: toWord(args.rest, node).node, value: args.rest.value };
 
-  const command = commandOf(words, rest);
+  const { command, match, replies, roles } = recall(words, rest !== undefined);
   const version = numberConstant(flow.protocol.value);
   const protocol = version === 2 || version === 3 ? version : undefined;
   const restMayBeEmpty = args.mayBeEmpty === true;
@@ -114,17 +146,13 @@ export function callRedis(flow: Flow, call: Call, args: Values, api: string): Va
     rest,
     restMayBeEmpty,
     command,
-    reply: ANY_REPLY,
+    match,
+    key: undefined,
+    reply: replies?.[protocol ?? 'either'] ?? ANY_REPLY,
     protocol,
     readOnly: flow.readOnly && flow.reachable,
   };
   if (!flow.rehearsing) flow.uses.command.push(use);
-  let value = UNKNOWN;
-  if (command && (rest || acceptsCount(command, words.length))) {
-    const { match, replies } = understand(command, words, rest !== undefined);
-    use.match = match;
-    use.reply = replies[protocol ?? 'either'];
-    value = replyWithKeyFacts(flow, use, command, commandLabel(command));
-  }
+  const value = roles ? replyWithKeyFacts(flow, use, roles) : UNKNOWN;
   return api === 'redis.pcall' ? vary(value, { attempt: { node, checked: false } }) : value;
 }

@@ -1,10 +1,17 @@
-import type { Expression, Identifier, IndexExpression, MemberExpression, TableConstructorExpression } from 'luaparse';
-import { isCall } from '../../core/lua/syntax-tree';
+import type {
+  BinaryExpression,
+  Expression,
+  Identifier,
+  IndexExpression,
+  MemberExpression,
+  TableConstructorExpression,
+} from 'luaparse';
+import { isCall, leftChain } from '../../core/lua/syntax-tree';
+import { readApi } from './api-values';
 import { evaluateCall, makeClosure } from './calls';
 import { isTest, test } from './conditions';
-import { cellOf, type Flow, isRecording, note, operate, readCell } from './flow';
+import { type Flow, isRecording, note, operate, readCell } from './flow';
 import { join } from './join';
-import { readApi } from './library';
 import { arithmetic, concatenate, length, negative } from './operators';
 import { newTable, readField, tableValue, writeField } from './tables';
 import {
@@ -13,10 +20,11 @@ import {
   constantOf,
   FALSE,
   isUsually,
+  listOf,
   NIL_VALUE,
   newCell,
-  newValue,
   type Operand,
+  ofKinds,
   STRING,
   TRUE,
   UNKNOWN,
@@ -24,6 +32,13 @@ import {
   type Values,
   vary,
 } from './value';
+
+declare module 'luaparse' {
+  interface Base<TType extends string> {
+    /** On a literal, or the name of a field: its value, once that has been needed. */
+    known?: Value;
+  }
+}
 
 export function evaluate(flow: Flow, node: Expression): Operand {
   if (isTest(node)) return test(flow, node, node, false).operand;
@@ -37,14 +52,14 @@ function evaluatePlain(flow: Flow, node: Expression): Operand {
     case 'Identifier':
       return readName(flow, node);
     case 'StringLiteral':
-      return {
-        node,
-        value: flow.isHole(node) ? newValue({ kinds: STRING }) : constant(node.value, { kind: 'literal', node }),
-      };
     case 'NumericLiteral':
-      return { node, value: constant(node.value, { kind: 'literal', node }) };
+      node.known ??=
+        node.type === 'StringLiteral' && flow.isHole(node)
+          ? ofKinds(STRING)
+          : constant(node.value, { kind: 'literal', node });
+      return { node, value: node.known };
     case 'BooleanLiteral':
-      return { node, value: newValue({ kinds: node.value ? TRUE : FALSE }) };
+      return { node, value: ofKinds(node.value ? TRUE : FALSE) };
     case 'NilLiteral':
       return { node, value: NIL_VALUE };
     case 'MemberExpression':
@@ -56,18 +71,28 @@ function evaluatePlain(flow: Flow, node: Expression): Operand {
       return { node, value: construct(flow, node) };
     case 'UnaryExpression':
       return { node, value: (node.operator === '#' ? length : negative)(flow, evaluate(flow, node.argument)) };
-    case 'BinaryExpression': {
-      const left = evaluate(flow, node.left);
-      const right = evaluate(flow, node.right);
-      return { node, value: (node.operator === '..' ? concatenate : arithmetic)(flow, node, left, right) };
-    }
+    case 'BinaryExpression':
+      return calculate(flow, node);
     default:
       return { node, value: valueAt(evaluateMany(flow, node), 0) };
   }
 }
 
+function calculate(flow: Flow, last: BinaryExpression): Operand {
+  const links = leftChain(last);
+  let left = evaluate(flow, links[0].left);
+  for (let at = 0; at < links.length; at++) {
+    const node = links[at];
+    const value = (node.operator === '..' ? concatenate : arithmetic)(flow, node, left, evaluate(flow, node.right));
+    if (node !== last) note(flow, node, value);
+    left = { node, value };
+  }
+  return left;
+}
+
 export function valueAt({ list, rest }: Values, index: number): Value {
-  return list[index]?.value ?? (rest ? join(rest.value, NIL_VALUE) : NIL_VALUE);
+  if (index >= 0 && index < list.length) return list[index].value;
+  return rest ? join(rest.value, NIL_VALUE) : NIL_VALUE;
 }
 
 /** All the values of a call or of `...`. */
@@ -78,7 +103,8 @@ function evaluateMany(flow: Flow, node: Expression): Values {
 /** Evaluates a list, in which only the last expression gives more than one value. */
 export function evaluateList(flow: Flow, nodes: Expression[], wantsAll = true): Values {
   const list: Operand[] = [];
-  for (const node of nodes) {
+  for (let at = 0; at < nodes.length; at++) {
+    const node = nodes[at];
     if (!isCall(node) && node.type !== 'VarargLiteral') {
       list.push(evaluate(flow, node));
       continue;
@@ -87,33 +113,32 @@ export function evaluateList(flow: Flow, nodes: Expression[], wantsAll = true): 
     const first = valueAt(values, 0);
     note(flow, node, first);
     const isLast = list.length === nodes.length - 1;
-    if (isLast && !node.truncated) return list.length === 0 ? values : { ...values, list: list.concat(values.list) };
+    if (isLast && !node.truncated)
+      return list.length === 0 ? values : listOf(list.concat(values.list), values.rest, values);
     const losesValues = values.source === 'unpack' && (values.rest !== undefined || values.list.length > 1);
     if (losesValues && !isLast && wantsAll && flow.bytes[node.range[1]] !== ')' && isRecording(flow)) {
       flow.uses.truncatedUnpack.push(node);
     }
     list.push({ node, value: first });
   }
-  return { list };
+  return listOf(list);
 }
 
 function readName(flow: Flow, node: Identifier): Operand {
-  const variable = flow.bindings.variableOf.get(node);
+  const variable = node.binding;
   if (variable) {
-    const cell = cellOf(flow, variable);
+    const { cell } = variable;
     return { node, value: readCell(flow, cell, variable.shared), cell };
   }
   if (node.name === 'KEYS' || node.name === 'ARGV') return { node, value: tableValue(flow.inputs[node.name]) };
-  return { node, value: readApi(flow, node, node.name) };
+  return { node, value: readApi(flow, node, '', node.name) };
 }
 
 export function evaluateKey(flow: Flow, node: MemberExpression | IndexExpression): Operand {
   if (node.type === 'MemberExpression') {
     const { identifier } = node;
-    return {
-      node: identifier,
-      value: flow.isHole(identifier) ? UNKNOWN : newValue({ kinds: STRING, constant: identifier.name }),
-    };
+    identifier.known ??= flow.isHole(identifier) ? UNKNOWN : constant(identifier.name);
+    return { node: identifier, value: identifier.known };
   }
   const key = evaluate(flow, node.index);
   if (key.value.tables) operate(flow, key, 'key', false);
@@ -124,14 +149,13 @@ export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, 
   const key = evaluateKey(flow, node);
   const name = constantOf(key.value);
   const { api, attempt, tables, origin } = base.value;
-  if (api)
-    return { node, value: typeof name === 'string' && api !== '_G' ? readApi(flow, node, `${api}.${name}`) : UNKNOWN };
+  if (api) return { node, value: typeof name === 'string' && api !== '_G' ? readApi(flow, node, api, name) : UNKNOWN };
   if (attempt && (name === 'err' || name === 'ok')) attempt.checked = true;
   const isMethod = node.type === 'MemberExpression' && node.indexer === ':';
   operate(flow, base, isMethod ? 'method' : 'indexing');
   if (attempt && name === 'err') return { node, value: UNKNOWN };
   if (isMethod && isUsually(base.value, STRING) && name !== undefined)
-    return { node, value: readApi(flow, node, `string.${name}`) };
+    return { node, value: readApi(flow, node, 'string', `${name}`) };
   if (!tables) return { node, value: partOfUnknown(base.value) };
   if (isRecording(flow)) flow.uses.index.push({ node, base, key });
   if (tables.length === 1) return readField(flow, tables[0], key, node);
@@ -144,7 +168,7 @@ export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, 
 
 /** Whatever is inside decoded data, or a reply of unknown shape, did not come from KEYS either. */
 export function partOfUnknown({ origin }: Value): Value {
-  return origin?.kind === 'decoded' || origin?.kind === 'reply' ? newValue({ kinds: ANY, origin }) : UNKNOWN;
+  return origin?.kind === 'decoded' || origin?.kind === 'reply' ? ofKinds(ANY, origin) : UNKNOWN;
 }
 
 function construct(flow: Flow, { fields }: TableConstructorExpression): Value {
@@ -163,7 +187,7 @@ function construct(flow: Flow, { fields }: TableConstructorExpression): Value {
     else table.fields.set(name, newCell(value, flow.store.epoch));
   }
   const { list, rest, ragged } = evaluateList(flow, items);
-  for (const [at, { value }] of list.entries()) table.fields.set(at + 1, newCell(value, flow.store.epoch));
+  for (let at = 0; at < list.length; at++) table.fields.set(at + 1, newCell(list[at].value, flow.store.epoch));
   table.length = list.length;
   if (rest || ragged) table.appended.value = rest?.value ?? UNKNOWN;
   table.epoch = flow.store.epoch;

@@ -1,15 +1,15 @@
 import type { Expression, FunctionDeclaration, Node } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
 import type { Call } from '../../core/lua/syntax-tree';
-import type { Bindings, FunctionNode, Variable } from './bind';
+import type { Bindings, FunctionNode, Variable } from './bindings';
 import { join } from './join';
+import type { KeyFacts } from './key-facts';
 import type { Changes, Store } from './store';
 import type { Phase, Uses } from './uses';
 import {
   type Cell,
   type Closure,
-  type Fact,
-  newCell,
+  listOf,
   type Operand,
   settle,
   type Table,
@@ -44,12 +44,10 @@ export interface Flow {
   readonly isHole: (node: Node) => boolean;
   /** What each expression and declaration may be, over all the times that it is reached. */
   readonly values?: Map<Node, Value>;
-  readonly cells: Map<Variable, Cell>;
   readonly inputs: { KEYS: Table; ARGV: Table };
   /** The tables of inputs that are used other than by constant index. */
   readonly ranged: Set<Table>;
-  /** What is proven of keys and their members, by a name for the claim. */
-  readonly keyFacts: Map<string, Fact>;
+  readonly keyFacts: Map<string, KeyFacts>;
   /** The literal words of each HSET in the script. */
   hashWrites?: Map<Bytes, Set<Bytes>[]>;
   readonly protocol: Cell;
@@ -63,6 +61,18 @@ export interface Flow {
   reachable: boolean;
   /** On the first pass over a loop, which only finds out what the loop changes. */
   rehearsing: boolean;
+}
+
+/** Like values, all frames have one shape. */
+export function newFrame(
+  node: FunctionNode,
+  caller: Frame | undefined,
+  varargs: Values,
+  mark: number,
+  { call, exits, replies }: Pick<Frame, 'call' | 'exits' | 'replies'>,
+): Frame {
+  const depth = caller ? caller.depth + 1 : 0;
+  return { node, running: true, caller, call, depth, varargs, replies, mark, exits, loop: undefined };
 }
 
 export function textOf({ bytes }: { bytes: Bytes }, { range }: Node): Bytes {
@@ -79,18 +89,9 @@ export function note(flow: Flow, node: Node, value: Value): void {
   flow.values.set(node, earlier ? join(earlier, value) : value);
 }
 
-export function cellOf(flow: Flow, variable: Variable): Cell {
-  let cell = flow.cells.get(variable);
-  if (!cell) {
-    cell = newCell(UNKNOWN);
-    flow.cells.set(variable, cell);
-  }
-  return cell;
-}
-
 /** A declaration is not logged: no path outside the variable's scope can see it. */
 export function declare(flow: Flow, variable: Variable, value: Value): void {
-  const cell = cellOf(flow, variable);
+  const { cell } = variable;
   cell.value = value;
   cell.epoch = flow.store.epoch;
   if (variable.declaration) note(flow, variable.declaration, value);
@@ -108,13 +109,13 @@ export function operate(flow: Flow, { node, value }: Operand, operation: string,
   if (isRecording(flow)) {
     flow.uses.operation.push({ node, value: settle(value), operation, unchecked: value.attempt?.checked === false });
   }
-  if (failsIfMissing && value.missing) flow.store.prove([value.missing.present]);
+  if (failsIfMissing && value.missing) flow.store.proveOne(value.missing.present);
 }
 
 export function single(node: Expression, value: Value): Values {
-  return { list: [{ node, value }] };
+  return listOf([{ node, value }]);
 }
 
 export function unknownValues(node: Expression): Values {
-  return { list: [], rest: { node, value: UNKNOWN } };
+  return listOf([], { node, value: UNKNOWN });
 }

@@ -1,21 +1,13 @@
+import type { Expression, StringLiteral } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
-import type { Command } from '../../core/catalog/catalog';
 import { callArguments } from '../../core/lua/syntax-tree';
 import { type Flow, textOf } from './flow';
+import type { KeyRoles } from './key-roles';
 import { fieldCell, shapedValue } from './tables';
 import type { CommandUse, Word } from './uses';
-import { type Fact, isProven, NO, newFact, type Origin, type Value, vary, YES } from './value';
+import { type Fact, isProven, NO, newFact, type Table, type Value, vary, YES } from './value';
 
 // What earlier commands prove of a key, so that `if EXISTS == 1 then GET` is not taken for a GET that may miss.
-
-const CREATES =
-  /^(append|(de|in)cr(by(float)?)?|getset|[lr]push|p?setex|set(nx|range|bit)?|mset(nx)?|[sz]add|zincrby)$/;
-const SETS_MEMBERS = /^(hm?set(nx)?|hincrby(float)?|zadd|zincrby|geoadd)$/;
-const DELETES = /^(del|unlink|getdel)$/;
-/** These give 0 for a key or member that is not there. */
-const MEASURES = /^(exists|hexists|sismember|[hlx]len|strlen|[sz]card|z(lex)?count|expire|pexpire)$/;
-/** In these, a key that exists tells nothing of the reply. */
-const NEEDS_MORE_THAN_THE_KEY = /^(z(m?score|(rev)?rank|add)|lpos|geo.*|set|x.*|sort.*|mget)$/;
 
 /** An HMGET of this many fields reads a record. */
 const RECORD_SIZE = 4;
@@ -26,24 +18,56 @@ function identify(flow: Flow, { node, value: { origin }, text }: Word): string {
   return origin && 'index' in origin && origin.index ? `${origin.kind} ${origin.index}` : textOf(flow, node);
 }
 
-function factAbout(flow: Flow, claim: string): Fact {
-  const fact = flow.keyFacts.get(claim) ?? newFact();
-  flow.keyFacts.set(claim, fact);
+/** What is proven of one key. */
+export interface KeyFacts {
+  exists: Fact;
+  bounded: Fact;
+  members: Map<string, Fact>;
+}
+
+function factsAbout(flow: Flow, key: string): KeyFacts {
+  let facts = flow.keyFacts.get(key);
+  if (!facts) {
+    facts = { exists: newFact(), bounded: newFact(), members: new Map() };
+    flow.keyFacts.set(key, facts);
+  }
+  return facts;
+}
+
+function existence(flow: Flow, key: Word): Fact {
+  return factsAbout(flow, identify(flow, key)).exists;
+}
+
+function membership(flow: Flow, { members }: KeyFacts, member: Word): Fact {
+  const name = identify(flow, member);
+  let fact = members.get(name);
+  if (!fact) {
+    fact = newFact();
+    members.set(name, fact);
+  }
   return fact;
 }
 
+/** Whether the word came out of a reply that listed the contents of `owner`, or with none, listed keys. */
+function wasListed({ value: { origin } }: Word, owner?: string): boolean {
+  return origin?.kind === 'reply' && origin.part === true && origin.key === owner;
+}
+
+const isString = (node: Expression): node is StringLiteral => node.type === 'StringLiteral';
+
 /** The literal words of the HSETs that write a field. Of fields written together, one vouches for the others. */
 function writesOf(flow: Flow, field: Bytes | undefined): Set<Bytes>[] {
+  if (field === undefined) return [];
   if (!flow.hashWrites) {
     flow.hashWrites = new Map();
     for (const call of flow.calls) {
-      const words = callArguments(call).flatMap((word) => (word.type === 'StringLiteral' ? [word.value] : []));
-      if (!/^hm?set$/i.test(words[0] ?? '')) continue;
-      const written = new Set(words);
+      const nodes = callArguments(call);
+      if (!/^hm?set$/i.test(nodes.find(isString)?.value ?? '')) continue;
+      const written = new Set(nodes.filter(isString).map(({ value }) => value));
       for (const word of written) flow.hashWrites.set(word, [...(flow.hashWrites.get(word) ?? []).slice(-7), written]);
     }
   }
-  return flow.hashWrites.get(field as Bytes) ?? [];
+  return flow.hashWrites.get(field) ?? [];
 }
 
 /** Whether these fields are there or missing as one. */
@@ -52,59 +76,73 @@ function isRecord(flow: Flow, fields: Word[]): boolean {
   return writesOf(flow, fields[0]?.text).some((written) => fields.every(({ text }) => written.has(text as Bytes)));
 }
 
+function hasMember(flow: Flow, key: string, member: Word): boolean {
+  const facts = factsAbout(flow, key);
+  if (isProven(membership(flow, facts, member)) || wasListed(member, key)) return true;
+  const isPartner = (other: Bytes): boolean => facts.members.get(`'${other}`)?.value === YES;
+  return writesOf(flow, member.text).some((written) => [...written].some(isPartner));
+}
+
 /** The value of a command's reply, in the light of earlier commands. Also notes what this one proves. */
-export function replyWithKeyFacts(flow: Flow, use: CommandUse, { name }: Command, label: string): Value {
-  const { node, words, reply, match, rest } = use;
-  const keys = words.filter((_, at) => match?.values[at]?.type === 'key');
-  const members = words.filter((_, at) => /^(field|member)$/.test(match?.values[at]?.name ?? ''));
-  const key = keys[0] && identify(flow, keys[0]);
+export function replyWithKeyFacts(flow: Flow, use: CommandUse, roles: KeyRoles): Value {
+  const { node, words, reply } = use;
+  const key = roles.keys.length > 0 ? identify(flow, words[roles.keys[0]]) : undefined;
   use.key = key;
-  const origin: Origin = { kind: 'reply', node, command: label, key };
-  if (key === undefined) return shapedValue(flow, reply, origin);
+  const value = shapedValue(flow, reply, { kind: 'reply', node, command: roles.label, key, part: false });
+  if (key === undefined) return value;
+  const facts = factsAbout(flow, key);
+  if (reply.kind === 'list') describeList(flow, use, roles, key, value.tables?.[0]);
+  if (value.missing || roles.measures || roles.name.endsWith('ttl') || roles.name === 'type')
+    describeReply(flow, use, roles, key, value);
 
-  const existence = (word: Word): Fact => factAbout(flow, `exists ${identify(flow, word)}`);
-  const membership = (word: Word): Fact => factAbout(flow, `member ${key} ${identify(flow, word)}`);
-  const exists = existence(keys[0]);
-  const wasListed = ({ value: { origin: from } }: Word, owner?: string): boolean =>
-    from?.kind === 'reply' && from.part === true && from.key === owner;
-  const keyIsThere = isProven(exists) || wasListed(keys[0]);
-  const hasPartner = ({ text }: Word): boolean =>
-    writesOf(flow, text).some((written) =>
-      [...written].some((other) => flow.keyFacts.get(`member ${key} '${other}`)?.value === YES),
-    );
-  const isThere = (member?: Word): boolean =>
-    (keyIsThere && !NEEDS_MORE_THAN_THE_KEY.test(name)) ||
-    (member !== undefined && (isProven(membership(member)) || wasListed(member, key) || hasPartner(member)));
-  const subject = members.length > 0 ? membership(members[0]) : exists;
-
-  let value = shapedValue(flow, reply, origin, newFact(isThere(members[0])));
-  const table = value.tables?.[0];
-  const bounded = factAbout(flow, `bounded ${key}`);
-  if (value.missing && !/pop|move|del/.test(name)) value = vary(value, { ifTrue: [subject] });
-  if (MEASURES.test(name)) {
-    const filled = name === 'exists' ? keys.map(existence) : [subject];
-    value = vary(value, { measure: { empty: 0, filled, bounded: /len|card|count/.test(name) ? [bounded] : [] } });
-  } else if (name === 'ttl' || name === 'pttl') {
-    value = vary(value, { measure: { empty: -2, filled: [exists], bounded: [] } });
-  } else if (name === 'type' && table) {
-    const status = fieldCell(flow, table, 'ok', node);
-    status.value = vary(status.value, { measure: { empty: 'none', filled: [exists], bounded: [] } });
-  } else if (table?.source && reply.kind === 'list') {
-    if (isProven(exists)) table.filled.value = YES;
-    if (isProven(bounded)) table.bounded.value = YES;
-    if (/^(hmget|mget|zmscore)$/.test(name)) {
-      const asked = name === 'mget' ? keys : members;
-      if (!rest) table.length = asked.length;
-      table.source.present = (index) =>
-        name === 'mget' ? index <= keys.length && isProven(existence(keys[index - 1])) : isThere(members[index - 1]);
-      const together = name === 'hmget' && (keyIsThere || isRecord(flow, members));
-      if (together) table.source.together = newFact(keyIsThere);
-    }
-  }
-
-  if (CREATES.test(name) && !match?.options.has('XX')) flow.store.prove(keys.map(existence));
-  if (SETS_MEMBERS.test(name) && !match?.options.has('XX')) flow.store.prove(members.map(membership));
-  if (DELETES.test(name)) flow.store.apply(keys.map((word) => [existence(word), NO] as const));
-  if (name === 'ltrim') flow.store.prove([bounded]);
+  const { store } = flow;
+  if (roles.creates) for (const at of roles.keys) store.proveOne(existence(flow, words[at]));
+  if (roles.setsMembers) for (const at of roles.members) store.proveOne(membership(flow, facts, words[at]));
+  if (roles.deletes) for (const at of roles.keys) store.set(existence(flow, words[at]), NO);
+  if (roles.name === 'ltrim') store.proveOne(facts.bounded);
   return value;
+}
+
+function isKeyThere(flow: Flow, { words }: CommandUse, { keys }: KeyRoles, key: string): boolean {
+  return isProven(factsAbout(flow, key).exists) || wasListed(words[keys[0]]);
+}
+
+/** Fills in, on a new value, whether it can be missing and what a test of it proves. */
+function describeReply(flow: Flow, use: CommandUse, roles: KeyRoles, key: string, value: Value): void {
+  const { name } = roles;
+  const facts = factsAbout(flow, key);
+  const member = roles.members.length > 0 ? use.words[roles.members[0]] : undefined;
+  const subject = member ? membership(flow, facts, member) : facts.exists;
+  if (value.missing) {
+    const isVouchedFor = !roles.needsMoreThanTheKey && isKeyThere(flow, use, roles, key);
+    if (isVouchedFor || (member && hasMember(flow, key, member))) value.missing.present.value = YES;
+    if (!roles.takes) value.ifTrue = [subject];
+  }
+  if (roles.measures) {
+    const filled = name === 'exists' ? roles.keys.map((at) => existence(flow, use.words[at])) : [subject];
+    value.measure = { empty: 0, filled, bounded: roles.counts ? [facts.bounded] : [] };
+  } else if (name === 'ttl' || name === 'pttl') {
+    value.measure = { empty: -2, filled: [facts.exists], bounded: [] };
+  } else if (name === 'type' && value.tables) {
+    const status = fieldCell(flow, value.tables[0], 'ok', use.node);
+    status.value = vary(status.value, { measure: { empty: 'none', filled: [facts.exists], bounded: [] } });
+  }
+}
+
+function describeList(flow: Flow, use: CommandUse, roles: KeyRoles, key: string, table: Table | undefined): void {
+  if (!table?.source) return;
+  const { name } = roles;
+  const { exists, bounded } = factsAbout(flow, key);
+  if (isProven(exists)) table.filled.value = YES;
+  if (isProven(bounded)) table.bounded.value = YES;
+  if (name !== 'hmget' && name !== 'mget' && name !== 'zmscore') return;
+  const asked = (name === 'mget' ? roles.keys : roles.members).map((at) => use.words[at]);
+  if (!use.rest) table.length = asked.length;
+  const keyIsThere = isKeyThere(flow, use, roles, key);
+  table.source.present = (index) => {
+    if (keyIsThere && !roles.needsMoreThanTheKey) return true;
+    const word = asked[index - 1];
+    return word !== undefined && (name === 'mget' ? isProven(existence(flow, word)) : hasMember(flow, key, word));
+  };
+  if (name === 'hmget' && (keyIsThere || isRecord(flow, asked))) table.source.together = newFact(keyIsThere);
 }

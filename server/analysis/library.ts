@@ -1,12 +1,13 @@
-import type { Expression } from 'luaparse';
 import { API } from '../../core/lua/api';
 import type { Call } from '../../core/lua/syntax-tree';
+import { typedValue } from './api-values';
 import { callValue } from './calls';
 import { callRedis } from './commands';
 import { valueAt } from './expressions';
 import { type Flow, isRecording, operate, single, unknownValues } from './flow';
 import { asNumber, length } from './operators';
 import { register } from './registration';
+import { NO_CHANGES } from './store';
 import { insert, iterate, nextEntry, reorder, unpack } from './table-library';
 import { contentsOf, newTable, release, tableValue } from './tables';
 import {
@@ -14,12 +15,12 @@ import {
   BOOLEAN,
   constant,
   constantOf,
-  FALSE,
   FALSY,
   FUNCTION,
   factsIfTrue,
   isOnly,
   isUsually,
+  listOf,
   NIL,
   NIL_VALUE,
   NUMBER,
@@ -28,9 +29,8 @@ import {
   newValue,
   numberConstant,
   type Operand,
+  ofKinds,
   STRING,
-  TABLE,
-  TRUE,
   UNKNOWN,
   type Value,
   type Values,
@@ -40,36 +40,8 @@ import {
 /** What one of the sandbox's functions does. With no result, its signature says what it returns. */
 export type Model = (flow: Flow, node: Call, args: Values, api: string) => Values | Value | undefined;
 
-const TYPE_KINDS: Record<string, number | undefined> = {
-  string: STRING,
-  number: NUMBER,
-  integer: NUMBER,
-  boolean: TRUE | FALSE,
-  table: TABLE,
-  function: FUNCTION,
-};
-const WITH_FRACTION = /^math\.(a?(sin|cos|tan)h?|atan2|deg|rad|exp|log(10)?|sqrt|pi)$|^os\.clock$/;
 /** These take any value, so nothing is wrong with giving them `false`. */
 const TAKES_ANYTHING = /^(tonumber|tostring|cjson\.encode)$/;
-
-function typedValue(type: string, api: string, node: Expression): Value {
-  const kind = TYPE_KINDS[type.replace('?', '')];
-  if (!kind) return UNKNOWN;
-  const origin = kind === STRING ? ({ kind: 'computed', node } as const) : undefined;
-  return newValue({ kinds: type.endsWith('?') ? kind | NIL : kind, origin, fraction: WITH_FRACTION.test(api) });
-}
-
-/** Reads a global or a library's member. */
-export function readApi(flow: Flow, node: Expression, name: string): Value {
-  const entry = API.get(name);
-  const isMember = name.includes('.');
-  if (isRecording(flow) && (entry || isMember)) flow.uses.api.push({ node, name, phase: flow.phase });
-  if (!entry) return UNKNOWN;
-  if (entry.kind === 'value' && name !== '_G') return typedValue(entry.type, name, node);
-  // Some servers lack it, so a test of it can go either way.
-  const kinds = (entry.kind === 'function' ? FUNCTION : TABLE) | (isMember && entry.since ? NIL : 0);
-  return newValue({ kinds, api: isMember ? name.replace(/^server\./, 'redis.') : name });
-}
 
 const toNumber: Model = (_flow, _node, args) => {
   const value = valueAt(args, 0);
@@ -77,12 +49,12 @@ const toNumber: Model = (_flow, _node, args) => {
   const text = constantOf(value);
   if (value.numeric && text !== undefined && args.list.length === 1) return constant(Number(text));
   if (isUsually(value, NUMBER)) return vary(value, { kinds: NUMBER | NIL });
-  return vary(asNumber(value), {
-    kinds: NUMBER | NIL,
-    convertedFrom: value.origin,
-    missing: value.missing,
-    ifTrue: factsIfTrue(value),
-  });
+  const number = asNumber(value);
+  number.kinds |= NIL;
+  number.convertedFrom = value.origin;
+  number.missing = value.missing;
+  number.ifTrue = factsIfTrue(value);
+  return number;
 };
 
 const toText: Model = (_flow, node, args) => {
@@ -111,7 +83,7 @@ const protectedCall: Model = (flow, node, args, api) => {
   const results = callValue(flow, node, callee, api === 'pcall' ? { ...args, list: args.list.slice(1) } : { list: [] });
   const changes = store.changesSince(mark);
   store.undo(mark);
-  store.merge([changes, new Map()]);
+  store.merge([changes, NO_CHANGES]);
   // What the function assigned before an error is not among its changes.
   if (!callee.api) store.epoch++;
   flow.reachable = reachable;
@@ -237,7 +209,7 @@ const encodeItems: Model = (flow, node, args, api) =>
 
 /** A pattern's capture is a string, or a position. */
 function capture(node: Call): Value {
-  return newValue({ kinds: ANY, origin: { kind: 'computed', node } });
+  return ofKinds(ANY, { kind: 'computed', node });
 }
 
 const NEEDS_ITS_ARGUMENTS =
@@ -246,27 +218,48 @@ const NEEDS_A_TABLE = /^(i?pairs|next|unpack|table\.(concat|insert|remove|sort))
 const VARIABLE_RESULTS =
   /^(select|string\.(find|match|byte)|(struct|cmsgpack)\.unpack.*|coroutine\..*|load(string)?|assert)$/;
 
+/** How a call of one of the sandbox's functions is followed. */
+interface Treatment {
+  model?: Model;
+  /** How many arguments it operates on, and whether it fails where one is missing. */
+  operands: number;
+  isStrict: boolean;
+  /** The types that it returns, unless their number varies. */
+  types?: string[];
+}
+
+const treatments = new Map<string, Treatment>();
+
+function treatmentOf(api: string): Treatment {
+  let treatment = treatments.get(api);
+  if (treatment) return treatment;
+  const isStrict = !TAKES_ANYTHING.test(api);
+  let operands = NEEDS_A_TABLE.test(api) || !isStrict ? 1 : 0;
+  // Later arguments of the string functions are mostly optional.
+  if (NEEDS_ITS_ARGUMENTS.test(api)) operands = api.startsWith('string.') ? 1 : Number.POSITIVE_INFINITY;
+  const types = VARIABLE_RESULTS.test(api) ? undefined : (API.get(api)?.type ?? 'any').split(', ').filter(Boolean);
+  treatment = { model: modelOf(api), operands, isStrict, types };
+  treatments.set(api, treatment);
+  return treatment;
+}
+
 export function callApi(flow: Flow, node: Call, api: string, args: Values): Values {
   if (api === 'redis.call' || api === 'redis.pcall') return single(node, callRedis(flow, node, args, api));
   const { list } = args;
-  if (NEEDS_ITS_ARGUMENTS.test(api)) {
-    // Later arguments of the string functions are mostly optional.
-    for (const operand of api.startsWith('string.') ? list.slice(0, 1) : list) operate(flow, operand, api);
-  } else if (list[0] && (NEEDS_A_TABLE.test(api) || TAKES_ANYTHING.test(api))) {
-    if (api === 'cjson.encode' && list[0].value.attempt) list[0].value.attempt.checked = true;
-    operate(flow, list[0], api, !TAKES_ANYTHING.test(api));
-  }
-  const model = modelOf(api);
-  if (!model || model === encode || model === encodeItems) {
-    for (const { value } of list) for (const table of value.tables ?? []) flow.ranged.add(table);
+  const { model, operands, isStrict, types } = treatmentOf(api);
+  const readsAllItems = !model || model === encode || model === encodeItems;
+  let takesCallback = false;
+  for (let at = 0; at < list.length; at++) {
+    const { attempt, tables, closure } = list[at].value;
+    if (attempt && at === 0 && api === 'cjson.encode') attempt.checked = true;
+    if (at < operands) operate(flow, list[at], api, isStrict);
+    if (tables && readsAllItems) for (const table of tables) flow.ranged.add(table);
+    if (closure) takesCallback = model !== register && model !== protectedCall;
   }
   // A callback runs unseen, as does a coroutine.
-  const takesCallback = model !== register && model !== protectedCall && list.some(({ value }) => value.closure);
-  if (takesCallback || api.startsWith('coroutine.')) flow.store.epoch++;
+  if (takesCallback || (!model && api.startsWith('coroutine.'))) flow.store.epoch++;
   const result = model?.(flow, node, args, api);
   if (result) return 'list' in result ? result : single(node, result);
-  if (api === 'string.match') return { list: [{ node, value: capture(node) }], rest: { node, value: capture(node) } };
-  if (VARIABLE_RESULTS.test(api)) return unknownValues(node);
-  const types = API.get(api)?.type ?? 'any';
-  return { list: types ? types.split(', ').map((type) => ({ node, value: typedValue(type, api, node) })) : [] };
+  if (api === 'string.match') return listOf([{ node, value: capture(node) }], { node, value: capture(node) });
+  return types ? listOf(types.map((type) => ({ node, value: typedValue(type, api, node) }))) : unknownValues(node);
 }

@@ -6,7 +6,7 @@ import type { Span } from '../../core/lua/syntax-tree';
 import { segmentAt, toFileRange } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import { BYTE_ORDER_MARK_MESSAGE, byteOrderMark } from '../rules/byte-order-mark';
-import { type Repair, type ReportOptions, type Rule, type RuleContext, replace } from '../rules/rule';
+import { type Repair, type RuleContext, replace } from '../rules/rule';
 import { RULES } from '../rules/rules';
 import { syntax } from '../rules/syntax';
 import { type Analysis, analyze } from './analyze';
@@ -25,21 +25,19 @@ export function lintScript(
   const isSilenced = readSuppressions(script);
   const found: [offset: number, finding: Finding][] = [];
 
-  function reporter(rule: Rule): RuleContext['report'] {
+  // The rules run one at a time, and share one context.
+  let rule = syntax;
+  const places = new Set<string>();
+  const report: RuleContext['report'] = ({ range: [start, end] }, message, { severity, fixes = [] } = {}) => {
     const level = options.rules?.[rule.id];
-    const places = new Set<string>();
-    return ({ range: [start, end] }, message, { severity, fixes = [] }: ReportOptions = {}) => {
-      if (level === 'off' || places.has(`${start} ${end}`)) return;
-      places.add(`${start} ${end}`);
-      const range = toFileRange(script, start, end);
-      if (isSilenced(rule.id, range.file, start)) return;
-      const usable = fixes.flatMap((repair) => (repair && toFix(script, repair)) || []);
-      found.push([
-        start,
-        { rule: rule.id, severity: level ?? severity ?? rule.severity, message, range, fixes: usable },
-      ]);
-    };
-  }
+    const place = `${rule.id} ${start} ${end}`;
+    if (level === 'off' || places.has(place)) return;
+    places.add(place);
+    const range = toFileRange(script, start, end);
+    if (isSilenced(rule.id, range.file, start)) return;
+    const usable = fixes.flatMap((repair) => (repair && toFix(script, repair)) || []);
+    found.push([start, { rule: rule.id, severity: level ?? severity ?? rule.severity, message, range, fixes: usable }]);
+  };
 
   const level = options.rules?.[byteOrderMark.id] ?? byteOrderMark.severity;
   for (const file of script.byteOrderMarks) {
@@ -50,7 +48,7 @@ export function lintScript(
   if ('problem' in analysis) {
     const { span, message, replacement } = analysis.problem;
     const fixes = [replacement !== undefined && replaceToken(script, span, replacement)];
-    reporter(syntax)({ range: span }, message, { fixes });
+    report({ range: span }, message, { fixes });
   } else {
     const text = ({ range }: Node): string => script.bytes.slice(range[0], range[1]);
     const show = ({ range }: Node): string => {
@@ -58,11 +56,10 @@ export function lintScript(
       const shown = toText(script.bytes.slice(range[0], isLong ? range[0] + MAX_QUOTED - 3 : range[1]));
       return `\`${shown.replace(/\s+/g, ' ')}${isLong ? '...' : ''}\``;
     };
-    const context = { ...analysis, script, options, target: parseTarget(options.target), text, show };
-    for (const rule of RULES)
-      if (options.rules?.[rule.id] !== 'off') rule.check?.({ ...context, report: reporter(rule) });
+    const context = { ...analysis, script, options, target: parseTarget(options.target), text, show, report };
+    for (rule of RULES) if (options.rules?.[rule.id] !== 'off') rule.check?.(context);
   }
-  return found.sort(([a], [b]) => a - b).map(([, finding]) => finding);
+  return found.sort((a, b) => a[0] - b[0]).map((entry) => entry[1]);
 }
 
 /** A keyword needs the spaces around it that an operator did not. */

@@ -1,13 +1,15 @@
 import type { ForGenericStatement, ForNumericStatement, Identifier, RepeatStatement, WhileStatement } from 'luaparse';
-import type { Variable } from './bind';
+import type { Variable } from './bindings';
 import { test } from './conditions';
 import { evaluate, evaluateList, valueAt } from './expressions';
 import { declare, type Flow, operate } from './flow';
 import { join } from './join';
-import type { Narrowing } from './narrowing';
+import { NOTHING } from './narrowing';
 import { runBlock } from './statements';
-import type { Changes } from './store';
+import { type Changes, type Narrowing, NO_CHANGES, valueAfter, withNarrowing } from './store';
 import {
+  type Cell,
+  copy,
   FALSY,
   isOnly,
   NO,
@@ -18,7 +20,6 @@ import {
   TRUE,
   UNKNOWN,
   type Value,
-  vary,
   YES,
 } from './value';
 
@@ -43,7 +44,7 @@ export function runLoop(flow: Flow, node: Loop): void {
     flow.rehearsing = true;
     round();
     flow.rehearsing = false;
-    const changes = flow.reachable ? store.changesSince(mark) : new Map();
+    const changes = flow.reachable ? store.changesSince(mark) : NO_CHANGES;
     store.undo(mark);
     if (frame.exits) frame.exits.length = returns ?? 0;
     widen(flow, changes);
@@ -52,7 +53,7 @@ export function runLoop(flow: Flow, node: Loop): void {
   const loop = { mark: store.mark(), exits: [] as Changes[] };
   frame.loop = loop;
   round();
-  if (flow.rehearsing && node.type !== 'RepeatStatement') exit(flow, []);
+  if (flow.rehearsing && node.type !== 'RepeatStatement') exit(flow, NOTHING);
   store.undo(loop.mark);
   frame.loop = outer;
   flow.reachable = reachable && loop.exits.length > 0;
@@ -60,34 +61,38 @@ export function runLoop(flow: Flow, node: Loop): void {
 }
 
 export function breakLoop(flow: Flow): void {
-  exit(flow, []);
+  exit(flow, NOTHING);
   flow.reachable = false;
 }
 
 function exit(flow: Flow, narrowing: Narrowing | undefined): void {
   const { loop } = flow.frame;
   if (!loop || !narrowing || !flow.reachable) return;
-  loop.exits.push(new Map([...flow.store.changesSince(loop.mark), ...narrowing]));
+  loop.exits.push(withNarrowing(flow.store.changesSince(loop.mark), narrowing));
 }
 
 function proceed(flow: Flow, narrowing: Narrowing | undefined): void {
   flow.reachable &&= narrowing !== undefined;
-  flow.store.apply(narrowing ?? []);
+  flow.store.apply(narrowing);
 }
 
 function widen(flow: Flow, changes: Changes): void {
-  const widened = [...changes].map(([cell, changed]) => {
-    const before = cell.value;
-    if (before === YES || before === NO) return [cell, changed === YES ? before : NO] as const;
-    const value = join(
-      settle(before),
-      settle(changed, (fact) => (changes.get(fact) ?? fact.value) === YES),
-    );
-    // One round shows too little of `previous = current`.
-    if (isOnly(value, FALSY) || isOnly(value, TRUE)) return [cell, UNKNOWN] as const;
-    return [cell, vary(value, { constant: undefined, reaches: numberConstant(before) })] as const;
+  const widened: Narrowing[number][] = [];
+  changes.forEach((_value, cell) => {
+    widened.push({ cell, value: overAllRounds(cell, changes) });
   });
   flow.store.apply(widened);
+}
+
+function overAllRounds(cell: Cell, changes: Changes): Value {
+  const before = cell.value;
+  if (before === YES || before === NO) return changes.get(cell) === YES ? before : NO;
+  const value = copy(join(settle(before), valueAfter(changes, cell)));
+  // One round shows too little of `previous = current`.
+  if (isOnly(value, FALSY) || isOnly(value, TRUE)) return UNKNOWN;
+  value.constant = undefined;
+  value.reaches = numberConstant(before);
+  return value;
 }
 
 function prepare(flow: Flow, node: Loop): Round {
@@ -115,14 +120,14 @@ function prepare(flow: Flow, node: Loop): Round {
 
 function forRound(flow: Flow, node: Loop, names: Identifier[], values: () => Value[], proofs: Value['ifTrue']): Round {
   return () => {
-    exit(flow, []);
+    exit(flow, NOTHING);
     flow.store.prove(proofs ?? []);
     const current = values();
-    for (const [at, name] of names.entries()) {
-      declare(flow, flow.bindings.variableOf.get(name) as Variable, current[at] ?? UNKNOWN);
+    for (let at = 0; at < names.length; at++) {
+      declare(flow, names[at].binding as Variable, current[at] ?? UNKNOWN);
     }
     runBlock(flow, node.body);
-    exit(flow, []);
+    exit(flow, NOTHING);
   };
 }
 

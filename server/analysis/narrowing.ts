@@ -1,9 +1,10 @@
 import type { BinaryExpression } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
 import { join } from './join';
+import { type Narrowing, NO_CHANGES, withNarrowing } from './store';
 import {
-  type Cell,
   constantOf,
+  copy,
   FALSE,
   FALSY,
   type Fact,
@@ -13,20 +14,16 @@ import {
   isOnly,
   NIL,
   NUMBER,
-  newValue,
   type Operand,
+  ofKinds,
   restrict,
   STRING,
   TABLE,
   TRUE,
   TRUTHY,
   type Value,
-  vary,
   YES,
 } from './value';
-
-/** What cells hold on one side of a test. Later entries win. */
-export type Narrowing = (readonly [Cell, Value])[];
 
 /** What a test tells when it passes and when it fails. A side that cannot happen is left out. */
 export interface Outcome {
@@ -42,15 +39,23 @@ const TYPE_KINDS = new Map(
 const MIRRORED: Partial<Record<Comparer, Comparer>> = { '<': '>', '>': '<', '<=': '>=', '>=': '<=' };
 const HUGE = 1e9;
 
-const proofs = (facts: Fact[] = []): Narrowing => facts.map((fact) => [fact, YES]);
+/** A side of a test keeps this many of its latest entries, so that a long chain of tests takes linear time. */
+const MAX_NARROWED = 256;
+
+export const NOTHING: Narrowing = [];
+const OPEN: Required<Outcome> = { yes: NOTHING, no: NOTHING };
+
+function proofs(facts: Fact[] | undefined): Narrowing {
+  return facts?.length ? facts.map((cell) => ({ cell, value: YES })) : NOTHING;
+}
 
 /** Where the operand is of these kinds. */
 function narrow({ value, cell }: Operand, kinds: number): Narrowing {
   const narrowed = restrict(value, kinds);
   // An item that is not nil proves that its list has items, even if the item could be false.
   const isPresent = !(narrowed.kinds & FALSY) || (kinds === ~NIL && !value.missing && !isKnown(value));
-  const facts = proofs(isPresent ? factsIfTrue(value) : narrowed.kinds & TRUTHY ? [] : value.ifFalse);
-  return cell && narrowed !== value ? [...facts, [cell, narrowed]] : facts;
+  const facts = proofs(isPresent ? factsIfTrue(value) : narrowed.kinds & TRUTHY ? undefined : value.ifFalse);
+  return cell && narrowed !== value ? followedBy(facts, [{ cell, value: narrowed }]) : facts;
 }
 
 /**
@@ -77,20 +82,27 @@ export function negate({ yes, no }: Outcome): Outcome {
   return { yes: no, no: yes };
 }
 
+function followedBy(first: Narrowing, second: Narrowing): Narrowing {
+  if (first.length === 0 || second.length === 0) return first.length === 0 ? second : first;
+  const all = first.concat(second);
+  return all.length > MAX_NARROWED ? all.slice(-MAX_NARROWED) : all;
+}
+
 export function both(first?: Narrowing, second?: Narrowing): Narrowing | undefined {
-  if (!first || !second) return undefined;
-  return first.length === 0 ? second : second.length === 0 ? first : first.concat(second);
+  return first && second && followedBy(first, second);
 }
 
 /** What holds when one or the other does. */
 export function either(first?: Narrowing, second?: Narrowing): Narrowing | undefined {
   if (!first || !second) return first ?? second;
-  if (first.length === 0 || second.length === 0) return [];
-  const others = new Map(second);
-  return [...new Map(first)].flatMap(([cell, value]) => {
+  if (first.length === 0 || second.length === 0) return NOTHING;
+  const others = withNarrowing(NO_CHANGES, second);
+  const common: Narrowing[number][] = [];
+  withNarrowing(NO_CHANGES, first).forEach((value, cell) => {
     const other = others.get(cell);
-    return other ? [[cell, join(value, other)] as const] : [];
+    if (other) common.push({ cell, value: join(value, other) });
   });
+  return common;
 }
 
 function holds(left: Bytes | number, operator: Comparer, right: Bytes | number): boolean {
@@ -106,24 +118,38 @@ function holds(left: Bytes | number, operator: Comparer, right: Bytes | number):
 
 /** What comparing a length, a count or a counter with `other` tells. */
 function measureOutcome({ value, cell }: Operand, operator: Comparer, other: Value): Required<Outcome> {
-  const outcome: Required<Outcome> = { yes: [], no: [] };
-  if (!value.measure && value.reaches === undefined) return outcome;
+  const { measure, reaches } = value;
+  if (!measure && reaches === undefined) return OPEN;
   const limit = constantOf(other);
-  const sideWithout = (sample: Bytes | number): Narrowing =>
-    holds(sample, operator, limit ?? 1) ? outcome.no : outcome.yes;
-  if (value.measure) {
-    sideWithout(value.measure.empty).push(...proofs(value.measure.filled));
-    if (Number(limit ?? 1) <= 8000) sideWithout(HUGE).push(...proofs(value.measure.bounded));
+  const outcome = { yes: NOTHING, no: NOTHING };
+  const addWithout = (sample: Bytes | number, narrowing: Narrowing): void => {
+    if (holds(sample, operator, limit ?? 1)) outcome.no = followedBy(outcome.no, narrowing);
+    else outcome.yes = followedBy(outcome.yes, narrowing);
+  };
+  if (measure) {
+    addWithout(measure.empty, proofs(measure.filled));
+    if (Number(limit ?? 1) <= 8000) addWithout(HUGE, proofs(measure.bounded));
   }
-  if (cell && value.reaches !== undefined && limit !== undefined) {
-    sideWithout(value.reaches).push([cell, vary(value, { reaches: undefined })]);
+  if (cell && reaches !== undefined && limit !== undefined) {
+    const later = copy(value);
+    later.reaches = undefined;
+    addWithout(reaches, [{ cell, value: later }]);
   }
   return outcome;
 }
 
+function isFixed({ kinds }: Value): boolean {
+  return kinds === NIL || kinds === FALSE || kinds === TRUE;
+}
+
+function bothOutcomes(first: Outcome, second: Outcome): Outcome {
+  if (first === OPEN || second === OPEN) return first === OPEN ? second : first;
+  return { yes: both(first.yes, second.yes), no: both(first.no, second.no) };
+}
+
 function equalityOutcome(subject: Operand, other: Value): Outcome {
   const { typeOf, kinds } = subject.value;
-  const typeKinds = TYPE_KINDS.get(constantOf(other) as Bytes);
+  const typeKinds = typeOf && TYPE_KINDS.get(constantOf(other) as Bytes);
   if (typeOf && typeKinds) {
     const isCurrent = typeOf.cell?.value.kinds === typeOf.value.kinds;
     return split(
@@ -132,35 +158,38 @@ function equalityOutcome(subject: Operand, other: Value): Outcome {
       !typeOf.value.attempt && typeKinds === TABLE,
     );
   }
-  if (other.kinds === NIL || other.kinds === FALSE || other.kinds === TRUE) {
-    return split(subject, other.kinds, isSettled(subject.value));
-  }
+  if (isFixed(other)) return split(subject, other.kinds, isSettled(subject.value));
   // Equal to something that is usually there, it is there too.
   const mayBothLack = other.missing !== undefined || isOnly(other, FALSY);
-  return { yes: mayBothLack || !(kinds & TRUTHY) ? [] : narrow(subject, TRUTHY), no: [] };
+  return mayBothLack || !(kinds & TRUTHY) ? OPEN : { yes: narrow(subject, TRUTHY), no: NOTHING };
 }
 
 export function comparisonOutcome(left: Operand, operator: Comparer, right: Operand): Outcome {
   if (operator === '~=') return negate(comparisonOutcome(left, '==', right));
-  const [first, second] = [constantOf(left.value), constantOf(right.value)];
+  const first = constantOf(left.value);
+  const second = constantOf(right.value);
   if (first !== undefined && second !== undefined && typeof first === typeof second) {
-    return holds(first, operator, second) ? { yes: [] } : { no: [] };
+    return holds(first, operator, second) ? { yes: NOTHING, no: undefined } : { yes: undefined, no: NOTHING };
   }
-  const outcomes: Outcome[] = [
+  let outcome = bothOutcomes(
     measureOutcome(left, operator, right.value),
     measureOutcome(right, MIRRORED[operator] ?? operator, left.value),
-  ];
-  if (operator === '==') {
-    const isFixed = ({ value }: Operand): boolean =>
-      value.kinds === NIL || value.kinds === FALSE || value.kinds === TRUE;
-    if (!isFixed(right) || isFixed(left)) outcomes.push(equalityOutcome(right, left.value));
-    if (!isFixed(left)) outcomes.push(equalityOutcome(left, right.value));
-  }
-  return outcomes.reduce((all, one) => ({ yes: both(all.yes, one.yes), no: both(all.no, one.no) }));
+  );
+  if (operator !== '==') return outcome;
+  if (!isFixed(right.value) || isFixed(left.value)) outcome = bothOutcomes(outcome, equalityOutcome(right, left.value));
+  return isFixed(left.value) ? outcome : bothOutcomes(outcome, equalityOutcome(left, right.value));
+}
+
+function factsIn(side: Narrowing = NOTHING): Fact[] {
+  const facts: Fact[] = [];
+  for (let at = 0; at < side.length; at++) if (side[at].value === YES) facts.push(side[at].cell);
+  return facts;
 }
 
 /** The boolean that a test gives, which proves what the test does. */
 export function outcomeValue({ yes, no }: Outcome): Value {
-  const facts = (side: Narrowing = []): Fact[] => side.filter(([, value]) => value === YES).map(([fact]) => fact);
-  return newValue({ kinds: (yes ? TRUE : 0) | (no ? FALSE : 0), ifTrue: facts(yes), ifFalse: facts(no) });
+  const value = ofKinds((yes ? TRUE : 0) | (no ? FALSE : 0));
+  value.ifTrue = factsIn(yes);
+  value.ifFalse = factsIn(no);
+  return value;
 }

@@ -9,6 +9,8 @@ import {
   newValue,
   numberConstant,
   type Operand,
+  type Origin,
+  ofKinds,
   STRING,
   type Value,
 } from './value';
@@ -27,7 +29,11 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
 
 /** A number with the size and fraction of the value, or of the number that it spells. */
 export function asNumber({ fraction, magnitude, step }: Value): Value {
-  return newValue({ kinds: NUMBER, fraction, magnitude, step });
+  const number = ofKinds(NUMBER);
+  number.fraction = fraction;
+  number.magnitude = magnitude;
+  number.step = step;
+  return number;
 }
 
 export function arithmetic(flow: Flow, node: BinaryExpression, left: Operand, right: Operand): Value {
@@ -40,7 +46,8 @@ export function arithmetic(flow: Flow, node: BinaryExpression, left: Operand, ri
   const y = numberConstant(b);
   const calculate = ARITHMETIC[operator];
   if (x !== undefined && y !== undefined) return constant(calculate(x, y));
-  const [from, to] = [x ?? a.reaches, y ?? b.reaches];
+  const from = x ?? a.reaches;
+  const to = y ?? b.reaches;
   const reaches = from !== undefined && to !== undefined ? calculate(from, to) : undefined;
   const isOffset = (operator === '+' || operator === '-') && x === undefined && y === undefined;
   const fraction = a.fraction === true || b.fraction === true || (!isOffset && (a.fraction || b.fraction));
@@ -118,15 +125,18 @@ export function negative(flow: Flow, operand: Operand): Value {
 export function concatenate(flow: Flow, node: Expression, left: Operand, right: Operand): Value {
   operate(flow, left, '..');
   operate(flow, right, '..');
-  const parts = [constantOf(left.value), constantOf(right.value)];
-  const isExact = parts.every(
-    (part) => typeof part === 'string' || (Number.isInteger(part) && Math.abs(part as number) < 1e14),
-  );
-  const text = isExact ? parts.join('') : undefined;
-  const origin = { kind: 'computed', node } as const;
-  return text !== undefined && text.length <= MAX_CONSTANT_LENGTH
-    ? constant(text, origin)
-    : newValue({ kinds: STRING, origin });
+  const origin: Origin = { kind: 'computed', node };
+  const first = exactText(left.value);
+  const second = exactText(right.value);
+  const isKnownText =
+    first !== undefined && second !== undefined && first.length + second.length <= MAX_CONSTANT_LENGTH;
+  return isKnownText ? constant(first + second, origin) : ofKinds(STRING, origin);
+}
+
+function exactText(value: Value): string | undefined {
+  const known = constantOf(value);
+  if (typeof known !== 'number') return known;
+  return Number.isInteger(known) && Math.abs(known) < 1e14 ? `${known}` : undefined;
 }
 
 export function length(flow: Flow, operand: Operand): Value {

@@ -7,18 +7,21 @@ import type {
   Statement,
 } from 'luaparse';
 import { isCall } from '../../core/lua/syntax-tree';
-import type { Variable } from './bind';
+import type { Variable } from './bindings';
 import { evaluateCall, makeClosure } from './calls';
 import { test } from './conditions';
 import { evaluate, evaluateKey, evaluateList, valueAt } from './expressions';
-import { cellOf, declare, type Flow, isRecording, note, operate } from './flow';
+import { declare, type Flow, isRecording, note, operate } from './flow';
 import { breakLoop, runLoop } from './loops';
+import { NOTHING, type Outcome } from './narrowing';
 import type { Changes } from './store';
 import { contentsOf, release, writeField } from './tables';
 import type { Value } from './value';
 
+const ALWAYS: Outcome = { yes: NOTHING, no: undefined };
+
 export function runBlock(flow: Flow, body: Statement[]): void {
-  for (const statement of body) run(flow, statement);
+  for (let at = 0; at < body.length; at++) run(flow, body[at]);
 }
 
 function run(flow: Flow, node: Statement): void {
@@ -37,7 +40,7 @@ function run(flow: Flow, node: Statement): void {
     case 'FunctionDeclaration': {
       const value = makeClosure(flow, node);
       const target = node.identifier as Expression;
-      const variable = target.type === 'Identifier' && flow.bindings.variableOf.get(target);
+      const variable = target.type === 'Identifier' && target.binding;
       if (variable) value.closure?.captured.set(variable, value);
       if (variable && node.isLocal) declare(flow, variable, value);
       else assign(flow, target, value);
@@ -67,20 +70,21 @@ function run(flow: Flow, node: Statement): void {
 function runAssignment(flow: Flow, node: LocalStatement | AssignmentStatement): void {
   const { variables, init } = node;
   const values = evaluateList(flow, init, variables.length > init.length);
-  const last = init.at(-1);
-  const { attempt } = valueAt(values, init.length - 1);
-  if (attempt && last && isCall(last) && variables.length > values.list.length && !values.rest && isRecording(flow)) {
+  const hasSpareNames = init.length > 0 && variables.length > values.list.length && !values.rest;
+  const attempt = hasSpareNames && valueAt(values, init.length - 1).attempt;
+  if (attempt && isCall(init[init.length - 1]) && isRecording(flow)) {
     flow.uses.lostAttempt.push({ node, attempt, how: 'paired' });
     attempt.checked = true;
   }
   for (let at = 0; at < variables.length; at++) {
     const target = variables[at];
     const value = valueAt(values, at);
-    const variable = target.type === 'Identifier' ? flow.bindings.variableOf.get(target) : undefined;
+    const variable = target.type === 'Identifier' ? target.binding : undefined;
     if (node.type === 'LocalStatement') declare(flow, variable as Variable, value);
     else assign(flow, target, value);
+    if (value.attempt?.checked !== false) continue;
     const isIgnored = variable?.reads.length === 0 && !variable.name.startsWith('_');
-    if (isIgnored && value.attempt?.checked === false && init[at] && isCall(init[at]) && isRecording(flow)) {
+    if (isIgnored && init[at] && isCall(init[at]) && isRecording(flow)) {
       flow.uses.lostAttempt.push({ node: init[at], attempt: value.attempt, how: 'dropped' });
     }
   }
@@ -89,8 +93,8 @@ function runAssignment(flow: Flow, node: LocalStatement | AssignmentStatement): 
 function assign(flow: Flow, target: Expression, value: Value): void {
   note(flow, target, value);
   if (target.type === 'Identifier') {
-    const variable = flow.bindings.variableOf.get(target);
-    if (variable) flow.store.set(cellOf(flow, variable), value);
+    const variable = target.binding;
+    if (variable) flow.store.set(variable.cell, value);
     else release(flow, value);
   } else if (target.type === 'MemberExpression' || target.type === 'IndexExpression') {
     const base = evaluate(flow, target.base);
@@ -111,18 +115,18 @@ function runIf(flow: Flow, { clauses }: IfStatement): void {
   const start = store.mark();
   const paths: Changes[] = [];
   let fallsThrough = flow.reachable;
-  for (const clause of clauses) {
+  for (let at = 0; at < clauses.length; at++) {
+    const clause = clauses[at];
     flow.reachable = fallsThrough;
-    const { yes, no } =
-      clause.type === 'ElseClause' ? { yes: [], no: undefined } : test(flow, clause.condition, clause.condition, true);
+    const { yes, no } = clause.type === 'ElseClause' ? ALWAYS : test(flow, clause.condition, clause.condition, true);
     fallsThrough = flow.reachable && no !== undefined;
     const mark = store.mark();
     flow.reachable &&= yes !== undefined;
-    store.apply(yes ?? []);
+    store.apply(yes);
     runBlock(flow, clause.body);
     if (flow.reachable) paths.push(store.changesSince(start));
     store.undo(mark);
-    store.apply(no ?? []);
+    store.apply(no);
   }
   flow.reachable = fallsThrough || paths.length > 0;
   if (paths.length === 0) return;

@@ -1,20 +1,28 @@
 import { join } from './join';
-import { type Cell, FALSY, type Fact, isOnly, isProven, NEVER, NO, proving, settle, type Value, YES } from './value';
+import { type Cell, FALSY, type Fact, isOnly, NEVER, NO, proving, settle, type Value, YES } from './value';
 
 /** The cells that a path wrote, and their last values. */
-export type Changes = Map<Cell, Value>;
+export type Changes = ReadonlyMap<Cell, Value>;
 
-const proofs = new WeakMap<Changes, Fact[]>();
+/** What cells hold on one side of a test. Later entries win. */
+export type Narrowing = readonly { cell: Cell; value: Value }[];
+
+export const NO_CHANGES: Changes = new Map();
 
 export function provenBy(changes: Changes): Fact[] {
-  const known = proofs.get(changes);
-  if (known) return known;
   const facts: Fact[] = [];
   changes.forEach((value, cell) => {
     if (value === YES) facts.push(cell);
   });
-  proofs.set(changes, facts);
   return facts;
+}
+
+/** The changes, and then the narrowing. */
+export function withNarrowing(changes: Changes, narrowing: Narrowing): Changes {
+  if (narrowing.length === 0) return changes;
+  const all = new Map(changes);
+  for (const { cell, value } of narrowing) all.set(cell, value);
+  return all;
 }
 
 /**
@@ -42,12 +50,16 @@ export class Store {
     cell.epoch = this.epoch;
   }
 
-  prove(facts: readonly Fact[]): void {
-    for (const fact of facts) if (!isProven(fact)) this.set(fact, YES);
+  proveOne(fact: Fact): void {
+    if (fact.value !== YES) this.set(fact, YES);
   }
 
-  apply(changes: Iterable<readonly [Cell, Value]>): void {
-    for (const change of changes) this.set(change[0], change[1]);
+  prove(facts: readonly Fact[]): void {
+    for (let at = 0; at < facts.length; at++) this.proveOne(facts[at]);
+  }
+
+  apply(narrowing: Narrowing | undefined): void {
+    for (let at = 0; narrowing && at < narrowing.length; at++) this.set(narrowing[at].cell, narrowing[at].value);
   }
 
   mark(): number {
@@ -55,10 +67,11 @@ export class Store {
   }
 
   changesSince(mark: number): Changes {
-    const changes: Changes = new Map();
-    this.budget -= this.cells.length - mark;
-    if (this.exhausted) return changes;
-    for (let at = mark; at < this.cells.length; at++) changes.set(this.cells[at], this.cells[at].value);
+    const { cells } = this;
+    this.budget -= cells.length - mark;
+    if (cells.length === mark || this.exhausted) return NO_CHANGES;
+    const changes = new Map<Cell, Value>();
+    for (let at = mark; at < cells.length; at++) changes.set(cells[at], cells[at].value);
     return changes;
   }
 
@@ -69,33 +82,45 @@ export class Store {
   /** Moves to what holds after any one of these paths from here. */
   merge(paths: Changes[]): void {
     if (paths.length === 1) {
-      this.apply(paths[0]);
+      paths[0].forEach((value, cell) => {
+        this.set(cell, value);
+      });
       return;
     }
     const cells = new Set<Cell>();
-    for (const path of paths) for (const cell of path.keys()) cells.add(cell);
+    const add = (_value: Value, cell: Cell): unknown => cells.add(cell);
+    for (let at = 0; at < paths.length; at++) paths[at].forEach(add);
     this.budget -= cells.size * paths.length;
     if (cells.size === 0 || this.exhausted) return;
-    const merged: [Cell, Value][] = [];
-    for (const cell of cells) {
-      const value = cell.value === YES || cell.value === NO ? mergeFact(cell, paths) : mergeValue(cell, paths);
-      if (value !== cell.value) merged.push([cell, value]);
-    }
+    const merged: Narrowing[number][] = [];
+    const proofs: Fact[][] = [];
+    cells.forEach((cell) => {
+      const value = cell.value === YES || cell.value === NO ? mergeFact(cell, paths) : mergeValue(cell, paths, proofs);
+      if (value !== cell.value) merged.push({ cell, value });
+    });
     this.apply(merged);
   }
 }
 
-function mergeFact(fact: Fact, paths: Changes[]): Value {
-  return paths.every((path) => (path.get(fact) ?? fact.value) === YES) ? YES : NO;
+/** What a cell holds at the end of a path, in the light of what is proven there. */
+export function valueAfter(path: Changes, cell: Cell): Value {
+  const value = path.get(cell) ?? cell.value;
+  return value.missing || value.pending ? settle(value, (fact) => (path.get(fact) ?? fact.value) === YES) : value;
 }
 
-function mergeValue(cell: Cell, paths: Changes[]): Value {
+function mergeFact(fact: Fact, paths: Changes[]): Value {
+  for (let at = 0; at < paths.length; at++) if ((paths[at].get(fact) ?? fact.value) !== YES) return NO;
+  return YES;
+}
+
+/** `proofs` keeps what each path proves, once that has been needed. */
+function mergeValue(cell: Cell, paths: Changes[], proofs: Fact[][]): Value {
   const before = cell.value;
-  const values = paths.map((path) => path.get(cell) ?? before);
   let kinds = 0;
   let isOnlyNarrowed = true;
   let tellsPaths = false;
-  for (const value of values) {
+  for (let at = 0; at < paths.length; at++) {
+    const value = paths[at].get(cell) ?? before;
     kinds |= value.kinds;
     isOnlyNarrowed &&= value === before || value.narrowedFrom === (before.narrowedFrom ?? before);
     tellsPaths ||= isOnly(value, FALSY);
@@ -103,9 +128,10 @@ function mergeValue(cell: Cell, paths: Changes[]): Value {
   if (isOnlyNarrowed && kinds === before.kinds) return before;
   let merged = NEVER;
   for (let at = 0; at < paths.length; at++) {
-    const value = settle(values[at], (fact) => (paths[at].get(fact) ?? fact.value) === YES);
+    const value = valueAfter(paths[at], cell);
+    if (tellsPaths) proofs[at] ??= provenBy(paths[at]);
     // So that `found = true`, set where a reply was checked, stands for that check.
-    merged = join(merged, tellsPaths ? proving(value, provenBy(paths[at])) : value);
+    merged = join(merged, tellsPaths ? proving(value, proofs[at]) : value);
   }
   return merged;
 }

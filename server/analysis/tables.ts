@@ -8,6 +8,7 @@ import {
   ANY,
   type Cell,
   constantOf,
+  copy,
   FALSE,
   type Fact,
   isOnly,
@@ -18,9 +19,9 @@ import {
   NUMBER,
   newCell,
   newFact,
-  newValue,
   type Operand,
   type Origin,
+  ofKinds,
   restrict,
   STRING,
   settle,
@@ -55,7 +56,9 @@ export function newTable(epoch: number, source?: Table['source']): Table {
 }
 
 export function tableValue(table: Table): Value {
-  return newValue({ kinds: TABLE, tables: [table], origin: table.source?.origin });
+  const value = ofKinds(TABLE, table.source?.origin);
+  value.tables = [table];
+  return value;
 }
 
 export function inputTable(kind: 'keys' | 'argv', node: Node): Table {
@@ -70,29 +73,25 @@ export function isInput({ source }: Table): boolean {
 export function shapedValue(flow: Flow, shape: LuaReply, origin: Origin, present: Fact = newFact()): Value {
   const value = presentValue(flow, shape, origin);
   if (!shape.missing || origin.kind !== 'reply') return value;
-  const kinds = value.kinds | (shape.missing === 'false' ? FALSE : NIL);
-  return vary(value, { kinds, missing: { command: origin.command, present } });
+  value.kinds |= shape.missing === 'false' ? FALSE : NIL;
+  value.missing = { command: origin.command, present };
+  return value;
 }
 
 function presentValue(flow: Flow, shape: LuaReply, origin: Origin): Value {
-  switch (shape.kind) {
-    case 'any':
-      return newValue({ kinds: ANY, origin });
-    case 'boolean':
-      return newValue({ kinds: TRUE | FALSE, origin });
-    case 'number':
-      return newValue({ kinds: NUMBER, origin, fraction: !shape.whole, magnitude: shape.about });
-    case 'string':
-      return newValue({
-        kinds: STRING,
-        origin,
-        numeric: !!shape.holds,
-        fraction: shape.holds === 'float' && (origin.kind === 'reply' && /^B?Z/.test(origin.command) ? 'score' : true),
-        magnitude: shape.about,
-      });
-    default:
-      return tableValue(newTable(flow.store.epoch, { origin, shape }));
+  if (shape.kind === 'any') return ofKinds(ANY, origin);
+  if (shape.kind === 'boolean') return ofKinds(TRUE | FALSE, origin);
+  if (shape.kind !== 'number' && shape.kind !== 'string')
+    return tableValue(newTable(flow.store.epoch, { origin, shape }));
+  const value = ofKinds(shape.kind === 'number' ? NUMBER : STRING, origin);
+  value.magnitude = shape.about;
+  if (shape.kind === 'number') value.fraction = !shape.whole;
+  else {
+    value.numeric = !!shape.holds;
+    value.fraction =
+      shape.holds === 'float' && (origin.kind === 'reply' && /^B?Z/.test(origin.command) ? 'score' : true);
   }
+  return value;
 }
 
 /** What a table held under a key when it was made. With no key, any of its items. */
@@ -101,7 +100,9 @@ function initialValue(flow: Flow, table: Table, key: Bytes | number | undefined,
   const { shape, origin, together, present } = table.source;
   const index = typeof key === 'number' ? key : undefined;
   const part: Origin =
-    origin.kind === 'reply' ? { ...origin, part: true } : ({ kind: origin.kind, node, index } as Origin);
+    origin.kind === 'reply'
+      ? { kind: 'reply', node: origin.node, command: origin.command, key: origin.key, part: true }
+      : ({ kind: origin.kind, node, index } as Origin);
   if (shape.kind === 'wrapper') return key === shape.field ? shapedValue(flow, shape.inner, part) : UNKNOWN;
   if (typeof key === 'string' || !('items' in shape)) return UNKNOWN;
   if (index !== undefined && (index < 1 || index > (table.length ?? index))) return UNKNOWN;
@@ -109,8 +110,11 @@ function initialValue(flow: Flow, table: Table, key: Bytes | number | undefined,
   const proven = together ?? newFact(index !== undefined && present?.(index));
   const item = shapes.map((itemShape) => shapedValue(flow, itemShape, part, proven)).reduce(join);
   if (shape.kind === 'tuple' || shape.filled) return shapes.length > 1 ? vary(item, { fraction: false }) : item;
-  const kinds = item.missing ? item.kinds : item.kinds | NIL;
-  return vary(item, { kinds, ifTrue: [table.filled], fraction: shapes.length === 1 && item.fraction });
+  const optional = copy(item);
+  if (!item.missing) optional.kinds |= NIL;
+  optional.ifTrue = [table.filled];
+  optional.fraction = shapes.length === 1 && item.fraction;
+  return optional;
 }
 
 export function fieldCell(flow: Flow, table: Table, key: Bytes | number, node: Node): Cell {
@@ -131,8 +135,8 @@ function joinItems(a: Value, b: Value): Value {
 /** Any one of the values that the table holds under number keys, or under keys of any kind. */
 export function anyItem(flow: Flow, table: Table, node: Node, keys: 'numbers' | 'all', combine = joinItems): Value {
   flow.ranged.add(table);
-  const loose = [table.appended, table.numbered, ...(keys === 'all' ? [table.named] : [])];
-  let item = loose.map(({ value }) => settle(value)).reduce(joinItems);
+  let item = joinItems(settle(table.appended.value), settle(table.numbered.value));
+  if (keys === 'all') item = joinItems(item, settle(table.named.value));
   if (table.source) return item.kinds === 0 ? initialValue(flow, table, undefined, node) : UNKNOWN;
   if (table.fields.size > MAX_FIELDS || table.epoch !== flow.store.epoch) return UNKNOWN;
   for (const [key, { value }] of table.fields) {
@@ -169,7 +173,7 @@ function store(flow: Flow, cell: Cell, value: Value): void {
 
 export function append(flow: Flow, table: Table, value: Value): void {
   store(flow, table.appended, value);
-  flow.store.prove([table.filled]);
+  flow.store.proveOne(table.filled);
 }
 
 export function writeField(flow: Flow, table: Table, key: Operand, value: Value): void {

@@ -1,7 +1,7 @@
 import type { Expression, FunctionDeclaration, Node } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
 import type { LuaReply } from '../../core/catalog/lua-reply';
-import type { Variable } from './bind';
+import type { Variable } from './bindings';
 
 /** The kinds that a value may be, as bits. Only a value that is not known has OTHER. */
 export const NIL = 1;
@@ -162,6 +162,19 @@ export function copy(from: Value): Value {
 
 const BLANK = copy({ kinds: 0 });
 
+/** A value to fill in, where `newValue` would be too slow. */
+export function ofKinds(kinds: number, origin?: Origin): Value {
+  const value = copy(BLANK);
+  value.kinds = kinds;
+  value.origin = origin;
+  return value;
+}
+
+/** Values of one shape. `tail` is the call that gave the last of them. */
+export function listOf(list: Operand[], rest?: Operand, tail?: Values): Values {
+  return { list, rest, ragged: tail?.ragged, source: tail?.source, mayBeEmpty: tail?.mayBeEmpty };
+}
+
 export function newValue(known: Value): Value {
   return Object.assign(copy(BLANK), known);
 }
@@ -208,11 +221,9 @@ export function numberConstant(value: Value): number | undefined {
 const DECIMAL = /^-?\d+(\.\d+)?$/;
 
 export function constant(value: Bytes | number, origin?: Origin): Value {
-  const result = copy(BLANK);
   const isText = typeof value === 'string';
-  result.kinds = isText ? STRING : NUMBER;
+  const result = ofKinds(isText ? STRING : NUMBER, origin);
   result.constant = value;
-  result.origin = origin;
   if (isText && !DECIMAL.test(value)) return result;
   const size = Math.abs(Number(value));
   result.numeric = isText;
@@ -238,7 +249,10 @@ export function restrict(value: Value, allowed: number): Value {
 /** The value in the light of what is proven. */
 export function settle(value: Value, proven: (fact: Fact) => boolean = isProven): Value {
   if (value.pending && proven(value.pending.fact)) return settle(value.pending.value, proven);
-  return value.missing && proven(value.missing.present) ? vary(value, { missing: undefined }) : value;
+  if (!value.missing || !proven(value.missing.present)) return value;
+  const present = copy(value);
+  present.missing = undefined;
+  return present;
 }
 
 export function factsIfTrue({ ifTrue, missing }: Value): Fact[] {
@@ -248,16 +262,20 @@ export function factsIfTrue({ ifTrue, missing }: Value): Fact[] {
 /** The value as given by a path on which these facts were proven. */
 export function proving(value: Value, facts: Fact[]): Value {
   if (facts.length === 0 || value.kinds === 0) return value;
-  const add = (own: Fact[] = []): Fact[] => own.concat(facts.slice(-MAX_FACTS)).slice(-MAX_FACTS);
-  return vary(value, { ifTrue: add(value.ifTrue), ifFalse: add(value.ifFalse) });
+  const last = (all: Fact[]): Fact[] => (all.length > MAX_FACTS ? all.slice(-MAX_FACTS) : all);
+  const added = last(facts);
+  const result = copy(value);
+  result.ifTrue = value.ifTrue ? last(value.ifTrue.concat(added)) : added;
+  result.ifFalse = value.ifFalse ? last(value.ifFalse.concat(added)) : added;
+  return result;
 }
 
 /** The reply that this value is, if it is a table from a command whenever it is not nil or false. */
 export function replyShape(value: Value): LuaReply | undefined {
   if (value.tables?.[0].source?.origin.kind !== 'reply') return undefined;
-  const [first, ...others] = value.tables.map(({ source }) => source?.origin.kind === 'reply' && source.shape);
-  if (!first || !isUsually(value, TABLE)) return undefined;
-  return others.every((shape) => shape && shape.kind === first.kind) ? first : undefined;
+  const { shape } = value.tables[0].source;
+  const isAlike = ({ source }: Table): boolean => source?.origin.kind === 'reply' && source.shape.kind === shape.kind;
+  return isUsually(value, TABLE) && value.tables.every(isAlike) ? shape : undefined;
 }
 
 export function isStatus(value: Value): boolean {

@@ -4,7 +4,7 @@ import { toFileRange, toScriptOffset } from '../../core/script/locations';
 import type { FileRange, Script } from '../../core/script/script';
 import { type Token, tokenize } from '../../core/script/tokens';
 import { type Analysis, analyze } from '../analysis/analyze';
-import { type Variable, variablesAt } from '../analysis/bind';
+import { type Variable, variablesAt } from '../analysis/bindings';
 import { isStandIn, mend } from './mend';
 
 /** The tree and the types of a script, mended where it is half typed. Offsets are those of the mended script. */

@@ -5,7 +5,7 @@ import { contains } from '../../core/lua/syntax-tree';
 import { toFileRange } from '../../core/script/locations';
 import type { FileRange } from '../../core/script/script';
 import { stringContent, type Token } from '../../core/script/tokens';
-import type { Variable } from '../analysis/bind';
+import type { Variable } from '../analysis/bindings';
 import { describeValue } from '../analysis/describe';
 import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
 import { isStandIn } from '../editing/mend';
@@ -63,7 +63,7 @@ function nameHover(cursor: Cursor, token: Token): MarkupContent | undefined {
   const view = viewOf(script);
   const identifier = view && identifierOf(view, script, token);
   if (view && !identifier) return undefined;
-  const variable = identifier && view.analysis.bindings.variableOf.get(identifier);
+  const variable = identifier?.binding;
   const tokens = tokensBefore(cursor);
   const entry = API.get(apiNameAt(script, tokens, tokens.length - 1) ?? '');
   const isKey = !variable && /^\s*=(?!=)/.test(script.bytes.slice(token.end, token.end + 20));

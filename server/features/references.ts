@@ -9,7 +9,7 @@ import type { FileRange, Script, SourceFile } from '../../core/script/script';
 import { isFile } from '../../core/script/source';
 import { KEYWORDS } from '../../core/script/tokens';
 import { UserError } from '../../core/user-error';
-import { type Variable, variablesAt } from '../analysis/bind';
+import { type Variable, variablesAt } from '../analysis/bindings';
 import { isStandIn } from '../editing/mend';
 import { type Cursor, identifierOf, rangeIn, tokenAt, tokensOf, type View, viewOf } from '../editing/view';
 
@@ -33,7 +33,7 @@ export function bindingAt(cursor: Cursor): Binding | undefined {
   const token = tokenAt(cursor);
   const view = token?.kind === 'name' && !isStandIn(token.text) ? viewOf(cursor.script) : undefined;
   const identifier = token && view && identifierOf(view, cursor.script, token);
-  const variable = identifier && view.analysis.bindings.variableOf.get(identifier);
+  const variable = identifier?.binding;
   return variable?.declaration && view ? { view, variable } : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { API } from '../../core/lua/api';
-import type { GlobalReference } from '../analysis/bind';
+import type { GlobalReference } from '../analysis/bindings';
 import { isIncomplete } from './incomplete';
 import { type Repair, type Rule, wrap } from './rule';
 

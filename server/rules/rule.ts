@@ -44,18 +44,20 @@ export function faultsIn<Use extends { node: Node }, Fault>(
   uses: Use[],
   faultOf: (use: Use) => Fault | undefined | false,
 ): { use: Use; fault: Fault; always: boolean }[] {
-  const found = new Map<Node, { use: Use; fault: Fault; always: boolean }>();
-  const sound: Node[] = [];
+  const faulty: { use: Use; fault: Fault; always: boolean }[] = [];
+  for (let at = 0; at < uses.length; at++) {
+    const fault = faultOf(uses[at]);
+    if (fault) faulty.push({ use: uses[at], fault, always: true });
+  }
+  if (faulty.length === 0) return faulty;
+  const firsts = new Map<Node, (typeof faulty)[number]>();
+  for (const one of faulty) if (!firsts.has(one.use.node)) firsts.set(one.use.node, one);
+  const unsound = new Set(faulty.map(({ use }) => use));
   for (const use of uses) {
-    const fault = faultOf(use);
-    if (!fault) sound.push(use.node);
-    else if (!found.has(use.node)) found.set(use.node, { use, fault, always: true });
+    const first = firsts.get(use.node);
+    if (first && !unsound.has(use)) first.always = false;
   }
-  for (const node of found.size > 0 ? sound : []) {
-    const faulty = found.get(node);
-    if (faulty) faulty.always = false;
-  }
-  return [...found.values()];
+  return [...firsts.values()];
 }
 
 export function replace(node: { range: Span }, text: Bytes, title: string, certain: boolean): Repair {

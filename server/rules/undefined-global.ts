@@ -1,5 +1,5 @@
 import { API, apiGlobals } from '../../core/lua/api';
-import { variablesAt } from '../analysis/bind';
+import { variablesAt } from '../analysis/bindings';
 import { isIncomplete } from './incomplete';
 import { nearest } from './nearest';
 import { type Rule, replace } from './rule';

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { API, isAvailableAtLoad } from '../../../core/lua/api';
-import { MAX_SOURCE_BYTES, parseLua } from '../../../core/lua/parse';
+import { parseLua } from '../../../core/lua/parse';
 import { scriptFromBytes } from '../../../core/script/load';
+import { MAX_SOURCE_BYTES } from '../../../core/script/source';
 import { analyze } from '../../../server/analysis/analyze';
 import { lacks } from '../../support/programs';
 import { connectRaw, type RawClient } from '../../support/raw-client';
@@ -23,7 +24,7 @@ test.each([
   ['local s = "" s ..= "a"', 'in full'],
   ['return \xe2\x80\x98a\xe2\x80\x99', 'not ASCII'],
   [`return ${'('.repeat(100_000)}1${')'.repeat(100_000)}`, 'nested too deeply'],
-  [`return 1${'+1'.repeat(100_000)}`, 'too many to check'],
+  [`return a${'.a'.repeat(100_000)}`, 'too many to check'],
 ])('a refusal names the cause or the 5.1 way (%#)', (source, words) => expect(problemOf(source)).toContain(words));
 
 test.each([
@@ -79,7 +80,15 @@ describe.skipIf(lacks('redis'))('against real Redis', () => {
     'return 0X1P4',
     "a = 1 'return'",
     "f('a' ')'",
+    'f[[a\nb]](1)',
+    'f"a\\\r\nb" --[[c]] (1) f[[\n]](2)',
+    'f[[a\nb]]\n(1)',
+    'f[[a\nb]](1) f\n(2)',
   ])('%j is accepted or refused alike', expectSameVerdict);
+
+  test.each([' + a', ' or a', ' and a == 1', ' * 2 - a'])('a long chain of%s is accepted', (link) =>
+    expectSameVerdict(`local a = ARGV[1] return a${link.repeat(5000)}`),
+  );
 
   const names = (count: number, from = 0) => Array.from({ length: count }, (_, at) => `v${from + at}`).join(',');
   test.each([
@@ -87,6 +96,17 @@ describe.skipIf(lacks('redis'))('against real Redis', () => {
     ['branches', 195, (n: number) => `${'if a then '.repeat(n)} a = 1 ${'end '.repeat(n)}`],
     ['tables', 195, (n: number) => `return ${'{'.repeat(n)}${'}'.repeat(n)}`],
     ['parentheses', 195, (n: number) => `return ${'('.repeat(n)}1${')'.repeat(n)}`],
+    ['spaced parentheses', 195, (n: number) => `return ${'(\n '.repeat(n)}1${')'.repeat(n)}`],
+    ['parenthesized right operands', 96, (n: number) => `return ${'a + ('.repeat(n)}1${')'.repeat(n)}`],
+    ['parenthesized left operands', 195, (n: number) => `return ${'('.repeat(n)}a${' + 1)'.repeat(n)}`],
+    ['parenthesized bases', 195, (n: number) => `${'('.repeat(n)}a${').b'.repeat(n)} = 1`],
+    ['parenthesized arguments', 96, (n: number) => `${'f(('.repeat(n)}1${'))'.repeat(n)}`],
+    ['parenthesized items', 96, (n: number) => `return ${'{('.repeat(n)}1${')}'.repeat(n)}`],
+    [
+      'parentheses in blocks',
+      96,
+      (n: number) => `${'do '.repeat(n)} a = ${'('.repeat(n)}1${')'.repeat(n)} ${'end '.repeat(n)}`,
+    ],
     ['calls', 195, (n: number) => `return ${'f('.repeat(n)}1${')'.repeat(n)}`],
     ['joins', 195, (n: number) => `return a${'..a'.repeat(n)}`],
     ['functions', 96, (n: number) => `${'return function() '.repeat(n)}${'end '.repeat(n)}`],
