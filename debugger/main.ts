@@ -14,7 +14,11 @@ export async function serveStdio(): Promise<void> {
   const session = new Session({ password: process.env.REDISCLI_AUTH || undefined });
   session.start(process.stdin, process.stdout);
   // The session reports a broken stream, or a message that is not JSON, as an error.
-  await once(session, 'close').catch((error) => console.error(`redis-lua: ${error.body}`));
+  await Promise.race([once(session, 'close'), once(process.stdin, 'end')]).catch((error) => {
+    console.error(`redis-lua: ${error.body ?? error}`);
+    process.exitCode = 2;
+  });
   await session.dispose();
-  process.stdin.destroy();
+  // A connection that is still being made would keep the process alive.
+  process.stdout.write('', () => process.exit());
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 /** Typical uses of the CLI, in examples/. The code that they run is what gets cached. */
 const USES = [
   '--help',
+  'dap',
   'lint',
   'test',
   'run rate-limit.lua requests , 3 1000 --setup rate-limit.setup --trace',

@@ -12,7 +12,8 @@ import { chosenRun, remember } from './chosen-run';
 import { showInlineValues } from './inline-values';
 
 const TYPE = 'redis-lua';
-const LAUNCH = { type: TYPE, request: 'launch' };
+/** The reply is shown in the console, so each session opens it. */
+const LAUNCH = { type: TYPE, request: 'launch', internalConsoleOptions: 'openOnSessionStart' };
 
 /** Chooses a script, its inputs and its target as Run does. It gives nothing where the user cancels. */
 async function configure(

@@ -19,7 +19,7 @@ function setBreakpoints(controller: Controller, args: DebugProtocol.SetBreakpoin
   const { source, lines = [], breakpoints: wanted = lines.map((line) => ({ line })) } = args;
   const { breakpoints, dialect, sources } = controller;
   const virtual = sources.virtualScript(source?.sourceReference ?? 0);
-  // An editor keeps the breakpoints of a virtual source from an earlier session, and we know it by its name.
+  // After a restart, a virtual source has another number, but the same name.
   const file = virtual?.file ?? (source?.sourceReference ? source.name : source?.path);
   if (!file) throw new UserError('the breakpoints have no source');
   const placed = wanted.map((at): [number, DebugProtocol.SourceBreakpoint] => [dialect.lineFromClient(at.line), at]);

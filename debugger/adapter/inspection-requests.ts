@@ -103,8 +103,8 @@ async function completions(
 ): Body<DebugProtocol.CompletionsResponse> {
   const typed = (text.split('\n')[line - dialect.firstLine] ?? '').slice(0, column - dialect.firstColumn);
   const { items, length } = await debuggee.ask('complete', typed, frameIndex(frameId));
-  // With no `start`, clients replace the `length` characters before the cursor.
-  return { targets: items.map(({ label, kind }) => ({ label, type: kind, length })) };
+  const start = typed.length - length + dialect.firstColumn;
+  return { targets: items.map(({ label, kind }) => ({ label, type: kind, start, length })) };
 }
 
 function exceptionInfo({ lastStop }: Controller): DebugProtocol.ExceptionInfoResponse['body'] {

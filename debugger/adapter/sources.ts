@@ -12,6 +12,8 @@ export const MAX_KNOWN_SCRIPTS = 1000;
 
 /** The scripts that the runtime has met, and the files that they come from. */
 export class Sources {
+  /** A client may keep a source through a restart, so no number is used twice. */
+  private static lastReference = 0;
   /** By SHA1. Several files can hold the same script, and the first is the one that is shown. */
   readonly matches = new Map<string, Match[]>();
   /** The scripts that match no file, by DAP's source reference. */
@@ -47,9 +49,7 @@ export class Sources {
     const library = isLibrary(bytes) ? `${parseShebang(bytes)?.name}-` : '';
     const name = `${library}${sha}.lua`;
     const script = plainScript({ path: name, bytes, text: toText(bytes), hasByteOrderMark: false });
-    // Editors keep a source and its breakpoints by this number, so it must mean the same script in each session.
-    let reference = Number.parseInt(sha.slice(0, 7), 16) + 1;
-    while (this.virtual.has(reference)) reference++;
+    const reference = ++Sources.lastReference;
     this.virtual.set(reference, script);
     this.references.set(name, reference);
     return script;

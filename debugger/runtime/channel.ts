@@ -1,5 +1,6 @@
 import { type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { isUserError } from '../../core/user-error';
+import { Abort } from '../../engine/watchdog';
 import type { Answer, Request, RuntimeEvent } from '../messages';
 
 /** The runtime's link to the adapter. It can answer requests from the middle of a script. */
@@ -43,8 +44,9 @@ export class Channel {
     try {
       answer = { id, value: Reflect.apply(Reflect.get(this.methods, method), this.methods, args) };
     } catch (error) {
-      if (!isUserError(error)) throw error;
-      answer = { id, refusal: error.message, location: error.location };
+      // Thrown on, it would pass through the paused script, and end it.
+      if (isUserError(error)) answer = { id, refusal: error.message, location: error.location };
+      else answer = { id, refusal: error instanceof Abort ? error.text : `internal error: ${error}` };
     }
     this.port.postMessage(answer);
   }

@@ -93,7 +93,8 @@ export class Execution implements Replayable {
   /** Prints the result, unless the script ended only to be replayed. Gives whether it is over. */
   finish(reply: Reply): boolean {
     if (this.rewinding) return false;
-    this.printer.ending(reply, this.checkpoint.journal, this.around.engine.now);
+    this.printer.changes(this.checkpoint.journal, this.around.engine.now, this.written.values());
+    this.printer.reply(reply);
 
     this.stopListening();
     this.checkpoint.release();
@@ -196,14 +197,16 @@ export class Execution implements Replayable {
       return;
     }
     if (course.kind === 'replay') stop = tick >= course.tick ? course.stop : undefined;
-    else if (course.kind === 'step' && atLineStart && callDepth() <= course.depth) stop ??= course.stop;
+    else if (course.kind === 'step' && atLineStart && callDepth() <= course.depth) {
+      if (!stop || course.stop.reason === 'entry') stop = course.stop;
+    }
     if (stop) this.halt(stop, atLineStart ? 'line' : 'event');
   }
 
   private halt(stop: Stop, where: 'line' | 'event' | 'library'): void {
     const depth = userFrames(1)[0]?.depth ?? callDepth();
     const { history } = this;
-    this.printer.renew();
+    this.printer.stopped();
     const movement = this.around.wait(stop, where !== 'library');
     if (movement === 'continue') this.steer(RUN);
     else if (movement === 'stepIn') this.steer(toNextLine('step'));

@@ -89,11 +89,14 @@ export class Inspector {
   /** Code is tried first. It runs for real, as an edit, only if it comes from the console and changes something. */
   evaluate(source: string, frame: number, purpose: Purpose): ShownValue & { changed: boolean } {
     const { evaluator } = this;
-    const argv = purpose === 'hover' ? undefined : splitWords(toBytes(source));
-    const command = argv && isCommand(argv) ? argv : undefined;
-    const tried =
-      command && !isVisible(frameAt(frame), command[0]) ? undefined : evaluator.tryLua(frameAt(frame), source);
-    if (!tried || (command && 'problem' in tried && tried.invalid)) return this.command(command as Bytes[], purpose);
+    const argv = (purpose !== 'hover' && splitWords(toBytes(source))) || [];
+    // A variable wins over a command of its name, as `keys` and `type` are both.
+    if (isCommand(argv) && !isVisible(frameAt(frame), argv[0])) return this.command(argv, purpose);
+    const tried = evaluator.tryLua(frameAt(frame), source);
+    if ('problem' in tried && tried.invalid) {
+      if (isCommand(argv)) return this.command(argv, purpose);
+      if (/^\s*[A-Z]+\s+\w/.test(source)) throw new UserError(`there is no Redis command ${argv[0]}`);
+    }
     const changed = tried.changes && purpose === 'console';
     const values = unwrap(changed ? this.edit(() => evaluator.runLua(frameAt(frame), source)) : tried);
     if (purpose === 'copy') return { value: values.map(wholeText).join(', '), type: '', reference: 0, changed };

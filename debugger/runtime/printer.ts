@@ -1,4 +1,4 @@
-import { toText } from '../../core/bytes';
+import { type Bytes, toText } from '../../core/bytes';
 import { showWord } from '../../core/display';
 import { formatChange } from '../../core/format-change';
 import { formatReply } from '../../core/format-reply';
@@ -18,7 +18,7 @@ export const MAX_PRINTED = { commands: 1000, messages: 10_000 };
 /** Of a reply or a message. A console stalls on more. */
 export const MAX_PRINTED_LENGTH = 1_000_000;
 const MAX_PRINTED_MESSAGE = 10_000;
-const PRINTED_INPUTS = 20;
+const PRINTED_WORDS = 20;
 
 /** Writes one run's story to the console. */
 export class Printer {
@@ -27,16 +27,16 @@ export class Printer {
   constructor(
     private readonly channel: Channel,
     private readonly run: ScriptRun,
+    /** It is one of the many that an application sends, and has not stopped. */
+    private isBrief: boolean,
   ) {}
 
-  /** For a script that a client sent. */
+  /** Where several scripts run in turn. */
   heading(): void {
     const { sha, functionName, keys, args } = this.run;
     const inputs = args.length > 0 ? [...keys, ',', ...args] : keys;
-    const words = inputs.slice(0, PRINTED_INPUTS).map((word) => showWord(word, 100));
-    if (inputs.length > PRINTED_INPUTS) words.push('…');
     const name = functionName === undefined ? `Script ${sha.slice(0, 8)}` : `Function ${toText(functionName)}`;
-    this.post('trace', [name, ...words].join(' '), 1);
+    this.post('trace', `${name} ${showWords(inputs)}`.trimEnd(), 1);
   }
 
   call(call: TracedCall): void {
@@ -48,14 +48,24 @@ export class Printer {
   }
 
   /** The script has stopped, so the console has time to catch up. */
-  renew(): void {
+  stopped(): void {
+    this.isBrief = false;
     this.counts = { commands: 0, messages: 0 };
   }
 
-  ending(reply: Reply, journal: Journal, now: number): void {
+  /** To compare a key costs as much as it is large, so for a script that `isBrief` the keys are only named. */
+  changes(journal: Journal, now: number, written: Iterable<Set<Bytes>>): void {
+    if (this.isBrief) {
+      const keys = [...written].flatMap((some) => [...some]);
+      if (keys.length > 0) this.post('trace', `wrote ${showWords(keys)}`);
+      return;
+    }
     const { changes, notes } = listChanges(journal, now);
     const lines = [...changes.flatMap(formatChange), ...notes];
     if (lines.length > 0) this.post('trace', cut(lines.join('\n'), MAX_PRINTED_LENGTH));
+  }
+
+  reply(reply: Reply): void {
     const shown = portableReply(reply);
     const text = printedReply(shown);
     if (isError(shown)) this.post('error', text, errorLine(shown.text));
@@ -84,6 +94,11 @@ export function printedReply(reply: Reply): string {
     return Array.isArray(kept) ? kept.flatMap((item) => (room > 0 ? [start(item)] : [])) : kept;
   };
   return cut(formatReply(start(reply)), MAX_PRINTED_LENGTH);
+}
+
+function showWords(words: Bytes[]): string {
+  const shown = words.slice(0, PRINTED_WORDS).map((word) => showWord(word, 100));
+  return `${shown.join(' ')}${words.length > PRINTED_WORDS ? ' …' : ''}`;
 }
 
 function cut(text: string, limit: number): string {

@@ -24,7 +24,7 @@ import { type CopiedKey, prepareCall, putKeys, unobserved } from './launched';
 import { Supervisor, type SupervisorOptions } from './supervisor';
 import { Armed } from './triggers';
 
-type Options = Omit<SupervisorOptions, 'headings'>;
+type Options = Omit<SupervisorOptions, 'origin'>;
 
 export interface Launch extends Options {
   /** Only a case can have more than one. */
@@ -54,7 +54,8 @@ export class Runtime {
   launch({ requests, keys = [], live, ...options }: Launch): void {
     const { now = systemClock() } = requests[0];
     const loader = live && bridgeLoader(live.bridge, this.limits, () => connection.now);
-    const connection = this.open({ clock: () => now, loader }, { ...options, headings: requests.length > 1 }, live?.db);
+    const origin = requests.length > 1 ? 'steps' : 'single';
+    const connection = this.open({ clock: () => now, loader }, { ...options, origin }, live?.db);
     putKeys(connection, keys);
     this.limits.within(DEFAULT_TIMEOUT_MS, () => prepareCall(connection, requests[0]));
     this.begin = () => this.channel.post(this.makeCalls(connection, requests));
@@ -63,7 +64,7 @@ export class Runtime {
   attach({ wire, port, setup = [], flavor, ...options }: Attach): void {
     // Time spent paused is left out, so that a lock that the application took is still there afterwards.
     const clock = (): number => systemClock() - (this.supervisor?.pausedMs ?? 0);
-    const connection = this.open({ clock, flavor }, { ...options, headings: true });
+    const connection = this.open({ clock, flavor }, { ...options, origin: 'application' });
     const { engine } = connection;
     engine.clients.port = port;
     this.limits.within(DEFAULT_TIMEOUT_MS, () => unobserved(engine, () => runSetup(connection, setup)));

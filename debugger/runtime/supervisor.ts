@@ -17,8 +17,8 @@ export interface SupervisorOptions {
   stopOnEntry: boolean;
   /** Nothing stops a script, not even `redis.breakpoint()`. */
   noDebug: boolean;
-  /** Names each script in the console as it starts. */
-  headings: boolean;
+  /** Whose scripts run: a launch's one, the steps of a case, or an application's. */
+  origin: 'single' | 'steps' | 'application';
 }
 
 /** Follows every script that an engine runs, and holds the one that is paused. */
@@ -107,8 +107,8 @@ export class Supervisor implements Surroundings {
       clock: (read: () => Results): Results => this.execution?.recorded(read) ?? read(),
       commandFailed: (error) => this.evaluator.active || this.execution?.error(error, true),
     });
-    const printer = new Printer(channel, run);
-    if (this.options.headings) printer.heading();
+    const printer = new Printer(channel, run, this.options.origin === 'application');
+    if (this.options.origin !== 'single') printer.heading();
     return new Execution(this, run, printer, this.firstCourse());
   }
 

@@ -70,12 +70,17 @@ export function evaluateIn(scope: Scope, source: Bytes, maxSteps: number): Evalu
 export function onTrial(evaluate: () => Evaluation): { evaluation: Evaluation; changed: boolean } {
   const trial = new Trial();
   const addresses = new AddressMark(currentThread().state);
+  let evaluation: Evaluation;
+  let changed: boolean;
   running.trial = trial;
-  const evaluation = evaluate();
-  running.trial = undefined;
-  addresses.takeBack();
-  addresses.release();
-  const changed = trial.undo();
+  try {
+    evaluation = evaluate();
+  } finally {
+    running.trial = undefined;
+    addresses.takeBack();
+    addresses.release();
+    changed = trial.undo();
+  }
   if (evaluation.kind !== 'aborted') return { evaluation, changed };
   return { evaluation, changed: evaluation.abort === CANNOT_UNDO };
 }

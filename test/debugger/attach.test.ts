@@ -51,6 +51,22 @@ test("an ioredis application's EVAL and EVALSHA stop with its inputs, while othe
   expect(await dap.evaluate('1 + 1')).toMatch(/takes only Redis commands/);
 });
 
+test('the console tells of each script, and compares the keys of one that stopped', async () => {
+  const { dap, app } = await attached({ 'take.lua': TAKE });
+  await app.eval(TAKE, 1, 'k', 1);
+  await dap.breakAt('take.lua', 3);
+  app.eval(TAKE, 1, 'k', 1);
+  await dap.rest();
+  await dap.ask('continue');
+  const heading = `take.lua:1 Script ${sha1(TAKE).slice(0, 8)} k , 1`;
+  await expect
+    .poll(() => dap.console.slice(1), { timeout: 30_000 })
+    .toEqual([
+      ...[heading, 'take.lua:2 DECRBY k 1 -> (integer) -1', 'wrote k', '(integer) -1'],
+      ...[heading, 'take.lua:2 DECRBY k 1 -> (integer) -2', 'changed k (string)\n  - "-1"\n  + "-2"', '(integer) -2'],
+    ]);
+});
+
 test('a key outlasts a pause that is longer than its TTL', async () => {
   const { dap, app } = await attached({});
   const reply = app.eval("redis.call('SET', 'lock', 1, 'PX', 1500) redis.breakpoint()", 0);
@@ -75,6 +91,13 @@ test('a script matches its file despite surrounding space and line ends, in Lua 
     await dap.ask('continue');
     await reply;
   }
+});
+
+test('globs reach into ignored folders, and can leave files out', async () => {
+  const files = { '.gitignore': 'vendor', 'vendor/old/take.lua': TAKE, 'vendor/queue/real.lua': TAKE };
+  const { dap, app } = await attached(files, { scripts: ['vendor/**/*.lua', '!vendor/old/**'], stopOnEntry: true });
+  app.eval(TAKE, 1, 'k', 1).catch(() => {});
+  expect(await dap.rest()).toBe('entry real.lua:2');
 });
 
 test('a file that is edited during the session matches again', async () => {

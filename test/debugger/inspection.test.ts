@@ -160,6 +160,7 @@ describe('evaluation', () => {
       'get k': '"1"',
       'incr l': expect.stringMatching(/^refused: \(error\) WRONGTYPE/),
       MULTI: expect.stringMatching(/^refused: .*not allowed/),
+      'GETT k': 'refused: there is no Redis command GETT',
       'n +': "refused: unexpected symbol near '<eof>'",
       'while true do end': 'refused: the evaluation was stopped after 4000000 steps',
     };

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -43,6 +45,17 @@ describe('the protocol', () => {
     await dap.run();
     expect(await dap.frames()).toMatchObject([{ source: { path: uri }, line: 1, column: 0 }]);
     expect(await dap.ask('threads')).toEqual({ threads: [{ id: 1, name: 'Redis script' }] });
+  });
+
+  test('a disconnect does not wait for a server that never answers', async () => {
+    const server = createServer().listen(0, '127.0.0.1');
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    const dap = await adapterIn({ 'a.lua': SOURCE });
+    dap.ask('launch', { program: 'a.lua', url: `redis://127.0.0.1:${server.address().port}` }).catch(() => {});
+    await once(server, 'connection');
+    await dap.ask('disconnect');
+    expect([await dap.exited, dap.log.includes('launch')]).toEqual([[0, null], false]);
   });
 
   test('a request that makes no sense is refused, and the session goes on', async () => {

@@ -1,0 +1,154 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { sha1 } from '../../core/bytes';
+import { ask } from '../support/deployments';
+import { lacks } from '../support/programs';
+import { type RedisServer, startRedis } from '../support/redis-server';
+import { openVsCode, selectors, until, type VsCode } from './driver';
+
+const SCRIPT = 'add-if-exists-buggy.lua';
+const PASSWORD = 'in-secret-storage';
+const FILES = {
+  'app.js':
+    "const first = 1;\nconst count = `\n  local hits = redis.call('SCARD', 'post:11:tags')\n  return hits\n`;\n",
+  'library.lua': "#!lua name=lib\nredis.register_function('answer', function()\n  return 42\nend)\n",
+};
+
+// One window serves all the tests, which follow one user from step to step.
+describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the editor', { timeout: 120_000 }, () => {
+  let code: VsCode;
+  let redis: RedisServer;
+
+  beforeAll(async () => {
+    redis = await startRedis({ config: [`requirepass ${PASSWORD}`] });
+    code = await openVsCode({ files: FILES, settings: { 'files.defaultLanguage': 'lua' } });
+  }, 240_000);
+
+  afterAll(async () => {
+    await code?.close();
+    await redis?.stop();
+  });
+
+  const onServer = (command: string) => ask(redis, `AUTH ${PASSWORD}`, command);
+  const press = (key: string) => code.page.keyboard.press(key);
+  const stoppedAt = (line: number) => code.texts('.debug-call-stack .monaco-list-row', new RegExp(` ${line}:1$`));
+
+  async function goTo(line: number, column = 1) {
+    await code.goToLine(line, column);
+    await code.page.locator('.editor-instance .monaco-editor.focused').waitFor();
+  }
+
+  async function breakAt(line: number) {
+    await goTo(line);
+    await press('F9');
+    await code.page.locator(selectors.breakpoint).waitFor();
+  }
+
+  /** Inline values are drawn as text in the line. */
+  const inlineValue = (text: string) => code.texts(selectors.editorLines, text);
+
+  async function continueTo(reply: string) {
+    await code.command('Debug: Continue');
+    await code.page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
+    await code.texts(selectors.debugConsole, new RegExp(`^${reply}`));
+  }
+
+  test('sees the warning of the missing .ok, and fixes it', async () => {
+    await code.openFile(SCRIPT);
+    await code.page.locator(selectors.warning).waitFor();
+    await goTo(5, 5);
+    await code.command('Quick Fix...');
+    await code.texts('.action-widget .monaco-list-row.focused', '.ok');
+    await press('Enter');
+    await code.texts(selectors.editorLines, '.ok');
+  });
+
+  test('presses F5 with no launch.json, and reads a local at a breakpoint', async () => {
+    await breakAt(6);
+    await press('F5');
+    await code.panel.locator('#keys-0:focus').waitFor();
+    await code.panel.getByRole('button', { name: 'Debug', exact: true }).click();
+    await stoppedAt(6);
+    await code.texts(selectors.variables, /kind.*set/);
+    await inlineValue('KEYS[1] = "post:11:tags"');
+    await code.command('Debug Console: Focus on Debug Console View');
+    await code.page.locator('.repl-input-wrapper .monaco-editor.focused').waitFor();
+    await code.page.keyboard.type('SMEMBERS post:11:tags ');
+    await press('Escape');
+    await press('Enter');
+    await code.texts(selectors.debugConsole, '"lua"');
+    await code.page.locator(selectors.variables, { hasText: 'Keyspace' }).click();
+    await code.texts(selectors.variables, /post:11:tags.*redis/);
+    if (process.env.SCREENSHOT) await code.screenshot(process.env.SCREENSHOT);
+  });
+
+  test('steps back, and continues to the reply', async () => {
+    await code.page.getByRole('button', { name: /^Step Back/ }).click();
+    await stoppedAt(5);
+    await code.command('Debug: Continue');
+    await stoppedAt(6);
+    await continueTo('\\(integer\\) 1');
+  });
+
+  test('debugs on a saved server, which is only read', async () => {
+    await onServer('SADD post:11:tags live');
+    await code.command('Redis Lua: Add Server');
+    await code.panel.locator('#url:focus').waitFor();
+    await code.page.keyboard.type(redis.url);
+    await code.panel.getByLabel('Name').fill('staging');
+    await code.panel.getByLabel('Password', { exact: true }).fill(PASSWORD);
+    await code.panel.getByRole('button', { name: 'Save', exact: true }).click();
+    await code.press('Select as Target');
+    await code.texts(selectors.statusBar, 'Redis: staging');
+    await code.openFile(SCRIPT);
+    await code.command('Redis Lua: Debug Script');
+    await stoppedAt(6);
+    await code.texts(selectors.debugConsole, `Dry run on ${redis.url}`);
+    await continueTo('\\(integer\\) 1');
+    expect(await onServer('SMEMBERS post:11:tags')).toBe('*1\r\n$4\r\nlive\r\n');
+  });
+
+  test('runs the script on that server by its SHA', async () => {
+    const saved = () => readFileSync(path.join(code.folder, SCRIPT), 'latin1');
+    await code.openFile(SCRIPT);
+    await code.command('File: Save');
+    await until(
+      () => saved().includes('.ok'),
+      () => 'the save',
+    );
+    await code.command('Redis Lua: Load Script');
+    await code.texts(selectors.notifications, sha1(saved()));
+    await code.command('Redis Lua: Run by SHA');
+    await code.answer('SHA1 to run', sha1(saved()));
+    await code.press('Run on staging');
+    await code.texts(code.panel.locator('.reply'), /^integer ?1$/);
+    expect(await onServer('SISMEMBER post:11:tags code')).toBe(':1\r\n');
+    expect(await onServer('INFO commandstats')).toContain('cmdstat_evalsha:calls=1,');
+  });
+
+  test("debugs a JavaScript string from its lens, unsaved, with the embedded engine's keys", async () => {
+    await code.command('Redis Lua: Select Target');
+    await code.pick(/Embedded engine/);
+    await code.openFile(SCRIPT);
+    await code.command('Redis Lua: Run Script');
+    await code.texts(code.panel.locator('tr'), 'SADD');
+    await code.openFile('app.js');
+    await goTo(4, 14);
+    await code.page.keyboard.type(' + 100 ');
+    await breakAt(4);
+    await code.clickLens('Debug');
+    await stoppedAt(4);
+    await inlineValue('hits = 3');
+    await continueTo('\\(integer\\) 103');
+    expect(readFileSync(path.join(code.folder, 'app.js'), 'utf8')).toBe(FILES['app.js']);
+  });
+
+  test('debugs a function of a library', async () => {
+    await code.openFile('library.lua');
+    await breakAt(3);
+    await code.clickLens('Debug');
+    await code.texts('.debug-call-stack .monaco-list-row', /answer.* 3:1$/);
+    await continueTo('\\(integer\\) 42');
+  });
+});
