@@ -41,9 +41,11 @@ export function parseCaseFile({ path: file, text }: SourceFile): CaseFile {
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
       const position = positionIn(starts, error.offset);
-      // It looks like a space, and the parser often stumbles only on the next line.
-      const odd = text.slice(starts[position.line - 2], starts[position.line]).includes('\u00a0');
-      const message = `${error.message}${odd ? '. Here or on the line above is a no-break space: make it a plain one' : ''}`;
+      // It looks like a space, and the parser often stumbles only some lines later.
+      const odd = text.lastIndexOf('\u00a0', starts[position.line]);
+      const hint =
+        odd < 0 ? '' : `. Line ${positionIn(starts, odd).line} has a no-break space, which is no space to YAML`;
+      const message = error.message + hint;
       result.problems.push({ message, location: { file, ...position } });
     }
   }

@@ -4,7 +4,7 @@ import { describeCrash, GRACE_MS, spawnEngineThread } from '../embedded/spawn';
 import type { Coverage } from './result';
 import type { Batch, EngineResult, Job } from './worker';
 
-/** With --url, each case is played this often. */
+/** With --url, a case is played up to this often. */
 const PLAYS_PER_CASE = 3;
 const WATCH_INTERVAL_MS = 1000;
 

@@ -101,12 +101,11 @@ function survey(
 /** Plays a case with its own clock and with the server's, to learn whether it can be sent, and what it then needs. */
 export function rehearse(one: Case, options: PlayOptions, serverNow: number): Rehearsal {
   const own = survey(one, options);
-  if (own.objection) return { verdict: own.objection };
+  if (own.objection || own.stopped) return { verdict: own.objection ?? own.verdict };
   const live = survey(one, { ...options, frozenAt: serverNow });
   const { status, step, actual } = own.verdict;
   const known = new Set(own.plan.keys);
   const alike =
-    !own.stopped &&
     !live.stopped &&
     !live.objection &&
     live.verdict.status === status &&

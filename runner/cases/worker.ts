@@ -4,7 +4,7 @@ import { type Case, callsOf } from '../../core/cases/case';
 import { isUserError } from '../../core/user-error';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import { Limits } from '../embedded/limits';
-import { hitLimit, judge, type Scripts } from './judge';
+import { judge, type Scripts } from './judge';
 import { LineCounter } from './line-counter';
 import { type PlayOptions, play } from './play';
 import { type Rehearsal, rehearse } from './rehearse';
@@ -41,8 +41,7 @@ function runCase(one: Case, options: PlayOptions, serverNow: number | undefined)
     const { replies, trace } = play(one, options);
     const { step, ...verdict } = judge(one, replies, options.scripts);
     if (serverNow === undefined) return step === undefined ? verdict : { ...verdict, trace: trace(step) };
-    const rehearsal = replies.some(hitLimit) ? undefined : rehearse(one, options, serverNow);
-    return { ...verdict, trace: trace(step), rehearsal };
+    return { ...verdict, trace: trace(step), rehearsal: rehearse(one, options, serverNow) };
   } catch (error) {
     if (!isUserError(error)) throw error;
     return { status: 'error', message: error.message, location: error.location };
