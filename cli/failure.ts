@@ -11,8 +11,9 @@ export function writeError(message: string): void {
 
 /** Shows why a subcommand threw, and gives its exit code. */
 export function reportFailure(error: Error): number {
-  // Commander has already written its help, version or message. By name, to keep it out of the subcommands' bundles.
-  if (error.name === 'CommanderError') return (error as CommanderError).exitCode === 0 ? 0 : CANNOT_DO;
+  // Commander has already written its help, version or message. Its class stays out of the subcommands' bundles.
+  const { code, exitCode } = error as Partial<CommanderError>;
+  if (`${code}`.startsWith('commander.')) return exitCode === 0 ? 0 : CANNOT_DO;
   if (!isUserError(error)) writeError(`redis-lua: internal error: ${error.stack ?? error}`);
   else writeError(error.location ? placedMessage(error.message, error.location) : `redis-lua: ${error.message}`);
   return CANNOT_DO;
