@@ -17,7 +17,7 @@ export function otherOccurrencesAt(cursor: Cursor): Occurrence[] {
 
   /** The same text for each expression that names the same thing, such as `12.limits.max`. */
   const pathOf = (node: Node | undefined): string | undefined => {
-    if (node?.type === 'Identifier') return String(bindings.variableOf.get(node)?.declaration?.range[0] ?? node.name);
+    if (node?.type === 'Identifier') return String(node.binding?.declaration?.range[0] ?? node.name);
     const base = node?.type === 'MemberExpression' ? pathOf(node.base) : undefined;
     return base && node?.type === 'MemberExpression' ? `${base}.${node.identifier.name}` : undefined;
   };
