@@ -67,7 +67,9 @@ export async function codeActions(
     actions.push(...here.flatMap((report) => actionsOf(report, report.fixes)));
     if (here.some(isFixable) && reports.filter(isFixable).length > 1)
       actions.push(...(await fixAllAs(CodeActionKind.QuickFix)));
-    actions.push(...here.flatMap((report) => actionsOf(report, suppressionFixes(report))));
+    // A menu cannot tell two actions of the same title apart.
+    const firstOfRule = here.filter((report) => here.find(({ rule }) => rule === report.rule) === report);
+    actions.push(...firstOfRule.flatMap((report) => actionsOf(report, suppressionFixes(report))));
   }
   if (isWanted(FIX_ALL) && reports.some(isFixable)) actions.push(...(await fixAllAs(FIX_ALL)));
   return actions;

@@ -90,7 +90,11 @@ export class Workspace {
 
   setDocument(file: string, document: TextDocument | undefined): void {
     const isOpening = document && !this.documents.has(file);
-    if (isOpening && isLuaFile(file) && standsAlone(toBytes(document.getText()))) this.wholeScripts.add(document);
+    if (isOpening && isLuaFile(file)) {
+      if (standsAlone(toBytes(document.getText()))) this.wholeScripts.add(document);
+      // Its users may be new: many editors watch no files.
+      else this.survey.forgetListings();
+    }
     if (document) this.documents.set(file, document);
     else this.documents.delete(file);
     this.fileChanged(file);

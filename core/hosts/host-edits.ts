@@ -24,7 +24,9 @@ const comparable = (bytes: string): string => bytes.replace(/__hole\d+/g, '__hol
 function isHarmless(script: Script, { range: { file, start, end }, text: lua }: TextEdit): boolean {
   const { kind, source } = segmentAt(script, toScriptOffset(script, file, start) ?? 0) ?? script.segments[0];
   const before = script.sources[0].text[start - 1];
-  return kind === 'copy' && source.start < start && end < source.end && /^[\w )\]][\w .,=]+$/.test(before + lua);
+  // In Ruby any sign may close a string, and `#` may start an interpolation.
+  const plain = /\.(?:rb|rake)$/i.test(file) ? /^[\w )\]][\w .,=]+$/ : /^[\w ()\]][\w .,=~()#<>]+$/;
+  return kind === 'copy' && source.start < start && end < source.end && plain.test(before + lua);
 }
 
 /**
@@ -45,7 +47,9 @@ export function spellForHost(script: Script, edits: TextEdit[]): TextEdit[] | un
   const lineEnd = lineEndOf(text);
   const before = text.slice(text.lastIndexOf('\n', edits[0].range.start - 1) + 1, edits[0].range.start);
   // Indented first: a language that takes indentation off each line refuses a line that lacks it.
-  const lineEnds = new Set([lineEnd + /^[ \t]*/.exec(before)?.[0], lineEnd, '\\n']);
+  const typed = [lineEnd + /^[ \t]*/.exec(before)?.[0], lineEnd];
+  const spansLines = script.segments.some(({ source }) => text.slice(source.start, source.end).includes('\n'));
+  const lineEnds = new Set(spansLines ? [...typed, '\\n'] : ['\\n', ...typed]);
   const tried = new Set<string>();
   for (const quote of QUOTINGS) {
     for (const brace of BRACES) {

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { assembleScript } from '../script/assemble';
@@ -19,11 +20,24 @@ export function isLuaFile(file: string): boolean {
 
 /** All that is kept of a Lua file that may be no script at all. */
 interface Facts {
+  /** When it was read, as `Date.now` gives it. */
+  readAt: number;
   usesRedis: boolean;
   includes: string[];
   failure?: UserError;
   /** Read only when it is asked for. */
   outline?: Outline;
+}
+
+/** Some file systems keep times to two seconds. */
+const CLOCK_GRAIN_MS = 2000;
+
+function isSavedSince(file: string, time: number): boolean {
+  try {
+    return statSync(file).ctimeMs >= time - CLOCK_GRAIN_MS;
+  } catch {
+    return true;
+  }
 }
 
 function remember<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
@@ -40,6 +54,7 @@ export class Survey {
   private readonly projects = new Map<string, Project>();
   private readonly lendings = new Map<string, Lending<string>>();
   private readonly sources = new Map<string, Source>();
+  private mayBeStale = false;
 
   constructor(
     readonly read?: ReadText,
@@ -61,7 +76,11 @@ export class Survey {
   addFolder(folder: string, maxDepth?: number): string[] {
     return remember(this.listings, `${maxDepth} ${folder}`, () => {
       const files = listFiles(folder, isLuaFile, maxDepth);
-      for (const file of files) this.factsOf(file);
+      for (const file of files) {
+        const known = this.mayBeStale ? this.facts.get(file) : undefined;
+        if (known && isSavedSince(file, known.readAt)) this.refresh(file);
+        else this.factsOf(file);
+      }
       return files;
     });
   }
@@ -84,6 +103,12 @@ export class Survey {
     this.factsOf(file);
   }
 
+  /** The next search of a folder finds the files that were made or changed with no word to us. */
+  forgetListings(): void {
+    this.listings.clear();
+    this.mayBeStale = true;
+  }
+
   /** Drops the texts and settings that were read, which any program may have changed since. */
   forgetContents(): void {
     this.sources.clear();
@@ -94,7 +119,7 @@ export class Survey {
   factsOf(file: string): Facts {
     const known = this.facts.get(file);
     if (known) return known;
-    const facts: Facts = { usesRedis: false, includes: [] };
+    const facts: Facts = { readAt: Date.now(), usesRedis: false, includes: [] };
     this.facts.set(file, facts);
     try {
       const { bytes } = readSource(file, this.read);

@@ -55,6 +55,15 @@ it('checks a script again when its include changes, in the editor or on disk', a
   await script.diagnostics(has('undefined-global'));
 });
 
+it('finds the users of a fragment that were written with no word from the editor', async () => {
+  const { at, show } = await workspaceWith({ 'game.lua': 'print(1)', 'a.lua': '', 'lib/has.lua': '' });
+  await show('game.lua').diagnostics();
+  for (const [name, text] of Object.entries(SHARED)) writeFileSync(at(name), text);
+  const fragment = show('lib/has.lua', SHARED['lib/has.lua'].replace('rcall', 'rc‸all'));
+  expect(codes(await fragment.diagnostics())).toEqual(['integer-truthiness']);
+  expect(await fragment.ask('definition')).toHaveLength(2);
+});
+
 it('follows the project file, and reports a broken one', async () => {
   const { at, server, show } = await workspaceWith({ 'a.lua': "return redis.call('GET', 'k')" });
   const script = show('a.lua');
