@@ -1,12 +1,12 @@
 import type { Bytes } from '../bytes';
-import { blockStep, codeTokens, isVariable, type Token } from '../script/tokens';
+import { blockStep, codeTokens, isVariable, stringContent, type Token } from '../script/tokens';
 
 const API_MEMBER =
   /^(?:p?call|error_reply|status_reply|sha1hex|log|setresp|set_repl|replicate_commands|register_function|acl_check_cmd|breakpoint|debug|(?:LOG|REPL)_[A-Z]+|(?:REDIS|VALKEY)_VERSION(?:_NUM)?|SERVER_NAME)$/;
 
 /** Rules out nearly all other files at the cost of one search. */
 export function mentionsRedis(text: string): boolean {
-  return /\b(?:KEYS|ARGV)\b|\b(?:redis|server)\s*\./.test(text);
+  return /\b(?:KEYS|ARGV|redis)\b|\bserver\s*[.[]/.test(text);
 }
 
 /** Whether Lua code starts with `#!lua`, or uses the global `KEYS` or `ARGV` or the API of `redis` or `server`. */
@@ -23,20 +23,34 @@ export function isRedisLua(bytes: Bytes): boolean {
   return usesRedisGlobals(opening) || usesRedisGlobals(codeTokens(bytes));
 }
 
+const OUR_GLOBAL = /^(?:KEYS|ARGV|redis|server)$/;
+
+/** Whether a member of Redis's API is taken from the name at `index`. */
+function takesApiMember(code: Token[], index: number): boolean {
+  const [{ text }, access, key, , first, after] = code.slice(index, index + 6);
+  const member = access?.text === '.' ? key?.text : access?.text === '[' ? stringContent(key) : undefined;
+  // Many programs have a `server` with a `log` of its own. Ours takes a level first.
+  const isOwnLog = text === 'server' && /^(?:log|debug)$/.test(member ?? '');
+  return API_MEMBER.test(member ?? '') && (!isOwnLog || (first?.kind !== 'string' && after?.text === ','));
+}
+
 export function usesRedisGlobals(code: Token[]): boolean {
   /** The block depth at which each name became a local. */
   const locals = new Map<string, number>();
+  const apiNames = new Set(['redis', 'server']);
   let depth = 0;
   const declare = (from: number, level: number): number => {
-    let at = from;
-    for (; code[at]?.kind === 'name'; at += 2) {
+    let last = from;
+    while (code[last + 1]?.text === ',') last += 2;
+    for (let at = from; at <= last && code[at]?.kind === 'name'; at += 2) {
       const { text } = code[at];
+      const valueAt = code[last + 1]?.text === '=' ? last + 2 + at - from : -1;
+      const value = code[valueAt]?.text;
       // `local redis = redis` only makes the global quicker.
-      const isAlias = code[at + 1]?.text === '=' && code[at + 2]?.text === text;
-      if (/^(?:KEYS|ARGV|redis|server)$/.test(text) && !isAlias && !locals.has(text)) locals.set(text, level);
-      if (code[at + 1]?.text !== ',') break;
+      if (OUR_GLOBAL.test(text) && value !== text && !locals.has(text)) locals.set(text, level);
+      if (value === 'redis' && !locals.has(value) && !/^[.:[(]$/.test(code[valueAt + 1]?.text)) apiNames.add(text);
     }
-    return at;
+    return last;
   };
   for (let index = 0; index < code.length; index++) {
     const { text } = code[index];
@@ -51,17 +65,15 @@ export function usesRedisGlobals(code: Token[]): boolean {
       while (index < code.length && code[index].text !== '(') index++;
       index = declare(index + 1, depth);
     } else if (isVariable(code, index) && !locals.has(text)) {
-      const isAssigned = code[index + 1]?.text === '=';
+      const next = code[index + 1]?.text;
       // A program that makes its own global of that name, or a field of a table, is not using ours.
-      if (isAssigned && /^(?:KEYS|ARGV|redis|server)$/.test(text)) {
+      if (next === '=' && OUR_GLOBAL.test(text)) {
         if (!/^[{,]$/.test(code[index - 1]?.text)) locals.set(text, -1);
       } else if (text === 'KEYS' || text === 'ARGV') {
+        // Ours are lists, where a game has `KEYS.LEFT`.
+        if (next !== '.' && next !== '(') return true;
+      } else if (apiNames.has(text) && takesApiMember(code, index)) {
         return true;
-      } else if ((text === 'redis' || text === 'server') && code[index + 1]?.text === '.') {
-        // Many programs have a `server` with a `log` of its own. Ours takes a level first.
-        const member = code[index + 2]?.text;
-        const hasLevel = code[index + 4]?.kind !== 'string' && code[index + 5]?.text === ',';
-        if (API_MEMBER.test(member) && (text === 'redis' || hasLevel || !/^(?:log|debug)$/.test(member))) return true;
       }
     }
   }

@@ -50,6 +50,11 @@ it.each([
   ['function f(ARGV) return ARGV[1] end', false],
   ['server.listen(80) -- KEYS[1]\nprint("ARGV", input.KEYS, { KEYS = 1 })', false],
   ["server.log('started')", false],
+  ['if isDown(KEYS.LEFT) then move() end', false],
+  ["local redis, cjson = redis, cjson return redis.call('PING')", true],
+  ["local r = redis return r.call('PING')", true],
+  ["local r = redis.connect() return r.call('PING')", false],
+  ["return redis['call']('PING')", true],
   ["server.log(2, 'started')", true],
 ])('tells whether %j is a Redis script', (code, expected) => {
   expect(isRedisLua(code)).toBe(expected);
