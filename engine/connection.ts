@@ -11,7 +11,7 @@ import type { Settings } from './settings';
 /** What a blocking command waits for. */
 export interface Wait {
   keys: Bytes[];
-  /** The command runs again when one of the keys changes and holds this type. */
+  /** The command runs again when one of the keys appears with this type, or its stream grows. */
   type: KeyType;
   /** It also runs again when a key is deleted or gets another type, as XREADGROUP does. */
   wakeOnDelete?: boolean;

@@ -1,10 +1,10 @@
 import type { Bytes } from '../../core/bytes';
 import type { Command } from '../../core/catalog/catalog';
+import type { KeyType } from '../../core/key-snapshot';
 import { errorReply, NIL_ARRAY, type Reply } from '../../core/reply';
 import type { Connection, Wait } from '../connection';
 import type { Engine } from '../engine';
 import type { Database } from '../keyspace/database';
-import type { KeyListener } from '../keyspace/keyspace';
 import { KeyInterests } from './key-interests';
 
 /** Clients that wait in BLPOP, XREAD and the like. The listener keeps the time, and calls `timeOut`. */
@@ -14,19 +14,19 @@ export class BlockedClients {
   private readonly changed = new Map<string, [Database, Bytes]>();
 
   constructor(private readonly engine: Engine) {
-    const wake: KeyListener = (db, key) => this.changed.set(`${db.index}:${key}`, [db, key]);
-    this.keys = new KeyInterests(engine.keyspace, (_, db, key) => wake(db, key));
-    engine.keyspace.onWake = wake;
+    this.keys = new KeyInterests(engine.keyspace);
   }
 
   add(connection: Connection, command: Command): void {
     this.commands.set(connection, command);
+    this.engine.keyspace.onWake ??= (db, key, cause) => this.wake(db, key, cause);
     for (const key of connection.wait?.keys ?? []) this.keys.add(connection, key);
   }
 
   release(connection: Connection): void {
     connection.wait = undefined;
     if (this.commands.delete(connection)) this.keys.clear(connection);
+    if (this.commands.size === 0) this.engine.keyspace.onWake = undefined;
   }
 
   /** Ends the wait with no further try: as if its time were up, or with an error. */
@@ -59,6 +59,14 @@ export class BlockedClients {
     for (const connection of this.commands.keys()) {
       const wait = connection.wait as Wait;
       if ((wait.retryAt ?? Infinity) <= this.engine.now) this.retry(connection, wait);
+    }
+  }
+
+  private wake(db: Database, key: Bytes, cause: KeyType | 'gone'): void {
+    for (const { wait } of this.keys.connectionsFor(db, key)) {
+      if (cause === 'gone' ? !wait?.wakeOnDelete : wait?.type !== cause) continue;
+      this.changed.set(`${db.index}:${key}`, [db, key]);
+      return;
     }
   }
 

@@ -13,7 +13,7 @@ export class KeyInterests {
 
   constructor(
     private readonly keyspace: Keyspace,
-    private readonly onChange: KeyChanged,
+    private readonly onChange?: KeyChanged,
   ) {}
 
   get connectionCount(): number {
@@ -35,9 +35,11 @@ export class KeyInterests {
 
   add(connection: Connection, key: Bytes): void {
     this.interests.add(connection, `${connection.db.index}:${key}`);
+    const { onChange } = this;
+    if (!onChange) return;
     this.stopListening ??= this.keyspace.listen((db, changed) => {
       const connections = this.connectionsFor(db, changed);
-      if (connections.size > 0) this.onChange(connections, db, changed);
+      if (connections.size > 0) onChange(connections, db, changed);
     });
   }
 

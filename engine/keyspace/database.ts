@@ -5,7 +5,8 @@ import type { Random } from '../random';
 import { Abort } from '../watchdog';
 import { Dict } from './dict';
 import type { KeyEvent } from './events';
-import { type Expiring, ExpiryQueue } from './expiry-queue';
+import type { Expiring } from './expiry-queue';
+import { KeyExpiries } from './key-expiries';
 import type { Keyspace } from './keyspace';
 import { FEWEST_KEYS_PACKED, MOST_AWAITING_PACKING, PACKING_BATCH, pack, unpack } from './packing';
 import type { Value, ValueClass } from './value';
@@ -38,15 +39,12 @@ type OpenEntry = Entry & Stored;
  * lookup checks the clock.
  */
 export class Database {
-  /** How many keys have an expiry. */
-  expiringCount = 0;
   /** The clock at the last `expire`, in Unix seconds. */
   private second = 0;
   /** A key from `writeOrCreate`, which is reported as new only if the command goes on to change it. */
   private unreported: Bytes | undefined = undefined;
   private entries = new Dict<Entry>();
-  private expiries = new ExpiryQueue<Entry>();
-  private withExpiringFields = new Set<Entry>();
+  private expiries = new KeyExpiries<Entry>();
   /** The keys to pack, once there are enough. */
   private readonly opened: Bytes[] = [];
   /** The keys that the loader was asked for. */
@@ -101,10 +99,11 @@ export class Database {
     this.put(key, { value, expiresAt: undefined });
     this.keyspace.created.push([this, key]);
     this.unreported = key;
+    this.keyspace.onWake?.(this, key, value.type);
     return value;
   }
 
-  /** The write-back step: drops an emptied collection, and tells WATCH and blocked clients. */
+  /** The write-back step: drops an emptied collection, and tells WATCH. */
   changed(key: Bytes, event?: KeyEvent, changes = 1): void {
     this.report(key, event, changes);
     if (this.settle(key)) this.report(key, 'del', 0);
@@ -123,17 +122,19 @@ export class Database {
     keyspace.onEvent(this, key, event);
   }
 
-  /** Has the clients that are blocked on the key try again, and trips no WATCH. */
+  /** Has a stream's blocked readers try again. As in Redis, only a new key wakes those who wait for other types. */
   wake(key: Bytes): void {
-    this.keyspace.onWake?.(this, key);
+    this.keyspace.onWake?.(this, key, 'stream');
   }
 
   /** Replaces whatever the key holds, and its expiry. An empty collection deletes the key. */
   set(key: Bytes, value: Value, expiresAt?: Integer): void {
-    if (this.keyspace.onEvent) {
-      const old = this.inspect(key);
+    const { onEvent, onWake } = this.keyspace;
+    if (onEvent || onWake) {
+      const old = this.peek(key)?.value.type;
       this.report(key, old ? 'overwritten' : 'new', 0);
-      if (old && old.type !== value.type) this.report(key, 'type_changed', 0);
+      if (old && old !== value.type) this.report(key, 'type_changed', 0);
+      if (!old || old === 'stream') onWake?.(this, key, old ? 'gone' : value.type);
     }
     this.replace(key, value, expiresAt);
   }
@@ -169,6 +170,7 @@ export class Database {
     this.beforeChange(key);
     this.put(key, undefined);
     this.keyspace.announce(this, key);
+    if (entry.value.type === 'stream') this.keyspace.onWake?.(this, key, 'gone');
     return entry;
   }
 
@@ -188,9 +190,14 @@ export class Database {
     return this.whole().size;
   }
 
+  /** How many keys have an expiry. */
+  get expiringCount(): number {
+    return this.expiries.keyCount;
+  }
+
   /** How many hashes have a field with an expiry. */
   get fieldExpiringCount(): number {
-    return this.withExpiringFields.size;
+    return this.expiries.hashCount;
   }
 
   /** A live view: copy it before changing keys. */
@@ -215,11 +222,9 @@ export class Database {
     const { keys } = this;
     for (const key of keys) this.beforeChange(key);
     this.entries = new Dict();
-    this.expiries = new ExpiryQueue();
-    this.withExpiringFields = new Set();
-    this.expiringCount = 0;
+    this.expiries = new KeyExpiries();
     this.keyspace.changes += keys.length;
-    for (const key of keys) this.keyspace.announce(this, key);
+    for (const key of keys) this.replacedWholesale(key);
   }
 
   /** Exchanges all keys with another database. */
@@ -228,9 +233,7 @@ export class Database {
     for (const key of keys) for (const db of [this, other]) db.beforeChange(key);
     [this.entries, other.entries] = [other.entries, this.entries];
     [this.expiries, other.expiries] = [other.expiries, this.expiries];
-    [this.withExpiringFields, other.withExpiringFields] = [other.withExpiringFields, this.withExpiringFields];
-    [this.expiringCount, other.expiringCount] = [other.expiringCount, this.expiringCount];
-    for (const key of keys) for (const db of [this, other]) this.keyspace.announce(db, key);
+    for (const key of keys) for (const db of [this, other]) db.replacedWholesale(key);
   }
 
   /** Removes the keys and hash fields that expired before `now`. No command may be holding a value. */
@@ -249,6 +252,7 @@ export class Database {
       if (whole) {
         this.put(entry.key, undefined);
         counts.expiredKeys++;
+        if (entry.value.type === 'stream') this.keyspace.onWake?.(this, entry.key, 'gone');
       } else {
         const { size } = entry.value;
         entry.value.dropExpired?.(now);
@@ -266,7 +270,7 @@ export class Database {
     const { size, type } = entry.value;
     const empty = size === 0 && type !== 'string' && type !== 'stream';
     if (empty) this.put(key, undefined);
-    else this.schedule(entry);
+    else this.expiries.reschedule(entry, entry.value.nextExpiry);
     return empty;
   }
 
@@ -278,14 +282,11 @@ export class Database {
   /** Stores or removes a key behind the back of journals and listeners. */
   put(key: Bytes, stored: Stored | undefined): void {
     const old = this.entries.get(key);
-    if (old) this.expiries.schedule(old, Infinity);
-    if (old && this.withExpiringFields.size > 0) this.withExpiringFields.delete(old);
-    if (old?.expiresAt !== undefined) this.expiringCount--;
-    if (stored?.expiresAt !== undefined) this.expiringCount++;
+    if (old) this.expiries.remove(old);
     if (stored) {
       const entry: OpenEntry = { key, value: stored.value, expiresAt: stored.expiresAt, slot: -1, usedAt: this.second };
       this.entries.set(key, entry);
-      this.schedule(entry);
+      this.expiries.add(entry, entry.value.nextExpiry);
       if (stored.value.type !== 'string') this.packLater(key);
     } else {
       this.entries.delete(key);
@@ -297,11 +298,11 @@ export class Database {
     this.entries.arrange(keys);
   }
 
-  private schedule(entry: OpenEntry): void {
-    const fieldDue = entry.value.nextExpiry ?? Infinity;
-    if (fieldDue < Infinity) this.withExpiringFields.add(entry);
-    else if (this.withExpiringFields.size > 0) this.withExpiringFields.delete(entry);
-    this.expiries.schedule(entry, Math.min(Number(entry.expiresAt ?? Infinity), fieldDue));
+  private replacedWholesale(key: Bytes): void {
+    const { keyspace } = this;
+    keyspace.announce(this, key);
+    keyspace.onWake?.(this, key, 'gone');
+    keyspace.onWake?.(this, key, this.peek(key)?.value.type ?? 'gone');
   }
 
   private entry(key: Bytes): OpenEntry | undefined {

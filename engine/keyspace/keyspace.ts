@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import type { KeyType } from '../../core/key-snapshot';
 import { Database, type ExpiryCounts, type Stored } from './database';
 import type { KeyEvent } from './events';
 import { Journal } from './journal';
@@ -17,8 +18,8 @@ export class Keyspace {
   listeners: readonly KeyListener[] = [];
   /** Told of each lookup of a key. */
   onTouch?: KeyListener;
-  /** Told of a change that matters to blocked clients alone. */
-  onWake?: KeyListener;
+  /** Told when clients that wait for this type at the key should try again, or that a stream is gone. */
+  onWake?: (db: Database, key: Bytes, cause: KeyType | 'gone') => void;
   /** Set while keyspace notifications are on. */
   onEvent?: (db: Database, key: Bytes, event: KeyEvent) => void;
   /** How much has been written, counted as Redis does for `rdb_changes_since_last_save`. */

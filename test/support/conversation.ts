@@ -28,7 +28,7 @@ export const untilBusy = (client: RawClient) =>
   vi.waitFor(async () => expect(await client.send('PING')).toMatch(/^-BUSY/), { timeout: 20_000, interval: 5 });
 
 /** Starts `serve` and real Redis for the calling suite. `compare` holds a conversation with each. */
-export function useConversations() {
+export function useConversations(clientCount = 3) {
   let redis: RedisServer;
   let ours: Listener;
   beforeAll(async () => {
@@ -42,7 +42,7 @@ export function useConversations() {
   async function compare(conversation: Conversation) {
     const transcripts = [];
     for (const port of [redis.port, ours.port]) {
-      const clients = [await connectRaw(port), await connectRaw(port), await connectRaw(port)];
+      const clients = await Promise.all(Array.from({ length: clientCount }, () => connectRaw(port)));
       const heard: string[] = [];
       try {
         await say(clients[0], [], 'FLUSHALL; FUNCTION FLUSH');

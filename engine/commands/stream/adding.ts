@@ -124,6 +124,7 @@ export const STREAM_ADDING: Family = {
     const trimmed = trim(stream, addition, settings);
     if (!existing) db.set(argv[1], stream);
     db.changed(argv[1], 'xadd');
+    db.wake(argv[1]);
     if (trimmed > 0) db.report(argv[1], 'xtrim', 0);
     return formatId(id);
   },
