@@ -18,7 +18,7 @@ describe.skipIf(lacks('redis'))('the counts of INFO, beside Redis', () => {
     Object.entries({
       'refusals and failures': 'nope; get; set k v; incr k; lpop k; client nope; evalsha x 0',
       transactions: 'multi; set k v; incr k; lpop k; exec; multi; get; exec; exec a',
-      scripts: `eval "redis.pcall('select', 99) return redis.call('get')" 0; eval "return redis.error_reply('MY-CODE x')" 0
+      scripts: `eval "redis.pcall('select', 99) return redis.call('get')" 0; eval "return redis.error_reply('MY-#:CODE x')" 0
         eval "error('x')" 0; eval "return redis.call('nope')" 0; eval ( 0
         eval "return {err='alone'}" 0; eval "redis.pcall()" 0; multi; eval "return redis.call('select', 99)" 0; exec`,
       'expiring fields': `hset a f 1 g 2; hset b f 1; hset c f 1; hexpire a 100 fields 1 f; hexpire b 100 fields 1 f

@@ -104,7 +104,7 @@ const SECTIONS: Record<string, (engine: Engine, facts?: ProcessFacts) => Fields>
     Object.fromEntries(
       [...statistics.errors]
         .sort(([a], [b]) => (a < b ? -1 : 1))
-        .map(([code, count]) => [`errorstat_${code}`, `count=${count}`]),
+        .map(([code, count]) => [`errorstat_${code.replace(/[#:\r\n]/g, '_')}`, `count=${count}`]),
     ),
   Cluster: () => ({ cluster_enabled: 0 }),
   Keyspace: ({ keyspace }) =>
