@@ -21,14 +21,22 @@ function command(folder: string, proof: RegExp, program: string, ...args: string
   };
 }
 
+/** Joins scripts into one, which runs the one that its first argument names. */
+function dispatcher(scripts: string[]): string {
+  return scripts.map((script, at) => `if ARGV[1] == '${at}' then\n${script}\nend\n`).join('');
+}
+
 /** bullmq's scripts with their includes resolved, so that each tool reads the same lines. */
-async function lintFolder(folder: string, scripts: string[], lines: number): Promise<Comparison> {
-  mkdirSync(folder);
-  for (let index = 0, written = 0; written < lines; index++) {
-    const script = scripts[index % scripts.length];
-    writeFileSync(path.join(folder, `${index}.lua`), script, 'latin1');
-    written += lineCount(script);
-  }
+async function lintFolder(folder: string, scripts: string[], lines: number, fileCount?: number): Promise<Comparison> {
+  // A repository of its own, or the folders beside it would be searched for scripts that include these.
+  mkdirSync(path.join(folder, '.git'), { recursive: true });
+  const chosen: string[] = [];
+  for (let written = 0; written < lines; written += lineCount(chosen[chosen.length - 1]))
+    chosen.push(scripts[chosen.length % scripts.length]);
+  const files = fileCount
+    ? Array.from({ length: fileCount }, (_, file) => dispatcher(chosen.filter((_, at) => at % fileCount === file)))
+    : chosen;
+  for (const [at, text] of files.entries()) writeFileSync(path.join(folder, `${at}.lua`), text, 'latin1');
   writeFileSync(path.join(folder, 'selene.toml'), 'std = "redis"\n');
   writeFileSync(
     path.join(folder, 'redis.yml'),
@@ -42,7 +50,7 @@ async function lintFolder(folder: string, scripts: string[], lines: number): Pro
     },
     lines > 100_000 ? 1 : 5,
   );
-  return { job: `lint ${lines.toLocaleString('en')} lines`, ours, peers };
+  return { job: `lint ${lines.toLocaleString('en')} lines in ${files.length} files`, ours, peers };
 }
 
 /** From an edit that adds a mistake until the diagnostics that name it. */
@@ -94,6 +102,7 @@ export async function measure(): Promise<Comparison[]> {
   try {
     return [
       await lintFolder(path.join(root, 'usual'), scripts, 20_000),
+      await lintFolder(path.join(root, 'few'), scripts, 20_000, 4),
       await lintFolder(path.join(root, 'large'), scripts, 200_000),
       await keystroke(path.join(root, 'editor'), medium),
       await sparseWorkspace(path.join(root, 'sparse'), medium),

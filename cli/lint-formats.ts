@@ -48,10 +48,12 @@ function excerpt({ line, column, endLine, endColumn, lineText }: Row): string {
   const shown = printable(lineText.slice(from, from + MAX_EXCERPT).trimEnd());
   // Tabs stay tabs, and wide characters take two cells, so that the marks line up.
   const cells = (text: string): string =>
-    text
-      .replace(/\p{M}/gu, '')
-      .replace(/\p{Emoji_Presentation}|[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]/gu, '  ')
-      .replace(/[^\t]/gu, ' ');
+    /^[ -~]*$/.test(text)
+      ? ' '.repeat(text.length)
+      : text
+          .replace(/\p{M}/gu, '')
+          .replace(/\p{Emoji_Presentation}|[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]/gu, '  ')
+          .replace(/[^\t]/gu, ' ');
   const marked = shown.slice(column - 1 - from, endLine === line ? endColumn - 1 - from : undefined);
   const marks = cells(shown.slice(0, column - 1 - from)) + '^'.repeat(Math.max(1, cells(marked).length));
   const gutter = String(line).padStart(4);

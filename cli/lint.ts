@@ -10,18 +10,25 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { listCandidates, mayBeScript } from '../core/project/find-scripts';
+import { type Candidate, listCandidates, mayBeScript } from '../core/project/find-scripts';
 import { Survey } from '../core/project/survey';
 import { BYTE_ORDER_MARK, fileError, readSource, type Source } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
 import type { Report } from '../server/lint/check-script';
 import { fixAll } from '../server/lint/fixes';
 import { lintFiles } from '../server/lint/lint-files';
+import { byteOrderMark } from '../server/rules/byte-order-mark';
 import { CANNOT_DO, reportFailure } from './failure';
 import { FORMATS, type LintFormat, toRow } from './lint-formats';
 
-/** Fewer files are done before V8's optimizer starts. */
+/** Fewer files, and fewer bytes, are done before V8's optimizer starts. */
 const MANY_FILES = 30;
+const MANY_BYTES = 50_000;
+
+function isLargeJob(candidates: Candidate[]): boolean {
+  const size = ({ file }: Candidate): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  return candidates.length > MANY_FILES || candidates.reduce((sum, one) => sum + size(one), 0) > MANY_BYTES;
+}
 
 /** By default the optimizer spends more CPU on inlining than the whole run takes, which a busy machine feels. */
 async function tuneForShortRun(): Promise<void> {
@@ -33,7 +40,7 @@ async function tuneForShortRun(): Promise<void> {
 export async function lint(paths: string[], options: { format: LintFormat; fix?: boolean }): Promise<number> {
   const given = paths.length > 0 ? paths : ['.'];
   const candidates = listCandidates(given);
-  if (candidates.length > MANY_FILES) await tuneForShortRun();
+  if (isLargeJob(candidates)) await tuneForShortRun();
   const unsaved = new Map<string, string>();
   const survey = new Survey((file) => unsaved.get(file));
   let result = await lintFiles(candidates, survey);
@@ -59,6 +66,7 @@ async function fixFiles(
   unsaved: Map<string, string>,
 ): Promise<{ fixed: number; unwritten: UserError[] }> {
   const fixable = reports.filter(({ fixes }) => fixes.some(({ certain }) => certain));
+  const marked = new Set(fixable.flatMap(({ rule, range }) => (rule === byteOrderMark.id ? range.file : [])));
   let fixed = 0;
   const unwritten: UserError[] = [];
   for (const file of new Set(fixable.map(({ range }) => range.file))) {
@@ -68,9 +76,10 @@ async function fixFiles(
       return (await lintFiles([{ file, named: true, origin: path.dirname(file) }], survey)).reports;
     });
     unsaved.delete(file);
+    const dropsMark = marked.has(file);
     try {
-      if (count > 0) save(source);
-      fixed += count;
+      if (count > 0 || dropsMark) save({ ...source, hasByteOrderMark: source.hasByteOrderMark && !dropsMark });
+      fixed += count + Number(dropsMark);
     } catch (error) {
       if (!isUserError(error)) throw error;
       unwritten.push(error);

@@ -24,6 +24,9 @@ const UNDATED_OPTIONS: Record<string, Availability> = {
   'zscan NOSCORES': { valkey: '8.0' },
   'xgroup|create ENTRIESREAD': { redis: '7.0', valkey: '7.0' },
   'xgroup|setid ENTRIESREAD': { redis: '7.0', valkey: '7.0' },
+  'xinfo|stream FULL': { redis: '6.0', valkey: '6.0' },
+  'georadiusbymember ANY': { redis: '6.2', valkey: '6.2' },
+  'georadiusbymember_ro ANY': { redis: '6.2', valkey: '6.2' },
   'xreadgroup CLAIM': { redis: '8.4' },
   ...Object.fromEntries(
     [

@@ -13,7 +13,8 @@ import { isTest, test } from './conditions';
 import { type Flow, isRecording, note, operate, readCell } from './flow';
 import { join } from './join';
 import { arithmetic, concatenate, length, negative } from './operators';
-import { newTable, readField, tableValue, writeField } from './tables';
+import { isInput, newTable, readField, tableValue, writeField } from './tables';
+import type { IndexUse, Uses } from './uses';
 import {
   ANY,
   constant,
@@ -23,9 +24,11 @@ import {
   listOf,
   NIL_VALUE,
   newCell,
+  numberConstant,
   type Operand,
   ofKinds,
   STRING,
+  type Table,
   TRUE,
   UNKNOWN,
   type Value,
@@ -157,13 +160,21 @@ export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, 
   if (isMethod && isUsually(base.value, STRING) && name !== undefined)
     return { node, value: readApi(flow, node, 'string', `${name}`) };
   if (!tables) return { node, value: partOfUnknown(base.value) };
-  if (isRecording(flow)) flow.uses.index.push({ node, base, key });
+  if (isRecording(flow)) recordIndex(flow.uses, { node, base, key }, tables[0]);
   if (tables.length === 1) return readField(flow, tables[0], key, node);
   const value = tables.map((table) => readField(flow, table, key, node).value).reduce(join);
   return {
     node,
     value: origin?.kind === 'reply' ? vary(value, { ifTrue: tables.map(({ filled }) => filled) }) : value,
   };
+}
+
+function recordIndex({ index: indexUses, inputs }: Uses, use: IndexUse, table: Table): void {
+  indexUses.push(use);
+  const index = numberConstant(use.key.value) ?? 0;
+  if (!(index >= 1) || !isInput(table)) return;
+  const indices = inputs.get(table) ?? new Map();
+  inputs.set(table, indices.has(index) ? indices : indices.set(index, use));
 }
 
 /** Whatever is inside decoded data, or a reply of unknown shape, did not come from KEYS either. */

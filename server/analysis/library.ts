@@ -1,3 +1,4 @@
+import { type Bytes, toText as decodeUtf8, toBytes } from '../../core/bytes';
 import { API } from '../../core/lua/api';
 import type { Call } from '../../core/lua/syntax-tree';
 import { typedValue } from './api-values';
@@ -40,6 +41,8 @@ import {
 /** What one of the sandbox's functions does. With no result, its signature says what it returns. */
 export type Model = (flow: Flow, node: Call, args: Values, api: string) => Values | Value | undefined;
 
+/** Longer JSON is not read, as a function may be followed many times. */
+const MAX_DECODED = 4096;
 /** These take any value, so nothing is wrong with giving them `false`. */
 const TAKES_ANYTHING = /^(tonumber|tostring|cjson\.encode)$/;
 
@@ -142,10 +145,25 @@ const encode: Model = (flow, _node, { list: [operand] }, api) => {
   return undefined;
 };
 
-const decode: Model = (_flow, node, _args, api) => {
-  const decoded = { node, value: newValue({ kinds: ANY, origin: { kind: 'decoded', node } }) };
-  return api === 'cjson.decode' ? decoded.value : { list: [], rest: decoded };
+const decode: Model = (flow, node, args, api) => {
+  const value = ofKinds(ANY, { kind: 'decoded', node });
+  if (api !== 'cjson.decode') return listOf([], { node, value });
+  const names = jsonFieldNames(constantOf(valueAt(args, 0)));
+  if (names.length === 0) return value;
+  const table = newTable(flow.store.epoch);
+  for (const name of names) table.fields.set(name, newCell(value, flow.store.epoch));
+  return tableValue(table);
 };
+
+/** The keys of a JSON object that is written out. */
+function jsonFieldNames(json: Bytes | number | undefined): Bytes[] {
+  if (typeof json !== 'string' || json.length > MAX_DECODED || !/^\s*\{/.test(json)) return [];
+  try {
+    return Object.keys(JSON.parse(decodeUtf8(json))).map(toBytes);
+  } catch {
+    return [];
+  }
+}
 
 const change: Model = (flow, node, { list }, api) => {
   const library = list[0]?.value.api;

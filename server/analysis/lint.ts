@@ -5,7 +5,7 @@ import type { SyntaxProblem } from '../../core/lua/syntax-errors';
 import type { Span } from '../../core/lua/syntax-tree';
 import { segmentAt, toFileRange } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
-import { BYTE_ORDER_MARK_MESSAGE, byteOrderMark } from '../rules/byte-order-mark';
+import { BYTE_ORDER_MARK_MESSAGE, byteOrderMark, REMOVE_BYTE_ORDER_MARK } from '../rules/byte-order-mark';
 import { type Repair, type RuleContext, replace } from '../rules/rule';
 import { RULES } from '../rules/rules';
 import { syntax } from '../rules/syntax';
@@ -43,7 +43,16 @@ export function lintScript(
   for (const file of script.byteOrderMarks) {
     if (level === 'off' || isSilenced(byteOrderMark.id, file)) continue;
     const range = { file, start: 0, end: 0 };
-    found.push([0, { rule: byteOrderMark.id, severity: level, message: BYTE_ORDER_MARK_MESSAGE, range, fixes: [] }]);
+    found.push([
+      0,
+      {
+        rule: byteOrderMark.id,
+        severity: level,
+        message: BYTE_ORDER_MARK_MESSAGE,
+        range,
+        fixes: [REMOVE_BYTE_ORDER_MARK],
+      },
+    ]);
   }
   if ('problem' in analysis) {
     const { span, message, replacement } = analysis.problem;

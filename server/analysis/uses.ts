@@ -20,6 +20,8 @@ export interface CommandUse {
   restMayBeEmpty: boolean;
   command?: Command;
   match?: ArgumentMatch;
+  /** Where its keys are among `words`, with `rest` as one more. */
+  keyPositions?: number[];
   /** Identifies its first key, as a reply's origin does. */
   key?: string;
   reply: LuaReply;
@@ -104,6 +106,8 @@ export interface Uses {
   comparison: ComparisonUse[];
   operation: OperationUse[];
   index: IndexUse[];
+  /** The first read of each constant, positive index of KEYS or ARGV, or of a function's keys or arguments. */
+  inputs: Map<Table, Map<number, IndexUse>>;
   result: ResultUse[];
   /** What `cjson.encode` and `table.concat` turn into text. */
   encoded: { node: Expression; api: string; contents: Contents[] }[];
@@ -117,6 +121,10 @@ export interface Uses {
   registration: Registration[];
 }
 
+export function indicesRead({ uses }: { uses: Uses }, table: Table): Map<number, IndexUse> {
+  return uses.inputs.get(table) ?? new Map();
+}
+
 export function noUses(): Uses {
   return {
     command: [],
@@ -124,6 +132,7 @@ export function noUses(): Uses {
     comparison: [],
     operation: [],
     index: [],
+    inputs: new Map(),
     result: [],
     encoded: [],
     pairs: [],

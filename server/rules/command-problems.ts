@@ -10,20 +10,17 @@ export function valkeyOption({ command, words, match }: CommandUse): number | un
 }
 
 /** Calls with the same words share one match. */
-const problems = new WeakMap<object, ArgumentProblem | undefined>();
+const problems = new WeakMap<object, { problem?: ArgumentProblem }>();
 
 /** What every server refuses in a command's arguments. */
 export function argumentProblem(use: CommandUse): ArgumentProblem | undefined {
   const { command, words, match } = use;
   if (!command || !match || command.forbiddenInScripts || valkeyOption(use) !== undefined) return undefined;
-  if (!problems.has(match))
-    problems.set(
-      match,
-      findArgumentProblem(
-        command,
-        words.map(({ text }) => text),
-        match,
-      ),
-    );
-  return problems.get(match);
+  let known = problems.get(match);
+  if (!known) {
+    const texts = words.map(({ text }) => text);
+    known = { problem: findArgumentProblem(command, texts, match) };
+    problems.set(match, known);
+  }
+  return known.problem;
 }

@@ -1,6 +1,6 @@
 import type { DeclaredInputs } from '../analysis/finding';
+import { indicesRead } from '../analysis/uses';
 import { constantOf, NIL, type Table } from '../analysis/value';
-import { indicesRead } from './input-indices';
 import type { Rule, RuleContext } from './rule';
 
 const NOUNS = { keys: 'key', args: 'argument' };

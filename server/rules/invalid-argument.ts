@@ -1,3 +1,4 @@
+import type { Argument } from '../../core/catalog/arguments';
 import type { CommandUse, Word } from '../analysis/uses';
 import { FALSY, isKnown, isStatus, isUsually, NIL, NUMBER, STRING, TABLE, TRUE } from '../analysis/value';
 import { argumentProblem } from './command-problems';
@@ -24,13 +25,16 @@ export const invalidArgument: Rule = {
       report(node, fault.message, { severity: always ? 'error' : 'warning', fixes });
     }
     for (const { words, match } of uses.command) {
-      const count = words.find(
-        ({ value }, at) => match?.values[at]?.name === 'numkeys' && value.origin?.kind === 'keys',
-      );
-      if (count) report(count.node, 'The number of keys belongs here, before the keys.', { severity: 'warning' });
+      const at = match?.values.findIndex(isKeyCount) ?? -1;
+      if (at >= 0 && words[at]?.value.origin?.kind === 'keys')
+        report(words[at].node, 'The number of keys belongs here, before the keys.', { severity: 'warning' });
     }
   },
 };
+
+function isKeyCount(argument: Argument | undefined): boolean {
+  return argument?.name === 'numkeys';
+}
 
 function isRefused({ value }: Word): boolean {
   return isKnown(value) && !(value.kinds & (STRING | NUMBER));

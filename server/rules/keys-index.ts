@@ -1,7 +1,6 @@
 import { isInput } from '../analysis/tables';
-import type { IndexUse } from '../analysis/uses';
+import { type IndexUse, indicesRead } from '../analysis/uses';
 import { constantOf, isUsually, numberConstant, STRING, type Table } from '../analysis/value';
-import { indicesRead } from './input-indices';
 import { type Rule, type RuleContext, replace } from './rule';
 
 export const keysIndex: Rule = {

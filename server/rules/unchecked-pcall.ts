@@ -13,7 +13,8 @@ export const uncheckedPcall: Rule = {
   id: 'unchecked-pcall',
   severity: 'warning',
   summary: 'The result of `redis.pcall` dropped, used with no `.err` check, or taken as `ok, err`.',
-  check({ uses, report, show, text }) {
+  check({ uses, report, show, text, bytes }) {
+    if (!bytes.includes('pcall')) return;
     const found: { node: Node; attempt: Attempt; message: string }[] = [];
     const used = (node: Node, attempt: Attempt, effect: string): void => {
       found.push({

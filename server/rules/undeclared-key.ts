@@ -1,7 +1,5 @@
-import { keyPositions } from '../../core/catalog/key-positions';
-import type { CommandUse, Word } from '../analysis/uses';
+import { indicesRead, type Word } from '../analysis/uses';
 import { isKnown, NUMBER, type Origin, STRING } from '../analysis/value';
-import { indicesRead } from './input-indices';
 import type { Repair, Rule, RuleContext } from './rule';
 
 const SOURCES: Record<Exclude<Origin['kind'], 'keys'>, string> = {
@@ -18,11 +16,15 @@ export const undeclaredKey: Rule = {
   summary: 'A key that does not come from KEYS.',
   check(context) {
     const byOrigin = new Map<unknown, Word[]>();
-    for (const key of context.uses.command.flatMap(keysOf)) {
-      const { origin } = key.value;
-      if (!origin || origin.kind === 'keys') continue;
-      const identity = identify(context, key, origin);
-      if (!byOrigin.get(identity)?.push(key)) byOrigin.set(identity, [key]);
+    for (const use of context.uses.command) {
+      if (!use.keyPositions || use.command?.forbiddenInScripts) continue;
+      for (const at of use.keyPositions) {
+        const key = use.words[at] ?? use.rest;
+        const { origin } = key.value;
+        if (!origin || origin.kind === 'keys' || !mayBeKey(key)) continue;
+        const identity = identify(context, key, origin);
+        if (!byOrigin.get(identity)?.push(key)) byOrigin.set(identity, [key]);
+      }
     }
     const canAdd = !context.isLibrary && !context.ranged.has(context.inputs.KEYS);
     const next = [...indicesRead(context, context.inputs.KEYS).keys()].reduce((a, b) => Math.max(a, b), 0) + 1;
@@ -36,17 +38,8 @@ export const undeclaredKey: Rule = {
   },
 };
 
-function keysOf({ command, words, rest, match }: CommandUse): Word[] {
-  if (!command || !match || command.forbiddenInScripts) return [];
-  if (command.keySpecs.length === 0) return [];
-  const all: Word[] = rest ? [...words, rest] : words;
-  const texts = all.map(({ text }) => text);
-  // The keys of STREAMS are the first half of what follows, which an open list leaves in doubt.
-  const positions =
-    rest && command.group === 'stream' && !command.keySpecs[0]?.index ? [] : keyPositions(command, texts);
-  return positions
-    .map((at) => all[at])
-    .filter(({ value, text }) => text !== '' && (!isKnown(value) || value.kinds & (STRING | NUMBER)));
+function mayBeKey({ value, text }: Word): boolean {
+  return text !== '' && (!isKnown(value) || (value.kinds & (STRING | NUMBER)) !== 0);
 }
 
 /** What makes two keys the same mistake. */

@@ -20,13 +20,14 @@ export const undefinedGlobal: Rule = {
     const { bindings, report, isHole } = context;
     // Once the script assigns a name, the mistake is that global write.
     const assigned = new Set<string>();
-    const locals = new Set(bindings.variables.map(({ name }) => name));
+    let locals: Set<string> | undefined;
     let suggestions = 0;
     for (const { node, assignment } of bindings.globals) {
       const { name } = node;
       if (assignment) assigned.add(name);
       if (API.has(name) || MISSING_GLOBALS.has(name) || assigned.has(name) || isHole(node)) continue;
       const problem = `\`${name}\` is not defined, and Redis raises an error on reading it.`;
+      locals ??= new Set(bindings.variables.map((variable) => variable.name));
       if (locals.has(name)) {
         report(node, `${problem} The local of that name is declared later, or in another block.`);
         continue;

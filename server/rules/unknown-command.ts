@@ -1,3 +1,4 @@
+import type { Node } from 'luaparse';
 import { toText } from '../../core/bytes';
 import { commandAvailability } from '../../core/catalog/availability';
 import { COMMANDS } from '../../core/catalog/catalog';
@@ -13,6 +14,7 @@ export const unknownCommand: Rule = {
     for (const { command, words } of context.uses.command) {
       const [first, second] = words;
       const name = first?.text?.toLowerCase();
+      if (first && name === undefined) checkJoined(context, first);
       // A module's commands have a dot in their names.
       if (command || name === undefined || /^[\w-]+\.[\w.-]+$/.test(name)) continue;
       const subcommands = COMMANDS.get(name)?.subcommands;
@@ -25,6 +27,40 @@ export const unknownCommand: Rule = {
     }
   },
 };
+
+/** The parts of `a .. b .. c`, or the template of `string.format`. */
+function partsOf({ text }: RuleContext, node: Node): Node[] {
+  if (node.type === 'CallExpression') return text(node.base) === 'string.format' ? node.arguments.slice(0, 1) : [];
+  const parts: Node[] = [node];
+  for (const part of parts)
+    if (part.type === 'BinaryExpression' && part.operator === '..') parts.push(part.left, part.right);
+  return parts;
+}
+
+/** `'GET ' .. key`: whatever the rest is, no name has a space in it. */
+function checkJoined(context: RuleContext, { node, value: { origin } }: Word): void {
+  if (origin?.kind !== 'computed') return;
+  const spaced = partsOf(context, origin.node).filter(
+    (part) => part.type === 'StringLiteral' && part.value.includes(' '),
+  );
+  if (spaced.length === 0) return;
+  const isPair = node.type === 'BinaryExpression' && spaced.length === 1 && spaced[0] === node.left;
+  const start = isPair && /^(['"])(\w+) \1\s*\.\.\s*/.exec(context.text(node));
+  const fixes = [
+    !!start &&
+      replace(
+        { range: [node.range[0], node.range[0] + start[0].length] },
+        `${start[1]}${start[2]}${start[1]}, `,
+        'Pass each word on its own',
+        false,
+      ),
+  ];
+  context.report(
+    node,
+    `${context.show(node)} has a space in it, and no command's name does. Pass each word as an argument of its own.`,
+    { fixes },
+  );
+}
 
 function reportName({ report, text }: RuleContext, word: Word, names: Iterable<string>, what: string): void {
   const { node, text: name = '' } = word;

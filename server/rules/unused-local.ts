@@ -11,8 +11,8 @@ export const unusedLocal: Rule = {
     const { bindings, chunk, script, report } = context;
     for (const { name, kind, declaration, reads, writes, owner, statement } of bindings.variables) {
       if (!declaration || (kind !== 'local' && kind !== 'function') || name.startsWith('_')) continue;
-      const isOutside = ({ range }: typeof declaration): boolean => kind === 'local' || range[0] >= statement.range[1];
-      if (reads.some(isOutside)) continue;
+      // A function's calls of itself are no use of it.
+      if (kind === 'local' ? reads.length > 0 : reads.some(({ range }) => range[0] >= statement.range[1])) continue;
       // What an include or a prelude declares is there for any script that wants it.
       if (owner === chunk && segmentAt(script, declaration.range[0])?.source.file !== script.file) continue;
       const fixes = [writes.length + reads.length === 0 && wrap(declaration, '_', '', `Rename to _${name}`, false)];

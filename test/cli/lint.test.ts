@@ -135,8 +135,8 @@ it('reports at the place in a host file, and nothing that a hole may make untrue
   expect(findings(at)).toEqual(['a.java:2:22 unknown-command', 'c.rb:1:9 integer-truthiness', 'd.go:1:41 syntax']);
 });
 
-it('--fix keeps line ends, a BOM, bytes that are not UTF-8, and the mode', () => {
-  const file = (line) => Buffer.from(`\xef\xbb\xbf-- \xe9\xff \xc3\xa9\r\n${line}\r\n${line}\n`, 'latin1');
+it('--fix keeps line ends, bytes that are not UTF-8, and the mode', () => {
+  const file = (line) => Buffer.from(`-- \xe9\xff \xc3\xa9\r\n${line}\r\n${line}\n`, 'latin1');
   const at = writeFiles({ 'a.lua': file(BUG), 'b.py': `A = "${BUG}"\r\n`, 'c.lua': "return redis.call('GET', 'k')" });
   chmodSync(at('a.lua'), 0o755);
   const { mode } = statSync(at('a.lua'));
@@ -144,6 +144,14 @@ it('--fix keeps line ends, a BOM, bytes that are not UTF-8, and the mode', () =>
   expect(readFileSync(at('a.lua'))).toEqual(file(FIXED));
   expect(statSync(at('a.lua')).mode).toBe(mode);
   expect(readFileSync(at('b.py'), 'utf8')).toBe(`A = "${FIXED}"\r\n`);
+});
+
+it('--fix removes a BOM, unless its rule is silenced', () => {
+  const silenced = (line) => `\ufeff-- redis-lua-ignore-file byte-order-mark\n${line}`;
+  const at = writeFiles({ 'a.lua': '\ufeffreturn KEYS[1]\r\n', 'b.lua': `\ufeff${BUG}`, 'c.lua': silenced(BUG) });
+  expect(cli(at, 'lint', '--fix').stdout).toBe('Fixed 4 problems. No problems in 3 scripts.\n');
+  const texts = ['a.lua', 'b.lua', 'c.lua'].map((file) => readFileSync(at(file), 'utf8'));
+  expect(texts).toEqual(['return KEYS[1]\r\n', FIXED, silenced(FIXED)]);
 });
 
 it.each(['bullmq/dist/esm/commands', 'rate-limiter-flexible/lib'])('finds scripts but no error in %s', (folder) => {

@@ -41,6 +41,40 @@ test('a source past the size limit is refused', () => {
   });
 });
 
+async function sandboxNames(client: RawClient) {
+  const reply = await client.send(
+    'EVAL',
+    `local names = {}
+    for name, value in pairs(_G) do
+      names[#names + 1] = name
+      if type(value) == 'table' and name ~= '_G' then
+        for member in pairs(value) do names[#names + 1] = name .. '.' .. member end
+      end
+    end
+    return redis.status_reply(table.concat(names, ' '))`,
+    '0',
+  );
+  return reply
+    .slice(1)
+    .trim()
+    .split(' ')
+    .filter((name) => !name.startsWith('__'));
+}
+
+test.skipIf(lacks('redis-6.2'))('the API is dated after 6.2 exactly where Redis 6.2 lacks it', async () => {
+  const server = await startRedis({ program: 'redis-6.2' });
+  const client = await connectRaw(server.port);
+  try {
+    const real = await sandboxNames(client);
+    for (const { name, since = '2.6' } of API.values()) {
+      if (!name.startsWith('server')) expect(real.includes(name), name).toBe(Number.parseFloat(since) <= 6.2);
+    }
+  } finally {
+    client.close();
+    await server.stop();
+  }
+});
+
 describe.skipIf(lacks('redis'))('against real Redis', () => {
   let server: RedisServer;
   let client: RawClient;
@@ -118,23 +152,7 @@ describe.skipIf(lacks('redis'))('against real Redis', () => {
   });
 
   test('the API lists exactly what the sandbox has', async () => {
-    const reply = await client.send(
-      'EVAL',
-      `local names = {}
-      for name, value in pairs(_G) do
-        names[#names + 1] = name
-        if type(value) == 'table' and name ~= '_G' then
-          for member in pairs(value) do names[#names + 1] = name .. '.' .. member end
-        end
-      end
-      return redis.status_reply(table.concat(names, ' '))`,
-      '0',
-    );
-    const real = reply
-      .slice(1)
-      .trim()
-      .split(' ')
-      .filter((name) => !name.startsWith('__'));
+    const real = await sandboxNames(client);
     const listed = [...API.values()].filter(
       ({ name, only }) => only !== 'valkey' && !/^server|register_function/.test(name),
     );
