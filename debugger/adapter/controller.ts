@@ -130,7 +130,7 @@ export class Controller {
     const sourceReference = this.sources.referenceOf(file);
     const source = sourceReference
       ? { name: file, sourceReference, origin: 'sent by the application' }
-      : { name: path.basename(file), path: this.dialect.fileToClient(file) };
+      : { name: path.basename(file).replace(/^untitled:/, ''), path: this.dialect.fileToClient(file) };
     return { source, line: this.dialect.lineToClient(line) };
   }
 

@@ -39,8 +39,11 @@ export class Session extends ProtocolServer {
   }
 
   protected override dispatchRequest(request: DebugProtocol.Request): void {
-    if (ENDINGS.has(request.command) && this.controller.isStarting) this.respond(request);
-    else this.enqueue(() => this.respond(request));
+    const respond = (): Promise<void> => this.respond(request);
+    // A launch that came in the same read has begun by the next turn of the event loop.
+    if (ENDINGS.has(request.command))
+      setImmediate(() => (this.controller.isStarting ? respond() : this.enqueue(respond)));
+    else this.enqueue(respond);
   }
 
   private enqueue(job: () => unknown): void {

@@ -134,13 +134,15 @@ test('FCALL stops in its library', async () => {
   expect(await reply).toBe(42);
 });
 
-test('after steps back inside a transaction, other clients get one message and one element', async () => {
+test('after steps back inside a transaction, other clients get each message and element once', async () => {
   const source = "redis.call('PUBLISH', 'news', 'once')\nredis.call('RPUSH', 'jobs', 'job')\nreturn 'done'";
   const { dap, app, connect } = await attached({ 'a.lua': source });
   const [subscriber, worker] = [await connect(), await connect()];
   const messages = [];
   subscriber.on('message', (_, message) => messages.push(message));
   await subscriber.subscribe('news');
+  await app.config('SET', 'notify-keyspace-events', 'El');
+  await subscriber.subscribe('__keyevent@0__:rpush');
   const job = worker.blpop('jobs', 0);
   await dap.breakAt('a.lua', 3);
   const replies = app.multi().incr('n').eval(source, 0).incr('n').exec();
@@ -149,7 +151,7 @@ test('after steps back inside a transaction, other clients get one message and o
   await dap.ask('continue');
   expect((await replies).map(([, reply]) => reply)).toEqual([1, 'done', 2]);
   await subscriber.ping();
-  expect([messages, await job, await app.llen('jobs')]).toEqual([['once'], ['jobs', 'job'], 0]);
+  expect([messages, await job, await app.llen('jobs')]).toEqual([['once', 'jobs'], ['jobs', 'job'], 0]);
 });
 
 test('a port in use is named', async () => {

@@ -53,7 +53,6 @@ describe('the protocol', () => {
     await once(server, 'listening');
     const dap = await adapterIn({ 'a.lua': SOURCE });
     dap.ask('launch', { program: 'a.lua', url: `redis://127.0.0.1:${server.address().port}` }).catch(() => {});
-    await once(server, 'connection');
     await dap.ask('disconnect');
     expect([await dap.exited, dap.log.includes('launch')]).toEqual([[0, null], false]);
   });

@@ -144,6 +144,21 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
     expect(readFileSync(path.join(code.folder, 'app.js'), 'utf8')).toBe(FILES['app.js']);
   });
 
+  test('debugs an untitled buffer, and restarts with its edits', async () => {
+    await code.command('File: New Untitled Text File');
+    await code.texts(selectors.activeTab, 'Untitled');
+    await goTo(1);
+    await code.page.keyboard.insertText("local n = 6\nreturn n * redis.call('INCR', 'fresh')");
+    await breakAt(2);
+    await code.command('Redis Lua: Debug Script');
+    await code.texts('.debug-call-stack .monaco-list-row', /Untitled-1 2:1$/);
+    await goTo(1, 12);
+    await code.page.keyboard.insertText('1 + 2');
+    await code.command('Debug: Restart');
+    await inlineValue('n = 63');
+    await continueTo('\\(integer\\) 63');
+  });
+
   test('debugs a function of a library', async () => {
     await code.openFile('library.lua');
     await breakAt(3);
