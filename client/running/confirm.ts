@@ -24,7 +24,7 @@ export async function confirmChange(destination: Destination, action: string, de
   if (destination.kind === 'embedded') return true;
   const { name, writes } = destination.profile;
   if (destination.kind === 'dry-run') throw new UserError(`A dry run changes nothing. Select ${name} itself for this.`);
-  if (writes === 'never') throw new UserError(`${name} is marked read-only.`);
+  if (writes === 'never') throw new UserError(`The server ${name} is marked read-only.`);
   return (
     writes === 'allow' || confirm(`${action} on ${describeDestination(destination)}?`, detail, action.split(' ')[0])
   );

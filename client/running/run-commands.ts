@@ -11,7 +11,7 @@ import { type Runnable, UNKNOWN_SIGNATURE } from '../scripts/runnable';
 import { describeDestination } from '../targets/destination';
 import { runCase } from '../testing/case-commands';
 import type { Workbench } from '../workbench';
-import { cacheOwner, succeeded } from './cache-commands';
+import { succeeded } from './cache-commands';
 import { type RunOptions, run } from './execute';
 
 export async function runScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
@@ -53,7 +53,8 @@ export async function runBySha(workbench: Workbench, given?: { sha?: string }): 
 
 /** FCALL of a function that the target has, with no library loaded first. */
 export async function callFunction(workbench: Workbench): Promise<void> {
-  const destination = cacheOwner(workbench.targets.current);
+  const destination = workbench.targets.current;
+  if (destination.kind === 'dry-run') throw new UserError("A dry run needs the library's file: use Run Script in it.");
   const target = await workbench.targets.open(destination);
   const libraries = succeeded(await target.send(['FUNCTION', 'LIST'])) as Reply[];
   const choices = libraries

@@ -62,7 +62,7 @@ export async function refresh(runnable: Runnable): Promise<Runnable> {
   const { kind, script } = runnable.callee;
   if (kind === 'sha' || !script) return runnable;
   const uri = uriOf(script.file);
-  const gone = new UserError(`${runnable.title} is not there any more.`);
+  const gone = new UserError(`The script ${runnable.title} is not there any more.`);
   if (uri.scheme !== 'file' && !findOpenDocument(script.file)) throw gone;
   const { scriptsOf, requireComplete } = await reader();
   for (const candidate of scriptsOf(script.file, readShownText).filter(({ id }) => runnable.id.startsWith(id))) {

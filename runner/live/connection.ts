@@ -63,6 +63,9 @@ export async function openConnection(
         if (--waiting === 0 && overdue) client.destroy();
       }
     },
-    close: () => client.destroy(),
+    close(): void {
+      failure ??= new Error('it was closed from this side');
+      client.destroy();
+    },
   };
 }

@@ -245,6 +245,9 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
   test('offers SCRIPT KILL for a script that hangs on the server', async () => {
     await code.openFile('spin.lua');
     await code.command('Redis Lua: Run Script');
+    await code.texts(selectors.notifications, 'Running spin.lua');
+    await code.command('Redis Lua: Check Whether Script Is Cached');
+    await code.texts(selectors.notifications, 'A script is still running on staging');
     await code.press('Cancel');
     await code.press('Kill Script');
     await shows('.reply', 'Script killed');
