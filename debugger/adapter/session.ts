@@ -34,15 +34,17 @@ export class Session extends ProtocolServer {
     });
   }
 
-  override dispose(): Promise<unknown> {
-    return this.controller.close();
+  /** What the client has already asked for is still answered, unless that waits for a server. */
+  override async dispose(): Promise<void> {
+    if (!this.controller.isStarting) await this.queue;
+    await this.controller.close();
   }
 
   protected override dispatchRequest(request: DebugProtocol.Request): void {
     const respond = (): Promise<void> => this.respond(request);
+    const end = (): unknown => (this.controller.isStarting ? respond() : this.enqueue(respond));
     // A launch that came in the same read has begun by the next turn of the event loop.
-    if (ENDINGS.has(request.command))
-      setImmediate(() => (this.controller.isStarting ? respond() : this.enqueue(respond)));
+    if (ENDINGS.has(request.command)) setImmediate(end);
     else this.enqueue(respond);
   }
 
@@ -66,7 +68,7 @@ export class Session extends ProtocolServer {
       Object.assign(response, { success: false, message, body });
     }
     this.sendResponse(response);
-    if (command === 'disconnect') this.enqueue(() => this.emit('close'));
+    if (command === 'disconnect') this.emit('close');
   }
 }
 
