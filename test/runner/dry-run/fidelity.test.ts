@@ -18,7 +18,8 @@ for i, words in ipairs(ARGV) do replies[i] = redis.pcall(unpack(cmsgpack.unpack(
 for i, key in ipairs(KEYS) do
   local read = ({none = {'GET'}, string = {'GET'}, list = {'LRANGE', 0, -1}, set = {'SMEMBERS'}, hash = {'HGETALL'},
     zset = {'ZRANGE', 0, -1, 'WITHSCORES'}, stream = {'XRANGE', '-', '+'}})[redis.call('TYPE', key).ok]
-  local fields = read[1] == 'HGETALL' and redis.call('HPEXPIRETIME', key, 'FIELDS', 4, 'a', 'b', 'c', 'd')
+  local names = read[1] == 'HGETALL' and redis.call('HKEYS', key)
+  local fields = names and redis.call('HPEXPIRETIME', key, 'FIELDS', #names, unpack(names))
   contents[i] = {read[1], redis.call(read[1], key, unpack(read, 2)), redis.call('PEXPIRETIME', key), fields}
 end
 return {replies, contents}`;
