@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { type Candidate, listCandidates, mayBeScript } from '../core/project/find-scripts';
+import { listCandidates, mayBeScript } from '../core/project/find-scripts';
 import { Survey } from '../core/project/survey';
 import { BYTE_ORDER_MARK, fileError, readSource, type Source } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
@@ -20,27 +20,12 @@ import { lintFiles } from '../server/lint/lint-files';
 import { byteOrderMark } from '../server/rules/byte-order-mark';
 import { CANNOT_DO, reportFailure } from './failure';
 import { FORMATS, type LintFormat, toRow } from './lint-formats';
-
-/** Fewer files, and fewer bytes, are done before V8's optimizer starts. */
-const MANY_FILES = 30;
-const MANY_BYTES = 50_000;
-
-function isLargeJob(candidates: Candidate[]): boolean {
-  const size = ({ file }: Candidate): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-  return candidates.length > MANY_FILES || candidates.reduce((sum, one) => sum + size(one), 0) > MANY_BYTES;
-}
-
-/** By default the optimizer spends more CPU on inlining than the whole run takes, which a busy machine feels. */
-async function tuneForShortRun(): Promise<void> {
-  const { setFlagsFromString } = await import('node:v8');
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
-  setFlagsFromString('--semi-space-growth-factor=16');
-}
+import { tuneV8For } from './v8-tuning';
 
 export async function lint(paths: string[], options: { format: LintFormat; fix?: boolean }): Promise<number> {
   const given = paths.length > 0 ? paths : ['.'];
   const candidates = listCandidates(given);
-  if (isLargeJob(candidates)) await tuneForShortRun();
+  await tuneV8For(candidates.map(({ file }) => file));
   const unsaved = new Map<string, string>();
   const survey = new Survey((file) => unsaved.get(file));
   let result = await lintFiles(candidates, survey);

@@ -69,7 +69,12 @@ export class Survey {
   load(file: string): Script {
     const fragment = (included: string): Source =>
       remember(this.sources, included, () => readSource(included, this.read));
-    return assembleScript(readSource(file, this.read), this.project(file).prelude, this.read, fragment);
+    return assembleScript(
+      this.sources.get(file) ?? readSource(file, this.read),
+      this.project(file).prelude,
+      this.read,
+      fragment,
+    );
   }
 
   /** Takes note of the Lua files in a folder, and gives them. */
@@ -100,6 +105,7 @@ export class Survey {
   refresh(file: string): void {
     for (const included of this.facts.get(file)?.includes ?? []) this.includers.get(included)?.delete(file);
     this.facts.delete(file);
+    this.sources.delete(file);
     this.factsOf(file);
   }
 
@@ -122,8 +128,11 @@ export class Survey {
     const facts: Facts = { readAt: Date.now(), usesRedis: false, includes: [] };
     this.facts.set(file, facts);
     try {
-      const { bytes } = readSource(file, this.read);
+      const source = readSource(file, this.read);
+      const { bytes } = source;
       facts.usesRedis = isRedisLua(bytes);
+      // It is most likely loaded next.
+      if (facts.usesRedis) this.sources.set(file, source);
       facts.includes = findIncludes(bytes).flatMap(({ request }) =>
         request === undefined ? [] : resolveFragment(path.dirname(file), request, this.read),
       );

@@ -173,3 +173,8 @@ it('bundle prints the bytes that Redis gets, or the line of a missing include', 
     stderr: expect.stringMatching(/^c.lua:2: missing include/),
   });
 });
+
+it('prints nothing but its report on a job that is large enough to tune V8 for', () => {
+  const at = writeFiles({ 'a.lua': `${'-- padding\n'.repeat(10_000)}return KEYS[1]` });
+  expect(cli(at, 'lint')).toMatchObject({ stdout: 'No problems in 1 script.\n', stderr: '' });
+});

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { findHostScripts } from '../../../core/hosts/hosts';
 import { loadScript } from '../../../core/script/load';
 import { lintScript } from '../../../server/analysis/lint';
-import { linesOf, lint } from '../rules/linting';
+import { applyFix, linesOf, lint } from '../rules/linting';
 
 const BUG = "if redis.call('EXISTS', KEYS[1]) then return 1 end";
 const RULE = 'integer-truthiness';
@@ -124,4 +124,22 @@ describe('assembled scripts', () => {
     const scripts = findHostScripts('app.js', code.replaceAll('#', '$'));
     expect(scripts.map((script) => lintScript(script))).toEqual([[]]);
   });
+});
+
+test.each([
+  ['maybe-false', `return 1${' + 1'.repeat(3000)}\n+ redis.call('GET', KEYS[1])`],
+  ['maybe-false', `return (\nredis.call('GET', KEYS[1])) ${' + 1'.repeat(3000)}`],
+  ['string-number', `return ${"ARGV[1] == 'a' or ".repeat(3000)}\nARGV[1] == 5`],
+])('%s is found at either end of a long chain (%#)', (rule, source) => expect(linesOf(rule, source)).toEqual([2]));
+
+test.each([
+  ["redis.call('XINFO', 'STREAM', KEYS[1], 'FULL')", 'redis-5.0', 'redis-6.0'],
+  ["redis.call('GEORADIUSBYMEMBER', KEYS[1], 'a', 1, 'km', 'COUNT', 1, 'ANY')", 'redis-6.0', 'redis-6.2'],
+])('%s has an option that COMMAND DOCS leaves undated', (source, before, since) => {
+  expect([before, since].map((target) => linesOf('newer-than-target', source, { target }))).toEqual([[1], []]);
+});
+
+test('a command joined to its key is split in two', () => {
+  const source = "return redis.call('GET ' .. KEYS[1])";
+  expect(applyFix(source, lint(source)[0].fixes[0])).toBe("return redis.call('GET', KEYS[1])");
 });
