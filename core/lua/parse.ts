@@ -2,8 +2,11 @@ import { type Chunk, type Comment, type Node, parse, type StringLiteral } from '
 import type { Bytes } from '../bytes';
 import { MAX_SOURCE_BYTES } from '../script/source';
 import { codeTokens } from '../script/tokens';
+import { useCompactNodes } from './compact-nodes';
 import { explainSyntaxError, type SyntaxProblem } from './syntax-errors';
 import { type Call, isCall, type Span } from './syntax-tree';
+
+useCompactNodes();
 
 export const TOO_DEEP = 'This is nested too deeply: Lua allows about 200 levels of blocks and expressions.';
 

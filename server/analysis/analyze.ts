@@ -11,7 +11,7 @@ import { type Flow, newFrame } from './flow';
 import { runCallbacks, runUncalled } from './registration';
 import { runBlock } from './statements';
 import { Store } from './store';
-import { inputTable } from './tables';
+import { inputTable, tableValue } from './tables';
 import { noUses, type Uses } from './uses';
 import { constant, listOf, newCell, type Table, type Value } from './value';
 
@@ -59,6 +59,7 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
   const bindings = bind(chunk, bytes);
   if (bindings.problem) return { problem: bindings.problem };
   const library = isLibrary(bytes);
+  const inputs = { KEYS: inputTable('keys', chunk), ARGV: inputTable('argv', chunk) };
   const flow: Flow = {
     bytes,
     bindings,
@@ -67,8 +68,10 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
     uses: noUses(),
     isHole: holeTest(script),
     values: keepValues ? new Map() : undefined,
-    inputs: { KEYS: inputTable('keys', chunk), ARGV: inputTable('argv', chunk) },
+    inputs,
+    inputValues: { KEYS: tableValue(inputs.KEYS), ARGV: tableValue(inputs.ARGV) },
     ranged: new Set(),
+    fieldNames: new Map(),
     keyFacts: new Map(),
     hashWrites: undefined,
     protocol: newCell(constant(2)),
@@ -90,7 +93,7 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
     if (error instanceof RangeError) return { problem: { span: [0, 0], message: TOO_DEEP } };
     throw error;
   }
-  const { uses, inputs, ranged, isHole, values } = flow;
+  const { uses, ranged, isHole, values } = flow;
   return {
     chunk,
     comments: parsed.comments,

@@ -37,11 +37,9 @@ export function callRedis(flow: Flow, call: Call, args: Values, api: string): Va
   const sure = args.ragged
     ? args.list.slice(0, args.list.findIndex(({ node }) => node === args.list.at(-1)?.node) + 1)
     : args.list;
-  const words: Word[] = [];
-  for (let at = 0; at < sure.length; at++) {
-    const word = toWord(sure[at], node);
-    words.push(word);
-    if (word.value.attempt || word.value.tables) operate(flow, word, 'argument', false);
+  const words = sure.map((operand) => toWord(operand, node));
+  for (let at = 0; at < words.length; at++) {
+    if (words[at].value.attempt || words[at].value.tables) operate(flow, words[at], 'argument', false);
   }
   let rest: Operand | undefined = sure.length < args.list.length ? { node, value: UNKNOWN } : undefined;
   if (args.rest) rest = { node: toWord(args.rest, node).node, value: args.rest.value };

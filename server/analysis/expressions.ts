@@ -38,7 +38,7 @@ import {
 
 declare module 'luaparse' {
   interface Base<TType extends string> {
-    /** On a literal, or the name of a field: its value, once that has been needed. */
+    /** On a literal: its value, once that has been needed. */
     known?: Value;
   }
 }
@@ -133,15 +133,23 @@ function readName(flow: Flow, node: Identifier): Operand {
     const { cell } = variable;
     return { node, value: readCell(flow, cell, variable.shared), cell };
   }
-  if (node.name === 'KEYS' || node.name === 'ARGV') return { node, value: tableValue(flow.inputs[node.name]) };
+  if (node.name === 'KEYS' || node.name === 'ARGV') return { node, value: flow.inputValues[node.name] };
   return { node, value: readApi(flow, node, '', node.name) };
+}
+
+function fieldName({ fieldNames }: Flow, name: string): Value {
+  let value = fieldNames.get(name);
+  if (!value) {
+    value = constant(name);
+    fieldNames.set(name, value);
+  }
+  return value;
 }
 
 export function evaluateKey(flow: Flow, node: MemberExpression | IndexExpression): Operand {
   if (node.type === 'MemberExpression') {
     const { identifier } = node;
-    identifier.known ??= flow.isHole(identifier) ? UNKNOWN : constant(identifier.name);
-    return { node: identifier, value: identifier.known };
+    return { node: identifier, value: flow.isHole(identifier) ? UNKNOWN : fieldName(flow, identifier.name) };
   }
   const key = evaluate(flow, node.index);
   if (key.value.tables) operate(flow, key, 'key', false);

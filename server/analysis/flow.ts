@@ -45,8 +45,11 @@ export interface Flow {
   /** What each expression and declaration may be, over all the times that it is reached. */
   readonly values?: Map<Node, Value>;
   readonly inputs: { KEYS: Table; ARGV: Table };
+  readonly inputValues: { KEYS: Value; ARGV: Value };
   /** The tables of inputs that are used other than by constant index. */
   readonly ranged: Set<Table>;
+  /** The value of each name that follows a dot. */
+  readonly fieldNames: Map<string, Value>;
   readonly keyFacts: Map<string, KeyFacts>;
   /** The literal words of each HSET in the script. */
   hashWrites?: Map<Bytes, Set<Bytes>[]>;

@@ -1,7 +1,7 @@
 import type { Node } from 'luaparse';
 import { type DocumentSymbol, type Range, SymbolKind } from 'vscode-languageserver';
 import { toText } from '../../core/bytes';
-import { childrenOf, isCall } from '../../core/lua/syntax-tree';
+import { childrenOf, isCall, leftChain } from '../../core/lua/syntax-tree';
 import { findRegistrations } from '../../core/script/registrations';
 import type { FileRange, Script } from '../../core/script/script';
 import { codeTokens } from '../../core/script/tokens';
@@ -42,7 +42,9 @@ export function symbolsOf(script: Script, file: string, toRange: (range: FileRan
     }
     const name = isCall(node) ? registered.get(node.range[0]) : undefined;
     if (isCall(node) && name) return symbol(toText(name), SymbolKind.Method, node, node.base, childrenOf(node));
-    return childrenOf(node).flatMap(collect);
+    if (node.type !== 'BinaryExpression' && node.type !== 'LogicalExpression') return childrenOf(node).flatMap(collect);
+    const links = leftChain(node);
+    return [links[0].left, ...links.map(({ right }) => right)].flatMap(collect);
   }
 
   return collect(view.analysis.chunk);
