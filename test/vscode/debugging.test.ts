@@ -1,10 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { Redis } from 'ioredis';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { sha1 } from '../../core/bytes';
 import { ask } from '../support/deployments';
 import { lacks } from '../support/programs';
-import { type RedisServer, startRedis } from '../support/redis-server';
+import { freePort, type RedisServer, startRedis } from '../support/redis-server';
 import { openVsCode, selectors, until, type VsCode } from './driver';
 
 const SCRIPT = 'add-if-exists-buggy.lua';
@@ -12,6 +13,7 @@ const PASSWORD = 'in-secret-storage';
 const FILES = {
   'app.js':
     "const first = 1;\nconst count = `\n  local hits = redis.call('SCARD', 'post:11:tags')\n  return hits\n`;\n",
+  'my lua/take.lua': "local left = redis.call('DECRBY', KEYS[1], ARGV[1])\r\nreturn left\r\n",
   'library.lua': "#!lua name=lib\nredis.register_function('answer', function()\n  return 42\nend)\n",
 };
 
@@ -165,5 +167,37 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
     await code.clickLens('Debug');
     await code.texts('.debug-call-stack .monaco-list-row', /answer.* 3:1$/);
     await continueTo('\\(integer\\) 42');
+  });
+
+  async function startConfiguration(configuration: object & { name: string }) {
+    const configurations = [{ type: 'redis-lua', ...configuration }];
+    mkdirSync(path.join(code.folder, '.vscode'), { recursive: true });
+    writeFileSync(path.join(code.folder, '.vscode/launch.json'), JSON.stringify({ configurations }));
+    await code.quickAccess(`debug ${configuration.name}`, configuration.name);
+  }
+
+  test('starts a configuration of launch.json, with a path from the workspace', async () => {
+    await code.openFile('my lua/take.lua');
+    await breakAt(2);
+    const inputs = { keys: ['stock'], args: [3], setup: ['SET stock 10'] };
+    await startConfiguration({ name: 'Take three', request: 'launch', program: 'my lua/take.lua', ...inputs });
+    await inlineValue('left = 7');
+    await continueTo('\\(integer\\) 7');
+  });
+
+  test('attaches through launch.json: an application stops in its file, or in a source of its own', async () => {
+    const port = await freePort();
+    await startConfiguration({ name: 'Application', request: 'attach', port, scripts: ['my lua/*.lua'] });
+    await code.texts(selectors.debugConsole, `Listening on 127.0.0.1:${port}`);
+    const app = new Redis(port, '127.0.0.1', { retryStrategy: null });
+    const taken = app.eval(FILES['my lua/take.lua'], 1, 'seats', 2);
+    await inlineValue('left = -2');
+    await code.command('Debug: Continue');
+    expect(await taken).toBe(-2);
+    const madeUp = app.eval('local made = 5\nredis.breakpoint()\nreturn made', 0).catch(({ message }) => message);
+    await code.texts(selectors.editorLines, 'redis.breakpoint()');
+    await code.texts(selectors.variables, /made.*5/);
+    await code.command('Debug: Disconnect');
+    expect(await madeUp).toBe('Connection is closed.');
   });
 });

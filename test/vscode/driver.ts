@@ -110,6 +110,7 @@ export function actions(page: Page, folder: string) {
     page,
     folder,
     texts,
+    quickAccess,
     /** The body of the visible webview: the inputs form or a result. */
     panel: visible('iframe.webview').contentFrame().locator('#active-frame').contentFrame().locator('body'),
     /** Runs the command with exactly this palette title, such as `Redis Lua: Run Script`. */

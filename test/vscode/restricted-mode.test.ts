@@ -4,7 +4,7 @@ import { freePort } from '../support/redis-server';
 import { openVsCode, selectors } from './driver';
 
 describe.skipIf(lacks('code-server', 'chromium'))('an untrusted workspace', () => {
-  test('gets linting and the embedded engine, and no server', { timeout: 240_000 }, async () => {
+  test('gets linting and the embedded engine, and no server or debugger', { timeout: 240_000 }, async () => {
     const url = `redis://127.0.0.1:${await freePort()}`;
     const code = await openVsCode({
       untrusted: true,
@@ -25,6 +25,9 @@ describe.skipIf(lacks('code-server', 'chromium'))('an untrusted workspace', () =
       expect(choices).not.toMatch(/mine|theirs/);
       await code.pick(/Add Server/);
       await code.texts(selectors.notifications, 'Live servers are off in Restricted Mode');
+      await code.openFile('check.lua');
+      await code.command('Redis Lua: Debug Script');
+      await code.texts(selectors.dialog, /Do you trust the authors/);
     } finally {
       await code.close();
     }
