@@ -60,6 +60,8 @@ async function runFiles(
   reporter.summarize();
   if (signal.aborted) return INTERRUPTED;
   if (options.coverage) {
+    const unrun = options.filter === undefined ? (await import('./testing/untested')).unrunLines(paths) : [];
+    for (const [file, lines] of unrun) if (!coverage.has(file)) coverage.set(file, lines);
     process.stdout.write(`\n${coverageTable(coverage)}\n`);
     writeReport(path.join('coverage', 'lcov.info'), lcov(coverage));
   }

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../core/bytes';
-import type { Case } from '../../core/cases/case';
+import { type Case, callsOf } from '../../core/cases/case';
 import { findCommand } from '../../core/catalog/catalog';
 import { keyPositions } from '../../core/catalog/key-positions';
 import { showWord } from '../../core/display';
@@ -40,6 +40,15 @@ function objectionTo(argv: Bytes[]): string | undefined {
     return 'COPY with DB reaches beyond the database';
   const contained = DATA_GROUPS.test(group) && !flags.includes('admin') && !/^(move|migrate|wait|waitaof)$/.test(name);
   return contained || ALSO_CONTAINED.test(name) ? undefined : `${shown} reaches beyond the database`;
+}
+
+/** No ACL rule tells COPY from COPY with DB, which a script might send only on the server. */
+function mayNameDatabase(one: Case, { scripts }: PlayOptions): boolean {
+  const words = one.steps.flatMap((step) =>
+    step.kind === 'call' ? step.args : step.kind === 'command' ? step.argv : [],
+  );
+  const sources = callsOf(one).map(({ script }) => scripts.get(script)?.script.bytes ?? '');
+  return [...words, ...sources].some((text) => /(^|["'[])db($|["'\]])/i.test(text));
 }
 
 /** Plays a case, and notes all that it reaches for. */
@@ -84,6 +93,8 @@ function survey(
   if ([scripts, libraries].some(({ sandbox }) => sandbox && JSON.stringify(sandbox.json) !== defaults)) {
     object("it changes cjson's settings, which all scripts of a server share", one.line);
   }
+  if (copies && mayNameDatabase(one, options))
+    object('it uses COPY and holds the word DB, which may reach beyond the database', one.line);
   if (keys.size > MAX_LIVE_KEYS) object(`it names more than ${MAX_LIVE_KEYS} keys`, one.line);
   return {
     verdict: judge(one, replies, options.scripts),

@@ -109,6 +109,19 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('test --url on %s', (program)
     expect(await state()).toEqual(before);
   });
 
+  test('a script that could add DB to its COPY on the server is not sent', async () => {
+    const onServer = `redis.call('INFO', 'server'):find('tcp_port:${server.port}')`;
+    const copy = (rest) => `return redis.call('COPY', 'k', 'mine', unpack(${onServer} and ${rest} or {}))`;
+    for (const [rest, args, code] of [
+      ["{'db', 0, 'REPLACE'}", '', 2],
+      ['ARGV', 'DB, 0, REPLACE', 2],
+      ['ARGV', 'REPLACE', 0],
+    ]) {
+      expect((await run(withCases(copy(rest), `setup: [SET k 1], args: [${args}], reply: 1`))).code).toBe(code);
+      expect(await state()).toEqual(before);
+    }
+  });
+
   test('keys of any spelling are cleaned up, also after a failure or a refused command', async () => {
     const script =
       "redis.call('SET', KEYS[1] .. ':made', 1) redis.call('RPUSH', 'l', 1) return redis.call('SORT', 'l', 'BY', 'w*')";

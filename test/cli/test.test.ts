@@ -151,6 +151,32 @@ test('coverage goes through includes and the prelude, and leaves out the scripts
   expect((await cli('run', 'a.lua', '--case', 'a')).stdout).toBe('(integer) 10\n');
 });
 
+test("coverage counts a folder's scripts that have no case, and no other Lua", async () => {
+  const { cli } = folderWith({
+    'a.lua': 'return #KEYS',
+    'a.test.yaml': 'cases: [{name: a, reply: 0}]',
+    'b.lua': '--- @include "part"\nlocal key = KEYS[1]\nreturn key',
+    'part.lua': 'local n = 1',
+    'broken.lua': 'return KEYS[',
+    'unresolved.lua': '--- @include "gone"\nif KEYS[',
+    'game.lua': 'print(1)',
+  });
+  const table = async (...args) =>
+    (await cli('test', '--coverage', ...args)).stdout.match(/\S+ +\d+\/\d+/g).map((row) => row.replace(/ +/, ' '));
+  expect(await table()).toEqual(['a.lua 1/1', 'b.lua 0/2', 'part.lua 0/1', 'files 1/4']);
+  for (const args of [['a.lua'], ['--filter', 'a']]) expect(await table(...args)).toEqual(['a.lua 1/1', 'files 1/1']);
+});
+
+test('a long run tells its progress on stderr', async () => {
+  const { cli } = folderWith({
+    'a.lua': 'while ARGV[1] do end',
+    'a.test.yaml': 'cases: [{name: quick, reply: null}, {name: endless, args: [1], reply: 1}]',
+  });
+  const { stdout, stderr } = await cli('test', '--timeout', '3500');
+  expect(stderr).toMatch(/^([01] of 2 cases done\n)+$/);
+  expect(stdout).toContain('1 passed, 1 failed');
+});
+
 test.each([
   [Object.values(ENDLESS), '200', /stopped at the time limit of 200 ms\n *s\d.lua:2:/g],
   [Object.values(GROWING), '45000', /stopped at the memory limit of \d+ MB.*\n *s\d.lua:2:/g],
