@@ -11,20 +11,12 @@ export function requestsOfCase(
   typed: Partial<RunRequest>,
   options: RunOptions,
 ): RunRequest[] {
-  const saved = findCase(file, name);
-  const inputs = typed.keys?.length || typed.args?.length ? { keys: typed.keys, args: typed.args } : {};
-  const steps = saved.steps.map((step) =>
-    step.kind === 'call' ? { ...step, functionName: options.function ?? step.functionName } : step,
-  );
-  const one = { ...saved, steps, now: options.now ?? saved.now };
-  const requests = caseRequests(one, { onServerData: options.url !== undefined });
+  const one = findCase(file, name);
+  const inputs = typed.keys?.length || typed.args?.length ? { keys: typed.keys ?? [], args: typed.args ?? [] } : {};
+  const overrides = { ...inputs, functionName: options.function, setup: typed.setup, now: options.now };
+  const requests = caseRequests(one, { onServerData: options.url !== undefined, overrides });
   if (options.dryRun && requests.length > 1) {
     throw new UserError('a dry run makes one call, and this case makes several', { file: one.file, line: one.line });
   }
-  const [first] = requests;
-  first.setup = [
-    ...(typed.setup ?? []).map((command) => ({ ...command, now: one.now ?? first.now })),
-    ...(first.setup ?? []),
-  ];
-  return requests.map((request) => ({ ...typed, ...request, ...inputs }) as RunRequest);
+  return requests.map((request) => ({ ...typed, ...request }) as RunRequest);
 }

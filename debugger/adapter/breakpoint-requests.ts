@@ -1,6 +1,8 @@
+import path from 'node:path';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { showWord } from '../../core/display';
 import { formatWord } from '../../core/quoting';
+import { isFile } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
 import { keyOfWord, type Status } from './breakpoints';
 import { CAPABILITIES } from './capabilities';
@@ -23,7 +25,10 @@ function setBreakpoints(controller: Controller, args: DebugProtocol.SetBreakpoin
   const file = virtual?.file ?? (source?.sourceReference ? source.name : source?.path);
   if (!file) throw new UserError('the breakpoints have no source');
   const placed = wanted.map((at): [number, DebugProtocol.SourceBreakpoint] => [dialect.lineFromClient(at.line), at]);
-  return armed(controller, breakpoints.setLines(fileFromClient(file), placed, virtual));
+  // A name that is no file under `cwd` may be that of an untitled buffer or of a virtual source.
+  const named = fileFromClient(file);
+  const underCwd = path.resolve(controller.cwd, named);
+  return armed(controller, breakpoints.setLines(isFile(underCwd) ? underCwd : named, placed, virtual));
 }
 
 async function dataBreakpointInfo(

@@ -20,7 +20,8 @@ export class Configuration {
 
   /** An empty list or string, as a template leaves it, counts as missing. */
   has(name: string): boolean {
-    return `${this.field(name) ?? ''}` !== '';
+    const value = this.field(name) ?? '';
+    return Array.isArray(value) ? value.length > 0 : value !== '';
   }
 
   text(name: string): string | undefined {

@@ -33,6 +33,8 @@ export class Controller {
   readonly breakpoints: Breakpoints;
   sources = new Sources();
   started?: Start;
+  /** Where relative paths start. */
+  cwd = '';
   isStarting = false;
   lastStop?: Stop;
   /** The first starts with the session, so that it is ready by the time that the client has sent its launch. */
@@ -60,6 +62,7 @@ export class Controller {
     Object.assign(this, { current: debuggee, started: start, isStarting: true, sources: new Sources() });
     try {
       const config = new Configuration(start.fields);
+      this.cwd = config.cwd;
       this.configured ||= config.stops.noDebug;
       this.breakpoints.launched = undefined;
       if (start.kind === 'attach') this.matcher = await attach(config, debuggee);

@@ -28,9 +28,9 @@ async function readRequests(config: Configuration, onServerData: boolean, read?:
   if (!program) throw new UserError('the launch configuration needs "program": the script to debug');
   const name = config.text('case');
   if (name === undefined) return [readRequest(program, config, read)];
-  const clash = ['keys', 'args', 'setup', 'now'].find((field) => config.has(field));
-  if (clash) throw new UserError(`the launch configuration has both "case" and "${clash}": the case gives the inputs`);
-  return (await import('./read-case')).readCase(program, name, { read, onServerData });
+  const [keys, args] = ['keys', 'args'].map((field) => (config.has(field) ? config.words(field) : undefined));
+  const overrides = { keys, args, functionName: config.text('function'), setup: config.setup, now: config.now };
+  return (await import('./read-case')).readCase(program, name, { read, onServerData, overrides });
 }
 
 function readRequest(program: string, config: Configuration, read?: ReadText): CaseRequest {

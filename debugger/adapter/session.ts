@@ -36,6 +36,8 @@ export class Session extends ProtocolServer {
 
   /** What the client has already asked for is still answered, unless that waits for a server. */
   override async dispose(): Promise<void> {
+    // A disconnect that came just before the end of the input joins the queue in the next turn.
+    await new Promise(setImmediate);
     if (!this.controller.isStarting) await this.queue;
     await this.controller.close();
   }

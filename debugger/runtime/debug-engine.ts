@@ -18,6 +18,15 @@ const UNREPEATABLE = new Set(['info', 'object|idletime']);
 /** An engine that can run a script several times for one command, also inside a transaction. */
 export class DebugEngine extends Engine {
   script?: Replayable;
+  /** Time that went by on the clock while a script was paused, and that expiries have yet to be moved by. */
+  pausedMs = 0;
+
+  /** A lock that the application took is still there after a pause, and TIME still agrees with its own clock. */
+  override tick(): void {
+    if (this.pausedMs > 0) for (const db of this.keyspace.databases) db.postpone(Math.ceil(this.pausedMs));
+    this.pausedMs = 0;
+    super.tick();
+  }
 
   override invokeWithinLimits(command: Command, argv: Bytes[], connection: Connection): Reply {
     for (;;) {

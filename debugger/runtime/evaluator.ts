@@ -33,6 +33,11 @@ export function errorText(error: LuaValue): string {
   return text === undefined ? previewValue(error) : toText(text);
 }
 
+/** Where a value is wanted, a statement such as `n = 1` must be an error, and not nil. */
+export function asExpression(source: string): string {
+  return `(${source}\n)`;
+}
+
 /** Runs the user's code inside a paused script, unseen by breakpoints and by the trace. */
 export class Evaluator {
   /** Whether such code is running. */
@@ -88,11 +93,16 @@ export class Evaluator {
   };
 
   private trial<T>(work: () => T): T {
+    // What is tried is no part of the run, so MONITOR does not hear of it.
+    const { monitors } = this.engine.clients;
+    const monitoring = [...monitors];
+    monitors.clear();
     this.trying = true;
     this.deadline = performance.now() + EVALUATION_TIMEOUT_MS;
     try {
       return this.engine.scripting.withoutWrites(() => this.observedBy({ called: this.checkCall }, work));
     } finally {
+      for (const monitor of monitoring) monitors.add(monitor);
       this.trying = false;
       this.deadline = Infinity;
     }
@@ -119,5 +129,5 @@ function abortText({ text }: Abort): string {
 function describe(evaluation: Evaluation): { value: LuaValue[] } | Failure {
   if (evaluation.kind === 'returned') return { value: evaluation.values };
   if (evaluation.kind === 'aborted') return { problem: abortText(evaluation.abort), aborted: true };
-  return { problem: errorText(evaluation.error).replace(/^eval:1: /, ''), invalid: evaluation.kind === 'invalid' };
+  return { problem: errorText(evaluation.error).replace(/^eval:\d+: /, ''), invalid: evaluation.kind === 'invalid' };
 }

@@ -207,6 +207,7 @@ export class Execution implements Replayable {
     const depth = userFrames(1)[0]?.depth ?? callDepth();
     const { history } = this;
     this.printer.stopped();
+    this.checkpoint.journal.skips = undefined;
     const movement = this.around.wait(stop, where !== 'library');
     if (movement === 'continue') this.steer(RUN);
     else if (movement === 'stepIn') this.steer(toNextLine('step'));

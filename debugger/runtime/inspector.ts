@@ -7,7 +7,7 @@ import { LuaTable, type LuaValue } from '../../engine/lua/runtime';
 import type { Completion, FrameSummary, Purpose, ScopeSummary, ShownValue } from '../messages';
 import { isCommand, showReply } from './bare-command';
 import { complete } from './completions';
-import type { Evaluator, Outcome } from './evaluator';
+import { asExpression, type Evaluator, type Outcome } from './evaluator';
 import type { Execution } from './execution';
 import { KeyItems } from './key-items';
 import { type Item, type Listing, Listings } from './listings';
@@ -81,8 +81,9 @@ export class Inspector {
     const assign = this.listings.find(reference, name)?.assign;
     if (!assign) throw new UserError(`${name} cannot be changed here`);
     const frame = this.listings.frameOf(reference);
-    unwrap(this.evaluator.tryLua(frameAt(frame), source));
-    const item = this.edit(() => assign(unwrap(this.evaluator.runLua(frameAt(frame), source))[0]));
+    const expression = asExpression(source);
+    unwrap(this.evaluator.tryLua(frameAt(frame), expression));
+    const item = this.edit(() => assign(unwrap(this.evaluator.runLua(frameAt(frame), expression))[0]));
     return this.listings.show(item);
   }
 

@@ -55,7 +55,7 @@ export class Printer {
 
   /** To compare a key costs as much as it is large, so for a script that `isBrief` the keys are only named. */
   changes(journal: Journal, now: number, written: Iterable<Set<Bytes>>): void {
-    if (this.isBrief) {
+    if (this.isBrief || journal.skipped.size > 0) {
       const keys = [...written].flatMap((some) => [...some]);
       if (keys.length > 0) this.post('trace', `wrote ${showWords(keys)}`);
       return;

@@ -62,9 +62,7 @@ export class Runtime {
   }
 
   attach({ wire, port, setup = [], flavor, ...options }: Attach): void {
-    // Time spent paused is left out, so that a lock that the application took is still there afterwards.
-    const clock = (): number => systemClock() - (this.supervisor?.pausedMs ?? 0);
-    const connection = this.open({ clock, flavor }, { ...options, origin: 'application' });
+    const connection = this.open({ clock: systemClock, flavor }, { ...options, origin: 'application' });
     const { engine } = connection;
     engine.clients.port = port;
     this.limits.within(DEFAULT_TIMEOUT_MS, () => unobserved(engine, () => runSetup(connection, setup)));

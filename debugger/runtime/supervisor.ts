@@ -26,8 +26,6 @@ export class Supervisor implements Surroundings {
   readonly evaluator: Evaluator;
   execution?: Execution;
   inspector?: Inspector;
-  /** How long scripts have been paused, in milliseconds. */
-  pausedMs = 0;
   private movement?: Movement;
   private pauseNext = false;
 
@@ -48,6 +46,8 @@ export class Supervisor implements Surroundings {
   }
 
   move(movement: Movement): void {
+    if (this.inspector && (movement === 'stepBack' || movement === 'reverseContinue'))
+      this.execution?.checkpoint.requireWhole();
     if (this.inspector) this.movement = movement;
     else if (movement === 'continue') this.pauseNext = false;
     else throw new UserError('no script is paused');
@@ -69,7 +69,8 @@ export class Supervisor implements Surroundings {
     this.channel.post({ kind: 'stopped', stop });
     const movement = this.channel.waitFor(() => this.movement);
     this.inspector = undefined;
-    this.pausedMs += performance.now() - start;
+    // A launch's clock stands still by itself.
+    if (this.options.origin === 'application') this.engine.pausedMs += performance.now() - start;
     return movement;
   }
 
@@ -92,6 +93,8 @@ export class Supervisor implements Surroundings {
   private start(run: ActiveRun): void {
     this.execution ??= this.begin(run);
     this.engine.script = this.execution;
+    // By now a replay has shown its EVAL to MONITOR again.
+    this.execution.checkpoint.restoreClients();
     const { line, error } = this.execution;
     if (!this.options.noDebug) run.lua.setHooks({ line, error });
   }
@@ -109,7 +112,17 @@ export class Supervisor implements Surroundings {
     });
     const printer = new Printer(channel, run, this.options.origin === 'application');
     if (this.options.origin !== 'single') printer.heading();
-    return new Execution(this, run, printer, this.firstCourse());
+    const course = this.firstCourse();
+    const execution = new Execution(this, run, printer, course);
+    if (this.options.origin === 'application' && course === RUN && !this.hasBreakpoints(run))
+      execution.checkpoint.skipLargeKeys();
+    return execution;
+  }
+
+  private hasBreakpoints({ sha, source }: ActiveRun): boolean {
+    const { lines, traps } = this.armed;
+    const stops = [lines.get(sha), traps.commands, traps.keys].some((triggers) => triggers?.size);
+    return stops || source.includes('.breakpoint');
   }
 
   private firstCourse(): Course {

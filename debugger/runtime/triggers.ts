@@ -2,7 +2,7 @@ import { toText } from '../../core/bytes';
 import { userFrames } from '../../engine/lua/inspect';
 import { isTruthy, type LuaValue } from '../../engine/lua/runtime';
 import type { HitCondition, Output, Traps, Trigger, TriggersBy } from '../messages';
-import type { Evaluator, Outcome } from './evaluator';
+import { asExpression, type Evaluator, type Outcome } from './evaluator';
 import { previewValue } from './preview';
 
 /** Of one value in a logpoint's message. */
@@ -24,6 +24,11 @@ function isDue({ operator, count }: HitCondition, hits: number): boolean {
   return operator.includes(hits === count ? '=' : hits > count ? '>' : '<');
 }
 
+/** A loop on one line reaches that line once before its variables exist. */
+function awaitsLoop(problem: string): boolean {
+  return userFrames(1)[0].comingLoopVariables.some((name) => problem.endsWith(`global variable '${name}'`));
+}
+
 /** Decides which of the breakpoints that one run reaches will stop it. */
 export class TriggerCheck {
   /** Why a logpoint's expression failed slowly. It is not tried again, or a loop would never end. */
@@ -42,8 +47,9 @@ export class TriggerCheck {
 
   private stops({ id, condition, hitCondition, logMessage }: Trigger, logs: boolean): boolean {
     if (condition !== undefined) {
-      const outcome = this.evaluate(condition);
+      const outcome = this.evaluate(asExpression(condition));
       if ('problem' in outcome) {
+        if (awaitsLoop(outcome.problem)) return false;
         // To run past would hide that the breakpoint does not work.
         this.print('error', `The condition ${condition} failed: ${outcome.problem}`);
         return true;

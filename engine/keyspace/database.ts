@@ -262,6 +262,17 @@ export class Database {
     }
   }
 
+  /** Makes each key and hash field expire this much later. It tells nobody. */
+  postpone(ms: number): void {
+    for (const entry of this.expiries.list()) {
+      const value = typeof entry.value === 'string' ? undefined : entry.value;
+      if (typeof entry.expiresAt === 'number')
+        entry.expiresAt = Math.min(entry.expiresAt + ms, Number.MAX_SAFE_INTEGER);
+      value?.postpone?.(ms);
+      this.expiries.reschedule(entry, value?.nextExpiry);
+    }
+  }
+
   /** Drops the key if it is an empty collection, and says so; else schedules its next expiry. It tells nobody. */
   settle(key: Bytes): boolean {
     this.unreported = undefined;

@@ -13,6 +13,11 @@ export class ExpiryQueue<T extends Expiring> {
     return this.times.length > 0 && this.times[0] < now ? this.items[0] : undefined;
   }
 
+  /** A copy, in no order. */
+  list(): T[] {
+    return this.items.slice();
+  }
+
   /** Sets when an item is due. Infinity takes it out. */
   schedule(item: T, time: number): void {
     const { slot } = item;

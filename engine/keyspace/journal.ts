@@ -2,12 +2,16 @@ import type { Bytes } from '../../core/bytes';
 import type { KeyChange } from '../../core/key-snapshot';
 import type { Database, Stored } from './database';
 import { compareKey } from './snapshot';
+import type { Value } from './value';
 
 /** Each key as it was before its first change since the journal opened. */
 export class Journal {
   private readonly originals = new Map<Database, Map<Bytes, Stored | undefined>>();
   /** Told before the first change in each database. */
   onFirstChange?: (db: Database) => void;
+  /** Picks the values that cost too much to copy. Their keys can be neither compared nor rolled back. */
+  skips?: (value: Value) => boolean;
+  readonly skipped = new Map<Database, Set<Bytes>>();
 
   record(db: Database, key: Bytes): void {
     let keys = this.originals.get(db);
@@ -16,9 +20,10 @@ export class Journal {
       keys = new Map();
       this.originals.set(db, keys);
     }
-    if (keys.has(key)) return;
+    if (keys.has(key) || this.skipped.get(db)?.has(key)) return;
     const stored = db.peek(key);
-    keys.set(key, stored && { value: stored.value.clone(), expiresAt: stored.expiresAt });
+    if (stored && this.skips?.(stored.value)) this.skipped.set(db, (this.skipped.get(db) ?? new Set<Bytes>()).add(key));
+    else keys.set(key, stored && { value: stored.value.clone(), expiresAt: stored.expiresAt });
   }
 
   /** How one key differs from what it was, if it does. */
@@ -31,6 +36,7 @@ export class Journal {
   /** As `change`, in a word. It compares the contents only where nothing cheaper tells. */
   effect(db: Database, key: Bytes): 'created' | 'changed' | 'deleted' | undefined {
     const keys = this.originals.get(db);
+    if (this.skipped.get(db)?.has(key)) return db.peek(key) ? 'changed' : 'deleted';
     if (!keys?.has(key)) return undefined;
     const [before, after] = [keys.get(key), db.peek(key)];
     if (!before || !after) return before ? 'deleted' : after && 'created';

@@ -17,6 +17,10 @@ export class KeyExpiries<T extends Expiring & { expiresAt: Integer | undefined }
     return this.queue.firstBefore(now);
   }
 
+  list(): T[] {
+    return this.queue.list();
+  }
+
   add(entry: T, fieldDue: number | undefined): void {
     if (entry.expiresAt !== undefined) this.keyCount++;
     this.reschedule(entry, fieldDue);

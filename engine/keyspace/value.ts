@@ -15,6 +15,8 @@ export interface Value {
   readonly nextExpiry?: number;
   /** Hashes only: removes the fields that expired before `now`. */
   dropExpired?(now: number): void;
+  /** Hashes only: makes each field expire this much later. */
+  postpone?(ms: number): void;
 }
 
 /** A class of values. Called with no arguments, it makes an empty one. */

@@ -62,6 +62,15 @@ export class StackFrame {
     );
   }
 
+  /** The variables of a `for` loop that is yet to start, and has its body on this line. */
+  get comingLoopVariables(): Bytes[] {
+    const { prototype, pc } = this.frame;
+    const coming = prototype.locals.filter(({ start }) => start > pc && prototype.lineinfo[start] === this.line);
+    // Lua keeps a loop's state in variables of its own, just before the user's.
+    const loop = coming.findIndex(({ name }) => name[0] === '(');
+    return loop < 0 ? [] : coming.slice(loop).map(({ name }) => name);
+  }
+
   upvalues(): Variable[] {
     return upvaluesOf(this.closure);
   }

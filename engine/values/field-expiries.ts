@@ -27,6 +27,10 @@ export class FieldExpiries {
     return this.queue.firstBefore(time);
   }
 
+  postpone(ms: number): void {
+    for (const { field, time } of this.timers.values()) this.set(field, time + ms);
+  }
+
   clone(): FieldExpiries {
     const copy = new FieldExpiries();
     for (const { field, time } of this.timers.values()) copy.set(field, time);

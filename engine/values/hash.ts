@@ -114,6 +114,10 @@ export class HashValue implements Value {
     for (let due = this.expiries?.firstBefore(now); due; due = this.expiries?.firstBefore(now)) this.delete(due.field);
   }
 
+  postpone(ms: number): void {
+    this.expiries?.postpone(ms);
+  }
+
   scan(cursor: number, count: number): { cursor: number; keys: Bytes[] } {
     return Array.isArray(this.data) ? { cursor: 0, keys: this.fields() } : this.data.scan(cursor, count);
   }

@@ -33,16 +33,24 @@ export function calleeOfStep({ file }: Case, step: CallStep, script: Script): Ca
   }
 }
 
+export interface RequestOptions {
+  read?: ReadText;
+  onServerData?: boolean;
+  /** Each takes the place of the case's own, but for `setup`, which runs before it. */
+  overrides?: Partial<Pick<CallStep, 'keys' | 'args' | 'functionName'> & Pick<RunRequest, 'setup' | 'now'>>;
+}
+
 /**
  * A case as input for Run and Debug: one request for each call, to be run in turn on one fresh engine. What it
  * expects, and the commands after its last call, are left out. On a server's data, the clock is the server's unless
  * the case sets it. Throws a `UserError` where a script cannot be run.
  */
-export function caseRequests(one: Case, options: { read?: ReadText; onServerData?: boolean } = {}): CaseRequest[] {
+export function caseRequests(one: Case, options: RequestOptions = {}): CaseRequest[] {
+  const { overrides = {} } = options;
   const requests: CaseRequest[] = [];
   const scripts = new Map<string, CaseScript>();
-  let setup: SetupCommand[] = [];
-  let now = options.onServerData && !setsClock(one) ? undefined : (one.now ?? DEFAULT_NOW);
+  let now = overrides.now ?? (options.onServerData && !setsClock(one) ? undefined : (one.now ?? DEFAULT_NOW));
+  let setup = (overrides.setup ?? []).map((command): SetupCommand => ({ ...command, now }));
   for (const step of one.steps) {
     const location = { file: one.file, line: step.line };
     if (step.kind === 'advance') {
@@ -53,9 +61,10 @@ export function caseRequests(one: Case, options: { read?: ReadText; onServerData
       const known = scripts.get(step.script);
       const { script, flavor } = known ?? loadCaseScript(step.script, location, options.read);
       scripts.set(step.script, { script, flavor });
-      const callee = calleeOfStep(one, step, script);
+      const { keys = step.keys, args = step.args, functionName = step.functionName } = overrides;
+      const callee = calleeOfStep(one, { ...step, functionName }, script);
       const seed = requests.length === 0 ? CASE_SEED : undefined;
-      requests.push({ callee, keys: step.keys, args: step.args, setup, now, seed, flavor, keepLibrary: !!known });
+      requests.push({ callee, keys, args, setup, now, seed, flavor, keepLibrary: !!known });
       setup = [];
     }
   }

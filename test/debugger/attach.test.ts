@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
 import { sha1 } from '../../core/bytes';
+import { MAX_COPIED_UNASKED } from '../../debugger/runtime/checkpoint';
 import { freePort } from '../support/redis-server';
 import { adapterIn } from './sessions';
 
@@ -67,14 +68,69 @@ test('the console tells of each script, and compares the keys of one that stoppe
     ]);
 });
 
-test('a key outlasts a pause that is longer than its TTL', async () => {
+test('a key outlasts a pause that is longer than its TTL, and TIME does not fall behind', async () => {
   const { dap, app } = await attached({});
-  const reply = app.eval("redis.call('SET', 'lock', 1, 'PX', 1500) redis.breakpoint()", 0);
-  const lock = app.get('lock');
+  const locks = "redis.call('SET', 'lock', 1, 'PX', 1500) redis.call('HSETEX', 'h', 'PX', 1500, 'FIELDS', 1, 'f', 2)";
+  const replies = Promise.all([app.eval(`${locks} redis.breakpoint()`, 0), app.get('lock'), app.hget('h', 'f')]);
   await dap.rest();
   await sleep(1600);
   await dap.ask('continue');
-  expect([await reply, await lock]).toEqual([null, '1']);
+  expect(await replies).toEqual([null, '1', '2']);
+  const before = Math.floor(Date.now() / 1000 - 0.1);
+  expect(Number((await app.time())[0])).toBeGreaterThanOrEqual(before);
+  await expect.poll(() => app.exists('lock', 'h'), { timeout: 30_000 }).toBe(0);
+});
+
+test('a script keeps a copy of a large key only if it has a breakpoint, and cannot go back without one', async () => {
+  const source = "redis.call('RPUSH', KEYS[1], 'new')\nlocal n = 1\nerror('late')";
+  const { dap, app } = await attached({ 'a.lua': source });
+  await dap.ask('setExceptionBreakpoints', { filters: ['uncaught'] });
+  await app.rpush('large', ...Array(MAX_COPIED_UNASKED.elements + 1).fill('old'));
+  await app.rpush('small', 'old');
+  const failOn = async (key, whilePaused) => {
+    const reply = app.eval(source, 1, key).catch(() => {});
+    await dap.rest();
+    await whilePaused();
+    await dap.breakAt('a.lua');
+    await dap.ask('setExceptionBreakpoints', { filters: [] });
+    await dap.ask('continue');
+    await reply;
+    await dap.ask('setExceptionBreakpoints', { filters: ['uncaught'] });
+  };
+  const goesBackTo = (key, last) => async () => {
+    await dap.breakAt('a.lua');
+    expect([await dap.go('reverseContinue'), await dap.evaluate(`LRANGE ${key} -2 -1`)]).toEqual([
+      'entry a.lua:1',
+      last,
+    ]);
+  };
+  await failOn('small', goesBackTo('small', '1) "old"'));
+  await failOn('large', async () => {
+    expect(await dap.refusal('stepBack')).toMatch(/no copy was kept of the large key large/);
+    expect((await dap.variable('Keyspace', 'large')).type).toMatch(/changed by this script/);
+  });
+  await dap.breakAt('a.lua', 2);
+  await failOn('large', goesBackTo('large', '1) "old"\n2) "new"'));
+  expect(await app.llen('large')).toBe(MAX_COPIED_UNASKED.elements + 3);
+});
+
+test('MONITOR shows a script once, however often it is replayed, and nothing that a hover reads', async () => {
+  const source = "redis.call('INCR', 'n')\nredis.breakpoint()\nreturn 1";
+  const { dap, app } = await attached({});
+  const monitor = await app.monitor();
+  onTestFinished(() => monitor.disconnect());
+  const seen = [];
+  monitor.on('monitor', (_, [name]) => seen.push(name.toUpperCase()));
+  const reply = app.eval(source, 0);
+  await dap.rest();
+  for (const movement of ['stepBack', 'reverseContinue', 'continue']) await dap.go(movement);
+  expect(await dap.evaluate("redis.call('GET', 'n')", 'hover')).toBe('"1"');
+  await dap.evaluate('SET m 1');
+  await dap.ask('continue');
+  await reply;
+  await app.ping();
+  await expect.poll(() => seen.at(-1), { timeout: 30_000 }).toBe('PING');
+  expect(seen).toEqual(['EVAL', 'INCR', 'SET', 'PING']);
 });
 
 test('a script matches its file despite surrounding space and line ends, in Lua and in host files', async () => {

@@ -212,3 +212,33 @@ describe('errors', () => {
     expect(await dap.go('continue')).toBe('terminated');
   });
 });
+
+test('a condition that assigns is an error, and not a breakpoint that never stops', async () => {
+  const dap = await launch('local n = 1\nreturn n');
+  await dap.breakAt('a.lua', { line: 2, condition: 'n = 1' });
+  expect([await dap.run(), dap.console]).toEqual([
+    'breakpoint a.lua:2',
+    [expect.stringMatching(/n = 1 failed.*near '='/)],
+  ]);
+  expect(await dap.set(['Locals'], 'n', 'n = 2').catch(({ message }) => message)).toMatch(/near '='/);
+  expect(await dap.values('Locals')).toEqual({ n: '1' });
+});
+
+test.each([
+  ['for i = 1, 3 do sum = sum + i end', 'breakpoint a.lua:2', '1', 0],
+  ['for _, i in ipairs({ 5, 2 }) do sum = sum + i end', 'breakpoint a.lua:2', '5', 0],
+  ['local i = 2 sum = i', 'breakpoint a.lua:2', '0', 1],
+])(
+  'a condition waits for the variable of a loop on its line, and for no other: %s',
+  async (line, rest, sum, complaints) => {
+    const dap = await launch(['local sum = 0', line, 'return sum']);
+    await dap.breakAt('a.lua', { line: 2, condition: 'i == 2 -- the second' });
+    expect([await dap.run(), await dap.evaluate('sum'), dap.console.length]).toEqual([rest, sum, complaints]);
+  },
+);
+
+test("a breakpoint's relative path starts at cwd, as the program's does", async () => {
+  const dap = await launch('return 0', { cwd: 'my lua' }, { 'my lua/a.lua': 'local n = 1\nreturn n' });
+  await dap.ask('setBreakpoints', { source: { path: 'a.lua' }, breakpoints: [{ line: 2 }] });
+  expect(await dap.run()).toBe('breakpoint a.lua:2');
+});

@@ -6,11 +6,12 @@ import { findCase } from '../../core/cases/case-files';
 import { formatChange } from '../../core/format-change';
 import { formatReply } from '../../core/format-reply';
 import { Engine } from '../../engine/engine';
+import { FEWEST_KEYS_PACKED } from '../../engine/keyspace/packing';
 import { caseRequests } from '../../runner/cases/requests';
 import { runOnEngine } from '../../runner/embedded/execute';
 import { formatCall } from '../../runner/format-trace';
 import { runs } from '../support/runs';
-import { adapterIn } from './sessions';
+import { adapterIn, stopAt } from './sessions';
 
 /** Each is one line, so that any order makes a script. What they see goes into `seen`. */
 const STATEMENTS = [
@@ -86,4 +87,15 @@ test('any mix of stepping, going back and watching ends with the reply and keys 
     }),
     runs(20),
   );
+});
+
+test('going back restores the small hashes of a database that is large enough to pack them', async () => {
+  const fill = `EVAL "for i = 1, ${FEWEST_KEYS_PACKED + 2000} do redis.call('HSET', 'h' .. i, 'f', i) end" 0`;
+  const [changed, deleted] = [`h${FEWEST_KEYS_PACKED + 500}`, `h${FEWEST_KEYS_PACKED + 501}`];
+  const source = ["redis.call('HSET', KEYS[1], 'f', 'new')", "redis.call('DEL', KEYS[2])", 'return 1'];
+  const dap = await stopAt(3, source, { setup: [fill], keys: [changed, deleted] });
+  const shown = async () => (await dap.children(await dap.scope('Keyspace'), { count: 2 })).map(({ value }) => value);
+  expect(await shown()).toEqual(['hash {f: "new"}', '(nil)']);
+  await dap.go('reverseContinue');
+  expect(await shown()).toEqual([changed, deleted].map((key) => `hash {f: "${key.slice(1)}"}`));
 });

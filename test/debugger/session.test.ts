@@ -89,6 +89,8 @@ describe('the launch configuration', () => {
       '"from a file" "1" "9"',
     ],
     [{ program: 'a.lua', case: 'one', keys: [] }, '"v" "007" "5"'],
+    [{ program: 'a.lua', case: 'one', args: ['own'], now: 9000 }, '"v" "own" "9"'],
+    [{ program: 'a.lua', case: 'one', keys: ['other'], setup: ['SET other w'] }, '"w" "007" "5"'],
     [{ program: 'a.test.yaml', case: 'one' }, '"v" "007" "5"'],
   ])('%j gives %s', async (config, reply) => {
     const dap = await adapterIn(FILES);
@@ -133,7 +135,6 @@ describe('the launch configuration', () => {
       [{ program: 'lib.lua', function: 'g' }, /no function named g. It has: f$/],
       [{ program: 'holes.js' }, /holes.js:1: this part of the script is computed/],
       [{ program, case: 'two' }, /has no case "two". It has "one"/],
-      [{ program, case: 'one', keys: ['k'] }, /both "case" and "keys"/],
       [{ program, target: 'staging' }, /the target staging is not known here/],
       [{ program, url: `redis://:secret@127.0.0.1:${await freePort()}` }, /^(?!.*secret).*refused/],
     ]) {
