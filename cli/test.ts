@@ -76,5 +76,5 @@ function chooseCases(files: CaseFile[], paths: string[], filter: string | undefi
   const chosen = all.filter(({ name }) => name.toLowerCase().includes(part));
   if (chosen.length > 0 || files.some(({ problems }) => problems.length > 0)) return chosen;
   if (all.length > 0) throw new UserError(`found no cases with ${JSON.stringify(filter)} in their name`);
-  throw new UserError(`found no cases in ${paths.join(', ')}. Those of NAME.lua go in NAME.test.yaml`);
+  throw new UserError(`found no cases in ${paths.join(', ')} (those of NAME.lua go in NAME.test.yaml)`);
 }

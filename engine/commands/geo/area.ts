@@ -1,6 +1,8 @@
 import type { Scored, SortedSetValue } from '../../values/sorted-set';
 import { type Cell, cellOf, cornerOf, FINEST_STEP, hashOf, type Point, pointOf } from './geohash';
-import type { Trigonometry } from './trigonometry';
+
+/** V8's functions are quick, and good enough unless all of a distance's digits are kept. */
+type Trigonometry = Pick<Math, 'sin' | 'cos' | 'asin'>;
 
 /** A circle or a box. Its sizes are in `unit`, which is in metres. */
 export type Shape = { unit: number } & ({ radius: number } | { width: number; height: number });

@@ -2,6 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import { type Reply, toInteger } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
+import { asin, cos, sin } from '../../numeric/elementary';
 import { SortedSetValue } from '../../values/sorted-set';
 import type { Family, Handler } from '../handler';
 import { integerArgument } from '../numbers';
@@ -10,7 +11,6 @@ import { doubleArgument } from '../sorted-set/scores';
 import { distanceBetween, type Match, type Shape, searchArea } from './area';
 import type { Point } from './geohash';
 import { distanceReply, memberPoint, pointArgument, pointReply, unitArgument } from './points';
-import { PRECISE } from './trigonometry';
 
 /** Which words a command takes beyond the common ones. */
 type Dialect = 'radius' | 'radius-read-only' | 'search' | 'search-store';
@@ -126,7 +126,7 @@ function answer(query: Query, argv: Bytes[], from: number, dialect: Dialect, con
     const entries = matches.map(({ member, score, point }) => {
       if (!query.storesDistance || !centre) return { member, score };
       connection.engine.watchdog.poll();
-      return { member, score: distanceBetween(centre, point, PRECISE) / unit };
+      return { member, score: distanceBetween(centre, point, { sin, cos, asin }) / unit };
     });
     const event = dialect === 'search-store' ? 'geosearchstore' : 'georadiusstore';
     return connection.db.storeResult(

@@ -1,9 +1,9 @@
+import { acos, asin, atan2, cos, cosh, exp, log, log10, sin, tan } from '../../numeric/elementary';
 import { argumentError, checkInt, checkNumber } from '../arguments';
 import { libraryError } from '../errors';
 import { isNegative, NEGATIVE_NAN, POSITIVE_NAN } from '../numbers';
-import { power } from '../numeric/arithmetic';
-import { acos, asin, atan2, cos, cosh, exp, log, log10, sin, tan } from '../numeric/elementary';
 import type { LuaValue, NativeFunction, Results } from '../values';
+import { power } from '../vm/arithmetic';
 import { currentThread } from '../vm/running';
 import type { State } from '../vm/state';
 

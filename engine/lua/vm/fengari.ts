@@ -1,6 +1,6 @@
 // Loads fengari's code generator and VM, and none of its libraries. This uses `require` because the first
 // overrides must be in place before the other modules load: they copy these functions as they do.
-import { modulo } from '../numeric/arithmetic';
+import { modulo } from './arithmetic';
 import { spendOnBytes } from './running';
 
 const limits: Fengari.Limits = require('fengari/src/llimits.js');

@@ -2,10 +2,10 @@
 
 import { type LuaError, runtimeError } from '../errors';
 import { asNumber, asString } from '../numbers';
-import { modulo, power } from '../numeric/arithmetic';
 import { joinStrings } from '../strings';
 import { LuaTable } from '../table';
 import { isTruthy, type LuaValue, typeName } from '../values';
+import { modulo, power } from './arithmetic';
 import { callWithTwo } from './calls';
 import { metamethod } from './metatables';
 import { operandError } from './names';

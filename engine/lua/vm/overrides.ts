@@ -1,7 +1,8 @@
 // Every function that fengari's VM calls outside itself, replaced by ours. The overrides are global to a process.
-import { power } from '../numeric/arithmetic';
+
 import { LuaTable } from '../table';
 import { LuaClosure, type LuaValue } from '../values';
+import { power } from './arithmetic';
 import { decodeSize, type Instruction, Op } from './bytecode';
 import { finishCall, startCall } from './calls';
 import { ldebug, ldo, lfunc, lobject, ltable, ltm } from './fengari';

@@ -1,5 +1,5 @@
+import { pow } from '../../numeric/elementary';
 import { NEGATIVE_NAN } from '../numbers';
-import { pow } from './elementary';
 
 /** Lua 5.1 defines `%` by this formula, so `x % math.huge` is NaN and large quotients lose digits. */
 export function modulo(left: number, right: number): number {
