@@ -18,14 +18,14 @@ import type { Report } from '../server/lint/check-script';
 import { fixAll } from '../server/lint/fixes';
 import { lintFiles } from '../server/lint/lint-files';
 import { byteOrderMark } from '../server/rules/byte-order-mark';
+import { isWorthTuning, tuneV8 } from '../server/v8-tuning';
 import { CANNOT_DO, reportFailure } from './failure';
 import { FORMATS, type LintFormat, toRow } from './lint-formats';
-import { tuneV8For } from './v8-tuning';
 
 export async function lint(paths: string[], options: { format: LintFormat; fix?: boolean }): Promise<number> {
   const given = paths.length > 0 ? paths : ['.'];
   const candidates = listCandidates(given);
-  await tuneV8For(candidates.map(({ file }) => file));
+  if (isWorthTuning(candidates.map(({ file }) => file))) await tuneV8();
   const unsaved = new Map<string, string>();
   const survey = new Survey((file) => unsaved.get(file));
   let result = await lintFiles(candidates, survey);

@@ -16,6 +16,7 @@ import { version } from '../package.json';
 import { codeActions, FIX_ALL } from './code-actions';
 import { Diagnostics } from './diagnostics';
 import { answerRequests } from './requests';
+import { tuneV8 } from './v8-tuning';
 import { Workspace } from './workspace';
 
 const CAPABILITIES: ServerCapabilities = {
@@ -100,3 +101,4 @@ connection.onCodeAction(async (params) => {
 answerRequests(connection, documents, workspace, () => client.textDocument ?? {});
 documents.listen(connection);
 connection.listen();
+void tuneV8();
