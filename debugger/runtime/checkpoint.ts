@@ -17,15 +17,19 @@ export class Checkpoint {
   readonly restoreClients: Restore;
   private readonly addresses: AddressMark;
   private readonly restoreScripting: Restore;
-  /** KEYS, SCAN and RANDOMKEY show the order of the keys, which a delete changes. */
-  private readonly orders = new Map<Database, readonly Bytes[]>();
+  /** KEYS, SCAN and RANDOMKEY show the order of the keys. This is what stood at each position that a delete changed. */
+  private readonly places = new Map<Database, Map<number, Bytes>>();
+  private readonly sizes: number[];
 
   constructor(
     private readonly engine: Engine,
     lua: Lua,
   ) {
     this.journal = engine.keyspace.openJournal();
-    this.journal.onFirstChange = (db) => this.orders.set(db, this.orders.get(db) ?? db.presentKeys.slice());
+    const { keyspace } = engine;
+    this.sizes = keyspace.databases.map((db) => db.presentKeys.length);
+    // Under a loader more keys may come in, and no command can see their order.
+    if (!keyspace.loader) keyspace.onReorder = (db, positions) => this.keepPlaces(db, positions);
     this.addresses = new AddressMark(lua.state);
     this.restoreScripting = engine.scripting.saveState();
     this.restoreClients = saveClients(engine);
@@ -46,8 +50,7 @@ export class Checkpoint {
 
   restore(): void {
     this.journal.rollBack();
-    // Under a loader more keys may have come in, and no command can see their order.
-    if (!this.engine.keyspace.loader) for (const [db, keys] of this.orders) db.arrange(keys);
+    for (const [db, places] of this.places) db.arrange(places);
     this.addresses.takeBack();
     this.restoreScripting();
     this.restoreClients();
@@ -56,6 +59,13 @@ export class Checkpoint {
   release(): void {
     this.addresses.release();
     this.engine.keyspace.closeJournal(this.journal);
+    this.engine.keyspace.onReorder = undefined;
+  }
+
+  private keepPlaces(db: Database, positions: Iterable<number>): void {
+    const places = this.places.get(db) ?? new Map<number, Bytes>();
+    this.places.set(db, places);
+    for (const at of positions) if (at < this.sizes[db.index] && !places.has(at)) places.set(at, db.presentKeys[at]);
   }
 }
 

@@ -221,6 +221,7 @@ export class Database {
   flush(): void {
     const { keys } = this;
     for (const key of keys) this.beforeChange(key);
+    this.keyspace.onReorder?.(this, keys.keys());
     this.entries = new Dict();
     this.expiries = new KeyExpiries();
     this.keyspace.changes += keys.length;
@@ -231,6 +232,7 @@ export class Database {
   swap(other: Database): void {
     const keys = new Set([...this.keys, ...other.keys]);
     for (const key of keys) for (const db of [this, other]) db.beforeChange(key);
+    for (const db of [this, other]) this.keyspace.onReorder?.(db, db.keys.keys());
     [this.entries, other.entries] = [other.entries, this.entries];
     [this.expiries, other.expiries] = [other.expiries, this.expiries];
     for (const key of keys) for (const db of [this, other]) db.replacedWholesale(key);
@@ -300,13 +302,14 @@ export class Database {
       this.expiries.add(entry, entry.value.nextExpiry);
       if (stored.value.type !== 'string') this.packLater(key);
     } else {
+      this.keyspace.onReorder?.(this, this.entries.disturbedBy(key));
       this.entries.delete(key);
     }
   }
 
-  /** After a rollback, puts the keys back in the order that `presentKeys` had. */
-  arrange(keys: readonly Bytes[]): void {
-    this.entries.arrange(keys);
+  /** After a rollback, puts keys back where they were in `presentKeys`. */
+  arrange(places: ReadonlyMap<number, Bytes>): void {
+    this.entries.arrange(places);
   }
 
   private replacedWholesale(key: Bytes): void {

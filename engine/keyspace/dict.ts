@@ -51,6 +51,12 @@ export class Dict<V> {
     return true;
   }
 
+  /** The positions whose keys a delete of `key` would take or move. */
+  disturbedBy(key: Bytes): number[] {
+    const position = this.positions.get(key);
+    return position === undefined ? [] : [position, this.size - 1];
+  }
+
   delete(key: Bytes): boolean {
     const position = this.positions.get(key);
     if (position === undefined) return false;
@@ -65,12 +71,12 @@ export class Dict<V> {
     return true;
   }
 
-  /** Puts the entries in the order of `keys`, which must be the keys that it has. */
-  arrange(keys: readonly Bytes[]): void {
+  /** Moves each of these keys, which it must have, to its position. */
+  arrange(places: ReadonlyMap<number, Bytes>): void {
     const { keyList, valueList, positions } = this;
-    for (let at = 0; at < keys.length; at++) {
-      if (keyList[at] === keys[at]) continue;
-      const from = positions.get(keys[at]) as number;
+    for (const [at, key] of places) {
+      if (keyList[at] === key) continue;
+      const from = positions.get(key) as number;
       [keyList[at], keyList[from]] = [keyList[from], keyList[at]];
       [valueList[at], valueList[from]] = [valueList[from], valueList[at]];
       positions.set(keyList[at], at).set(keyList[from], from);

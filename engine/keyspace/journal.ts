@@ -7,8 +7,6 @@ import type { Value } from './value';
 /** Each key as it was before its first change since the journal opened. */
 export class Journal {
   private readonly originals = new Map<Database, Map<Bytes, Stored | undefined>>();
-  /** Told before the first change in each database. */
-  onFirstChange?: (db: Database) => void;
   /** Picks the values that cost too much to copy. Their keys can be neither compared nor rolled back. */
   skips?: (value: Value) => boolean;
   readonly skipped = new Map<Database, Set<Bytes>>();
@@ -16,7 +14,6 @@ export class Journal {
   record(db: Database, key: Bytes): void {
     let keys = this.originals.get(db);
     if (!keys) {
-      this.onFirstChange?.(db);
       keys = new Map();
       this.originals.set(db, keys);
     }

@@ -22,6 +22,8 @@ export class Keyspace {
   onWake?: (db: Database, key: Bytes, cause: KeyType | 'gone') => void;
   /** Set while keyspace notifications are on. */
   onEvent?: (db: Database, key: Bytes, event: KeyEvent) => void;
+  /** Told before the keys at these positions of `presentKeys` go or move. */
+  onReorder?: (db: Database, positions: Iterable<number>) => void;
   /** How much has been written, counted as Redis does for `rdb_changes_since_last_save`. */
   changes = 0;
   /** Off during the commands of a client that has set NO-TOUCH. */
