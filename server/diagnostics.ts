@@ -9,7 +9,8 @@ import { DOCUMENT_STATUS_NOTIFICATION, type DocumentStatus } from './protocol';
 import { ruleLink } from './rule-links';
 import type { Contents, Workspace } from './workspace';
 
-/** After a check, the next waits as long as it took, up to this, so that requests get their turn. */
+/** After a slow check, the next waits about as long as it took, so that requests get their turn. */
+const UNFELT_CHECK_MS = 50;
 const MAX_REST_MS = 500;
 
 const SOURCE = 'redis-lua';
@@ -124,7 +125,12 @@ export class Diagnostics {
     const kind =
       scripts.length === 0 ? 'other' : isHostFile(file) ? 'host' : scripts[0].file === file ? 'script' : 'fragment';
     const now = performance.now();
-    this.outcomes.set(file, { diagnostics, files, kind, restUntil: now + Math.min(now - started, MAX_REST_MS) });
+    this.outcomes.set(file, {
+      diagnostics,
+      files,
+      kind,
+      restUntil: now + Math.min(now - started - UNFELT_CHECK_MS, MAX_REST_MS),
+    });
     for (const other of new Set([...diagnostics.keys(), ...(previous?.diagnostics.keys() ?? [])])) {
       if (other === file || !this.outcomes.has(other) || !this.outcomes.get(other)?.files.size) this.publish(other);
     }

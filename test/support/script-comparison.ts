@@ -1,7 +1,6 @@
-import { afterAll, beforeAll, expect } from 'vitest';
+import { expect } from 'vitest';
 import { connectEngine } from './engine';
-import { connectRaw, type RawClient } from './raw-client';
-import { type RedisServer, startRedis } from './redis-server';
+import { useRedis } from './suite-redis';
 
 /** Lua that defines `show(...)`: values as text, with all their digits, and tables with their order and length. */
 export const SHOW = `local function show(...)
@@ -26,16 +25,7 @@ end `;
 /** Starts a real Redis and an engine for the calling suite. Both get every command, and must answer alike. */
 export function useSameReplies() {
   const ours = connectEngine();
-  let server: RedisServer;
-  let client: RawClient;
-  beforeAll(async () => {
-    server = await startRedis();
-    client = await connectRaw(server.port);
-  });
-  afterAll(async () => {
-    client.close();
-    await server.stop();
-  });
+  const client = useRedis();
 
   async function same(...argv: string[]) {
     const expected = await client.send(...argv);

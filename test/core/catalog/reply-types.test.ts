@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { acceptsCount, allCommands, type Command, findCommand } from '../../../core/catalog/catalog';
 import { findArgumentProblem } from '../../../core/catalog/check-arguments';
 import { keyPositions } from '../../../core/catalog/key-positions';
@@ -8,9 +8,8 @@ import { matchArguments } from '../../../core/catalog/match-arguments';
 import { hasReplyType, replyType } from '../../../core/catalog/reply-types';
 import { callsOf, commandsOf } from '../../support/command-generator';
 import { lacks } from '../../support/programs';
-import { connectRaw, type RawClient } from '../../support/raw-client';
-import { type RedisServer, startRedis } from '../../support/redis-server';
 import { runs } from '../../support/runs';
+import { useRedis } from '../../support/suite-redis';
 
 test('every command that a script may call has a reply type', () => {
   const callable = allCommands().filter(({ forbiddenInScripts, subcommands }) => !forbiddenInScripts && !subcommands);
@@ -78,16 +77,7 @@ function fits(value: unknown, reply: LuaReply): boolean {
 }
 
 describe.skipIf(lacks('redis'))('against real Redis', () => {
-  let server: RedisServer;
-  let client: RawClient;
-  beforeAll(async () => {
-    server = await startRedis();
-    client = await connectRaw(server.port);
-  });
-  afterAll(async () => {
-    client.close();
-    await server.stop();
-  });
+  const client = useRedis();
 
   /** Says whether Redis took the command. */
   async function check(fill: string, words: string[], protocol: 2 | 3) {

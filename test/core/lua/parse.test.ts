@@ -1,14 +1,13 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { API, isAvailableAtLoad } from '../../../core/lua/api';
 import { parseLua } from '../../../core/lua/parse';
 import { scriptFromBytes } from '../../../core/script/load';
 import { MAX_SOURCE_BYTES } from '../../../core/script/source';
 import { analyze } from '../../../server/analysis/analyze';
 import { lacks } from '../../support/programs';
-import { connectRaw, type RawClient } from '../../support/raw-client';
-import { type RedisServer, startRedis } from '../../support/redis-server';
 import { runs } from '../../support/runs';
+import { useRedis } from '../../support/suite-redis';
 
 function problemOf(source: string) {
   const analysis = analyze(scriptFromBytes(source, 'script.lua'));
@@ -41,7 +40,7 @@ test('a source past the size limit is refused', () => {
   });
 });
 
-async function sandboxNames(client: RawClient) {
+async function sandboxNames(client: ReturnType<typeof useRedis>) {
   const reply = await client.send(
     'EVAL',
     `local names = {}
@@ -61,31 +60,19 @@ async function sandboxNames(client: RawClient) {
     .filter((name) => !name.startsWith('__'));
 }
 
-test.skipIf(lacks('redis-6.2'))('the API is dated after 6.2 exactly where Redis 6.2 lacks it', async () => {
-  const server = await startRedis({ program: 'redis-6.2' });
-  const client = await connectRaw(server.port);
-  try {
+describe.skipIf(lacks('redis-6.2'))('against Redis 6.2', () => {
+  const client = useRedis({ program: 'redis-6.2' });
+
+  test('the API is dated after 6.2 exactly where it is missing', async () => {
     const real = await sandboxNames(client);
     for (const { name, since = '2.6' } of API.values()) {
       if (!name.startsWith('server')) expect(real.includes(name), name).toBe(Number.parseFloat(since) <= 6.2);
     }
-  } finally {
-    client.close();
-    await server.stop();
-  }
+  });
 });
 
 describe.skipIf(lacks('redis'))('against real Redis', () => {
-  let server: RedisServer;
-  let client: RawClient;
-  beforeAll(async () => {
-    server = await startRedis();
-    client = await connectRaw(server.port);
-  });
-  afterAll(async () => {
-    client.close();
-    await server.stop();
-  });
+  const client = useRedis();
 
   async function expectSameVerdict(source: string) {
     const reply = await client.send('SCRIPT', 'LOAD', source);
