@@ -1,32 +1,4 @@
 #!/usr/bin/env node
-// Loads the CLI's bundles with the V8 code caches that the build left beside them. Compiling would otherwise take
-// most of a short command's time. V8 ignores a cache that another Node version made.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
-import { Script } from 'node:vm';
+import { loadBundle } from '../core/load-bundle';
 
-const loaded = new Map<string, { exports: unknown }>();
-
-function load(request: string): unknown {
-  if (!request.startsWith('./')) return require(request);
-  const known = loaded.get(request);
-  if (known) return known.exports;
-  const file = path.join(__dirname, request);
-  const cache = `${file}.cache`;
-  const script = new Script(
-    `(function (exports, require, module, __filename, __dirname) {${readFileSync(file, 'utf8')}\n})`,
-    {
-      filename: file,
-      cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
-    },
-  );
-  // At exit, so that the cache holds every function that ran.
-  if (process.env.REDIS_LUA_WRITE_CODE_CACHE)
-    process.once('exit', () => writeFileSync(cache, script.createCachedData()));
-  const bundle = { exports: {} };
-  loaded.set(request, bundle);
-  script.runInThisContext()(bundle.exports, load, bundle, file, __dirname);
-  return bundle.exports;
-}
-
-load('./cli-main.js');
+loadBundle('./cli-main.js');

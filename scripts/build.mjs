@@ -16,6 +16,7 @@ const entries = new Map(
     'debug-adapter': 'debugger/main.ts',
     'debug-worker': 'debugger/worker.ts',
     'serve-worker': 'runner/serve/worker.ts',
+    thread: 'runner/embedded/launch-thread.ts',
     worker: 'runner/embedded/worker.ts',
   }).filter(([, file]) => existsSync(path.join(root, file))),
 );

@@ -12,7 +12,8 @@ export const GRACE_MS = 20_000;
 
 /** Starts a bundle that runs an engine. */
 export function spawnEngineThread(bundle: string, workerData: unknown, transferList: TransferListItem[] = []): Worker {
-  return new Worker(bundlePath(bundle), {
+  return new Worker(bundlePath('thread'), {
+    argv: [bundle],
     workerData,
     transferList,
     resourceLimits: { maxOldGenerationSizeMb: HEAP_LIMIT_MB },
