@@ -99,7 +99,7 @@ async function evaluate(
 
 async function completions(
   { debuggee, dialect }: Controller,
-  { text = '', line = dialect.firstLine, column, frameId }: DebugProtocol.CompletionsArguments,
+  { text = '', line = dialect.firstLine, column = Infinity, frameId }: DebugProtocol.CompletionsArguments,
 ): Body<DebugProtocol.CompletionsResponse> {
   const typed = (text.split('\n')[line - dialect.firstLine] ?? '').slice(0, column - dialect.firstColumn);
   const { items, length } = await debuggee.ask('complete', typed, frameIndex(frameId));

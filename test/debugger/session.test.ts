@@ -170,3 +170,18 @@ describe.skipIf(lacks('redis'))('on live data', () => {
     expect(await ask(redis, 'SELECT 2', 'MGET stock mine')).toBe('*2\r\n$1\r\n5\r\n$-1\r\n');
   });
 });
+
+test('a disconnect is answered though the input ends with it', async () => {
+  const dap = await launch('redis.breakpoint()');
+  await dap.run();
+  dap.ask('disconnect');
+  await Promise.all([dap.close(), once(dap.adapter.stdout, 'end')]);
+  expect(dap.log).toContain('disconnect');
+});
+
+test('a completion with no column is for the end of the text', async () => {
+  const dap = await launch('redis.breakpoint()');
+  await dap.run();
+  const { targets } = await dap.ask('completions', { text: 'redis.pca' });
+  expect(targets).toContainEqual(expect.objectContaining({ label: 'pcall', start: 7, length: 3 }));
+});
