@@ -87,13 +87,25 @@ export function actions(page: Page, folder: string) {
     return seen;
   }
 
+  /** In one step. Playwright's `fill` focuses and then types, so an editor that takes the focus between gets the text. */
+  async function setInput(text: string, timeout?: number) {
+    await visible(input).evaluate(
+      (box: HTMLInputElement, value) => {
+        box.value = value;
+        box.dispatchEvent(new Event('input', { bubbles: true }));
+      },
+      text,
+      { timeout },
+    );
+  }
+
   /** Retypes while the row is missing. It dispatches the click, as a parked pointer would raise hovers. */
   async function quickAccess(query: string, label: string | RegExp) {
     await until(
       async () => {
         await page.keyboard.press('F1');
         try {
-          await input.fill(query, { timeout: 3000 });
+          await setInput(query, 3000);
           await quickRow(label).dispatchEvent('click', {}, { timeout: 3000 });
           return true;
         } catch {
@@ -120,7 +132,7 @@ export function actions(page: Page, folder: string) {
     /** Waits for the input box that shows `prompt`, and answers it. */
     async answer(prompt: string | RegExp, text: string) {
       await texts(selectors.quickInput, prompt);
-      await input.fill(text);
+      await setInput(text);
       await input.press('Enter');
     },
     /** Presses a button of the open dialog or of a notification. */
