@@ -4,6 +4,7 @@ export class Abort {
   constructor(readonly text: string) {}
 }
 
+export const NOT_BUSY = 'NOTBUSY No scripts in execution right now.';
 export const SCRIPT_KILLED = 'ERR Script killed by user with SCRIPT KILL...';
 
 /** The engine's only link to limits and to other threads. Both methods may throw an `Abort`. */

@@ -1,5 +1,5 @@
 // Bundles each process and worker into dist/.
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { writeCodeCaches } from './code-cache.mjs';
@@ -18,7 +18,7 @@ const entries = new Map(
     'serve-worker': 'runner/serve/worker.ts',
     thread: 'runner/embedded/launch-thread.ts',
     worker: 'runner/embedded/worker.ts',
-  }).filter(([, file]) => existsSync(path.join(root, file))),
+  }),
 );
 
 /**

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { cached } from '../cached';
 import { assembleScript } from '../script/assemble';
 import { findIncludes, resolveFragment } from '../script/includes';
 import { findLending, type Lending, type Outline, outlineOf } from '../script/outline';
@@ -40,12 +41,6 @@ function isSavedSince(file: string, time: number): boolean {
   }
 }
 
-function remember<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
-  const value = cache.get(key) ?? make();
-  cache.set(key, value);
-  return value;
-}
-
 /** Knows which Lua files are scripts, and which scripts each fragment is a part of. Paths are absolute. */
 export class Survey {
   private readonly facts = new Map<string, Facts>();
@@ -63,12 +58,12 @@ export class Survey {
 
   project(file: string): Project {
     const folder = path.dirname(file);
-    return remember(this.projects, folder, () => this.projectOf(folder, this.read));
+    return cached(this.projects, folder, () => this.projectOf(folder, this.read));
   }
 
   load(file: string): Script {
     const fragment = (included: string): Source =>
-      remember(this.sources, included, () => readSource(included, this.read));
+      cached(this.sources, included, () => readSource(included, this.read));
     return assembleScript(
       this.sources.get(file) ?? readSource(file, this.read),
       this.project(file).prelude,
@@ -79,7 +74,7 @@ export class Survey {
 
   /** Takes note of the Lua files in a folder, and gives them. */
   addFolder(folder: string, maxDepth?: number): string[] {
-    return remember(this.listings, `${maxDepth} ${folder}`, () => {
+    return cached(this.listings, `${maxDepth} ${folder}`, () => {
       const files = listFiles(folder, isLuaFile, maxDepth);
       for (const file of files) {
         const known = this.mayBeStale ? this.facts.get(file) : undefined;
@@ -140,7 +135,7 @@ export class Survey {
       if (!isUserError(error)) throw error;
       facts.failure = error;
     }
-    for (const included of facts.includes) remember(this.includers, included, () => new Set()).add(file);
+    for (const included of facts.includes) cached(this.includers, included, () => new Set()).add(file);
     return facts;
   }
 
@@ -151,7 +146,7 @@ export class Survey {
 
   /** Which Lua files of a folder use names that others there declare. */
   lendingIn(folder: string): Lending<string> {
-    return remember(this.lendings, folder, () => {
+    return cached(this.lendings, folder, () => {
       const files = listFiles(folder, isLuaFile, 0);
       return findLending(files.length > MAX_NEIGHBOURS ? [] : files, (file) => {
         const facts = this.factsOf(file);

@@ -1,15 +1,10 @@
 import path from 'node:path';
+import { cached } from '../cached';
 import type { Location } from '../user-error';
 import { LUA_LINE_END, lastPassing, lineStarts, positionIn } from './lines';
 import type { FileRange, Script, Segment, SourceFile } from './script';
 
 /** Scripts are plain data, so their indexes are kept beside them. */
-function cached<Key extends object, Value>(cache: WeakMap<Key, Value>, key: Key, make: () => Value): Value {
-  const value = cache.get(key) ?? make();
-  cache.set(key, value);
-  return value;
-}
-
 const lineTables = new WeakMap<Script | SourceFile, number[]>();
 const unitTables = new WeakMap<Segment, Uint32Array>();
 const lineLocations = new WeakMap<Script, Location[]>();

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { HEXADECIMAL } from '../../core/double';
 
 /** `units` × 2^`exponent`. */
 export interface Finite {
@@ -19,7 +20,6 @@ const DECIMALS = 17;
 const DECIMAL_SCALE = 10n ** BigInt(DECIMALS);
 
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
-const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
 
 export const ZERO: Finite = { units: 0n, exponent: 0 };
 export const THOUSAND: Finite = { units: 1000n, exponent: 0 };

@@ -4,6 +4,7 @@ import type { KeySnapshot } from '../../core/key-snapshot';
 import { errorReply, OK, type Reply } from '../../core/reply';
 import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
+import { NOT_BUSY } from '../../engine/watchdog';
 import { loadCommand } from '../invocation';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../target';
 import { type KeyFetcher, openKeyBridge } from './key-bridge';
@@ -64,7 +65,7 @@ export class EmbeddedTarget implements Target {
 
   /** Unlike Redis, this also stops a script that has written. */
   async kill(): Promise<Reply> {
-    if (!this.pending) return errorReply('NOTBUSY No scripts in execution right now.');
+    if (!this.pending) return errorReply(NOT_BUSY);
     this.stop.raised = true;
     return OK;
   }

@@ -1,6 +1,7 @@
 import type { Bytes } from '../../core/bytes';
 import { errorReply, type Reply } from '../../core/reply';
 import { Engine } from '../../engine/engine';
+import { NOT_BUSY } from '../../engine/watchdog';
 import { loadCommand } from '../invocation';
 import { DEFAULT_TIMEOUT_MS, type Target } from '../target';
 import { runOnEngine } from './execute';
@@ -25,7 +26,7 @@ export function inThreadTarget(): Target {
       limits.within(request.timeoutMs ?? DEFAULT_TIMEOUT_MS, () => runOnEngine(connection, request)),
     load: (script) => send(loadCommand(script)),
     send,
-    kill: async () => errorReply('NOTBUSY No scripts in execution right now.'),
+    kill: async () => errorReply(NOT_BUSY),
     close: async () => {},
   };
 }

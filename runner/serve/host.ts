@@ -6,13 +6,13 @@ import type { Client } from '../../engine/clients/clients';
 import type { Connection } from '../../engine/connection';
 import type { Engine } from '../../engine/engine';
 import type { Limits } from '../embedded/limits';
+import { MAX_TIMEOUT_MS } from '../target';
 import { ProtocolError, RequestParser } from './request-parser';
 import { Backlog, type WireMessage } from './wire';
 
 /** Redis drops a subscriber that falls this far behind. */
 const MAX_SUBSCRIBER_BACKLOG = 32 * 2 ** 20;
 const FLUSH_BYTES = 64 * 1024;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Redis looks for expired keys ten times a second, which blocked clients can notice. */
 const HOUSEKEEPING_MS = 100;
 
@@ -148,12 +148,12 @@ export class Host {
   private startTimer(session: Session, timeout: number): void {
     if (timeout === 0) return;
     const ring = (): void => {
-      if (timeout > LONGEST_TIMER_MS) this.startTimer(session, timeout - LONGEST_TIMER_MS);
+      if (timeout > MAX_TIMEOUT_MS) this.startTimer(session, timeout - MAX_TIMEOUT_MS);
       else this.engine.blocked.timeOut(session.connection);
       this.runReady();
     };
     // Node's timers may ring up to a millisecond early.
-    session.timer = setTimeout(ring, Math.min(timeout + 1, LONGEST_TIMER_MS));
+    session.timer = setTimeout(ring, Math.min(timeout + 1, MAX_TIMEOUT_MS));
   }
 
   private collectMail(): void {

@@ -1,5 +1,6 @@
 import type { Chunk, Expression, FunctionDeclaration, Identifier, Node, Statement } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
+import { MAX_LOCALS, MAX_UPVALUES } from '../../core/lua/limits';
 import { TOO_DEEP } from '../../core/lua/parse';
 import { type Call, callArguments, leftChain } from '../../core/lua/syntax-tree';
 import type { Bindings, FunctionNode, Variable } from './bindings';
@@ -7,8 +8,6 @@ import { newCell, UNKNOWN } from './value';
 
 /** Lua 5.1's own limits, past which Redis refuses to compile a script. */
 const MAX_LEVELS = 200;
-const MAX_LOCALS = 200;
-const MAX_UPVALUES = 60;
 const MAX_REGISTERS = 250;
 /** Lua reads `a.b.c...` and `f()()...` in a loop, but they make a deep tree, and our walks recurse on them. */
 const MAX_TREE_DEPTH = 800;

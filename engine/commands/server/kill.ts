@@ -1,12 +1,13 @@
 import { OK } from '../../../core/reply';
 import { busyError } from '../../clients/admission';
 import { ReplyError } from '../../errors';
+import { NOT_BUSY } from '../../watchdog';
 import type { Family, Handler } from '../handler';
 
 /** A client gets a word in during a script only once that is busy. */
 function kill(ofFunction: boolean): Handler {
   return (_, { engine: { busy } }) => {
-    if (!busy) throw new ReplyError('NOTBUSY No scripts in execution right now.');
+    if (!busy) throw new ReplyError(NOT_BUSY);
     if (busy.run.wrote) {
       throw new ReplyError(
         'UNKILLABLE Sorry the script already executed write commands against the dataset. You can either wait the script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command.',

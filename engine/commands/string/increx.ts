@@ -9,6 +9,7 @@ import type { Family } from '../handler';
 import { add, type Finite, formatLongDouble, isLess, LARGEST, negate } from '../long-double';
 import { INT64_MAX, INT64_MIN, int64Argument } from '../numbers';
 import { readCounter, writeCounter } from './counters';
+import { TIMES } from './options';
 
 /** Each option that was given, in lower case, with its argument if it has one. */
 type Options = Map<string, Bytes>;
@@ -16,7 +17,6 @@ type Options = Map<string, Bytes>;
 /** From the stored digits to the reply, and the digits to store unless the bounds refuse the step. */
 type Step = (stored: Bytes) => { reply: Reply; digits?: Bytes };
 
-const TIMES = ['ex', 'px', 'exat', 'pxat'];
 const FLAGS = ['saturate', 'persist', 'enx'];
 /** Of each group, at most one option may be given, once. */
 const GROUPS = [['byint', 'byfloat'], ['lbound'], ['ubound'], ['saturate'], [...TIMES, 'persist'], ['enx', 'persist']];

@@ -7,7 +7,7 @@ import { expiryArgument, isTimeUnit } from '../expiry-times';
 import { xxh3 } from './xxh3';
 
 const DIGEST_LENGTH = 16;
-const TIMES = ['ex', 'px', 'exat', 'pxat'];
+export const TIMES = ['ex', 'px', 'exat', 'pxat'];
 export const COMPARISONS = ['ifeq', 'ifne', 'ifdeq', 'ifdne'];
 
 export const GETEX_OPTIONS = new Set([...TIMES, 'persist']);

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import { MAX_LOCALS, MAX_UPVALUES } from '../../../core/lua/limits';
 import type { LuaValue } from '../values';
 import { type LocalVariable, Op, Prototype } from '../vm/bytecode';
 import { lcode, lparser, ltable } from '../vm/fengari';
@@ -12,8 +13,6 @@ export const Kind = lparser.expkind;
 export const NO_JUMPS = -1;
 
 // The limits of Lua 5.1, for one function.
-const MAX_LOCALS = 200;
-const MAX_UPVALUES = 60;
 const MAX_CONSTANTS = 2 ** 18 - 1;
 
 /** Upvalue 0 of each function. No script can spell this name. */

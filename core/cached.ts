@@ -1,0 +1,11 @@
+interface Cache<Key, Value> {
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+}
+
+/** What a Map or WeakMap holds for a key, made on first use. */
+export function cached<Key, Value>(cache: Cache<Key, Value>, key: Key, make: () => Value): Value {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}
