@@ -139,10 +139,12 @@ function describeList(flow: Flow, use: CommandUse, roles: KeyRoles, key: string,
   const asked = (name === 'mget' ? roles.keys : roles.members).map((at) => use.words[at]);
   if (!use.rest) table.length = asked.length;
   const keyIsThere = isKeyThere(flow, use, roles, key);
-  table.source.present = (index) => {
+  const present = (index: number): boolean => {
     if (keyIsThere && !roles.needsMoreThanTheKey) return true;
     const word = asked[index - 1];
     return word !== undefined && (name === 'mget' ? isProven(existence(flow, word)) : hasMember(flow, key, word));
   };
+  // V8 makes a function that is written straight into a field in its old heap, where it would keep all of `flow`.
+  table.source.present = present;
   if (name === 'hmget' && (keyIsThere || isRecord(flow, asked))) table.source.together = newFact(keyIsThere);
 }
