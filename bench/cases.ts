@@ -6,9 +6,6 @@ import path from 'node:path';
 import { bundlePath } from '../core/bundle-path';
 import { type Comparison, timeInTurns } from './comparison';
 
-/** Extra certificates slow every start of Node. */
-const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
-
 interface BenchCase {
   script: string;
   setup: string[][];
@@ -80,10 +77,7 @@ export async function measure(): Promise<Comparison[]> {
       const cwd = path.join(root, `${count}`);
       writeCases(cwd, count);
       const node = (...args: string[]): void =>
-        match(
-          execFileSync(process.execPath, args, { cwd, env: ENV, encoding: 'utf8' }),
-          new RegExp(`^${count} passed`, 'm'),
-        );
+        match(execFileSync(process.execPath, args, { cwd, encoding: 'utf8' }), new RegExp(`^${count} passed`, 'm'));
       const { ours, mock } = await timeInTurns(
         {
           ours: () => node(bundlePath('cli'), 'test'),

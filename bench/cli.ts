@@ -5,11 +5,9 @@ import { bundlePath } from '../core/bundle-path';
 import { type Comparison, timeInTurns } from './comparison';
 
 const EXAMPLES = path.join(__dirname, '..', 'examples');
-/** Extra certificates slow every start of Node, which would flatter the ratios. */
-const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
 
 function node(...args: string[]): string {
-  return execFileSync(process.execPath, args, { cwd: EXAMPLES, env: ENV, encoding: 'utf8' });
+  return execFileSync(process.execPath, args, { cwd: EXAMPLES, encoding: 'utf8' });
 }
 
 /** Start-up against a bare Node. The aims are ratios of at least 0.5 for --help, and 0.33 for a run. */

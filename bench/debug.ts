@@ -66,9 +66,8 @@ async function toBreakpoint(folder: string, name: string, source: string): Promi
 
 async function toFirstStop(folder: string): Promise<Comparison> {
   writeFileSync(path.join(folder, 'a.lua'), "local n = redis.call('INCR', 'k')\nreturn n");
-  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
   const run = async (): Promise<void> => {
-    const output = execFileSync(process.execPath, [bundlePath('cli'), 'run', 'a.lua'], { cwd: folder, env });
+    const output = execFileSync(process.execPath, [bundlePath('cli'), 'run', 'a.lua'], { cwd: folder });
     deepStrictEqual(`${output}`, '(integer) 1\n');
   };
   const [debugged, plain]: number[][] = [[], []];

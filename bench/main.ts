@@ -30,4 +30,6 @@ async function main(wanted: string[]): Promise<void> {
   }
 }
 
+// Node reads these certificates at each start, whatever it is to run.
+delete process.env.NODE_EXTRA_CA_CERTS;
 main(process.argv.slice(2));
