@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
+import { cached } from '../core/cached';
 import { listCandidates, mayBeScript } from '../core/project/find-scripts';
 import { Survey } from '../core/project/survey';
 import { BYTE_ORDER_MARK, fileError, readSource, type Source } from '../core/script/source';
@@ -36,7 +37,9 @@ export async function lint(paths: string[], options: { format: LintFormat; fix?:
     const failure = survey.failureOf(file);
     return failure && mayBeScript(file) ? failure : [];
   });
-  const shown = (file: string): string => (given.every(path.isAbsolute) ? file : path.relative('.', file));
+  const names = new Map<string, string>();
+  const shown = (file: string): string =>
+    cached(names, file, () => (given.every(path.isAbsolute) ? file : path.relative('.', file)));
   const rows = result.reports.map((report) => toRow(report, shown(report.range.file)));
   process.stdout.write(FORMATS[options.format](rows, { scripts: result.scriptCount, fixed }));
   for (const failure of [...failures, ...unwritten]) reportFailure(failure);

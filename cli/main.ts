@@ -99,4 +99,6 @@ program
   .action(async () => (await import('../debugger/main')).serveStdio());
 
 watchOutput();
+// Node would otherwise take its heap apart, page by page.
+process.once('beforeExit', () => process.exit());
 program.parseAsync().catch((error) => exitWith(reportFailure(error)));

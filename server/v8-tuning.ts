@@ -12,6 +12,8 @@ const FLAGS = [
   '--no-turbo-load-elimination',
   '--no-turbo-inline-array-builtins',
   '--semi-space-growth-factor=16',
+  // Or a full collection runs between the last line of output and the exit.
+  '--no-incremental-marking-task',
 ];
 
 /** By V8's major version, as in Node 20 and 22. V8 prints an error for a flag that it does not know. */

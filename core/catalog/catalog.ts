@@ -40,7 +40,7 @@ function readCommands(): Map<string, Command> {
   const commands = new Map<string, Command>();
   for (const [name, facts] of Object.entries(table as unknown as Record<string, CommandFacts>)) {
     const { flags } = facts;
-    const command = { ...facts, name, writes: flags.includes('write'), forbiddenInScripts: flags.includes('noscript') };
+    const command = { name, writes: flags.includes('write'), forbiddenInScripts: flags.includes('noscript'), ...facts };
     const [containerName, subcommand] = name.split('|');
     const container = commands.get(containerName);
     if (container) container.subcommands = (container.subcommands ?? new Map()).set(subcommand, command);

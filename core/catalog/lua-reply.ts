@@ -17,7 +17,7 @@ const ANY: LuaReply = { kind: 'any' };
 
 export function luaReply(type: ReplyType, protocol: Protocol): LuaReply {
   const present = presentReply(type, protocol);
-  return type.optional ? { ...present, missing: protocol === 2 ? 'false' : 'nil' } : present;
+  return type.optional ? { missing: protocol === 2 ? 'false' : 'nil', ...present } : present;
 }
 
 function presentReply(type: ReplyType, protocol: Protocol): LuaReply {

@@ -1,7 +1,7 @@
 import type { Bytes } from '../bytes';
 import type { Argument } from './arguments';
 import type { Command } from './catalog';
-import { leading, requiredSize, type SyntaxNode, syntaxOf } from './syntax';
+import { type SyntaxNode, stepsOf, syntaxOf } from './syntax';
 
 /** A command's words, its name first, with `undefined` for each whose value is not known. */
 export type Words = readonly (Bytes | undefined)[];
@@ -107,14 +107,12 @@ class Matcher {
 
   /** `reserve` words must be left for what follows, which starts with one of `follow` if with a keyword. */
   private sequence(nodes: SyntaxNode[], reserve: number, follow: string[], isTop = false): void {
-    for (let from = 0, to = 1; from < nodes.length && !this.stopped; from = to++) {
-      const node = nodes[from];
-      while (node.keywordLed && nodes[to]?.keywordLed) to++;
-      const rest = nodes.slice(to);
-      const needed = requiredSize(rest);
-      const after = [...leading(rest).flatMap(({ keywords }) => keywords), ...(needed === 0 ? follow : [])];
+    for (const { group, needed, next } of stepsOf(nodes)) {
+      if (this.stopped) return;
+      const node = group[0];
+      const after = needed === 0 ? next.concat(follow) : next;
       if (isTop) this.top = node.argument;
-      if (node.keywordLed) this.options(nodes.slice(from, to), reserve + needed, after, isTop);
+      if (node.keywordLed) this.options(group, reserve + needed, after, isTop);
       else this.positional(node, reserve + needed, after);
     }
   }

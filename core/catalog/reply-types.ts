@@ -39,7 +39,7 @@ const DIGITS: ReplyType = { kind: 'bulk', holds: 'integer' };
 const FLOAT: ReplyType = { kind: 'bulk', holds: 'float' };
 const SECONDS_NOW = 1.8e9;
 
-const maybe = (type: ReplyType, optional = true): ReplyType => ({ ...type, optional });
+const maybe = (type: ReplyType, optional = true): ReplyType => Object.assign({}, type, { optional });
 const list = (item: ReplyType, unbounded = false): ReplyType => ({ kind: 'array', item, unbounded });
 const filled = (item: ReplyType): ReplyType => ({ kind: 'array', item, filled: true });
 const tuple = (...items: ReplyType[]): ReplyType => ({ kind: 'tuple', items });

@@ -1,3 +1,4 @@
+import { cached } from '../cached';
 import { type Argument, argumentsOf, keywordVersions } from './arguments';
 import type { Command } from './catalog';
 
@@ -21,22 +22,42 @@ export interface Syntax {
 const syntaxes = new Map<Command, Syntax>();
 
 export function syntaxOf(command: Command): Syntax {
-  let syntax = syntaxes.get(command);
-  if (!syntax) {
+  return cached(syntaxes, command, () => {
     const tree = argumentsOf(command);
-    syntax = { nodes: tree.map(compile), keywords: new Set(Object.keys(keywordVersions(tree))) };
-    syntaxes.set(command, syntax);
-  }
-  return syntax;
+    return { nodes: tree.map(compile), keywords: new Set(Object.keys(keywordVersions(tree))) };
+  });
+}
+
+/** One positional argument of a sequence, or a run of its options. */
+interface Step {
+  group: SyntaxNode[];
+  /** The fewest words that the rest of the sequence takes, and the keywords that the rest can start with. */
+  needed: number;
+  next: string[];
+}
+
+const sequences = new Map<SyntaxNode[], Step[]>();
+
+export function stepsOf(nodes: SyntaxNode[]): Step[] {
+  return cached(sequences, nodes, () => {
+    const steps: Step[] = [];
+    for (let from = 0, to = 1; from < nodes.length; from = to++) {
+      while (nodes[from].keywordLed && nodes[to]?.keywordLed) to++;
+      const rest = nodes.slice(to);
+      const next = leading(rest).flatMap(({ keywords }) => keywords);
+      steps.push({ group: nodes.slice(from, to), needed: requiredSize(rest), next });
+    }
+    return steps;
+  });
 }
 
 /** The fewest words that a sequence takes. */
-export function requiredSize(nodes: SyntaxNode[]): number {
+function requiredSize(nodes: SyntaxNode[]): number {
   return nodes.reduce((sum, { argument, size }) => sum + (argument.optional ? 0 : size), 0);
 }
 
 /** The nodes of a sequence that its first word can belong to. */
-export function leading(nodes: SyntaxNode[]): SyntaxNode[] {
+function leading(nodes: SyntaxNode[]): SyntaxNode[] {
   const required = nodes.findIndex(({ argument }) => !argument.optional);
   return required < 0 ? nodes : nodes.slice(0, required + 1);
 }

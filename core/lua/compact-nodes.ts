@@ -13,6 +13,14 @@ export function useCompactNodes(): void {
   const range = undefined;
   Object.assign(ast, {
     identifier: (name: string) => ({ type: 'Identifier', name, range, binding: undefined }),
+    binaryExpression: (operator: string, left: Node, right: Node) => ({
+      type: operator === 'and' || operator === 'or' ? 'LogicalExpression' : 'BinaryExpression',
+      operator,
+      left,
+      right,
+      range,
+    }),
+    callStatement: (expression: Node) => ({ type: 'CallStatement', expression, range }),
     memberExpression: (base: Node, indexer: string, identifier: Node) => ({
       type: 'MemberExpression',
       indexer,

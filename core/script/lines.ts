@@ -7,7 +7,8 @@ export const LUA_LINE_END = /\r\n?|\n\r?/g;
 /** The offset of each line. */
 export function lineStarts(text: string, lineEnd: RegExp = EDITOR_LINE_END): number[] {
   const starts = [0];
-  for (const match of text.matchAll(lineEnd)) starts.push(match.index + match[0].length);
+  lineEnd.lastIndex = 0;
+  while (lineEnd.test(text)) starts.push(lineEnd.lastIndex);
   return starts;
 }
 

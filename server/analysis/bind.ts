@@ -12,13 +12,16 @@ const MAX_REGISTERS = 250;
 /** Lua reads `a.b.c...` and `f()()...` in a loop, but they make a deep tree, and our walks recurse on them. */
 const MAX_TREE_DEPTH = 800;
 
+const SPACE = 0x20;
+const PARENTHESIS = 0x28;
+
 /** The parentheses that open just before an offset, and not before `floor`. They leave no node. */
 function parenthesesBefore(bytes: Bytes, offset: number, floor: number): number {
   let count = 0;
   for (let at = offset - 1; at >= floor; at--) {
-    const byte = bytes[at];
-    if (byte === '(') count++;
-    else if (byte > ' ') break;
+    const byte = bytes.charCodeAt(at);
+    if (byte === PARENTHESIS) count++;
+    else if (byte > SPACE) break;
   }
   return count;
 }
@@ -29,8 +32,8 @@ function parenthesesBefore(bytes: Bytes, offset: number, floor: number): number 
  */
 export function bind(chunk: Chunk, bytes: Bytes): Bindings {
   const bindings: Bindings = { variables: [], globals: [], functions: new Map(), assignedFields: new Set() };
-  const byName = new Map<string, Variable[]>();
-  const inScope: Variable[] = [];
+  const byName = new Map<string, Variable | undefined>();
+  const inScope: { name: string; shadowed?: Variable }[] = [];
   let frame = { node: chunk as FunctionNode, locals: 0, upvalues: [] as Variable[] };
   const frames = [frame];
   let scopeEnd = Number.POSITIVE_INFINITY;
@@ -42,6 +45,9 @@ export function bind(chunk: Chunk, bytes: Bytes): Bindings {
 
   function declare(name: Identifier | string, kind: Variable['kind'], statement: Node, from: number): Variable {
     const declaration = typeof name === 'string' ? undefined : name;
+    // V8 is slow to make an object that has empty lists written inside it.
+    const reads: Identifier[] = [];
+    const writes: Identifier[] = [];
     const variable: Variable = {
       name: typeof name === 'string' ? name : name.name,
       kind,
@@ -49,15 +55,15 @@ export function bind(chunk: Chunk, bytes: Bytes): Bindings {
       statement,
       owner: frame.node,
       scope: [from, scopeEnd],
-      reads: [],
-      writes: [],
+      reads,
+      writes,
       shared: false,
       cell: newCell(UNKNOWN),
     };
     bindings.variables.push(variable);
     if (declaration) declaration.binding = variable;
-    inScope.push(variable);
-    if (!byName.get(variable.name)?.push(variable)) byName.set(variable.name, [variable]);
+    inScope.push({ name: variable.name, shadowed: byName.get(variable.name) });
+    byName.set(variable.name, variable);
     if (++frame.locals > MAX_LOCALS) {
       refuse(declaration ?? statement, `Lua allows ${MAX_LOCALS} locals in one function. Keep some in a table.`);
     }
@@ -65,7 +71,7 @@ export function bind(chunk: Chunk, bytes: Bytes): Bindings {
   }
 
   function use(node: Identifier, assignment?: Statement): void {
-    const variable = byName.get(node.name)?.at(-1);
+    const variable = byName.get(node.name);
     node.binding = variable;
     if (!variable) {
       bindings.globals.push({ node, owner: frame.node, assignment });
@@ -94,7 +100,8 @@ export function bind(chunk: Chunk, bytes: Bytes): Bindings {
     const { body } = node;
     for (let at = 0; at < body.length; at++) visitStatement(body[at], level);
     if (node.type === 'RepeatStatement') visitOperand(node.condition, level - 1);
-    while (inScope.length > count) byName.get((inScope.pop() as Variable).name)?.pop();
+    for (let at = inScope.length - 1; at >= count; at--) byName.set(inScope[at].name, inScope[at].shadowed);
+    inScope.length = count;
     frame.locals = locals;
     scopeEnd = outerEnd;
   }

@@ -93,7 +93,7 @@ export function evaluateCall(flow: Flow, node: Call, isStatement = false): Value
   flow.store.undo(mark);
   flow.store.apply(yes);
   flow.reachable &&= yes !== undefined;
-  return { ...unknownValues(node), list: [{ node, value: restrict(operand.value, TRUTHY) }] };
+  return listOf([{ node, value: restrict(operand.value, TRUTHY) }], { node, value: UNKNOWN });
 }
 
 export function callValue(flow: Flow, node: Call, { api, closure }: Value, args: Values): Values {
@@ -160,7 +160,7 @@ function follow(flow: Flow, node: Call, closure: Closure, args: Values): Values 
 /** What a call gives, over all the ways out of its function. */
 function results(node: Call, exits: Required<Frame>['exits']): Values {
   let count = 0;
-  for (const { values } of exits) count = Math.max(count, values.list.length);
+  for (let at = 0; at < exits.length; at++) count = Math.max(count, exits[at].values.list.length);
   const result = listOf([]);
   result.source = 'function';
   for (let at = 0; at < count; at++) result.list.push({ node, value: NEVER });

@@ -44,16 +44,15 @@ declare module 'luaparse' {
 }
 
 export function evaluate(flow: Flow, node: Expression): Operand {
-  if (isTest(node)) return test(flow, node, node, false).operand;
-  const operand = evaluatePlain(flow, node);
-  note(flow, node, operand.value);
+  const isName = node.type === 'Identifier';
+  if (!isName && isTest(node)) return test(flow, node, node, false).operand;
+  const operand = isName ? readName(flow, node) : evaluatePlain(flow, node);
+  if (flow.values) note(flow, node, operand.value);
   return operand;
 }
 
 function evaluatePlain(flow: Flow, node: Expression): Operand {
   switch (node.type) {
-    case 'Identifier':
-      return readName(flow, node);
     case 'StringLiteral':
     case 'NumericLiteral':
       node.known ??=

@@ -116,7 +116,8 @@ export function operate(flow: Flow, { node, value }: Operand, operation: string,
 }
 
 export function single(node: Expression, value: Value): Values {
-  return listOf([{ node, value }]);
+  const operand = { node, value };
+  return listOf([operand]);
 }
 
 export function unknownValues(node: Expression): Values {

@@ -65,7 +65,7 @@ export function lintScript(
       const shown = toText(script.bytes.slice(range[0], isLong ? range[0] + MAX_QUOTED - 3 : range[1]));
       return `\`${shown.replace(/\s+/g, ' ')}${isLong ? '...' : ''}\``;
     };
-    const context = { ...analysis, script, options, target: parseTarget(options.target), text, show, report };
+    const context = { script, options, target: parseTarget(options.target), text, show, report, ...analysis };
     for (rule of RULES) if (options.rules?.[rule.id] !== 'off') rule.check?.(context);
   }
   return found.sort((a, b) => a[0] - b[0]).map((entry) => entry[1]);

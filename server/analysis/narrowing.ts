@@ -55,7 +55,9 @@ function narrow({ value, cell }: Operand, kinds: number): Narrowing {
   // An item that is not nil proves that its list has items, even if the item could be false.
   const isPresent = !(narrowed.kinds & FALSY) || (kinds === ~NIL && !value.missing && !isKnown(value));
   const facts = proofs(isPresent ? factsIfTrue(value) : narrowed.kinds & TRUTHY ? undefined : value.ifFalse);
-  return cell && narrowed !== value ? followedBy(facts, [{ cell, value: narrowed }]) : facts;
+  if (!cell || narrowed === value) return facts;
+  const entry = { cell, value: narrowed };
+  return followedBy(facts, [entry]);
 }
 
 /**

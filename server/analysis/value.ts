@@ -256,7 +256,8 @@ export function settle(value: Value, proven: (fact: Fact) => boolean = isProven)
 }
 
 export function factsIfTrue({ ifTrue, missing }: Value): Fact[] {
-  return missing ? [...(ifTrue ?? []), missing.present] : (ifTrue ?? []);
+  if (!missing) return ifTrue ?? [];
+  return ifTrue ? ifTrue.concat(missing.present) : [missing.present];
 }
 
 /** The value as given by a path on which these facts were proven. */

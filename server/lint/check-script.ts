@@ -29,7 +29,7 @@ export async function checkScript(script: Script, project: Project, read?: ReadT
   const problems = script.problems.map(
     (problem): Finding => ({ ...problem, rule: 'syntax', severity: 'error', fixes: [] }),
   );
-  return [...problems, ...withoutGuesses(script, findings)].map((finding) => ({ ...finding, script }));
+  return [...problems, ...withoutGuesses(script, findings)].map((finding) => ({ script, ...finding }));
 }
 
 /** A header states a number of inputs only where it lists them: a sentence that mentions one does not. */

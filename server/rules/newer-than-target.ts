@@ -73,9 +73,10 @@ function checkCommand(context: RuleContext, use: CommandUse): void {
     if (name) need(context, words[0].node, commandLabel({ name }), commandAvailability(name));
     return;
   }
+  const extra = valkeyOption(use);
+  if (!context.target && extra === undefined) return;
   const { name } = command;
   const label = commandLabel(command);
-  const extra = valkeyOption(use);
   const options = extra === undefined ? [] : [[words[extra].text?.toUpperCase() as string, extra] as const];
   if (context.target) {
     if (need(context, words[0].node, label, commandAvailability(name))) return;

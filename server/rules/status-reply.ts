@@ -11,11 +11,10 @@ export const statusReply: Rule = {
   summary: 'A status reply used as a string, without `.ok`.',
   check(context) {
     const compared = (use: ComparisonUse): Operand[] | undefined => {
-      const [status, other] =
-        sidesWhere(use, (a, b) => isStatus(a.value) && (isUsually(b.value, STRING) || isStatus(b.value))) ?? [];
-      if (!status || !other) return undefined;
-      const alsoReadsOk = otherMentions(context, use.whole, status.node).some(({ type }) => /Member|Index/.test(type));
-      return alsoReadsOk ? undefined : [status, other].filter(({ value }) => isStatus(value));
+      const sides = sidesWhere(use, (a, b) => isStatus(a.value) && (isUsually(b.value, STRING) || isStatus(b.value)));
+      if (!sides) return undefined;
+      const readsOk = otherMentions(context, use.whole, sides[0].node).some(({ type }) => /Member|Index/.test(type));
+      return readsOk ? undefined : sides.filter(({ value }) => isStatus(value));
     };
     for (const { fault, always } of faultsIn(context.uses.comparison, compared)) reportStatus(context, fault, always);
     for (const { node, api, contents } of context.uses.encoded) {
