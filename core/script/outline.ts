@@ -5,8 +5,8 @@ import { API } from '../lua/api';
 /** Far above any piece of a script. The parser's tracking of scopes is not linear. */
 const MAX_OUTLINED_BYTES = 256 * 1024;
 
-/** With fewer, a name that only a neighbour declares is more likely a mistake than the project's way. */
-const MIN_BORROWERS = 4;
+/** With fewer borrowers, and fewer names from one lender, borrowing is more likely a mistake than the project's way. */
+const MIN_BORROWINGS = 4;
 
 /** How some Lua code could fit together with other code. */
 export interface Outline {
@@ -56,7 +56,7 @@ export function standsAlone(bytes: Bytes): boolean {
 export interface Lending<Part> {
   /** For each name, the part that declares it for others. */
   lenderOf: Map<string, Part>;
-  /** The parts that use such names. It is empty unless there are enough to show that a program joins them. */
+  /** The parts that use such names. It is empty unless there is enough borrowing to show that a program joins them. */
   borrowers: Set<Part>;
 }
 
@@ -64,11 +64,10 @@ export interface Lending<Part> {
 export function findLending<Part>(parts: Part[], outline: (part: Part) => Outline | undefined): Lending<Part> {
   const outlines = parts.map((part) => ({ part, needs: [], spare: [], declares: [], ...outline(part) }));
   const needed = new Set(outlines.flatMap(({ needs }) => needs));
-  const lenderOf = new Map(
-    outlines
-      .filter(({ spare }) => spare.some((name) => needed.has(name)))
-      .flatMap(({ part, declares }) => declares.map((name) => [name, part] as const)),
-  );
+  const loans = ({ spare }: Pick<Outline, 'spare'>): number => spare.filter((name) => needed.has(name)).length;
+  const lenders = outlines.filter((one) => loans(one) > 0);
+  const lenderOf = new Map(lenders.flatMap(({ part, declares }) => declares.map((name) => [name, part] as const)));
   const borrowers = outlines.filter(({ part, needs }) => needs.some((name) => (lenderOf.get(name) ?? part) !== part));
-  return { lenderOf, borrowers: new Set(borrowers.length < MIN_BORROWERS ? [] : borrowers.map(({ part }) => part)) };
+  const isJoined = borrowers.length >= MIN_BORROWINGS || lenders.some((one) => loans(one) >= MIN_BORROWINGS);
+  return { lenderOf, borrowers: new Set(isJoined ? borrowers.map(({ part }) => part) : []) };
 }

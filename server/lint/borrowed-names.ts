@@ -11,7 +11,7 @@ import type { Report } from './check-script';
  */
 export function explainBorrowedNames(script: Script, reports: Report[], survey: Survey): Report[] {
   const { file, sources } = script;
-  const isUndefined = ({ rule }: Report): boolean => rule === 'undefined-global';
+  const isUndefined = ({ rule }: Report): boolean => rule === 'undefined-global' || rule === 'global-write';
   if (sources.length > 1 || isHostFile(file) || !path.isAbsolute(file) || !reports.some(isUndefined)) return reports;
   const { lenderOf, borrowers } = survey.lendingIn(path.dirname(file));
   const lenderFor = (report: Report): string | undefined => {
@@ -26,7 +26,9 @@ export function explainBorrowedNames(script: Script, reports: Report[], survey: 
     return reports.map((report) => {
       const lender = lenderFor(report);
       if (!lender) return report;
-      return { ...report, message: `${report.message} ${lender} declares it: if this file is a piece, ${advice}` };
+      const message = `${report.message} ${lender} declares it: if this file is a piece, ${advice}`;
+      // A new local would hide the lender's.
+      return { ...report, message, fixes: report.fixes.map((fix) => ({ ...fix, certain: false })) };
     });
   }
   const lenders = [...new Set(borrowed.map(lenderFor))].join(', ');

@@ -111,6 +111,23 @@ describe('a name that only a neighbour declares', () => {
       ['error', false],
     ]);
   });
+
+  it('is one hint, read or written, where the neighbour is there to declare many', () => {
+    const script = 'total = 0\nreturn { key, limit, now, KEYS[1], typo }';
+    const at = writeFiles({ 'refs.lua': 'local key, limit, now, total = KEYS[1], 1, 2, 3', 'a.lua': script });
+    expect(severities(at)).toEqual([
+      ['hint', true],
+      ['error', false],
+    ]);
+  });
+
+  it("is not made a local by --fix, which would hide the neighbour's", () => {
+    const script = 'key = KEYS[1]\nreturn key';
+    const at = writeFiles({ ...files, 'a.lua': script });
+    expect(severities(at)).toEqual([['error', true]]);
+    cli(at, 'lint', '--fix');
+    expect(readFileSync(at('a.lua'), 'utf8')).toBe(script);
+  });
 });
 
 it('--fix writes through a link, which stays one', () => {
