@@ -44,7 +44,7 @@ async function lintFolder(folder: string, scripts: string[], lines: number, file
   );
   const { ours, ...peers } = await timeInTurns(
     {
-      ours: command(folder, / in \d+ scripts/, process.execPath, bundlePath('cli'), 'lint'),
+      ours: command(folder, / in [\d,]+ scripts/, process.execPath, bundlePath('cli'), 'lint'),
       luacheck: command(folder, /Total:/, programPath('luacheck'), '.', '--std', 'lua51', '--read-globals', ...GLOBALS),
       selene: command(folder, /parse errors/, programPath('selene'), '.'),
     },

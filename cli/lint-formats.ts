@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { count } from '../core/display';
 import { positionIn } from '../core/script/lines';
 import { sourceLines, sourceOf } from '../core/script/locations';
 import { readSource } from '../core/script/source';
@@ -60,23 +61,19 @@ function excerpt({ line, column, endLine, endColumn, lineText }: Row): string {
   return `${gutter} | ${shown}\n${' '.repeat(gutter.length)} | ${marks}\n`;
 }
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 function text(rows: Row[], { scripts, fixed }: Totals): string {
   const findings = rows.map(
     (row) =>
       `${printable(`${row.file}:${row.line}:${row.column}: ${row.severity}: ${row.message} [${row.rule}]`)}\n${excerpt(row)}\n`,
   );
   const counts = (['error', 'warning', 'hint'] as const).flatMap((severity) => {
-    const count = rows.filter((row) => row.severity === severity).length;
-    return count > 0 ? counted(count, severity) : [];
+    const { length } = rows.filter((row) => row.severity === severity);
+    return length > 0 ? count(length, severity) : [];
   });
   const fixable = rows.filter((row) => row.fixable).length;
   const summary = [
-    fixed > 0 && `Fixed ${counted(fixed, 'problem')}.`,
-    scripts === 0
-      ? 'No Redis scripts found.'
-      : `${counts.join(', ') || 'No problems'} in ${counted(scripts, 'script')}.`,
+    fixed > 0 && `Fixed ${count(fixed, 'problem')}.`,
+    scripts === 0 ? 'No Redis scripts found.' : `${counts.join(', ') || 'No problems'} in ${count(scripts, 'script')}.`,
     fixable > 0 && fixed === 0 && `--fix can mend ${fixable}.`,
   ];
   return `${findings.join('')}${summary.filter(Boolean).join(' ')}\n`;

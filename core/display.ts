@@ -7,7 +7,9 @@ import { quote } from './quoting';
 export const MAX_SHOWN_BYTES = 2000;
 
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en')} ${number === 1 ? noun : `${noun.replace(/ry$/, 'rie')}s`}`;
+  // `toLocaleString` first loads its locale, which takes a short command a good part of its time.
+  const digits = `${number}`.replace(/\B(?=(\d{3})+$)/g, ',');
+  return `${digits} ${number === 1 ? noun : `${noun.replace(/ry$/, 'rie')}s`}`;
 }
 
 /** In double quotes as redis-cli shows it, except that UTF-8 stays readable. A long value is cut. */

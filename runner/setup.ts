@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type Bytes, toBytes } from '../core/bytes';
 import { splitCommand, UNCLOSED_QUOTE } from '../core/quoting';
+import { fileError, withoutByteOrderMark } from '../core/script/source';
 import { type Location, UserError } from '../core/user-error';
 import type { SetupCommand } from './target';
 
@@ -17,10 +18,7 @@ export function parseSetupLine(text: string, location?: Location): SetupCommand 
 
 /** Commands, one a line. */
 export function parseSetup(bytes: Bytes, file: string): SetupCommand[] {
-  if (/^(\xff\xfe|\xfe\xff)/.test(bytes))
-    throw new UserError('the file is UTF-16: save it as UTF-8', { file, line: 1 });
-  return bytes
-    .replace(/^\xef\xbb\xbf/, '')
+  return withoutByteOrderMark(bytes, file)
     .split(/\r\n?|\n/)
     .flatMap((line, at) => parseLine(line, { file, line: at + 1 }) ?? []);
 }
@@ -30,7 +28,7 @@ export function readSetupFile(file: string): SetupCommand[] {
   try {
     bytes = readFileSync(file, 'latin1');
   } catch (error) {
-    throw new UserError(`cannot read the setup file: ${(error as Error).message}`);
+    throw fileError('read the setup file', file, error);
   }
   return parseSetup(bytes, file);
 }

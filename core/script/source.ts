@@ -17,14 +17,18 @@ export interface Source extends SourceFile {
   hasByteOrderMark: boolean;
 }
 
-export function sourceFromBytes(raw: Bytes, path: string): Source {
+/** Throws a `UserError` for UTF-16. */
+export function withoutByteOrderMark(raw: Bytes, path: string): Bytes {
   if (raw.startsWith('\xff\xfe') || raw.startsWith('\xfe\xff')) {
     throw new UserError('the file is saved as UTF-16: save it as UTF-8', { file: path, line: 1 });
   }
-  checkSize(raw.length, path);
-  const hasByteOrderMark = raw.startsWith(BYTE_ORDER_MARK);
-  const bytes = hasByteOrderMark ? raw.slice(BYTE_ORDER_MARK.length) : raw;
-  return { path, text: toText(bytes), bytes, hasByteOrderMark };
+  return raw.startsWith(BYTE_ORDER_MARK) ? raw.slice(BYTE_ORDER_MARK.length) : raw;
+}
+
+export function sourceFromBytes(raw: Bytes, path: string): Source {
+  const bytes = withoutByteOrderMark(raw, path);
+  if (raw.length > MAX_SOURCE_BYTES) throw tooLarge(path);
+  return { path, text: toText(bytes), bytes, hasByteOrderMark: bytes.length < raw.length };
 }
 
 /** Throws a `UserError` where the file cannot be read. */
@@ -68,10 +72,6 @@ export function readBytes(file: string): Bytes {
     throw fileError('read', file, error);
   }
   throw tooLarge(file);
-}
-
-function checkSize(size: number, file: string): void {
-  if (size > MAX_SOURCE_BYTES) throw tooLarge(file);
 }
 
 function tooLarge(file: string): UserError {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { toBytes } from '../../core/bytes';
-import { describeKey, showBytes, showDuration, showWord } from '../../core/display';
+import { count, describeKey, showBytes, showDuration, showWord } from '../../core/display';
 import { splitWords } from '../../core/quoting';
 import { runs } from '../support/runs';
 
@@ -9,6 +9,14 @@ test('UTF-8 stays readable, and other bytes and invisible characters are escaped
   expect(showBytes(toBytes('é "😀"\n'))).toBe('"é \\"😀\\"\\n"');
   expect(showBytes('\xff\x00')).toBe('"\\xff\\x00"');
   expect(showBytes(toBytes('a\u202e\u00a0'))).toBe('"a\\xe2\\x80\\xae\\xc2\\xa0"');
+});
+
+test('a count groups its digits as English does', () => {
+  expect([count(1, 'key'), count(0, 'entry'), count(1000, 'key')]).toEqual(['1 key', '0 entries', '1,000 keys']);
+  fc.assert(
+    fc.property(fc.integer({ min: 2 }), (number) => count(number, 'key') === `${number.toLocaleString('en')} keys`),
+    runs(200),
+  );
 });
 
 test('a long value is cut between characters, and gives its size', () => {
