@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node
 import os from 'node:os';
 import path from 'node:path';
 import { bundlePath } from '../core/bundle-path';
+import { count } from '../core/display';
 import { loadRunnable } from '../core/script/load';
 import { startLanguageServer, uriOf } from '../test/support/language-client';
 import { programPath } from '../test/support/programs';
@@ -44,13 +45,13 @@ async function lintFolder(folder: string, scripts: string[], lines: number, file
   );
   const { ours, ...peers } = await timeInTurns(
     {
-      ours: command(folder, / in [\d,]+ scripts/, process.execPath, bundlePath('cli'), 'lint'),
+      ours: command(folder, / in [\d,]+ script/, process.execPath, bundlePath('cli'), 'lint'),
       luacheck: command(folder, /Total:/, programPath('luacheck'), '.', '--std', 'lua51', '--read-globals', ...GLOBALS),
       selene: command(folder, /parse errors/, programPath('selene'), '.'),
     },
-    lines > 100_000 ? 1 : 5,
+    lines > 100_000 ? 1 : 15,
   );
-  return { job: `lint ${lines.toLocaleString('en')} lines in ${files.length} files`, ours, peers };
+  return { job: `lint ${lines.toLocaleString('en')} lines in ${count(files.length, 'file')}`, ours, peers };
 }
 
 /** From an edit that adds a mistake until the diagnostics that name it. */
@@ -103,6 +104,7 @@ export async function measure(): Promise<Comparison[]> {
     return [
       await lintFolder(path.join(root, 'usual'), scripts, 20_000),
       await lintFolder(path.join(root, 'few'), scripts, 20_000, 4),
+      await lintFolder(path.join(root, 'one'), scripts, 20_000, 1),
       await lintFolder(path.join(root, 'large'), scripts, 200_000),
       await keystroke(path.join(root, 'editor'), medium),
       await sparseWorkspace(path.join(root, 'sparse'), medium),

@@ -40,6 +40,7 @@ function readCommands(): Map<string, Command> {
   const commands = new Map<string, Command>();
   for (const [name, facts] of Object.entries(table as unknown as Record<string, CommandFacts>)) {
     const { flags } = facts;
+    // With the spread first, V8 would give each command a shape of its own, and read them all slowly.
     const command = { name, writes: flags.includes('write'), forbiddenInScripts: flags.includes('noscript'), ...facts };
     const [containerName, subcommand] = name.split('|');
     const container = commands.get(containerName);

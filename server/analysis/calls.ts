@@ -93,7 +93,7 @@ export function evaluateCall(flow: Flow, node: Call, isStatement = false): Value
   flow.store.undo(mark);
   flow.store.apply(yes);
   flow.reachable &&= yes !== undefined;
-  return listOf([{ node, value: restrict(operand.value, TRUTHY) }], { node, value: UNKNOWN });
+  return unknownValues(node, [{ node, value: restrict(operand.value, TRUTHY) }]);
 }
 
 export function callValue(flow: Flow, node: Call, { api, closure }: Value, args: Values): Values {

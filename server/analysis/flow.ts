@@ -120,6 +120,7 @@ export function single(node: Expression, value: Value): Values {
   return listOf([operand]);
 }
 
-export function unknownValues(node: Expression): Values {
-  return listOf([], { node, value: UNKNOWN });
+/** Any number of values, after those that are `known`. */
+export function unknownValues(node: Expression, known: Operand[] = []): Values {
+  return listOf(known, { node, value: UNKNOWN });
 }

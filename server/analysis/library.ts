@@ -81,9 +81,10 @@ const protectedCall: Model = (flow, node, args, api) => {
   const succeeded = newFact();
   const ok: Operand = { node, value: vary(BOOLEAN, { ifTrue: [succeeded] }) };
   // Guarding a library function, as in `pcall(cjson.decode, text)`, is the check that it needs.
-  if (callee.api && !callee.api.startsWith('redis.')) return { ...unknownValues(node), list: [ok] };
+  if (callee.api && !callee.api.startsWith('redis.')) return unknownValues(node, [ok]);
   const mark = store.mark();
-  const results = callValue(flow, node, callee, api === 'pcall' ? { ...args, list: args.list.slice(1) } : { list: [] });
+  const passed = api === 'pcall' ? listOf(args.list.slice(1), args.rest, args) : listOf([]);
+  const results = callValue(flow, node, callee, passed);
   const changes = store.changesSince(mark);
   store.undo(mark);
   store.merge([changes, NO_CHANGES]);
@@ -91,7 +92,7 @@ const protectedCall: Model = (flow, node, args, api) => {
   if (!callee.api) store.epoch++;
   flow.reachable = reachable;
   const result = { node, value: newValue({ kinds: ANY, pending: { fact: succeeded, value: valueAt(results, 0) } }) };
-  return { ...unknownValues(node), list: [ok, result] };
+  return unknownValues(node, [ok, result]);
 };
 
 const extreme: Model = (_flow, _node, { list }, api) => {

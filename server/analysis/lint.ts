@@ -65,6 +65,7 @@ export function lintScript(
       const shown = toText(script.bytes.slice(range[0], isLong ? range[0] + MAX_QUOTED - 3 : range[1]));
       return `\`${shown.replace(/\s+/g, ' ')}${isLong ? '...' : ''}\``;
     };
+    // The spread is last, so that V8 gives every script's context the same shape.
     const context = { script, options, target: parseTarget(options.target), text, show, report, ...analysis };
     for (rule of RULES) if (options.rules?.[rule.id] !== 'off') rule.check?.(context);
   }

@@ -155,7 +155,7 @@ function equalityOutcome(subject: Operand, other: Value): Outcome {
   if (typeOf && typeKinds) {
     const isCurrent = typeOf.cell?.value.kinds === typeOf.value.kinds;
     return split(
-      isCurrent ? typeOf : { ...typeOf, cell: undefined },
+      isCurrent ? typeOf : { node: typeOf.node, value: typeOf.value },
       typeKinds,
       !typeOf.value.attempt && typeKinds === TABLE,
     );

@@ -1,13 +1,14 @@
 import type { Expression } from 'luaparse';
 import type { Call } from '../../core/lua/syntax-tree';
 import { partOfUnknown, valueAt } from './expressions';
-import { type Flow, isRecording } from './flow';
+import { type Flow, isRecording, unknownValues } from './flow';
 import { join } from './join';
 import { anyItem, append, isInput, readField, release } from './tables';
 import {
   constant,
   FUNCTION,
   isProven,
+  listOf,
   NIL,
   NIL_VALUE,
   NUMBER,
@@ -47,14 +48,14 @@ export function iterate(flow: Flow, node: Call, args: Values, api: string): Valu
       : [keyOf(value), itemOf(flow, value, node, 'all')];
   const iteration = { next, proves: value.tables?.map(({ filled }) => filled) };
   if (api === 'pairs' && isRecording(flow) && args.list[0]) flow.uses.pairs.push({ node, table: args.list[0] });
-  return { list: [{ node, value: newValue({ kinds: FUNCTION, iteration }) }], rest: { node, value: UNKNOWN } };
+  return unknownValues(node, [{ node, value: newValue({ kinds: FUNCTION, iteration }) }]);
 }
 
 export function nextEntry(flow: Flow, node: Call, args: Values): Values {
   const { tables = [] } = valueAt(args, 0);
   for (const table of tables) flow.ranged.add(table);
   const key = vary(UNKNOWN, { ifTrue: tables.map(({ filled }) => filled) });
-  return { list: [{ node, value: key }], rest: { node, value: UNKNOWN } };
+  return unknownValues(node, [{ node, value: key }]);
 }
 
 export function insert(flow: Flow, node: Call, args: Values): Value {
@@ -86,7 +87,7 @@ export function reorder(flow: Flow, node: Call, args: Values, api: string): Valu
 export function unpack(flow: Flow, node: Call, args: Values): Values {
   const value = valueAt(args, 0);
   const table = value.tables?.length === 1 ? value.tables[0] : undefined;
-  if (!table) return { list: [], rest: { node, value: partOfUnknown(value) }, source: 'unpack' };
+  if (!table) return listOf([], { node, value: partOfUnknown(value) }, { source: 'unpack' });
   const first = args.list.length > 1 ? numberConstant(valueAt(args, 1)) : 1;
   const hasEnd = args.list.length > 2 || args.rest !== undefined;
   const isReply = table.source !== undefined && !isInput(table);
@@ -101,14 +102,10 @@ export function unpack(flow: Flow, node: Call, args: Values): Values {
   for (let index = first ?? 0; isListed && index <= last; index++) {
     list.push({ node, value: readField(flow, table, { node, value: constant(index) }, node).value });
   }
-  if (isListed && (hasEnd || table.appended.value.kinds === 0)) return { list, source: 'unpack' };
+  if (isListed && (hasEnd || table.appended.value.kinds === 0)) return listOf(list, undefined, { source: 'unpack' });
   const rest = isListed ? table.appended.value : restrict(anyItem(flow, table, node, 'numbers'), ~NIL);
-  return {
-    list,
-    rest: { node, value: rest },
-    source: 'unpack',
-    mayBeEmpty: isReply && isWhole && !isProven(table.filled),
-  };
+  const mayBeEmpty = isReply && isWhole && !isProven(table.filled);
+  return listOf(list, { node, value: rest }, { source: 'unpack', mayBeEmpty });
 }
 
 /** How many items the table has before those that were appended, if that is known. */

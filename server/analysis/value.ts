@@ -171,7 +171,7 @@ export function ofKinds(kinds: number, origin?: Origin): Value {
 }
 
 /** Values of one shape. `tail` is the call that gave the last of them. */
-export function listOf(list: Operand[], rest?: Operand, tail?: Values): Values {
+export function listOf(list: Operand[], rest?: Operand, tail?: Omit<Values, 'list'>): Values {
   return { list, rest, ragged: tail?.ragged, source: tail?.source, mayBeEmpty: tail?.mayBeEmpty };
 }
 
