@@ -5,7 +5,9 @@ interface Cache<Key, Value> {
 
 /** What a Map or WeakMap holds for a key, made on first use. */
 export function cached<Key, Value>(cache: Cache<Key, Value>, key: Key, make: () => Value): Value {
-  const value = cache.get(key) ?? make();
+  const known = cache.get(key);
+  if (known !== undefined) return known;
+  const value = make();
   cache.set(key, value);
   return value;
 }

@@ -1,3 +1,5 @@
+import { cached } from './cached';
+
 /**
  * Redis prints doubles with Loitsch's Grisu2, which works in 64 bits and so gives about one number in a thousand more
  * digits, or another last digit, than JavaScript does.
@@ -20,16 +22,13 @@ const bits = new DataView(new ArrayBuffer(8));
 const bitLength = (value: bigint): number => value.toString(2).length;
 
 function powerOfTen(decimal: number): Power {
-  let power = powers.get(decimal);
-  if (!power) {
+  return cached(powers, decimal, () => {
     const precision = 1300;
     const ten = 10n ** BigInt(Math.abs(decimal));
     const exact = decimal < 0 ? (1n << BigInt(precision)) / ten : ten << BigInt(precision);
     const excess = bitLength(exact) - 64;
-    power = { significand: ((exact >> BigInt(excess - 1)) + 1n) >> 1n, exponent: excess - precision };
-    powers.set(decimal, power);
-  }
-  return power;
+    return { significand: ((exact >> BigInt(excess - 1)) + 1n) >> 1n, exponent: excess - precision };
+  });
 }
 
 /** The power of ten that leaves a 64-bit number, of this binary exponent, with 32 to 60 bits of fraction. */

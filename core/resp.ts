@@ -35,6 +35,7 @@ function encodeItems(header: Bytes, items: Reply[], protocol: Protocol): Bytes {
   return bytes;
 }
 
-function oneLine(text: Bytes): Bytes {
+/** A status or an error cannot hold a line end. */
+export function oneLine(text: Bytes): Bytes {
   return text.replace(/[\r\n]/g, ' ');
 }

@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
 import { sha1, toText } from '../../core/bytes';
-import { isError, type Reply } from '../../core/reply';
-import { locateError } from '../../core/script/locations';
-import type { Script } from '../../core/script/script';
+import { isError } from '../../core/reply';
 import { isLibrary } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
+import { succeeded } from '../../runner/succeeded';
 import { literal } from '../display';
 import { confirm, inform } from '../messages';
 import { chooseScript, type ScriptArgument } from '../scripts/choose';
@@ -13,12 +12,6 @@ import type { Workbench } from '../workbench';
 import { confirmChange } from './confirm';
 import { KILL_WARNING } from './execute';
 import { withProgress } from './progress';
-
-/** The reply, unless it is an error. */
-export function succeeded(reply: Reply, script?: Script): Reply {
-  if (isError(reply)) throw new UserError(toText(reply.text), script && locateError(script, reply.text));
-  return reply;
-}
 
 /** A dry run has no script cache of its own: questions about one go to its server. */
 export function cacheOwner(destination: Destination): Destination {

@@ -4,6 +4,7 @@ import type { Reply } from '../../core/reply';
 import { isLibrary } from '../../core/script/shebang';
 import { isUserError, UserError } from '../../core/user-error';
 import { fieldsOf } from '../../runner/live/fields';
+import { succeeded } from '../../runner/succeeded';
 import { literal } from '../display';
 import { chooseRunnable, refresh, runnablesOf, type ScriptArgument } from '../scripts/choose';
 import { findBySha, findFunction, scriptAtCursor } from '../scripts/find';
@@ -11,7 +12,6 @@ import { type Runnable, UNKNOWN_SIGNATURE } from '../scripts/runnable';
 import { describeDestination } from '../targets/destination';
 import { runCase } from '../testing/case-commands';
 import type { Workbench } from '../workbench';
-import { succeeded } from './cache-commands';
 import { type RunOptions, run } from './execute';
 
 export async function runScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { isUserError, UserError } from '../../core/user-error';
+import { succeeded } from '../../runner/succeeded';
 import type { WorkspaceScript } from '../../server/protocol';
 import { sentence } from '../display';
-import { cacheOwner, succeeded } from '../running/cache-commands';
+import { cacheOwner } from '../running/cache-commands';
 import { destinationId } from '../targets/destination';
 import type { Workbench } from '../workbench';
 

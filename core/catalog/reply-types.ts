@@ -39,6 +39,7 @@ const DIGITS: ReplyType = { kind: 'bulk', holds: 'integer' };
 const FLOAT: ReplyType = { kind: 'bulk', holds: 'float' };
 const SECONDS_NOW = 1.8e9;
 
+// With a spread, V8 would give each of these a shape of its own.
 const maybe = (type: ReplyType, optional = true): ReplyType => Object.assign({}, type, { optional });
 const list = (item: ReplyType, unbounded = false): ReplyType => ({ kind: 'array', item, unbounded });
 const filled = (item: ReplyType): ReplyType => ({ kind: 'array', item, filled: true });

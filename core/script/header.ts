@@ -47,6 +47,7 @@ export function documentedInputs(comment: Token): DocumentedInput[] {
   });
 }
 
+/** The arrow and the dashes are escaped, as one such character makes V8 hold a whole bundle at two bytes a letter. */
 function nameIn(description: string): string | undefined {
   const text = description
     .slice(0, 4 * MAX_NAME_LENGTH)

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { cached } from '../../core/cached';
 import type { KeyChange } from '../../core/key-snapshot';
 import type { Database, Stored } from './database';
 import { compareKey } from './snapshot';
@@ -12,14 +13,10 @@ export class Journal {
   readonly skipped = new Map<Database, Set<Bytes>>();
 
   record(db: Database, key: Bytes): void {
-    let keys = this.originals.get(db);
-    if (!keys) {
-      keys = new Map();
-      this.originals.set(db, keys);
-    }
+    const keys = cached(this.originals, db, () => new Map());
     if (keys.has(key) || this.skipped.get(db)?.has(key)) return;
     const stored = db.peek(key);
-    if (stored && this.skips?.(stored.value)) this.skipped.set(db, (this.skipped.get(db) ?? new Set<Bytes>()).add(key));
+    if (stored && this.skips?.(stored.value)) cached(this.skipped, db, () => new Set()).add(key);
     else keys.set(key, stored && { value: stored.value.clone(), expiresAt: stored.expiresAt });
   }
 

@@ -1,6 +1,7 @@
 import type { Bytes } from '../../core/bytes';
 import { doubleReply } from '../../core/double';
 import { errorReply, type Protocol, type Reply, statusReply } from '../../core/reply';
+import { oneLine } from '../../core/resp';
 import { fitsStack } from '../lua/modules/c-api';
 import { castToLong, cString, LuaTable, type LuaValue } from '../lua/runtime';
 import type { Watchdog } from '../watchdog';
@@ -30,10 +31,6 @@ function scalarReply(value: LuaValue, protocol: Protocol): Reply {
   if (typeof value !== 'boolean') return null;
   if (protocol === 3) return { kind: 'boolean', value };
   return value ? 1 : null;
-}
-
-function oneLine(text: Bytes): Bytes {
-  return text.replace(/[\r\n]/g, ' ');
 }
 
 /** The reply that a table stands for by one of its fields, other than a map or set. */

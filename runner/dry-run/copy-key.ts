@@ -1,8 +1,9 @@
 import { type Bytes, toText } from '../../core/bytes';
 import type { KeyType } from '../../core/key-snapshot';
-import { type Integer, isError, type Reply } from '../../core/reply';
+import type { Integer, Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import { failedWith } from '../live/fields';
+import { succeeded } from '../succeeded';
 import { expiryOnRunClock, type KeySource } from './key-source';
 import { COPIERS, isCompact } from './key-types';
 
@@ -57,11 +58,6 @@ async function tryCopy(source: KeySource): Promise<Bytes[][] | undefined> {
   const commands = await copier.rebuild(source, contents, encoding);
   if (succeeded(left) === -1 || absolute === -1) return commands;
   return [...commands, ['PEXPIREAT', key, expiryOnRunClock(source, left as Integer, absolute)]];
-}
-
-function succeeded(reply: Reply): Reply {
-  if (isError(reply)) throw new UserError(toText(reply.text));
-  return reply;
 }
 
 function wasReplaced(reply: Reply): boolean {

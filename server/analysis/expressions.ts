@@ -6,6 +6,7 @@ import type {
   MemberExpression,
   TableConstructorExpression,
 } from 'luaparse';
+import { cached } from '../../core/cached';
 import { isCall, leftChain } from '../../core/lua/syntax-tree';
 import { readApi } from './api-values';
 import { evaluateCall, makeClosure } from './calls';
@@ -44,15 +45,16 @@ declare module 'luaparse' {
 }
 
 export function evaluate(flow: Flow, node: Expression): Operand {
-  const isName = node.type === 'Identifier';
-  if (!isName && isTest(node)) return test(flow, node, node, false).operand;
-  const operand = isName ? readName(flow, node) : evaluatePlain(flow, node);
-  if (flow.values) note(flow, node, operand.value);
+  if (isTest(node)) return test(flow, node, node, false).operand;
+  const operand = evaluatePlain(flow, node);
+  note(flow, node, operand.value);
   return operand;
 }
 
 function evaluatePlain(flow: Flow, node: Expression): Operand {
   switch (node.type) {
+    case 'Identifier':
+      return readName(flow, node);
     case 'StringLiteral':
     case 'NumericLiteral':
       node.known ??=
@@ -137,12 +139,7 @@ function readName(flow: Flow, node: Identifier): Operand {
 }
 
 function fieldName({ fieldNames }: Flow, name: string): Value {
-  let value = fieldNames.get(name);
-  if (!value) {
-    value = constant(name);
-    fieldNames.set(name, value);
-  }
-  return value;
+  return cached(fieldNames, name, () => constant(name));
 }
 
 export function evaluateKey(flow: Flow, node: MemberExpression | IndexExpression): Operand {

@@ -1,5 +1,6 @@
 import type { Expression, StringLiteral } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
+import { cached } from '../../core/cached';
 import { callArguments } from '../../core/lua/syntax-tree';
 import { type Flow, textOf } from './flow';
 import type { KeyRoles } from './key-roles';
@@ -26,12 +27,7 @@ export interface KeyFacts {
 }
 
 function factsAbout(flow: Flow, key: string): KeyFacts {
-  let facts = flow.keyFacts.get(key);
-  if (!facts) {
-    facts = { exists: newFact(), bounded: newFact(), members: new Map() };
-    flow.keyFacts.set(key, facts);
-  }
-  return facts;
+  return cached(flow.keyFacts, key, () => ({ exists: newFact(), bounded: newFact(), members: new Map() }));
 }
 
 function existence(flow: Flow, key: Word): Fact {
@@ -39,13 +35,7 @@ function existence(flow: Flow, key: Word): Fact {
 }
 
 function membership(flow: Flow, { members }: KeyFacts, member: Word): Fact {
-  const name = identify(flow, member);
-  let fact = members.get(name);
-  if (!fact) {
-    fact = newFact();
-    members.set(name, fact);
-  }
-  return fact;
+  return cached(members, identify(flow, member), newFact);
 }
 
 /** Whether the word came out of a reply that listed the contents of `owner`, or with none, listed keys. */

@@ -1,4 +1,5 @@
 import { type Bytes, toText as decodeUtf8, toBytes } from '../../core/bytes';
+import { cached } from '../../core/cached';
 import { API } from '../../core/lua/api';
 import type { Call } from '../../core/lua/syntax-tree';
 import { typedValue } from './api-values';
@@ -250,22 +251,18 @@ interface Treatment {
 const treatments = new Map<string, Treatment>();
 
 function treatmentOf(api: string): Treatment {
-  let treatment = treatments.get(api);
-  if (treatment) return treatment;
   const isStrict = !TAKES_ANYTHING.test(api);
   let operands = NEEDS_A_TABLE.test(api) || !isStrict ? 1 : 0;
   // Later arguments of the string functions are mostly optional.
   if (NEEDS_ITS_ARGUMENTS.test(api)) operands = api.startsWith('string.') ? 1 : Number.POSITIVE_INFINITY;
   const types = VARIABLE_RESULTS.test(api) ? undefined : (API.get(api)?.type ?? 'any').split(', ').filter(Boolean);
-  treatment = { model: modelOf(api), operands, isStrict, types };
-  treatments.set(api, treatment);
-  return treatment;
+  return { model: modelOf(api), operands, isStrict, types };
 }
 
 export function callApi(flow: Flow, node: Call, api: string, args: Values): Values {
   if (api === 'redis.call' || api === 'redis.pcall') return single(node, callRedis(flow, node, args, api));
   const { list } = args;
-  const { model, operands, isStrict, types } = treatmentOf(api);
+  const { model, operands, isStrict, types } = cached(treatments, api, () => treatmentOf(api));
   const readsAllItems = !model || model === encode || model === encodeItems;
   let takesCallback = false;
   for (let at = 0; at < list.length; at++) {

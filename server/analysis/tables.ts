@@ -1,5 +1,6 @@
 import type { Node } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
+import { cached } from '../../core/cached';
 import type { LuaReply } from '../../core/catalog/lua-reply';
 import { type Flow, readCell, textOf } from './flow';
 import { join } from './join';
@@ -118,12 +119,7 @@ function initialValue(flow: Flow, table: Table, key: Bytes | number | undefined,
 }
 
 export function fieldCell(flow: Flow, table: Table, key: Bytes | number, node: Node): Cell {
-  let cell = table.fields.get(key);
-  if (!cell) {
-    cell = newCell(initialValue(flow, table, key, node), table.epoch);
-    table.fields.set(key, cell);
-  }
-  return cell;
+  return cached(table.fields, key, () => newCell(initialValue(flow, table, key, node), table.epoch));
 }
 
 /** A list of keys and values, as for MSET, has no one origin. */
@@ -154,9 +150,7 @@ export function readField(flow: Flow, table: Table, key: Operand, node: Operand[
     if (!table.source || item === UNKNOWN) return { node, value: join(item, NIL_VALUE) };
     if (isUsually(key.value, STRING)) return { node, value: UNKNOWN };
     // `values[i]` can be narrowed as it is written, whatever `i` is.
-    const text = `[${textOf(flow, key.node)}]`;
-    const cell = table.fields.get(text) ?? newCell(item);
-    table.fields.set(text, cell);
+    const cell = cached(table.fields, `[${textOf(flow, key.node)}]`, () => newCell(item));
     return { node, value: readCell(flow, cell, false), cell };
   }
   const cell = fieldCell(flow, table, name, node);

@@ -3,7 +3,7 @@ import { isHostFile } from '../../core/hosts/hosts';
 import { PROJECT_FILE } from '../../core/project/project';
 import type { Survey } from '../../core/project/survey';
 import type { Script } from '../../core/script/script';
-import type { Report } from './check-script';
+import { type Report, withUncertainFixes } from './check-script';
 
 /**
  * Many applications join Lua files before they send them. Where a neighbour declares a name that a script lacks, the
@@ -11,11 +11,11 @@ import type { Report } from './check-script';
  */
 export function explainBorrowedNames(script: Script, reports: Report[], survey: Survey): Report[] {
   const { file, sources } = script;
-  const isUndefined = ({ rule }: Report): boolean => rule === 'undefined-global' || rule === 'global-write';
-  if (sources.length > 1 || isHostFile(file) || !path.isAbsolute(file) || !reports.some(isUndefined)) return reports;
+  const isOfGlobal = ({ rule }: Report): boolean => rule === 'undefined-global' || rule === 'global-write';
+  if (sources.length > 1 || isHostFile(file) || !path.isAbsolute(file) || !reports.some(isOfGlobal)) return reports;
   const { lenderOf, borrowers } = survey.lendingIn(path.dirname(file));
   const lenderFor = (report: Report): string | undefined => {
-    const lender = isUndefined(report) && lenderOf.get(sources[0].text.slice(report.range.start, report.range.end));
+    const lender = isOfGlobal(report) && lenderOf.get(sources[0].text.slice(report.range.start, report.range.end));
     return lender && lender !== file ? path.basename(lender) : undefined;
   };
   const advice = `list what goes before it under \`prelude\` in ${PROJECT_FILE}, or use \`--- @include\`.`;
@@ -28,7 +28,7 @@ export function explainBorrowedNames(script: Script, reports: Report[], survey: 
       if (!lender) return report;
       const message = `${report.message} ${lender} declares it: if this file is a piece, ${advice}`;
       // A new local would hide the lender's.
-      return { ...report, message, fixes: report.fixes.map((fix) => ({ ...fix, certain: false })) };
+      return withUncertainFixes({ ...report, message });
     });
   }
   const lenders = [...new Set(borrowed.map(lenderFor))].join(', ');

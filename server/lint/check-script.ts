@@ -15,6 +15,11 @@ export interface Report extends Finding {
   script: Script;
 }
 
+/** Its fixes are still offered, but never applied unseen. */
+export function withUncertainFixes(report: Report): Report {
+  return { ...report, fixes: report.fixes.map((fix) => ({ ...fix, certain: false })) };
+}
+
 /** Lints a script with its project's settings, against its header comment and its case file. */
 export async function checkScript(script: Script, project: Project, read?: ReadText): Promise<Report[]> {
   // The YAML parser is loaded only for a script that has cases.

@@ -1,5 +1,5 @@
 import type { Script } from '../../core/script/script';
-import type { Report } from './check-script';
+import { type Report, withUncertainFixes } from './check-script';
 
 export interface CheckedScript {
   script: Script;
@@ -24,7 +24,7 @@ export function mergeReports(checked: CheckedScript[]): Report[] {
     .flatMap(({ reports, scripts }) => {
       if (scripts.size >= (users.get(reports[0].range.file) ?? 0)) return reports;
       // What mends it for one script may break it for another.
-      return reports.map((report) => ({ ...report, fixes: report.fixes.map((fix) => ({ ...fix, certain: false })) }));
+      return reports.map(withUncertainFixes);
     })
     .sort(({ range: a }, { range: b }) => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1));
 }

@@ -1,3 +1,4 @@
+import { cached } from '../../core/cached';
 import { optionAvailability } from '../../core/catalog/availability';
 import { type ArgumentProblem, findArgumentProblem } from '../../core/catalog/check-arguments';
 import type { CommandUse } from '../analysis/uses';
@@ -16,11 +17,8 @@ const problems = new WeakMap<object, { problem?: ArgumentProblem }>();
 export function argumentProblem(use: CommandUse): ArgumentProblem | undefined {
   const { command, words, match } = use;
   if (!command || !match || command.forbiddenInScripts || valkeyOption(use) !== undefined) return undefined;
-  let known = problems.get(match);
-  if (!known) {
+  return cached(problems, match, () => {
     const texts = words.map(({ text }) => text);
-    known = { problem: findArgumentProblem(command, texts, match) };
-    problems.set(match, known);
-  }
-  return known.problem;
+    return { problem: findArgumentProblem(command, texts, match) };
+  }).problem;
 }

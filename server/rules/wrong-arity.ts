@@ -1,5 +1,6 @@
 import { acceptsCount } from '../../core/catalog/catalog';
 import { commandLabel } from '../../core/catalog/check-arguments';
+import { count } from '../../core/display';
 import type { CommandUse } from '../analysis/uses';
 import { argumentProblem } from './command-problems';
 import { faultsIn, type Rule } from './rule';
@@ -21,8 +22,8 @@ function arityFault(use: CommandUse): string | undefined {
   if (rest ? arity > 0 && words.length > arity : !acceptsCount(command, words.length)) {
     const names = name.split('|').length;
     const wanted = Math.abs(arity) - names;
-    const count = `${arity < 0 ? 'at least ' : ''}${wanted} argument${wanted === 1 ? '' : 's'}`;
-    return `${commandLabel(command)} takes ${count}, but gets ${words.length - names}.`;
+    const takes = `${arity < 0 ? 'at least ' : ''}${count(wanted, 'argument')}`;
+    return `${commandLabel(command)} takes ${takes}, but gets ${words.length - names}.`;
   }
   const problem = use.match?.mismatch && argumentProblem(use);
   return problem?.kind === 'count' ? problem.message : undefined;

@@ -1,6 +1,8 @@
 // Turns a Lua pattern into a list of steps. Lua reports a mistake in a pattern only when a match gets that far,
 // so a mistake is a step too.
+
 import type { Bytes } from '../../../core/bytes';
+import { cached } from '../../../core/cached';
 import { cString } from '../errors';
 import { spend } from '../vm/running';
 
@@ -61,17 +63,15 @@ const patterns = new Map<Bytes, Pattern>();
 
 /** The set for one character, or for `%` and one character. */
 function simpleSet(text: Bytes): ByteSet {
-  let set = simpleSets.get(text);
-  if (set) return set;
-  const character = text[text.length - 1];
-  const members = text.length === 2 ? CLASSES[character.toLowerCase()] : undefined;
-  const isComplement = character < 'a';
-  set = ANY.map((_, code) => {
-    const byte = String.fromCharCode(code);
-    return Number(members ? members.test(byte) !== isComplement : byte === character);
+  return cached(simpleSets, text, () => {
+    const character = text[text.length - 1];
+    const members = text.length === 2 ? CLASSES[character.toLowerCase()] : undefined;
+    const isComplement = character < 'a';
+    return ANY.map((_, code) => {
+      const byte = String.fromCharCode(code);
+      return Number(members ? members.test(byte) !== isComplement : byte === character);
+    });
   });
-  simpleSets.set(text, set);
-  return set;
 }
 
 /** The set for what stands between `[` and `]`. */
