@@ -4,10 +4,10 @@ import { count } from '../core/display';
 import { positionIn } from '../core/script/lines';
 import { sourceLines, sourceOf } from '../core/script/locations';
 import { readSource } from '../core/script/source';
+import type { Report } from '../lint/check-script';
+import type { Severity } from '../lint/finding';
+import { RULES } from '../lint/rules/rules';
 import { version } from '../package.json';
-import type { Severity } from '../server/analysis/finding';
-import type { Report } from '../server/lint/check-script';
-import { RULES } from '../server/rules/rules';
 
 /** A longer line is shown only around the finding. */
 const MAX_EXCERPT = 160;

@@ -5,12 +5,12 @@ import { findHostScripts, isHostFile } from '../core/hosts/hosts';
 import { assembleScript } from '../core/script/assemble';
 import type { Script } from '../core/script/script';
 import { type ReadText, readSource, sourceFromBytes } from '../core/script/source';
-import type { Edit } from './analysis/finding';
+import { checkScript, type Report } from '../lint/check-script';
+import type { Edit } from '../lint/finding';
+import { fixAll, spellEdits } from '../lint/fixes';
+import { mergeReports } from '../lint/merge-reports';
 import { toDiagnostic } from './diagnostics';
 import { suppressionFixes } from './features/suppression';
-import { checkScript, type Report } from './lint/check-script';
-import { fixAll, spellEdits } from './lint/fixes';
-import { mergeReports } from './lint/merge-reports';
 import type { Workspace } from './workspace';
 
 export const FIX_ALL = `${CodeActionKind.SourceFixAll}.redisLua`;

@@ -2,11 +2,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Connection, type Diagnostic, DiagnosticSeverity, DiagnosticTag } from 'vscode-languageserver';
 import { isHostFile } from '../core/hosts/hosts';
 import type { UserError } from '../core/user-error';
-import { explainBorrowedNames } from './lint/borrowed-names';
-import { checkScript, type Report } from './lint/check-script';
-import { type CheckedScript, mergeReports } from './lint/merge-reports';
+import { explainBorrowedNames } from '../lint/borrowed-names';
+import { checkScript, type Report } from '../lint/check-script';
+import { type CheckedScript, mergeReports } from '../lint/merge-reports';
+import { ruleLink } from '../lint/rule-links';
 import { DOCUMENT_STATUS_NOTIFICATION, type DocumentStatus } from './protocol';
-import { ruleLink } from './rule-links';
 import type { Contents, Workspace } from './workspace';
 
 /** After a slow check, the next waits about as long as it took, so that requests get their turn. */

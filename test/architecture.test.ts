@@ -7,10 +7,12 @@ const BELOW = {
   core: [],
   engine: ['core'],
   runner: ['core', 'engine'],
-  server: ['core'],
+  analysis: ['core'],
+  lint: ['core', 'analysis'],
+  server: ['core', 'analysis', 'lint'],
   debugger: ['core', 'engine', 'runner'],
   client: ['core', 'runner', 'server', 'debugger'],
-  cli: ['core', 'runner', 'server', 'debugger'],
+  cli: ['core', 'lint', 'runner', 'server', 'debugger'],
 };
 
 const imports = globSync(Object.keys(BELOW).map((layer) => `${layer}/**/*.ts`)).flatMap((file) =>
@@ -32,7 +34,7 @@ test('imports only point down', () => {
 test.each([
   [/^fengari/, /^engine\/lua\//],
   [/^vscode$|^vscode-languageclient/, /^client\//],
-  [/^vscode-languageserver/, /^(server\/(?!analysis|rules)|cli\/)/],
+  [/^vscode-languageserver/, /^(server|cli)\//],
   [/^@redis\/client/, /^runner\/live\//],
 ])('%s is imported only in %s', (library, home) => {
   const users = imports.filter(({ target, local }) => !local && library.test(target)).map(({ file }) => file);

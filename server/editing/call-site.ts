@@ -1,9 +1,9 @@
+import type { Value } from '../../analysis/value';
 import type { Bytes } from '../../core/bytes';
 import { type Command, findCommand } from '../../core/catalog/catalog';
 import { pathAt } from '../../core/lua/syntax-tree';
 import type { Script } from '../../core/script/script';
 import { blockStep, bracketStep, stringContent, type Token } from '../../core/script/tokens';
-import type { Value } from '../analysis/value';
 import { type Cursor, localsAt, mendedOffset, tokensOf, viewOf } from './view';
 
 /** The call whose arguments the cursor is in. It is read from tokens, as it is most often not finished. */

@@ -1,10 +1,10 @@
 import type { Identifier } from 'luaparse';
+import { type Analysis, analyze } from '../../analysis/analyze';
+import { type Variable, variablesAt } from '../../analysis/bindings';
 import { pathAt, type Span } from '../../core/lua/syntax-tree';
 import { toFileRange, toScriptOffset } from '../../core/script/locations';
 import type { FileRange, Script } from '../../core/script/script';
 import { type Token, tokenize } from '../../core/script/tokens';
-import { type Analysis, analyze } from '../analysis/analyze';
-import { type Variable, variablesAt } from '../analysis/bindings';
 import { isStandIn, mend } from './mend';
 
 /** The tree and the types of a script, mended where it is half typed. Offsets are those of the mended script. */

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { type CompletionItem, CompletionItemKind, InsertTextFormat } from 'vscode-languageserver';
+import { describeValue, fieldsOf } from '../../analysis/describe';
 import { toText } from '../../core/bytes';
 import { allCommands, COMMANDS, type Command } from '../../core/catalog/catalog';
 import { expectedAfter } from '../../core/catalog/match-arguments';
@@ -12,7 +13,6 @@ import { toFileRange } from '../../core/script/locations';
 import type { FileRange } from '../../core/script/script';
 import { isLibrary, SCRIPT_FLAGS } from '../../core/script/shebang';
 import { KEYWORDS, stringContent, type Token } from '../../core/script/tokens';
-import { describeValue, fieldsOf } from '../analysis/describe';
 import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
 import { type Cursor, localsAt, tokensOf, viewOf } from '../editing/view';
 import { commandNotes, commandSyntax } from './descriptions';

@@ -1,12 +1,12 @@
 import type { MarkupContent } from 'vscode-languageserver';
+import type { Variable } from '../../analysis/bindings';
+import { describeValue } from '../../analysis/describe';
 import { type Argument, argumentsOf } from '../../core/catalog/arguments';
 import { API } from '../../core/lua/api';
 import { contains } from '../../core/lua/syntax-tree';
 import { toFileRange } from '../../core/script/locations';
 import type { FileRange } from '../../core/script/script';
 import { stringContent, type Token } from '../../core/script/tokens';
-import type { Variable } from '../analysis/bindings';
-import { describeValue } from '../analysis/describe';
 import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
 import { isStandIn } from '../editing/mend';
 import { type Cursor, identifierOf, mendedOffset, tokenAt, viewOf } from '../editing/view';

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Identifier } from 'luaparse';
+import { type Variable, variablesAt } from '../../analysis/bindings';
 import { toBytes } from '../../core/bytes';
 import { hasUnknownStatements } from '../../core/hosts/holes';
 import { findIncludes, resolveFragment } from '../../core/script/includes';
@@ -9,7 +10,6 @@ import type { FileRange, Script, SourceFile } from '../../core/script/script';
 import { isFile } from '../../core/script/source';
 import { KEYWORDS } from '../../core/script/tokens';
 import { UserError } from '../../core/user-error';
-import { type Variable, variablesAt } from '../analysis/bindings';
 import { isStandIn } from '../editing/mend';
 import { type Cursor, identifierOf, rangeIn, tokenAt, tokensOf, type View, viewOf } from '../editing/view';
 

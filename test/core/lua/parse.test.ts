@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { analyze } from '../../../analysis/analyze';
 import { API, isAvailableAtLoad } from '../../../core/lua/api';
 import { parseLua } from '../../../core/lua/parse';
 import { scriptFromBytes } from '../../../core/script/load';
 import { MAX_SOURCE_BYTES } from '../../../core/script/source';
-import { analyze } from '../../../server/analysis/analyze';
 import { lacks } from '../../support/programs';
 import { runs } from '../../support/runs';
 import { useRedis } from '../../support/suite-redis';

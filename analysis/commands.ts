@@ -1,0 +1,67 @@
+import { formatDouble } from '../core/double';
+import { type Call, callArguments, contains } from '../core/lua/syntax-tree';
+import { type Flow, type Frame, operate } from './flow';
+import { replyWithKeyFacts } from './key-facts';
+import { ANY_REPLY, recall } from './spellings';
+import type { CommandUse, Word } from './uses';
+import { constantOf, numberConstant, type Operand, UNKNOWN, type Value, type Values, vary } from './value';
+
+/** An argument, placed within the call where the command was spelt out. */
+function toWord({ node, value }: Operand, site: Call): Word {
+  const known = constantOf(value);
+  const text = typeof known === 'number' ? spell(known) : known;
+  if (contains(site.range, node.range)) return { node, value, text };
+  const written = value.origin?.node as Operand['node'] | undefined;
+  return { node: written && contains(site.range, written.range) ? written : site, value, text };
+}
+
+function spell(number: number): string {
+  if (Number.isSafeInteger(number)) return `${number}`;
+  return Number.isInteger(number) && Math.abs(number) < 2 ** 63 ? `${BigInt(number)}` : formatDouble(number);
+}
+
+/** Where the command was spelt out: with a wrapper such as `run('GET', key)`, that is the wrapper's call. */
+function siteOf(flow: Flow, node: Call, words: Operand[]): Call {
+  const literal = words[0]?.value.origin?.node;
+  if (!literal || contains(node.range, literal.range)) return node;
+  for (let frame: Frame | undefined = flow.frame; frame?.call; frame = frame.caller) {
+    if (callArguments(frame.call).some(({ range }) => contains(range, literal.range))) return frame.call;
+  }
+  return node;
+}
+
+/** `redis.call` and `redis.pcall`. */
+export function callRedis(flow: Flow, call: Call, args: Values, api: string): Value {
+  const node = siteOf(flow, call, args.list);
+  // Of a function's results, only the first is sure to be there.
+  const sure = args.ragged
+    ? args.list.slice(0, args.list.findIndex(({ node }) => node === args.list.at(-1)?.node) + 1)
+    : args.list;
+  const words = sure.map((operand) => toWord(operand, node));
+  for (let at = 0; at < words.length; at++) {
+    if (words[at].value.attempt || words[at].value.tables) operate(flow, words[at], 'argument', false);
+  }
+  let rest: Operand | undefined = sure.length < args.list.length ? { node, value: UNKNOWN } : undefined;
+  if (args.rest) rest = { node: toWord(args.rest, node).node, value: args.rest.value };
+
+  const { command, match, replies, roles, keyPositions } = recall(words, rest !== undefined);
+  const version = numberConstant(flow.protocol.value);
+  const protocol = version === 2 || version === 3 ? version : undefined;
+  const restMayBeEmpty = args.mayBeEmpty === true;
+  const use: CommandUse = {
+    node,
+    words,
+    rest,
+    restMayBeEmpty,
+    command,
+    match,
+    keyPositions,
+    key: undefined,
+    reply: replies?.[protocol ?? 'either'] ?? ANY_REPLY,
+    protocol,
+    readOnly: flow.readOnly && flow.reachable,
+  };
+  if (!flow.rehearsing) flow.uses.command.push(use);
+  const value = roles ? replyWithKeyFacts(flow, use, roles) : UNKNOWN;
+  return api === 'redis.pcall' ? vary(value, { attempt: { node, checked: false } }) : value;
+}

@@ -1,0 +1,122 @@
+import type { BinaryExpression, Expression, LogicalExpression } from 'luaparse';
+import { isComparison, leftChain } from '../core/lua/syntax-tree';
+import { evaluate } from './expressions';
+import { type Flow, isRecording, note, operate } from './flow';
+import { join } from './join';
+import {
+  both,
+  comparisonOutcome,
+  either,
+  NOTHING,
+  negate,
+  type Outcome,
+  outcomeValue,
+  truthOutcome,
+} from './narrowing';
+import { NO_CHANGES, withNarrowing } from './store';
+import { FALSY, factsIfTrue, type Operand, proving, restrict, TRUTHY } from './value';
+
+/** In a longer chain of `and` and `or`, the rules look at each operand alone, which keeps them linear. */
+const MAX_RELATED_TESTS = 100;
+
+export function isTest(node: Expression): boolean {
+  const { type } = node;
+  if (type === 'BinaryExpression') return isComparison(node.operator);
+  return type === 'LogicalExpression' || (type === 'UnaryExpression' && node.operator === 'not');
+}
+
+export interface Tested extends Outcome {
+  operand: Operand;
+}
+
+/** Evaluates an expression, and works out what its being true or not tells. `whole` is the outermost test. */
+export function test(flow: Flow, node: Expression, whole: Expression, isCondition: boolean): Tested {
+  if (node.type === 'LogicalExpression') return testChain(flow, node, whole, isCondition);
+  if (!isTest(node)) {
+    const operand = evaluate(flow, node);
+    if (isCondition && isRecording(flow))
+      flow.uses.condition.push({ node, value: operand.value, whole, fallback: undefined });
+    const { yes, no } = open(flow, truthOutcome(operand));
+    return { operand, yes, no };
+  }
+  const outcome =
+    node.type === 'UnaryExpression'
+      ? negate(test(flow, node.argument, whole, true))
+      : open(flow, compare(flow, node as BinaryExpression, whole));
+  const value = outcomeValue(outcome);
+  note(flow, node, value);
+  return { operand: { node, value }, yes: outcome.yes, no: outcome.no };
+}
+
+/** A later round of a loop may take the side that the first cannot. */
+function open(flow: Flow, outcome: Outcome): Outcome {
+  return flow.rehearsing ? { yes: outcome.yes ?? NOTHING, no: outcome.no ?? NOTHING } : outcome;
+}
+
+function compare(flow: Flow, node: BinaryExpression, whole: Expression): Outcome {
+  const left = evaluate(flow, node.left);
+  const right = evaluate(flow, node.right);
+  if (isRecording(flow)) flow.uses.comparison.push({ node, left, right, whole });
+  if (node.operator !== '==' && node.operator !== '~=') {
+    operate(flow, left, 'ordering');
+    operate(flow, right, 'ordering');
+  }
+  return comparisonOutcome(left, node.operator, right);
+}
+
+function testChain(flow: Flow, last: LogicalExpression, whole: Expression, isCondition: boolean): Tested {
+  const { reachable } = flow;
+  const links = leftChain(last);
+  const isLong = links.length > MAX_RELATED_TESTS;
+  // All that comes before an `and` is a condition.
+  let lastAnd = links.length - 1;
+  while (lastAnd >= 0 && links[lastAnd].operator !== 'and') lastAnd--;
+  const first = links[0].left;
+  let tested = test(flow, first, isLong ? first : whole, isCondition || lastAnd >= 0);
+  for (let at = 0; at < links.length; at++) {
+    const link = links[at];
+    tested = testLink(flow, link, tested, isLong ? link.right : whole, isCondition || at < lastAnd, reachable);
+    note(flow, link, tested.operand.value);
+  }
+  return tested;
+}
+
+/** One `and` or `or`, once its left side is tested. `reachable`: the chain's start was. */
+function testLink(
+  flow: Flow,
+  node: LogicalExpression,
+  left: Tested,
+  whole: Expression,
+  isCondition: boolean,
+  reachable: boolean,
+): Tested {
+  const { store } = flow;
+  const isAnd = node.operator === 'and';
+  const { value } = left.operand;
+  if (!isAnd && !isCondition && !isTest(node.left) && isRecording(flow)) {
+    flow.uses.condition.push({ node: node.left, value, whole, fallback: node.right });
+  }
+  const onward = isAnd ? left.yes : left.no;
+  const short = isAnd ? left.no : left.yes;
+  const mark = store.mark();
+  store.apply(onward);
+  const narrowed = store.mark();
+  flow.reachable &&= onward !== undefined;
+  const right = test(flow, node.right, whole, isCondition);
+  const finishes = flow.reachable;
+  const effects = finishes && store.mark() > narrowed ? store.changesSince(mark) : undefined;
+  store.undo(mark);
+  flow.reachable = reachable && (finishes || short !== undefined);
+  if (effects) store.merge(short ? [effects, withNarrowing(NO_CHANGES, short)] : [effects]);
+  // As in `value or error('...')`.
+  else if (!finishes) store.apply(short);
+
+  const kept = restrict(value, isAnd ? FALSY : TRUTHY);
+  const reached = proving(right.operand.value, isAnd ? factsIfTrue(value) : (value.ifFalse ?? []));
+  const shortValue = isAnd ? kept : proving(kept, factsIfTrue(value));
+  const skipsRight = !finishes || (value.kinds !== 0 && kept.kinds === value.kinds && !flow.rehearsing);
+  const operand = { node, value: skipsRight ? shortValue : join(shortValue, reached) };
+  const through = finishes ? onward : undefined;
+  if (isAnd) return { operand, yes: both(through, right.yes), no: either(short, both(through, right.no)) };
+  return { operand, yes: either(short, both(through, right.yes)), no: both(through, right.no) };
+}

@@ -1,0 +1,197 @@
+import type { BinaryExpression } from 'luaparse';
+import type { Bytes } from '../core/bytes';
+import { join } from './join';
+import { type Narrowing, NO_CHANGES, withNarrowing } from './store';
+import {
+  constantOf,
+  copy,
+  FALSE,
+  FALSY,
+  type Fact,
+  FUNCTION,
+  factsIfTrue,
+  isKnown,
+  isOnly,
+  NIL,
+  NUMBER,
+  type Operand,
+  ofKinds,
+  restrict,
+  STRING,
+  TABLE,
+  TRUE,
+  TRUTHY,
+  type Value,
+  YES,
+} from './value';
+
+/** What a test tells when it passes and when it fails. A side that cannot happen is left out. */
+export interface Outcome {
+  yes?: Narrowing;
+  no?: Narrowing;
+}
+
+type Comparer = BinaryExpression['operator'];
+
+const TYPE_KINDS = new Map(
+  Object.entries({ nil: NIL, boolean: TRUE | FALSE, number: NUMBER, string: STRING, table: TABLE, function: FUNCTION }),
+);
+const MIRRORED: Partial<Record<Comparer, Comparer>> = { '<': '>', '>': '<', '<=': '>=', '>=': '<=' };
+const HUGE = 1e9;
+
+/** A side of a test keeps this many of its latest entries, so that a long chain of tests takes linear time. */
+const MAX_NARROWED = 256;
+
+export const NOTHING: Narrowing = [];
+const OPEN: Required<Outcome> = { yes: NOTHING, no: NOTHING };
+
+function proofs(facts: Fact[] | undefined): Narrowing {
+  return facts?.length ? facts.map((cell) => ({ cell, value: YES })) : NOTHING;
+}
+
+/** Where the operand is of these kinds. */
+function narrow({ value, cell }: Operand, kinds: number): Narrowing {
+  const narrowed = restrict(value, kinds);
+  // An item that is not nil proves that its list has items, even if the item could be false.
+  const isPresent = !(narrowed.kinds & FALSY) || (kinds === ~NIL && !value.missing && !isKnown(value));
+  const facts = proofs(isPresent ? factsIfTrue(value) : narrowed.kinds & TRUTHY ? undefined : value.ifFalse);
+  if (!cell || narrowed === value) return facts;
+  const entry = { cell, value: narrowed };
+  return followedBy(facts, [entry]);
+}
+
+/**
+ * Whether the script's own constants settle a test of this value. What a reply's type settles is left open: such
+ * a test is a mistake, and the code behind it still needs checking.
+ */
+function isSettled({ origin, attempt }: Value): boolean {
+  return !attempt && (!origin || origin.kind === 'literal');
+}
+
+function split(operand: Operand, kinds: number, settled: boolean): Outcome {
+  const own = operand.value.kinds;
+  return {
+    yes: settled && own !== 0 && !(own & kinds) ? undefined : narrow(operand, kinds),
+    no: settled && own !== 0 && !(own & ~kinds) ? undefined : narrow(operand, ~kinds),
+  };
+}
+
+export function truthOutcome(operand: Operand): Outcome {
+  return split(operand, TRUTHY, isSettled(operand.value) && !operand.value.measure);
+}
+
+export function negate({ yes, no }: Outcome): Outcome {
+  return { yes: no, no: yes };
+}
+
+function followedBy(first: Narrowing, second: Narrowing): Narrowing {
+  if (first.length === 0 || second.length === 0) return first.length === 0 ? second : first;
+  const all = first.concat(second);
+  return all.length > MAX_NARROWED ? all.slice(-MAX_NARROWED) : all;
+}
+
+export function both(first?: Narrowing, second?: Narrowing): Narrowing | undefined {
+  return first && second && followedBy(first, second);
+}
+
+/** What holds when one or the other does. */
+export function either(first?: Narrowing, second?: Narrowing): Narrowing | undefined {
+  if (!first || !second) return first ?? second;
+  if (first.length === 0 || second.length === 0) return NOTHING;
+  const others = withNarrowing(NO_CHANGES, second);
+  const common: Narrowing[number][] = [];
+  withNarrowing(NO_CHANGES, first).forEach((value, cell) => {
+    const other = others.get(cell);
+    if (other) common.push({ cell, value: join(value, other) });
+  });
+  return common;
+}
+
+function holds(left: Bytes | number, operator: Comparer, right: Bytes | number): boolean {
+  if (operator === '==') return left === right;
+  return operator === '<'
+    ? left < right
+    : operator === '<='
+      ? left <= right
+      : operator === '>'
+        ? left > right
+        : left >= right;
+}
+
+/** What comparing a length, a count or a counter with `other` tells. */
+function measureOutcome({ value, cell }: Operand, operator: Comparer, other: Value): Required<Outcome> {
+  const { measure, reaches } = value;
+  if (!measure && reaches === undefined) return OPEN;
+  const limit = constantOf(other);
+  const outcome = { yes: NOTHING, no: NOTHING };
+  const addWithout = (sample: Bytes | number, narrowing: Narrowing): void => {
+    if (holds(sample, operator, limit ?? 1)) outcome.no = followedBy(outcome.no, narrowing);
+    else outcome.yes = followedBy(outcome.yes, narrowing);
+  };
+  if (measure) {
+    addWithout(measure.empty, proofs(measure.filled));
+    if (Number(limit ?? 1) <= 8000) addWithout(HUGE, proofs(measure.bounded));
+  }
+  if (cell && reaches !== undefined && limit !== undefined) {
+    const later = copy(value);
+    later.reaches = undefined;
+    addWithout(reaches, [{ cell, value: later }]);
+  }
+  return outcome;
+}
+
+function isFixed({ kinds }: Value): boolean {
+  return kinds === NIL || kinds === FALSE || kinds === TRUE;
+}
+
+function bothOutcomes(first: Outcome, second: Outcome): Outcome {
+  if (first === OPEN || second === OPEN) return first === OPEN ? second : first;
+  return { yes: both(first.yes, second.yes), no: both(first.no, second.no) };
+}
+
+function equalityOutcome(subject: Operand, other: Value): Outcome {
+  const { typeOf, kinds } = subject.value;
+  const typeKinds = typeOf && TYPE_KINDS.get(constantOf(other) as Bytes);
+  if (typeOf && typeKinds) {
+    const isCurrent = typeOf.cell?.value.kinds === typeOf.value.kinds;
+    return split(
+      isCurrent ? typeOf : { node: typeOf.node, value: typeOf.value },
+      typeKinds,
+      !typeOf.value.attempt && typeKinds === TABLE,
+    );
+  }
+  if (isFixed(other)) return split(subject, other.kinds, isSettled(subject.value));
+  // Equal to something that is usually there, it is there too.
+  const mayBothLack = other.missing !== undefined || isOnly(other, FALSY);
+  return mayBothLack || !(kinds & TRUTHY) ? OPEN : { yes: narrow(subject, TRUTHY), no: NOTHING };
+}
+
+export function comparisonOutcome(left: Operand, operator: Comparer, right: Operand): Outcome {
+  if (operator === '~=') return negate(comparisonOutcome(left, '==', right));
+  const first = constantOf(left.value);
+  const second = constantOf(right.value);
+  if (first !== undefined && second !== undefined && typeof first === typeof second) {
+    return holds(first, operator, second) ? { yes: NOTHING, no: undefined } : { yes: undefined, no: NOTHING };
+  }
+  let outcome = bothOutcomes(
+    measureOutcome(left, operator, right.value),
+    measureOutcome(right, MIRRORED[operator] ?? operator, left.value),
+  );
+  if (operator !== '==') return outcome;
+  if (!isFixed(right.value) || isFixed(left.value)) outcome = bothOutcomes(outcome, equalityOutcome(right, left.value));
+  return isFixed(left.value) ? outcome : bothOutcomes(outcome, equalityOutcome(left, right.value));
+}
+
+function factsIn(side: Narrowing = NOTHING): Fact[] {
+  const facts: Fact[] = [];
+  for (let at = 0; at < side.length; at++) if (side[at].value === YES) facts.push(side[at].cell);
+  return facts;
+}
+
+/** The boolean that a test gives, which proves what the test does. */
+export function outcomeValue({ yes, no }: Outcome): Value {
+  const value = ofKinds((yes ? TRUE : 0) | (no ? FALSE : 0));
+  value.ifTrue = factsIn(yes);
+  value.ifFalse = factsIn(no);
+  return value;
+}

@@ -1,0 +1,148 @@
+import type {
+  AssignmentStatement,
+  Expression,
+  IfStatement,
+  LocalStatement,
+  ReturnStatement,
+  Statement,
+} from 'luaparse';
+import { isCall } from '../core/lua/syntax-tree';
+import type { Variable } from './bindings';
+import { evaluateCall, makeClosure } from './calls';
+import { test } from './conditions';
+import { evaluate, evaluateKey, evaluateList, valueAt } from './expressions';
+import { declare, type Flow, isRecording, note, operate } from './flow';
+import { breakLoop, runLoop } from './loops';
+import { NOTHING, type Outcome } from './narrowing';
+import type { Changes } from './store';
+import { contentsOf, release, writeField } from './tables';
+import type { Value } from './value';
+
+const ALWAYS: Outcome = { yes: NOTHING, no: undefined };
+
+export function runBlock(flow: Flow, body: Statement[]): void {
+  for (let at = 0; at < body.length; at++) run(flow, body[at]);
+}
+
+function run(flow: Flow, node: Statement): void {
+  switch (node.type) {
+    case 'LocalStatement':
+    case 'AssignmentStatement':
+      runAssignment(flow, node);
+      break;
+    case 'CallStatement': {
+      const { attempt } = valueAt(evaluateCall(flow, node.expression, true), 0);
+      if (attempt && !attempt.checked && isRecording(flow)) {
+        flow.uses.lostAttempt.push({ node: node.expression, attempt, how: 'dropped' });
+      }
+      break;
+    }
+    case 'FunctionDeclaration': {
+      const value = makeClosure(flow, node);
+      const target = node.identifier as Expression;
+      const variable = target.type === 'Identifier' && target.binding;
+      if (variable) value.closure?.captured.set(variable, value);
+      if (variable && node.isLocal) declare(flow, variable, value);
+      else assign(flow, target, value);
+      break;
+    }
+    case 'IfStatement':
+      runIf(flow, node);
+      break;
+    case 'DoStatement':
+      runBlock(flow, node.body);
+      break;
+    case 'ReturnStatement':
+      runReturn(flow, node);
+      break;
+    case 'BreakStatement':
+      breakLoop(flow);
+      break;
+    case 'WhileStatement':
+    case 'RepeatStatement':
+    case 'ForNumericStatement':
+    case 'ForGenericStatement':
+      runLoop(flow, node);
+      break;
+  }
+}
+
+function runAssignment(flow: Flow, node: LocalStatement | AssignmentStatement): void {
+  const { variables, init } = node;
+  const values = evaluateList(flow, init, variables.length > init.length);
+  const hasSpareNames = init.length > 0 && variables.length > values.list.length && !values.rest;
+  const attempt = hasSpareNames && valueAt(values, init.length - 1).attempt;
+  if (attempt && isCall(init[init.length - 1]) && isRecording(flow)) {
+    flow.uses.lostAttempt.push({ node, attempt, how: 'paired' });
+    attempt.checked = true;
+  }
+  for (let at = 0; at < variables.length; at++) {
+    const target = variables[at];
+    const value = valueAt(values, at);
+    const variable = target.type === 'Identifier' ? target.binding : undefined;
+    if (node.type === 'LocalStatement') declare(flow, variable as Variable, value);
+    else assign(flow, target, value);
+    if (value.attempt?.checked !== false) continue;
+    const isIgnored = variable?.reads.length === 0 && !variable.name.startsWith('_');
+    if (isIgnored && init[at] && isCall(init[at]) && isRecording(flow)) {
+      flow.uses.lostAttempt.push({ node: init[at], attempt: value.attempt, how: 'dropped' });
+    }
+  }
+}
+
+function assign(flow: Flow, target: Expression, value: Value): void {
+  note(flow, target, value);
+  if (target.type === 'Identifier') {
+    const variable = target.binding;
+    if (variable) flow.store.set(variable.cell, value);
+    else release(flow, value);
+  } else if (target.type === 'MemberExpression' || target.type === 'IndexExpression') {
+    const base = evaluate(flow, target.base);
+    const key = evaluateKey(flow, target);
+    const { api, tables = [] } = base.value;
+    if (api && isRecording(flow)) flow.uses.libraryWrite.push({ node: target, library: api });
+    operate(flow, base, 'indexing');
+    if (tables.length === 1) writeField(flow, tables[0], key, value);
+    else {
+      release(flow, base.value);
+      release(flow, value);
+    }
+  }
+}
+
+function runIf(flow: Flow, { clauses }: IfStatement): void {
+  const { store } = flow;
+  const start = store.mark();
+  const paths: Changes[] = [];
+  let fallsThrough = flow.reachable;
+  for (let at = 0; at < clauses.length; at++) {
+    const clause = clauses[at];
+    flow.reachable = fallsThrough;
+    const { yes, no } = clause.type === 'ElseClause' ? ALWAYS : test(flow, clause.condition, clause.condition, true);
+    fallsThrough = flow.reachable && no !== undefined;
+    const mark = store.mark();
+    flow.reachable &&= yes !== undefined;
+    store.apply(yes);
+    runBlock(flow, clause.body);
+    if (flow.reachable) paths.push(store.changesSince(start));
+    store.undo(mark);
+    store.apply(no);
+  }
+  flow.reachable = fallsThrough || paths.length > 0;
+  if (paths.length === 0) return;
+  if (fallsThrough) paths.push(store.changesSince(start));
+  store.undo(start);
+  store.merge(paths);
+}
+
+function runReturn(flow: Flow, node: ReturnStatement): void {
+  const { frame } = flow;
+  const values = evaluateList(flow, node.arguments);
+  if (frame.replies && node.arguments.length > 0 && isRecording(flow)) {
+    const value = valueAt(values, 0);
+    for (const table of value.tables ?? []) flow.ranged.add(table);
+    flow.uses.result.push({ node, values, contents: contentsOf(flow, value) });
+  }
+  if (flow.reachable) frame.exits?.push({ values, changes: flow.store.changesSince(frame.mark) });
+  flow.reachable = false;
+}

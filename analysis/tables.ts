@@ -1,0 +1,221 @@
+import type { Node } from 'luaparse';
+import type { Bytes } from '../core/bytes';
+import { cached } from '../core/cached';
+import type { LuaReply } from '../core/catalog/lua-reply';
+import { type Flow, readCell, textOf } from './flow';
+import { join } from './join';
+import type { Contents } from './uses';
+import {
+  ANY,
+  type Cell,
+  constantOf,
+  copy,
+  FALSE,
+  type Fact,
+  isOnly,
+  isUsually,
+  NEVER,
+  NIL,
+  NIL_VALUE,
+  NUMBER,
+  newCell,
+  newFact,
+  type Operand,
+  type Origin,
+  ofKinds,
+  restrict,
+  STRING,
+  settle,
+  TABLE,
+  type Table,
+  TRUE,
+  UNKNOWN,
+  type Value,
+  vary,
+} from './value';
+
+/** A table with more fields than this is not searched for what an unknown key may give. */
+const MAX_FIELDS = 64;
+/** How many values of a returned or encoded table are looked at. */
+const MAX_CONTENTS = 256;
+
+export function newTable(epoch: number, source?: Table['source']): Table {
+  const shape = source?.shape;
+  return {
+    source,
+    fields: new Map(),
+    length: shape?.kind === 'tuple' ? shape.items.length : undefined,
+    appended: newCell(NEVER),
+    numbered: newCell(NEVER),
+    named: newCell(NEVER),
+    filled: newFact(shape?.kind !== 'list' || shape.filled),
+    bounded: newFact(shape?.kind !== 'list' || !shape.unbounded),
+    keyed: newCell(NEVER),
+    hasOwnNames: false,
+    epoch,
+  };
+}
+
+export function tableValue(table: Table): Value {
+  const value = ofKinds(TABLE, table.source?.origin);
+  value.tables = [table];
+  return value;
+}
+
+export function inputTable(kind: 'keys' | 'argv', node: Node): Table {
+  return newTable(0, { origin: { kind, node }, shape: { kind: 'list', items: [{ kind: 'string' }] } });
+}
+
+export function isInput({ source }: Table): boolean {
+  return source?.origin.kind === 'keys' || source?.origin.kind === 'argv';
+}
+
+/** The value for a reply, or a part of one. */
+export function shapedValue(flow: Flow, shape: LuaReply, origin: Origin, present: Fact = newFact()): Value {
+  const value = presentValue(flow, shape, origin);
+  if (!shape.missing || origin.kind !== 'reply') return value;
+  value.kinds |= shape.missing === 'false' ? FALSE : NIL;
+  value.missing = { command: origin.command, present };
+  return value;
+}
+
+function presentValue(flow: Flow, shape: LuaReply, origin: Origin): Value {
+  if (shape.kind === 'any') return ofKinds(ANY, origin);
+  if (shape.kind === 'boolean') return ofKinds(TRUE | FALSE, origin);
+  if (shape.kind !== 'number' && shape.kind !== 'string')
+    return tableValue(newTable(flow.store.epoch, { origin, shape }));
+  const value = ofKinds(shape.kind === 'number' ? NUMBER : STRING, origin);
+  value.magnitude = shape.about;
+  if (shape.kind === 'number') value.fraction = !shape.whole;
+  else {
+    value.numeric = !!shape.holds;
+    value.fraction =
+      shape.holds === 'float' && (origin.kind === 'reply' && /^B?Z/.test(origin.command) ? 'score' : true);
+  }
+  return value;
+}
+
+/** What a table held under a key when it was made. With no key, any of its items. */
+function initialValue(flow: Flow, table: Table, key: Bytes | number | undefined, node: Node): Value {
+  if (!table.source) return NIL_VALUE;
+  const { shape, origin, together, present } = table.source;
+  const index = typeof key === 'number' ? key : undefined;
+  const part: Origin =
+    origin.kind === 'reply'
+      ? { kind: 'reply', node: origin.node, command: origin.command, key: origin.key, part: true }
+      : ({ kind: origin.kind, node, index } as Origin);
+  if (shape.kind === 'wrapper') return key === shape.field ? shapedValue(flow, shape.inner, part) : UNKNOWN;
+  if (typeof key === 'string' || !('items' in shape)) return UNKNOWN;
+  if (index !== undefined && (index < 1 || index > (table.length ?? index))) return UNKNOWN;
+  const shapes = index === undefined ? shape.items : [shape.items[(index - 1) % shape.items.length] ?? { kind: 'any' }];
+  const proven = together ?? newFact(index !== undefined && present?.(index));
+  const item = shapes.map((itemShape) => shapedValue(flow, itemShape, part, proven)).reduce(join);
+  if (shape.kind === 'tuple' || shape.filled) return shapes.length > 1 ? vary(item, { fraction: false }) : item;
+  const optional = copy(item);
+  if (!item.missing) optional.kinds |= NIL;
+  optional.ifTrue = [table.filled];
+  optional.fraction = shapes.length === 1 && item.fraction;
+  return optional;
+}
+
+export function fieldCell(flow: Flow, table: Table, key: Bytes | number, node: Node): Cell {
+  return cached(table.fields, key, () => newCell(initialValue(flow, table, key, node), table.epoch));
+}
+
+/** A list of keys and values, as for MSET, has no one origin. */
+function joinItems(a: Value, b: Value): Value {
+  const mixed = a.origin && b.origin && (a.origin.kind === 'keys') !== (b.origin.kind === 'keys');
+  return mixed ? vary(join(a, b), { origin: undefined }) : join(a, b);
+}
+
+/** Any one of the values that the table holds under number keys, or under keys of any kind. */
+export function anyItem(flow: Flow, table: Table, node: Node, keys: 'numbers' | 'all', combine = joinItems): Value {
+  flow.ranged.add(table);
+  let item = joinItems(settle(table.appended.value), settle(table.numbered.value));
+  if (keys === 'all') item = joinItems(item, settle(table.named.value));
+  if (table.source) return item.kinds === 0 ? initialValue(flow, table, undefined, node) : UNKNOWN;
+  if (table.fields.size > MAX_FIELDS || table.epoch !== flow.store.epoch) return UNKNOWN;
+  for (const [key, { value }] of table.fields) {
+    if (keys === 'all' || typeof key === 'number') item = combine(item, restrict(settle(value), ~NIL));
+  }
+  return item.kinds === 0 ? UNKNOWN : item;
+}
+
+/** Reads `table[key]`. */
+export function readField(flow: Flow, table: Table, key: Operand, node: Operand['node']): Operand {
+  const name = constantOf(key.value);
+  const isItem = isUsually(key.value, NUMBER);
+  if (name === undefined) {
+    const item = anyItem(flow, table, node, isItem ? 'numbers' : 'all');
+    if (!table.source || item === UNKNOWN) return { node, value: join(item, NIL_VALUE) };
+    if (isUsually(key.value, STRING)) return { node, value: UNKNOWN };
+    // `values[i]` can be narrowed as it is written, whatever `i` is.
+    const cell = cached(table.fields, `[${textOf(flow, key.node)}]`, () => newCell(item));
+    return { node, value: readCell(flow, cell, false), cell };
+  }
+  const cell = fieldCell(flow, table, name, node);
+  const value = readCell(flow, cell, typeof name === 'number' ? !table.source : flow.bindings.assignedFields.has(name));
+  const isAbsent = value.kinds === NIL;
+  const loose = isItem ? joinItems(table.numbered.value, isAbsent ? table.appended.value : NEVER) : table.named.value;
+  if (loose.kinds !== 0 && !value.closure) return { node, value: isAbsent ? join(settle(loose), value) : UNKNOWN };
+  return isAbsent && table.epoch !== flow.store.epoch ? { node, value: UNKNOWN } : { node, value, cell };
+}
+
+function store(flow: Flow, cell: Cell, value: Value): void {
+  flow.store.set(cell, joinItems(cell.value, value));
+}
+
+export function append(flow: Flow, table: Table, value: Value): void {
+  store(flow, table.appended, value);
+  flow.store.proveOne(table.filled);
+}
+
+export function writeField(flow: Flow, table: Table, key: Operand, value: Value): void {
+  const name = constantOf(key.value);
+  const { node } = key;
+  if (key.value.kinds & STRING && !isUsually(key.value, NUMBER)) table.hasOwnNames = true;
+  if (name !== undefined) flow.store.set(fieldCell(flow, table, name, node), value);
+  else if (node.type === 'BinaryExpression' && /^#[\w.]+\s*\+\s*1$/.test(textOf(flow, node)))
+    append(flow, table, value);
+  else {
+    if (key.value.kinds !== STRING) store(flow, table.numbered, value);
+    if (key.value.kinds !== NUMBER) store(flow, table.named, value);
+    if (isUsually(key.value, STRING) && !isOnly(value, NIL)) flow.store.set(table.keyed, UNKNOWN);
+  }
+}
+
+/** The value goes where the analysis cannot follow, and may be changed or checked there. */
+export function release(flow: Flow, { tables = [], attempt }: Value): void {
+  if (attempt) attempt.checked = true;
+  for (const table of tables) {
+    flow.ranged.add(table);
+    if (isInput(table)) continue;
+    flow.store.set(table.numbered, UNKNOWN);
+    flow.store.set(table.named, UNKNOWN);
+    flow.store.prove([table.filled, table.bounded]);
+  }
+}
+
+/** What a value holds now: one result for each table of the script's own that it may be. */
+export function contentsOf(flow: Flow, value: Value): Contents[] {
+  let budget = flow.callBudget > 0 ? MAX_CONTENTS : 0;
+  const within = new Set<Table>();
+  const read = (held: Value, table = held.tables?.[0]): Contents => {
+    const contents: Contents = { value: held, entries: [], keyed: false, closed: false };
+    if (!table || table.source || within.has(table)) return contents;
+    within.add(table);
+    for (const [key, cell] of table.fields) {
+      if (budget-- <= 0) break;
+      flow.callBudget--;
+      if (cell.value.kinds !== NIL) contents.entries.push({ key, contents: read(settle(cell.value)) });
+    }
+    for (const cell of [table.appended, table.numbered, table.named]) {
+      if (cell.value.kinds !== 0 && budget-- > 0) contents.entries.push({ contents: read(settle(cell.value)) });
+    }
+    within.delete(table);
+    contents.keyed = table.keyed.value.kinds !== 0;
+    contents.closed = budget > 0 && table.appended.value.kinds === 0 && table.numbered.value.kinds === 0;
+    return contents;
+  };
+  return value.tables?.map((table) => read(value, table)) ?? [read(value)];
+}

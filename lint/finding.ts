@@ -1,0 +1,44 @@
+import type { FileRange } from '../core/script/script';
+
+export type Severity = 'error' | 'warning' | 'hint';
+
+export interface Edit {
+  range: FileRange;
+  text: string;
+}
+
+export interface Fix {
+  title: string;
+  /** Safe to apply unseen, as `--fix` and fix-all do. */
+  certain: boolean;
+  /** They never overlap each other, but may overlap those of another fix. */
+  edits: Edit[];
+}
+
+export interface Finding {
+  /** The rule's id, which is also its heading in docs/rules.md. */
+  rule: string;
+  severity: Severity;
+  message: string;
+  range: FileRange;
+  fixes: Fix[];
+}
+
+/** How many keys and arguments something outside the code says that the script takes. */
+export interface DeclaredInputs {
+  /** For messages: `the header comment`, `the case "adds a tag"`. */
+  source: string;
+  /** The highest index that the header names, or the number that a case passes. Leave out what is not stated. */
+  keys?: number;
+  args?: number;
+  /** The library function that this is about. */
+  functionName?: string;
+}
+
+export interface LintOptions {
+  /** Such as `redis-7.2` or `valkey-9`. */
+  target?: string;
+  rules?: Readonly<Record<string, Severity | 'off'>>;
+  /** From the header comment, and from each case of the case file. */
+  inputs?: { header?: DeclaredInputs; cases?: DeclaredInputs[] };
+}

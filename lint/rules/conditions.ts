@@ -1,0 +1,43 @@
+import type { Expression, Node } from 'luaparse';
+import type { ComparisonUse } from '../../analysis/uses';
+import type { Operand } from '../../analysis/value';
+import { childrenOf, descendants } from '../../core/lua/syntax-tree';
+import { isSimple, type Repair, type RuleContext, replace } from './rule';
+
+// What the rules about conditions and comparisons share.
+
+export function isEquality({ node }: ComparisonUse): boolean {
+  return node.operator === '==' || node.operator === '~=';
+}
+
+/** The operands of a comparison in the order that fits, if one does. */
+export function sidesWhere(
+  { left, right }: ComparisonUse,
+  fits: (subject: Operand, other: Operand) => boolean,
+): [subject: Operand, other: Operand] | undefined {
+  return fits(left, right) ? [left, right] : fits(right, left) ? [right, left] : undefined;
+}
+
+/** The parents of the other places where a condition mentions the same expression. */
+export function otherMentions({ text }: RuleContext, whole: Expression, node: Node): Node[] {
+  const source = text(node);
+  const isMention = (child: Node): boolean => child !== node && child.type === node.type && text(child) === source;
+  return descendants(whole).filter((parent) => childrenOf(parent).some(isMention));
+}
+
+/** Rewrites `value` or `not value`, within a condition, as one of two comparisons. */
+export function compareInstead(
+  { text }: RuleContext,
+  { node, whole }: { node: Expression; whole: Expression },
+  [ifTrue, ifFalse]: [string, string],
+  certain: boolean,
+): Repair | undefined {
+  if (!isSimple(node)) return undefined;
+  const negationOf = (inner: Node): Node | undefined =>
+    descendants(whole).find((outer) => outer.type === 'UnaryExpression' && outer.argument === inner);
+  const negation = negationOf(node);
+  const form = negation ? ifFalse : ifTrue;
+  const comparison = form.replace('_', () => text(node));
+  const title = `Compare it: ${form.replace('_', '...')}`;
+  return replace(negation ?? node, negation && negationOf(negation) ? `(${comparison})` : comparison, title, certain);
+}

@@ -1,0 +1,20 @@
+import { commandOf } from '../../analysis/value';
+import { acceptsCount } from '../../core/catalog/catalog';
+import { commandLabel } from '../../core/catalog/check-arguments';
+import { matchArguments } from '../../core/catalog/match-arguments';
+import type { Rule } from './rule';
+
+export const emptyUnpack: Rule = {
+  id: 'empty-unpack',
+  severity: 'warning',
+  summary: "`unpack` of a reply that may be empty, as a command's only values.",
+  check({ uses, report }) {
+    for (const { command, words, rest, restMayBeEmpty } of uses.command) {
+      if (!command || !rest || !restMayBeEmpty) continue;
+      const texts = words.map(({ text }) => text);
+      if (acceptsCount(command, words.length) && matchArguments(command, texts).mismatch?.kind !== 'missing') continue;
+      const problem = `When ${commandOf(rest.value)} finds nothing, this gives ${commandLabel(command)} too few arguments.`;
+      report(rest.node, `${problem} Check the length first: \`if #items > 0 then\`.`);
+    }
+  },
+};

@@ -1,0 +1,36 @@
+import type { GlobalReference } from '../../analysis/bindings';
+import { API } from '../../core/lua/api';
+import { isIncomplete } from './incomplete';
+import { type Repair, type Rule, wrap } from './rule';
+
+export const globalWrite: Rule = {
+  id: 'global-write',
+  severity: 'error',
+  summary: "Writing a global, or a field of one of the sandbox's libraries.",
+  check(context) {
+    const { bindings, uses, report, chunk } = context;
+    const seen = new Set<string>();
+    const topLevel = new Set(chunk.body);
+    for (const reference of isIncomplete(context) ? [] : bindings.globals) {
+      const { node, assignment } = reference;
+      const isFirst = !seen.has(node.name);
+      seen.add(node.name);
+      if (!assignment || context.isHole(node)) continue;
+      const certain = isFirst && topLevel.has(assignment) && !API.has(node.name);
+      const fixes = [isFirst && declareLocal(reference, certain)];
+      report(
+        node,
+        `\`${node.name}\` is not a local, and Redis does not let a script write globals. Declare it with \`local\`.`,
+        { fixes },
+      );
+    }
+    for (const { node, library } of uses.libraryWrite) {
+      report(node, `\`${library}\` is read-only in Redis. Keep your own values and functions in locals.`);
+    }
+  },
+};
+
+function declareLocal({ assignment }: GlobalReference, certain: boolean): Repair | undefined {
+  if (!assignment || (assignment.type === 'AssignmentStatement' && assignment.variables.length > 1)) return undefined;
+  return wrap(assignment, 'local ', '', 'Declare it as a local', certain);
+}

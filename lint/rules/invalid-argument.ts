@@ -1,0 +1,64 @@
+import type { CommandUse, Word } from '../../analysis/uses';
+import { FALSY, isKnown, isStatus, isUsually, NIL, NUMBER, STRING, TABLE, TRUE } from '../../analysis/value';
+import type { Argument } from '../../core/catalog/arguments';
+import { argumentProblem } from './command-problems';
+import { nearest } from './nearest';
+import { faultsIn, type ReportOptions, type Rule, type RuleContext, replace, wrap } from './rule';
+
+export const invalidArgument: Rule = {
+  id: 'invalid-argument',
+  severity: 'error',
+  summary: 'A table, boolean or nil as an argument, an unknown or conflicting option, or a literal of the wrong kind.',
+  check(context) {
+    const { uses, report } = context;
+    for (const { use, always } of faultsIn(uses.command, (use) => use.words.some(isRefused))) {
+      for (const word of use.words.filter(isRefused)) reportValue(context, use, word, always ? 'error' : 'warning');
+    }
+    const problemOf = (use: CommandUse): ReturnType<typeof argumentProblem> => {
+      const problem = argumentProblem(use);
+      return problem?.kind === 'count' ? undefined : problem;
+    };
+    for (const { use, fault, always } of faultsIn(uses.command, problemOf)) {
+      const { node, text = '' } = use.words[fault.at];
+      const guess = node.type === 'StringLiteral' && nearest(text, fault.expected ?? []);
+      const fixes = [!!guess && replace(node, `${node.raw[0]}${guess}${node.raw.at(-1)}`, `Change to ${guess}`, false)];
+      report(node, fault.message, { severity: always ? 'error' : 'warning', fixes });
+    }
+    for (const { words, match } of uses.command) {
+      const at = match?.values.findIndex(isKeyCount) ?? -1;
+      if (at >= 0 && words[at]?.value.origin?.kind === 'keys')
+        report(words[at].node, 'The number of keys belongs here, before the keys.', { severity: 'warning' });
+    }
+  },
+};
+
+function isKeyCount(argument: Argument | undefined): boolean {
+  return argument?.name === 'numkeys';
+}
+
+function isRefused({ value }: Word): boolean {
+  return isKnown(value) && !(value.kinds & (STRING | NUMBER));
+}
+
+function reportValue(context: RuleContext, use: CommandUse, word: Word, severity: ReportOptions['severity']): void {
+  const { node, value } = word;
+  const problem = (kind: string): string =>
+    `${context.show(node)} is ${kind}, and a command takes only strings and numbers.`;
+  if (value.api === 'redis' && word === use.words[0]) {
+    context.report(use.node, 'Write `redis.call`, with a dot: a colon passes `redis` itself as the command.');
+  } else if (isStatus(value)) {
+    context.report(node, `${problem('a table')} Pass its \`.ok\`.`, { severity });
+  } else if (isUsually(value, TABLE)) {
+    const fixes = [
+      word === use.words.at(-1) && wrap(node, 'unpack(', ')', 'Pass its items with unpack', false),
+      wrap(node, 'cjson.encode(', ')', 'Pass it as JSON', false),
+    ];
+    context.report(node, `${problem('a table')} Use \`unpack\` or \`cjson.encode\`.`, { severity, fixes });
+  } else if (value.kinds === NIL) {
+    context.report(node, `${problem('nil')} Leave it out, or pass \`''\`.`, { severity });
+  } else if (value.kinds & (TRUE | FALSY)) {
+    context.report(node, `${problem('a boolean')} Write \`value and 1 or 0\`.`, { severity });
+  } else {
+    context.report(node, `${problem('a function')} Call it.`, { severity });
+  }
+}

@@ -1,0 +1,51 @@
+import { isInput } from '../../analysis/tables';
+import { type IndexUse, indicesRead } from '../../analysis/uses';
+import { constantOf, isUsually, numberConstant, STRING, type Table } from '../../analysis/value';
+import { type Rule, type RuleContext, replace } from './rule';
+
+export const keysIndex: Rule = {
+  id: 'keys-index',
+  severity: 'error',
+  summary: 'An index of KEYS or ARGV that is zero, negative or a string; as a hint, a gap in the indices.',
+  check(context) {
+    const tables = new Set<Table>();
+    for (const use of context.uses.index) {
+      const table = use.base.value.tables?.length === 1 && use.base.value.tables[0];
+      if (!table || !isInput(table)) continue;
+      tables.add(table);
+      checkIndex(context, use, table);
+    }
+    if (context.script.segments.some(({ kind }) => kind === 'hole')) return;
+    for (const table of tables) if (!context.ranged.has(table)) checkGaps(context, table);
+  },
+};
+
+function checkIndex({ report, show, text }: RuleContext, { node, base, key }: IndexUse, table: Table): void {
+  const name = text(base.node);
+  const index = numberConstant(key.value) ?? key.value.reaches;
+  if (isUsually(key.value, STRING)) {
+    const word = constantOf(key.value) as string | undefined;
+    if (table.hasOwnNames) return;
+    const isNumber = key.node.type === 'StringLiteral' && /^[1-9]\d*$/.test(word ?? '');
+    const fixes = [isNumber && replace(key.node, word as string, `Change to ${word}`, true)];
+    report(node, `${show(node)} is always nil: ${show(base.node)} is indexed by numbers from 1, not by strings.`, {
+      fixes,
+    });
+  } else if (index !== undefined && index < 1) {
+    const fixes = [
+      index === -1 && key.node.type === 'UnaryExpression' && replace(key.node, `#${name}`, 'Take the last', false),
+    ];
+    const when = key.value.constant === undefined ? `nil when the index is ${index}` : 'always nil';
+    const advice = index < 0 ? `The last is at \`#${name}\`.` : 'Lua counts from 1.';
+    report(node, `${show(node)} is ${when}. ${advice}`, { fixes });
+  }
+}
+
+function checkGaps(context: RuleContext, table: Table): void {
+  const read = indicesRead(context, table);
+  for (const [index, { node, base }] of read) {
+    if (index === 1 || read.has(index - 1)) continue;
+    const skipped = `${context.text(base.node)}[${index - 1}]`;
+    context.report(node, `${context.show(node)} is read, but \`${skipped}\` never is.`, { severity: 'hint' });
+  }
+}

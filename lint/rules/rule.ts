@@ -1,0 +1,84 @@
+import type { Expression, Node } from 'luaparse';
+import type { Analysis } from '../../analysis/analyze';
+import type { Bytes } from '../../core/bytes';
+import type { ServerVersion } from '../../core/catalog/availability';
+import type { Span } from '../../core/lua/syntax-tree';
+import type { Script } from '../../core/script/script';
+import type { LintOptions, Severity } from '../finding';
+
+/** A fix in terms of the script's bytes. */
+export interface Repair {
+  title: string;
+  certain: boolean;
+  edits: [span: Span, text: Bytes][];
+}
+
+export interface ReportOptions {
+  /** Where this finding is more or less sure than the rule's usual one. */
+  severity?: Severity;
+  fixes?: (Repair | false | undefined)[];
+}
+
+export interface RuleContext extends Analysis {
+  script: Script;
+  options: LintOptions;
+  target?: ServerVersion;
+  /** A node's source. */
+  text(node: Node): Bytes;
+  /** A node's source as a message shows it: short, and in backticks. */
+  show(node: Node): string;
+  /** Of several reports for one place, the first is kept. */
+  report(place: { range: Span }, message: string, options?: ReportOptions): void;
+}
+
+export interface Rule {
+  id: string;
+  severity: Severity;
+  summary: string;
+  /** None for a rule that needs no tree, which `lintScript` reports itself. */
+  check?(context: RuleContext): void;
+}
+
+/** The first use at each place that has a fault, and whether every use there has one. */
+export function faultsIn<Use extends { node: Node }, Fault>(
+  uses: Use[],
+  faultOf: (use: Use) => Fault | undefined | false,
+): { use: Use; fault: Fault; always: boolean }[] {
+  const faulty: { use: Use; fault: Fault; always: boolean }[] = [];
+  for (let at = 0; at < uses.length; at++) {
+    const fault = faultOf(uses[at]);
+    if (fault) faulty.push({ use: uses[at], fault, always: true });
+  }
+  if (faulty.length === 0) return faulty;
+  const firsts = new Map<Node, (typeof faulty)[number]>();
+  for (const one of faulty) if (!firsts.has(one.use.node)) firsts.set(one.use.node, one);
+  const unsound = new Set(faulty.map(({ use }) => use));
+  for (const use of uses) {
+    const first = firsts.get(use.node);
+    if (first && !unsound.has(use)) first.always = false;
+  }
+  return [...firsts.values()];
+}
+
+export function replace(node: { range: Span }, text: Bytes, title: string, certain: boolean): Repair {
+  return { title, certain, edits: [[node.range, text]] };
+}
+
+export function wrap(
+  { range }: { range: Span },
+  before: string,
+  after: string,
+  title: string,
+  certain: boolean,
+): Repair {
+  const edits: Repair['edits'] = [
+    [[range[0], range[0]], before],
+    [[range[1], range[1]], after],
+  ];
+  return { title, certain, edits: edits.filter(([, text]) => text !== '') };
+}
+
+/** Whether an operator or `.field` can be put beside the expression with no parentheses. */
+export function isSimple({ type }: Expression): boolean {
+  return /^(Identifier|MemberExpression|IndexExpression|\w*CallExpression)$/.test(type);
+}

@@ -1,0 +1,82 @@
+import type { Node } from 'luaparse';
+import type { Word } from '../../analysis/uses';
+import { toText } from '../../core/bytes';
+import { commandAvailability } from '../../core/catalog/availability';
+import { COMMANDS } from '../../core/catalog/catalog';
+import { nearest } from './nearest';
+import { type Rule, type RuleContext, replace } from './rule';
+
+export const unknownCommand: Rule = {
+  id: 'unknown-command',
+  severity: 'error',
+  summary: 'A misspelt command or subcommand.',
+  check(context) {
+    for (const { command, words } of context.uses.command) {
+      const [first, second] = words;
+      const name = first?.text?.toLowerCase();
+      if (first && name === undefined) checkJoined(context, first);
+      // A module's commands have a dot in their names.
+      if (command || name === undefined || /^[\w-]+\.[\w.-]+$/.test(name)) continue;
+      const subcommands = COMMANDS.get(name)?.subcommands;
+      if (!subcommands) {
+        if (!commandAvailability(name).valkey || name.includes('|'))
+          reportName(context, first, COMMANDS.keys(), 'command');
+      } else if (second?.text !== undefined && !commandAvailability(`${name}|${second.text.toLowerCase()}`).valkey) {
+        reportName(context, second, subcommands.keys(), `${name.toUpperCase()} subcommand`);
+      }
+    }
+  },
+};
+
+/** The parts of `a .. b .. c`, or the template of `string.format`. */
+function partsOf({ text }: RuleContext, node: Node): Node[] {
+  if (node.type === 'CallExpression') return text(node.base) === 'string.format' ? node.arguments.slice(0, 1) : [];
+  const parts: Node[] = [node];
+  for (const part of parts)
+    if (part.type === 'BinaryExpression' && part.operator === '..') parts.push(part.left, part.right);
+  return parts;
+}
+
+/** `'GET ' .. key`: whatever the rest is, no name has a space in it. */
+function checkJoined(context: RuleContext, { node, value: { origin } }: Word): void {
+  if (origin?.kind !== 'computed') return;
+  const spaced = partsOf(context, origin.node).filter(
+    (part) => part.type === 'StringLiteral' && part.value.includes(' '),
+  );
+  if (spaced.length === 0) return;
+  const isPair = node.type === 'BinaryExpression' && spaced.length === 1 && spaced[0] === node.left;
+  const start = isPair && /^(['"])(\w+) \1\s*\.\.\s*/.exec(context.text(node));
+  const fixes = [
+    !!start &&
+      replace(
+        { range: [node.range[0], node.range[0] + start[0].length] },
+        `${start[1]}${start[2]}${start[1]}, `,
+        'Pass each word on its own',
+        false,
+      ),
+  ];
+  context.report(
+    node,
+    `${context.show(node)} has a space in it, and no command's name does. Pass each word as an argument of its own.`,
+    { fixes },
+  );
+}
+
+function reportName({ report, text }: RuleContext, word: Word, names: Iterable<string>, what: string): void {
+  const { node, text: name = '' } = word;
+  const quote = node.type === 'StringLiteral' && /^['"]/.exec(text(node))?.[0];
+  const problem = `Redis has no ${what} '${toText(name.slice(0, 60))}'.`;
+  const parts = name.trim().split(/\s+/);
+  if (parts.length > 1 && COMMANDS.has(parts[0].toLowerCase())) {
+    const split = quote && /^[\w :-]+$/.test(name) && parts.map((part) => quote + part + quote).join(', ');
+    const fixes = [
+      !!split && replace(node, split, 'Pass each word on its own', parts.length === 2 && !name.endsWith(' ')),
+    ];
+    report(node, `${problem} Pass each word as an argument of its own.`, { fixes });
+    return;
+  }
+  const guess = nearest(name, names);
+  const spelt = name === name.toLowerCase() ? guess : guess?.toUpperCase();
+  const fixes = [!!spelt && !!quote && replace(node, quote + spelt + quote, `Change to ${spelt}`, false)];
+  report(node, guess ? `${problem} Did you mean ${guess.toUpperCase()}?` : problem, { fixes });
+}

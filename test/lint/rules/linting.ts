@@ -1,0 +1,23 @@
+import { toBytes } from '../../../core/bytes';
+import { scriptFromBytes } from '../../../core/script/load';
+import type { Fix, LintOptions } from '../../../lint/finding';
+import { lintScript } from '../../../lint/lint-script';
+
+/** The findings in a source, each with its line. */
+export function lint(source: string, options?: LintOptions) {
+  return lintScript(scriptFromBytes(toBytes(source), 'script.lua'), options).map((finding) => ({
+    ...finding,
+    line: source.slice(0, finding.range.start).split('\n').length,
+  }));
+}
+
+/** The lines on which one rule reports. */
+export function linesOf(rule: string, source: string, options?: LintOptions) {
+  return [...new Set(lint(source, options).flatMap((finding) => (finding.rule === rule ? [finding.line] : [])))];
+}
+
+export function applyFix(source: string, { edits }: Fix) {
+  return edits
+    .toSorted((a, b) => a.range.start - b.range.start)
+    .reduceRight((text, edit) => text.slice(0, edit.range.start) + edit.text + text.slice(edit.range.end), source);
+}
