@@ -1,5 +1,5 @@
 import { findProject } from '../core/project/project';
-import { startServer } from '../runner/serve/server';
+import { startServer } from '../listener/server';
 
 /** Serves until a client's SHUTDOWN, or until the process is ended. */
 export async function serve(options: { port: number }): Promise<number> {

@@ -15,7 +15,7 @@ const entries = new Map(
     'case-worker': 'runner/cases/worker.ts',
     'debug-adapter': 'debugger/main.ts',
     'debug-worker': 'debugger/worker.ts',
-    'serve-worker': 'runner/serve/worker.ts',
+    'serve-worker': 'listener/worker.ts',
     thread: 'runner/embedded/launch-thread.ts',
     worker: 'runner/embedded/worker.ts',
   }),

@@ -10,9 +10,10 @@ const BELOW = {
   analysis: ['core'],
   lint: ['core', 'analysis'],
   server: ['core', 'analysis', 'lint'],
-  debugger: ['core', 'engine', 'runner'],
+  listener: ['core', 'engine', 'runner'],
+  debugger: ['core', 'engine', 'runner', 'listener'],
   client: ['core', 'runner', 'server', 'debugger'],
-  cli: ['core', 'lint', 'runner', 'server', 'debugger'],
+  cli: ['core', 'lint', 'runner', 'listener', 'server', 'debugger'],
 };
 
 const imports = globSync(Object.keys(BELOW).map((layer) => `${layer}/**/*.ts`)).flatMap((file) =>

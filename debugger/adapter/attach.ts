@@ -1,7 +1,7 @@
 import { MessageChannel } from 'node:worker_threads';
 import { findProject } from '../../core/project/project';
 import { UserError } from '../../core/user-error';
-import { listen } from '../../runner/serve/listener';
+import { listen } from '../../listener/listener';
 import type { Configuration } from './configuration';
 import type { Debuggee } from './debuggee';
 import type { ScriptMatcher } from './script-matcher';

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, vi } from 'vitest';
 import { splitWords } from '../../core/quoting';
 import { encodeReply } from '../../core/resp';
-import type { Listener } from '../../runner/serve/listener';
-import { startServer } from '../../runner/serve/server';
+import type { Listener } from '../../listener/listener';
+import { startServer } from '../../listener/server';
 import { connectRaw, type RawClient } from './raw-client';
 import { type RedisServer, startRedis } from './redis-server';
 

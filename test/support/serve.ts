@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { startServer } from '../../runner/serve/server';
+import { startServer } from '../../listener/server';
 import { connectRaw, type RawClient } from './raw-client';
 
 /** A fresh `serve` for the current test. */

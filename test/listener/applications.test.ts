@@ -3,7 +3,7 @@ import { FlowProducer, Queue, QueueEvents, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import { RateLimiterRedis } from 'rate-limiter-flexible';
 import { expect, onTestFinished, test } from 'vitest';
-import { serveForTest } from '../../support/serve';
+import { serveForTest } from '../support/serve';
 
 async function bull(process) {
   const connection = { host: '127.0.0.1', port: (await serveForTest()).port };

@@ -1,12 +1,12 @@
 import { type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
-import { type Bytes, toBuffer } from '../../core/bytes';
-import { errorReply, type Reply } from '../../core/reply';
-import { encodeReply } from '../../core/resp';
-import type { Client } from '../../engine/clients/clients';
-import type { Connection } from '../../engine/connection';
-import type { Engine } from '../../engine/engine';
-import type { Limits } from '../embedded/limits';
-import { MAX_TIMEOUT_MS } from '../target';
+import { type Bytes, toBuffer } from '../core/bytes';
+import { errorReply, type Reply } from '../core/reply';
+import { encodeReply } from '../core/resp';
+import type { Client } from '../engine/clients/clients';
+import type { Connection } from '../engine/connection';
+import type { Engine } from '../engine/engine';
+import type { Limits } from '../runner/embedded/limits';
+import { MAX_TIMEOUT_MS } from '../runner/target';
 import { ProtocolError, RequestParser } from './request-parser';
 import { Backlog, type WireMessage } from './wire';
 

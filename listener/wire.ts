@@ -1,5 +1,5 @@
 // What passes between the thread that holds the sockets and the thread that holds the engine.
-import type { Bytes } from '../../core/bytes';
+import type { Bytes } from '../core/bytes';
 
 /** `taken` confirms the bytes up to the other side's last `mark`, so that neither side runs far ahead. */
 export type WireMessage = [

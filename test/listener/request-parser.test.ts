@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toBuffer } from '../../../core/bytes';
-import { formatCommand } from '../../../core/quoting';
-import { encodeReply } from '../../../core/resp';
-import { MAX_REQUEST_BYTES, ProtocolError, RequestParser } from '../../../runner/serve/request-parser';
-import { anyBytes } from '../../support/bytes';
-import { runs } from '../../support/runs';
+import { toBuffer } from '../../core/bytes';
+import { formatCommand } from '../../core/quoting';
+import { encodeReply } from '../../core/resp';
+import { MAX_REQUEST_BYTES, ProtocolError, RequestParser } from '../../listener/request-parser';
+import { anyBytes } from '../support/bytes';
+import { runs } from '../support/runs';
 
 function parse(bytes: string, chunkSize: number) {
   const parser = new RequestParser();

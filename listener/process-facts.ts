@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { machine, release, type } from 'node:os';
-import type { ProcessFacts } from '../../engine/commands/server/info';
+import type { ProcessFacts } from '../engine/commands/server/info';
 
 const RUN_ID = randomBytes(20).toString('hex');
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { MessagePort } from 'node:worker_threads';
-import { UserError } from '../../core/user-error';
+import { UserError } from '../core/user-error';
 import { Backlog, type WireMessage } from './wire';
 
 export interface Listener {

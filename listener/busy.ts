@@ -1,7 +1,7 @@
-import type { Engine } from '../../engine/engine';
-import type { ScriptRun } from '../../engine/scripting/observer';
-import { Abort, SCRIPT_KILLED } from '../../engine/watchdog';
-import type { Limits } from '../embedded/limits';
+import type { Engine } from '../engine/engine';
+import type { ScriptRun } from '../engine/scripting/observer';
+import { Abort, SCRIPT_KILLED } from '../engine/watchdog';
+import type { Limits } from '../runner/embedded/limits';
 import type { Host } from './host';
 
 /** Once a script has run for `busy-reply-threshold`, other clients get BUSY, and may kill it. */

@@ -1,10 +1,10 @@
 // Each conversation is held with `serve` and with real Redis, and must go the same way.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { post, say, untilBlocked, untilBusy, useConversations, words } from '../../support/conversation';
-import { lacks } from '../../support/programs';
-import { connectRaw } from '../../support/raw-client';
-import { runs } from '../../support/runs';
+import { post, say, untilBlocked, untilBusy, useConversations, words } from '../support/conversation';
+import { lacks } from '../support/programs';
+import { connectRaw } from '../support/raw-client';
+import { runs } from '../support/runs';
 
 describe.skipIf(lacks('redis'))('serve, beside Redis', () => {
   const { compare, ourPort } = useConversations();

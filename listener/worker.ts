@@ -1,8 +1,8 @@
 // The engine's thread of `redis-lua serve`.
 import { type MessagePort, workerData } from 'node:worker_threads';
-import { Engine } from '../../engine/engine';
-import { Limits } from '../embedded/limits';
-import { randomSeed, systemClock } from '../embedded/system-clock';
+import { Engine } from '../engine/engine';
+import { Limits } from '../runner/embedded/limits';
+import { randomSeed, systemClock } from '../runner/embedded/system-clock';
 import { answerWhileBusy } from './busy';
 import { Host } from './host';
 import { processFacts } from './process-facts';

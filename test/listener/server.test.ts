@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createConnection } from 'node:net';
 import { expect, test, vi } from 'vitest';
-import { encodeReply } from '../../../core/resp';
-import { startServer } from '../../../runner/serve/server';
-import { clientsForTest, serveForTest } from '../../support/serve';
+import { encodeReply } from '../../core/resp';
+import { startServer } from '../../listener/server';
+import { clientsForTest, serveForTest } from '../support/serve';
 
 test('a port in use is named', async () => {
   const { port } = await serveForTest();

@@ -1,6 +1,6 @@
-import type { Bytes } from '../../core/bytes';
-import { splitWords } from '../../core/quoting';
-import { parseInteger } from '../../engine/commands/numbers';
+import type { Bytes } from '../core/bytes';
+import { splitWords } from '../core/quoting';
+import { parseInteger } from '../engine/commands/numbers';
 
 /** Redis's limit on an inline request, and on a line that gives a length. */
 const MAX_LINE_BYTES = 64 * 1024;
