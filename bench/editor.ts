@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { encodeInputs, inputsFromSetupFile } from '../client/inputs/inputs';
-import { resultView } from '../client/result/result-view';
+import { resultView } from '../client/result/render-result';
 import { buildRequest } from '../client/running/run';
 import { runnablesOf, scriptsOf } from '../client/scripts/document-scripts';
 import { EMBEDDED } from '../client/targets/destination';

@@ -4,7 +4,7 @@ import { Language } from './language/language';
 import { Panel } from './panel/panel';
 import type { Run } from './running/run';
 import type { DocumentScript } from './scripts/document-scripts';
-import { Profiles } from './targets/profiles';
+import { Profiles } from './targets/server-store';
 import { Targets } from './targets/targets';
 
 /** The state of one window, which each command and view is given. */

@@ -2,7 +2,7 @@ import { UserError } from '../../core/user-error';
 import type { ChosenRun } from '../../debugger/main';
 import { encodeInputs, NO_INPUTS } from '../inputs/inputs';
 import { refresh } from '../scripts/choose';
-import type { Runnable } from '../scripts/runnable';
+import type { Runnable } from '../scripts/entry-point';
 import type { Workbench } from '../workbench';
 
 /** A debug configuration is JSON, so it names its script by id. */

@@ -6,7 +6,7 @@ import { askInputs, obtainInputs } from '../inputs/ask';
 import { reportErrors } from '../messages';
 import type { RunOptions } from '../running/execute';
 import { chooseRunnable, type ScriptArgument } from '../scripts/choose';
-import { requireTrust } from '../targets/profiles';
+import { requireTrust } from '../targets/server-store';
 import type { Workbench } from '../workbench';
 import { chosenRun, remember } from './chosen-run';
 import { showInlineValues } from './inline-values';

@@ -2,7 +2,7 @@ import { isFile, readSource } from '../../core/script/source';
 import { isUserError, type UserError } from '../../core/user-error';
 import { sentence } from '../display';
 import { readShownText } from '../documents';
-import type { Runnable } from '../scripts/runnable';
+import type { Runnable } from '../scripts/entry-point';
 import type { Workbench } from '../workbench';
 import { encodeInputs, type Inputs, inputsFromSetupFile, NO_INPUTS, SETUP_FIELD } from './inputs';
 import { applyAction, type FormState, fillOut, formView } from './inputs-form';

@@ -1,5 +1,5 @@
 import type { CallSignature } from '../../core/script/signature';
-import { type Action, button, type Content, element, type View } from '../panel/view';
+import { type Action, button, type Content, element, type View } from '../panel/markup';
 import type { Inputs } from './inputs';
 
 type Table = 'keys' | 'args';

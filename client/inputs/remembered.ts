@@ -1,6 +1,6 @@
 import type { Memento } from 'vscode';
 import { takesInputs } from '../../core/script/signature';
-import type { Runnable } from '../scripts/runnable';
+import type { Runnable } from '../scripts/entry-point';
 import { type Inputs, NO_INPUTS } from './inputs';
 
 interface Entry extends Inputs {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { currentEditor } from '../documents';
 import { reportErrors } from '../messages';
-import type { Action, View } from './view';
+import type { Action, View } from './markup';
 
 export interface Page {
   title: string;

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { formatReply } from '../../core/format-reply';
 import { showLocation, showText } from '../documents';
-import { type Action, button } from '../panel/view';
+import { type Action, button } from '../panel/markup';
 import type { Run } from '../running/run';
 import { referenceTo, refresh } from '../scripts/choose';
 import type { Workbench } from '../workbench';
 import { resultText } from './result-text';
-import { resultView } from './result-view';
+import { resultView } from './render-result';
 
 interface ResultButton {
   label: string;

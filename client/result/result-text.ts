@@ -7,7 +7,7 @@ import { placedMessage } from '../../core/user-error';
 import { formatLog } from '../../runner/format-trace';
 import type { Run } from '../running/run';
 import { destinationName } from '../targets/destination';
-import { changeVerb } from './changes-view';
+import { changeVerb } from './render-changes';
 
 /** A key's rows with nothing cut, one a line. */
 export function snapshotText(snapshot: KeySnapshot, indent = ''): string {

@@ -1,7 +1,7 @@
 import { UserError } from '../../core/user-error';
 import type { Inputs } from '../inputs/inputs';
 import { ask, confirm } from '../messages';
-import type { Runnable } from '../scripts/runnable';
+import type { Runnable } from '../scripts/entry-point';
 import { type Destination, describeDestination } from '../targets/destination';
 import { recallInputs, writeQuestion } from './write-question';
 

@@ -7,7 +7,7 @@ import { type Inputs, SETUP_FIELD } from '../inputs/inputs';
 import { ask, reportErrors } from '../messages';
 import { showResult } from '../result/result-page';
 import { refresh } from '../scripts/choose';
-import type { Runnable } from '../scripts/runnable';
+import type { Runnable } from '../scripts/entry-point';
 import { type Destination, describeDestination, destinationId, destinationName } from '../targets/destination';
 import type { Targets } from '../targets/targets';
 import type { Workbench } from '../workbench';

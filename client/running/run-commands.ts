@@ -8,7 +8,7 @@ import { succeeded } from '../../runner/succeeded';
 import { literal } from '../display';
 import { chooseRunnable, refresh, runnablesOf, type ScriptArgument } from '../scripts/choose';
 import { findBySha, findFunction, scriptAtCursor } from '../scripts/find';
-import { type Runnable, UNKNOWN_SIGNATURE } from '../scripts/runnable';
+import { type Runnable, UNKNOWN_SIGNATURE } from '../scripts/entry-point';
 import { describeDestination } from '../targets/destination';
 import { runCase } from '../testing/case-commands';
 import type { Workbench } from '../workbench';

@@ -1,7 +1,7 @@
 import type { RunRequest, RunResult } from '../../runner/target';
 import type { ScriptReference } from '../../server/protocol';
 import { encodeInputs, type Inputs } from '../inputs/inputs';
-import type { Runnable } from '../scripts/runnable';
+import type { Runnable } from '../scripts/entry-point';
 import type { Destination } from '../targets/destination';
 
 /** A run that has finished. */

@@ -5,7 +5,7 @@ import type { ScriptReference } from '../../server/protocol';
 import { literal } from '../display';
 import { currentEditor, fileOf, findOpenDocument, readShownText, uriOf } from '../documents';
 import type { DocumentScript } from './document-scripts';
-import type { Runnable } from './runnable';
+import type { Runnable } from './entry-point';
 
 /** What a command gets: from a lens or a view, from an editor's title or the explorer, or from a key or the palette. */
 export type ScriptArgument = ScriptReference | vscode.Uri | undefined;

@@ -10,7 +10,7 @@ import type { Script } from '../../core/script/script';
 import { inferSignature } from '../../core/script/signature';
 import { type ReadText, readSource } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
-import type { Runnable } from './runnable';
+import type { Runnable } from './entry-point';
 
 /** A script of a document. `file` is a path or, for an untitled buffer, a URI. */
 export interface DocumentScript {

@@ -7,7 +7,7 @@ import type { Workbench } from '../workbench';
 import { chooseRunnable, chooseScript } from './choose';
 import type { DocumentScript } from './document-scripts';
 import { readMention } from './pasted-error';
-import type { Runnable } from './runnable';
+import type { Runnable } from './entry-point';
 
 /** The script in the editor, with no question and no complaint. */
 export async function scriptAtCursor(): Promise<DocumentScript | undefined> {

@@ -1,5 +1,5 @@
 import { describeServer } from '../../runner/live/server-address';
-import type { Profile } from './profile';
+import type { Profile } from './saved-server';
 
 /** The user's choice of target, which needs no connection yet. */
 export type Destination = { kind: 'embedded' } | { kind: 'live' | 'dry-run'; profile: Profile };

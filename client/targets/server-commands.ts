@@ -5,12 +5,12 @@ import { isUserError, UserError } from '../../core/user-error';
 import { describeServer, type ServerAddress } from '../../runner/live/server-address';
 import { literal, sentence } from '../display';
 import { confirm, inform } from '../messages';
-import type { Fields } from '../panel/view';
+import type { Fields } from '../panel/markup';
 import { withProgress } from '../running/progress';
 import type { Workbench } from '../workbench';
 import { type Destination, destinationId, destinationName, explainDestination, ICONS } from './destination';
-import { type Profile, readProfile } from './profile';
-import { baseFolder, type Passwords, requireTrust } from './profiles';
+import { type Profile, readProfile } from './saved-server';
+import { baseFolder, type Passwords, requireTrust } from './server-store';
 import { fieldsOf, readServerForm, type ServerFormState, serverFormView } from './server-form';
 import { connect } from './targets';
 

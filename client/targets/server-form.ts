@@ -1,7 +1,7 @@
 import { describeServer, parseServerUrl } from '../../runner/live/server-address';
-import { type Attributes, button, element, type Fields, type View } from '../panel/view';
-import type { StoredProfile, WritePolicy } from './profile';
-import type { Passwords } from './profiles';
+import { type Attributes, button, element, type Fields, type View } from '../panel/markup';
+import type { StoredProfile, WritePolicy } from './saved-server';
+import type { Passwords } from './server-store';
 
 export interface ServerFormState {
   heading: string;

@@ -12,7 +12,7 @@ import {
   destinationName,
   EMBEDDED,
 } from './destination';
-import type { Profiles } from './profiles';
+import type { Profiles } from './server-store';
 
 const SELECTED = 'target';
 

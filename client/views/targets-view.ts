@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type Destination, destinationId, destinationName, explainDestination, ICONS } from '../targets/destination';
-import type { BrokenProfile } from '../targets/profile';
+import type { BrokenProfile } from '../targets/saved-server';
 import type { Workbench } from '../workbench';
 
 function brokenItem({ name, scope, problem }: BrokenProfile): vscode.TreeItem {

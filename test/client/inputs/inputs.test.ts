@@ -4,7 +4,7 @@ import { applyAction, fillOut, formView } from '../../../client/inputs/inputs-fo
 import { RememberedInputs } from '../../../client/inputs/remembered';
 import { scriptFromBytes } from '../../../core/script/load';
 import { inferSignature } from '../../../core/script/signature';
-import { findAll, textOf } from '../view-text';
+import { findAll, textOf } from '../markup-text';
 
 function runnable(source: string, id = 'a.lua') {
   const script = scriptFromBytes(source, id);

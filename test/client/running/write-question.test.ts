@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { buildRequest } from '../../../client/running/run';
 import { recallInputs, writeQuestion } from '../../../client/running/write-question';
-import { UNKNOWN_SIGNATURE } from '../../../client/scripts/runnable';
+import { UNKNOWN_SIGNATURE } from '../../../client/scripts/entry-point';
 import { type Destination, EMBEDDED } from '../../../client/targets/destination';
-import { readProfile } from '../../../client/targets/profile';
+import { readProfile } from '../../../client/targets/saved-server';
 import { scriptFromBytes } from '../../../core/script/load';
 import type { Callee } from '../../../runner/target';
 

@@ -1,17 +1,17 @@
 import { expect, test } from 'vitest';
 import { NO_INPUTS } from '../../../client/inputs/inputs';
-import { differingRows } from '../../../client/result/changes-view';
-import { replyView } from '../../../client/result/reply-view';
+import { differingRows } from '../../../client/result/render-changes';
+import { replyView } from '../../../client/result/render-reply';
 import { resultText } from '../../../client/result/result-text';
-import { resultView } from '../../../client/result/result-view';
+import { resultView } from '../../../client/result/render-result';
 import { buildRequest, type Run } from '../../../client/running/run';
-import { UNKNOWN_SIGNATURE } from '../../../client/scripts/runnable';
+import { UNKNOWN_SIGNATURE } from '../../../client/scripts/entry-point';
 import { EMBEDDED } from '../../../client/targets/destination';
 import type { KeySnapshot, Row } from '../../../core/key-snapshot';
 import { errorReply, OK, type Reply } from '../../../core/reply';
 import { scriptFromBytes } from '../../../core/script/load';
 import type { RunResult } from '../../../runner/target';
-import { findAll, textOf } from '../view-text';
+import { findAll, textOf } from '../markup-text';
 
 const key = (type: KeySnapshot['type'], rows: Row[]): KeySnapshot => ({
   type,

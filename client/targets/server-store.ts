@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { UserError } from '../../core/user-error';
 import type { ServerAddress } from '../../runner/live/server-address';
-import { type BrokenProfile, type Profile, readProfiles, type Scope, type StoredProfile, secretKey } from './profile';
+import { type BrokenProfile, type Profile, readProfiles, type Scope, type StoredProfile, secretKey } from './saved-server';
 
 export type Passwords = Pick<ServerAddress, 'password' | 'sentinelPassword'>;
 

@@ -2,7 +2,7 @@ import { toText } from '../../core/bytes';
 import { count, MAX_SHOWN_BYTES, showBytes } from '../../core/display';
 import { formatReply } from '../../core/format-reply';
 import { isTagged, type Reply } from '../../core/reply';
-import { element, type View } from '../panel/view';
+import { element, type View } from '../panel/markup';
 
 /** The values of one reply that are drawn. The whole reply can be opened as text. */
 export const MAX_SHOWN_VALUES = 1000;

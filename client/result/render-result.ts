@@ -8,11 +8,11 @@ import type { Script } from '../../core/script/script';
 import type { Location } from '../../core/user-error';
 import { LOG_LEVELS } from '../../runner/format-trace';
 import type { LogLine, TracedCall } from '../../runner/target';
-import { button, type Content, element, type View } from '../panel/view';
+import { button, type Content, element, type View } from '../panel/markup';
 import type { Run } from '../running/run';
 import { destinationName } from '../targets/destination';
-import { changesView } from './changes-view';
-import { notShown, replyView } from './reply-view';
+import { changesView } from './render-changes';
+import { notShown, replyView } from './render-reply';
 
 /** The inputs, commands and log lines that are drawn, of each. All can be opened as text. */
 export const MAX_SHOWN_LINES = 500;

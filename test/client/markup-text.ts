@@ -1,4 +1,4 @@
-import type { View, ViewElement } from '../../client/panel/view';
+import type { View, ViewElement } from '../../client/panel/markup';
 
 export const textOf = (view: View): string => (typeof view === 'string' ? view : view.children.map(textOf).join('|'));
 

@@ -1,7 +1,7 @@
 import { describeKey, showRowValue, showWord } from '../../core/display';
 import type { KeyChange, KeySnapshot, Row } from '../../core/key-snapshot';
-import { type Content, element, type View } from '../panel/view';
-import { notShown } from './reply-view';
+import { type Content, element, type View } from '../panel/markup';
+import { notShown } from './render-reply';
 
 /** The rows of all changed keys that are drawn. */
 export const MAX_SHOWN_ROWS = 2000;

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { destinationId } from '../../../client/targets/destination';
-import { readProfile, readProfiles, secretKey } from '../../../client/targets/profile';
+import { readProfile, readProfiles, secretKey } from '../../../client/targets/saved-server';
 import { readServerForm } from '../../../client/targets/server-form';
 
 const FOLDER = path.resolve('project');
