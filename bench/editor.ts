@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { encodeInputs, inputsFromSetupFile } from '../client/inputs/inputs';
-import { resultView } from '../client/result/render-result';
+import { renderResult } from '../client/result/render-result';
 import { buildRequest } from '../client/running/run';
-import { runnablesOf, scriptsOf } from '../client/scripts/document-scripts';
+import { entryPointsOf, scriptsOf } from '../client/scripts/document-scripts';
 import { EMBEDDED } from '../client/targets/destination';
 import { formatReply } from '../core/format-reply';
 import { EmbeddedTarget } from '../runner/embedded/embedded-target';
@@ -26,11 +26,11 @@ export async function measure(): Promise<Comparison[]> {
     execFileSync(programPath('redis-cli'), ['-p', `${server.port}`, '--no-raw', ...args], { encoding: 'utf8' });
   const peer = (): string => cli('--eval', FILE, ...inputs.keys, ',', ...inputs.args).trimEnd();
   const ours = async (): Promise<string> => {
-    const [runnable] = runnablesOf(scriptsOf(FILE, read)[0], read);
-    const request = buildRequest(runnable, inputs, EMBEDDED);
+    const [entryPoint] = entryPointsOf(scriptsOf(FILE, read)[0], read);
+    const request = buildRequest(entryPoint, inputs, EMBEDDED);
     const result = await engine.run(request);
     JSON.stringify(
-      resultView({ runnable, inputs, destination: EMBEDDED, request, result, finishedAt: Date.now() }, []),
+      renderResult({ entryPoint, inputs, destination: EMBEDDED, request, result, finishedAt: Date.now() }, []),
     );
     return formatReply(result.reply);
   };

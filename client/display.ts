@@ -1,9 +1,9 @@
 /** VS Code turns `[a](b)` in a notification into a link, and `$(a)` in a label into an icon. This keeps both as text. */
-export function literal(text: string): string {
+export function plainText(text: string): string {
   return text.replace(/([\]$])\(/g, '$1\u200b(');
 }
 
 /** Our errors read on after `file:line: `. Alone, one starts with a capital. */
-export function sentence(message: string): string {
+export function capitalize(message: string): string {
   return message.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1));
 }

@@ -10,13 +10,12 @@ import { openSample } from './sample';
 import type { ScriptArgument } from './scripts/choose';
 import { findScriptBySha } from './scripts/find';
 import { addServer, editServer, removeServer, selectTarget, testServer } from './targets/server-commands';
-import { showStatusBar } from './targets/status-bar';
 import { pickCase, saveAsCase } from './testing/case-commands';
 import { watchCaseFiles } from './testing/tests';
 import { openKey, resetEngine, runCommand } from './views/keyspace-commands';
 import { showKeyspaceView } from './views/keyspace-view';
 import { showScriptsView } from './views/scripts-view';
-import { showTargetsView } from './views/targets-view';
+import { showStatusBar, showTargetsView } from './views/targets-view';
 import { createWorkbench, type Workbench } from './workbench';
 
 /** Each is `redisLua.NAME` in package.json. It gets its first argument, and a `UserError` is shown to the user. */

@@ -4,14 +4,14 @@ import { Language } from './language/language';
 import { Panel } from './panel/panel';
 import type { Run } from './running/run';
 import type { DocumentScript } from './scripts/document-scripts';
-import { Profiles } from './targets/server-store';
+import { ServerStore } from './targets/server-store';
 import { Targets } from './targets/targets';
 
 /** The state of one window, which each command and view is given. */
 export interface Workbench {
   context: vscode.ExtensionContext;
   language: Language;
-  profiles: Profiles;
+  servers: ServerStore;
   targets: Targets;
   remembered: RememberedInputs;
   panel: Panel;
@@ -22,8 +22,8 @@ export interface Workbench {
 /** It starts no process, thread or connection: each part does that when it is first used. */
 export function createWorkbench(context: vscode.ExtensionContext): Workbench {
   const language = new Language();
-  const profiles = new Profiles(context.secrets);
-  const targets = new Targets(context.workspaceState, profiles);
+  const servers = new ServerStore(context.secrets);
+  const targets = new Targets(context.workspaceState, servers);
   const remembered = new RememberedInputs(context.workspaceState);
   const panel = new Panel(vscode.Uri.joinPath(context.extensionUri, 'media'));
   const { onDidChangeConfiguration, onDidGrantWorkspaceTrust, onDidCloseTextDocument } = vscode.workspace;
@@ -34,5 +34,5 @@ export function createWorkbench(context: vscode.ExtensionContext): Workbench {
     onDidGrantWorkspaceTrust(() => targets.reload()),
     onDidCloseTextDocument(({ isUntitled, uri }) => isUntitled && remembered.forget(uri.toString())),
   );
-  return { context, language, profiles, targets, remembered, panel };
+  return { context, language, servers, targets, remembered, panel };
 }

@@ -1,16 +1,16 @@
-// The panel's side of client/panel/: it builds the view that it is sent, and reports what the user does.
+// The panel's side of client/panel/: it builds the markup that it is sent, and reports what the user does.
 const host = acquireVsCodeApi();
 const main = document.querySelector('main');
 let version;
 
-function build(view) {
-  if (typeof view === 'string') return document.createTextNode(view);
-  const node = document.createElement(view.tag);
-  for (const [name, value] of Object.entries(view.attributes)) {
+function build(markup) {
+  if (typeof markup === 'string') return document.createTextNode(markup);
+  const node = document.createElement(markup.tag);
+  for (const [name, value] of Object.entries(markup.attributes)) {
     if (value === true) node.setAttribute(name, '');
     else if (typeof value === 'string') node.setAttribute(name, value);
   }
-  for (const child of view.children) node.append(build(child));
+  for (const child of markup.children) node.append(build(child));
   return node;
 }
 

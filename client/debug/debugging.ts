@@ -5,7 +5,7 @@ import { currentEditor, fileOf, readShownText, uriOf } from '../documents';
 import { askInputs, obtainInputs } from '../inputs/ask';
 import { reportErrors } from '../messages';
 import type { RunOptions } from '../running/execute';
-import { chooseRunnable, type ScriptArgument } from '../scripts/choose';
+import { chooseEntryPoint, type ScriptArgument } from '../scripts/choose';
 import { requireTrust } from '../targets/server-store';
 import type { Workbench } from '../workbench';
 import { chosenRun, remember } from './chosen-run';
@@ -22,17 +22,18 @@ async function configure(
   { changeInputs }: RunOptions = {},
 ): Promise<vscode.DebugConfiguration | undefined> {
   const { current } = workbench.targets;
-  const target = current.kind === 'embedded' ? undefined : current.profile.name;
+  const target = current.kind === 'embedded' ? undefined : current.server.name;
   if (argument && 'caseName' in argument && argument.caseName !== undefined) {
     const program = fileOf(vscode.Uri.parse(argument.uri));
     return { ...LAUNCH, name: argument.caseName, program, case: argument.caseName };
   }
-  const runnable = await chooseRunnable(argument);
-  const inputs = runnable && (await (changeInputs ? askInputs : obtainInputs)(workbench, runnable, { verb: 'Debug' }));
+  const entryPoint = await chooseEntryPoint(argument);
+  const inputs =
+    entryPoint && (await (changeInputs ? askInputs : obtainInputs)(workbench, entryPoint, { verb: 'Debug' }));
   workbench.panel.dropForm();
   if (!inputs) return undefined;
-  const program = runnable.callee.script?.file;
-  return { ...LAUNCH, name: runnable.title, program, target, chosen: remember(runnable) };
+  const program = entryPoint.callee.script?.file;
+  return { ...LAUNCH, name: entryPoint.title, program, target, chosen: remember(entryPoint) };
 }
 
 export async function debugScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
@@ -65,11 +66,11 @@ function configurationProvider(workbench: Workbench): vscode.DebugConfigurationP
 
 /** The adapter runs in this process, so it can be handed unsaved text and passwords, which no DAP message holds. */
 function environmentOf(workbench: Workbench, { configuration }: vscode.DebugSession): Environment {
-  const { profiles } = workbench;
+  const { servers } = workbench;
   const { chosen, url, target } = configuration;
   return {
     read: readShownText,
-    savedServer: (name) => profiles.addressWithPasswords(profiles.named(name)),
+    savedServer: (name) => servers.addressWithPasswords(servers.named(name)),
     checkLiveAllowed: requireTrust,
     chosenRun: chosen && (() => chosenRun(workbench, chosen, Boolean(url || target))),
   };

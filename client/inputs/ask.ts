@@ -1,11 +1,11 @@
 import { isFile, readSource } from '../../core/script/source';
 import { isUserError, type UserError } from '../../core/user-error';
-import { sentence } from '../display';
+import { capitalize } from '../display';
 import { readShownText } from '../documents';
-import type { Runnable } from '../scripts/entry-point';
+import type { EntryPoint } from '../scripts/entry-point';
 import type { Workbench } from '../workbench';
 import { encodeInputs, type Inputs, inputsFromSetupFile, NO_INPUTS, SETUP_FIELD } from './inputs';
-import { applyAction, type FormState, fillOut, formView } from './inputs-form';
+import { addEmptyFields, applyAction, type FormState, renderInputsForm } from './inputs-form';
 
 export interface AskOptions {
   /** On the form's button. */
@@ -15,14 +15,14 @@ export interface AskOptions {
 }
 
 /** `NAME.setup` beside `NAME.lua` fills the form the first time. */
-function firstInputs({ callee }: Runnable): Inputs {
+function firstInputs({ callee }: EntryPoint): Inputs {
   const script = callee.script?.file ?? '';
   const file = script.replace(/\.lua$/i, '.setup');
   return file !== script && isFile(file) ? inputsFromSetupFile(readSource(file, readShownText).text) : NO_INPUTS;
 }
 
 function withProblem(state: FormState, { message, location }: UserError): FormState {
-  if (location?.file !== SETUP_FIELD) return { ...state, problem: sentence(message) };
+  if (location?.file !== SETUP_FIELD) return { ...state, problem: capitalize(message) };
   return { ...state, problem: `Setup, line ${location.line}: ${message}`, focus: 'setup' };
 }
 
@@ -32,18 +32,19 @@ function withProblem(state: FormState, { message, location }: UserError): FormSt
  */
 export async function askInputs(
   { panel, remembered }: Workbench,
-  runnable: Runnable,
+  entryPoint: EntryPoint,
   { verb = 'Run', problem }: AskOptions = {},
 ): Promise<Inputs | undefined> {
-  const { title, signature } = runnable;
-  const last = remembered.last(runnable);
+  const { title, signature } = entryPoint;
+  const last = remembered.last(entryPoint);
   // An input that the user has removed stays away, until the script reads a new one.
-  const shown = last && remembered.ready(runnable) ? last : fillOut(last ?? firstInputs(runnable), signature);
+  const shown =
+    last && remembered.reusable(entryPoint) ? last : addEmptyFields(last ?? firstInputs(entryPoint), signature);
   let state: FormState = { title, verb, signature, inputs: shown };
   if (problem) state = withProblem(state, problem);
   const inputs = await panel.ask<Inputs>({
     title: `Inputs: ${title}`,
-    render: () => formView(state),
+    render: () => renderInputsForm(state),
     onAction(action) {
       state = applyAction(state, action);
       if (action.name !== 'submit') return undefined;
@@ -56,15 +57,15 @@ export async function askInputs(
       }
     },
   });
-  if (inputs) await remembered.remember(runnable, inputs);
+  if (inputs) await remembered.remember(entryPoint, inputs);
   return inputs;
 }
 
 /** A script's remembered inputs, or else those that the form gives. */
 export async function obtainInputs(
   workbench: Workbench,
-  runnable: Runnable,
+  entryPoint: EntryPoint,
   options?: AskOptions,
 ): Promise<Inputs | undefined> {
-  return workbench.remembered.ready(runnable) ?? askInputs(workbench, runnable, options);
+  return workbench.remembered.reusable(entryPoint) ?? askInputs(workbench, entryPoint, options);
 }

@@ -1,5 +1,5 @@
 import type { CallSignature } from '../../core/script/signature';
-import { type Action, button, type Content, element, type View } from '../panel/markup';
+import { type Action, button, type Content, element, type Markup } from '../panel/markup';
 import type { Inputs } from './inputs';
 
 type Table = 'keys' | 'args';
@@ -21,7 +21,7 @@ const TABLES = {
 };
 
 /** Adds an empty field for each input that the script names and `inputs` lacks. */
-export function fillOut(inputs: Inputs, signature: CallSignature): Inputs {
+export function addEmptyFields(inputs: Inputs, signature: CallSignature): Inputs {
   const pad = (table: Table): string[] =>
     Array.from(
       { length: Math.max(inputs[table].length, signature[table].names.length) },
@@ -41,10 +41,10 @@ export function applyAction(state: FormState, { name, argument, fields }: Action
   return { ...state, inputs, focus, problem: undefined };
 }
 
-export function formView({ title, verb, signature, inputs, focus, problem }: FormState): View {
+export function renderInputsForm({ title, verb, signature, inputs, focus, problem }: FormState): Markup {
   const ids = (['keys', 'args'] as const).flatMap((table) => inputs[table].map((_, at) => `${table}-${at}`));
   const focused = focus ?? ids[0] ?? 'setup';
-  const textArea = (id: string, name: string, text: string, rows: number, label?: string): View =>
+  const textArea = (id: string, name: string, text: string, rows: number, label?: string): Markup =>
     element('textarea', text, {
       id,
       name,
@@ -53,7 +53,7 @@ export function formView({ title, verb, signature, inputs, focus, problem }: For
       'aria-label': label,
       'data-focus': id === focused,
     });
-  const fields = (table: Table): View[] =>
+  const fields = (table: Table): Markup[] =>
     inputs[table].map((value, at) => {
       const id = `${table}-${at}`;
       const name = signature[table].names[at];

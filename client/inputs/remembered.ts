@@ -1,6 +1,6 @@
 import type { Memento } from 'vscode';
 import { takesInputs } from '../../core/script/signature';
-import type { Runnable } from '../scripts/entry-point';
+import type { EntryPoint } from '../scripts/entry-point';
 import { type Inputs, NO_INPUTS } from './inputs';
 
 interface Entry extends Inputs {
@@ -14,12 +14,12 @@ const PREFIX = 'inputs:';
 export class RememberedInputs {
   constructor(private readonly state: Pick<Memento, 'get' | 'update' | 'keys'>) {}
 
-  last({ id }: Runnable): Inputs | undefined {
+  last({ id }: EntryPoint): Inputs | undefined {
     return this.state.get<Entry>(PREFIX + id);
   }
 
   /** The inputs to use with no question: none where the script has come to read more than it did. */
-  ready({ id, signature }: Runnable): Inputs | undefined {
+  reusable({ id, signature }: EntryPoint): Inputs | undefined {
     const entry = this.state.get<Entry>(PREFIX + id);
     if (!entry) return takesInputs(signature) ? undefined : NO_INPUTS;
     if (!entry.named) return undefined;
@@ -30,7 +30,7 @@ export class RememberedInputs {
     return covered ? entry : undefined;
   }
 
-  async remember({ id, signature }: Runnable, inputs: Inputs): Promise<void> {
+  async remember({ id, signature }: EntryPoint, inputs: Inputs): Promise<void> {
     const entry: Entry = { ...inputs, named: [signature.keys.names.length, signature.args.names.length] };
     await this.state.update(PREFIX + id, entry);
   }

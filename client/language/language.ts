@@ -21,7 +21,7 @@ export class Language {
   readonly scriptSeen = new vscode.EventEmitter<DocumentStatus>();
   private starting?: Promise<LanguageClient>;
   /** The URIs of the open documents that can be run. */
-  private readonly runnable = new Set<string>();
+  private readonly scriptUris = new Set<string>();
 
   watchDocuments(): vscode.Disposable {
     for (const document of vscode.workspace.textDocuments) this.consider(document);
@@ -73,10 +73,12 @@ export class Language {
 
   private note(status: DocumentStatus): void {
     if (status.kind !== 'other') this.scriptSeen.fire(status);
-    if (status.kind === 'script' || status.kind === 'host') this.runnable.add(status.uri);
-    else if (!this.runnable.delete(status.uri)) return;
+    if (status.kind === 'script' || status.kind === 'host') this.scriptUris.add(status.uri);
+    else if (!this.scriptUris.delete(status.uri)) return;
     // `resourcePath` is a native path in a local window, and a URI's path in a remote one.
-    const paths = [...this.runnable].map((uri) => vscode.Uri.parse(uri)).flatMap(({ path, fsPath }) => [path, fsPath]);
+    const paths = [...this.scriptUris]
+      .map((uri) => vscode.Uri.parse(uri))
+      .flatMap(({ path, fsPath }) => [path, fsPath]);
     vscode.commands.executeCommand('setContext', 'redisLua.scriptPaths', paths);
   }
 }

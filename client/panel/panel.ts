@@ -2,17 +2,17 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { currentEditor } from '../documents';
 import { reportErrors } from '../messages';
-import type { Action, View } from './markup';
+import type { Action, Markup } from './markup';
 
 export interface Page {
   title: string;
-  body: View;
+  body: Markup;
   onAction(action: Action): unknown;
 }
 
 export interface Form<Answer> {
   title: string;
-  render(): View;
+  render(): Markup;
   /** Handles each button but `cancel`. An answer ends the form; with none it is rendered again. */
   onAction(action: Action): Answer | undefined | Promise<Answer | undefined>;
 }

@@ -1,6 +1,6 @@
 import { describeKey, showRowValue, showWord } from '../../core/display';
 import type { KeyChange, KeySnapshot, Row } from '../../core/key-snapshot';
-import { type Content, element, type View } from '../panel/markup';
+import { type Content, element, type Markup } from '../panel/markup';
 import { notShown } from './render-reply';
 
 /** The rows of all changed keys that are drawn. */
@@ -30,7 +30,7 @@ export function changeVerb({ before, after }: KeyChange): string {
   return after ? 'changed' : 'deleted';
 }
 
-function sideView(side: KeySnapshot | undefined, other: KeySnapshot | undefined, mark: string): Content {
+function renderSide(side: KeySnapshot | undefined, other: KeySnapshot | undefined, mark: string): Content {
   if (!side) return element('div.muted', 'no such key');
   const differs = differingRows(side, other);
   const rows = side.rows.map((row, at) =>
@@ -42,7 +42,7 @@ function sideView(side: KeySnapshot | undefined, other: KeySnapshot | undefined,
   return [element('div.muted', describeKey(side)), rows, side.partial && element('div.muted', '… more, not shown')];
 }
 
-function changeView(change: KeyChange, open: boolean): View {
+function renderChange(change: KeyChange, open: boolean): Markup {
   const { db, key, before, after } = change;
   const summary = element('summary', [
     element('span.tag', changeVerb(change)),
@@ -50,19 +50,22 @@ function changeView(change: KeyChange, open: boolean): View {
     db !== 0 && element('span.muted', ` in database ${db}`),
   ]);
   const headings = ['Before', 'After'].map((name) => element('th', name, { scope: 'col' }));
-  const sides = [element('td', sideView(before, after, 'removed')), element('td', sideView(after, before, 'added'))];
+  const sides = [
+    element('td', renderSide(before, after, 'removed')),
+    element('td', renderSide(after, before, 'added')),
+  ];
   const table = element('table.change', [element('tr', headings), element('tr', sides)]);
   return element('details', [summary, table], { open });
 }
 
 /** Each changed key, before and after. */
-export function changesView(changes: KeyChange[]): Content {
+export function renderChanges(changes: KeyChange[]): Content {
   if (changes.length === 0) return element('p.muted', 'None.');
-  const views: View[] = [];
+  const views: Markup[] = [];
   for (let room = MAX_SHOWN_ROWS; views.length < changes.length && room > 0; ) {
     const change = changes[views.length];
     room -= 2 + (change.before?.rows.length ?? 0) + (change.after?.rows.length ?? 0);
-    views.push(changeView(change, changes.length <= UNFOLDED_KEYS));
+    views.push(renderChange(change, changes.length <= UNFOLDED_KEYS));
   }
   return [views, views.length < changes.length && element('p.muted', notShown(changes.length - views.length))];
 }

@@ -2,7 +2,7 @@ import { toText } from '../../core/bytes';
 import { count, MAX_SHOWN_BYTES, showBytes } from '../../core/display';
 import { formatReply } from '../../core/format-reply';
 import { isTagged, type Reply } from '../../core/reply';
-import { element, type View } from '../panel/markup';
+import { element, type Markup } from '../panel/markup';
 
 /** The values of one reply that are drawn. The whole reply can be opened as text. */
 export const MAX_SHOWN_VALUES = 1000;
@@ -30,16 +30,16 @@ function scalarText(reply: Reply): string {
 }
 
 /** A reply as a tree, with the type of each value. */
-export function replyView(whole: Reply): View {
+export function renderReply(whole: Reply): Markup {
   let room = MAX_SHOWN_VALUES;
-  const draw = (reply: Reply, depth: number): View => {
+  const draw = (reply: Reply, depth: number): Markup => {
     const type = typeOf(reply);
     const items = itemsOf(reply);
     const tag = element('span.tag', type);
     if (!items) return element('div', [tag, element(`span.value.${type}`, scalarText(reply))]);
     const heading = [tag, element('span.muted', count(items.length, 'element'))];
     if (items.length === 0) return element('div', heading);
-    const rows: View[] = [];
+    const rows: Markup[] = [];
     while (rows.length < items.length && depth < MAX_SHOWN_DEPTH && room-- > 0) {
       const number = element('span.muted', `${rows.length + 1})`);
       rows.push(element('div.item', [number, draw(items[rows.length], depth + 1)]));

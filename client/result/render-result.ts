@@ -8,11 +8,11 @@ import type { Script } from '../../core/script/script';
 import type { Location } from '../../core/user-error';
 import { LOG_LEVELS } from '../../runner/format-trace';
 import type { LogLine, TracedCall } from '../../runner/target';
-import { button, type Content, element, type View } from '../panel/markup';
+import { button, type Content, element, type Markup } from '../panel/markup';
 import type { Run } from '../running/run';
 import { destinationName } from '../targets/destination';
-import { changesView } from './render-changes';
-import { notShown, replyView } from './render-reply';
+import { renderChanges } from './render-changes';
+import { notShown, renderReply } from './render-reply';
 
 /** The inputs, commands and log lines that are drawn, of each. All can be opened as text. */
 export const MAX_SHOWN_LINES = 500;
@@ -21,13 +21,13 @@ const WORD_BYTES = 120;
 const COMMAND_WORDS = 30;
 
 /** A link whose action is `open`. It names the file only where that is not the script's own. */
-function link(location: Location, script?: Script): View {
+function link(location: Location, script?: Script): Markup {
   const label =
     location.file === script?.file ? `line ${location.line}` : `${path.basename(location.file)}:${location.line}`;
   return button(label, 'open', { look: 'link', argument: JSON.stringify(location) });
 }
 
-function lineCell(script: Script | undefined, line: number): View {
+function lineCell(script: Script | undefined, line: number): Markup {
   return element('td.narrow', script ? link(locateLine(script, line), script) : `line ${line}`);
 }
 
@@ -44,7 +44,7 @@ function commandText(argv: Bytes[]): string {
   return words.join(' ') + (argv.length > COMMAND_WORDS ? ` … ${argv.length - COMMAND_WORDS} more` : '');
 }
 
-function callsView(calls: TracedCall[], script?: Script): Content {
+function renderCalls(calls: TracedCall[], script?: Script): Content {
   if (calls.length === 0) return element('p.muted', 'None.');
   return table(calls, ({ argv, reply, line }) => {
     const preview = previewReply(reply, WORD_BYTES).slice(0, MAX_SHOWN_BYTES);
@@ -53,7 +53,7 @@ function callsView(calls: TracedCall[], script?: Script): Content {
   });
 }
 
-function logsView(logs: LogLine[], script?: Script): Content {
+function renderLogs(logs: LogLine[], script?: Script): Content {
   return table(logs, ({ level, message, line }) => [
     lineCell(script, line),
     element('td', [
@@ -63,7 +63,7 @@ function logsView(logs: LogLine[], script?: Script): Content {
   ]);
 }
 
-function inputsView({ request, inputs, runnable: { signature } }: Run): Content {
+function renderInputs({ request, inputs, entryPoint: { signature } }: Run): Content {
   const entries = [
     ...request.keys.map((value, at) => ({ position: `KEYS[${at + 1}]`, name: signature.keys.names[at], value })),
     ...request.args.map((value, at) => ({ position: `ARGV[${at + 1}]`, name: signature.args.names[at], value })),
@@ -88,27 +88,27 @@ function errorLocation({ request, result: { reply } }: Run): Location | undefine
 }
 
 /** All that is known of a run, under a row of buttons. */
-export function resultView(run: Run, buttons: View[]): View {
+export function renderResult(run: Run, buttons: Markup[]): Markup {
   const { destination, request, result } = run;
   const { script } = request.callee;
   const failedAt = errorLocation(run);
   return element('article', [
-    element('h1', run.runnable.title),
+    element('h1', run.entryPoint.title),
     element('p.muted', [
       element(`span.tag${destination.kind === 'live' ? '.live' : ''}`, destinationName(destination)),
       `${showDuration(result.elapsedMs)}, at ${new Date(run.finishedAt).toLocaleTimeString()}`,
     ]),
     element('div.actions', buttons),
     element('h2', 'Reply'),
-    element('div.reply', replyView(result.reply)),
+    element('div.reply', renderReply(result.reply)),
     failedAt && element('p', ['Raised at ', link(failedAt)]),
     result.notes.map((note) => element('p.note', note)),
-    inputsView(run),
-    result.logs.length > 0 && [element('h2', 'Log'), logsView(result.logs, script)],
-    result.calls && [element('h2', 'Commands'), callsView(result.calls, script)],
+    renderInputs(run),
+    result.logs.length > 0 && [element('h2', 'Log'), renderLogs(result.logs, script)],
+    result.calls && [element('h2', 'Commands'), renderCalls(result.calls, script)],
     result.changes && [
       element('h2', destination.kind === 'dry-run' ? 'Keys that would change' : 'Changed keys'),
-      changesView(result.changes),
+      renderChanges(result.changes),
     ],
     !result.calls &&
       element(

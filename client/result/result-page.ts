@@ -3,10 +3,10 @@ import { formatReply } from '../../core/format-reply';
 import { showLocation, showText } from '../documents';
 import { type Action, button } from '../panel/markup';
 import type { Run } from '../running/run';
-import { referenceTo, refresh } from '../scripts/choose';
+import { readAgain, referenceTo } from '../scripts/choose';
 import type { Workbench } from '../workbench';
+import { renderResult } from './render-result';
 import { resultText } from './result-text';
-import { resultView } from './render-result';
 
 interface ResultButton {
   label: string;
@@ -23,9 +23,9 @@ const BUTTONS: ResultButton[] = [
   { label: 'Change Inputs', press: () => command('redisLua.runAgain', { changeInputs: true }) },
   {
     label: 'Debug',
-    applies: ({ runnable }) => runnable.callee.script !== undefined,
-    press: async ({ runnable, savedCase }) =>
-      command('redisLua.debugScript', savedCase ?? referenceTo(await refresh(runnable))),
+    applies: ({ entryPoint }) => entryPoint.callee.script !== undefined,
+    press: async ({ entryPoint, savedCase }) =>
+      command('redisLua.debugScript', savedCase ?? referenceTo(await readAgain(entryPoint))),
   },
   {
     label: 'Save as Case',
@@ -44,5 +44,5 @@ export function showResult(workbench: Workbench, run: Run): void {
   const row = buttons.map(({ label }, at) => button(label, label, { look: at === 0 ? 'primary' : 'secondary' }));
   const onAction = ({ name, argument = '' }: Action): unknown =>
     name === 'open' ? showLocation(JSON.parse(argument)) : buttons.find(({ label }) => label === name)?.press(run);
-  workbench.panel.show({ title: `Result: ${run.runnable.title}`, body: resultView(run, row), onAction });
+  workbench.panel.show({ title: `Result: ${run.entryPoint.title}`, body: renderResult(run, row), onAction });
 }

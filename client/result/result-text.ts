@@ -18,14 +18,14 @@ export function snapshotText(snapshot: KeySnapshot, indent = ''): string {
 }
 
 /** A run with nothing cut, with replies as redis-cli shows them. */
-export function resultText({ runnable, destination, request, result }: Run): string {
+export function resultText({ entryPoint, destination, request, result }: Run): string {
   const { script } = request.callee;
   const at = (line: number, text: string): string =>
     script ? placedMessage(text, locateLine(script, line)) : `line ${line}: ${text}`;
   const side = (name: string, snapshot?: KeySnapshot): string =>
     `  ${name}: ${snapshot ? snapshotText(snapshot, '    ') : 'no such key'}`;
   const sections: Record<string, string[] | undefined> = {
-    [`${runnable.title} on ${destinationName(destination)}`]: [formatReply(result.reply), ...result.notes],
+    [`${entryPoint.title} on ${destinationName(destination)}`]: [formatReply(result.reply), ...result.notes],
     Keys: request.keys.map(quote),
     Arguments: request.args.map(quote),
     Log: result.logs.map((log) => at(log.line, formatLog(log))),

@@ -4,14 +4,13 @@ import { isError } from '../../core/reply';
 import { isLibrary } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
 import { succeeded } from '../../runner/succeeded';
-import { literal } from '../display';
-import { confirm, inform } from '../messages';
+import { plainText } from '../display';
+import { confirm, inform, withProgress } from '../messages';
 import { chooseScript, type ScriptArgument } from '../scripts/choose';
 import { type Destination, describeDestination } from '../targets/destination';
 import type { Workbench } from '../workbench';
 import { confirmChange } from './confirm';
 import { KILL_WARNING } from './execute';
-import { withProgress } from './progress';
 
 /** A dry run has no script cache of its own: questions about one go to its server. */
 export function cacheOwner(destination: Destination): Destination {
@@ -36,7 +35,7 @@ export async function loadScript(workbench: Workbench, argument: ScriptArgument)
   if (!library) workbench.lastLoaded = chosen;
   const message = `Loaded ${title} on ${describeDestination(destination)} as ${name}`;
   const answer = await vscode.window.showInformationMessage(
-    literal(message),
+    plainText(message),
     ...(library ? ['Call Function'] : ['Run by SHA', 'Copy SHA']),
   );
   if (answer === 'Call Function') await vscode.commands.executeCommand('redisLua.callFunction');

@@ -1,13 +1,13 @@
 import { UserError } from '../../core/user-error';
 import type { Inputs } from '../inputs/inputs';
 import { ask, confirm } from '../messages';
-import type { Runnable } from '../scripts/entry-point';
+import type { EntryPoint } from '../scripts/entry-point';
 import { type Destination, describeDestination } from '../targets/destination';
-import { recallInputs, writeQuestion } from './write-question';
+import { describeInputs, writeQuestion } from './write-question';
 
 /** Where the user lets a script run: where they chose, in a dry run, or nowhere. */
 export async function confirmRun(
-  { title, callee }: Runnable,
+  { title, callee }: EntryPoint,
   inputs: Inputs,
   chosen: Destination,
 ): Promise<Destination | undefined> {
@@ -15,14 +15,14 @@ export async function confirmRun(
   const { mayWrite } = await import('../../runner/live/may-write');
   const asked = writeQuestion(title, callee, !callee.script || mayWrite(callee.script), chosen);
   if (!asked) return chosen;
-  const answer = await ask(asked.question, asked.detail + recallInputs(inputs), ...Object.keys(asked.answers));
+  const answer = await ask(asked.question, asked.detail + describeInputs(inputs), ...Object.keys(asked.answers));
   return answer === undefined ? undefined : asked.answers[answer];
 }
 
 /** Whether a change other than a run may go ahead. `action` is such as `Flush the script cache`. */
 export async function confirmChange(destination: Destination, action: string, detail: string): Promise<boolean> {
   if (destination.kind === 'embedded') return true;
-  const { name, writes } = destination.profile;
+  const { name, writes } = destination.server;
   if (destination.kind === 'dry-run') throw new UserError(`A dry run changes nothing. Select ${name} itself for this.`);
   if (writes === 'never') throw new UserError(`The server ${name} is marked read-only.`);
   return (

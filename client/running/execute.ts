@@ -4,15 +4,14 @@ import { isUserError, UserError } from '../../core/user-error';
 import { MAX_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../../runner/target';
 import { askInputs } from '../inputs/ask';
 import { type Inputs, SETUP_FIELD } from '../inputs/inputs';
-import { ask, reportErrors } from '../messages';
+import { ask, reportErrors, withProgress } from '../messages';
 import { showResult } from '../result/result-page';
-import { refresh } from '../scripts/choose';
-import type { Runnable } from '../scripts/entry-point';
+import { readAgain } from '../scripts/choose';
+import type { EntryPoint } from '../scripts/entry-point';
 import { type Destination, describeDestination, destinationId, destinationName } from '../targets/destination';
 import type { Targets } from '../targets/targets';
 import type { Workbench } from '../workbench';
 import { confirmRun } from './confirm';
-import { withProgress } from './progress';
 import { buildRequest } from './run';
 import { configuredTimeout } from './timeout';
 
@@ -25,43 +24,43 @@ export const KILL_WARNING =
   'It stops whichever script the server is running, even that of another client, unless the script has written.';
 
 /** Gets the inputs, asks the write question, runs, and shows the result. */
-export async function run(workbench: Workbench, runnable: Runnable, options: RunOptions = {}): Promise<void> {
+export async function run(workbench: Workbench, entryPoint: EntryPoint, options: RunOptions = {}): Promise<void> {
   const { targets, panel } = workbench;
   // The engine's thread starts while the user fills in the form.
   if (targets.current.kind === 'embedded') targets.engine();
   try {
-    await runWithForm(workbench, runnable, options);
+    await runWithForm(workbench, entryPoint, options);
   } finally {
     panel.dropForm();
   }
 }
 
 /** A setup command that fails brings the form back. */
-async function runWithForm(workbench: Workbench, runnable: Runnable, options: RunOptions): Promise<void> {
-  const ready = options.changeInputs ? undefined : workbench.remembered.ready(runnable);
+async function runWithForm(workbench: Workbench, entryPoint: EntryPoint, options: RunOptions): Promise<void> {
+  const ready = options.changeInputs ? undefined : workbench.remembered.reusable(entryPoint);
   if (ready) workbench.panel.cancelForm();
-  let inputs = ready ?? (await askInputs(workbench, runnable));
+  let inputs = ready ?? (await askInputs(workbench, entryPoint));
   while (inputs) {
     try {
       // The form is not modal, so the script may have changed meanwhile.
-      return await runWith(workbench, inputs === ready ? runnable : await refresh(runnable), inputs);
+      return await runWith(workbench, inputs === ready ? entryPoint : await readAgain(entryPoint), inputs);
     } catch (error) {
       if (!isUserError(error) || error.location?.file !== SETUP_FIELD) throw error;
-      inputs = await askInputs(workbench, runnable, { problem: error });
+      inputs = await askInputs(workbench, entryPoint, { problem: error });
     }
   }
 }
 
-async function runWith(workbench: Workbench, runnable: Runnable, inputs: Inputs): Promise<void> {
-  const destination = await confirmRun(runnable, inputs, workbench.targets.current);
+async function runWith(workbench: Workbench, entryPoint: EntryPoint, inputs: Inputs): Promise<void> {
+  const destination = await confirmRun(entryPoint, inputs, workbench.targets.current);
   if (!destination) return;
   const { targets } = workbench;
-  const request = buildRequest(runnable, inputs, destination);
+  const request = buildRequest(entryPoint, inputs, destination);
   const opening = targets.open(destination);
   targets.busy.add(destinationId(destination));
   try {
-    const result = await send(targets, await opening, destination, runnable.title, request);
-    showResult(workbench, { runnable, inputs, destination, request, result, finishedAt: Date.now() });
+    const result = await send(targets, await opening, destination, entryPoint.title, request);
+    showResult(workbench, { entryPoint, inputs, destination, request, result, finishedAt: Date.now() });
   } finally {
     targets.busy.delete(destinationId(destination));
     targets.dataChanged.fire();

@@ -5,10 +5,10 @@ import { isLibrary } from '../../core/script/shebang';
 import { isUserError, UserError } from '../../core/user-error';
 import { fieldsOf } from '../../runner/live/fields';
 import { succeeded } from '../../runner/succeeded';
-import { literal } from '../display';
-import { chooseRunnable, refresh, runnablesOf, type ScriptArgument } from '../scripts/choose';
+import { plainText } from '../display';
+import { chooseEntryPoint, entryPointsOf, readAgain, type ScriptArgument } from '../scripts/choose';
+import { type EntryPoint, UNKNOWN_SIGNATURE } from '../scripts/entry-point';
 import { findBySha, findFunction, scriptAtCursor } from '../scripts/find';
-import { type Runnable, UNKNOWN_SIGNATURE } from '../scripts/entry-point';
 import { describeDestination } from '../targets/destination';
 import { runCase } from '../testing/case-commands';
 import type { Workbench } from '../workbench';
@@ -18,21 +18,21 @@ export async function runScript(workbench: Workbench, argument: ScriptArgument, 
   if (!argument && workbench.panel.isPageActive && workbench.lastRun) return runAgain(workbench, options);
   if (argument && 'caseName' in argument && argument.caseName)
     return runCase(workbench, argument.uri, argument.caseName);
-  const runnable = await chooseRunnable(argument);
-  if (runnable) await run(workbench, runnable, options);
+  const entryPoint = await chooseEntryPoint(argument);
+  if (entryPoint) await run(workbench, entryPoint, options);
 }
 
 export async function runAgain(workbench: Workbench, options?: RunOptions): Promise<void> {
   if (!workbench.lastRun) throw new UserError('No script has run yet.');
   const { savedCase } = workbench.lastRun;
   if (savedCase && !options?.changeInputs) return runScript(workbench, savedCase);
-  await run(workbench, await refresh(workbench.lastRun.runnable), options);
+  await run(workbench, await readAgain(workbench.lastRun.entryPoint), options);
 }
 
 async function askSha(workbench: Workbench): Promise<string | undefined> {
   const [suggested] = [await scriptAtCursor(), workbench.lastLoaded].filter((at) => at && !isLibrary(at.script.bytes));
   return vscode.window.showInputBox({
-    prompt: literal(`The SHA1 to run on ${describeDestination(workbench.targets.current)}`),
+    prompt: plainText(`The SHA1 to run on ${describeDestination(workbench.targets.current)}`),
     value: suggested && sha1(suggested.script.bytes),
     ignoreFocusOut: true,
     validateInput: (text) => (/^[0-9a-f]{40}$/i.test(text.trim()) ? undefined : 'A SHA1 is 40 hexadecimal digits.'),
@@ -44,11 +44,11 @@ export async function runBySha(workbench: Workbench, given?: { sha?: string }): 
   const sha = (given?.sha ?? (await askSha(workbench)))?.trim().toLowerCase();
   if (!sha) return;
   const known = await findBySha(workbench, [sha]);
-  const [source] = known ? await runnablesOf(known) : [];
-  const runnable: Runnable = source
+  const [source] = known ? await entryPointsOf(known) : [];
+  const entryPoint: EntryPoint = source
     ? { ...source, title: `${source.title} by SHA`, callee: { kind: 'sha', sha, script: known?.script } }
     : { id: `sha:${sha}`, title: sha, callee: { kind: 'sha', sha }, signature: UNKNOWN_SIGNATURE };
-  await run(workbench, runnable);
+  await run(workbench, entryPoint);
 }
 
 /** FCALL of a function that the target has, with no library loaded first. */

@@ -1,12 +1,12 @@
 import type { RunRequest, RunResult } from '../../runner/target';
 import type { ScriptReference } from '../../server/protocol';
 import { encodeInputs, type Inputs } from '../inputs/inputs';
-import type { Runnable } from '../scripts/entry-point';
+import type { EntryPoint } from '../scripts/entry-point';
 import type { Destination } from '../targets/destination';
 
 /** A run that has finished. */
 export interface Run {
-  runnable: Runnable;
+  entryPoint: EntryPoint;
   inputs: Inputs;
   destination: Destination;
   request: RunRequest;
@@ -18,7 +18,7 @@ export interface Run {
 }
 
 /** Only the embedded engine gets setup commands. In a dry run they would hide what the server's data does. */
-export function buildRequest({ callee, flavor }: Runnable, inputs: Inputs, { kind }: Destination): RunRequest {
+export function buildRequest({ callee, flavor }: EntryPoint, inputs: Inputs, { kind }: Destination): RunRequest {
   const { keys, args, setup } = encodeInputs(inputs);
   return { callee, keys, args, flavor, trace: kind !== 'live', saveable: true, ...(kind === 'embedded' && { setup }) };
 }

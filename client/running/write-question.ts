@@ -21,17 +21,17 @@ export function writeQuestion(
   scriptMayWrite: boolean,
   destination: Destination,
 ): WriteQuestion | undefined {
-  if (destination.kind !== 'live' || destination.profile.writes === 'allow') return undefined;
-  const { profile } = destination;
-  const server = describeDestination(destination);
+  if (destination.kind !== 'live' || destination.server.writes === 'allow') return undefined;
+  const { server } = destination;
+  const place = describeDestination(destination);
   const harmless: WriteQuestion['answers'] = callee.script
-    ? { 'Dry Run': { kind: 'dry-run', profile } }
+    ? { 'Dry Run': { kind: 'dry-run', server } }
     : { "Don't Run": undefined };
   const offer = callee.script ? ' A dry run shows what would change, and only reads from the server.' : '';
-  if (profile.writes === 'never') {
+  if (server.writes === 'never') {
     if (!scriptMayWrite || !callee.script) return undefined;
     return {
-      question: `${title} may write, and ${server} is marked read-only.`,
+      question: `${title} may write, and ${place} is marked read-only.`,
       detail: `A read-only run fails at its first write.${offer}`,
       answers: { ...harmless, 'Run Read-Only': destination },
     };
@@ -43,14 +43,14 @@ export function writeQuestion(
     ? `This replaces its library on the live server${scriptMayWrite ? ', and may write there' : ''}.`
     : 'It may write to this live server.';
   return {
-    question: `Run ${title} on ${server}?`,
+    question: `Run ${title} on ${place}?`,
     detail: callee.script ? effect + offer : unknown,
-    answers: { ...harmless, [`Run on ${profile.name}`]: destination },
+    answers: { ...harmless, [`Run on ${server.name}`]: destination },
   };
 }
 
 /** Lines for the question, as remembered inputs are used with no form, and may have been meant for another target. */
-export function recallInputs(inputs: Inputs): string {
+export function describeInputs(inputs: Inputs): string {
   const { keys, args } = encodeInputs(inputs);
   const line = ([name, values]: [string, string[]]): string => {
     const shown = values.slice(0, SHOWN_INPUTS).map((value) => showWord(value, INPUT_BYTES));

@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import { toBytes, toText } from '../../core/bytes';
 import { UserError } from '../../core/user-error';
 import type { ScriptReference } from '../../server/protocol';
-import { literal } from '../display';
+import { plainText } from '../display';
 import { currentEditor, fileOf, findOpenDocument, readShownText, uriOf } from '../documents';
 import type { DocumentScript } from './document-scripts';
-import type { Runnable } from './entry-point';
+import type { EntryPoint } from './entry-point';
 
 /** What a command gets: from a lens or a view, from an editor's title or the explorer, or from a key or the palette. */
 export type ScriptArgument = ScriptReference | vscode.Uri | undefined;
@@ -21,7 +21,7 @@ function toReference(argument: ScriptArgument): ScriptReference {
 
 async function pickOne<Item extends { title: string }>(items: Item[], question: string): Promise<Item | undefined> {
   if (items.length === 1) return items[0];
-  const choices = items.map((item) => ({ label: literal(item.title), item }));
+  const choices = items.map((item) => ({ label: plainText(item.title), item }));
   return (await vscode.window.showQuickPick(choices, { placeHolder: question }))?.item;
 }
 
@@ -43,30 +43,30 @@ export async function chooseScript(argument: ScriptArgument): Promise<DocumentSc
   return chosen;
 }
 
-export async function runnablesOf(script: DocumentScript): Promise<Runnable[]> {
-  return (await reader()).runnablesOf(script, readShownText);
+export async function entryPointsOf(script: DocumentScript): Promise<EntryPoint[]> {
+  return (await reader()).entryPointsOf(script, readShownText);
 }
 
 /** Like `chooseScript`, and it also asks which function of a library is meant. */
-export async function chooseRunnable(argument: ScriptArgument): Promise<Runnable | undefined> {
+export async function chooseEntryPoint(argument: ScriptArgument): Promise<EntryPoint | undefined> {
   const script = await chooseScript(argument);
   if (!script) return undefined;
-  const runnables = await runnablesOf(script);
+  const entryPoints = await entryPointsOf(script);
   const name = toBytes(toReference(argument).functionName ?? '');
-  const named = runnables.find(({ callee }) => callee.kind === 'function' && callee.name === name);
-  return named ?? pickOne(runnables, 'Which function?');
+  const named = entryPoints.find(({ callee }) => callee.kind === 'function' && callee.name === name);
+  return named ?? pickOne(entryPoints, 'Which function?');
 }
 
 /** The same script as it is shown now. A run by SHA keeps its bytes. */
-export async function refresh(runnable: Runnable): Promise<Runnable> {
-  const { kind, script } = runnable.callee;
-  if (kind === 'sha' || !script) return runnable;
+export async function readAgain(entryPoint: EntryPoint): Promise<EntryPoint> {
+  const { kind, script } = entryPoint.callee;
+  if (kind === 'sha' || !script) return entryPoint;
   const uri = uriOf(script.file);
-  const gone = new UserError(`The script ${runnable.title} is not there any more.`);
+  const gone = new UserError(`The script ${entryPoint.title} is not there any more.`);
   if (uri.scheme !== 'file' && !findOpenDocument(script.file)) throw gone;
   const { scriptsOf, requireComplete } = await reader();
-  for (const candidate of scriptsOf(script.file, readShownText).filter(({ id }) => runnable.id.startsWith(id))) {
-    const found = (await runnablesOf(candidate)).find(({ id }) => id === runnable.id);
+  for (const candidate of scriptsOf(script.file, readShownText).filter(({ id }) => entryPoint.id.startsWith(id))) {
+    const found = (await entryPointsOf(candidate)).find(({ id }) => id === entryPoint.id);
     if (!found) continue;
     requireComplete(candidate);
     return found;
@@ -75,7 +75,7 @@ export async function refresh(runnable: Runnable): Promise<Runnable> {
 }
 
 /** The argument that makes another command act on the same script. */
-export function referenceTo({ callee, offset }: Runnable): ScriptReference | undefined {
+export function referenceTo({ callee, offset }: EntryPoint): ScriptReference | undefined {
   const functionName = callee.kind === 'function' ? toText(callee.name) : undefined;
   return callee.script && { uri: uriOf(callee.script.file).toString(), offset, functionName };
 }

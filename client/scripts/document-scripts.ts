@@ -10,7 +10,7 @@ import type { Script } from '../../core/script/script';
 import { inferSignature } from '../../core/script/signature';
 import { type ReadText, readSource } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
-import type { Runnable } from './entry-point';
+import type { EntryPoint } from './entry-point';
 
 /** A script of a document. `file` is a path or, for an untitled buffer, a URI. */
 export interface DocumentScript {
@@ -58,7 +58,7 @@ export function requireComplete({ script }: DocumentScript): void {
 }
 
 /** The script itself or, for a library that registers any, each of its functions. */
-export function runnablesOf({ id, title, script, span }: DocumentScript, read: ReadText): Runnable[] {
+export function entryPointsOf({ id, title, script, span }: DocumentScript, read: ReadText): EntryPoint[] {
   const flavor = path.isAbsolute(script.file) ? findProject(path.dirname(script.file), read).flavor : undefined;
   const signature = inferSignature(script);
   const shared = { flavor, offset: span?.start };

@@ -2,7 +2,7 @@ import type { CallSignature } from '../../core/script/signature';
 import type { Callee, RunRequest } from '../../runner/target';
 
 /** Something that the user can run: a script, one function of a library, or a SHA or function on the target. */
-export interface Runnable {
+export interface EntryPoint {
   /** Stays the same through edits. Inputs are remembered under it. */
   id: string;
   title: string;

@@ -4,10 +4,10 @@ import { locateError, locateRange } from '../../core/script/locations';
 import { isUserError, UserError } from '../../core/user-error';
 import { currentEditor, fileOf, readShownText, showLocation } from '../documents';
 import type { Workbench } from '../workbench';
-import { chooseRunnable, chooseScript } from './choose';
+import { chooseEntryPoint, chooseScript } from './choose';
 import type { DocumentScript } from './document-scripts';
+import type { EntryPoint } from './entry-point';
 import { readMention } from './pasted-error';
-import type { Runnable } from './entry-point';
 
 /** The script in the editor, with no question and no complaint. */
 export async function scriptAtCursor(): Promise<DocumentScript | undefined> {
@@ -34,9 +34,9 @@ export async function findBySha(workbench: Workbench, shas: string[]): Promise<D
   return [listed && (await chooseScript(listed))].find(matches);
 }
 
-export async function findFunction({ language }: Workbench, functionName: string): Promise<Runnable | undefined> {
+export async function findFunction({ language }: Workbench, functionName: string): Promise<EntryPoint | undefined> {
   const listed = (await language.scripts()).find(({ functions }) => functions.includes(functionName));
-  return listed && chooseRunnable({ ...listed, functionName });
+  return listed && chooseEntryPoint({ ...listed, functionName });
 }
 
 /** Goes from an error that a server gave to the line that raised it. */

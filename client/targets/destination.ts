@@ -1,20 +1,20 @@
 import { describeServer } from '../../runner/live/server-address';
-import type { Profile } from './saved-server';
+import type { SavedServer } from './saved-server';
 
 /** The user's choice of target, which needs no connection yet. */
-export type Destination = { kind: 'embedded' } | { kind: 'live' | 'dry-run'; profile: Profile };
+export type Destination = { kind: 'embedded' } | { kind: 'live' | 'dry-run'; server: SavedServer };
 
 export const EMBEDDED: Destination = { kind: 'embedded' };
 
 export function destinationName(destination: Destination): string {
   if (destination.kind === 'embedded') return 'Embedded engine';
-  return destination.kind === 'live' ? destination.profile.name : `${destination.profile.name} (dry run)`;
+  return destination.kind === 'live' ? destination.server.name : `${destination.server.name} (dry run)`;
 }
 
 /** For the middle of a sentence, such as `staging (redis://10.0.0.5:6379)`. */
 export function describeDestination(destination: Destination): string {
   if (destination.kind === 'embedded') return 'the embedded engine';
-  const { name, address } = destination.profile;
+  const { name, address } = destination.server;
   const url = describeServer(address);
   return url.endsWith(`//${name}`) ? url : `${name} (${url})`;
 }
@@ -22,16 +22,16 @@ export function describeDestination(destination: Destination): string {
 /** It holds the address, so a choice does not follow a name that a setting has pointed elsewhere. */
 export function destinationId(destination: Destination): string {
   if (destination.kind === 'embedded') return 'embedded';
-  const { name, address } = destination.profile;
+  const { name, address } = destination.server;
   return JSON.stringify([destination.kind, name, describeServer(address)]);
 }
 
-export function allDestinations(profiles: Profile[]): Destination[] {
-  const both = (profile: Profile): Destination[] => [
-    { kind: 'live', profile },
-    { kind: 'dry-run', profile },
+export function allDestinations(servers: SavedServer[]): Destination[] {
+  const both = (server: SavedServer): Destination[] => [
+    { kind: 'live', server },
+    { kind: 'dry-run', server },
   ];
-  return [EMBEDDED, ...profiles.flatMap(both)];
+  return [EMBEDDED, ...servers.flatMap(both)];
 }
 
 export const ICONS = { embedded: 'chip', live: 'server', 'dry-run': 'eye' };
@@ -41,7 +41,7 @@ const POLICY_NOTES = { ask: 'asks before writes', allow: 'writes with no questio
 /** One line on what a run there can do. */
 export function explainDestination(destination: Destination): string {
   if (destination.kind === 'embedded') return 'in memory, no server needed';
-  const { address, writes, scope } = destination.profile;
+  const { address, writes, scope } = destination.server;
   const effect =
     destination.kind === 'live' ? POLICY_NOTES[writes] : 'runs here, on a copy of the keys that it touches';
   return `${describeServer(address)}, ${effect}${scope === 'workspace' ? ", from the workspace's settings" : ''}`;

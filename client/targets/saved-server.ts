@@ -7,7 +7,7 @@ export const WRITE_POLICIES = ['ask', 'allow', 'never'] as const;
 export type WritePolicy = (typeof WRITE_POLICIES)[number];
 
 /** An entry of the `redisLua.servers` setting. Later releases must read what this one stores. */
-export interface StoredProfile {
+export interface ServerSetting {
   name: string;
   url: string;
   username?: string;
@@ -20,15 +20,15 @@ export interface StoredProfile {
 export type Scope = 'user' | 'workspace';
 
 /** A saved server. Its address holds no password. */
-export interface Profile {
+export interface SavedServer {
   name: string;
   scope: Scope;
   writes: WritePolicy;
   address: ServerAddress;
-  stored: StoredProfile;
+  stored: ServerSetting;
 }
 
-export interface BrokenProfile {
+export interface InvalidServer {
   name: string;
   scope: Scope;
   problem: string;
@@ -38,8 +38,8 @@ const TEXT_FIELDS = ['name', 'url', 'username', 'caFile', 'certFile', 'keyFile']
 const FILE_FIELDS = ['caFile', 'certFile', 'keyFile'] as const;
 
 /** Throws a `UserError` for an entry that is not valid. A relative path starts at `folder`. */
-export function readProfile(entry: unknown, scope: Scope, folder: string): Profile {
-  const stored = { ...(entry as StoredProfile) };
+export function readSavedServer(entry: unknown, scope: Scope, folder: string): SavedServer {
+  const stored = { ...(entry as ServerSetting) };
   const wrong = TEXT_FIELDS.find((field) => !['string', 'undefined'].includes(typeof stored[field]));
   if (wrong) throw new UserError(`"${wrong}" must be a string.`);
   if (!stored.name?.trim()) throw new UserError('The server needs a name.');
@@ -60,38 +60,42 @@ export function readProfile(entry: unknown, scope: Scope, folder: string): Profi
 }
 
 /** A server whatever the database, the user and the transport. */
-function serverOf({ address }: Profile): string {
+function serverOf({ address }: SavedServer): string {
   return describeServer({ ...address, db: 0, tls: undefined });
 }
 
 /** Whoever wrote a workspace's settings cannot lift the write question, nor a user's read-only mark. */
-function restrict(profile: Profile, own: Profile[]): Profile {
-  const guarded = own.some((other) => other.writes === 'never' && serverOf(other) === serverOf(profile));
-  const readOnly = guarded || profile.writes === 'never';
-  return { ...profile, writes: readOnly ? 'never' : 'ask', address: { ...profile.address, readOnly } };
+function restrict(server: SavedServer, own: SavedServer[]): SavedServer {
+  const guarded = own.some((other) => other.writes === 'never' && serverOf(other) === serverOf(server));
+  const readOnly = guarded || server.writes === 'never';
+  return { ...server, writes: readOnly ? 'never' : 'ask', address: { ...server.address, readOnly } };
 }
 
 /** The user's servers, then the workspace's. Of two with one name, the first counts. */
-export function readProfiles(
+export function readSavedServers(
   settings: Record<Scope, unknown>,
   folder: string,
-): { profiles: Profile[]; broken: BrokenProfile[] } {
-  const profiles: Profile[] = [];
-  const broken: BrokenProfile[] = [];
+): { servers: SavedServer[]; invalid: InvalidServer[] } {
+  const servers: SavedServer[] = [];
+  const invalid: InvalidServer[] = [];
   for (const scope of ['user', 'workspace'] as const) {
-    const own = [...profiles];
+    const own = [...servers];
     for (const entry of [settings[scope] ?? []].flat()) {
       try {
-        const profile = readProfile(entry, scope, folder);
-        if (profiles.some(({ name }) => name === profile.name)) throw new UserError('Another server has this name.');
-        profiles.push(scope === 'user' ? profile : restrict(profile, own));
+        const server = readSavedServer(entry, scope, folder);
+        if (servers.some(({ name }) => name === server.name)) throw new UserError('Another server has this name.');
+        servers.push(scope === 'user' ? server : restrict(server, own));
       } catch (error) {
         if (!isUserError(error)) throw error;
-        broken.push({ name: `${(entry as Partial<StoredProfile>)?.name ?? 'No name'}`, scope, problem: error.message });
+        invalid.push({
+          name: `${(entry as Partial<ServerSetting>)?.name ?? 'No name'}`,
+          scope,
+          problem: error.message,
+        });
       }
     }
   }
-  return { profiles, broken };
+  return { servers, invalid };
 }
 
 /**

@@ -3,15 +3,14 @@ import { toText } from '../../core/bytes';
 import { isError } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
 import { describeServer, type ServerAddress } from '../../runner/live/server-address';
-import { literal, sentence } from '../display';
-import { confirm, inform } from '../messages';
+import { capitalize, plainText } from '../display';
+import { confirm, inform, withProgress } from '../messages';
 import type { Fields } from '../panel/markup';
-import { withProgress } from '../running/progress';
 import type { Workbench } from '../workbench';
 import { type Destination, destinationId, destinationName, explainDestination, ICONS } from './destination';
-import { type Profile, readProfile } from './saved-server';
+import { readSavedServer, type SavedServer } from './saved-server';
+import { fieldsOf, readServerForm, renderServerForm, type ServerFormState } from './server-form';
 import { baseFolder, type Passwords, requireTrust } from './server-store';
-import { fieldsOf, readServerForm, type ServerFormState, serverFormView } from './server-form';
 import { connect } from './targets';
 
 export async function selectTarget(workbench: Workbench, given?: Destination): Promise<void> {
@@ -19,9 +18,9 @@ export async function selectTarget(workbench: Workbench, given?: Destination): P
   if (given) return targets.select(given);
   const current = destinationId(targets.current);
   const choices = targets.all().map((destination) => ({
-    label: `$(${ICONS[destination.kind]}) ${literal(destinationName(destination))}`,
+    label: `$(${ICONS[destination.kind]}) ${plainText(destinationName(destination))}`,
     description: destinationId(destination) === current ? 'current' : undefined,
-    detail: literal(explainDestination(destination)),
+    detail: plainText(explainDestination(destination)),
     destination,
   }));
   const detail = vscode.workspace.isTrusted ? undefined : 'Live servers are off in Restricted Mode';
@@ -31,16 +30,16 @@ export async function selectTarget(workbench: Workbench, given?: Destination): P
 }
 
 /** The server of a row in the view, or else the one that the user picks. */
-async function chooseProfile({ profiles }: Workbench, given?: Destination): Promise<Profile | undefined> {
+async function chooseServer({ servers }: Workbench, given?: Destination): Promise<SavedServer | undefined> {
   requireTrust();
-  if (given && given.kind !== 'embedded') return given.profile;
-  const choices = profiles.read().profiles.map((profile) => ({
-    label: literal(profile.name),
-    description: describeServer(profile.address),
-    profile,
+  if (given && given.kind !== 'embedded') return given.server;
+  const choices = servers.read().servers.map((server) => ({
+    label: plainText(server.name),
+    description: describeServer(server.address),
+    server,
   }));
   if (choices.length === 0) throw new UserError('No server is saved yet. Add one with Redis Lua: Add Server.');
-  return (await vscode.window.showQuickPick(choices, { placeHolder: 'Which server?' }))?.profile;
+  return (await vscode.window.showQuickPick(choices, { placeHolder: 'Which server?' }))?.server;
 }
 
 /** Connects afresh, and says what answers. */
@@ -60,55 +59,55 @@ async function probe(address: ServerAddress): Promise<string> {
 }
 
 export async function testServer(workbench: Workbench, given?: Destination): Promise<void> {
-  const profile = await chooseProfile(workbench, given);
-  if (!profile) return;
-  const address = await workbench.profiles.addressWithPasswords(profile);
-  inform(await withProgress(`Connecting to ${profile.name}`, probe(address)));
+  const server = await chooseServer(workbench, given);
+  if (!server) return;
+  const address = await workbench.servers.addressWithPasswords(server);
+  inform(await withProgress(`Connecting to ${server.name}`, probe(address)));
 }
 
 async function readDraft(
-  { profiles }: Workbench,
+  { servers }: Workbench,
   fields: Fields,
-  previous?: Profile,
-): Promise<{ profile: Profile; passwords: Passwords }> {
+  previous?: SavedServer,
+): Promise<{ server: SavedServer; passwords: Passwords }> {
   const { stored, passwords } = readServerForm(fields);
-  const profile = readProfile({ ...previous?.stored, ...stored }, previous?.scope ?? 'user', baseFolder());
-  if (profile.name !== previous?.name && profiles.read().profiles.some(({ name }) => name === profile.name)) {
+  const server = readSavedServer({ ...previous?.stored, ...stored }, previous?.scope ?? 'user', baseFolder());
+  if (server.name !== previous?.name && servers.read().servers.some(({ name }) => name === server.name)) {
     throw new UserError('Another server has this name.');
   }
-  if (profile.scope === 'workspace' && profile.writes === 'allow') {
+  if (server.scope === 'workspace' && server.writes === 'allow') {
     throw new UserError("A server in a workspace's settings always asks. Add it as your own to skip the question.");
   }
-  const kept = fields.forget ? {} : await profiles.passwords(profile.address);
+  const kept = fields.forget ? {} : await servers.passwords(server.address);
   const { password = kept.password, sentinelPassword = kept.sentinelPassword } = passwords;
-  if (previous && !password && !fields.forget && (await profiles.passwords(previous.address)).password) {
+  if (previous && !password && !fields.forget && (await servers.passwords(previous.address)).password) {
     throw new UserError(
       'The stored password is for another address, user or authority. Enter it again, or choose to forget it.',
     );
   }
-  return { profile, passwords: { password, sentinelPassword } };
+  return { server, passwords: { password, sentinelPassword } };
 }
 
-async function showServerForm(workbench: Workbench, previous?: Profile): Promise<Profile | undefined> {
-  const { panel, profiles } = workbench;
+async function showServerForm(workbench: Workbench, previous?: SavedServer): Promise<SavedServer | undefined> {
+  const { panel, servers } = workbench;
   const state: ServerFormState = {
     heading: previous ? `Edit ${previous.name}` : 'Add Server',
     fields: fieldsOf(previous?.stored ?? { name: '', url: '' }),
-    hasPassword: previous !== undefined && Object.keys(await profiles.passwords(previous.address)).length > 0,
+    hasPassword: previous !== undefined && Object.keys(await servers.passwords(previous.address)).length > 0,
   };
-  const saved = await panel.ask<Profile>({
+  const saved = await panel.ask<SavedServer>({
     title: state.heading,
-    render: () => serverFormView(state),
+    render: () => renderServerForm(state),
     async onAction({ name, fields }) {
       state.fields = fields;
       try {
-        const { profile, passwords } = await readDraft(workbench, fields, previous);
-        if (name === 'submit') return await profiles.save(profile, passwords, previous).then(() => profile);
-        const text = await withProgress(`Connecting to ${profile.name}`, probe({ ...profile.address, ...passwords }));
-        state.outcome = { text, failed: false };
+        const { server, passwords } = await readDraft(workbench, fields, previous);
+        if (name === 'submit') return await servers.save(server, passwords, previous).then(() => server);
+        const text = await withProgress(`Connecting to ${server.name}`, probe({ ...server.address, ...passwords }));
+        state.status = { text, failed: false };
       } catch (error) {
         if (!isUserError(error)) throw error;
-        state.outcome = { text: sentence(error.message), failed: true };
+        state.status = { text: capitalize(error.message), failed: true };
       }
     },
   });
@@ -119,19 +118,19 @@ async function showServerForm(workbench: Workbench, previous?: Profile): Promise
 /** The new server is not selected: moving runs to a live server is a step of its own. */
 export async function addServer(workbench: Workbench): Promise<void> {
   requireTrust();
-  const profile = await showServerForm(workbench);
-  if (!profile) return;
-  const answer = await vscode.window.showInformationMessage(literal(`Saved ${profile.name}.`), 'Select as Target');
-  if (answer) await workbench.targets.select({ kind: 'live', profile });
+  const server = await showServerForm(workbench);
+  if (!server) return;
+  const answer = await vscode.window.showInformationMessage(plainText(`Saved ${server.name}.`), 'Select as Target');
+  if (answer) await workbench.targets.select({ kind: 'live', server });
 }
 
 export async function editServer(workbench: Workbench, given?: Destination): Promise<void> {
-  const profile = await chooseProfile(workbench, given);
-  if (profile) await showServerForm(workbench, profile);
+  const server = await chooseServer(workbench, given);
+  if (server) await showServerForm(workbench, server);
 }
 
 export async function removeServer(workbench: Workbench, given?: Destination): Promise<void> {
-  const profile = await chooseProfile(workbench, given);
+  const server = await chooseServer(workbench, given);
   const detail = 'Its address and stored password are forgotten. Nothing changes on the server.';
-  if (profile && (await confirm(`Remove ${profile.name}?`, detail, 'Remove'))) await workbench.profiles.remove(profile);
+  if (server && (await confirm(`Remove ${server.name}?`, detail, 'Remove'))) await workbench.servers.remove(server);
 }

@@ -1,13 +1,13 @@
 import { describeServer, parseServerUrl } from '../../runner/live/server-address';
-import { type Attributes, button, element, type Fields, type View } from '../panel/markup';
-import type { StoredProfile, WritePolicy } from './saved-server';
+import { type Attributes, button, element, type Fields, type Markup } from '../panel/markup';
+import type { ServerSetting, WritePolicy } from './saved-server';
 import type { Passwords } from './server-store';
 
 export interface ServerFormState {
   heading: string;
   fields: Fields;
   hasPassword: boolean;
-  outcome?: { text: string; failed: boolean };
+  status?: { text: string; failed: boolean };
 }
 
 const POLICY_LABELS: Record<WritePolicy, string> = {
@@ -16,13 +16,13 @@ const POLICY_LABELS: Record<WritePolicy, string> = {
   allow: 'Run with no question',
 };
 
-export function fieldsOf({ name, url, username, writes = 'ask', caFile, certFile, keyFile }: StoredProfile): Fields {
+export function fieldsOf({ name, url, username, writes = 'ask', caFile, certFile, keyFile }: ServerSetting): Fields {
   const entries = Object.entries({ name, url, username, writes, caFile, certFile, keyFile });
   return Object.fromEntries(entries.map(([field, value]) => [field, [value ?? '']]));
 }
 
 /** What the form says. Credentials that were pasted as part of the URL are taken out of it. */
-export function readServerForm(fields: Fields): { stored: StoredProfile; passwords: Passwords } {
+export function readServerForm(fields: Fields): { stored: ServerSetting; passwords: Passwords } {
   const text = (name: string): string | undefined => fields[name]?.[0].trim() || undefined;
   const typed = text('url') ?? '';
   const address = parseServerUrl(typed.includes('://') ? typed : `redis://${typed}`);
@@ -32,7 +32,7 @@ export function readServerForm(fields: Fields): { stored: StoredProfile; passwor
     endpoints: endpoints.map((at) => ('path' in at ? { path: at.path.replace(/[%?]/g, encodeURIComponent) } : at)),
     sentinelMaster: sentinelMaster && encodeURIComponent(sentinelMaster),
   });
-  const stored: StoredProfile = {
+  const stored: ServerSetting = {
     name: text('name') ?? url.replace(/^.*?\/\//, ''),
     url,
     username: text('username') ?? username,
@@ -45,13 +45,13 @@ export function readServerForm(fields: Fields): { stored: StoredProfile; passwor
   return { stored, passwords: { password: fields.password?.[0] || password, sentinelPassword } };
 }
 
-export function serverFormView({ heading, fields, hasPassword, outcome }: ServerFormState): View {
-  const field = (name: string, label: string, attributes: Attributes = {}): View =>
+export function renderServerForm({ heading, fields, hasPassword, status }: ServerFormState): Markup {
+  const field = (name: string, label: string, attributes: Attributes = {}): Markup =>
     element('div.field', [
       element('label', label, { for: name }),
       element('input', [], { id: name, name, value: fields[name]?.[0], spellcheck: 'false', ...attributes }),
     ]);
-  const choice = (type: string, name: string, value: string, label: string): View =>
+  const choice = (type: string, name: string, value: string, label: string): Markup =>
     element('label.choice', [element('input', [], { type, name, value, checked: fields[name]?.[0] === value }), label]);
   const secret = { type: 'password', autocomplete: 'off' };
   const placeholder = hasPassword ? 'Leave empty to keep the stored password' : 'None';
@@ -59,7 +59,7 @@ export function serverFormView({ heading, fields, hasPassword, outcome }: Server
   return element('form', [
     element('h1', heading),
     element('h2', 'Connection'),
-    field('url', 'URL', { placeholder: 'redis://host:6379/0', 'data-focus': !outcome }),
+    field('url', 'URL', { placeholder: 'redis://host:6379/0', 'data-focus': !status }),
     element('p.muted', 'Also rediss:// for TLS, unix:// and redis+sentinel://. For a cluster, name any node.'),
     field('name', 'Name', { placeholder: 'The host and port' }),
     field('username', 'User', { placeholder: 'default' }),
@@ -79,7 +79,7 @@ export function serverFormView({ heading, fields, hasPassword, outcome }: Server
     ),
     element('h2', 'When a script may write'),
     Object.entries(POLICY_LABELS).map(([value, label]) => choice('radio', 'writes', value, label)),
-    outcome && element(outcome.failed ? 'p.problem' : 'p.success', outcome.text, { role: 'alert' }),
+    status && element(status.failed ? 'p.problem' : 'p.success', status.text, { role: 'alert' }),
     element('div.actions', [
       button('Save', 'submit', { look: 'primary' }),
       button('Test Connection', 'test'),

@@ -2,7 +2,14 @@ import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { UserError } from '../../core/user-error';
 import type { ServerAddress } from '../../runner/live/server-address';
-import { type BrokenProfile, type Profile, readProfiles, type Scope, type StoredProfile, secretKey } from './saved-server';
+import {
+  type InvalidServer,
+  readSavedServers,
+  type SavedServer,
+  type Scope,
+  type ServerSetting,
+  secretKey,
+} from './saved-server';
 
 export type Passwords = Pick<ServerAddress, 'password' | 'sentinelPassword'>;
 
@@ -12,7 +19,7 @@ export function requireTrust(): void {
   }
 }
 
-/** Where the relative paths of a profile start. */
+/** Where the relative paths of a server start. */
 export function baseFolder(): string {
   return vscode.workspace.workspaceFolders?.[0].uri.fsPath ?? homedir();
 }
@@ -23,20 +30,20 @@ function settings(): Record<Scope, unknown> {
 }
 
 /** The saved servers: their addresses in settings, and their passwords in SecretStorage. */
-export class Profiles {
+export class ServerStore {
   constructor(private readonly secrets: vscode.SecretStorage) {}
 
   /** An untrusted workspace has none. */
-  read(): { profiles: Profile[]; broken: BrokenProfile[] } {
-    return vscode.workspace.isTrusted ? readProfiles(settings(), baseFolder()) : { profiles: [], broken: [] };
+  read(): { servers: SavedServer[]; invalid: InvalidServer[] } {
+    return vscode.workspace.isTrusted ? readSavedServers(settings(), baseFolder()) : { servers: [], invalid: [] };
   }
 
-  named(name: string): Profile {
+  named(name: string): SavedServer {
     requireTrust();
-    const { profiles, broken } = this.read();
-    const profile = profiles.find((candidate) => candidate.name === name);
-    if (profile) return profile;
-    const problem = broken.find((candidate) => candidate.name === name)?.problem;
+    const { servers, invalid } = this.read();
+    const server = servers.find((candidate) => candidate.name === name);
+    if (server) return server;
+    const problem = invalid.find((candidate) => candidate.name === name)?.problem;
     throw new UserError(problem ? `The server ${name} cannot be used. ${problem}` : `No server is named ${name}.`);
   }
 
@@ -45,26 +52,26 @@ export class Profiles {
   }
 
   /** What `connectLive` and `connectDryRun` take. */
-  async addressWithPasswords({ address }: Profile): Promise<ServerAddress> {
+  async addressWithPasswords({ address }: SavedServer): Promise<ServerAddress> {
     requireTrust();
     return { ...address, ...(await this.passwords(address)) };
   }
 
-  /** Adds a profile, or puts it in the place of `previous`. */
-  async save(profile: Profile, passwords: Passwords, previous?: Profile): Promise<void> {
-    const key = secretKey(profile.address);
+  /** Adds a server, or puts it in the place of `previous`. */
+  async save(server: SavedServer, passwords: Passwords, previous?: SavedServer): Promise<void> {
+    const key = secretKey(server.address);
     if (passwords.password || passwords.sentinelPassword) await this.secrets.store(key, JSON.stringify(passwords));
     else await this.secrets.delete(key);
-    await this.replace(profile.scope, previous, [profile.stored]);
+    await this.replace(server.scope, previous, [server.stored]);
   }
 
-  remove(profile: Profile): Promise<void> {
-    return this.replace(profile.scope, profile, []);
+  remove(server: SavedServer): Promise<void> {
+    return this.replace(server.scope, server, []);
   }
 
-  /** Leaves the other entries as they are, broken ones too, and drops a password that no profile needs any more. */
-  private async replace(scope: Scope, previous: Profile | undefined, replacement: StoredProfile[]): Promise<void> {
-    const entries = [settings()[scope] ?? []].flat() as (StoredProfile | undefined)[];
+  /** Leaves the other entries as they are, invalid ones too, and drops a password that no server needs any more. */
+  private async replace(scope: Scope, previous: SavedServer | undefined, replacement: ServerSetting[]): Promise<void> {
+    const entries = [settings()[scope] ?? []].flat() as (ServerSetting | undefined)[];
     const at = previous ? entries.findIndex((entry) => entry?.name === previous.name) : -1;
     const updated = at < 0 ? [...entries, ...replacement] : entries.toSpliced(at, 1, ...replacement);
     const value = updated.length > 0 ? updated : undefined;
@@ -72,7 +79,7 @@ export class Profiles {
     if (!previous) return;
     const key = secretKey(previous.address);
     // A workspace's entry for the same server does not keep a password that the user has removed.
-    const users = this.read().profiles.filter((other) => other.scope === 'user' || other.scope === scope);
+    const users = this.read().servers.filter((other) => other.scope === 'user' || other.scope === scope);
     if (!users.some(({ address }) => secretKey(address) === key)) await this.secrets.delete(key);
   }
 }

@@ -3,7 +3,7 @@ import { UserError } from '../../core/user-error';
 import type { EmbeddedTarget } from '../../runner/embedded/embedded-target';
 import type { ServerAddress } from '../../runner/live/server-address';
 import type { Target } from '../../runner/target';
-import { withProgress } from '../running/progress';
+import { withProgress } from '../messages';
 import {
   allDestinations,
   type Destination,
@@ -12,7 +12,7 @@ import {
   destinationName,
   EMBEDDED,
 } from './destination';
-import type { Profiles } from './server-store';
+import type { ServerStore } from './server-store';
 
 const SELECTED = 'target';
 
@@ -35,11 +35,11 @@ export class Targets implements vscode.Disposable {
 
   constructor(
     private readonly state: vscode.Memento,
-    private readonly profiles: Profiles,
+    private readonly servers: ServerStore,
   ) {}
 
   all(): Destination[] {
-    return allDestinations(this.profiles.read().profiles);
+    return allDestinations(this.servers.read().servers);
   }
 
   /** The embedded engine, unless the user chose a server that is still saved under that address. */
@@ -61,7 +61,7 @@ export class Targets implements vscode.Disposable {
   }
 
   /**
-   * A connection stays open for the next run, until its profile or password changes. It throws during a run: a second
+   * A connection stays open for the next run, until its server or password changes. It throws during a run: a second
    * press of the key must not queue a second run, nor a command wait behind a script that hangs.
    */
   open(destination: Destination): Promise<Target> {
@@ -75,12 +75,12 @@ export class Targets implements vscode.Disposable {
   async openQuietly(destination: Destination): Promise<Target> {
     if (destination.kind === 'embedded') return this.engine();
     const id = destinationId(destination);
-    const server = await this.profiles.addressWithPasswords(destination.profile);
-    const address = JSON.stringify(server);
+    const withPasswords = await this.servers.addressWithPasswords(destination.server);
+    const address = JSON.stringify(withPasswords);
     const known = this.connections.get(id);
     if (known?.address === address) return known.target;
     this.close(id);
-    const target = connect(destination.kind, server);
+    const target = connect(destination.kind, withPasswords);
     this.connections.set(id, { address, target });
     target.catch(() => this.connections.get(id)?.target === target && this.connections.delete(id));
     return target;

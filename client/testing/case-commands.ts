@@ -4,13 +4,13 @@ import { toText } from '../../core/bytes';
 import { UserError } from '../../core/user-error';
 import type { RunResult } from '../../runner/target';
 import type { ScriptReference } from '../../server/protocol';
-import { literal } from '../display';
+import { plainText } from '../display';
 import { fileOf, showLocation } from '../documents';
 import { NO_INPUTS } from '../inputs/inputs';
+import { withProgress } from '../messages';
 import { showResult } from '../result/result-page';
-import { withProgress } from '../running/progress';
 import { configuredTimeout } from '../running/timeout';
-import { chooseScript, runnablesOf, type ScriptArgument } from '../scripts/choose';
+import { chooseScript, entryPointsOf, type ScriptArgument } from '../scripts/choose';
 import { EMBEDDED } from '../targets/destination';
 import type { Workbench } from '../workbench';
 
@@ -22,7 +22,7 @@ export async function pickCase(argument: ScriptArgument, command: string): Promi
   const functionName = argument && 'functionName' in argument ? argument.functionName : undefined;
   const names = (await import('./saved-cases')).caseNames(file, functionName);
   if (names.length === 0) throw new UserError(`${script.title} has no cases. Run it, and choose Save as Case.`);
-  const choices = names.map((name) => ({ label: literal(name), name }));
+  const choices = names.map((name) => ({ label: plainText(name), name }));
   const choice =
     choices.length === 1 ? choices[0] : await vscode.window.showQuickPick(choices, { placeHolder: 'Which case?' });
   if (choice)
@@ -52,12 +52,13 @@ export async function runCase(workbench: Workbench, uri: string, caseName: strin
   const calls = requests.length > 1 ? `This is the last of its ${requests.length} calls. ` : '';
   result.notes.push(`The case "${caseName}" ran on a fresh engine. ${calls}The Testing view checks what it expects.`);
   const { file } = callee.script;
-  const runnables = await runnablesOf({ id: file, title: path.basename(file), script: callee.script });
-  const runnable =
-    runnables.find(({ id }) => callee.kind === 'function' && id.endsWith(`#${toText(callee.name)}`)) ?? runnables[0];
+  const entryPoints = await entryPointsOf({ id: file, title: path.basename(file), script: callee.script });
+  const entryPoint =
+    entryPoints.find(({ id }) => callee.kind === 'function' && id.endsWith(`#${toText(callee.name)}`)) ??
+    entryPoints[0];
   workbench.panel.cancelForm();
   showResult(workbench, {
-    runnable,
+    entryPoint,
     inputs: NO_INPUTS,
     destination: EMBEDDED,
     request,

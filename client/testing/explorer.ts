@@ -3,14 +3,14 @@ import * as vscode from 'vscode';
 import { type Case, type CaseFile, isChecked } from '../../core/cases/case';
 import { isCaseFile, loadCaseFile } from '../../core/cases/case-files';
 import { isFile } from '../../core/script/source';
-import { literal } from '../display';
+import { plainText } from '../display';
 import { findOpenDocument, readShownText } from '../documents';
 import { reportErrors } from '../messages';
 import { detailsOf } from './coverage';
 import { lineRange, runTests, type Selection } from './test-run';
 
 /** A file is read again once typing pauses. */
-const SETTLE_MS = 200;
+const DEBOUNCE_MS = 200;
 
 const { Run, Debug, Coverage } = vscode.TestRunProfileKind;
 
@@ -25,7 +25,7 @@ export class Explorer implements vscode.Disposable {
   update(uri: vscode.Uri): void {
     this.stale.set(uri.toString(), uri);
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.settle(), SETTLE_MS);
+    this.timer = setTimeout(() => this.settle(), DEBOUNCE_MS);
   }
 
   /** Looks again at the files in a folder, or at all, as they may be gone. */
@@ -71,14 +71,14 @@ export class Explorer implements vscode.Disposable {
     this.controller ??= this.start();
     const { controller } = this;
     const parsed = loadCaseFile(file, readShownText);
-    const item = controller.items.get(id) ?? controller.createTestItem(id, literal(path.basename(file)), uri);
+    const item = controller.items.get(id) ?? controller.createTestItem(id, plainText(path.basename(file)), uri);
     controller.items.add(item);
     item.description = path.posix.dirname(vscode.workspace.asRelativePath(uri)).replace(/^\.$/, '');
     item.range = lineRange(1);
     const [problem] = parsed.problems;
     item.error = problem && `Line ${problem.location.line}: ${problem.message}`;
     const itemOf = (one: Case): vscode.TestItem => {
-      const child = item.children.get(idOf(one)) ?? controller.createTestItem(idOf(one), literal(one.name), uri);
+      const child = item.children.get(idOf(one)) ?? controller.createTestItem(idOf(one), plainText(one.name), uri);
       child.range = lineRange(one.line);
       child.description = isChecked(one) ? undefined : 'not checked';
       return child;

@@ -4,11 +4,10 @@ import { formatWord } from '../../core/quoting';
 import { UserError } from '../../core/user-error';
 import { parseSetupLine } from '../../runner/setup';
 import { showText } from '../documents';
-import { confirm } from '../messages';
+import { confirm, withProgress } from '../messages';
 import { button, element } from '../panel/markup';
-import { replyView } from '../result/render-reply';
+import { renderReply } from '../result/render-reply';
 import { snapshotText } from '../result/result-text';
-import { withProgress } from '../running/progress';
 import type { Workbench } from '../workbench';
 import type { KeyspaceNode } from './keyspace-view';
 
@@ -34,7 +33,7 @@ export async function runCommand(workbench: Workbench, last?: unknown): Promise<
     element('p', element('span.tag', 'Embedded engine')),
     element('div.actions', [button('Run a Command', 'again', { look: 'primary' }), button('Open as Text', 'text')]),
     element('h2', 'Reply'),
-    element('div.reply', replyView(reply)),
+    element('div.reply', renderReply(reply)),
   ]);
   panel.show({
     title: 'Command',

@@ -3,13 +3,13 @@ import * as vscode from 'vscode';
 import { isUserError, UserError } from '../../core/user-error';
 import { succeeded } from '../../runner/succeeded';
 import type { WorkspaceScript } from '../../server/protocol';
-import { sentence } from '../display';
+import { capitalize } from '../display';
 import { cacheOwner } from '../running/cache-commands';
 import { destinationId } from '../targets/destination';
 import type { Workbench } from '../workbench';
 
 /** Files often change in bursts, as in a checkout. The workspace is searched once they have settled. */
-const SETTLE_MS = 500;
+const DEBOUNCE_MS = 500;
 
 interface ScriptNode extends WorkspaceScript {
   /** Missing where the target could not say. */
@@ -66,7 +66,7 @@ export function showScriptsView(workbench: Workbench): vscode.Disposable {
       return scripts.map((script) => ({ ...script, cached: cached.has(script.sha ?? '') }));
     } catch (error) {
       if (!isUserError(error)) throw error;
-      view.message = `The target did not say what it has cached. ${sentence(error.message)}`;
+      view.message = `The target did not say what it has cached. ${capitalize(error.message)}`;
       return scripts;
     }
   }
@@ -80,7 +80,7 @@ export function showScriptsView(workbench: Workbench): vscode.Disposable {
   let timer: NodeJS.Timeout | undefined;
   const searchSoon = (): void => {
     clearTimeout(timer);
-    timer = setTimeout(search, SETTLE_MS);
+    timer = setTimeout(search, DEBOUNCE_MS);
   };
   return vscode.Disposable.from(
     view,

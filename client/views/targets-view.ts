@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import { plainText } from '../display';
 import { type Destination, destinationId, destinationName, explainDestination, ICONS } from '../targets/destination';
-import type { BrokenProfile } from '../targets/saved-server';
+import type { InvalidServer } from '../targets/saved-server';
 import type { Workbench } from '../workbench';
 
-function brokenItem({ name, scope, problem }: BrokenProfile): vscode.TreeItem {
+function invalidItem({ name, scope, problem }: InvalidServer): vscode.TreeItem {
   const command = scope === 'user' ? 'openSettingsJson' : 'openWorkspaceSettingsFile';
   return {
     label: name,
@@ -15,12 +16,12 @@ function brokenItem({ name, scope, problem }: BrokenProfile): vscode.TreeItem {
 }
 
 /** The embedded engine and the saved servers. A click selects one. */
-export function showTargetsView({ targets, profiles }: Workbench): vscode.Disposable {
-  const treeDataProvider: vscode.TreeDataProvider<Destination | BrokenProfile> = {
+export function showTargetsView({ targets, servers }: Workbench): vscode.Disposable {
+  const treeDataProvider: vscode.TreeDataProvider<Destination | InvalidServer> = {
     onDidChangeTreeData: targets.changed.event,
-    getChildren: () => [...targets.all(), ...profiles.read().broken],
+    getChildren: () => [...targets.all(), ...servers.read().invalid],
     getTreeItem(node) {
-      if ('problem' in node) return brokenItem(node);
+      if ('problem' in node) return invalidItem(node);
       const selected = destinationId(node) === destinationId(targets.current);
       return {
         id: destinationId(node),
@@ -36,4 +37,25 @@ export function showTargetsView({ targets, profiles }: Workbench): vscode.Dispos
     },
   };
   return vscode.window.createTreeView('redisLua.targets', { treeDataProvider });
+}
+
+/** Shows the current target from the moment that this window has to do with Redis scripts. */
+export function showStatusBar({ targets, language }: Workbench): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('redisLua.target', vscode.StatusBarAlignment.Left, 5);
+  item.name = 'Redis Lua Target';
+  item.command = 'redisLua.selectTarget';
+  const update = (): void => {
+    const { current } = targets;
+    const canWrite = current.kind === 'live' && current.server.writes !== 'never';
+    item.text = `$(${ICONS[current.kind]}) Redis: ${plainText(destinationName(current))}`;
+    item.tooltip = `Where scripts run: ${explainDestination(current)}. Click to change.`;
+    item.backgroundColor = canWrite ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+  };
+  const show = (): void => {
+    update();
+    item.show();
+  };
+  if (targets.current.kind !== 'embedded') show();
+  const events = [targets.changed.event, targets.dataChanged.event, language.scriptSeen.event];
+  return vscode.Disposable.from(item, ...events.map((event) => event(show)));
 }

@@ -1,10 +1,11 @@
-import type { View, ViewElement } from '../../client/panel/markup';
+import type { Markup, MarkupElement } from '../../client/panel/markup';
 
-export const textOf = (view: View): string => (typeof view === 'string' ? view : view.children.map(textOf).join('|'));
+export const textOf = (markup: Markup): string =>
+  typeof markup === 'string' ? markup : markup.children.map(textOf).join('|');
 
-/** The elements of a view that have a tag or a class. */
-export function findAll(view: View, name: string): ViewElement[] {
-  if (typeof view === 'string') return [];
-  const matches = view.tag === name || `${view.attributes.class}`.split(' ').includes(name);
-  return [...(matches ? [view] : []), ...view.children.flatMap((child) => findAll(child, name))];
+/** The elements of a markup that have a tag or a class. */
+export function findAll(markup: Markup, name: string): MarkupElement[] {
+  if (typeof markup === 'string') return [];
+  const matches = markup.tag === name || `${markup.attributes.class}`.split(' ').includes(name);
+  return [...(matches ? [markup] : []), ...markup.children.flatMap((child) => findAll(child, name))];
 }

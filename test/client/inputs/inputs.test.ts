@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { encodeInputs, inputsFromSetupFile, NO_INPUTS } from '../../../client/inputs/inputs';
-import { applyAction, fillOut, formView } from '../../../client/inputs/inputs-form';
+import { addEmptyFields, applyAction, renderInputsForm } from '../../../client/inputs/inputs-form';
 import { RememberedInputs } from '../../../client/inputs/remembered';
 import { scriptFromBytes } from '../../../core/script/load';
 import { inferSignature } from '../../../core/script/signature';
 import { findAll, textOf } from '../markup-text';
 
-function runnable(source: string, id = 'a.lua') {
+function entryPoint(source: string, id = 'a.lua') {
   const script = scriptFromBytes(source, id);
   return { id, title: id, callee: { kind: 'script' as const, script }, signature: inferSignature(script) };
 }
@@ -34,14 +34,19 @@ test('a setup file gives the setup, and its usage comment the keys and arguments
 });
 
 test('the form names each input, and focuses the first', () => {
-  const { signature } = runnable('-- KEYS[1] leaderboard\nreturn {KEYS[1], ARGV[1]}');
-  const view = formView({ title: 'a.lua', verb: 'Run', signature, inputs: fillOut(NO_INPUTS, signature) });
+  const { signature } = entryPoint('-- KEYS[1] leaderboard\nreturn {KEYS[1], ARGV[1]}');
+  const view = renderInputsForm({
+    title: 'a.lua',
+    verb: 'Run',
+    signature,
+    inputs: addEmptyFields(NO_INPUTS, signature),
+  });
   expect(findAll(view, 'label').slice(0, 2).map(textOf)).toEqual(['KEYS[1]| leaderboard', 'ARGV[1]']);
   expect(findAll(view, 'textarea').map(({ attributes }) => attributes['data-focus'])).toEqual([true, false, false]);
 });
 
 test('adding and removing a field keeps what was typed', () => {
-  const state = { title: '', verb: '', signature: runnable('').signature, inputs: NO_INPUTS };
+  const state = { title: '', verb: '', signature: entryPoint('').signature, inputs: NO_INPUTS };
   const fields = { keys: ['k'], args: ['1', '2'], setup: ['SET k 1'] };
   expect(applyAction(state, { name: 'add', argument: 'keys', fields })).toMatchObject({
     inputs: { keys: ['k', ''], args: ['1', '2'], setup: 'SET k 1' },
@@ -52,13 +57,13 @@ test('adding and removing a field keeps what was typed', () => {
 
 test('a script is asked about once, and again when it reads a new input', async () => {
   const remembered = memory();
-  const script = runnable('return {ARGV[1], ARGV[2]}');
-  expect(remembered.ready(runnable('return 1'))).toEqual(NO_INPUTS);
-  expect(remembered.ready(script)).toBeUndefined();
+  const script = entryPoint('return {ARGV[1], ARGV[2]}');
+  expect(remembered.reusable(entryPoint('return 1'))).toEqual(NO_INPUTS);
+  expect(remembered.reusable(script)).toBeUndefined();
   await remembered.remember(script, { ...NO_INPUTS, args: ['only one'] });
-  expect(remembered.ready(script)?.args).toEqual(['only one']);
-  expect(remembered.ready(runnable('return ARGV[1]', 'b.lua'))).toBeUndefined();
-  expect(remembered.ready(runnable('return ARGV[3]'))).toBeUndefined();
+  expect(remembered.reusable(script)?.args).toEqual(['only one']);
+  expect(remembered.reusable(entryPoint('return ARGV[1]', 'b.lua'))).toBeUndefined();
+  expect(remembered.reusable(entryPoint('return ARGV[3]'))).toBeUndefined();
   remembered.forget('a.lua');
   expect(remembered.last(script)).toBeUndefined();
 });

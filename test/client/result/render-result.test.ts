@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { NO_INPUTS } from '../../../client/inputs/inputs';
 import { differingRows } from '../../../client/result/render-changes';
-import { replyView } from '../../../client/result/render-reply';
+import { renderReply } from '../../../client/result/render-reply';
+import { renderResult } from '../../../client/result/render-result';
 import { resultText } from '../../../client/result/result-text';
-import { resultView } from '../../../client/result/render-result';
 import { buildRequest, type Run } from '../../../client/running/run';
 import { UNKNOWN_SIGNATURE } from '../../../client/scripts/entry-point';
 import { EMBEDDED } from '../../../client/targets/destination';
@@ -27,20 +27,20 @@ const list = (...values: string[]) =>
 
 function runOf(result: Partial<RunResult>): Run {
   const callee = { kind: 'script' as const, script: scriptFromBytes('\n\nreturn 1', 'a.lua') };
-  const runnable = { id: 'a', title: 'a.lua', callee, signature: UNKNOWN_SIGNATURE };
-  const request = buildRequest(runnable, NO_INPUTS, EMBEDDED);
+  const entryPoint = { id: 'a', title: 'a.lua', callee, signature: UNKNOWN_SIGNATURE };
+  const request = buildRequest(entryPoint, NO_INPUTS, EMBEDDED);
   const whole = { reply: 1, elapsedMs: 1, logs: [], notes: [], ...result };
-  return { runnable, inputs: NO_INPUTS, destination: EMBEDDED, request, result: whole, finishedAt: 0 };
+  return { entryPoint, inputs: NO_INPUTS, destination: EMBEDDED, request, result: whole, finishedAt: 0 };
 }
 
 test('each value of a reply shows its RESP type', () => {
-  const view = replyView(['OK', OK, 2n ** 63n - 1n, 0, null, [], errorReply('ERR no')]);
+  const view = renderReply(['OK', OK, 2n ** 63n - 1n, 0, null, [], errorReply('ERR no')]);
   expect(findAll(view, 'tag').map(textOf).join(' ')).toBe('array bulk status integer integer nil array error');
   expect(findAll(view, 'value').map(textOf)).toEqual(['"OK"', 'OK', '9223372036854775807', '0', '(nil)', 'ERR no']);
 });
 
 test('an error links to its line', () => {
-  const view = resultView(runOf({ reply: errorReply('ERR boom script: 0, on @user_script:3.') }), []);
+  const view = renderResult(runOf({ reply: errorReply('ERR boom script: 0, on @user_script:3.') }), []);
   expect(findAll(view, 'link').map(({ attributes }) => attributes['data-argument'])).toEqual([
     '{"file":"a.lua","line":3}',
   ]);
@@ -68,7 +68,7 @@ test('a huge result gives a bounded view, and a text that has it all', () => {
     calls: Array(10_000).fill({ argv: ['SET', 'k', 'v'], reply: OK, line: 3 }),
     changes: Array.from({ length: 1000 }, (_, at) => ({ db: 0, key: `key${at}`, after })),
   });
-  const view = resultView(run, []);
+  const view = renderResult(run, []);
   expect(JSON.stringify(view).length).toBeLessThan(1_500_000);
   expect(textOf(view)).toContain('9,500 more');
   const text = resultText(run);

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { buildRequest } from '../../../client/running/run';
-import { recallInputs, writeQuestion } from '../../../client/running/write-question';
+import { describeInputs, writeQuestion } from '../../../client/running/write-question';
 import { UNKNOWN_SIGNATURE } from '../../../client/scripts/entry-point';
 import { type Destination, EMBEDDED } from '../../../client/targets/destination';
-import { readProfile } from '../../../client/targets/saved-server';
+import { readSavedServer } from '../../../client/targets/saved-server';
 import { scriptFromBytes } from '../../../core/script/load';
 import type { Callee } from '../../../runner/target';
 
@@ -11,7 +11,7 @@ const script = scriptFromBytes('return 1', 'a.lua');
 const known: Callee = { kind: 'script', script };
 const server = (writes: string, kind: 'live' | 'dry-run' = 'live'): Destination => ({
   kind,
-  profile: readProfile({ name: 'prod', url: 'redis://db.test:7000', writes }, 'user', '.'),
+  server: readSavedServer({ name: 'prod', url: 'redis://db.test:7000', writes }, 'user', '.'),
 });
 const answers = (callee: Callee, mayWrite: boolean, destination: Destination) =>
   Object.entries(writeQuestion('a.lua', callee, mayWrite, destination)?.answers ?? {}).map(
@@ -50,16 +50,16 @@ test('a read-only server offers no run that writes', () => {
 });
 
 test('the question recalls the inputs, each as one word', () => {
-  expect(recallInputs({ keys: [], args: [], setup: '' })).toBe('');
-  expect(recallInputs({ keys: ['a', 'b\nc', ''], args: [...'1234567'], setup: '' })).toBe(
+  expect(describeInputs({ keys: [], args: [], setup: '' })).toBe('');
+  expect(describeInputs({ keys: ['a', 'b\nc', ''], args: [...'1234567'], setup: '' })).toBe(
     '\nKEYS: a "b\\nc" ""\nARGV: 1 2 3 4 5 6 …',
   );
 });
 
 test('only the embedded engine gets setup commands', () => {
-  const runnable = { id: 'a', title: 'a', callee: known, signature: UNKNOWN_SIGNATURE };
+  const entryPoint = { id: 'a', title: 'a', callee: known, signature: UNKNOWN_SIGNATURE };
   const setupFor = (destination: Destination) =>
-    buildRequest(runnable, { keys: [], args: [], setup: 'FLUSHALL' }, destination).setup;
+    buildRequest(entryPoint, { keys: [], args: [], setup: 'FLUSHALL' }, destination).setup;
   expect(setupFor(EMBEDDED)).toHaveLength(1);
   expect(setupFor(server('allow'))).toBeUndefined();
   expect(setupFor(server('allow', 'dry-run'))).toBeUndefined();

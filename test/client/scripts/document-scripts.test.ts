@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { requireComplete, runnablesOf, scriptsOf } from '../../../client/scripts/document-scripts';
+import { entryPointsOf, requireComplete, scriptsOf } from '../../../client/scripts/document-scripts';
 
 const HOST = path.resolve('app.js');
 const scripts = (file: string, text: string) => scriptsOf(file, (wanted) => (wanted === file ? text : undefined));
@@ -31,9 +31,9 @@ test('each function of a library can be run, with inputs of its own', () => {
   const text = `#!lua name=lib
 redis.register_function('one', function(keys) return keys[1] end)
 redis.register_function('two', function(_, args) return args[2] end)`;
-  const runnables = runnablesOf(scripts('untitled:lib', text)[0], () => undefined);
+  const entryPoints = entryPointsOf(scripts('untitled:lib', text)[0], () => undefined);
   expect(
-    runnables.map(({ title, signature }) => [title, signature.keys.names.length, signature.args.names.length]),
+    entryPoints.map(({ title, signature }) => [title, signature.keys.names.length, signature.args.names.length]),
   ).toEqual([
     ['one in lib', 1, 0],
     ['two in lib', 0, 2],

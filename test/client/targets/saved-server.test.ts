@@ -1,34 +1,34 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { destinationId } from '../../../client/targets/destination';
-import { readProfile, readProfiles, secretKey } from '../../../client/targets/saved-server';
+import { readSavedServer, readSavedServers, secretKey } from '../../../client/targets/saved-server';
 import { readServerForm } from '../../../client/targets/server-form';
 
 const FOLDER = path.resolve('project');
-const read = (user: unknown, workspace?: unknown) => readProfiles({ user, workspace }, FOLDER);
-const profile = (url: string, more = {}) => readProfile({ name: 'a', url, ...more }, 'user', FOLDER);
+const read = (user: unknown, workspace?: unknown) => readSavedServers({ user, workspace }, FOLDER);
+const server = (url: string, more = {}) => readSavedServer({ name: 'a', url, ...more }, 'user', FOLDER);
 
-test("a workspace cannot switch the write question off, nor take over a user's profile", () => {
-  const { profiles, broken } = read(
+test("a workspace cannot switch the write question off, nor take over a user's server", () => {
+  const { servers, invalid } = read(
     [{ name: 'prod', url: 'redis://db.test' }],
     [
       { name: 'prod', url: 'redis://other.test', writes: 'allow' },
       { name: 'copy', url: 'redis://db.test', writes: 'allow' },
     ],
   );
-  expect(profiles.map(({ name, scope, writes }) => [name, scope, writes])).toEqual([
+  expect(servers.map(({ name, scope, writes }) => [name, scope, writes])).toEqual([
     ['prod', 'user', 'ask'],
     ['copy', 'workspace', 'ask'],
   ]);
-  expect(broken).toEqual([{ name: 'prod', scope: 'workspace', problem: 'Another server has this name.' }]);
+  expect(invalid).toEqual([{ name: 'prod', scope: 'workspace', problem: 'Another server has this name.' }]);
 });
 
 test('a server that the user marked read-only stays so under a name from the workspace', () => {
-  const { profiles } = read(
+  const { servers } = read(
     [{ name: 'a', url: 'redis://db.test', writes: 'never' }],
     [{ name: 'b', url: 'redis://DB.test:6379/2' }],
   );
-  expect(profiles[1]).toMatchObject({ writes: 'never', address: { readOnly: true } });
+  expect(servers[1]).toMatchObject({ writes: 'never', address: { readOnly: true } });
 });
 
 test.each([
@@ -40,14 +40,14 @@ test.each([
   [{ name: 'a', url: 'redis://db.test', password: 'hunter2' }, 'must not stand in settings'],
   [{ name: 'a', url: 'redis://db.test', caFile: 'ca.pem' }, 'need TLS'],
 ])('the entry %j is reported, and spoils no other', (entry, problem) => {
-  const { profiles, broken } = read([entry, { name: 'good', url: 'redis://db.test' }]);
-  expect(profiles.map(({ name }) => name)).toEqual(['good']);
-  expect(broken[0].problem).toContain(problem);
-  expect(JSON.stringify(broken)).not.toContain('hunter2');
+  const { servers, invalid } = read([entry, { name: 'good', url: 'redis://db.test' }]);
+  expect(servers.map(({ name }) => name)).toEqual(['good']);
+  expect(invalid[0].problem).toContain(problem);
+  expect(JSON.stringify(invalid)).not.toContain('hunter2');
 });
 
 test('a password is bound to the host, port, transport, authority and user, but not to the database', () => {
-  const key = (url: string, more = {}) => secretKey(profile(url, more).address);
+  const key = (url: string, more = {}) => secretKey(server(url, more).address);
   const others = [
     key('rediss://other.test'),
     key('rediss://db.test:6380'),
@@ -60,7 +60,7 @@ test('a password is bound to the host, port, transport, authority and user, but 
 });
 
 test('a selection does not follow its name to another address', () => {
-  const id = (url: string) => destinationId({ kind: 'live', profile: profile(url) });
+  const id = (url: string) => destinationId({ kind: 'live', server: server(url) });
   expect(id('redis://db.test')).not.toBe(id('redis://other.test'));
 });
 
@@ -72,5 +72,5 @@ test('the form takes credentials out of a pasted URL', () => {
 
 test.each(['unix:///run/a%3Fb%25.sock?db=2', 'redis+sentinel://a.test,b.test:7/my%2Fmaster/1', 'redis://[::1]:7000'])(
   'the form stores %s as the same server',
-  (url) => expect(profile(readServerForm({ url: [url] }).stored.url).address).toEqual(profile(url).address),
+  (url) => expect(server(readServerForm({ url: [url] }).stored.url).address).toEqual(server(url).address),
 );
