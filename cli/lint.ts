@@ -12,7 +12,7 @@ import {
 import path from 'node:path';
 import { cached } from '../core/cached';
 import { listCandidates, mayBeScript } from '../core/project/find-scripts';
-import { Survey } from '../core/project/survey';
+import { ProjectIndex } from '../core/project/project-index';
 import { BYTE_ORDER_MARK, fileError, readSource, type Source } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
 import type { Report } from '../lint/check-script';
@@ -28,13 +28,13 @@ export async function lint(paths: string[], options: { format: LintFormat; fix?:
   const candidates = listCandidates(given);
   if (isWorthTuning(candidates.map(({ file }) => file))) await tuneV8();
   const unsaved = new Map<string, string>();
-  const survey = new Survey((file) => unsaved.get(file));
-  let result = await lintFiles(candidates, survey);
-  const { fixed, unwritten } = await fixFiles(options.fix ? result.reports : [], survey, unsaved);
-  if (fixed > 0) result = await lintFiles(candidates, new Survey());
+  const index = new ProjectIndex((file) => unsaved.get(file));
+  let result = await lintFiles(candidates, index);
+  const { fixed, unwritten } = await fixFiles(options.fix ? result.reports : [], index, unsaved);
+  if (fixed > 0) result = await lintFiles(candidates, new ProjectIndex());
 
   const failures = candidates.flatMap(({ file }) => {
-    const failure = survey.failureOf(file);
+    const failure = index.failureOf(file);
     return failure && mayBeScript(file) ? failure : [];
   });
   const names = new Map<string, string>();
@@ -50,7 +50,7 @@ export async function lint(paths: string[], options: { format: LintFormat; fix?:
 /** Gives the number of fixes made. A file that cannot be written does not keep the others from being fixed. */
 async function fixFiles(
   reports: Report[],
-  survey: Survey,
+  index: ProjectIndex,
   unsaved: Map<string, string>,
 ): Promise<{ fixed: number; unwritten: UserError[] }> {
   const fixable = reports.filter(({ fixes }) => fixes.some(({ certain }) => certain));
@@ -60,8 +60,8 @@ async function fixFiles(
   for (const file of new Set(fixable.map(({ range }) => range.file))) {
     const { source, count } = await fixAll(readSource(file), async (text) => {
       unsaved.set(file, text);
-      survey.forgetContents();
-      return (await lintFiles([{ file, named: true, origin: path.dirname(file) }], survey)).reports;
+      index.forgetContents();
+      return (await lintFiles([{ file, named: true, origin: path.dirname(file) }], index)).reports;
     });
     unsaved.delete(file);
     const dropsMark = marked.has(file);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isHostFile } from '../core/hosts/hosts';
 import { PROJECT_FILE } from '../core/project/project';
-import type { Survey } from '../core/project/survey';
+import type { ProjectIndex } from '../core/project/project-index';
 import type { Script } from '../core/script/script';
 import { type Report, withUncertainFixes } from './check-script';
 
@@ -9,20 +9,20 @@ import { type Report, withUncertainFixes } from './check-script';
  * Many applications join Lua files before they send them. Where a neighbour declares a name that a script lacks, the
  * finding says how to tell us. Where a whole folder works that way, one hint stands for all such findings.
  */
-export function explainBorrowedNames(script: Script, reports: Report[], survey: Survey): Report[] {
+export function explainBorrowedNames(script: Script, reports: Report[], index: ProjectIndex): Report[] {
   const { file, sources } = script;
   const isOfGlobal = ({ rule }: Report): boolean => rule === 'undefined-global' || rule === 'global-write';
   if (sources.length > 1 || isHostFile(file) || !path.isAbsolute(file) || !reports.some(isOfGlobal)) return reports;
-  const { lenderOf, borrowers } = survey.lendingIn(path.dirname(file));
+  const { declaredIn, users } = index.sharedNamesIn(path.dirname(file));
   const lenderFor = (report: Report): string | undefined => {
-    const lender = isOfGlobal(report) && lenderOf.get(sources[0].text.slice(report.range.start, report.range.end));
+    const lender = isOfGlobal(report) && declaredIn.get(sources[0].text.slice(report.range.start, report.range.end));
     return lender && lender !== file ? path.basename(lender) : undefined;
   };
   const advice = `list what goes before it under \`prelude\` in ${PROJECT_FILE}, or use \`--- @include\`.`;
   const borrowed = reports.filter(lenderFor);
   // A project that includes its fragments has most likely forgotten a line.
-  const usesIncludes = [...new Set(lenderOf.values())].some((lender) => survey.isIncluded(lender));
-  if (!borrowers.has(file) || usesIncludes || borrowed.length === 0) {
+  const usesIncludes = [...new Set(declaredIn.values())].some((lender) => index.isIncluded(lender));
+  if (!users.has(file) || usesIncludes || borrowed.length === 0) {
     return reports.map((report) => {
       const lender = lenderFor(report);
       if (!lender) return report;

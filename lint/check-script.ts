@@ -1,7 +1,7 @@
 import { hasUnknownStatements } from '../core/hosts/holes';
 import { parseLua } from '../core/lua/parse';
 import type { Project } from '../core/project/project';
-import { isLuaFile } from '../core/project/survey';
+import { isLuaFile } from '../core/project/project-index';
 import { type DocumentedInput, readHeader } from '../core/script/header';
 import { toFileRange } from '../core/script/locations';
 import type { FileRange, Script } from '../core/script/script';

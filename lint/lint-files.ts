@@ -1,6 +1,6 @@
 import { isHostFile } from '../core/hosts/hosts';
 import { type Candidate, readHostScripts } from '../core/project/find-scripts';
-import type { Survey } from '../core/project/survey';
+import type { ProjectIndex } from '../core/project/project-index';
 import { standsAlone } from '../core/script/outline';
 import { readSource } from '../core/script/source';
 import { explainBorrowedNames } from './borrowed-names';
@@ -16,31 +16,31 @@ export interface LintResult {
 }
 
 /** Lints the scripts among some files, with their fragments, and the fragments among them, within their users. */
-export async function lintFiles(candidates: Candidate[], survey: Survey): Promise<LintResult> {
+export async function lintFiles(candidates: Candidate[], index: ProjectIndex): Promise<LintResult> {
   const luaFiles = candidates.filter(({ file }) => !isHostFile(file));
-  for (const { file } of luaFiles) survey.factsOf(file);
+  for (const { file } of luaFiles) index.factsOf(file);
   const mayHaveUsers = ({ file, named }: Candidate): boolean =>
-    !named || luaFiles.length > FEW_FILES || !standsAlone(readSource(file, survey.read).bytes);
+    !named || luaFiles.length > FEW_FILES || !standsAlone(readSource(file, index.read).bytes);
   for (const origin of new Set(luaFiles.filter(mayHaveUsers).map(({ origin }) => origin)))
-    survey.addSurroundings(origin);
+    index.addPossibleUsers(origin);
 
   const asked = new Set(candidates.map(({ file }) => file));
   const roots = new Set<string>();
   for (const { file, named } of luaFiles) {
-    const users = survey.usersOf(file);
+    const users = index.usersOf(file);
     for (const user of users) roots.add(user);
-    if (users.length === 0 && (named || survey.isScript(file))) roots.add(file);
+    if (users.length === 0 && (named || index.isScript(file))) roots.add(file);
   }
 
   const hosts = candidates.filter(({ file }) => isHostFile(file));
   const scripts = [
-    ...[...roots].map((file) => survey.load(file)),
-    ...hosts.flatMap((host) => readHostScripts(host, survey.read)),
+    ...[...roots].map((file) => index.load(file)),
+    ...hosts.flatMap((host) => readHostScripts(host, index.read)),
   ];
   const checked: CheckedScript[] = [];
   for (const script of scripts) {
-    const found = await checkScript(script, survey.project(script.file), survey.read);
-    const reports = explainBorrowedNames(script, found, survey);
+    const found = await checkScript(script, index.project(script.file), index.read);
+    const reports = explainBorrowedNames(script, found, index);
     checked.push({ script, reports: reports.filter(({ range }) => asked.has(script.file) || asked.has(range.file)) });
   }
   return { reports: mergeReports(checked), scriptCount: scripts.length };

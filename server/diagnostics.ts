@@ -70,9 +70,9 @@ export class Diagnostics {
       // Between the users of a fragment, so that typing is not held up.
       if (checked.length > 0) await nextTurn();
       if (this.workspace.contentsOf(file) !== contents) return undefined;
-      const project = script.file === file ? contents.project : this.workspace.survey.project(script.file);
+      const project = script.file === file ? contents.project : this.workspace.index.project(script.file);
       const found = await checkScript(script, project, this.workspace.read);
-      const reports = explainBorrowedNames(script, found, this.workspace.survey);
+      const reports = explainBorrowedNames(script, found, this.workspace.index);
       checked.push({ script, reports: reports.filter(({ range }) => script.file === file || range.file === file) });
     }
     const isCurrent = this.workspace.contentsOf(file) === contents;

@@ -76,7 +76,7 @@ export function answerRequests(
   function linked(cursor: Cursor): Binding[] {
     const binding = bindingAt(cursor);
     return binding
-      ? linkedBindings(binding, (file) => workspace.usersOf(file).map((user) => workspace.survey.load(user)))
+      ? linkedBindings(binding, (file) => workspace.usersOf(file).map((user) => workspace.index.load(user)))
       : [];
   }
 
@@ -202,7 +202,7 @@ export function answerRequests(
   connection.onRequest(META_FILE_REQUEST, metaFile);
 
   connection.onRequest(SCRIPTS_REQUEST, (): WorkspaceScript[] =>
-    findScripts(workspace.folders, workspace.read, workspace.survey).map((script) => ({
+    findScripts(workspace.folders, workspace.read, workspace.index).map((script) => ({
       ...referenceTo(script, workspace.uriOf(script.file)),
       line: locateRange(script, startOf(script)).line - 1,
       sha: isComplete(script) ? sha1(script.bytes) : undefined,

@@ -7,7 +7,7 @@ import { isCaseFile } from '../core/cases/case-files';
 import { findHostScripts, isHostFile } from '../core/hosts/hosts';
 import { isRedisLua, mentionsRedis } from '../core/project/detect';
 import { defaultProject, findProject, type Project } from '../core/project/project';
-import { isLuaFile, Survey } from '../core/project/survey';
+import { isLuaFile, ProjectIndex } from '../core/project/project-index';
 import { positionIn } from '../core/script/lines';
 import { scriptFromBytes } from '../core/script/load';
 import { sourceLines, sourceOf } from '../core/script/locations';
@@ -54,7 +54,7 @@ export class Workspace {
   /** Those that were whole scripts when they were opened, so that no search for their users holds them up. */
   private readonly wholeScripts = new WeakSet<TextDocument>();
   readonly read: ReadText = (file) => this.documents.get(file)?.getText();
-  readonly survey = new Survey(this.read, (folder) => this.projectOrDefault(folder));
+  readonly index = new ProjectIndex(this.read, (folder) => this.projectOrDefault(folder));
 
   /** A broken project file is reported, and the scripts are still checked. */
   private projectOrDefault(folder: string): Project {
@@ -93,7 +93,7 @@ export class Workspace {
     if (isOpening && isLuaFile(file)) {
       if (standsAlone(toBytes(document.getText()))) this.wholeScripts.add(document);
       // Its users may be new: many editors watch no files.
-      else this.survey.forgetListings();
+      else this.index.forgetListings();
     }
     if (document) this.documents.set(file, document);
     else this.documents.delete(file);
@@ -106,8 +106,8 @@ export class Workspace {
       return;
     }
     this.contents.clear();
-    this.survey.forgetContents();
-    if (path.isAbsolute(file) && this.isLua(file)) this.survey.refresh(file);
+    this.index.forgetContents();
+    if (path.isAbsolute(file) && this.isLua(file)) this.index.refresh(file);
   }
 
   private isLua(file: string): boolean {
@@ -124,8 +124,8 @@ export class Workspace {
     const text = this.read(file) ?? '';
     const isOnDisk = path.isAbsolute(file);
     const project = isOnDisk
-      ? this.survey.project(file)
-      : this.survey.project(path.join(this.folders[0] ?? '', 'untitled'));
+      ? this.index.project(file)
+      : this.index.project(path.join(this.folders[0] ?? '', 'untitled'));
     const contents: Contents = { scripts: [], project, failures: [] };
     try {
       if (isHostFile(file)) {
@@ -137,10 +137,10 @@ export class Workspace {
         contents.failures = caseProblems(file, this.read);
       } else if (this.isLua(file)) {
         const users = this.usersOf(file);
-        const failure = this.survey.failureOf(file);
+        const failure = this.index.failureOf(file);
         if (failure) throw failure;
-        const roots = users.length > 0 ? users.slice(0, MAX_LIVE_USERS) : this.survey.isScript(file) ? [file] : [];
-        contents.scripts = roots.map((root) => this.survey.load(root));
+        const roots = users.length > 0 ? users.slice(0, MAX_LIVE_USERS) : this.index.isScript(file) ? [file] : [];
+        contents.scripts = roots.map((root) => this.index.load(root));
       }
     } catch (error) {
       if (!isUserError(error)) throw error;
@@ -155,9 +155,9 @@ export class Workspace {
   usersOf(file: string): string[] {
     const folder = this.folders.find((root) => file.startsWith(root + path.sep));
     const document = this.documents.get(file);
-    if (!document || !this.wholeScripts.has(document)) this.survey.addSurroundings(path.dirname(file), folder);
+    if (!document || !this.wholeScripts.has(document)) this.index.addPossibleUsers(path.dirname(file), folder);
     // Editors do not tell of the files in a folder that was deleted or renamed.
-    const users = this.survey.usersOf(file).filter((user) => this.documents.has(user) || isFile(user));
+    const users = this.index.usersOf(file).filter((user) => this.documents.has(user) || isFile(user));
     return users.sort((a, b) => Number(this.documents.has(b)) - Number(this.documents.has(a)));
   }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { locateRange } from '../script/locations';
-import { findLending, outlineOf } from '../script/outline';
+import { findSharedNames, outlineOf } from '../script/outline';
 import type { Script } from '../script/script';
 import { UserError } from '../user-error';
 import { type Chain, findChains, matchBrackets } from './chains';
@@ -66,11 +66,11 @@ export function findHostScripts(file: string, text: string): Script[] {
     return (!usage.discarded && recognizeScript(source, piecesOf(text, chain, usage), usage)) || [];
   });
   // Strings that use each other's locals are joined somewhere that we cannot see. Only a part can lend.
-  const { borrowers } = findLending(scripts.some(hasUnknownStatements) ? scripts : [], ({ bytes }) => outlineOf(bytes));
+  const { users } = findSharedNames(scripts.some(hasUnknownStatements) ? scripts : [], ({ bytes }) => outlineOf(bytes));
   // A string within another script's interpolation is a part of that script.
   let reached = 0;
   return scripts
-    .map((script) => (borrowers.has(script) ? withUnknownRest(script) : script))
+    .map((script) => (users.has(script) ? withUnknownRest(script) : script))
     .sort((a, b) => a.segments[0].source.start - b.segments[0].source.start)
     .filter(({ segments }) => {
       if (segments[0].source.start < reached) return false;

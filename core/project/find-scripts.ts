@@ -6,7 +6,7 @@ import type { Script } from '../script/script';
 import { fileError, MAX_SOURCE_BYTES, type ReadText, readSource } from '../script/source';
 import { isUserError } from '../user-error';
 import { isRedisLua } from './detect';
-import { isLuaFile, Survey } from './survey';
+import { isLuaFile, ProjectIndex } from './project-index';
 import { listFiles } from './walk';
 
 /** A file that may hold scripts, by its absolute path. */
@@ -61,13 +61,13 @@ export function mayBeScript(file: string): boolean {
 }
 
 /** The scripts in files and folders, by absolute path: Lua files that are not fragments, and strings in host files. */
-export function findScripts(paths: string[], read?: ReadText, survey: Survey = new Survey(read)): Script[] {
+export function findScripts(paths: string[], read?: ReadText, index: ProjectIndex = new ProjectIndex(read)): Script[] {
   const candidates = listCandidates(paths);
-  for (const { file } of candidates) if (!isHostFile(file)) survey.factsOf(file);
+  for (const { file } of candidates) if (!isHostFile(file)) index.factsOf(file);
   return candidates.flatMap((candidate) => {
     const { file, named } = candidate;
     if (isHostFile(file)) return readHostScripts(candidate, read);
-    return named || (survey.isScript(file) && survey.usersOf(file).length === 0) ? [survey.load(file)] : [];
+    return named || (index.isScript(file) && index.usersOf(file).length === 0) ? [index.load(file)] : [];
   });
 }
 

@@ -5,7 +5,7 @@ import { API } from '../lua/api';
 /** Far above any piece of a script. The parser's tracking of scopes is not linear. */
 const MAX_OUTLINED_BYTES = 256 * 1024;
 
-/** With fewer borrowers, and fewer names from one lender, borrowing is more likely a mistake than the project's way. */
+/** With fewer users, and fewer names from one lender, borrowing is more likely a mistake than the project's way. */
 const MIN_BORROWINGS = 4;
 
 /** How some Lua code could fit together with other code. */
@@ -53,21 +53,21 @@ export function standsAlone(bytes: Bytes): boolean {
   return outline?.returns === true && outline.needs.length === 0;
 }
 
-export interface Lending<Part> {
+export interface SharedNames<Part> {
   /** For each name, the part that declares it for others. */
-  lenderOf: Map<string, Part>;
+  declaredIn: Map<string, Part>;
   /** The parts that use such names. It is empty unless there is enough borrowing to show that a program joins them. */
-  borrowers: Set<Part>;
+  users: Set<Part>;
 }
 
 /** Among neighbours, a lender is one that declares a name which it has no use for, and which another lacks. */
-export function findLending<Part>(parts: Part[], outline: (part: Part) => Outline | undefined): Lending<Part> {
+export function findSharedNames<Part>(parts: Part[], outline: (part: Part) => Outline | undefined): SharedNames<Part> {
   const outlines = parts.map((part) => ({ part, needs: [], spare: [], declares: [], ...outline(part) }));
   const needed = new Set(outlines.flatMap(({ needs }) => needs));
   const loans = ({ spare }: Pick<Outline, 'spare'>): number => spare.filter((name) => needed.has(name)).length;
   const lenders = outlines.filter((one) => loans(one) > 0);
-  const lenderOf = new Map(lenders.flatMap(({ part, declares }) => declares.map((name) => [name, part] as const)));
-  const borrowers = outlines.filter(({ part, needs }) => needs.some((name) => (lenderOf.get(name) ?? part) !== part));
-  const isJoined = borrowers.length >= MIN_BORROWINGS || lenders.some((one) => loans(one) >= MIN_BORROWINGS);
-  return { lenderOf, borrowers: new Set(isJoined ? borrowers.map(({ part }) => part) : []) };
+  const declaredIn = new Map(lenders.flatMap(({ part, declares }) => declares.map((name) => [name, part] as const)));
+  const users = outlines.filter(({ part, needs }) => needs.some((name) => (declaredIn.get(name) ?? part) !== part));
+  const isJoined = users.length >= MIN_BORROWINGS || lenders.some((one) => loans(one) >= MIN_BORROWINGS);
+  return { declaredIn, users: new Set(isJoined ? users.map(({ part }) => part) : []) };
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Bytes } from '../../core/bytes';
 import { isComplete, isHostFile } from '../../core/hosts/hosts';
-import { isLuaFile } from '../../core/project/survey';
+import { isLuaFile } from '../../core/project/project-index';
 import { listFiles } from '../../core/project/walk';
 import { LUA_LINE_END } from '../../core/script/lines';
 import type { Script } from '../../core/script/script';

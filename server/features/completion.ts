@@ -8,7 +8,7 @@ import { expectedAfter } from '../../core/catalog/match-arguments';
 import { spellForHost } from '../../core/hosts/host-edits';
 import { isHostFile } from '../../core/hosts/hosts';
 import { API, type ApiEntry, apiGlobals, apiMembers } from '../../core/lua/api';
-import { isLuaFile } from '../../core/project/survey';
+import { isLuaFile } from '../../core/project/project-index';
 import { toFileRange } from '../../core/script/locations';
 import type { FileRange } from '../../core/script/script';
 import { isLibrary, SCRIPT_FLAGS } from '../../core/script/shebang';

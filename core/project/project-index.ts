@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import { cached } from '../cached';
 import { assembleScript } from '../script/assemble';
 import { findIncludes, resolveFragment } from '../script/includes';
-import { findLending, type Lending, type Outline, outlineOf } from '../script/outline';
+import { findSharedNames, type Outline, outlineOf, type SharedNames } from '../script/outline';
 import type { Script } from '../script/script';
 import { type ReadText, readSource, type Source } from '../script/source';
 import { isUserError, type UserError } from '../user-error';
@@ -42,12 +42,12 @@ function isSavedSince(file: string, time: number): boolean {
 }
 
 /** Knows which Lua files are scripts, and which scripts each fragment is a part of. Paths are absolute. */
-export class Survey {
+export class ProjectIndex {
   private readonly facts = new Map<string, Facts>();
   private readonly includers = new Map<string, Set<string>>();
   private readonly listings = new Map<string, string[]>();
   private readonly projects = new Map<string, Project>();
-  private readonly lendings = new Map<string, Lending<string>>();
+  private readonly sharedNames = new Map<string, SharedNames<string>>();
   private readonly sources = new Map<string, Source>();
   private mayBeStale = false;
 
@@ -86,7 +86,7 @@ export class Survey {
   }
 
   /** Takes note of the files that may include those in a folder: its project or repository, or else its neighbours. */
-  addSurroundings(folder: string, workspaceRoot?: string): void {
+  addPossibleUsers(folder: string, workspaceRoot?: string): void {
     const project = this.project(path.join(folder, 'file'));
     const root = project.file ? project.root : (repositoryRoot(folder) ?? workspaceRoot);
     if (root) this.addFolder(root);
@@ -114,7 +114,7 @@ export class Survey {
   forgetContents(): void {
     this.sources.clear();
     this.projects.clear();
-    this.lendings.clear();
+    this.sharedNames.clear();
   }
 
   factsOf(file: string): Facts {
@@ -145,10 +145,10 @@ export class Survey {
   }
 
   /** Which Lua files of a folder use names that others there declare. */
-  lendingIn(folder: string): Lending<string> {
-    return cached(this.lendings, folder, () => {
+  sharedNamesIn(folder: string): SharedNames<string> {
+    return cached(this.sharedNames, folder, () => {
       const files = listFiles(folder, isLuaFile, 0);
-      return findLending(files.length > MAX_NEIGHBOURS ? [] : files, (file) => {
+      return findSharedNames(files.length > MAX_NEIGHBOURS ? [] : files, (file) => {
         const facts = this.factsOf(file);
         if (!facts.failure && !('outline' in facts)) facts.outline = outlineOf(readSource(file, this.read).bytes);
         return facts.outline;
