@@ -44,10 +44,10 @@ export class KeyItems {
     for (const keys of [declared, this.execution.written.get(db) ?? []]) {
       for (const key of keys) {
         if (first.size === UNPAGED_CHILDREN) break;
-        if (db.peek(key) || this.mark(db, key)) first.add(key);
+        if (db.getRaw(key) || this.mark(db, key)) first.add(key);
       }
     }
-    const rest = db.presentKeys.length - [...first].filter((key) => db.peek(key)).length;
+    const rest = db.presentKeys.length - [...first].filter((key) => db.getRaw(key)).length;
     const paged = rest > UNPAGED_CHILDREN;
     const named = [...first, ...(paged ? [] : db.presentKeys.filter((key) => !first.has(key)).sort())];
     const namedCount = named.length + others.length;
@@ -68,7 +68,7 @@ export class KeyItems {
   }
 
   private item(db: Database, key: Bytes): Item {
-    const stored = db.peek(key);
+    const stored = db.getRaw(key);
     const name = showWord(key);
     if (!stored) return { name: `${name} (deleted)`, value: '(nil)', type: 'deleted by this script', key };
     const { now } = this.execution.run.connection;
@@ -88,11 +88,17 @@ export class KeyItems {
       return { name, value, type, key, children: pieces(row.value), assign: editable ? assign : undefined };
     }
     const page = (start: number, end: number): Item[] => {
-      const current = db.peek(key);
+      const current = db.getRaw(key);
       const rows = current && snapshot(current, now, start, end - start);
       return rows?.rows.map((row, at) => this.row(key, rows, row, start + at, editable)) ?? [];
     };
-    return { name, value: previewKey(head), type, key, children: () => listingOf(db.peek(key)?.value.size ?? 0, page) };
+    return {
+      name,
+      value: previewKey(head),
+      type,
+      key,
+      children: () => listingOf(db.getRaw(key)?.value.size ?? 0, page),
+    };
   }
 
   private row(key: Bytes, page: KeySnapshot, row: Row, position: number, editable: boolean): Item {
@@ -137,7 +143,7 @@ function previewKey(head: KeySnapshot): string {
 /** A dry run copies a key on its first touch, and the user wants to see the declared ones before that. */
 function copyIn(db: Database, key: Bytes): void {
   try {
-    db.inspect(key);
+    db.readWithoutTouch(key);
   } catch (thrown) {
     // The script gets the same refusal if it touches the key.
     if (!(thrown instanceof Abort)) throw thrown;

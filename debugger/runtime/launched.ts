@@ -18,7 +18,7 @@ export interface CopiedKey {
 
 export function putKeys({ engine }: Connection, keys: readonly CopiedKey[]): void {
   for (const { db, key, commands } of keys)
-    engine.keyspace.databases[db].put(key, rebuildKey(key, commands, engine.clock));
+    engine.keyspace.databases[db].setRaw(key, rebuildKey(key, commands, engine.clock));
 }
 
 /** For setup, where a script must not stop. */

@@ -49,7 +49,7 @@ export class BlockedClients {
       this.changed.delete(name);
       for (const connection of this.keys.connectionsFor(db, key)) {
         const wait = connection.wait as Wait;
-        if (wait.wakeOnDelete || db.peek(key)?.value.type === wait.type) this.retry(connection, wait);
+        if (wait.wakeOnDelete || db.getRaw(key)?.value.type === wait.type) this.retry(connection, wait);
       }
     }
   }

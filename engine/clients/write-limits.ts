@@ -54,8 +54,8 @@ export function evict({ keyspace, settings, tuning, statistics }: Engine): void 
   for (const db of keyspace.databases) {
     if (policy.startsWith('volatile') && db.expiringCount === 0) continue;
     for (const key of db.presentKeys.filter((key) => policy.startsWith('allkeys') || db.expiry(key) !== undefined)) {
-      db.take(key);
-      db.report(key, 'evicted', 0);
+      db.deleteWithoutNotify(key);
+      db.notify(key, 'evicted', 0);
       statistics.evictedKeys++;
     }
   }

@@ -34,14 +34,14 @@ interface Entry extends Expiring {
 type OpenEntry = Entry & Stored;
 
 /**
- * The one way to a database's keys. To change a value in place, a handler opens it with `write` or `writeOrCreate`,
- * and calls `changed` if it did change it. After `set`, it calls `report`. Keys expire only between commands, so no
- * lookup checks the clock.
+ * The one way to a database's keys. To change a value in place, a handler calls `openForWrite` or
+ * `openOrCreate`, and then `commitChange` if it did change it. After `set`, it calls `notify`. Keys expire only between
+ * commands, so no lookup checks the clock.
  */
 export class Database {
   /** The clock at the last `expire`, in Unix seconds. */
   private second = 0;
-  /** A key from `writeOrCreate`, which is reported as new only if the command goes on to change it. */
+  /** A key from `openOrCreate`, which is reported as new only if the command goes on to change it. */
   private unreported: Bytes | undefined = undefined;
   private entries = new Dict<Entry>();
   private expiries = new KeyExpiries<Entry>();
@@ -55,13 +55,13 @@ export class Database {
     private readonly keyspace: Keyspace,
   ) {}
 
-  /** The value of any type, to read. */
-  find(key: Bytes): Value | undefined {
+  /** The value of any type. It resets the key's idle time. */
+  readAny(key: Bytes): Value | undefined {
     return this.entry(key)?.value;
   }
 
-  /** As `find`, but the key stays idle, as under TYPE, EXISTS and OBJECT. */
-  inspect(key: Bytes): Value | undefined {
+  /** As `readAny`, but the key's idle time goes on, as under TYPE, EXISTS and OBJECT. */
+  readWithoutTouch(key: Bytes): Value | undefined {
     return this.lookUp(key)?.value;
   }
 
@@ -76,42 +76,42 @@ export class Database {
     return Math.max(0, this.second - (this.lookUp(key)?.usedAt ?? this.second));
   }
 
-  /** The value to read. Throws WRONGTYPE. */
+  /** The value to read. It resets the key's idle time. Throws WRONGTYPE. */
   read<V extends Value>(key: Bytes, type: ValueClass<V>): V | undefined {
     const value = this.entry(key)?.value;
     if (value === undefined || value instanceof type) return value;
     throw WRONG_TYPE;
   }
 
-  /** The value to change in place. Throws WRONGTYPE. */
-  write<V extends Value>(key: Bytes, type: ValueClass<V>): V | undefined {
+  /** The value to change in place, after open journals have copied it. Throws WRONGTYPE. */
+  openForWrite<V extends Value>(key: Bytes, type: ValueClass<V>): V | undefined {
     const value = this.read(key, type);
     if (value) this.beforeChange(key);
     return value;
   }
 
-  /** As `write`, with an empty value for a missing key. A collection that stays empty is dropped again. */
-  writeOrCreate<V extends Value>(key: Bytes, type: ValueClass<V>): V {
-    const existing = this.write(key, type);
+  /** As `openForWrite`, with an empty value for a missing key. A collection that stays empty is dropped again. */
+  openOrCreate<V extends Value>(key: Bytes, type: ValueClass<V>): V {
+    const existing = this.openForWrite(key, type);
     if (existing) return existing;
     this.beforeChange(key);
     const value = new type();
-    this.put(key, { value, expiresAt: undefined });
+    this.setRaw(key, { value, expiresAt: undefined });
     this.keyspace.created.push([this, key]);
     this.unreported = key;
     this.keyspace.onWake?.(this, key, value.type);
     return value;
   }
 
-  /** The write-back step: drops an emptied collection, and tells WATCH. */
-  changed(key: Bytes, event?: KeyEvent, changes = 1): void {
-    this.report(key, event, changes);
-    if (this.settle(key)) this.report(key, 'del', 0);
+  /** Ends a change in place: sends the notification, deletes an emptied collection, and tells WATCH. */
+  commitChange(key: Bytes, event?: KeyEvent, changes = 1): void {
+    this.notify(key, event, changes);
+    if (this.dropIfEmpty(key)) this.notify(key, 'del', 0);
     this.keyspace.announce(this, key);
   }
 
   /** Sends a keyspace notification, and adds to the count of changes. */
-  report(key: Bytes, event: KeyEvent | undefined, changes = 1): void {
+  notify(key: Bytes, event: KeyEvent | undefined, changes = 1): void {
     const { keyspace } = this;
     keyspace.changes += changes;
     if (!keyspace.onEvent || !event) return;
@@ -131,19 +131,19 @@ export class Database {
   set(key: Bytes, value: Value, expiresAt?: Integer): void {
     const { onEvent, onWake } = this.keyspace;
     if (onEvent || onWake) {
-      const old = this.peek(key)?.value.type;
-      this.report(key, old ? 'overwritten' : 'new', 0);
-      if (old && old !== value.type) this.report(key, 'type_changed', 0);
+      const old = this.getRaw(key)?.value.type;
+      this.notify(key, old ? 'overwritten' : 'new', 0);
+      if (old && old !== value.type) this.notify(key, 'type_changed', 0);
       if (!old || old === 'stream') onWake?.(this, key, old ? 'gone' : value.type);
     }
-    this.replace(key, value, expiresAt);
+    this.setWithoutNotify(key, value, expiresAt);
   }
 
   /** As `set`, with no notification. */
-  replace(key: Bytes, value: Value, expiresAt?: Integer): void {
+  setWithoutNotify(key: Bytes, value: Value, expiresAt?: Integer): void {
     this.beforeChange(key);
-    this.put(key, { value, expiresAt });
-    this.changed(key, undefined, 0);
+    this.setRaw(key, { value, expiresAt });
+    this.commitChange(key, undefined, 0);
   }
 
   /** Stores a command's result, and gives its size. An empty one trips a WATCH only if it deletes a key. */
@@ -152,23 +152,23 @@ export class Database {
       this.delete(key);
     } else {
       this.set(key, result);
-      this.report(key, event, changes);
+      this.notify(key, event, changes);
     }
     return result.size;
   }
 
   delete(key: Bytes): boolean {
-    if (!this.take(key)) return false;
-    this.report(key, 'del');
+    if (!this.deleteWithoutNotify(key)) return false;
+    this.notify(key, 'del');
     return true;
   }
 
   /** Deletes a key with no notification, and hands over its contents. */
-  take(key: Bytes): Stored | undefined {
+  deleteWithoutNotify(key: Bytes): Stored | undefined {
     const entry = this.entry(key);
     if (!entry) return undefined;
     this.beforeChange(key);
-    this.put(key, undefined);
+    this.setRaw(key, undefined);
     this.keyspace.announce(this, key);
     if (entry.value.type === 'stream') this.keyspace.onWake?.(this, key, 'gone');
     return entry;
@@ -180,10 +180,10 @@ export class Database {
 
   /** Sets or clears an existing key's expiry. The handler deletes a key whose time has already come. */
   setExpiry(key: Bytes, expiresAt: Integer | undefined): void {
-    const value = this.find(key);
+    const value = this.readAny(key);
     if (!value) return;
-    this.replace(key, value, expiresAt);
-    this.report(key, expiresAt === undefined ? 'persist' : 'expire');
+    this.setWithoutNotify(key, value, expiresAt);
+    this.notify(key, expiresAt === undefined ? 'persist' : 'expire');
   }
 
   get size(): number {
@@ -252,7 +252,7 @@ export class Database {
       this.beforeChange(entry.key);
       const whole = entry.expiresAt !== undefined && entry.expiresAt < now;
       if (whole) {
-        this.put(entry.key, undefined);
+        this.setRaw(entry.key, undefined);
         counts.expiredKeys++;
         if (entry.value.type === 'stream') this.keyspace.onWake?.(this, entry.key, 'gone');
       } else {
@@ -260,11 +260,11 @@ export class Database {
         entry.value.dropExpired?.(now);
         counts.expiredFields += size - entry.value.size;
       }
-      this.changed(entry.key, whole ? 'expired' : 'hexpired', 0);
+      this.commitChange(entry.key, whole ? 'expired' : 'hexpired', 0);
     }
   }
 
-  /** Makes each key and hash field expire this much later. It tells nobody. */
+  /** Makes each key and hash field expire this much later. No listener is told. */
   postpone(ms: number): void {
     for (const entry of this.expiries.list()) {
       const value = typeof entry.value === 'string' ? undefined : entry.value;
@@ -275,25 +275,25 @@ export class Database {
     }
   }
 
-  /** Drops the key if it is an empty collection, and says so; else schedules its next expiry. It tells nobody. */
-  settle(key: Bytes): boolean {
+  /** Deletes an empty collection and returns true, or else schedules the key's next expiry. No listener is told. */
+  dropIfEmpty(key: Bytes): boolean {
     this.unreported = undefined;
     const entry = this.open(key);
     if (!entry) return false;
     const { size, type } = entry.value;
     const empty = size === 0 && type !== 'string' && type !== 'stream';
-    if (empty) this.put(key, undefined);
+    if (empty) this.setRaw(key, undefined);
     else this.expiries.reschedule(entry, entry.value.nextExpiry);
     return empty;
   }
 
-  /** The key's contents as they are, with no loading. */
-  peek(key: Bytes): Stored | undefined {
+  /** The key's contents, with no side effect: no loading, no listener, no change of idle time. */
+  getRaw(key: Bytes): Stored | undefined {
     return this.open(key);
   }
 
-  /** Stores or removes a key behind the back of journals and listeners. */
-  put(key: Bytes, stored: Stored | undefined): void {
+  /** Stores or removes a key, with no side effect: journals and listeners are not told. */
+  setRaw(key: Bytes, stored: Stored | undefined): void {
     const old = this.entries.get(key);
     if (old) this.expiries.remove(old);
     if (stored) {
@@ -316,7 +316,7 @@ export class Database {
     const { keyspace } = this;
     keyspace.announce(this, key);
     keyspace.onWake?.(this, key, 'gone');
-    keyspace.onWake?.(this, key, this.peek(key)?.value.type ?? 'gone');
+    keyspace.onWake?.(this, key, this.getRaw(key)?.value.type ?? 'gone');
   }
 
   private entry(key: Bytes): OpenEntry | undefined {
@@ -328,7 +328,7 @@ export class Database {
   private lookUp(key: Bytes): OpenEntry | undefined {
     const { loader, onTouch } = this.keyspace;
     if (loader && !this.loaded.has(key)) {
-      this.put(key, loader(this.index, key));
+      this.setRaw(key, loader(this.index, key));
       this.loaded.add(key);
     }
     onTouch?.(this, key);

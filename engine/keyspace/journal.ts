@@ -15,7 +15,7 @@ export class Journal {
   record(db: Database, key: Bytes): void {
     const keys = cached(this.originals, db, () => new Map());
     if (keys.has(key) || this.skipped.get(db)?.has(key)) return;
-    const stored = db.peek(key);
+    const stored = db.getRaw(key);
     if (stored && this.skips?.(stored.value)) cached(this.skipped, db, () => new Set()).add(key);
     else keys.set(key, stored && { value: stored.value.clone(), expiresAt: stored.expiresAt });
   }
@@ -23,16 +23,16 @@ export class Journal {
   /** How one key differs from what it was, if it does. */
   change(db: Database, key: Bytes, now: number): KeyChange | undefined {
     const keys = this.originals.get(db);
-    const difference = keys?.has(key) ? compareKey(keys.get(key), db.peek(key), now) : undefined;
+    const difference = keys?.has(key) ? compareKey(keys.get(key), db.getRaw(key), now) : undefined;
     return difference && { db: db.index, key, ...difference };
   }
 
   /** As `change`, in a word. It compares the contents only where nothing cheaper tells. */
   effect(db: Database, key: Bytes): 'created' | 'changed' | 'deleted' | undefined {
     const keys = this.originals.get(db);
-    if (this.skipped.get(db)?.has(key)) return db.peek(key) ? 'changed' : 'deleted';
+    if (this.skipped.get(db)?.has(key)) return db.getRaw(key) ? 'changed' : 'deleted';
     if (!keys?.has(key)) return undefined;
-    const [before, after] = [keys.get(key), db.peek(key)];
+    const [before, after] = [keys.get(key), db.getRaw(key)];
     if (!before || !after) return before ? 'deleted' : after && 'created';
     return before.value.size !== after.value.size || compareKey(before, after, 0) ? 'changed' : undefined;
   }
@@ -40,7 +40,7 @@ export class Journal {
   /** A key as it was when the journal opened. */
   original(db: Database, key: Bytes): Stored | undefined {
     const keys = this.originals.get(db);
-    return keys?.has(key) ? keys.get(key) : db.peek(key);
+    return keys?.has(key) ? keys.get(key) : db.getRaw(key);
   }
 
   /** The keys that differ from what they were, in the order of their first change. */
@@ -55,7 +55,7 @@ export class Journal {
 
   /** Puts every key back as it was, and starts afresh. */
   rollBack(): void {
-    for (const [db, keys] of this.originals) for (const [key, stored] of keys) db.put(key, stored);
+    for (const [db, keys] of this.originals) for (const [key, stored] of keys) db.setRaw(key, stored);
     this.originals.clear();
   }
 }

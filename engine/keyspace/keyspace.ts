@@ -62,6 +62,6 @@ export class Keyspace {
   }
 
   finishCommand(): void {
-    for (let made = this.created.pop(); made; made = this.created.pop()) made[0].settle(made[1]);
+    for (let made = this.created.pop(); made; made = this.created.pop()) made[0].dropIfEmpty(made[1]);
   }
 }

@@ -32,5 +32,5 @@ export function rebuildKey(key: Bytes, commands: Bytes[][], now: () => number): 
     const reply = scratch.execute(connection, argv);
     if (isError(reply)) throw new Abort(`ERR could not copy the key ${formatWord(key)}: ${reply.text}`);
   }
-  return connection.db.take(key);
+  return connection.db.deleteWithoutNotify(key);
 }

@@ -13,7 +13,7 @@ const ELEMENT_BYTES = 16;
 function streamCommands(key: Bytes, { value }: Stored, now: number): Bytes[][] {
   const scratch = new Engine({ clock: () => now, seed: 0 });
   const connection = scratch.connect();
-  connection.db.put(key, { value, expiresAt: undefined });
+  connection.db.setRaw(key, { value, expiresAt: undefined });
   const info = toResp2(scratch.execute(connection, COPIERS.stream.contents(key)));
   return rebuildStream({ key, note: () => {} }, info);
 }

@@ -68,7 +68,7 @@ const methods = {
     engine.tick();
     const all = engine.keyspace.databases.flatMap((db) => db.presentKeys.toSorted().map((key) => ({ db, key })));
     const keys = all.slice(start, start + count).flatMap(({ db, key }) => {
-      const stored = db.peek(key);
+      const stored = db.getRaw(key);
       return stored ? { db: db.index, key, ...snapshot(stored, engine.now, 0, 0) } : [];
     });
     return { total: all.length, keys };
@@ -76,7 +76,7 @@ const methods = {
 
   inspect(db: number, key: Bytes, start: number, count: number): KeySnapshot | undefined {
     engine.tick();
-    const stored = engine.keyspace.databases[db].peek(key);
+    const stored = engine.keyspace.databases[db].getRaw(key);
     return stored && snapshot(stored, engine.now, start, count);
   },
 };

@@ -100,7 +100,7 @@ function bitfield(mayWrite: boolean): Handler {
       if (grown || next !== old) changes++;
       return toInteger(step.action === 'set' ? old : next);
     });
-    if (changes > 0) db.changed(argv[1], 'setbit', changes);
+    if (changes > 0) db.commitChange(argv[1], 'setbit', changes);
     return replies;
   };
 }

@@ -27,8 +27,8 @@ export const bitAt = (data: Buffer, offset: number): number => ((data[byteOf(off
 /** The string to change in place, made or padded to at least `size` bytes. */
 export function openBitmap(key: Bytes, size: number, { db, engine }: Connection): { data: Buffer; grown: boolean } {
   // A refusal must come before the key is made.
-  if (!db.find(key)) engine.watchdog.reserve(size);
-  const value = db.writeOrCreate(key, StringValue);
+  if (!db.readAny(key)) engine.watchdog.reserve(size);
+  const value = db.openOrCreate(key, StringValue);
   return { grown: size > value.size, data: value.edit(size, engine.watchdog) };
 }
 
@@ -79,7 +79,7 @@ export const BITS: Family = {
     const { data, grown } = openBitmap(argv[1], at + 1, connection);
     const old = bitAt(data, offset);
     data[at] ^= (old ^ bit) << (7 - (offset & 7));
-    if (old !== bit || grown) connection.db.changed(argv[1], 'setbit');
+    if (old !== bit || grown) connection.db.commitChange(argv[1], 'setbit');
     return old;
   },
   bitcount(argv, { db }) {

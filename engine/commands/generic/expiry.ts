@@ -48,7 +48,7 @@ function expire(unit: TimeUnit): Handler {
     const [name, key, amount] = argv;
     const conditions = conditionsOf(argv);
     const time = absoluteTime(int64Argument(amount), unit, connection.now, name);
-    if (!connection.db.find(key)) return 0;
+    if (!connection.db.readAny(key)) return 0;
     if (!conditions.every((condition) => allowsExpiry(condition, connection.db.expiry(key), time))) return 0;
     expireKey(connection, key, time);
     return 1;
@@ -59,7 +59,7 @@ function expire(unit: TimeUnit): Handler {
 function timeToLive(unit: TimeUnit): Handler {
   return ([, key], { db, now }) => {
     const time = db.expiry(key);
-    if (time === undefined) return db.inspect(key) ? -1 : -2;
+    if (time === undefined) return db.readWithoutTouch(key) ? -1 : -2;
     const milliseconds = BigInt(time) - BigInt(originOf(unit, now));
     return toInteger(inSeconds(unit) ? (milliseconds + 500n) / 1000n : milliseconds);
   };

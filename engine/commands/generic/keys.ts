@@ -22,19 +22,19 @@ function countKeys(test: (db: Database, key: Bytes) => unknown): Handler {
 /** Redis deletes a key that is in the way, so the key counts as new, and then as overwritten. */
 function relocate({ value, expiresAt }: Stored, from: Bytes, db: Database, to: Bytes, report: () => void): void {
   if (value instanceof StringValue) value.leave(from);
-  const old = db.take(to)?.value;
+  const old = db.deleteWithoutNotify(to)?.value;
   db.set(to, value, expiresAt);
   report();
-  if (old) db.report(to, 'overwritten', 0);
-  if (old && old.type !== value.type) db.report(to, 'type_changed', 0);
+  if (old) db.notify(to, 'overwritten', 0);
+  if (old && old.type !== value.type) db.notify(to, 'type_changed', 0);
 }
 
 function rename([, from, to]: Bytes[], db: Database, overwrite: boolean): boolean {
-  if (!db.find(from)) throw NO_SUCH_KEY;
-  if (from === to || (!overwrite && db.find(to))) return false;
-  relocate(db.take(from) as Stored, from, db, to, () => {
-    db.report(from, 'rename_from', 0);
-    db.report(to, 'rename_to');
+  if (!db.readAny(from)) throw NO_SUCH_KEY;
+  if (from === to || (!overwrite && db.readAny(to))) return false;
+  relocate(db.deleteWithoutNotify(from) as Stored, from, db, to, () => {
+    db.notify(from, 'rename_from', 0);
+    db.notify(to, 'rename_to');
   });
   return true;
 }
@@ -51,10 +51,10 @@ function copy(argv: Bytes[], connection: Connection): Reply {
     else throw SYNTAX_ERROR;
   }
   if (target === db && from === to) throw SAME_OBJECT;
-  const value = db.find(from);
-  if (!value || (!replace && target.find(to))) return 0;
+  const value = db.readAny(from);
+  if (!value || (!replace && target.readAny(to))) return 0;
   connection.engine.watchdog.reserve(value.size);
-  relocate({ value: value.clone(), expiresAt: db.expiry(from) }, from, target, to, () => target.report(to, 'copy_to'));
+  relocate({ value: value.clone(), expiresAt: db.expiry(from) }, from, target, to, () => target.notify(to, 'copy_to'));
   return 1;
 }
 
@@ -62,10 +62,10 @@ function move([, key, index]: Bytes[], connection: Connection): Reply {
   const { db } = connection;
   const target = databaseAt(databaseNumber(index), connection);
   if (target === db) throw SAME_OBJECT;
-  if (!db.find(key) || target.find(key)) return 0;
-  relocate(db.take(key) as Stored, key, target, key, () => {
-    db.report(key, 'move_from', 0);
-    target.report(key, 'move_to');
+  if (!db.readAny(key) || target.readAny(key)) return 0;
+  relocate(db.deleteWithoutNotify(key) as Stored, key, target, key, () => {
+    db.notify(key, 'move_from', 0);
+    target.notify(key, 'move_to');
   });
   return 1;
 }
@@ -76,12 +76,12 @@ function scan(argv: Bytes[], connection: Connection): Reply {
   const { count, pattern, type } = scanOptions(argv, 2, 'keys');
   const page = db.scan(cursor, count);
   const keys = matching(page.keys, pattern, connection);
-  return [String(page.cursor), type === undefined ? keys : keys.filter((key) => db.peek(key)?.value.type === type)];
+  return [String(page.cursor), type === undefined ? keys : keys.filter((key) => db.getRaw(key)?.value.type === type)];
 }
 
 function object(describe: (value: Value, key: Bytes, connection: Connection) => Reply): Handler {
   return ([, , key], connection) => {
-    const value = connection.db.inspect(key);
+    const value = connection.db.readWithoutTouch(key);
     return value ? describe(value, key, connection) : null;
   };
 }
@@ -98,9 +98,9 @@ const del = countKeys((db, key) => db.delete(key));
 export const KEY_COMMANDS: Family = {
   del,
   unlink: del,
-  exists: countKeys((db, key) => db.inspect(key)),
+  exists: countKeys((db, key) => db.readWithoutTouch(key)),
   touch: countKeys((db, key) => db.touch(key)),
-  type: ([, key], { db }) => statusReply(db.inspect(key)?.type ?? 'none'),
+  type: ([, key], { db }) => statusReply(db.readWithoutTouch(key)?.type ?? 'none'),
   rename(argv, { db }) {
     rename(argv, db, true);
     return OK;

@@ -56,7 +56,7 @@ function lookUp(db: Database, pattern: Bytes, element: Bytes): Bytes | null {
   if (star < 0) return null;
   const arrow = visible.indexOf('->', star);
   const hasField = arrow >= 0 && arrow + 2 < visible.length;
-  const value = db.find(pattern.slice(0, star) + element + pattern.slice(star + 1, hasField ? arrow : undefined));
+  const value = db.readAny(pattern.slice(0, star) + element + pattern.slice(star + 1, hasField ? arrow : undefined));
   if (hasField) return value instanceof HashValue ? (value.get(pattern.slice(arrow + 2)) ?? null) : null;
   return value instanceof StringValue ? value.bytes : null;
 }
@@ -116,7 +116,7 @@ function sort(mayStore: boolean): Handler {
   return (argv, connection) => {
     const { db, engine } = connection;
     const options = sortOptions(argv, mayStore);
-    const value = db.find(argv[1]) ?? new ListValue();
+    const value = db.readAny(argv[1]) ?? new ListValue();
     if (!['list', 'set', 'zset'].includes(value.type)) throw WRONG_TYPE;
     // Redis converts a sorted set to read it here, and leaves it so.
     if (value instanceof SortedSetValue) value.encoding = 'skiplist';

@@ -28,7 +28,7 @@ function expiryEvent(time: number | undefined, now: number): KeyEvent {
 
 function expire(unit: TimeUnit): Handler {
   return (argv, { db, now }) => {
-    const hash = db.write(argv[1], HashValue);
+    const hash = db.openForWrite(argv[1], HashValue);
     const { fields, time, condition } = expireOptions(argv, unit, now);
     hash?.allowExpiry();
     const results = fields.map((field) => {
@@ -37,7 +37,7 @@ function expire(unit: TimeUnit): Handler {
       return expireField(hash, field, time, now);
     });
     const changes = results.filter((result) => result > REFUSED).length;
-    if (changes > 0) db.changed(argv[1], expiryEvent(time, now), changes);
+    if (changes > 0) db.commitChange(argv[1], expiryEvent(time, now), changes);
     return results;
   };
 }
@@ -55,29 +55,29 @@ function timeToLive(unit: TimeUnit): Handler {
 }
 
 function hpersist(argv: Bytes[], { db }: Connection): Reply {
-  const hash = db.write(argv[1], HashValue);
+  const hash = db.openForWrite(argv[1], HashValue);
   const results = plainFields(argv).map((field) => {
     if (hash?.get(field) === undefined) return NO_FIELD;
     return hash.persist(field) ? UPDATED : NO_EXPIRY;
   });
-  if (results.includes(UPDATED)) db.changed(argv[1], 'hpersist');
+  if (results.includes(UPDATED)) db.commitChange(argv[1], 'hpersist');
   return results;
 }
 
 function hgetdel(argv: Bytes[], { db }: Connection): Reply {
-  const hash = db.write(argv[1], HashValue);
+  const hash = db.openForWrite(argv[1], HashValue);
   const values = plainFields(argv).map((field) => {
     const value = valueOrNil(hash, field);
     hash?.delete(field);
     return value;
   });
   const changes = values.filter((value) => value !== null).length;
-  if (changes > 0) db.changed(argv[1], 'hdel', changes);
+  if (changes > 0) db.commitChange(argv[1], 'hdel', changes);
   return values;
 }
 
 function hgetex(argv: Bytes[], { db, now }: Connection): Reply {
-  const hash = db.write(argv[1], HashValue);
+  const hash = db.openForWrite(argv[1], HashValue);
   const { fields, expiry, time } = accessOptions(argv, 'hgetex', now);
   if (expiry) hash?.allowExpiry();
   let changes = 0;
@@ -87,7 +87,7 @@ function hgetex(argv: Bytes[], { db, now }: Connection): Reply {
     if (time === undefined ? hash.persist(field) : expireField(hash, field, time, now)) changes++;
     return value;
   });
-  if (changes > 0) db.changed(argv[1], expiryEvent(time, now), changes);
+  if (changes > 0) db.commitChange(argv[1], expiryEvent(time, now), changes);
   return values;
 }
 
@@ -97,7 +97,7 @@ function hsetex(argv: Bytes[], { db, now, settings }: Connection): Reply {
   const old = db.read(key, HashValue);
   const refused = (field: Bytes): boolean => (old?.get(field) === undefined) === (condition === 'fxx');
   if (condition && fields.some((field, at) => at % 2 === 0 && refused(field))) return 0;
-  const hash = db.writeOrCreate(key, HashValue);
+  const hash = db.openOrCreate(key, HashValue);
   hash.expect(fields.length / 2, settings);
   if (time !== undefined) hash.allowExpiry();
   for (let at = 0; at < fields.length; at += 2) {
@@ -105,8 +105,8 @@ function hsetex(argv: Bytes[], { db, now, settings }: Connection): Reply {
     if (time !== undefined) expireField(hash, fields[at], time, now);
     else if (expiry !== 'keepttl') hash.persist(fields[at]);
   }
-  db.report(key, 'hset', fields.length / 2);
-  db.changed(key, time === undefined ? undefined : expiryEvent(time, now), 0);
+  db.notify(key, 'hset', fields.length / 2);
+  db.commitChange(key, time === undefined ? undefined : expiryEvent(time, now), 0);
   return 1;
 }
 

@@ -15,48 +15,48 @@ export function valueOrNil(hash: HashValue | undefined, field: Bytes): Bytes | n
 
 function hset(argv: Bytes[], { db, settings }: Connection): number {
   if (argv.length % 2 === 1) throw wrongArity(argv[0].toLowerCase());
-  const hash = db.writeOrCreate(argv[1], HashValue);
+  const hash = db.openOrCreate(argv[1], HashValue);
   hash.expect(argv.length / 2 - 1, settings);
   let added = 0;
   for (let at = 2; at < argv.length; at += 2) {
     if (hash.set(argv[at], argv[at + 1], settings)) added++;
     else hash.persist(argv[at]);
   }
-  db.changed(argv[1], 'hset', argv.length / 2 - 1);
+  db.commitChange(argv[1], 'hset', argv.length / 2 - 1);
   return added;
 }
 
 function hsetnx([, key, field, value]: Bytes[], { db, settings }: Connection): Reply {
   if (db.read(key, HashValue)?.get(field) !== undefined) return 0;
-  db.writeOrCreate(key, HashValue).set(field, value, settings);
-  db.changed(key, 'hset');
+  db.openOrCreate(key, HashValue).set(field, value, settings);
+  db.commitChange(key, 'hset');
   return 1;
 }
 
 function hdel(argv: Bytes[], { db }: Connection): Reply {
-  const hash = db.write(argv[1], HashValue);
+  const hash = db.openForWrite(argv[1], HashValue);
   let removed = 0;
   for (let at = 2; at < argv.length; at++) if (hash?.delete(argv[at])) removed++;
-  if (removed > 0) db.changed(argv[1], 'hdel', removed);
+  if (removed > 0) db.commitChange(argv[1], 'hdel', removed);
   return removed;
 }
 
 function hincrby([, key, field, amount]: Bytes[], { db, settings }: Connection): Reply {
   const by = int64Argument(amount);
-  const hash = db.writeOrCreate(key, HashValue);
+  const hash = db.openOrCreate(key, HashValue);
   const sum = incremented(int64Argument(hash.get(field) ?? '0', 'ERR hash value is not an integer'), by);
   hash.set(field, String(sum), settings);
-  db.changed(key, 'hincrby');
+  db.commitChange(key, 'hincrby');
   return sum;
 }
 
 function hincrbyfloat([, key, field, amount]: Bytes[], { db, settings }: Connection): Reply {
   const by = longDoubleArgument(amount);
   if (typeof by === 'number') throw new ReplyError('ERR value is NaN or Infinity');
-  const hash = db.writeOrCreate(key, HashValue);
+  const hash = db.openOrCreate(key, HashValue);
   const digits = incrementedFloat(longDoubleArgument(hash.get(field) ?? '0', 'ERR hash value is not a float'), by);
   hash.set(field, digits, settings);
-  db.changed(key, 'hincrbyfloat');
+  db.commitChange(key, 'hincrbyfloat');
   return digits;
 }
 

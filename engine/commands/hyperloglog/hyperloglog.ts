@@ -23,7 +23,7 @@ import { decodeRuns, type Run } from './sparse';
 const SELF_TEST = { elements: 20_000, tolerance: (6 * 1.04) / Math.sqrt(REGISTER_COUNT) };
 
 function openSketch(key: Bytes, db: Database): [sketch: StringValue, created: boolean] {
-  const existing = checkSketch(db.write(key, StringValue));
+  const existing = checkSketch(db.openForWrite(key, StringValue));
   if (existing) return [existing, false];
   const sketch = emptySketch();
   db.set(key, sketch);
@@ -55,7 +55,7 @@ export const HYPERLOGLOG: Family = {
     for (let at = 2; at < argv.length; at++) if (raise(sketch, ...observe(argv[at]), settings)) changes++;
     if (changes === 0) return 0;
     forgetCount(sketch);
-    db.changed(argv[1], 'pfadd', changes);
+    db.commitChange(argv[1], 'pfadd', changes);
     return 1;
   },
   pfcount(argv, { db }) {
@@ -66,9 +66,9 @@ export const HYPERLOGLOG: Family = {
     if (count === undefined) {
       // The count is kept in the string, so this read changes the key.
       count = estimate(registersOf(sketch));
-      db.write(argv[1], StringValue);
+      db.openForWrite(argv[1], StringValue);
       cacheCount(sketch, count);
-      db.changed(argv[1]);
+      db.commitChange(argv[1]);
     }
     return countReply(count);
   },
@@ -78,7 +78,7 @@ export const HYPERLOGLOG: Family = {
     if (dense) makeDense(sketch, registers);
     else for (let at = 0; at < REGISTER_COUNT; at++) if (registers[at] > 0) raise(sketch, at, registers[at], settings);
     forgetCount(sketch);
-    db.changed(argv[1], 'pfadd');
+    db.commitChange(argv[1], 'pfadd');
     return OK;
   },
   pfdebug([, typed, key], { db }) {
@@ -88,7 +88,7 @@ export const HYPERLOGLOG: Family = {
       if (!/^(on|off)$/i.test(key)) throw new ReplyError('ERR Argument must be ON or OFF');
       return statusReply(key.toLowerCase() === 'on' ? 'enabled' : 'disabled');
     }
-    const sketch = checkSketch(db.write(key, StringValue));
+    const sketch = checkSketch(db.openForWrite(key, StringValue));
     if (!sketch) throw new ReplyError('ERR The specified key does not exist');
     const dense = isDense(sketch);
     if (action === 'encoding') return statusReply(dense ? 'dense' : 'sparse');
@@ -98,7 +98,7 @@ export const HYPERLOGLOG: Family = {
     }
     if (action !== 'getreg' && action !== 'todense') throw new ReplyError(`ERR Unknown PFDEBUG subcommand '${typed}'`);
     makeDense(sketch);
-    if (!dense) db.report(key, undefined);
+    if (!dense) db.notify(key, undefined);
     return action === 'getreg' ? [...registersOf(sketch)] : Number(!dense);
   },
   pfselftest(_, { settings }) {

@@ -8,12 +8,12 @@ import { countArgument, INT64_MAX, integerArgument, rangedArgument } from '../nu
 
 function push(end: End, creates: boolean): Handler {
   return (argv, { db, settings }) => {
-    const list = creates ? db.writeOrCreate(argv[1], ListValue) : db.write(argv[1], ListValue);
+    const list = creates ? db.openOrCreate(argv[1], ListValue) : db.openForWrite(argv[1], ListValue);
     if (!list) return 0;
     const items = argv.slice(2);
     list.expect(items, settings);
     for (const item of items) list.insert(end === 'left' ? 0 : list.size, item);
-    db.changed(argv[1], end === 'left' ? 'lpush' : 'rpush', items.length);
+    db.commitChange(argv[1], end === 'left' ? 'lpush' : 'rpush', items.length);
     return list.size;
   };
 }
@@ -39,14 +39,14 @@ function lindex([, key, index]: Bytes[], { db }: Connection): Reply {
 }
 
 function lset([, key, index, item]: Bytes[], { db, settings }: Connection): Reply {
-  const list = db.write(key, ListValue);
+  const list = db.openForWrite(key, ListValue);
   if (!list) throw NO_SUCH_KEY;
   const position = positionArgument(index, list);
   list.expect([item], settings);
   if (position === undefined) throw new ReplyError('ERR index out of range');
   list.replace(position, item);
   list.compact(settings);
-  db.changed(key, 'lset');
+  db.commitChange(key, 'lset');
   return OK;
 }
 
@@ -60,38 +60,38 @@ function lrange([, key, from, to]: Bytes[], { db }: Connection): Reply {
 function ltrim([, key, from, to]: Bytes[], { db, settings }: Connection): Reply {
   const first = integerArgument(from);
   const last = integerArgument(to);
-  const list = db.write(key, ListValue);
+  const list = db.openForWrite(key, ListValue);
   if (!list) return OK;
   const [start, end] = span(first, last, list);
   const removed = list.size - (end - start);
   while (list.size > end) list.pop('right');
   while (list.size > end - start) list.pop('left');
   list.compact(settings);
-  db.changed(key, 'ltrim', removed);
+  db.commitChange(key, 'ltrim', removed);
   return OK;
 }
 
 function linsert([, key, where, pivot, item]: Bytes[], { db, settings }: Connection): Reply {
   const offset = ['before', 'after'].indexOf(where.toLowerCase());
   if (offset < 0) throw SYNTAX_ERROR;
-  const list = db.write(key, ListValue);
+  const list = db.openForWrite(key, ListValue);
   if (!list) return 0;
   list.expect([item], settings);
   let position = 0;
   while (position < list.size && list.at(position) !== pivot) position++;
   if (position === list.size) return -1;
   list.insert(position + offset, item);
-  db.changed(key, 'linsert');
+  db.commitChange(key, 'linsert');
   return list.size;
 }
 
 function lrem([, key, amount, item]: Bytes[], { db, settings }: Connection): Reply {
   const count = rangedArgument(amount, -INT64_MAX, INT64_MAX);
-  const list = db.write(key, ListValue);
+  const list = db.openForWrite(key, ListValue);
   const removed = list?.remove(item, Math.abs(count) || Infinity, count < 0 ? 'right' : 'left') ?? 0;
   if (removed === 0) return 0;
   list?.compact(settings);
-  db.changed(key, 'lrem', removed);
+  db.commitChange(key, 'lrem', removed);
   return removed;
 }
 

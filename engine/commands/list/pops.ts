@@ -18,13 +18,13 @@ function endArgument(bytes: Bytes): End {
 
 /** At most `count` elements, or undefined for a missing key. */
 function popFrom({ db, settings }: Connection, key: Bytes, end: End, count: number): Bytes[] | undefined {
-  const list = db.write(key, ListValue);
+  const list = db.openForWrite(key, ListValue);
   if (!list) return undefined;
   const items: Bytes[] = [];
   if (count === 0) return items;
   while (items.length < count && list.size > 0) items.push(list.pop(end));
   list.compact(settings);
-  db.changed(key, POPS[end], items.length);
+  db.commitChange(key, POPS[end], items.length);
   return items;
 }
 
@@ -37,14 +37,14 @@ function popFirst(connection: Connection, { keys, end, count }: MultiPop<End>): 
 }
 
 function move({ db, settings }: Connection, [, source, destination]: Bytes[], from: End, to: End): Bytes | null {
-  const list = db.write(source, ListValue);
+  const list = db.openForWrite(source, ListValue);
   if (!list) return null;
-  const target = db.writeOrCreate(destination, ListValue);
+  const target = db.openOrCreate(destination, ListValue);
   const item = list.pop(from);
   target.push(item, to, settings);
   list.compact(settings);
-  db.changed(destination, to === 'left' ? 'lpush' : 'rpush', 0);
-  db.changed(source, POPS[from]);
+  db.commitChange(destination, to === 'left' ? 'lpush' : 'rpush', 0);
+  db.commitChange(source, POPS[from]);
   return item;
 }
 

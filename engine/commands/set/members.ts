@@ -12,19 +12,19 @@ import { collectionScan } from '../scanning';
 const REBUILD_RATIO = 5;
 
 function add({ db, settings }: Connection, key: Bytes, members: Bytes[]): number {
-  const set = db.writeOrCreate(key, SetValue);
+  const set = db.openOrCreate(key, SetValue);
   set.expect(members[0], members.length, settings);
   let added = 0;
   for (const member of members) if (set.add(member, settings)) added++;
-  if (added > 0) db.changed(key, 'sadd', added);
+  if (added > 0) db.commitChange(key, 'sadd', added);
   return added;
 }
 
 function remove({ db }: Connection, key: Bytes, members: Bytes[], event: 'srem' | 'spop' = 'srem'): number {
-  const set = db.write(key, SetValue);
+  const set = db.openForWrite(key, SetValue);
   let removed = 0;
   for (const member of members) if (set?.delete(member)) removed++;
-  if (removed > 0) db.changed(key, event, removed);
+  if (removed > 0) db.commitChange(key, event, removed);
   return removed;
 }
 
@@ -51,7 +51,7 @@ function spop(argv: Bytes[], connection: Connection): Reply {
   if (set.encoding === 'hashtable' && set.size > 0 && set.size * REBUILD_RATIO <= count) {
     const rest = new SetValue('listpack');
     for (const member of set.members) rest.add(member, settings);
-    db.replace(key, rest, db.expiry(key));
+    db.setWithoutNotify(key, rest, db.expiry(key));
   }
   return setReply(members);
 }

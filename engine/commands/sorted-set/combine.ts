@@ -68,7 +68,7 @@ function parseRequest(argv: Bytes[], countAt: number, allowed: string[], { db }:
   if (count < 1) throw new ReplyError(`ERR at least 1 input key is needed for '${argv[0].toLowerCase()}' command`);
   const optionsAt = countAt + 1 + count;
   if (optionsAt > argv.length) throw SYNTAX_ERROR;
-  const sources = argv.slice(countAt + 1, optionsAt).map((key) => toSource(db.find(key)));
+  const sources = argv.slice(countAt + 1, optionsAt).map((key) => toSource(db.readAny(key)));
   const request: Request = { sources, aggregate: sum, counts: false, withScores: false, limit: Infinity };
   for (let at = optionsAt; at < argv.length; at++) {
     const option = argv[at].toLowerCase();

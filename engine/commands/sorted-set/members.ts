@@ -42,7 +42,7 @@ export function addEntries(
   { nx, xx, gt, lt, ch, incr }: AddFlags,
   { db, settings }: Connection,
 ): Reply {
-  const set = db.writeOrCreate(key, SortedSetValue);
+  const set = db.openOrCreate(key, SortedSetValue);
   set.expect(entries.length, settings);
   let added = 0;
   let moved = 0;
@@ -59,7 +59,7 @@ export function addEntries(
     if (old === undefined) added++;
     else moved++;
   }
-  if (added + moved > 0) db.changed(key, incr ? 'zincr' : 'zadd', added + moved);
+  if (added + moved > 0) db.commitChange(key, incr ? 'zincr' : 'zadd', added + moved);
   if (incr) return scoreReply(lastScore);
   return ch ? added + moved : added;
 }
@@ -97,10 +97,10 @@ export const SORTED_SET_MEMBERS: Family = {
   zrank: rank('zrank', false),
   zrevrank: rank('zrevrank', true),
   zrem(argv, { db }) {
-    const set = db.write(argv[1], SortedSetValue);
+    const set = db.openForWrite(argv[1], SortedSetValue);
     let removed = 0;
     for (let at = 2; at < argv.length; at++) if (set?.delete(argv[at])) removed++;
-    if (removed > 0) db.changed(argv[1], 'zrem', removed);
+    if (removed > 0) db.commitChange(argv[1], 'zrem', removed);
     return removed;
   },
   zscan: collectionScan(SortedSetValue, scannedScore),

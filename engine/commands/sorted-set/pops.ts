@@ -14,11 +14,11 @@ const ENDS = ['min', 'max'] as const;
 type End = (typeof ENDS)[number];
 
 function take(db: Database, key: Bytes, end: End, count: number): Scored[] {
-  const set = db.write(key, SortedSetValue);
+  const set = db.openForWrite(key, SortedSetValue);
   if (!set || count === 0) return [];
   const taken = end === 'min' ? set.slice(0, count) : set.slice(Math.max(0, set.size - count)).reverse();
   for (const { member } of taken) set.delete(member);
-  db.changed(key, end === 'min' ? 'zpopmin' : 'zpopmax', taken.length);
+  db.commitChange(key, end === 'min' ? 'zpopmin' : 'zpopmax', taken.length);
   return taken;
 }
 

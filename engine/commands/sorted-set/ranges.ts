@@ -73,11 +73,11 @@ function count(kind: RangeKind): Handler {
 function remove(kind: RangeKind): Handler {
   return (argv, { db }) => {
     const range = rangeArgument(kind, argv[2], argv[3]);
-    const set = db.write(argv[1], SortedSetValue);
+    const set = db.openForWrite(argv[1], SortedSetValue);
     if (!set) return 0;
     const doomed = set.slice(...range(set, false));
     for (const { member } of doomed) set.delete(member);
-    if (doomed.length > 0) db.changed(argv[1], `zremrangeby${kind}`, doomed.length);
+    if (doomed.length > 0) db.commitChange(argv[1], `zremrangeby${kind}`, doomed.length);
     return doomed.length;
   };
 }

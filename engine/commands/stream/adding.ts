@@ -81,7 +81,7 @@ function fingerprint(fields: Bytes[]): Bytes {
 }
 
 function existingStream(key: Bytes, db: Database): StreamValue {
-  const stream = db.write(key, StreamValue);
+  const stream = db.openForWrite(key, StreamValue);
   if (!stream) throw NO_SUCH_KEY;
   return stream;
 }
@@ -107,7 +107,7 @@ const tooSmall = (what: string, than: string): ReplyError =>
 export const STREAM_ADDING: Family = {
   xadd(argv, { db, settings, now }) {
     const addition = parseAddition(argv);
-    const existing = db.write(argv[1], StreamValue);
+    const existing = db.openForWrite(argv[1], StreamValue);
     if (!existing && addition.mustExist) return null;
     const stream = existing ?? new StreamValue(settings);
     const fields = argv.slice(addition.fieldsAt);
@@ -123,9 +123,9 @@ export const STREAM_ADDING: Family = {
     if (producer) stream.producers.record(producer, message, id, now);
     const trimmed = trim(stream, addition, settings);
     if (!existing) db.set(argv[1], stream);
-    db.changed(argv[1], 'xadd');
+    db.commitChange(argv[1], 'xadd');
     db.wake(argv[1]);
-    if (trimmed > 0) db.report(argv[1], 'xtrim', 0);
+    if (trimmed > 0) db.notify(argv[1], 'xtrim', 0);
     return formatId(id);
   },
   xsetid(argv, { db }) {
@@ -139,7 +139,7 @@ export const STREAM_ADDING: Family = {
     stream.lastId = lastId;
     stream.entriesAdded = entriesAdded ?? stream.entriesAdded;
     stream.maxDeletedId = maxDeletedId || stream.maxDeletedId;
-    db.report(argv[1], 'xsetid');
+    db.notify(argv[1], 'xsetid');
     return OK;
   },
   xcfgset(argv, { db }) {
@@ -158,7 +158,7 @@ export const STREAM_ADDING: Family = {
     }
     if (values.size === 0) throw new ReplyError('ERR At least one parameter must be specified');
     if (stream.producers.configure(values.get('IDMP-DURATION'), values.get('IDMP-MAXSIZE')))
-      db.report(argv[1], undefined);
+      db.notify(argv[1], undefined);
     return OK;
   },
   xidmprecord([, key, producer, message, typedId], { db, now }) {
@@ -172,7 +172,7 @@ export const STREAM_ADDING: Family = {
     if (earlier !== undefined)
       throw new ReplyError('ERR IID already exists for this producer with a different stream ID');
     stream.producers.record(producer, message, id, now);
-    db.report(key, undefined);
+    db.notify(key, undefined);
     return OK;
   },
 };

@@ -63,7 +63,7 @@ function take(group: Group, consumer: Consumer, entry: Entry, deliveries: bigint
 
 export const STREAM_CLAIMING: Family = {
   xclaim(argv, { db, now }) {
-    const [stream, group] = namedGroup(db.write(argv[1], StreamValue), argv);
+    const [stream, group] = namedGroup(db.openForWrite(argv[1], StreamValue), argv);
     const [ids, claim] = parseClaim(argv, now);
     const { lastId } = group;
     if (claim.lastId !== undefined && claim.lastId > lastId) group.lastId = claim.lastId;
@@ -78,7 +78,7 @@ export const STREAM_CLAIMING: Family = {
         claimed.push(take(group, consumer, entry, pending?.deliveries ?? 1n, claim));
       }
     }
-    db.report(argv[1], undefined, claimed.length + dropped || Number(group.lastId !== lastId));
+    db.notify(argv[1], undefined, claimed.length + dropped || Number(group.lastId !== lastId));
     return claimed;
   },
   xautoclaim(argv, { db, now }) {
@@ -92,7 +92,7 @@ export const STREAM_CLAIMING: Family = {
       else if (option !== 'count' || at + 1 === argv.length) throw SYNTAX_ERROR;
       else count = rangedArgument(argv[++at], 1, INT64_MAX / 16n, 'ERR COUNT must be > 0');
     }
-    const [stream, group] = namedGroup(db.write(argv[1], StreamValue), argv);
+    const [stream, group] = namedGroup(db.openForWrite(argv[1], StreamValue), argv);
     const consumer = visitConsumer(db, argv[1], group, argv[3], now);
     const claimed: Reply[] = [];
     const deleted: Reply[] = [];
@@ -109,7 +109,7 @@ export const STREAM_CLAIMING: Family = {
         deleted.push(formatId(pending.id));
       }
     }
-    db.report(argv[1], undefined, claimed.length + deleted.length);
+    db.notify(argv[1], undefined, claimed.length + deleted.length);
     return [formatId(group.pending.at(rank)?.id ?? 0n), claimed, deleted];
   },
 };

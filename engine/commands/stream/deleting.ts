@@ -45,19 +45,19 @@ function parseDeletion(argv: Bytes[], from: number): { policy?: Policy; typedIds
 function shrinking(key: Bytes, stream: StreamValue, db: Database, work: () => Reply, event: KeyEvent = 'xdel'): Reply {
   const { size } = stream;
   const reply = work();
-  if (stream.size < size) db.changed(key, event, size - stream.size);
+  if (stream.size < size) db.commitChange(key, event, size - stream.size);
   return reply;
 }
 
 export const STREAM_DELETING: Family = {
   xdel(argv, { db }) {
-    const stream = db.write(argv[1], StreamValue);
+    const stream = db.openForWrite(argv[1], StreamValue);
     if (!stream) return 0;
     const ids = argv.slice(2).map((id) => idArgument(id));
     return shrinking(argv[1], stream, db, () => ids.filter((id) => stream.delete(id)).length);
   },
   xdelex(argv, { db }) {
-    const stream = db.write(argv[1], StreamValue);
+    const stream = db.openForWrite(argv[1], StreamValue);
     const { policy, typedIds } = parseDeletion(argv, 2);
     if (!stream) return typedIds.map(() => NOT_FOUND);
     const ids = typedIds.map((id) => idArgument(id));
@@ -69,7 +69,7 @@ export const STREAM_DELETING: Family = {
     );
   },
   xackdel(argv, { db }) {
-    const stream = db.write(argv[1], StreamValue);
+    const stream = db.openForWrite(argv[1], StreamValue);
     const { policy, typedIds } = parseDeletion(argv, 3);
     const group = stream?.groups.get(argv[2]);
     if (!stream || !group) return typedIds.map(() => NOT_FOUND);
@@ -79,7 +79,7 @@ export const STREAM_DELETING: Family = {
         if (!group.release(id)) return NOT_FOUND;
         const released = releaseEntry(stream, id, policy);
         // An acknowledgement is a change even where no entry goes.
-        if (!(released && stream.delete(id))) db.report(argv[1], undefined);
+        if (!(released && stream.delete(id))) db.notify(argv[1], undefined);
         return released ? DELETED : STILL_AWAITED;
       }),
     );
@@ -92,7 +92,7 @@ export const STREAM_DELETING: Family = {
       at += words;
     }
     checkTrimOptions(options, true);
-    const stream = db.write(argv[1], StreamValue);
+    const stream = db.openForWrite(argv[1], StreamValue);
     return stream ? shrinking(argv[1], stream, db, () => trim(stream, options, settings), 'xtrim') : 0;
   },
 };

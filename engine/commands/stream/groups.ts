@@ -24,7 +24,7 @@ export function subcommandGroup(stream: StreamValue, argv: Bytes[]): Group {
 
 /** Finds or makes a consumer. */
 export function visitConsumer(db: Database, key: Bytes, group: Group, name: Bytes, now: number): Consumer {
-  if (!group.consumers.has(name)) db.report(key, 'xgroup-createconsumer');
+  if (!group.consumers.has(name)) db.notify(key, 'xgroup-createconsumer');
   return group.visit(name, now);
 }
 
@@ -35,7 +35,7 @@ export function subcommandSyntaxError([container, name]: Bytes[]): ReplyError {
 }
 
 function groupsStream(argv: Bytes[], db: Database): StreamValue {
-  const stream = db.write(argv[2], StreamValue);
+  const stream = db.openForWrite(argv[2], StreamValue);
   if (stream) return stream;
   throw new ReplyError(
     'ERR The XGROUP subcommand requires the key to exist. Note that for CREATE you may want to use the MKSTREAM option to create an empty stream automatically.',
@@ -62,14 +62,14 @@ const atMostAdded = (read: bigint | undefined, { entriesAdded }: StreamValue): b
 export const STREAM_GROUPS: Family = {
   'xgroup|create'(argv, { db, settings }) {
     const { makesStream, entriesRead } = parseOptions(argv, true);
-    const isNew = makesStream && !db.find(argv[2]);
+    const isNew = makesStream && !db.readAny(argv[2]);
     const stream = isNew ? new StreamValue(settings) : groupsStream(argv, db);
     if (argv.length > 8) throw subcommandSyntaxError(argv);
     const lastId = argv[4] === '$' ? stream.lastId : idArgument(argv[4]);
     if (stream.groups.has(argv[3])) throw new ReplyError('BUSYGROUP Consumer Group name already exists');
     stream.groups.set(argv[3], new Group(lastId, atMostAdded(entriesRead, stream)));
     if (isNew) db.set(argv[2], stream);
-    db.report(argv[2], 'xgroup-create');
+    db.notify(argv[2], 'xgroup-create');
     return OK;
   },
   'xgroup|setid'(argv, { db }) {
@@ -79,12 +79,12 @@ export const STREAM_GROUPS: Family = {
     if (argv.length > 7) throw subcommandSyntaxError(argv);
     group.lastId = argv[4] === '$' ? stream.lastId : boundArgument(argv[4]);
     group.entriesRead = atMostAdded(entriesRead, stream);
-    db.report(argv[2], 'xgroup-setid');
+    db.notify(argv[2], 'xgroup-setid');
     return OK;
   },
   'xgroup|destroy'(argv, { db }) {
     if (!groupsStream(argv, db).groups.delete(argv[3])) return 0;
-    db.report(argv[2], 'xgroup-destroy');
+    db.notify(argv[2], 'xgroup-destroy');
     db.wake(argv[2]);
     return 1;
   },
@@ -96,7 +96,7 @@ export const STREAM_GROUPS: Family = {
   },
   'xgroup|delconsumer'(argv, { db }) {
     const group = subcommandGroup(groupsStream(argv, db), argv);
-    if (group.consumers.has(argv[4])) db.report(argv[2], 'xgroup-delconsumer');
+    if (group.consumers.has(argv[4])) db.notify(argv[2], 'xgroup-delconsumer');
     return group.deleteConsumer(argv[4]);
   },
 };

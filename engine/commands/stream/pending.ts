@@ -81,21 +81,21 @@ export const STREAM_PENDING: Family = {
     return query ? details(group, query, now) : summary(group);
   },
   xack(argv, { db }) {
-    const group = db.write(argv[1], StreamValue)?.groups.get(argv[2]);
+    const group = db.openForWrite(argv[1], StreamValue)?.groups.get(argv[2]);
     if (!group) return 0;
     const ids = argv.slice(3).map((id) => idArgument(id));
     const released = ids.filter((id) => group.release(id)).length;
-    db.report(argv[1], undefined, released);
+    db.notify(argv[1], undefined, released);
     return released;
   },
   xnack(argv, { db }) {
-    const [stream, group] = namedGroup(db.write(argv[1], StreamValue), argv);
+    const [stream, group] = namedGroup(db.openForWrite(argv[1], StreamValue), argv);
     const recount = NACK_MODES.get(argv[3].toLowerCase());
     if (!recount) throw new ReplyError('ERR mode must be SILENT, FAIL, or FATAL');
     const { ids, force, retryCount } = parseNack(argv);
     const released = ids.filter((id) => group.find(id) || (force && stream.log.get(id)));
     for (const id of released) group.assign(id, undefined, 0, retryCount ?? recount(group.find(id)?.deliveries ?? 0n));
-    db.report(argv[1], undefined, released.length);
+    db.notify(argv[1], undefined, released.length);
     if (released.length > 0) db.wake(argv[1]);
     return released.length;
   },

@@ -73,7 +73,7 @@ function groupPosition(typed: Bytes): StreamId {
 }
 
 function groupSource(key: Bytes, name: Bytes, { db }: Connection): { stream: StreamValue; group: Group } {
-  const stream = db.write(key, StreamValue);
+  const stream = db.openForWrite(key, StreamValue);
   const group = stream?.groups.get(name);
   if (stream && group) return { stream, group };
   throw new ReplyError(`NOGROUP No such key '${key}' or consumer group '${name}' in XREADGROUP with GROUP option`);
@@ -117,7 +117,7 @@ export const STREAM_READING: Family = {
           : deliverAgain(stream, group, consumer, after, request);
       // A read of history turns CLAIM off for the streams that follow it too.
       if (after !== MAX_ID) request.minIdle = undefined;
-      if (entries && after === MAX_ID) connection.db.report(key, undefined);
+      if (entries && after === MAX_ID) connection.db.notify(key, undefined);
       if (entries) found.push([key, entries]);
     }
     if (found.length > 0 || timeout === undefined) return streamsReply(found, connection);

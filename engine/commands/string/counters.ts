@@ -15,8 +15,8 @@ export function readCounter(db: Database, key: Bytes): Bytes {
 
 /** Keeps the key's expiry. */
 export function writeCounter(db: Database, key: Bytes, digits: Bytes, origin?: StringOrigin): void {
-  db.writeOrCreate(key, StringValue).assign(digits, origin);
-  db.changed(key, origin === 'digits' ? 'incrbyfloat' : 'incrby');
+  db.openOrCreate(key, StringValue).assign(digits, origin);
+  db.commitChange(key, origin === 'digits' ? 'incrbyfloat' : 'incrby');
 }
 
 function increment(db: Database, key: Bytes, by: Integer): Integer {

@@ -47,7 +47,7 @@ function commonRuns(a: Bytes, b: Bytes, watchdog: Watchdog): Run[] {
 
 function lcs(argv: Bytes[], { db, engine, settings }: Connection): Reply {
   const [a, b] = argv.slice(1, 3).map((key) => {
-    const value = db.find(key) ?? new StringValue();
+    const value = db.readAny(key) ?? new StringValue();
     if (value instanceof StringValue) return value.bytes;
     throw new ReplyError('ERR The specified keys must contain string values');
   });

@@ -28,8 +28,8 @@ function get(db: Database, key: Bytes): Bytes | null {
 /** `time` is a new expiry, and `kept` the one that the key had. */
 function assign(db: Database, key: Bytes, bytes: Bytes, time?: Integer, kept?: Integer): void {
   db.set(key, new StringValue(bytes), time ?? kept);
-  db.report(key, 'set');
-  if (time !== undefined) db.report(key, 'expire', 0);
+  db.notify(key, 'set');
+  if (time !== undefined) db.notify(key, 'expire', 0);
 }
 
 /** A time that has already come deletes the key. */
@@ -39,7 +39,7 @@ function store({ db, now }: Connection, key: Bytes, bytes: Bytes, time: Integer 
 }
 
 function maySet({ db, engine }: Connection, key: Bytes, { presence, comparison, operand }: StringOptions): boolean {
-  if (presence && (db.find(key) === undefined) !== (presence === 'nx')) return false;
+  if (presence && (db.readAny(key) === undefined) !== (presence === 'nx')) return false;
   if (!comparison) return true;
   const value = db.read(key, StringValue);
   return value ? passes(value, comparison, operand, engine.watchdog) : comparison === 'ifne' || comparison === 'ifdne';
@@ -79,7 +79,7 @@ function delex(argv: Bytes[], { db, engine }: Connection): Reply {
   const [, key, condition, operand] = argv;
   if (argv.length === 2) return Number(db.delete(key));
   if (argv.length !== 4) throw wrongArity('delex');
-  const value = db.find(key);
+  const value = db.readAny(key);
   if (!value) return 0;
   if (!(value instanceof StringValue)) {
     throw new ReplyError('ERR Key should be of string type if conditions are specified');
@@ -91,7 +91,7 @@ function delex(argv: Bytes[], { db, engine }: Connection): Reply {
 
 function setPairs(argv: Bytes[], db: Database, onlyIfAllNew: boolean): boolean {
   if (argv.length % 2 === 0) throw wrongArity(argv[0].toLowerCase());
-  if (onlyIfAllNew && argv.some((key, at) => at % 2 === 1 && db.find(key))) return false;
+  if (onlyIfAllNew && argv.some((key, at) => at % 2 === 1 && db.readAny(key))) return false;
   for (let at = 1; at < argv.length; at += 2) assign(db, argv[at], argv[at + 1]);
   return true;
 }
@@ -105,10 +105,10 @@ function msetex(argv: Bytes[], connection: Connection): Reply {
   for (let at = 2; at < end; at += 2) if (!maySet(connection, argv[at], options)) return 0;
   for (let at = 2; at < end; at += 2) {
     db.set(argv[at], new StringValue(argv[at + 1]), options.expiry === 'keepttl' ? db.expiry(argv[at]) : time);
-    if (time !== undefined) db.report(argv[at], 'expire', 0);
-    db.report(argv[at], 'set');
+    if (time !== undefined) db.notify(argv[at], 'expire', 0);
+    db.notify(argv[at], 'set');
     // Unlike SET, this writes a key whose time has passed, which trips a WATCH even if the key was missing.
-    if (time !== undefined && time < now && db.take(argv[at])) db.report(argv[at], 'expired', 0);
+    if (time !== undefined && time < now && db.deleteWithoutNotify(argv[at])) db.notify(argv[at], 'expired', 0);
   }
   return 1;
 }
@@ -126,11 +126,11 @@ function overwrite(
     throw new ReplyError('ERR string exceeds maximum allowed size (proto-max-bulk-len)');
   }
   // A new key appears only once its memory is granted.
-  const existing = db.write(key, StringValue);
+  const existing = db.openForWrite(key, StringValue);
   const value = existing ?? new StringValue();
   value.edit(end, engine.watchdog).write(bytes, offset, 'latin1');
   if (!existing) db.set(key, value);
-  db.changed(key, event);
+  db.commitChange(key, event);
   return value.size;
 }
 
@@ -138,7 +138,7 @@ function append([, key, bytes]: Bytes[], connection: Connection): Reply {
   const value = connection.db.read(key, StringValue);
   if (value) return overwrite(connection, key, value.size, bytes, 'append');
   connection.db.set(key, new StringValue(bytes));
-  connection.db.report(key, 'append');
+  connection.db.notify(key, 'append');
   return bytes.length;
 }
 
@@ -183,7 +183,7 @@ export const VALUE_COMMANDS: Family = {
   },
   mget: (argv, { db }) =>
     argv.slice(1).map((key) => {
-      const value = db.find(key);
+      const value = db.readAny(key);
       return value instanceof StringValue ? value.bytes : null;
     }),
   mset(argv, { db }) {
