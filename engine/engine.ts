@@ -24,6 +24,8 @@ import { Abort, NO_LIMITS, type Watchdog } from './watchdog';
 export interface EngineOptions {
   /** Unix milliseconds, with a fraction for TIME's microseconds. */
   clock: () => number;
+  /** Milliseconds of work so far, for `os.clock` and the time limit of FUNCTION LOAD. By default, `clock`. */
+  cpuTime?: () => number;
   seed: number;
   /** A Valkey target also has the `server` alias of the `redis` API. */
   flavor?: 'redis' | 'valkey';
@@ -54,6 +56,7 @@ export class Engine {
   busy?: { run: ScriptRun; killed: boolean };
   flavor: 'redis' | 'valkey';
   clock: () => number;
+  readonly cpuTime: () => number;
   /** The clock's reading when the running command began, and that in whole milliseconds. */
   time = 0;
   now = 0;
@@ -64,6 +67,7 @@ export class Engine {
 
   constructor(options: EngineOptions) {
     this.clock = options.clock;
+    this.cpuTime = options.cpuTime ?? options.clock;
     this.chunks = options.chunks;
     this.flavor = options.flavor ?? 'redis';
     this.keyspace = new Keyspace(options.loader);

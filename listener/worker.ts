@@ -2,7 +2,7 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
 import { Engine } from '../engine/engine';
 import { Limits } from '../runner/embedded/limits';
-import { randomSeed, systemClock } from '../runner/embedded/system-clock';
+import { cpuTime, randomSeed, systemClock } from '../runner/embedded/system-clock';
 import { answerWhileBusy } from './busy';
 import { Host } from './host';
 import { processFacts } from './process-facts';
@@ -15,7 +15,7 @@ export interface ServeSetup {
 
 const { wire, port, flavor }: ServeSetup = workerData;
 const limits = new Limits();
-const engine = new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits, flavor });
+const engine = new Engine({ clock: systemClock, cpuTime, seed: randomSeed(), watchdog: limits, flavor });
 engine.clients.port = port;
 engine.processFacts = processFacts;
 answerWhileBusy(engine, limits, new Host(engine, limits, wire));

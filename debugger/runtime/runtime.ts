@@ -11,7 +11,7 @@ import { runSetup } from '../../runner/embedded/execute';
 import type { KeyBridge } from '../../runner/embedded/key-bridge';
 import { bridgeLoader } from '../../runner/embedded/key-loader';
 import { Limits } from '../../runner/embedded/limits';
-import { randomSeed, systemClock } from '../../runner/embedded/system-clock';
+import { cpuTime, randomSeed, systemClock } from '../../runner/embedded/system-clock';
 import { callCommand } from '../../runner/invocation';
 import { DEFAULT_TIMEOUT_MS, type RunRequest } from '../../runner/target';
 import type * as Messages from '../messages';
@@ -139,7 +139,7 @@ export class Runtime {
   }
 
   private open(engineOptions: Omit<EngineOptions, 'seed'>, options: SupervisorOptions, db = 0): Connection {
-    const engine = new DebugEngine({ ...engineOptions, seed: randomSeed(), watchdog: this.limits });
+    const engine = new DebugEngine({ ...engineOptions, cpuTime, seed: randomSeed(), watchdog: this.limits });
     const supervisor = new Supervisor(engine, this.armed, this.channel, options);
     this.supervisor = supervisor;
     this.limits.onPoll = () => supervisor.poll();

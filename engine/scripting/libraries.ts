@@ -123,7 +123,7 @@ export class Libraries {
     const registered = new Map<Bytes, Registration>();
     lua.setHooks({ line: observer?.loading && observer.line?.bind(observer) });
     observer?.loading?.(source);
-    this.loading = { registered, deadline: performance.now() + LOAD_TIMEOUT_MS, polls: 0 };
+    this.loading = { registered, deadline: this.engine.cpuTime() + LOAD_TIMEOUT_MS, polls: 0 };
     try {
       const outcome = lua.run(chunk, []);
       if (outcome.kind === 'returned') return [...registered.values()];
@@ -163,7 +163,7 @@ export class Libraries {
       reserve: (bytes: number): void => watchdog.reserve(bytes),
       poll: (): void => {
         const { loading } = this;
-        if (loading && ++loading.polls > POLLS_BEFORE_TIMEOUT && performance.now() > loading.deadline) {
+        if (loading && ++loading.polls > POLLS_BEFORE_TIMEOUT && this.engine.cpuTime() > loading.deadline) {
           throw new Abort('ERR FUNCTION LOAD timeout');
         }
         watchdog.poll();

@@ -1,4 +1,5 @@
 import type { Engine } from '../engine';
+import { libraryTable } from '../lua/library/sandbox';
 import { createBit } from '../lua/modules/bit';
 import { createCjson } from '../lua/modules/cjson';
 import { createCmsgpack } from '../lua/modules/cmsgpack';
@@ -22,6 +23,7 @@ export function createSandbox(engine: Engine, kind: 'eval' | 'functions', watchd
   const lua = new Lua(watchdog, engine.chunks);
   const json = defaultJsonSettings();
   const { globals } = lua;
+  globals.set('os', libraryTable({ clock: (): number => engine.cpuTime() / 1000 }));
   globals.set('cjson', createCjson(json));
   globals.set('struct', createStruct());
   globals.set('cmsgpack', createCmsgpack());

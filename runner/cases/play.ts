@@ -8,6 +8,7 @@ import type { ScriptObserver } from '../../engine/scripting/observer';
 import { makeCall } from '../embedded/execute';
 import type { Limits } from '../embedded/limits';
 import { portableReply } from '../embedded/portable-reply';
+import { cpuTime } from '../embedded/system-clock';
 import { startTrace } from '../embedded/trace';
 import { formatCall, formatLog } from '../format-trace';
 import type { LogLine, TracedCall } from '../target';
@@ -41,7 +42,7 @@ export interface Played {
 /** Takes a case's steps on a fresh engine. Throws a `UserError` where a call does not suit its script. */
 export function play(one: Case, { scripts, limits, timeoutMs, frozenAt, watch }: PlayOptions): Played {
   let now = one.now ?? DEFAULT_NOW;
-  const engine = new Engine({ clock: () => frozenAt ?? now, seed: CASE_SEED, watchdog: limits, chunks });
+  const engine = new Engine({ clock: () => frozenAt ?? now, cpuTime, seed: CASE_SEED, watchdog: limits, chunks });
   const connection = engine.connect();
   const { observer, calls = [], logs, notes } = startTrace(true);
   engine.observer = { ...observer, ...watch?.(engine) };

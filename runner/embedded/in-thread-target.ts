@@ -7,7 +7,7 @@ import { DEFAULT_TIMEOUT_MS, type Target } from '../target';
 import { runOnEngine } from './execute';
 import { Limits } from './limits';
 import { portableReply } from './portable-reply';
-import { randomSeed, systemClock } from './system-clock';
+import { cpuTime, randomSeed, systemClock } from './system-clock';
 
 /**
  * The engine on the caller's thread, under the same limits. It suits a command that does one job and has nothing
@@ -15,7 +15,7 @@ import { randomSeed, systemClock } from './system-clock';
  */
 export function inThreadTarget(): Target {
   const limits = new Limits();
-  const engine = new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits });
+  const engine = new Engine({ clock: systemClock, cpuTime, seed: randomSeed(), watchdog: limits });
   const connection = engine.connect();
   const send = async (argv: Bytes[]): Promise<Reply> =>
     portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));

@@ -8,3 +8,9 @@ export function systemClock(): number {
 export function randomSeed(): number {
   return Math.floor(Math.random() * 2 ** 32);
 }
+
+/** The milliseconds of processor time that this process has used. */
+export function cpuTime(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}

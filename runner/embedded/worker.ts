@@ -14,7 +14,7 @@ import { bridgeLoader } from './key-loader';
 import { Limits } from './limits';
 import { portableReply } from './portable-reply';
 import { StopSignal } from './stop-signal';
-import { randomSeed, systemClock } from './system-clock';
+import { cpuTime, randomSeed, systemClock } from './system-clock';
 
 export interface WorkerSetup {
   stop: SharedArrayBuffer;
@@ -34,7 +34,8 @@ export type Answer = { value: unknown } | { refusal: string; location?: Location
 const setup: WorkerSetup = workerData;
 const limits = new Limits(new StopSignal(setup.stop));
 const loader = setup.bridge && bridgeLoader(setup.bridge, limits, () => engine.now);
-const createEngine = (): Engine => new Engine({ clock: systemClock, seed: randomSeed(), watchdog: limits, loader });
+const createEngine = (): Engine =>
+  new Engine({ clock: systemClock, cpuTime, seed: randomSeed(), watchdog: limits, loader });
 let engine = createEngine();
 let commandLine = connect();
 

@@ -18,11 +18,6 @@ export function libraryTable(functions: Record<string, NativeFunction>): LuaTabl
   return table;
 }
 
-function clock(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1e6;
-}
-
 export function openLibraries({ globals, stringMetatable }: State): void {
   globals.set('_G', globals);
   globals.set('_VERSION', 'Lua 5.1');
@@ -38,7 +33,6 @@ export function openLibraries({ globals, stringMetatable }: State): void {
   globals.set('table', libraryTable(TABLE_FUNCTIONS));
   globals.set('string', string);
   globals.set('math', math);
-  globals.set('os', libraryTable({ clock }));
 }
 
 /** The `__index` that refuses to read a missing global. */
