@@ -5,7 +5,7 @@ export interface Location {
   column?: number;
 }
 
-/** A job that cannot be done for a reason that the user can mend. Front ends show it with no stack trace. */
+/** A job that cannot be done for a reason that the user can fix. Front ends show it with no stack trace. */
 export class UserError extends Error {
   override readonly name = 'UserError';
 

@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { type Bytes, toBytes } from '../core/bytes';
 import { splitCommand, UNCLOSED_QUOTE } from '../core/quoting';
-import { fileError, withoutByteOrderMark } from '../core/script/source';
+import { readBytes, withoutByteOrderMark } from '../core/script/source';
 import { type Location, UserError } from '../core/user-error';
 import type { SetupCommand } from './target';
 
@@ -24,11 +23,5 @@ export function parseSetup(bytes: Bytes, file: string): SetupCommand[] {
 }
 
 export function readSetupFile(file: string): SetupCommand[] {
-  let bytes: Bytes;
-  try {
-    bytes = readFileSync(file, 'latin1');
-  } catch (error) {
-    throw fileError('read the setup file', file, error);
-  }
-  return parseSetup(bytes, file);
+  return parseSetup(readBytes(file, 'the setup file'), file);
 }

@@ -43,6 +43,13 @@ test.each([
   expect(users.filter((file) => !home.test(file))).toEqual([]);
 });
 
+test('only parseLua calls the Lua parser', () => {
+  const callers = [...new Set(imports.filter(({ target }) => target === 'luaparse').map(({ file }) => file))].filter(
+    (file) => /^import \{[^}]*\bparse\b[^}]*\} from 'luaparse'/m.test(readFileSync(file, 'utf8')),
+  );
+  expect(callers).toEqual(['core/lua/parse.ts']);
+});
+
 test('the engine does no I/O', () => {
   const io = /^node:(fs|net|http|child_process|worker_threads|os)/;
   expect(imports.filter(({ file, target }) => file.startsWith('engine/') && io.test(target))).toEqual([]);

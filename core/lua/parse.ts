@@ -1,4 +1,4 @@
-import { type Chunk, type Comment, type Node, parse, type StringLiteral } from 'luaparse';
+import { type Chunk, type Comment, type Identifier, type Node, parse, type StringLiteral } from 'luaparse';
 import type { Bytes } from '../bytes';
 import { MAX_SOURCE_BYTES } from '../script/source';
 import { codeTokens } from '../script/tokens';
@@ -11,10 +11,24 @@ useCompactNodes();
 export const TOO_DEEP = 'This is nested too deeply: Lua allows about 200 levels of blocks and expressions.';
 
 export interface ParsedLua {
-  chunk: Chunk;
+  /** `globals` is there only if the option `scopes` is set. */
+  chunk: Chunk & { globals?: Identifier[] };
   comments: Comment[];
   strings: StringLiteral[];
   calls: Call[];
+}
+
+export interface ParseFailure {
+  problem: SyntaxProblem;
+  /** The error in luaparse's own words, where luaparse found it. */
+  cause?: { index: number; message: string };
+}
+
+export interface ParseOptions {
+  /** Lists the globals that the code uses. It takes more than linear time. */
+  scopes?: boolean;
+  /** Called for each node, after the nodes inside it. */
+  onNode?: (node: Node) => void;
 }
 
 class Refusal extends Error {
@@ -24,36 +38,37 @@ class Refusal extends Error {
 }
 
 /** Parses Lua 5.1. Offsets and string values are in bytes. The limits that depend on scopes are the binder's. */
-export function parseLua(bytes: Bytes): ParsedLua | { problem: SyntaxProblem } {
+export function parseLua(bytes: Bytes, options: ParseOptions = {}): ParsedLua | ParseFailure {
   if (bytes.length > MAX_SOURCE_BYTES) {
     return { problem: { span: [0, 0], message: 'This script is larger than 8 MB, the most that can be checked.' } };
   }
   // luaparse refuses `break;`.
-  const vetted = bytes.replace(/(\bbreak\s*);/g, '$1 ');
-  const parsed = parseAs(vetted, bytes);
+  const patched = bytes.replace(/(\bbreak\s*);/g, '$1 ');
+  const parsed = parseAs(patched, bytes, options);
   const isAmbiguous = 'problem' in parsed && parsed.problem.message.startsWith('ambiguous syntax');
-  return isAmbiguous ? parseAs(withCalledStringsOnOneLine(vetted), bytes) : parsed;
+  return isAmbiguous ? parseAs(withCalledStringsOnOneLine(patched), bytes, options) : parsed;
 }
 
 /** luaparse takes a `(` that follows a string of several lines to be on a line of its own. */
 function withCalledStringsOnOneLine(bytes: Bytes): Bytes {
   const tokens = codeTokens(bytes);
-  let mended = '';
+  let result = '';
   tokens.forEach(({ kind, text, start }, at) => {
     if (kind === 'string' && tokens[at + 1]?.text === '(')
-      mended += bytes.slice(mended.length, start) + text.replace(/[\r\n]/g, ' ');
+      result += bytes.slice(result.length, start) + text.replace(/[\r\n]/g, ' ');
   });
-  return mended + bytes.slice(mended.length);
+  return result + bytes.slice(result.length);
 }
 
-/** `vetted` is `bytes` with spaces in place of what luaparse gets wrong. */
-function parseAs(vetted: Bytes, bytes: Bytes): ParsedLua | { problem: SyntaxProblem } {
+/** `patched` is `bytes` with spaces in place of what luaparse gets wrong. */
+function parseAs(patched: Bytes, bytes: Bytes, { scopes = false, onNode }: ParseOptions): ParsedLua | ParseFailure {
   const comments: Comment[] = [];
   const strings: StringLiteral[] = [];
   const calls: Call[] = [];
   let last: Node | undefined;
   const onCreateNode = (node: Node): void => {
     last = node;
+    onNode?.(node);
     const { type } = node;
     if (type === 'Identifier') return;
     if (type === 'StringLiteral') strings.push(node);
@@ -63,15 +78,17 @@ function parseAs(vetted: Bytes, bytes: Bytes): ParsedLua | { problem: SyntaxProb
   };
   try {
     // luaparse takes a string such as 'end' for the keyword, unless it leaves strings unread.
-    return { chunk: parse(vetted, { ranges: true, encodingMode: 'none', onCreateNode }), comments, strings, calls };
+    const chunk = parse(patched, { ranges: true, scope: scopes, encodingMode: 'none', onCreateNode });
+    return { chunk, comments, strings, calls };
   } catch (error) {
     const reached = last?.range[1] ?? 0;
     if (error instanceof Refusal) return { problem: error.problem };
     if (error instanceof RangeError) return { problem: { span: [reached, reached], message: TOO_DEEP } };
     const { message, index } = error as Error & { index?: number };
     // luaparse fails with a TypeError on a few tokens that cannot start a script.
-    if (index === undefined) return { problem: explainSyntaxError(bytes, reached, 'unexpected symbol', reached) };
-    return { problem: explainSyntaxError(bytes, index, message.replace(/^\[\d+:\d+\] /, ''), reached) };
+    const words = index === undefined ? 'unexpected symbol' : message.replace(/^\[\d+:\d+\] /, '');
+    const cause = { index: index ?? reached, message };
+    return { problem: explainSyntaxError(bytes, cause.index, words, reached), cause };
   }
 }
 

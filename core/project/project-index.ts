@@ -72,7 +72,7 @@ export class ProjectIndex {
     );
   }
 
-  /** Takes note of the Lua files in a folder, and gives them. */
+  /** Indexes the Lua files in a folder, and returns their paths. */
   addFolder(folder: string, maxDepth?: number): string[] {
     return cached(this.listings, `${maxDepth} ${folder}`, () => {
       const files = listFiles(folder, isLuaFile, maxDepth);
@@ -85,7 +85,7 @@ export class ProjectIndex {
     });
   }
 
-  /** Takes note of the files that may include those in a folder: its project or repository, or else its neighbours. */
+  /** Indexes the files that may include those in a folder: its project or repository, or else its neighbours. */
   addPossibleUsers(folder: string, workspaceRoot?: string): void {
     const project = this.project(path.join(folder, 'file'));
     const root = project.file ? project.root : (repositoryRoot(folder) ?? workspaceRoot);
@@ -104,7 +104,7 @@ export class ProjectIndex {
     this.factsOf(file);
   }
 
-  /** The next search of a folder finds the files that were made or changed with no word to us. */
+  /** The next search of a folder finds the files that were made or changed without a call of `refresh`. */
   forgetListings(): void {
     this.listings.clear();
     this.mayBeStale = true;
@@ -139,7 +139,7 @@ export class ProjectIndex {
     return facts;
   }
 
-  /** Why a file that was noted could not be read. */
+  /** Why an indexed file could not be read. */
   failureOf(file: string): UserError | undefined {
     return this.facts.get(file)?.failure;
   }
@@ -173,7 +173,7 @@ export class ProjectIndex {
     return scripts.length > 0 && picomatch.isMatch(relative, scripts, { dot: true });
   }
 
-  /** The scripts that a file is a fragment of, by an include or as a prelude, among the files noted so far. */
+  /** The scripts that a file is a fragment of, by an include or as a prelude, among the files indexed so far. */
   usersOf(file: string): string[] {
     const reached = new Set([file]);
     for (const part of reached) for (const includer of this.includers.get(part) ?? []) reached.add(includer);

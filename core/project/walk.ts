@@ -1,7 +1,7 @@
-import { type Dirent, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { isFile } from '../script/source';
+import { isFile, readSource } from '../script/source';
 import { ancestors } from './project';
 
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
@@ -21,7 +21,7 @@ function readIgnoreFile(folder: string): IgnoreFile[] {
   const file = path.join(folder, '.gitignore');
   let text: string;
   try {
-    text = readFileSync(file, 'utf8');
+    text = readSource(file).text;
   } catch {
     // Git too goes on without a file that it cannot read.
     return [];

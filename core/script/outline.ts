@@ -1,12 +1,12 @@
-import { type Chunk, type Identifier, parse } from 'luaparse';
 import type { Bytes } from '../bytes';
 import { API } from '../lua/api';
+import { parseLua } from '../lua/parse';
 
 /** Far above any piece of a script. The parser's tracking of scopes is not linear. */
 const MAX_OUTLINED_BYTES = 256 * 1024;
 
-/** With fewer users, and fewer names from one lender, borrowing is more likely a mistake than the project's way. */
-const MIN_BORROWINGS = 4;
+/** With fewer users, and fewer names from one helper, a shared name is more likely a mistake than a habit. */
+const MIN_SHARING = 4;
 
 /** How some Lua code could fit together with other code. */
 export interface Outline {
@@ -15,7 +15,7 @@ export interface Outline {
   /** The locals that code after it would see. */
   declares: string[];
   /** Those of them that it never uses itself. */
-  spare: string[];
+  unused: string[];
   /** The globals that it uses and that Redis lacks. */
   needs: string[];
 }
@@ -24,19 +24,14 @@ export interface Outline {
 export function outlineOf(bytes: Bytes): Outline | undefined {
   if (bytes.length > MAX_OUTLINED_BYTES) return undefined;
   const mentions = new Map<string, number>();
-  let chunk: Chunk & { globals?: Identifier[] };
-  try {
-    chunk = parse(bytes, {
-      scope: true,
-      comments: false,
-      encodingMode: 'pseudo-latin1',
-      onCreateNode(node) {
-        if (node.type === 'Identifier') mentions.set(node.name, (mentions.get(node.name) ?? 0) + 1);
-      },
-    });
-  } catch {
-    return undefined;
-  }
+  const parsed = parseLua(bytes, {
+    scopes: true,
+    onNode(node) {
+      if (node.type === 'Identifier') mentions.set(node.name, (mentions.get(node.name) ?? 0) + 1);
+    },
+  });
+  if ('problem' in parsed) return undefined;
+  const { chunk } = parsed;
   const returns = chunk.body.at(-1)?.type === 'ReturnStatement';
   const declares = (returns ? [] : chunk.body).flatMap((statement) => {
     if (statement.type === 'LocalStatement') return statement.variables.map(({ name }) => name);
@@ -44,7 +39,7 @@ export function outlineOf(bytes: Bytes): Outline | undefined {
     return isLocalFunction && statement.identifier?.type === 'Identifier' ? statement.identifier.name : [];
   });
   const needs = (chunk.globals ?? []).map(({ name }) => name).filter((name) => !API.has(name));
-  return { returns, declares, spare: declares.filter((name) => mentions.get(name) === 1), needs };
+  return { returns, declares, unused: declares.filter((name) => mentions.get(name) === 1), needs };
 }
 
 /** Whether code is a whole script, which no other script is needed to make sense of. */
@@ -56,18 +51,18 @@ export function standsAlone(bytes: Bytes): boolean {
 export interface SharedNames<Part> {
   /** For each name, the part that declares it for others. */
   declaredIn: Map<string, Part>;
-  /** The parts that use such names. It is empty unless there is enough borrowing to show that a program joins them. */
+  /** The parts that use such names. It is empty unless enough is shared to show that a program joins the parts. */
   users: Set<Part>;
 }
 
-/** Among neighbours, a lender is one that declares a name which it has no use for, and which another lacks. */
+/** Finds the helpers among some parts: those that declare a name which they never use, and which another part needs. */
 export function findSharedNames<Part>(parts: Part[], outline: (part: Part) => Outline | undefined): SharedNames<Part> {
-  const outlines = parts.map((part) => ({ part, needs: [], spare: [], declares: [], ...outline(part) }));
+  const outlines = parts.map((part) => ({ part, needs: [], unused: [], declares: [], ...outline(part) }));
   const needed = new Set(outlines.flatMap(({ needs }) => needs));
-  const loans = ({ spare }: Pick<Outline, 'spare'>): number => spare.filter((name) => needed.has(name)).length;
-  const lenders = outlines.filter((one) => loans(one) > 0);
-  const declaredIn = new Map(lenders.flatMap(({ part, declares }) => declares.map((name) => [name, part] as const)));
+  const countShared = ({ unused }: Pick<Outline, 'unused'>): number => unused.filter((name) => needed.has(name)).length;
+  const helpers = outlines.filter((helper) => countShared(helper) > 0);
+  const declaredIn = new Map(helpers.flatMap(({ part, declares }) => declares.map((name) => [name, part] as const)));
   const users = outlines.filter(({ part, needs }) => needs.some((name) => (declaredIn.get(name) ?? part) !== part));
-  const isJoined = users.length >= MIN_BORROWINGS || lenders.some((one) => loans(one) >= MIN_BORROWINGS);
+  const isJoined = users.length >= MIN_SHARING || helpers.some((helper) => countShared(helper) >= MIN_SHARING);
   return { declaredIn, users: new Set(isJoined ? users.map(({ part }) => part) : []) };
 }

@@ -63,13 +63,14 @@ export function fileError(action: string, file: string, error: unknown): UserErr
   return new UserError(`cannot ${action} ${file}: ${CAUSES[code] ?? message}`);
 }
 
-export function readBytes(file: string): Bytes {
+/** The one way to read a user's file. `what` names its kind in an error, as in "the setup file". */
+export function readBytes(file: string, what?: string): Bytes {
   let size: number;
   try {
     size = statSync(file).size;
     if (size <= MAX_SOURCE_BYTES) return readFileSync(file, 'latin1');
   } catch (error) {
-    throw fileError('read', file, error);
+    throw fileError(what ? `read ${what}` : 'read', file, error);
   }
   throw tooLarge(file);
 }

@@ -1,5 +1,6 @@
-import { type Chunk, type Expression, type Identifier, type Node, parse } from 'luaparse';
+import type { Expression, Node } from 'luaparse';
 import { findCommand } from '../../core/catalog/catalog';
+import { parseLua } from '../../core/lua/parse';
 import type { Script } from '../../core/script/script';
 import { parseShebang } from '../../core/script/shebang';
 
@@ -20,15 +21,10 @@ const INERT_MEMBER =
 export function mayWrite({ bytes }: Script): boolean {
   const shebang = parseShebang(bytes);
   if (shebang?.flags.includes('no-writes')) return false;
-  let tree: Chunk & { globals?: Identifier[] };
   const nodes: Node[] = [];
-  try {
-    const onCreateNode = (node: Node): void => void nodes.push(node);
-    tree = parse(bytes.slice(shebang?.length), { scope: true, encodingMode: 'pseudo-latin1', onCreateNode });
-  } catch {
-    return true;
-  }
-  if (tree.globals?.some(({ name }) => !INERT_GLOBALS.has(name) && !API_NAMES.has(name))) return true;
+  const parsed = parseLua(bytes.slice(shebang?.length), { scopes: true, onNode: (node) => nodes.push(node) });
+  if ('problem' in parsed) return true;
+  if (parsed.chunk.globals?.some(({ name }) => !INERT_GLOBALS.has(name) && !API_NAMES.has(name))) return true;
 
   // Names are compared whatever their scope, which can only err towards "may write".
   const aliases = new Set<string>();

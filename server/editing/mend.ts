@@ -1,5 +1,5 @@
-import { parse } from 'luaparse';
 import type { Bytes } from '../../core/bytes';
+import { parseLua } from '../../core/lua/parse';
 import { toFileRange } from '../../core/script/locations';
 import type { Script, Segment } from '../../core/script/script';
 import { codeTokens, stringContent, type Token } from '../../core/script/tokens';
@@ -50,16 +50,6 @@ function blank(script: Script, start: number, end: number, filler = ''): Script 
   return { ...script, bytes: bytes.slice(0, start) + filler.padEnd(end - start) + bytes.slice(end) };
 }
 
-function firstError(bytes: Bytes): { index: number; message: string } | undefined {
-  try {
-    parse(bytes, { encodingMode: 'pseudo-latin1', comments: false });
-    return undefined;
-  } catch (error) {
-    const { index = 0, message } = error as Error & { index?: number };
-    return { index, message };
-  }
-}
-
 function isUnclosed(token: Token): boolean {
   return /^["']/.test(token.text) && stringContent(token)?.length === token.text.length - 1;
 }
@@ -104,7 +94,8 @@ export function mend(script: Script): Script {
   const repairs = Math.min(MAX_REPAIRS, Math.ceil(MAX_PARSED_BYTES / (script.bytes.length + 1)));
   let mended = script;
   for (let round = 0; round < repairs; round++) {
-    const error = firstError(mended.bytes);
+    const parsed = parseLua(mended.bytes);
+    const error = 'cause' in parsed && parsed.cause;
     if (!error) break;
     if (round === repairs >> 1) mended = blank(mended, error.index, mended.bytes.length);
     else mended = repair(mended, error.index, error.message);
