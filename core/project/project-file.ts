@@ -3,7 +3,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import schema from '../../schemas/project.schema.json';
 import type { Prelude } from '../script/assemble';
-import { resolveFragment } from '../script/includes';
+import { type IncludeRule, resolveFragment } from '../script/includes';
 import { lineStarts, positionIn } from '../script/lines';
 import type { SourceFile } from '../script/script';
 import { isFile, type ReadText } from '../script/source';
@@ -49,6 +49,26 @@ export function parseProjectFile(source: SourceFile, read?: ReadText): Partial<P
     return { file, range: { file: source.path, start: offset, end: offset + length } };
   }
 
+  function includeRule(node: Node): IncludeRule {
+    const fields = members(node, 'an item of "includes"', 'field', schema.properties.includes.items.properties);
+    const [pattern, file] = ['pattern', 'path'].map((name) => {
+      const field = fields.get(name);
+      if (field?.type === 'string' && field.value !== '') return field;
+      return fail((field ?? node).offset, `an item of "includes" needs a "${name}" that is text`);
+    });
+    let groups: number;
+    try {
+      if (new RegExp(pattern.value).test('')) throw new Error('it matches empty text');
+      groups = (new RegExp(`${pattern.value}|`).exec('')?.length ?? 1) - 1;
+    } catch (error) {
+      fail(pattern.offset, `bad include pattern: ${(error as Error).message.replace(/^.*: /, '').toLowerCase()}`);
+    }
+    for (const [reference, digit] of file.value.matchAll(/\$(\d)/g)) {
+      if (Number(digit) > groups) fail(file.offset, `the path uses ${reference}, but the pattern has no such group`);
+    }
+    return { pattern: pattern.value, path: file.value, root: path.dirname(source.path) };
+  }
+
   const errors: ParseError[] = [];
   let tree: Node | undefined;
   try {
@@ -76,10 +96,16 @@ export function parseProjectFile(source: SourceFile, read?: ReadText): Partial<P
       for (const [rule, level] of members(node, '"rules"', 'rule', schema.properties.rules.properties)) {
         settings.rules[rule] = oneOf(level, 'severity', schema.definitions.level.enum) as RuleLevel;
       }
-    } else if (name === 'scripts') {
-      settings.scripts = paths(node, name).map(({ value }) => value.replaceAll('\\', '/'));
+    } else if (name === 'scripts' || name === 'ignore') {
+      settings[name] = paths(node, name).map(({ value }) => value.replaceAll('\\', '/'));
     } else if (name === 'prelude') {
       settings.prelude = paths(node, name).map(prelude);
+    } else if (name === 'cluster') {
+      if (node.type !== 'boolean') fail(node.offset, '"cluster" must be true or false');
+      settings.cluster = node.value;
+    } else if (name === 'includes') {
+      if (node.type !== 'array') fail(node.offset, '"includes" must be a list of objects with "pattern" and "path"');
+      settings.includes = (node.children ?? []).map(includeRule);
     }
   }
   return settings;

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Prelude } from '../script/assemble';
+import type { IncludeRule } from '../script/includes';
 import { isFile, type ReadText, readSource } from '../script/source';
 import { parseProjectFile } from './project-file';
 
@@ -18,10 +19,15 @@ export interface Project {
   /** Globs, relative to the root. */
   scripts: string[];
   prelude: Prelude[];
+  /** The scripts run on a cluster. */
+  cluster: boolean;
+  /** Globs, relative to the root, for files that a search passes over. */
+  ignore: string[];
+  includes: IncludeRule[];
 }
 
 export function defaultProject(root: string): Project {
-  return { root, flavor: 'redis', rules: {}, scripts: [], prelude: [] };
+  return { root, flavor: 'redis', rules: {}, scripts: [], prelude: [], cluster: false, ignore: [], includes: [] };
 }
 
 /** A folder, made absolute, and then each folder above it. */

@@ -11,6 +11,15 @@ export interface Include {
   request?: string;
 }
 
+/** A project's own way to write an include. Each match of `pattern` is replaced by the bytes of a file. */
+export interface IncludeRule {
+  /** The source of a regular expression. */
+  pattern: string;
+  /** Relative to `root`. `$1` stands for the first group of the match, and so on. */
+  path: string;
+  root: string;
+}
+
 const DIRECTIVE = /^---?[ \t]*@include\b(?:[ \t]*(?:"([^"]+)"|'([^']+)')[; \t]*(?:--.*)?$)?/;
 
 /** Only comments on lines of their own count: the same words in a long comment or a string are just text. */
