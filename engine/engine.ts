@@ -11,7 +11,7 @@ import { evict } from './clients/write-limits';
 import { HANDLERS as FAMILIES } from './commands/families';
 import type { ProcessFacts } from './commands/server/info';
 import { Connection } from './connection';
-import { notImplemented, ReplyError } from './errors';
+import { notImplemented, ReplyError, Unsupported } from './errors';
 import { Keyspace, type Loader } from './keyspace/keyspace';
 import type { ChunkCache } from './lua/runtime';
 import { RandomSource } from './random';
@@ -19,7 +19,7 @@ import type { ScriptObserver, ScriptRun } from './scripting/observer';
 import { Scripting } from './scripting/scripting';
 import { DEFAULT_SETTINGS, type Settings } from './settings';
 import { Statistics } from './statistics';
-import { Abort, NO_LIMITS, type Watchdog } from './watchdog';
+import { Abort, NO_LIMITS, type StopReason, type Watchdog } from './watchdog';
 
 export interface EngineOptions {
   /** Unix milliseconds, with a fraction for TIME's microseconds. */
@@ -61,6 +61,10 @@ export class Engine {
   time = 0;
   now = 0;
   observer?: ScriptObserver;
+  /** Why an `Abort` last ended a script or command. Whoever reads it clears it first. */
+  stopped: StopReason | undefined = undefined;
+  /** The first `Unsupported` error, even one that a script caught. Whoever reads it clears it first. */
+  unsupported: Bytes | undefined = undefined;
   /** Set by a listener, for INFO. */
   processFacts?: () => ProcessFacts;
   private lastConnectionId = 0;
@@ -123,6 +127,7 @@ export class Engine {
       return handler(argv, connection);
     } catch (error) {
       if (!(error instanceof ReplyError)) throw error;
+      if (error instanceof Unsupported) this.unsupported ??= error.text;
       this.statistics.of(command).failed++;
       return errorReply(error.text);
     } finally {
@@ -139,11 +144,12 @@ export class Engine {
     try {
       reply = this.invoke(command, argv, connection);
     } catch (error) {
-      if (error instanceof Abort) reply = errorReply(error.text);
       // V8 has limits of its own on the size of a string or a Map.
-      else if (error instanceof RangeError)
-        reply = errorReply(`ERR too large for the embedded engine: ${error.message}`);
-      else throw error;
+      const abort =
+        error instanceof RangeError ? new Abort(`ERR too large for the embedded engine: ${error.message}`) : error;
+      if (!(abort instanceof Abort)) throw error;
+      this.stopped = abort.reason;
+      reply = errorReply(abort.text);
     }
     if (isError(reply)) this.statistics.countError(reply.text);
     return reply;

@@ -6,6 +6,9 @@ export class ReplyError {
   constructor(readonly text: Bytes) {}
 }
 
+/** An error of this engine alone, where a server would do the work. */
+export class Unsupported extends ReplyError {}
+
 export const SYNTAX_ERROR = new ReplyError('ERR syntax error');
 export const WRONG_TYPE = new ReplyError('WRONGTYPE Operation against a key holding the wrong kind of value');
 export const NO_SUCH_KEY = new ReplyError('ERR no such key');
@@ -15,5 +18,5 @@ export function wrongArity(commandName: string): ReplyError {
 }
 
 export function notImplemented(what: string): ReplyError {
-  return new ReplyError(`ERR ${what} is not implemented by the embedded engine`);
+  return new Unsupported(`ERR ${what} is not implemented by the embedded engine`);
 }

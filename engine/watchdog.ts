@@ -1,7 +1,13 @@
+/** Why the engine ended a script or command that a server would have let go on. */
+export type StopReason = 'time-limit' | 'memory-limit' | 'too-large' | 'killed' | 'server-data';
+
 /** Ends the running script or command. Nothing in Lua can catch it; the keys stay as they are. */
 export class Abort {
   /** `text` is the error reply, starting with its code. A script adds its name and line. */
-  constructor(readonly text: string) {}
+  constructor(
+    readonly text: string,
+    readonly reason: StopReason = 'too-large',
+  ) {}
 }
 
 export const NOT_BUSY = 'NOTBUSY No scripts in execution right now.';

@@ -26,6 +26,6 @@ export function answerWhileBusy(engine: Engine, limits: Limits, host: Host): voi
     serving = true;
     host.serveWaiting();
     serving = false;
-    if (engine.busy.killed) throw new Abort(SCRIPT_KILLED);
+    if (engine.busy.killed) throw new Abort(SCRIPT_KILLED, 'killed');
   };
 }

@@ -1,7 +1,7 @@
 import type { Bytes } from '../../core/bytes';
 import type { Reply } from '../../core/reply';
 import type { Connection } from '../connection';
-import { ReplyError, SYNTAX_ERROR } from '../errors';
+import { ReplyError, SYNTAX_ERROR, Unsupported } from '../errors';
 import type { Value, ValueClass } from '../keyspace/value';
 import type { Random } from '../random';
 import type { Handler } from './handler';
@@ -67,7 +67,7 @@ function picksWithRepeats(
   { engine, random }: Connection,
 ): Bytes[] {
   if (count > MOST_RANDOM_PICKS) {
-    throw new ReplyError(`ERR the embedded engine picks at most ${MOST_RANDOM_PICKS} random elements at once`);
+    throw new Unsupported(`ERR the embedded engine picks at most ${MOST_RANDOM_PICKS} random elements at once`);
   }
   engine.watchdog.reserve(count * BYTES_PER_PICK);
   return Array.from({ length: count }, (_, picked) => {

@@ -355,6 +355,9 @@ export class Database {
 
   private whole(): Dict<Entry> {
     if (!this.keyspace.loader) return this.entries;
-    throw new Abort('ERR a dry run copies only the keys that a script names, so it cannot see the whole keyspace');
+    throw new Abort(
+      'ERR a dry run copies only the keys that a script names, so it cannot see the whole keyspace',
+      'server-data',
+    );
   }
 }

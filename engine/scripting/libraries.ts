@@ -14,6 +14,7 @@ import { apiError } from './script-errors';
 
 /** Redis gives a library this long to register its functions. */
 const LOAD_TIMEOUT_MS = 500;
+const LOAD_TIMEOUT = new Abort('ERR FUNCTION LOAD timeout');
 /** Like Redis, we look at the clock only after much work, so a short library loads on the busiest machine. */
 const POLLS_BEFORE_TIMEOUT = 50;
 
@@ -127,6 +128,7 @@ export class Libraries {
     try {
       const outcome = lua.run(chunk, []);
       if (outcome.kind === 'returned') return [...registered.values()];
+      if (outcome.kind === 'aborted' && outcome.abort !== LOAD_TIMEOUT) this.engine.stopped = outcome.abort.reason;
       const text = outcome.kind === 'aborted' ? outcome.abort.text : describeError(outcome.error);
       throw new ReplyError(`ERR Error registering functions: ${text}`);
     } finally {
@@ -164,7 +166,7 @@ export class Libraries {
       poll: (): void => {
         const { loading } = this;
         if (loading && ++loading.polls > POLLS_BEFORE_TIMEOUT && this.engine.cpuTime() > loading.deadline) {
-          throw new Abort('ERR FUNCTION LOAD timeout');
+          throw LOAD_TIMEOUT;
         }
         watchdog.poll();
       },

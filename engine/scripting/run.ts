@@ -123,11 +123,15 @@ function raisedError(text: Bytes): Reply {
 
 function finish({ sha, functionName: name = sha, connection }: ActiveRun, outcome: RunOutcome): Reply {
   if (outcome.kind === 'failed') return raisedError(describeFailure(outcome.error, name));
-  if (outcome.kind === 'aborted') return errorReply(outcome.abort.text + scriptEnding(name, outcome.place));
+  const stop = ({ text, reason }: Abort, where: Bytes): Reply => {
+    connection.engine.stopped = reason;
+    return errorReply(text + where);
+  };
+  if (outcome.kind === 'aborted') return stop(outcome.abort, scriptEnding(name, outcome.place));
   try {
     return luaToReply(outcome.values[0], connection.resp, connection.engine.watchdog);
   } catch (error) {
-    if (error instanceof Abort) return errorReply(`${error.text}, in the reply of${scriptEnding(name, undefined)}`);
+    if (error instanceof Abort) return stop(error, `, in the reply of${scriptEnding(name, undefined)}`);
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 import { Connection } from '../connection';
 import type { Engine } from '../engine';
+import type { JsonSettings } from '../lua/modules/json-settings';
 import type { Lua } from '../lua/runtime';
 import { Libraries } from './libraries';
 import type { ActiveRun } from './run';
@@ -12,6 +13,12 @@ export interface ScriptingCounts {
   evictedScripts: number;
   libraries: number;
   functions: number;
+}
+
+/** What earlier scripts leave behind for the next one, apart from keys, as plain data. */
+export interface CarriedState {
+  random?: Lua['state']['random'];
+  json: { scripts?: JsonSettings; libraries?: JsonSettings };
 }
 
 /** An engine's scripts and Function libraries. No Lua state is made until one is needed. */
@@ -51,6 +58,21 @@ export class Scripting {
     if (this.lastUsed) run.lua.state.random = this.lastUsed.state.random;
     this.lastUsed = run.lua;
     this.running = run;
+  }
+
+  /** A copy. Set it only once the script or library that is to run has been loaded. */
+  get carriedState(): CarriedState {
+    const json = { scripts: this.scripts.sandbox?.json, libraries: this.libraries.sandbox?.json };
+    return structuredClone({ random: this.lastUsed?.state.random, json });
+  }
+
+  set carriedState({ random, json }: CarriedState) {
+    for (const kind of ['scripts', 'libraries'] as const) {
+      const { sandbox } = this[kind];
+      if (!sandbox) continue;
+      Object.assign(sandbox.json, json[kind]);
+      Object.assign(sandbox.lua.state.random, random);
+    }
   }
 
   /**

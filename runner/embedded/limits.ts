@@ -66,9 +66,9 @@ export class Limits implements Watchdog {
 
   poll(): void {
     this.onPoll?.();
-    if (this.signal?.raised) throw new Abort(SCRIPT_KILLED);
+    if (this.signal?.raised) throw new Abort(SCRIPT_KILLED, 'killed');
     const now = performance.now();
-    if (now > this.deadline) throw new Abort(`ERR stopped at the time limit of ${this.timeoutMs} ms`);
+    if (now > this.deadline) throw new Abort(`ERR stopped at the time limit of ${this.timeoutMs} ms`, 'time-limit');
     if (now > this.nextMemoryCheck) {
       this.nextMemoryCheck = now + MEMORY_CHECK_MS;
       this.checkMemory(0);
@@ -100,7 +100,10 @@ export class Limits implements Watchdog {
   private checkMemory(bytes: number): void {
     if (!this.lacksRoomFor(bytes)) return;
     this.exceeded = true;
-    throw new Abort(`ERR stopped at the memory limit of ${MEMORY_LIMIT_MB} MB (keys and Lua values together)`);
+    throw new Abort(
+      `ERR stopped at the memory limit of ${MEMORY_LIMIT_MB} MB (keys and Lua values together)`,
+      'memory-limit',
+    );
   }
 
   /** Frees what the stopped run held. */
