@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { slotOf } from '../../core/key-slot';
 import { formatWord } from '../../core/quoting';
 import type { Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
@@ -6,7 +7,7 @@ import { DATABASE_COUNT } from '../../engine/keyspace/keyspace';
 import type { KeyFetcher } from '../embedded/key-bridge';
 import { Router } from '../live/router';
 import { describeServer, type ServerAddress } from '../live/server-address';
-import { commonSlot, slotOf } from '../live/slots';
+import { commonSlot } from '../live/slots';
 import { copyKey } from './copy-key';
 
 /** Waiting for the server does not count towards a run's time limit, so this ends a loop over ever new keys. */

@@ -1,13 +1,9 @@
-import calculateSlot from '@redis/client/dist/lib/utils/calculate-slot';
-import { type Bytes, toBuffer } from '../../core/bytes';
+import type { Bytes } from '../../core/bytes';
+import { SLOT_COUNT, slotOf } from '../../core/key-slot';
 import { formatWord } from '../../core/quoting';
 import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import type { Endpoint } from './server-address';
-
-export function slotOf(key: Bytes): number {
-  return calculateSlot(toBuffer(key));
-}
 
 /** The hash slot that all the keys share, if there are any. */
 export function commonSlot(keys: readonly Bytes[]): number | undefined {
@@ -23,7 +19,7 @@ export function commonSlot(keys: readonly Bytes[]): number | undefined {
 
 /** Each slot's primary, from the reply that `asked` gave to CLUSTER SLOTS. */
 export function readSlotOwners(ranges: Reply[], asked: Endpoint): Endpoint[] {
-  const owners = new Array<Endpoint>(16384);
+  const owners = new Array<Endpoint>(SLOT_COUNT);
   for (const [first, last, [host, port]] of ranges as [number, number, [Bytes | null, number]][]) {
     owners.fill(announced(host, port, asked), first, last + 1);
   }

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { sha1 } from '../../../core/bytes';
+import { slotOf } from '../../../core/key-slot';
 import { OK } from '../../../core/reply';
 import { connectDryRun } from '../../../runner/dry-run/dry-run-target';
 import { connectLive } from '../../../runner/live/live-target';
-import { slotOf } from '../../../runner/live/slots';
 import type { Target } from '../../../runner/target';
 import { ask, commandCounts, startCluster, until, useCleanup } from '../../support/deployments';
 import { lacks } from '../../support/programs';
