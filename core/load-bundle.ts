@@ -1,8 +1,14 @@
 // Loads bundles with the V8 code caches that the build left beside them. Compiling would otherwise take
-// most of a short command's time. V8 ignores a cache that another Node version made.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+// most of a short command's time.
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
+
+/**
+ * Only the very program that wrote a cache may read it. V8 checks its own version alone, which releases of Node share,
+ * and then crashes on a cache from another release.
+ */
+const NODE_BUILD = `${process.version}-${process.platform}-${process.arch}-${statSync(process.execPath).size}`;
 
 const loaded = new Map<string, { exports: unknown }>();
 
@@ -12,7 +18,7 @@ export function loadBundle(request: string): unknown {
   const known = loaded.get(request);
   if (known) return known.exports;
   const file = path.join(__dirname, request);
-  const cache = `${file}.cache`;
+  const cache = `${file}.${NODE_BUILD}.cache`;
   const script = new Script(
     `(function (exports, require, module, __filename, __dirname) {${readFileSync(file, 'utf8')}\n})`,
     {

@@ -1,76 +1,65 @@
 // Bundles each process and worker into dist/.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { bundleName, findEntries, lazyBundles } from './bundles.mjs';
 import { writeCodeCaches } from './code-cache.mjs';
 import { licenseText } from './licenses.mjs';
 
 const root = path.join(import.meta.dirname, '..');
-const entries = new Map(
-  Object.entries({
-    cli: 'cli/launch.ts',
-    'cli-main': 'cli/main.ts',
-    extension: 'client/extension.ts',
-    server: 'server/main.ts',
-    'case-worker': 'runner/cases/worker.ts',
-    'debug-adapter': 'debugger/main.ts',
-    'debug-worker': 'debugger/worker.ts',
-    'serve-worker': 'listener/worker.ts',
-    thread: 'runner/embedded/launch-thread.ts',
-    worker: 'runner/embedded/worker.ts',
-  }),
-);
+const writeDist = (name, text) => writeFileSync(path.join(root, 'dist', name), text);
 
-/**
- * Makes the target of each `import('./x')` a bundle of its own, so that a command parses only the code that it
- * runs. Bundles share no module state, and no class identity.
- */
-const lazyBundles = {
-  name: 'lazy-bundles',
+/** The catalog's tables stay JSON files, which all bundles share. V8 also reads JSON much faster than JavaScript. */
+const sharedTables = {
+  name: 'shared-tables',
   setup(bundler) {
-    bundler.onResolve({ filter: /^\./ }, ({ kind, path: request, resolveDir }) => {
-      if (kind !== 'dynamic-import' || resolveDir.includes('node_modules')) return undefined;
-      const source = path.relative(root, path.resolve(resolveDir, request)).split(path.sep).join('/');
-      const name = [...entries].find(([, file]) => file === `${source}.ts`)?.[0] ?? source.replaceAll('/', '-');
-      entries.set(name, `${source}.ts`);
-      return { path: `./${name}.js`, external: true };
+    bundler.onLoad({ filter: /generated[\\/][\w-]+\.json$/ }, ({ path: file }) => {
+      const name = `table-${path.basename(file)}`;
+      writeDist(name, JSON.stringify(JSON.parse(readFileSync(file, 'utf8'))));
+      const read = `JSON.parse(require('node:fs').readFileSync(__dirname + '/${name}', 'utf8'))`;
+      return { contents: `export default /* @__PURE__ */ (() => ${read})();` };
     });
   },
 };
 
-/** V8 reads JSON text much faster than the same data as JavaScript, and every start reads the catalog. */
-const catalogAsText = {
-  name: 'catalog-as-text',
-  setup(bundler) {
-    bundler.onLoad({ filter: /generated[\\/][\w-]+\.json$/ }, ({ path: file }) => ({
-      contents: `export default /* @__PURE__ */ JSON.parse(${JSON.stringify(readFileSync(file, 'utf8'))});`,
-    }));
-  },
-};
-
-rmSync(path.join(root, 'dist'), { recursive: true, force: true });
-const bundledFiles = [];
-// The loop also visits the entries that the plugin adds.
-for (const [name, file] of entries) {
-  const { metafile } = await build({
-    absWorkingDir: root,
-    entryPoints: [file],
-    outfile: `dist/${name}.js`,
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    mainFields: ['module', 'main'],
-    external: ['vscode'],
-    supported: { 'dynamic-import': false },
-    minify: !process.env.REDIS_LUA_READABLE,
-    sourcemap: true,
-    logLevel: 'warning',
-    metafile: true,
-    plugins: [lazyBundles, catalogAsText],
-  });
-  bundledFiles.push(
-    ...Object.keys(metafile.inputs).map((input) => path.resolve(root, input).split(path.sep).join('/')),
-  );
+/** One bundle, engine.js, holds every entry that needs the engine. It runs an entry only when asked for it. */
+function engineBundle(entries) {
+  const fields = entries.map((file) => `'${bundleName(file)}': () => require('./${file}')`);
+  return {
+    name: 'engine-bundle',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^engine-bundle$/ }, () => ({ path: 'engine', namespace: 'generated' }));
+      bundler.onLoad({ filter: /./, namespace: 'generated' }, () => ({
+        contents: `module.exports = { ${fields.join(', ')} };`,
+        resolveDir: root,
+      }));
+    },
+  };
 }
-writeFileSync(path.join(root, 'dist/licenses.txt'), licenseText(bundledFiles));
+
+const { withEngine, others } = await findEntries(root);
+rmSync(path.join(root, 'dist'), { recursive: true, force: true });
+mkdirSync(path.join(root, 'dist'));
+const { metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: { engine: 'engine-bundle', ...Object.fromEntries(others.map((file) => [bundleName(file), file])) },
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  target: 'node20.12',
+  mainFields: ['module', 'main'],
+  external: ['vscode'],
+  supported: { 'dynamic-import': false },
+  minify: !process.env.REDIS_LUA_READABLE,
+  sourcemap: true,
+  sourcesContent: false,
+  logLevel: 'warning',
+  metafile: true,
+  plugins: [lazyBundles(root), sharedTables, engineBundle(withEngine)],
+});
+for (const name of withEngine.map(bundleName)) {
+  writeDist(`${name}.js`, `module.exports = require('./engine.js')['${name}']();\n`);
+}
+const bundledFiles = Object.keys(metafile.inputs).map((input) => path.resolve(root, input).split(path.sep).join('/'));
+writeDist('licenses.txt', licenseText(bundledFiles));
 writeCodeCaches(root);

@@ -10,7 +10,7 @@ const { name, version, files } = JSON.parse(readFileSync(path.join(root, 'packag
 
 // `files` also serves the npm package, so the CLI's share is left out of a copy.
 const copy = mkdtempSync(path.join(tmpdir(), 'redis-lua-'));
-const ignore = ['dist/cli[.-]*', 'dist/*.cache', 'dist/serve-worker.js', 'dist/*in-thread*'];
+const ignore = ['dist/cli[.-]*', 'dist/*.cache'];
 try {
   for (const file of globSync([...files, 'package.json', 'README.md'], { cwd: root, ignore })) {
     cpSync(path.join(root, file), path.join(copy, file));
