@@ -63,8 +63,14 @@ export function findHostScripts(file: string, text: string): Script[] {
   const scripts = chains.flatMap((chain) => {
     const usage = usageOf(chain);
     usage.partial ||= chain.parts.some((part) => 'body' in part && !part.body.closed);
-    return (!usage.discarded && recognizeScript(source, piecesOf(text, chain, usage), usage)) || [];
+    const script = !usage.discarded && recognizeScript(source, piecesOf(text, chain, usage), usage);
+    if (!script) return [];
+    const [start, end] = [script.segments[0].source.start, script.segments[script.segments.length - 1].source.end];
+    return { ...script, host: { name: usage.variable, isNameUnique: false, start, end, statementStart: start } };
   });
+  const namesakes = new Map<string | undefined, number>();
+  for (const { host } of scripts) namesakes.set(host.name, (namesakes.get(host.name) ?? 0) + 1);
+  for (const { host } of scripts) host.isNameUnique = host.name !== undefined && namesakes.get(host.name) === 1;
   // Strings that use each other's locals are joined somewhere that we cannot see. Only a part can lend.
   const { users } = findSharedNames(scripts.some(hasUnknownStatements) ? scripts : [], ({ bytes }) => outlineOf(bytes));
   // A string within another script's interpolation is a part of that script.

@@ -6,6 +6,7 @@ import type { Trimming } from './trimming';
 export interface Usage {
   /** Its name, or the call that gets it, says that it is a script. */
   named: boolean;
+  variable?: string;
   /** More text is joined to it or replaced in it, so we have only a part of the script. */
   partial: boolean;
   /** A statement by itself: a docstring. */
@@ -135,6 +136,7 @@ export function usageReader(text: string, lists: Code[], concat: string): (chain
     const variable = follow(code, first, last, concat, usage);
     if (variable !== undefined) {
       const elsewhere = usageOfVariable(bareName(tokens[variable].text));
+      usage.variable = bareName(tokens[variable].text);
       usage.named ||= elsewhere.named;
       usage.partial ||= elsewhere.partial;
       usage.placeholders ??= elsewhere.placeholders;

@@ -1,26 +1,32 @@
 import path from 'node:path';
 import type { Bytes } from '../bytes';
+import { completeScript, findHostScripts, isHostFile } from '../hosts/hosts';
 import { findProject } from '../project/project';
-import { UserError } from '../user-error';
+import { parseAddress, pickScript } from './address';
 import { assembleScript, plainScript } from './assemble';
-import { locateRange } from './locations';
 import type { Script } from './script';
 import { type ReadText, readSource, sourceFromBytes } from './source';
 
 /**
- * The script in `file`, with its includes and its project's prelude. `file` keeps its spelling in the script; other
- * files get absolute paths. Throws a `UserError` where `file` or the project file cannot be read.
+ * The scripts of a file: its strings, or else the file itself with its includes and its project's prelude. `file`
+ * keeps its spelling in a script; other files get absolute paths. Throws a `UserError` where `file` or the project
+ * file cannot be read.
  */
-export function loadScript(file: string, read?: ReadText): Script {
-  return assembleScript(readSource(file, read), findProject(path.dirname(file), read).prelude, read);
+export function loadScripts(file: string, read?: ReadText): Script[] {
+  const source = readSource(file, read);
+  if (isHostFile(file)) return findHostScripts(file, source.text);
+  return [assembleScript(source, findProject(path.dirname(file), read).prelude, read)];
 }
 
-/** As `loadScript`, but a problem such as a missing include is also a `UserError`. */
-export function loadRunnable(file: string, read?: ReadText): Script {
-  const script = loadScript(file, read);
-  const [problem] = script.problems;
-  if (problem) throw new UserError(problem.message, locateRange(script, problem.range));
-  return script;
+/** The script at `FILE`, `FILE#NAME` or `FILE:LINE`. */
+export function loadScript(address: string, read?: ReadText): Script {
+  const parsed = parseAddress(address);
+  return pickScript(loadScripts(parsed.file, read), parsed);
+}
+
+/** As `loadScript`, but a missing include or text that is not known is also a `UserError`. */
+export function loadRunnable(address: string, read?: ReadText): Script {
+  return completeScript(loadScript(address, read));
 }
 
 /** A script that has no folder, such as one that a client sent or an untitled buffer. */

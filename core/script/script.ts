@@ -32,10 +32,25 @@ export interface AssemblyProblem {
   message: string;
 }
 
+/** Where a script stands in its host file. Offsets are in that file's text. */
+export interface HostString {
+  /** The variable, constant, field or key that the string is assigned to, or else the enclosing function. */
+  name?: string;
+  /** It has a name, and no other script of the file has the same one. */
+  isNameUnique: boolean;
+  /** The expression that makes the string. Constants that it uses may stand anywhere, also in other files. */
+  start: number;
+  end: number;
+  /** The start of the declaration or call that holds the expression. */
+  statementStart: number;
+}
+
 /** The bytes that Redis would get, and the way back from each to a file. Plain data, so it can cross threads. */
 export interface Script {
   /** The file that the user would call the script: a `.lua` file, or the host file of a string. */
   file: string;
+  /** Only for a string in a host file. */
+  host?: HostString;
   bytes: Bytes;
   /** In order, and covering all the bytes. */
   segments: Segment[];

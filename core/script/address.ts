@@ -1,0 +1,59 @@
+import { UserError } from '../user-error';
+import { locateRange } from './locations';
+import type { Script } from './script';
+import { isFile } from './source';
+
+/** Names a script: `FILE`, or for a string in a host file `FILE#NAME` or `FILE:LINE`. */
+export interface Address {
+  file: string;
+  name?: string;
+  line?: number;
+}
+
+/** An error lists no more choices than this. */
+const MAX_CHOICES = 50;
+
+/** A file whose own name looks like an address is taken as that file. */
+export function parseAddress(text: string): Address {
+  const match = /^(.+\.\w+)(?:#(.+)|:(\d+))$/s.exec(text);
+  if (!match || isFile(text)) return { file: text };
+  return match[2] ? { file: match[1], name: match[2] } : { file: match[1], line: Number(match[3]) };
+}
+
+/** The line where a script starts in its file. */
+export function firstLine(script: Script): number {
+  const start = script.host?.start ?? 0;
+  return locateRange(script, { file: script.file, start, end: start }).line;
+}
+
+/** The address of a script. It uses the name where that is enough, as a name survives edits and a line does not. */
+export function addressOf(script: Script, file: string = script.file): string {
+  if (!script.host) return file;
+  return script.host.isNameUnique ? `${file}#${script.host.name}` : `${file}:${firstLine(script)}`;
+}
+
+function scriptsOnLine(scripts: Script[], line: number): Script[] {
+  const starting = scripts.filter((script) => firstLine(script) === line);
+  if (starting.length > 0) return starting;
+  return scripts.filter((script) => {
+    const { file, host } = script;
+    const lineAt = (start: number): number => locateRange(script, { file, start, end: start }).line;
+    return !host || (lineAt(host.statementStart) <= line && line <= lineAt(host.end));
+  });
+}
+
+/** The one of a file's scripts that an address means. Throws a `UserError` that lists the choices. */
+export function pickScript(scripts: Script[], { file, name, line }: Address): Script {
+  if (scripts.length === 0) throw new UserError(`there is no Redis script in ${file}`);
+  let matches = line === undefined ? scripts : scriptsOnLine(scripts, line);
+  if (name !== undefined) matches = scripts.filter(({ host }) => host?.name === name);
+  if (matches.length === 1) return matches[0];
+  const choices = (matches.length > 0 ? matches : scripts).map((script) => {
+    const { host } = script;
+    return `\n  ${addressOf(script, file)}${host?.name && !host.isNameUnique ? ` (${host.name})` : ''}`;
+  });
+  if (choices.length > MAX_CHOICES) choices.splice(MAX_CHOICES, Infinity, '\n  and more: see redis-lua list');
+  const count = matches.length === 0 ? 'no script' : `${matches.length} scripts`;
+  const which = name !== undefined ? ` named ${name}` : line !== undefined ? ` on line ${line}` : '';
+  throw new UserError(`${file} has ${count}${which}. Choose one of:${choices.join('')}`);
+}
