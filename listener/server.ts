@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { MessageChannel } from 'node:worker_threads';
 import { UserError } from '../core/user-error';
-import { describeCrash, spawnEngineThread } from '../runner/embedded/spawn';
+import { describeCrash, spawnEngineThread } from '../runner/thread/thread';
 import { type Listener, listen } from './listener';
 import type { ServeSetup } from './worker';
 

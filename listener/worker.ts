@@ -2,7 +2,7 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
 import { Engine } from '../engine/engine';
 import { Limits } from '../runner/embedded/limits';
-import { cpuTime, randomSeed, systemClock } from '../runner/embedded/system-clock';
+import { cpuTime, randomSeed, systemClock } from '../runner/embedded/system';
 import { answerWhileBusy } from './busy';
 import { Host } from './host';
 import { processFacts } from './process-facts';

@@ -12,7 +12,7 @@ const PROGRAMS = {
   'debug-adapter': 'debugger/main.ts',
   'debug-worker': 'debugger/worker.ts',
   'serve-worker': 'listener/worker.ts',
-  thread: 'runner/embedded/launch-thread.ts',
+  thread: 'runner/thread/launch.ts',
   worker: 'runner/embedded/worker.ts',
 };
 

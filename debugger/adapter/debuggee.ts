@@ -1,6 +1,6 @@
 import type { TransferListItem, Worker } from 'node:worker_threads';
 import { UserError } from '../../core/user-error';
-import { describeCrash, spawnEngineThread } from '../../runner/embedded/spawn';
+import { describeCrash, spawnEngineThread } from '../../runner/thread/thread';
 import type { Answer, Request, RuntimeEvent } from '../messages';
 import type { Runtime } from '../runtime/runtime';
 

@@ -6,8 +6,8 @@ import type { Connection } from '../../engine/connection';
 import type { Engine } from '../../engine/engine';
 import type { CaseRequest } from '../../runner/cases/requests';
 import { runSetup } from '../../runner/embedded/execute';
-import { rebuildKey } from '../../runner/embedded/key-loader';
 import { loadCommand } from '../../runner/invocation';
+import { rebuildKey } from '../../runner/keys/engine-keys';
 
 /** A key that a run starts with, as the commands that rebuild it. */
 export interface CopiedKey {

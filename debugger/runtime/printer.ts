@@ -10,8 +10,8 @@ import { listChanges } from '../../runner/embedded/execute';
 import { portableReply } from '../../runner/embedded/portable-reply';
 import { formatCall } from '../../runner/format-trace';
 import type { TracedCall } from '../../runner/target';
+import type { Channel } from '../../runner/thread/channel';
 import type { Output } from '../messages';
-import type { Channel } from './channel';
 
 /** From one stop to the next. A loop could print faster than any console can take it. */
 export const MAX_PRINTED = { commands: 1000, messages: 10_000 };

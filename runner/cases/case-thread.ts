@@ -1,6 +1,6 @@
 import type { Worker } from 'node:worker_threads';
 import type { Case } from '../../core/cases/case';
-import { describeCrash, GRACE_MS, spawnEngineThread } from '../embedded/spawn';
+import { describeCrash, GRACE_MS, spawnEngineThread } from '../thread/thread';
 import type { Coverage } from './result';
 import type { Batch, EngineResult, Job } from './worker';
 
@@ -9,7 +9,7 @@ const PLAYS_PER_CASE = 3;
 const WATCH_INTERVAL_MS = 1000;
 
 export interface ThreadListener {
-  finished(one: Case, result: EngineResult): void;
+  finished(testCase: Case, result: EngineResult): void;
   covered(coverage: Coverage): void;
 }
 

@@ -31,9 +31,9 @@ function nameOf(step: CallStep | CommandStep): string {
 }
 
 /** Compares the reply of each step, from the engine or a server, with what the case expects. The first fault counts. */
-export function judge(one: Case, replies: readonly Reply[], scripts: Scripts): Verdict {
-  const checked = isChecked(one);
-  for (const [at, step] of one.steps.entries()) {
+export function judge(testCase: Case, replies: readonly Reply[], scripts: Scripts): Verdict {
+  const checked = isChecked(testCase);
+  for (const [at, step] of testCase.steps.entries()) {
     if (step.kind === 'advance') continue;
     const reply = replies[at];
     const { check } = step;
@@ -43,7 +43,7 @@ export function judge(one: Case, replies: readonly Reply[], scripts: Scripts): V
     const error = isError(reply) ? toText(reply.text.slice(0, MAX_SHOWN_BYTES)) : '';
     const fault = {
       step: at,
-      location: { file: one.file, line: check?.line ?? step.line },
+      location: { file: testCase.file, line: check?.line ?? step.line },
       raisedAt: script && locateError(script, error),
     };
     if (stopped) return { ...fault, status: 'failed', message: error.replace(/^ERR | script: \w+(, on .*)?\.$/g, '') };

@@ -8,7 +8,7 @@ import type { ScriptObserver } from '../../engine/scripting/observer';
 import { makeCall } from '../embedded/execute';
 import type { Limits } from '../embedded/limits';
 import { portableReply } from '../embedded/portable-reply';
-import { cpuTime } from '../embedded/system-clock';
+import { cpuTime } from '../embedded/system';
 import { startTrace } from '../embedded/trace';
 import { formatCall, formatLog } from '../format-trace';
 import type { LogLine, TracedCall } from '../target';
@@ -40,8 +40,8 @@ export interface Played {
 }
 
 /** Takes a case's steps on a fresh engine. Throws a `UserError` where a call does not suit its script. */
-export function play(one: Case, { scripts, limits, timeoutMs, frozenAt, watch }: PlayOptions): Played {
-  let now = one.now ?? DEFAULT_NOW;
+export function play(testCase: Case, { scripts, limits, timeoutMs, frozenAt, watch }: PlayOptions): Played {
+  let now = testCase.now ?? DEFAULT_NOW;
   const engine = new Engine({ clock: () => frozenAt ?? now, cpuTime, seed: CASE_SEED, watchdog: limits, chunks });
   const connection = engine.connect();
   const { observer, calls = [], logs, notes } = startTrace(true);
@@ -51,7 +51,7 @@ export function play(one: Case, { scripts, limits, timeoutMs, frozenAt, watch }:
   const loaded = new Set<Script>();
 
   limits.within(timeoutMs, () => {
-    for (const step of one.steps) {
+    for (const step of testCase.steps) {
       let reply: Reply = null;
       let script: Script | undefined;
       if (step.kind === 'advance') {
@@ -60,7 +60,7 @@ export function play(one: Case, { scripts, limits, timeoutMs, frozenAt, watch }:
         reply = engine.execute(connection, step.argv);
       } else {
         ({ script, flavor: engine.flavor } = scripts.get(step.script) as CaseScript);
-        const callee = calleeOfStep(one, step, script);
+        const callee = calleeOfStep(testCase, step, script);
         reply = makeCall(connection, { callee, keys: step.keys, args: step.args, keepLibrary: loaded.has(script) });
         if (!isError(reply) || engine.scripting.libraries.find(step.functionName ?? '')?.source === script.bytes)
           loaded.add(script);

@@ -45,14 +45,14 @@ export interface RequestOptions {
  * expects, and the commands after its last call, are left out. On a server's data, the clock is the server's unless
  * the case sets it. Throws a `UserError` where a script cannot be run.
  */
-export function caseRequests(one: Case, options: RequestOptions = {}): CaseRequest[] {
+export function caseRequests(testCase: Case, options: RequestOptions = {}): CaseRequest[] {
   const { overrides = {} } = options;
   const requests: CaseRequest[] = [];
   const scripts = new Map<string, CaseScript>();
-  let now = overrides.now ?? (options.onServerData && !setsClock(one) ? undefined : (one.now ?? DEFAULT_NOW));
+  let now = overrides.now ?? (options.onServerData && !setsClock(testCase) ? undefined : (testCase.now ?? DEFAULT_NOW));
   let setup = (overrides.setup ?? []).map((command): SetupCommand => ({ ...command, now }));
-  for (const step of one.steps) {
-    const location = { file: one.file, line: step.line };
+  for (const step of testCase.steps) {
+    const location = { file: testCase.file, line: step.line };
     if (step.kind === 'advance') {
       now = (now as number) + step.ms;
     } else if (step.kind === 'command') {
@@ -62,7 +62,7 @@ export function caseRequests(one: Case, options: RequestOptions = {}): CaseReque
       const { script, flavor } = known ?? loadCaseScript(step.script, location, options.read);
       scripts.set(step.script, { script, flavor });
       const { keys = step.keys, args = step.args, functionName = step.functionName } = overrides;
-      const callee = calleeOfStep(one, { ...step, functionName }, script);
+      const callee = calleeOfStep(testCase, { ...step, functionName }, script);
       const seed = requests.length === 0 ? CASE_SEED : undefined;
       requests.push({ callee, keys, args, setup, now, seed, flavor, keepLibrary: !!known });
       setup = [];

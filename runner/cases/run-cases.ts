@@ -15,7 +15,7 @@ export interface CaseRunOptions {
   server?: ServerAddress;
   read?: ReadText;
   signal?: AbortSignal;
-  finished(one: Case, result: CaseResult): void;
+  finished(testCase: Case, result: CaseResult): void;
 }
 
 /** Runs cases, and gives their coverage. Throws a `UserError` where the server cannot be used. */
@@ -29,10 +29,10 @@ export async function runCases(all: Case[], options: CaseRunOptions): Promise<Co
   try {
     const { cases, scripts } = loadScripts(all, options);
     const job = { cases, scripts, timeoutMs, coverage: options.coverage ?? false, serverNow: live?.now };
-    const rehearsed: [Case, EngineResult][] = [];
-    await thread.run(job, { covered, finished: live ? (...pair) => rehearsed.push(pair) : finished }, signal);
-    for (const [one, result] of rehearsed) {
-      if (live && !signal?.aborted) finished(one, await live.confirm(one, result, scripts, timeoutMs));
+    const played: [Case, EngineResult][] = [];
+    await thread.run(job, { covered, finished: live ? (...pair) => played.push(pair) : finished }, signal);
+    for (const [testCase, result] of played) {
+      if (live && !signal?.aborted) finished(testCase, await live.confirm(testCase, result, scripts, timeoutMs));
     }
   } catch (error) {
     // What broke the run may also keep the server from being tidied, and the user must hear of both.
@@ -53,10 +53,10 @@ function loadScripts(
   const scripts = new Map<string, CaseScript>();
   const failures = new Map<string, UserError>();
 
-  function failureOf(file: string, one: Case, line: number): UserError | undefined {
+  function failureOf(file: string, testCase: Case, line: number): UserError | undefined {
     try {
       if (!scripts.has(file) && !failures.has(file))
-        scripts.set(file, loadCaseScript(file, { file: one.file, line }, read));
+        scripts.set(file, loadCaseScript(file, { file: testCase.file, line }, read));
     } catch (error) {
       if (!isUserError(error)) throw error;
       failures.set(file, error);
@@ -64,11 +64,12 @@ function loadScripts(
     return failures.get(file);
   }
 
-  const cases = all.filter((one) => {
-    const failure = callsOf(one)
-      .map(({ script, line }) => failureOf(script, one, line))
+  const cases = all.filter((testCase) => {
+    const failure = callsOf(testCase)
+      .map(({ script, line }) => failureOf(script, testCase, line))
       .find(Boolean);
-    if (failure) finished(one, { status: 'error', elapsedMs: 0, message: failure.message, location: failure.location });
+    if (failure)
+      finished(testCase, { status: 'error', elapsedMs: 0, message: failure.message, location: failure.location });
     return !failure;
   });
   return { cases, scripts };

@@ -7,9 +7,9 @@ import { Limits } from '../embedded/limits';
 import { judge, type Scripts } from './judge';
 import { LineCounter } from './line-counter';
 import { type PlayOptions, play } from './play';
-import { type Rehearsal, rehearse } from './rehearse';
 import type { CaseScript } from './requests';
 import type { CaseResult, Coverage } from './result';
+import { planForServer, type ServerPlan } from './server-plan';
 
 /** Results go back in batches: a message costs more than a small case. */
 const BATCH_MS = 30;
@@ -19,12 +19,12 @@ export interface Job {
   scripts: Scripts;
   timeoutMs: number;
   coverage: boolean;
-  /** The clock of the server that the cases are to be rehearsed for. */
+  /** The clock of the server that the cases are to be planned for. */
   serverNow?: number;
 }
 
 export interface EngineResult extends CaseResult {
-  rehearsal?: Rehearsal;
+  serverPlan?: ServerPlan;
 }
 
 /** The next results, in the job's order. */
@@ -36,12 +36,12 @@ export interface Batch {
 /** The index of the running case, for the other thread to read if this one dies. */
 const running = new Int32Array(workerData as SharedArrayBuffer);
 
-function runCase(one: Case, options: PlayOptions, serverNow: number | undefined): Omit<EngineResult, 'elapsedMs'> {
+function runCase(testCase: Case, options: PlayOptions, serverNow: number | undefined): Omit<EngineResult, 'elapsedMs'> {
   try {
-    const { replies, trace } = play(one, options);
-    const { step, ...verdict } = judge(one, replies, options.scripts);
+    const { replies, trace } = play(testCase, options);
+    const { step, ...verdict } = judge(testCase, replies, options.scripts);
     if (serverNow === undefined) return step === undefined ? verdict : { ...verdict, trace: trace(step) };
-    return { ...verdict, trace: trace(step), rehearsal: rehearse(one, options, serverNow) };
+    return { ...verdict, trace: trace(step), serverPlan: planForServer(testCase, options, serverNow) };
   } catch (error) {
     if (!isUserError(error)) throw error;
     return { status: 'error', message: error.message, location: error.location };
@@ -59,7 +59,7 @@ parentPort?.on('message', ({ cases, scripts, timeoutMs, coverage, serverNow }: J
     due = performance.now() + BATCH_MS;
   }
 
-  for (const [at, one] of cases.entries()) {
+  for (const [at, testCase] of cases.entries()) {
     Atomics.store(running, 0, at);
     // A stopped run moves the ceiling of its limits, and the next case must not feel that.
     const limits = new Limits();
@@ -67,9 +67,9 @@ parentPort?.on('message', ({ cases, scripts, timeoutMs, coverage, serverNow }: J
       if (results.length > 0 && performance.now() > due) send(false);
     };
     const watch = (): ScriptObserver =>
-      counter.observe(callsOf(one).map((call) => (scripts.get(call.script) as CaseScript).script));
+      counter.observe(callsOf(testCase).map((call) => (scripts.get(call.script) as CaseScript).script));
     const start = performance.now();
-    const result = runCase(one, { scripts, limits, timeoutMs, watch: coverage ? watch : undefined }, serverNow);
+    const result = runCase(testCase, { scripts, limits, timeoutMs, watch: coverage ? watch : undefined }, serverNow);
     const end = performance.now();
     results.push({ ...result, elapsedMs: end - start });
     if (end > due || at === cases.length - 1) send(true);

@@ -2,10 +2,10 @@ import { type Bytes, toText } from '../../core/bytes';
 import type { KeyType } from '../../core/key-snapshot';
 import type { Integer, Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
+import { COPIERS, isCompact } from '../keys/key-copy';
 import { failedWith } from '../live/fields';
 import { succeeded } from '../succeeded';
 import { expiryOnRunClock, type KeySource } from './key-source';
-import { COPIERS, isCompact } from './key-types';
 
 /** One command reads a whole key, and holds up the server meanwhile: at this size, for some tens of milliseconds. */
 export const MAX_COPIED_ELEMENTS = 200_000;

@@ -7,8 +7,8 @@ import { UserError } from '../../core/user-error';
 import { NOT_BUSY } from '../../engine/watchdog';
 import { loadCommand } from '../invocation';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../target';
+import { describeCrash, GRACE_MS, spawnEngineThread } from '../thread/thread';
 import { type KeyFetcher, openKeyBridge } from './key-bridge';
-import { describeCrash, GRACE_MS, spawnEngineThread } from './spawn';
 import { StopSignal } from './stop-signal';
 import type { Answer, KeySummary, Methods, WorkerSetup } from './worker';
 

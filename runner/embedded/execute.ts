@@ -6,8 +6,8 @@ import type { Connection } from '../../engine/connection';
 import type { Journal } from '../../engine/keyspace/journal';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import { callCommand, isNoScript, loadCommand } from '../invocation';
+import { KeysRead } from '../keys/keys-read';
 import type { RunRequest, RunResult, SetupCommand } from '../target';
-import { KeysRead } from './keys-read';
 import { portableReply } from './portable-reply';
 import { startTrace } from './trace';
 

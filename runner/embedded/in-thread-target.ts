@@ -7,7 +7,7 @@ import { DEFAULT_TIMEOUT_MS, type Target } from '../target';
 import { runOnEngine } from './execute';
 import { Limits } from './limits';
 import { portableReply } from './portable-reply';
-import { cpuTime, randomSeed, systemClock } from './system-clock';
+import { cpuTime, randomSeed, systemClock } from './system';
 
 /**
  * The engine on the caller's thread, under the same limits. It suits a command that does one job and has nothing

@@ -1,7 +1,7 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { Abort, SCRIPT_KILLED, type Watchdog } from '../../engine/watchdog';
-import { MEMORY_LIMIT_MB } from './spawn';
+import { MEMORY_LIMIT_MB } from '../thread/thread';
 import type { StopSignal } from './stop-signal';
 
 const MB = 2 ** 20;

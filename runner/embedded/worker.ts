@@ -7,14 +7,14 @@ import { isUserError, type Location } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import { Engine } from '../../engine/engine';
 import { snapshot } from '../../engine/keyspace/snapshot';
+import { bridgeLoader } from '../keys/engine-keys';
 import { DEFAULT_TIMEOUT_MS, type RunRequest, type RunResult } from '../target';
 import { runOnEngine } from './execute';
 import type { KeyBridge } from './key-bridge';
-import { bridgeLoader } from './key-loader';
 import { Limits } from './limits';
 import { portableReply } from './portable-reply';
 import { StopSignal } from './stop-signal';
-import { cpuTime, randomSeed, systemClock } from './system-clock';
+import { cpuTime, randomSeed, systemClock } from './system';
 
 export interface WorkerSetup {
   stop: SharedArrayBuffer;

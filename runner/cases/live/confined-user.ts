@@ -5,7 +5,7 @@ import { UserError } from '../../../core/user-error';
 import { CONNECT_TIMEOUT_MS, callNode, type Node, openNode } from '../../live/node';
 import type { Router } from '../../live/router';
 import { DEFAULT_TIMEOUT_MS } from '../../target';
-import type { Plan } from '../rehearse';
+import type { Plan } from '../server-plan';
 
 /** In order: the later rules take back or add to the earlier. Redis 6.2 knows each name. */
 const COMMAND_RULES = `-@all +@string +@list +@set +@sortedset +@hash +@stream +@bitmap +@hyperloglog +@geo +@keyspace

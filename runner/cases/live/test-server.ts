@@ -7,8 +7,8 @@ import { failedWith, fieldsOf, UNKNOWN_COMMAND } from '../../live/fields';
 import { Router } from '../../live/router';
 import { describeServer, type ServerAddress } from '../../live/server-address';
 import { judge, type Scripts, type Verdict } from '../judge';
-import type { Plan } from '../rehearse';
 import type { CaseResult } from '../result';
+import type { Plan } from '../server-plan';
 import type { EngineResult } from '../worker';
 import { type ConfinedUser, createConfinedUser } from './confined-user';
 import { transact } from './transaction';
@@ -20,7 +20,7 @@ const HELD_BACK = /NOPERM|ACL failure in script|The user executing the script ca
 export interface TestServer {
   /** Its clock, in Unix milliseconds. */
   now: number;
-  /** Runs a case that the engine has rehearsed. Throws a `UserError` where no more cases can be run. */
+  /** Runs a case that the engine has played. Throws a `UserError` where no more cases can be run. */
   confirm(one: Case, onEngine: EngineResult, scripts: Scripts, timeoutMs: number): Promise<CaseResult>;
   close(): Promise<void>;
 }
@@ -76,17 +76,17 @@ async function confirm(
   router: Router,
   user: ConfinedUser,
   one: Case,
-  { rehearsal, ...onEngine }: EngineResult,
+  { serverPlan, ...onEngine }: EngineResult,
   scripts: Scripts,
   timeoutMs: number,
 ): Promise<CaseResult> {
   const start = performance.now();
-  if (!rehearsal) return onEngine;
-  if ('verdict' in rehearsal) return { elapsedMs: onEngine.elapsedMs, trace: onEngine.trace, ...rehearsal.verdict };
+  if (!serverPlan) return onEngine;
+  if ('verdict' in serverPlan) return { elapsedMs: onEngine.elapsedMs, trace: onEngine.trace, ...serverPlan.verdict };
   if (onEngine.status === 'error') return onEngine;
-  const obstacle = await libraryObstacle(router, rehearsal.plan);
+  const obstacle = await libraryObstacle(router, serverPlan.plan);
   if (obstacle) return { elapsedMs: 0, location: { file: one.file, line: one.line }, ...obstacle };
-  const replies = await transact(user, one, scripts, rehearsal.plan, timeoutMs);
+  const replies = await transact(user, one, scripts, serverPlan.plan, timeoutMs);
   const verdict = judge(one, replies, scripts);
   const result = { ...verdict, elapsedMs: performance.now() - start };
   if (replies.some((reply) => failedWith(reply, HELD_BACK))) {

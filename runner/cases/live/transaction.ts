@@ -7,8 +7,8 @@ import { UserError } from '../../../core/user-error';
 import { callCommand } from '../../invocation';
 import { callNode } from '../../live/node';
 import type { Scripts } from '../judge';
-import type { Plan } from '../rehearse';
 import { type CaseScript, calleeOfStep } from '../requests';
+import type { Plan } from '../server-plan';
 import type { ConfinedUser } from './confined-user';
 
 /** `step` is the step that it belongs to. */

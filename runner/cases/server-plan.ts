@@ -23,7 +23,7 @@ export interface Plan {
 }
 
 /** A verdict where the case is not to be sent. */
-export type Rehearsal = { plan: Plan } | { verdict: Verdict };
+export type ServerPlan = { plan: Plan } | { verdict: Verdict };
 
 const DATA_GROUPS = /^(string|list|set|sorted-set|hash|stream|bitmap|hyperloglog|geo|generic)$/;
 const ALSO_CONTAINED = /^(ping|echo|time|dbsize|info|(eval|fcall)(_ro)?)$/;
@@ -43,17 +43,17 @@ function objectionTo(argv: Bytes[]): string | undefined {
 }
 
 /** No ACL rule tells COPY from COPY with DB, which a script might send only on the server. */
-function mayNameDatabase(one: Case, { scripts }: PlayOptions): boolean {
-  const words = one.steps.flatMap((step) =>
+function mayNameDatabase(testCase: Case, { scripts }: PlayOptions): boolean {
+  const words = testCase.steps.flatMap((step) =>
     step.kind === 'call' ? step.args : step.kind === 'command' ? step.argv : [],
   );
-  const sources = callsOf(one).map(({ script }) => scripts.get(script)?.script.bytes ?? '');
+  const sources = callsOf(testCase).map(({ script }) => scripts.get(script)?.script.bytes ?? '');
   return [...words, ...sources].some((text) => /(^|["'[])db($|["'\]])/i.test(text));
 }
 
 /** Plays a case, and notes all that it reaches for. */
-function survey(
-  one: Case,
+function playAndRecord(
+  testCase: Case,
   options: PlayOptions,
 ): { verdict: Verdict; objection?: Verdict; stopped: boolean; plan: Plan } {
   const keys = new Set<Bytes>();
@@ -62,14 +62,18 @@ function survey(
   let engine: Engine | undefined;
 
   function object(reason: string, line: number): void {
-    objection ??= { status: 'error', message: `not sent to the server: ${reason}`, location: { file: one.file, line } };
+    objection ??= {
+      status: 'error',
+      message: `not sent to the server: ${reason}`,
+      location: { file: testCase.file, line },
+    };
   }
 
   function addKey(key: Bytes): void {
     if (keys.size <= MAX_LIVE_KEYS) keys.add(key);
   }
 
-  function note(argv: Bytes[], line: number = one.line): void {
+  function note(argv: Bytes[], line: number = testCase.line): void {
     const reason = objectionTo(argv);
     const command = findCommand(argv);
     if (reason) object(reason, line);
@@ -83,21 +87,21 @@ function survey(
     return { calling: (argv) => note(argv) };
   }
 
-  for (const step of one.steps) {
+  for (const step of testCase.steps) {
     if (step.kind === 'command') note(step.argv, step.line);
     if (step.kind === 'call') step.keys.forEach(addKey);
   }
-  const { replies } = play(one, { ...options, watch });
+  const { replies } = play(testCase, { ...options, watch });
   const { scripts, libraries } = (engine as Engine).scripting;
   const defaults = JSON.stringify(defaultJsonSettings());
   if ([scripts, libraries].some(({ sandbox }) => sandbox && JSON.stringify(sandbox.json) !== defaults)) {
-    object("it changes cjson's settings, which all scripts of a server share", one.line);
+    object("it changes cjson's settings, which all scripts of a server share", testCase.line);
   }
-  if (copies && mayNameDatabase(one, options))
-    object('it uses COPY and holds the word DB, which may reach beyond the database', one.line);
-  if (keys.size > MAX_LIVE_KEYS) object(`it names more than ${MAX_LIVE_KEYS} keys`, one.line);
+  if (copies && mayNameDatabase(testCase, options))
+    object('it uses COPY and holds the word DB, which may reach beyond the database', testCase.line);
+  if (keys.size > MAX_LIVE_KEYS) object(`it names more than ${MAX_LIVE_KEYS} keys`, testCase.line);
   return {
-    verdict: judge(one, replies, options.scripts),
+    verdict: judge(testCase, replies, options.scripts),
     objection,
     stopped: replies.some(hitLimit),
     plan: {
@@ -110,10 +114,10 @@ function survey(
 }
 
 /** Plays a case with its own clock and with the server's, to learn whether it can be sent, and what it then needs. */
-export function rehearse(one: Case, options: PlayOptions, serverNow: number): Rehearsal {
-  const own = survey(one, options);
+export function planForServer(testCase: Case, options: PlayOptions, serverNow: number): ServerPlan {
+  const own = playAndRecord(testCase, options);
   if (own.objection || own.stopped) return { verdict: own.objection ?? own.verdict };
-  const live = survey(one, { ...options, frozenAt: serverNow });
+  const live = playAndRecord(testCase, { ...options, frozenAt: serverNow });
   const { status, step, actual } = own.verdict;
   const known = new Set(own.plan.keys);
   const alike =
@@ -126,5 +130,5 @@ export function rehearse(one: Case, options: PlayOptions, serverNow: number): Re
   if (alike) return { plan: own.plan };
   if (status === 'failed' || status === 'error') return { verdict: own.verdict };
   const message = "it depends on the clock, and a server's cannot be set";
-  return { verdict: { status: 'skipped', message, location: { file: one.file, line: one.line } } };
+  return { verdict: { status: 'skipped', message, location: { file: testCase.file, line: testCase.line } } };
 }

@@ -1,8 +1,8 @@
 import type { Bytes } from '../../core/bytes';
 import { formatWord } from '../../core/quoting';
 import type { Integer, Reply } from '../../core/reply';
+import type { KeySource } from '../dry-run/key-source';
 import { fieldsOf } from '../live/fields';
-import type { KeySource } from './key-source';
 
 type StreamSource = Pick<KeySource, 'key' | 'clockShift' | 'note'>;
 type Entry = [id: Bytes, fields: Bytes[]];

@@ -2,9 +2,9 @@ import { type Bytes, toText } from '../../core/bytes';
 import type { KeyType } from '../../core/key-snapshot';
 import { type Integer, isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
+import { expiryOnRunClock, type KeySource } from '../dry-run/key-source';
 import { failedWith, UNKNOWN_COMMAND } from '../live/fields';
-import { expiryOnRunClock, type KeySource } from './key-source';
-import { rebuildStream } from './rebuild-stream';
+import { rebuildStream } from './stream-commands';
 
 export interface TypeCopier {
   /** The command that gives the number of elements, or of a string's bytes. */

@@ -6,8 +6,8 @@ import { Engine } from '../../engine/engine';
 import type { Stored } from '../../engine/keyspace/database';
 import type { Loader } from '../../engine/keyspace/keyspace';
 import { Abort } from '../../engine/watchdog';
-import type { FetchAnswer, KeyBridge } from './key-bridge';
-import type { Limits } from './limits';
+import type { FetchAnswer, KeyBridge } from '../embedded/key-bridge';
+import type { Limits } from '../embedded/limits';
 
 /** The worker's side of a key bridge. */
 export function bridgeLoader({ port, answered }: KeyBridge, limits: Limits, now: () => number): Loader {

@@ -1,7 +1,7 @@
 import { type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { isUserError } from '../../core/user-error';
+import type { Answer, Request, RuntimeEvent } from '../../debugger/messages';
 import { Abort } from '../../engine/watchdog';
-import type { Answer, Request, RuntimeEvent } from '../messages';
 
 /** The runtime's link to the adapter. It can answer requests from the middle of a script. */
 export class Channel {

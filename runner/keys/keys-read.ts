@@ -3,9 +3,9 @@ import { toResp2 } from '../../core/reply';
 import { Engine } from '../../engine/engine';
 import type { Database, Stored } from '../../engine/keyspace/database';
 import type { Journal } from '../../engine/keyspace/journal';
-import { COPIERS } from '../dry-run/key-types';
-import { rebuildStream } from '../dry-run/rebuild-stream';
 import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../target';
+import { COPIERS } from './key-copy';
+import { rebuildStream } from './stream-commands';
 
 /** What an element weighs beyond its bytes, so that a huge collection is refused before it is read. */
 const ELEMENT_BYTES = 16;
