@@ -50,6 +50,7 @@ export function callRedis(flow: Flow, call: Call, args: Values, api: string): Va
   const restMayBeEmpty = args.mayBeEmpty === true;
   const use: CommandUse = {
     node,
+    call,
     words,
     rest,
     restMayBeEmpty,

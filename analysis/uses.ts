@@ -14,6 +14,8 @@ export interface Word extends Operand {
 export interface CommandUse {
   /** The `redis.call`, or the call of a wrapper that was given the command's name. */
   node: Expression;
+  /** The `redis.call` itself. */
+  call: Expression;
   words: Word[];
   /** Any number of further words. */
   rest?: Operand;

@@ -74,7 +74,7 @@ function text(rows: Row[], { scripts, fixed }: Totals): string {
   const summary = [
     fixed > 0 && `Fixed ${count(fixed, 'problem')}.`,
     scripts === 0 ? 'No Redis scripts found.' : `${counts.join(', ') || 'No problems'} in ${count(scripts, 'script')}.`,
-    fixable > 0 && fixed === 0 && `--fix can mend ${fixable}.`,
+    fixable > 0 && fixed === 0 && `${fixable} can be fixed with --fix.`,
   ];
   return `${findings.join('')}${summary.filter(Boolean).join(' ')}\n`;
 }

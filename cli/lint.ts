@@ -1,22 +1,10 @@
-import {
-  accessSync,
-  chmodSync,
-  chownSync,
-  constants,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
 import path from 'node:path';
 import { cached } from '../core/cached';
 import { listCandidates, mayBeScript } from '../core/project/find-scripts';
 import { ProjectIndex } from '../core/project/project-index';
-import { BYTE_ORDER_MARK, fileError, readSource, type Source } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
 import type { Report } from '../lint/check-script';
-import { fixAll } from '../lint/fixes';
+import { fixFile } from '../lint/fix-file';
 import { lintFiles } from '../lint/lint-files';
 import { byteOrderMark } from '../lint/rules/byte-order-mark';
 import { isWorthTuning, tuneV8 } from '../server/v8-tuning';
@@ -31,7 +19,7 @@ export async function lint(paths: string[], options: { format: LintFormat; fix?:
   const index = new ProjectIndex((file) => unsaved.get(file));
   let result = await lintFiles(candidates, index);
   const { fixed, unwritten } = await fixFiles(options.fix ? result.reports : [], index, unsaved);
-  if (fixed > 0) result = await lintFiles(candidates, new ProjectIndex());
+  if (options.fix && result.reports.length > 0) result = await lintFiles(candidates, new ProjectIndex());
 
   const failures = candidates.flatMap(({ file }) => {
     const failure = index.failureOf(file);
@@ -58,38 +46,17 @@ async function fixFiles(
   let fixed = 0;
   const unwritten: UserError[] = [];
   for (const file of new Set(fixable.map(({ range }) => range.file))) {
-    const { source, count } = await fixAll(readSource(file), async (text) => {
-      unsaved.set(file, text);
-      index.forgetContents();
-      return (await lintFiles([{ file, named: true, origin: path.dirname(file) }], index)).reports;
-    });
-    unsaved.delete(file);
-    const dropsMark = marked.has(file);
     try {
-      if (count > 0 || dropsMark) save({ ...source, hasByteOrderMark: source.hasByteOrderMark && !dropsMark });
-      fixed += count + Number(dropsMark);
+      fixed += await fixFile(file, marked.has(file), async (text) => {
+        unsaved.set(file, text);
+        index.forgetContents();
+        return (await lintFiles([{ file, named: true, origin: path.dirname(file) }], index)).reports;
+      });
     } catch (error) {
       if (!isUserError(error)) throw error;
       unwritten.push(error);
     }
+    unsaved.delete(file);
   }
   return { fixed, unwritten };
-}
-
-/** Writes beside the file and renames, so that a full disk or an interrupt never leaves half a file. */
-function save({ path: file, bytes, hasByteOrderMark }: Source): void {
-  const target = realpathSync(file);
-  const temporary = `${target}.${process.pid}.tmp`;
-  try {
-    accessSync(target, constants.W_OK);
-    writeFileSync(temporary, (hasByteOrderMark ? BYTE_ORDER_MARK : '') + bytes, { encoding: 'latin1', mode: 0o600 });
-    const { mode, uid, gid } = statSync(target);
-    // As root, in a container, the file would otherwise stop being its owner's.
-    if (process.getuid?.() === 0) chownSync(temporary, uid, gid);
-    chmodSync(temporary, mode);
-    renameSync(temporary, target);
-  } catch (error) {
-    rmSync(temporary, { force: true });
-    throw fileError('write', file, error);
-  }
 }

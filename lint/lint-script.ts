@@ -3,12 +3,12 @@ import { type Analysis, analyze } from '../analysis/analyze';
 import { toText } from '../core/bytes';
 import { parseTarget } from '../core/catalog/availability';
 import type { SyntaxProblem } from '../core/lua/syntax-errors';
-import type { Span } from '../core/lua/syntax-tree';
-import { segmentAt, toFileRange } from '../core/script/locations';
+import { toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
-import type { Edit, Finding, Fix, LintOptions } from './finding';
+import type { Finding, LintOptions } from './finding';
+import { repairPlacer } from './fixes';
 import { BYTE_ORDER_MARK_MESSAGE, byteOrderMark, REMOVE_BYTE_ORDER_MARK } from './rules/byte-order-mark';
-import { type Repair, type RuleContext, replace } from './rules/rule';
+import { type RuleContext, replace } from './rules/rule';
 import { RULES } from './rules/rules';
 import { syntax } from './rules/syntax';
 import { readSuppressions } from './suppression';
@@ -23,6 +23,7 @@ export function lintScript(
   analysis: Analysis | { problem: SyntaxProblem } = analyze(script, false),
 ): Finding[] {
   const isSilenced = readSuppressions(script);
+  const placeRepair = repairPlacer(script, 'problem' in analysis ? [] : analysis.bindings.variables);
   const found: [offset: number, finding: Finding][] = [];
 
   // The rules run one at a time, and share one context.
@@ -35,7 +36,7 @@ export function lintScript(
     places.add(place);
     const range = toFileRange(script, start, end);
     if (isSilenced(rule.id, range.file, start)) return;
-    const usable = fixes.flatMap((repair) => (repair && toFix(script, repair)) || []);
+    const usable = fixes.flatMap((repair) => (repair && placeRepair(repair)) || []);
     found.push([start, { rule: rule.id, severity: level ?? severity ?? rule.severity, message, range, fixes: usable }]);
   };
 
@@ -56,7 +57,9 @@ export function lintScript(
   }
   if ('problem' in analysis) {
     const { span, message, replacement } = analysis.problem;
-    const fixes = [replacement !== undefined && replaceToken(script, span, replacement)];
+    const fixes = [
+      replacement !== undefined && replace({ range: span }, replacement, `Change to ${replacement}`, true),
+    ];
     report({ range: span }, message, { fixes });
   } else {
     const text = ({ range }: Node): string => script.bytes.slice(range[0], range[1]);
@@ -70,26 +73,4 @@ export function lintScript(
     for (rule of RULES) if (options.rules?.[rule.id] !== 'off') rule.check?.(context);
   }
   return found.sort((a, b) => a[0] - b[0]).map((entry) => entry[1]);
-}
-
-/** A keyword needs the spaces around it that an operator did not. */
-function replaceToken({ bytes }: Script, range: Span, token: string): Repair {
-  const pad = (neighbour: string | undefined): string => (/^\w/.test(token) && /\S/.test(neighbour ?? '') ? ' ' : '');
-  return replace({ range }, pad(bytes[range[0] - 1]) + token + pad(bytes[range[1]]), `Change to ${token}`, true);
-}
-
-/** A fix is offered only where it changes text that stands in the file just as Lua reads it. */
-function toFix(script: Script, { title, certain, edits }: Repair): Fix | undefined {
-  const placed: Edit[] = [];
-  for (const [[start, end], text] of edits) {
-    const segment = segmentAt(script, start);
-    const before = start === end && segment?.kind !== 'copy' ? segmentAt(script, start - 1) : segment;
-    if (before?.kind !== 'copy' || end > before.end) return undefined;
-    const { file, end: last } = before.source;
-    placed.push({
-      range: start === before.end ? { file, start: last, end: last } : toFileRange(script, start, end),
-      text: toText(text),
-    });
-  }
-  return { title, certain, edits: placed };
 }

@@ -27,7 +27,7 @@ export function otherMentions({ text }: RuleContext, whole: Expression, node: No
 
 /** Rewrites `value` or `not value`, within a condition, as one of two comparisons. */
 export function compareInstead(
-  { text }: RuleContext,
+  { text, bytes }: RuleContext,
   { node, whole }: { node: Expression; whole: Expression },
   [ifTrue, ifFalse]: [string, string],
   certain: boolean,
@@ -39,5 +39,8 @@ export function compareInstead(
   const form = negation ? ifFalse : ifTrue;
   const comparison = form.replace('_', () => text(node));
   const title = `Compare it: ${form.replace('_', '...')}`;
-  return replace(negation ?? node, negation && negationOf(negation) ? `(${comparison})` : comparison, title, certain);
+  const start = negation?.range[0] ?? 0;
+  const isOperand =
+    negation && (negationOf(negation) || /([=~]=|[<>]=?)\s*$/.test(bytes.slice(Math.max(0, start - 40), start)));
+  return replace(negation ?? node, isOperand ? `(${comparison})` : comparison, title, certain);
 }

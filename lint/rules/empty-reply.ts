@@ -12,10 +12,9 @@ export const emptyReply: Rule = {
     const { uses, report, text } = context;
     for (const { use, always } of faultsIn(uses.condition, (use) => isTested(context, use))) {
       if (!always) continue;
+      // Never certain: the test may be a guard against an error, in a script to which no items are a success.
       const fixes = [
-        mayBeEmpty(use.value) &&
-          !use.fallback &&
-          compareInstead(context, use, ['#_ > 0', '#_ == 0'], !context.bytes.endsWith('assert(', use.whole.range[0])),
+        mayBeEmpty(use.value) && !use.fallback && compareInstead(context, use, ['#_ > 0', '#_ == 0'], false),
       ];
       report(use.node, explain(use.value, 'counts as true'), { fixes });
     }
@@ -23,8 +22,11 @@ export const emptyReply: Rule = {
       const [{ node, value }, other] = fault;
       if (!always) continue;
       const test = `${use.node.operator === '==' ? '==' : '>'} 0`;
-      const canFix = mayBeEmpty(value) && isSimple(node) && value.kinds === TABLE;
-      const fixes = [canFix && replace(use.node, `#${text(node)} ${test}`, `Compare its length: #... ${test}`, true)];
+      const items = other.node.type === 'TableConstructorExpression' ? other.node.fields.length : undefined;
+      const canFix = mayBeEmpty(value) && isSimple(node) && value.kinds === TABLE && !items;
+      const fixes = [
+        canFix && replace(use.node, `#${text(node)} ${test}`, `Compare its length: #... ${test}`, items === 0),
+      ];
       report(use.node, explain(value, `never equals ${context.show(other.node)}`), { fixes });
     }
   },

@@ -1,6 +1,6 @@
 import { commandOf, constantOf, isUsually, replyShape, STRING, type Value } from '../../analysis/value';
 import { toText } from '../../core/bytes';
-import { faultsIn, type Rule, type RuleContext, wrap } from './rule';
+import { faultsIn, isSimple, type Rule, type RuleContext, wrap } from './rule';
 
 export const flatReply: Rule = {
   id: 'flat-reply',
@@ -25,7 +25,7 @@ export const flatReply: Rule = {
       const isMap = replyShape(use.base.value)?.kind === 'wrapper';
       const name = constantOf(use.key.value);
       const lookup = name === undefined ? 'a string index' : `\`${toText(`${name}`.slice(0, 40))}\``;
-      const fixes = [isMap && wrap(use.base.node, '', '.map', 'Read its .map', always)];
+      const fixes = [isMap && isSimple(use.base.node) && wrap(use.base.node, '', '.map', 'Read its .map', always)];
       report(use.node, `${explain(use.base.value)} So ${lookup} finds nothing.`, { fixes });
     }
     checkPairs(context);

@@ -1,11 +1,13 @@
-import type { Expression } from 'luaparse';
+import type { Expression, Node } from 'luaparse';
 import type { ComparisonUse, ConditionUse } from '../../analysis/uses';
 import { commandOf, FALSY, isOnly, NIL, NUMBER, type Operand, TRUE, type Value } from '../../analysis/value';
 import { compareInstead, isEquality, otherMentions, sidesWhere } from './conditions';
 import { faultsIn, type Rule, type RuleContext, replace } from './rule';
 
-/** For these, 0 does not mean "no". */
-const ZERO_IS_A_RESULT = /TTL|TIME|INCR|DECR|POS|RANK|INSERT|^The/;
+/** These only answer a question. Elsewhere 0 may be a success, as when HSET updates a field. */
+const YES_OR_NO = /^(H?EXISTS|[SV]ISMEMBER|GETBIT)$/;
+/** These give a negative number where there is nothing to tell. */
+const NEGATIVE_FOR_NONE = /TTL$|EXPIRETIME$|^BITPOS$/;
 
 export const integerTruthiness: Rule = {
   id: 'integer-truthiness',
@@ -13,32 +15,56 @@ export const integerTruthiness: Rule = {
   summary: 'An integer reply used as a condition, where 0 is true.',
   check(context) {
     const { uses, report, bytes } = context;
-    for (const { use, always } of faultsIn(uses.condition, (use) => isTested(context, use))) {
-      if (!always) continue;
+    const tests = faultsIn(uses.condition, (use) => isTested(context, use)).filter(({ always }) => always);
+    const comparisons = faultsIn(uses.comparison, (use) => comparedSides(context, use)).filter(({ always }) => always);
+    const misread = new Set<Node>([
+      ...tests.map(({ use }) => use.node),
+      ...comparisons.map(({ fault }) => fault[0].node),
+    ]);
+    const isCertain = (reply: Operand, whole: Expression): boolean =>
+      YES_OR_NO.test(commandOf(reply.value)) &&
+      hasNoOtherUse(reply, misread) &&
+      otherMentions(context, whole, reply.node).length === 0 &&
+      !bytes.endsWith('assert(', whole.range[0]);
+
+    for (const { use } of tests) {
       const command = commandOf(use.value);
-      const isAsserted = bytes.endsWith('assert(', use.whole.range[0]);
-      const certain = !ZERO_IS_A_RESULT.test(command) && !isAsserted;
-      const fixes = [!use.fallback && compareInstead(context, use, ['_ ~= 0', '_ == 0'], certain)];
-      report(
-        use.node,
-        `${command} gives a number, and in Lua every number is true, even 0. Write \`~= 0\` for yes, or \`== 0\` for no.`,
-        { fixes },
-      );
+      const [yes, no] = NEGATIVE_FOR_NONE.test(command) ? ['>= 0', '< 0'] : ['~= 0', '== 0'];
+      const fixes = [!use.fallback && compareInstead(context, use, [`_ ${yes}`, `_ ${no}`], isCertain(use, use.whole))];
+      const advice = negativeAdvice(command) ?? `Write \`${yes}\` for yes, or \`${no}\` for no.`;
+      report(use.node, `${command} gives a number, and in Lua every number is true, even 0. ${advice}`, { fixes });
     }
-    for (const { use, fault, always } of faultsIn(uses.comparison, (use) => comparedSides(context, use))) {
-      const [{ value }, other] = fault;
-      if (!always) continue;
-      const isTrue = other.value.kinds === TRUE;
-      const certain = !ZERO_IS_A_RESULT.test(commandOf(value)) && !isTrue;
-      const isLiteral = other.node.type === 'BooleanLiteral' || other.node.type === 'NilLiteral';
-      const fixes = [isLiteral && replace(other.node, isTrue ? '1' : '0', `Compare with ${isTrue ? 1 : 0}`, certain)];
-      const what = other.value.kinds === NIL ? 'nil' : 'a boolean';
-      report(use.node, `${commandOf(value)} gives a number, which never equals ${what}. Compare it with 0 or 1.`, {
-        fixes,
-      });
+    for (const { use, fault } of comparisons) {
+      const [reply, other] = fault;
+      const command = commandOf(reply.value);
+      const number = other.value.kinds === TRUE ? '1' : '0';
+      const advice = negativeAdvice(command);
+      const canFix = !advice && (other.node.type === 'BooleanLiteral' || other.node.type === 'NilLiteral');
+      const certain = number === '0' && isCertain(reply, use.whole);
+      const fixes = [canFix && replace(other.node, number, `Compare with ${number}`, certain)];
+      const problem = `${command} gives a number, which never equals ${other.value.kinds === NIL ? 'nil' : 'a boolean'}.`;
+      report(use.node, `${problem} ${advice ?? 'Compare it with 0 or 1.'}`, { fixes });
     }
   },
 };
+
+function negativeAdvice(command: string): string | undefined {
+  if (!NEGATIVE_FOR_NONE.test(command)) return undefined;
+  if (command === 'BITPOS') return 'It is -1 when there is no such bit: test `< 0`.';
+  return `It is -2 for a missing ${command.startsWith('H') ? 'field' : 'key'}, and -1 for one with no expiry: test \`< 0\`.`;
+}
+
+/** Where the script also uses the number as a number, the wrong test may be a guard that is meant never to fire. */
+function hasNoOtherUse({ node, value }: Operand, misread: Set<Node>): boolean {
+  if (node.type !== 'Identifier') return node === value.origin?.node;
+  const { statement, reads, writes } = node.binding ?? {};
+  return (
+    statement?.type === 'LocalStatement' &&
+    statement.init.some((init) => init === value.origin?.node) &&
+    writes?.length === 0 &&
+    reads?.every((read) => misread.has(read)) === true
+  );
+}
 
 function isInteger({ kinds, origin }: Value): boolean {
   return kinds === NUMBER && origin?.kind === 'reply';

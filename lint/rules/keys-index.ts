@@ -1,37 +1,38 @@
 import { isInput } from '../../analysis/tables';
 import { type IndexUse, indicesRead } from '../../analysis/uses';
 import { constantOf, isUsually, numberConstant, STRING, type Table } from '../../analysis/value';
-import { type Rule, type RuleContext, replace } from './rule';
+import { faultsIn, type Rule, type RuleContext, replace } from './rule';
 
 export const keysIndex: Rule = {
   id: 'keys-index',
   severity: 'error',
   summary: 'An index of KEYS or ARGV that is zero, negative or a string; as a hint, a gap in the indices.',
   check(context) {
-    const tables = new Set<Table>();
-    for (const use of context.uses.index) {
-      const table = use.base.value.tables?.length === 1 && use.base.value.tables[0];
-      if (!table || !isInput(table)) continue;
-      tables.add(table);
-      checkIndex(context, use, table);
-    }
+    const tables = new Set(context.uses.inputs.keys());
+    // A helper may be given other tables too.
+    for (const { use, always } of faultsIn(context.uses.index, isMisread)) if (always) reportIndex(context, use);
     if (context.script.segments.some(({ kind }) => kind === 'hole')) return;
     for (const table of tables) if (!context.ranged.has(table)) checkGaps(context, table);
   },
 };
 
-function checkIndex({ report, show, text }: RuleContext, { node, base, key }: IndexUse, table: Table): void {
+function isMisread({ base, key }: IndexUse): boolean {
+  const table = base.value.tables?.length === 1 && base.value.tables[0];
+  if (!table || !isInput(table)) return false;
+  return isUsually(key.value, STRING) ? !table.hasOwnNames : (numberConstant(key.value) ?? key.value.reaches ?? 1) < 1;
+}
+
+function reportIndex({ report, show, text }: RuleContext, { node, base, key }: IndexUse): void {
   const name = text(base.node);
   const index = numberConstant(key.value) ?? key.value.reaches;
   if (isUsually(key.value, STRING)) {
     const word = constantOf(key.value) as string | undefined;
-    if (table.hasOwnNames) return;
     const isNumber = key.node.type === 'StringLiteral' && /^[1-9]\d*$/.test(word ?? '');
     const fixes = [isNumber && replace(key.node, word as string, `Change to ${word}`, true)];
     report(node, `${show(node)} is always nil: ${show(base.node)} is indexed by numbers from 1, not by strings.`, {
       fixes,
     });
-  } else if (index !== undefined && index < 1) {
+  } else if (index !== undefined) {
     const fixes = [
       index === -1 && key.node.type === 'UnaryExpression' && replace(key.node, `#${name}`, 'Take the last', false),
     ];

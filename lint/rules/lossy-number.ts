@@ -10,13 +10,11 @@ export const lossyNumber: Rule = {
   severity: 'warning',
   summary: 'A number of more than 14 digits turned into text by `..`, `tostring` or `cjson.encode`.',
   check({ uses, report, show }) {
-    for (const { use, always } of faultsIn(
-      uses.operation,
-      ({ value, operation }) => isLong(value) && PRINTS.test(operation),
-    )) {
+    for (const { use } of faultsIn(uses.operation, ({ value, operation }) => isLong(value) && PRINTS.test(operation))) {
       const { node, value, operation } = use;
       const format = `string.format('${value.fraction ? '%.17g' : '%.0f'}', `;
-      const fixes = [wrap(node, format, ')', 'Keep every digit', always && value.kinds === NUMBER)];
+      // Never certain: stored keys and members may hold the short form.
+      const fixes = [wrap(node, format, ')', 'Keep every digit', false)];
       report(
         node,
         `${show(node)} has more than 14 digits, and \`${operation}\` keeps only 14, as in 1.7e+15. ${ADVICE}`,

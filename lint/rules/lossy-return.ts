@@ -77,10 +77,12 @@ function checkGaps({ report }: RuleContext, { contents, node, isExact }: Returne
   if (items.has(0)) report(node, 'Redis reads a returned table from index 1, and drops the item at 0.');
   if (![...items.keys()].some((index) => index > gap)) return;
   const own = isExact ? itemNode(node, gap) : undefined;
+  // Parentheses would cut a last call to one value.
+  const isLast = itemNode(node, gap + 1) === undefined;
   const fix =
     own?.type === 'NilLiteral'
       ? replace(own, 'false', 'Return false, which arrives as nil', true)
-      : own && wrap(own, '(', ' or false)', 'Return false when it is nil', true);
+      : own && wrap(own, '(', ' or false)', 'Return false when it is nil', !isLast);
   const problem = `Item ${gap} ${items.has(gap) ? 'may be' : 'is'} nil, and Redis drops everything from the first nil on.`;
   report(own ?? node, `${problem} Use \`false\`, which arrives as a nil reply.`, { fixes: [fix] });
 }

@@ -18,12 +18,15 @@ export const nilReply: Rule = {
           )?.[0].value.origin,
       ),
     );
+    const testedForTruth = new Set(context.uses.condition.map(({ value }) => value.origin));
     for (const { use, fault, always } of faultsIn(context.uses.comparison, (use) => comparedSides(context, use))) {
       const [reply, other] = fault;
       if (comparedWithFalse.has(reply.value.origin)) continue;
       const [given, tested] = reply.value.kinds & FALSE ? ['false', 'nil'] : ['nil', 'false'];
+      // Where another test deals with a missing value, this one may be a guard that is meant never to fire.
+      const certain = always && !testedForTruth.has(reply.value.origin);
       const fixes = [
-        context.text(other.node) === tested && replace(other.node, given, `Compare with ${given}`, always),
+        context.text(other.node) === tested && replace(other.node, given, `Compare with ${given}`, certain),
       ];
       const problem = `${commandOf(reply.value)} gives \`${given}\` when it finds nothing${given === 'nil' ? ' in RESP3' : ''}`;
       context.report(use.node, `${problem}, never \`${tested}\`. Compare with \`${given}\`, or use \`not\`.`, {

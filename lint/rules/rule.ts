@@ -11,6 +11,8 @@ export interface Repair {
   title: string;
   certain: boolean;
   edits: [span: Span, text: Bytes][];
+  /** The edits are within a string or the `#!` line, where no space may be added. */
+  inString?: boolean;
 }
 
 export interface ReportOptions {

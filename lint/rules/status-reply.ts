@@ -29,8 +29,11 @@ export const statusReply: Rule = {
       context.uses.operation,
       ({ value, operation }) => isStatus(value) && NEEDS_TEXT.test(operation),
     );
-    for (const { use, always } of misused)
-      reportStatus(context, [use], always, use.operation === '..' || use.operation === 'method');
+    for (const { use, always } of misused) {
+      // A table works as a key, and has a length.
+      const certain = always && use.operation !== 'key' && use.operation !== '#';
+      reportStatus(context, [use], certain, use.operation === 'method');
+    }
   },
 };
 

@@ -10,6 +10,7 @@ import {
   TRUTHY,
   type Value,
 } from '../../analysis/value';
+import { isCall } from '../../core/lua/syntax-tree';
 import { isEquality, otherMentions, sidesWhere } from './conditions';
 import { faultsIn, type Repair, type Rule, type RuleContext, replace, wrap } from './rule';
 
@@ -105,6 +106,12 @@ function usedAsNumbers({ uses }: RuleContext): Set<unknown> {
 }
 
 function convert(operands: Operand[], certain: boolean): Repair {
-  const edits = operands.flatMap(({ node }) => wrap(node, 'tonumber(', ')', '', certain).edits);
+  const edits = operands.flatMap(({ node, value }) => {
+    // A second value, as `gsub` gives, would be taken for the base.
+    const mayBeSeveral =
+      node.type === 'VarargLiteral' || (isCall(node) && (value.origin?.kind !== 'reply' || node !== value.origin.node));
+    return (mayBeSeveral ? wrap(node, 'tonumber((', '))', '', certain) : wrap(node, 'tonumber(', ')', '', certain))
+      .edits;
+  });
   return { title: 'Convert with tonumber', certain, edits };
 }

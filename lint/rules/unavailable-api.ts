@@ -87,11 +87,9 @@ function reportMember(context: RuleContext, node: Node, name: string): void {
   context.report(node, `Redis has no \`${name}\`. ${advice ?? ''}`.trim(), { fixes: [repair(context, node, name)] });
 }
 
-function repair({ bytes, bindings }: RuleContext, node: Node, name: string): Repair | undefined {
+function repair({ bytes }: RuleContext, node: Node, name: string): Repair | undefined {
   const [start, end] = node.range;
-  if (name === 'table.unpack') {
-    return replace(node, 'unpack', 'Use unpack', !bindings.variables.some((variable) => variable.name === 'unpack'));
-  }
+  if (name === 'table.unpack') return replace(node, 'unpack', 'Use unpack', true);
   if (name !== 'os.time' || !bytes.startsWith('()', end)) return undefined;
   return replace({ range: [start, end + 2] }, "tonumber(redis.call('TIME')[1])", "Use the server's clock", true);
 }

@@ -11,7 +11,7 @@ export const unknownCommand: Rule = {
   severity: 'error',
   summary: 'A misspelt command or subcommand.',
   check(context) {
-    for (const { command, words } of context.uses.command) {
+    for (const { command, words, node, call } of context.uses.command) {
       const [first, second] = words;
       const name = first?.text?.toLowerCase();
       if (first && name === undefined) checkJoined(context, first);
@@ -20,7 +20,7 @@ export const unknownCommand: Rule = {
       const subcommands = COMMANDS.get(name)?.subcommands;
       if (!subcommands) {
         if (!commandAvailability(name).valkey || name.includes('|'))
-          reportName(context, first, COMMANDS.keys(), 'command');
+          reportName(context, first, COMMANDS.keys(), 'command', node === call);
       } else if (second?.text !== undefined && !commandAvailability(`${name}|${second.text.toLowerCase()}`).valkey) {
         reportName(context, second, subcommands.keys(), `${name.toUpperCase()} subcommand`);
       }
@@ -62,7 +62,14 @@ function checkJoined(context: RuleContext, { node, value: { origin } }: Word): v
   );
 }
 
-function reportName({ report, text }: RuleContext, word: Word, names: Iterable<string>, what: string): void {
+/** `isDirect`: the word is an argument of `redis.call` itself. A wrapper may take no further word. */
+function reportName(
+  { report, text }: RuleContext,
+  word: Word,
+  names: Iterable<string>,
+  what: string,
+  isDirect = false,
+): void {
   const { node, text: name = '' } = word;
   const quote = node.type === 'StringLiteral' && /^['"]/.exec(text(node))?.[0];
   const problem = `Redis has no ${what} '${toText(name.slice(0, 60))}'.`;
@@ -70,7 +77,8 @@ function reportName({ report, text }: RuleContext, word: Word, names: Iterable<s
   if (parts.length > 1 && COMMANDS.has(parts[0].toLowerCase())) {
     const split = quote && /^[\w :-]+$/.test(name) && parts.map((part) => quote + part + quote).join(', ');
     const fixes = [
-      !!split && replace(node, split, 'Pass each word on its own', parts.length === 2 && !name.endsWith(' ')),
+      !!split &&
+        replace(node, split, 'Pass each word on its own', isDirect && parts.length === 2 && !name.endsWith(' ')),
     ];
     report(node, `${problem} Pass each word as an argument of its own.`, { fixes });
     return;

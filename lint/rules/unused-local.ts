@@ -1,6 +1,6 @@
 import { segmentAt } from '../../core/script/locations';
 import { isIncomplete } from './incomplete';
-import { type Rule, wrap } from './rule';
+import { type Rule, replace } from './rule';
 
 export const unusedLocal: Rule = {
   id: 'unused-local',
@@ -15,7 +15,9 @@ export const unusedLocal: Rule = {
       if (kind === 'local' ? reads.length > 0 : reads.some(({ range }) => range[0] >= statement.range[1])) continue;
       // What an include or a prelude declares is there for any script that wants it.
       if (owner === chunk && segmentAt(script, declaration.range[0])?.source.file !== script.file) continue;
-      const fixes = [writes.length + reads.length === 0 && wrap(declaration, '_', '', `Rename to _${name}`, false)];
+      const fixes = [
+        writes.length + reads.length === 0 && replace(declaration, `_${name}`, `Rename to _${name}`, false),
+      ];
       report(declaration, `\`${name}\` is never ${kind === 'function' ? 'called' : 'read'}.`, { fixes });
     }
   },

@@ -41,8 +41,8 @@ const FIXES: [string, string, boolean, string, number?][] = [
   ['integer-truthiness', "if not (redis.call('EXISTS', KEYS[4])) then return 1 end return 0", true, ':1'],
   ['integer-truthiness', "return not not redis.call('EXISTS', KEYS[4])", true, '$-1'],
   ['integer-truthiness', "return redis.call('EXISTS', KEYS[4]) == false", true, ':1'],
-  ['empty-reply', "if not redis.call('HGETALL', KEYS[4]) then return 1 end return 0", true, ':1'],
-  ['empty-reply', "local t = redis.call('HGETALL', KEYS[4]) return t and 1 or 0", true, ':0'],
+  ['empty-reply', "if not redis.call('HGETALL', KEYS[4]) then return 1 end return 0", false, ':1'],
+  ['empty-reply', "local t = redis.call('HGETALL', KEYS[4]) return t and 1 or 0", false, ':0'],
   ['empty-reply', "return redis.call('HGETALL', KEYS[4]) == {}", true, ':1'],
   ['nil-reply', "return redis.call('GET', KEYS[4]) == nil", true, ':1'],
   ['nil-reply', "redis.setresp(3) if redis.call('GET', KEYS[4]) == false then return 1 end", true, ':1'],
@@ -65,7 +65,16 @@ const FIXES: [string, string, boolean, string, number?][] = [
   ['unavailable-api', 'return { table.unpack(ARGV) }', true, '*2 $2 10 $1 9'],
   ['unavailable-api', 'return os.time() + 1', true, ':1700000001'],
   ['newer-than-target', "return server.call('GET', KEYS[1])", true, '$1 7'],
-  ['lossy-number', "return redis.call('TIME')[1] * 1e6 .. ''", true, '$16 1700000000000000'],
+  ['lossy-number', "return redis.call('TIME')[1] * 1e6 .. ''", false, '$16 1700000000000000'],
+  ['integer-truthiness', "if redis.call('EXISTS', KEYS[4])then return 1 end return 0", true, ':0'],
+  ['integer-truthiness', "return false == not redis.call('EXISTS', KEYS[1])", true, ':1'],
+  ['integer-truthiness', "local n = redis.call('EXISTS', KEYS[4]) if n then return 1 end return 0", true, ':0'],
+  ['integer-truthiness', "if not redis.call('PTTL', KEYS[4]) then return 1 end return 0", false, ':1'],
+  ['string-number', "return string.gsub(ARGV[1], '0', '2') > 11", true, ':1'],
+  ['string-number', 'local tonumber = tonumber return ARGV[1] > 9', true, ':1'],
+  ['unavailable-api', 'local unpack = table.unpack return unpack({ 4 })', true, ':4'],
+  ['string-escape', "return #'x\\1\\z 2'", true, ':3'],
+  ['string-escape', "return '\\u0041'", false, '$1 A'],
   ['string-escape', "return '\\x411\\z  b\\u{41}'", true, '$4 A1bA'],
 ];
 
@@ -78,6 +87,30 @@ test.each(FIXES)('%s mends %s', (rule, source, certain, reply, which = 0) => {
   const fixed = applyFix(source, fix);
   expect(run(fixed).slice(0, reply.length)).toBe(reply);
   expect(lint(fixed, options).filter((finding) => finding.rule === rule)).toEqual([]);
+});
+
+test.each([
+  ...['HSET', 'ZADD', 'SETBIT', 'HSETNX'].map(
+    (command) =>
+      `local ok = redis.call('${command}', KEYS[4], 1, 1) if not ok then return redis.error_reply('failed') end`,
+  ),
+  "if not redis.call('PUBLISH', ARGV[1], 'x') then return redis.error_reply('failed') end",
+  "local items = redis.call('LRANGE', KEYS[4], 0, 9) if not items then return -1 end return items",
+  "local items = redis.call('LRANGE', KEYS[4], 0, 9) if items == nil then return -1 end return items",
+  "return redis.call('LRANGE', KEYS[2], 0, 9) == { 'a' }",
+  "local n = redis.call('EXISTS', KEYS[4]) if not n then return -1 end return n",
+  "local n = redis.call('EXISTS', KEYS[4]) if n == false or n == nil then return -1 end",
+  "local v = redis.call('GET', KEYS[4]) if v == nil then return -1 end if not v then return 0 end",
+  "local function first(t) return t['1'] end return { first({ ['1'] = 2 }), first(ARGV) }",
+  "local function run(name, key) return redis.call(name, key) end return run('OBJECT ENCODING', KEYS[1])",
+  "local redis = 1 return server.call('ECHO', redis)",
+  'local redis = 1 return os.time() + redis',
+  'local tonumber = 1 return os.time() + tonumber',
+  'local function tonumber() end return ARGV[1] == 1',
+  'local unpack = 1 return table.unpack(ARGV, unpack)',
+  "redis.setresp(3) return (redis.call('HGETALL', KEYS[3]) or redis.call('HGETALL', KEYS[4])).f",
+])('nothing is fixed unseen in %s', (source) => {
+  expect(lint(source, options).flatMap(({ fixes }) => fixes.filter(({ certain }) => certain))).toEqual([]);
 });
 
 test('a helper that is also given a string gets no certain .ok', () => {
