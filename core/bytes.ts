@@ -20,3 +20,11 @@ export function toBuffer(bytes: Bytes): Buffer {
 export function sha1(bytes: Bytes): string {
   return createHash('sha1').update(bytes, 'latin1').digest('hex');
 }
+
+/** V8 copies a shorter substring. A longer one only points into its source. */
+const SHORTEST_SHARED_SUBSTRING = 13;
+
+/** The same bytes, in memory of their own. A substring would keep its whole source alive. */
+export function detach(bytes: Bytes): Bytes {
+  return bytes.length < SHORTEST_SHARED_SUBSTRING ? bytes : [bytes[0], bytes.slice(1)].join('');
+}
