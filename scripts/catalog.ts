@@ -94,7 +94,7 @@ async function readCatalog(program: 'redis' | 'valkey'): Promise<Catalog> {
   return catalog;
 }
 
-/** Of Valkey we keep only when each command and keyword arrived. */
+/** When each command and keyword arrived. */
 function versions({ facts, syntax }: Catalog): Record<string, CommandVersions> {
   return Object.fromEntries(
     Object.entries(facts).map(([name, { since = '1.0.0' }]) => [name, [since, keywordVersions(syntax[name])]]),
@@ -103,9 +103,11 @@ function versions({ facts, syntax }: Catalog): Record<string, CommandVersions> {
 
 async function main(): Promise<void> {
   const { facts, syntax } = await readCatalog('redis');
+  const valkey = await readCatalog('valkey');
   write('commands.json', facts);
-  write('arguments.json', syntax);
-  write('valkey.json', versions(await readCatalog('valkey')));
+  write('arguments.json', { ...valkey.syntax, ...syntax });
+  write('valkey.json', versions(valkey));
+  write('valkey-commands.json', Object.fromEntries(Object.entries(valkey.facts).filter(([name]) => !facts[name])));
 }
 
 main();

@@ -1,8 +1,8 @@
+import type { Flavor } from '../dialect/releases';
 import { argumentsOf, keywordVersions } from './arguments';
-import { findCommand } from './catalog';
+import { type Command, findCommand, readCommands } from './catalog';
 import valkeyTable from './generated/valkey.json';
-
-export type Flavor = 'redis' | 'valkey';
+import valkeyFacts from './generated/valkey-commands.json';
 
 export interface ServerVersion {
   flavor: Flavor;
@@ -15,6 +15,11 @@ export type Availability = Partial<Record<Flavor, string>>;
 export type CommandVersions = [since: string, keywords: Record<string, string>];
 
 const VALKEY = new Map(Object.entries(valkeyTable as unknown as Record<string, CommandVersions>));
+
+/** The commands and subcommands that only Valkey has. */
+export function valkeyCommands(): Command[] {
+  return readCommands(valkeyFacts);
+}
 
 /** Options that came later than their command, where COMMAND DOCS does not say so. */
 const UNDATED_OPTIONS: Record<string, Availability> = {

@@ -34,30 +34,40 @@ export interface Command extends CommandFacts {
 }
 
 /** Redis 8.8's top-level commands, by lower-case name. */
-export const COMMANDS: ReadonlyMap<string, Command> = readCommands();
+export const COMMANDS: ReadonlyMap<string, Command> = groupCommands(readCommands(table));
 
-function readCommands(): Map<string, Command> {
-  const commands = new Map<string, Command>();
-  for (const [name, facts] of Object.entries(table as unknown as Record<string, CommandFacts>)) {
+/** The commands and subcommands of a generated table. */
+export function readCommands(generated: object): Command[] {
+  return Object.entries(generated as Record<string, CommandFacts>).map(([name, facts]) => {
     const { flags } = facts;
     // With the spread first, V8 would give each command a shape of its own, and read them all slowly.
-    const command = { name, writes: flags.includes('write'), forbiddenInScripts: flags.includes('noscript'), ...facts };
-    const [containerName, subcommand] = name.split('|');
+    return { name, writes: flags.includes('write'), forbiddenInScripts: flags.includes('noscript'), ...facts };
+  });
+}
+
+/** Puts each subcommand into its container, which must come before it. */
+export function groupCommands(list: Command[]): Map<string, Command> {
+  const commands = new Map<string, Command>();
+  for (const command of list) {
+    const [containerName, subcommand] = command.name.split('|');
     const container = commands.get(containerName);
     if (container) container.subcommands = (container.subcommands ?? new Map()).set(subcommand, command);
-    else commands.set(name, command);
+    else if (!subcommand) commands.set(command.name, command);
   }
   return commands;
 }
 
 /** Every command and subcommand. */
-export function allCommands(): Command[] {
-  return [...COMMANDS.values()].flatMap((command) => [command, ...(command.subcommands?.values() ?? [])]);
+export function allCommands(commands: ReadonlyMap<string, Command> = COMMANDS): Command[] {
+  return [...commands.values()].flatMap((command) => [command, ...(command.subcommands?.values() ?? [])]);
 }
 
 /** The command or subcommand that `argv` names. A container with no further word is itself the command. */
-export function findCommand(argv: readonly Bytes[]): Command | undefined {
-  const command = COMMANDS.get(argv[0].toLowerCase());
+export function findCommand(
+  argv: readonly Bytes[],
+  commands: ReadonlyMap<string, Command> = COMMANDS,
+): Command | undefined {
+  const command = commands.get(argv[0].toLowerCase());
   return command?.subcommands && argv.length > 1 ? command.subcommands.get(argv[1].toLowerCase()) : command;
 }
 
