@@ -31,7 +31,7 @@ export interface EngineOptions {
   flavor?: 'redis' | 'valkey';
   watchdog?: Watchdog;
   loader?: Loader;
-  /** Spares each of many fresh engines the compiling of the same scripts. */
+  /** Compiled scripts, for engines that run the same ones. */
   chunks?: ChunkCache;
 }
 
@@ -102,7 +102,7 @@ export class Engine {
     if (this.settings.maxmemory > 0) evict(this);
   }
 
-  /** Runs a client's command. If that sets `connection.wait`, the reply is void, and the real one comes as mail. */
+  /** Runs a client's command. If that sets `connection.wait`, ignore the reply: the real one is posted later. */
   execute(connection: Connection, argv: Bytes[]): Reply {
     // While a script is busy, this runs in the middle of it, and must leave its clock and its keys alone.
     if (!this.busy) this.tick();

@@ -59,7 +59,7 @@ export function busyError(run: ScriptRun): Bytes {
   return `BUSY Redis is busy running a script. You can only call ${kind} KILL or SHUTDOWN NOSAVE.`;
 }
 
-/** A refusal also dooms an open transaction. */
+/** A refusal also makes the EXEC of an open transaction fail. */
 export function refuse(command: Command | undefined, refusal: Bytes, connection: Connection): Reply {
   const { statistics } = connection.engine;
   if (command) statistics.of(command).rejected++;

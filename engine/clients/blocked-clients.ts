@@ -5,7 +5,7 @@ import { errorReply, NIL_ARRAY, type Reply } from '../../core/reply';
 import type { Connection, Wait } from '../connection';
 import type { Engine } from '../engine';
 import type { Database } from '../keyspace/database';
-import { KeyInterests } from './key-interests';
+import { KeyInterests } from './interests';
 
 /** Clients that wait in BLPOP, XREAD and the like. The listener keeps the time, and calls `timeOut`. */
 export class BlockedClients {

@@ -7,7 +7,7 @@ import { Interests } from './interests';
 
 export type SubscriptionKind = 'channels' | 'patterns' | 'shards';
 
-/** Pub/sub. */
+/** The subscriptions of pub/sub, and the delivery of messages. */
 export class Channels {
   readonly channels = new Interests<Connection>();
   readonly patterns = new Interests<Connection>();

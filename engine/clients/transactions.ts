@@ -3,7 +3,7 @@ import type { Command } from '../../core/catalog/catalog';
 import { type Reply, statusReply } from '../../core/reply';
 import type { Connection } from '../connection';
 import type { Keyspace } from '../keyspace/keyspace';
-import { KeyInterests } from './key-interests';
+import { KeyInterests } from './interests';
 
 /** The commands after a MULTI. */
 export interface Transaction {

@@ -1,8 +1,7 @@
 import type { Bytes } from '../../core/bytes';
 import { type Integer, toInteger } from '../../core/reply';
 import { ReplyError } from '../errors';
-import { sum64 } from './arithmetic';
-import { INT64_MAX, INT64_MIN, int64Argument } from './numbers';
+import { INT64_MAX, INT64_MIN, int64Argument, sum64 } from './numbers';
 
 /** How a time is given, by the name of SET's option: seconds or milliseconds, from now or from 1970. */
 export type TimeUnit = 'ex' | 'px' | 'exat' | 'pxat';
@@ -38,7 +37,7 @@ export function absoluteTime(amount: Integer, unit: TimeUnit, now: number, comma
   return time;
 }
 
-/** The time of SET and its kin, which must be positive. */
+/** The time of SET and similar commands, which must be positive. */
 export function expiryArgument(bytes: Bytes, unit: TimeUnit, now: number, commandName: Bytes): Integer {
   const amount = int64Argument(bytes);
   if (amount <= 0) throw invalidExpireTime(commandName);

@@ -6,7 +6,7 @@ import { Abort } from '../watchdog';
 import { Dict } from './dict';
 import type { KeyEvent } from './events';
 import type { Expiring } from './expiry-queue';
-import { KeyExpiries } from './key-expiries';
+import { KeyExpiries } from './expiry-queue';
 import type { Keyspace } from './keyspace';
 import { FEWEST_KEYS_PACKED, MOST_AWAITING_PACKING, PACKING_BATCH, pack, unpack } from './packing';
 import type { Value, ValueClass } from './value';

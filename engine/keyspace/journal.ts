@@ -27,7 +27,7 @@ export class Journal {
     return difference && { db: db.index, key, ...difference };
   }
 
-  /** As `change`, in a word. It compares the contents only where nothing cheaper tells. */
+  /** The kind of change. It compares the contents only if the sizes are the same. */
   effect(db: Database, key: Bytes): 'created' | 'changed' | 'deleted' | undefined {
     const keys = this.originals.get(db);
     if (this.skipped.get(db)?.has(key)) return db.getRaw(key) ? 'changed' : 'deleted';

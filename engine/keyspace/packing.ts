@@ -1,4 +1,5 @@
-// As objects, a collection of two short items takes 200 to 350 bytes. In a large database, it rests as one string.
+// As objects, a collection of two short items takes 200 to 350 bytes. A large database stores it as one string
+// until a command needs it.
 import type { Bytes } from '../../core/bytes';
 import { DEFAULT_SETTINGS } from '../settings';
 import { HashValue } from '../values/hash';

@@ -1,9 +1,26 @@
 import type { Bytes } from '../../core/bytes';
 import { OK, type Reply } from '../../core/reply';
+import { busyError } from '../clients/admission';
 import type { Family, Handler } from '../commands/handler';
 import type { Connection } from '../connection';
 import { notImplemented, ReplyError } from '../errors';
+import { NOT_BUSY } from '../watchdog';
 import { keyCount, runScript } from './run';
+
+/** SCRIPT KILL or FUNCTION KILL. Other clients are served during a script only once it counts as busy. */
+function kill(ofFunction: boolean): Handler {
+  return (_, { engine: { busy } }) => {
+    if (!busy) throw new ReplyError(NOT_BUSY);
+    if (busy.run.wrote) {
+      throw new ReplyError(
+        'UNKILLABLE Sorry the script already executed write commands against the dataset. You can either wait the script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command.',
+      );
+    }
+    if (ofFunction !== (busy.run.functionName !== undefined)) throw new ReplyError(busyError(busy.run));
+    busy.killed = true;
+    return OK;
+  };
+}
 
 const SHA_LENGTH = 40;
 const NO_SCRIPT = new ReplyError('NOSCRIPT No matching script. Please use EVAL.');
@@ -39,6 +56,8 @@ export const EVAL_COMMANDS: Family = {
   eval_ro: evaluate(true),
   evalsha: evaluateSha(false),
   evalsha_ro: evaluateSha(true),
+  'script|kill': kill(false),
+  'function|kill': kill(true),
   'script|load': (argv: Bytes[], { engine }: Connection): Reply => engine.scripting.scripts.add(argv[2], 'load').sha,
   'script|exists': (argv: Bytes[], { engine }: Connection): Reply =>
     argv.slice(2).map((sha) => Number(engine.scripting.scripts.bySha.has(sha.toLowerCase()))),

@@ -5,11 +5,10 @@ import { ReplyError } from '../errors';
 import { tableOf } from '../lua/modules/c-api';
 import { asString, LuaTable, type LuaValue, protectGlobals, type Results } from '../lua/runtime';
 import { Abort, type Watchdog } from '../watchdog';
-import { compile } from './compile';
 import { loadTimeMembers } from './redis-api';
 import { type Registration, readRegistration } from './register-function';
-import type { Runnable } from './run';
-import { applyFlavor, createSandbox, type Sandbox } from './sandbox';
+import type { CompiledCode } from './run';
+import { applyFlavor, compile, createSandbox, type Sandbox } from './sandbox';
 import { apiError } from './script-errors';
 
 /** Redis gives a library this long to register its functions. */
@@ -18,7 +17,7 @@ const LOAD_TIMEOUT = new Abort('ERR FUNCTION LOAD timeout');
 /** Like Redis, we look at the clock only after much work, so a short library loads on the busiest machine. */
 const POLLS_BEFORE_TIMEOUT = 50;
 
-export interface LibraryFunction extends Runnable, Registration {
+export interface LibraryFunction extends CompiledCode, Registration {
   functionName: Bytes;
   flags: Registration['flags'];
   libraryName: Bytes;
@@ -40,7 +39,7 @@ interface Loading {
   polls: number;
 }
 
-/** The Function libraries. Their names heed letter case, and the names of functions do not. */
+/** The Function libraries. Library names are case-sensitive, and function names are not. */
 export class Libraries {
   sandbox?: Sandbox;
   readonly byName = new Map<Bytes, Library>();

@@ -1,5 +1,6 @@
 import { type Bytes, sha1 } from '../../core/bytes';
 import { acceptsCount, findCommand } from '../../core/catalog/catalog';
+import { quote } from '../../core/quoting';
 import type { Engine } from '../engine';
 import { tableOf } from '../lua/modules/c-api';
 import {
@@ -7,19 +8,43 @@ import {
   asString,
   cString,
   currentLine,
+  formatNumber,
   LuaError,
-  type LuaTable,
+  LuaTable,
   type LuaValue,
   type Results,
   reserveString,
   spend,
+  typeName,
 } from '../lua/runtime';
 import { REDIS_VERSION } from '../version';
-import { debugText } from './debug-text';
 import { callCommand, toWords } from './redis-call';
 import type { ActiveRun } from './run';
 import { apiError } from './script-errors';
 import { errorTable, singleField } from './to-lua';
+
+/** More of one value than anyone reads. The first also ends a cycle. */
+const MAX_DEBUG_ITEMS = 200;
+const MAX_DEBUG_BYTES = 1000;
+
+/** A value as `redis.debug` shows it. No metamethod runs, so that watching a script does not change it. */
+function debugText(root: LuaValue): Bytes {
+  let left = MAX_DEBUG_ITEMS;
+  const show = (value: LuaValue): Bytes => {
+    spend(1);
+    if (typeof value === 'string')
+      return quote(value.slice(0, MAX_DEBUG_BYTES)) + (value.length > MAX_DEBUG_BYTES ? '...' : '');
+    if (typeof value === 'number') return formatNumber(value);
+    if (!(value instanceof LuaTable)) return typeof value === 'boolean' ? String(value) : typeName(value);
+    const items: Bytes[] = [];
+    for (const [key, item] of value.entries()) {
+      if (left-- <= 0) return `{${[...items, '...'].join('; ')}}`;
+      items.push(key === items.length + 1 ? show(item) : `[${show(key)}]=${show(item)}`);
+    }
+    return `{${items.join('; ')}}`;
+  };
+  return show(root);
+}
 
 const NOTHING: Results = [];
 

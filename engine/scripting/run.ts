@@ -13,7 +13,7 @@ import { describeFailure, handleError, scriptEnding } from './script-errors';
 import { luaToReply } from './to-reply';
 
 /** A cached script, or a function of a library. */
-export interface Runnable {
+export interface CompiledCode {
   sandbox: Sandbox;
   callee: LuaFunction;
   source: Bytes;
@@ -46,13 +46,13 @@ export function keyCount(argv: Bytes[], notANumber?: Bytes): number {
 
 /** `argv` is the caller's command, with `count` keys. `readOnly` is set by the commands that end in _RO. */
 export function runScript(
-  runnable: Runnable,
+  compiled: CompiledCode,
   argv: Bytes[],
   count: number,
   caller: Connection,
   readOnly: boolean,
 ): Reply {
-  const { sandbox, source, sha, functionName, flags } = runnable;
+  const { sandbox, source, sha, functionName, flags } = compiled;
   const noWrites = flags?.includes('no-writes');
   if (readOnly && noWrites === false) {
     throw new ReplyError('ERR Can not execute a script with write flag using *_ro command.');
@@ -81,7 +81,7 @@ export function runScript(
   };
   scripting.begin(run);
   try {
-    const reply = finish(run, start(run, runnable.callee));
+    const reply = finish(run, start(run, compiled.callee));
     countFailures(run, reply);
     engine.observer?.ended?.(reply);
     return reply;

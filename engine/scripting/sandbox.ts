@@ -1,11 +1,13 @@
+import type { Bytes } from '../../core/bytes';
 import type { Engine } from '../engine';
+import { ReplyError } from '../errors';
 import { libraryTable } from '../lua/library/sandbox';
 import { createBit } from '../lua/modules/bit';
 import { createCjson } from '../lua/modules/cjson';
 import { createCmsgpack } from '../lua/modules/cmsgpack';
 import { defaultJsonSettings, type JsonSettings } from '../lua/modules/json-settings';
 import { createStruct } from '../lua/modules/struct';
-import { Lua, LuaTable, protectGlobals } from '../lua/runtime';
+import { cString, Lua, type LuaClosure, LuaError, LuaTable, protectGlobals } from '../lua/runtime';
 import type { Watchdog } from '../watchdog';
 import { createRedisApi, evalMembers } from './redis-api';
 import { pcall, placeError } from './script-errors';
@@ -42,4 +44,14 @@ export function applyFlavor(globals: LuaTable, flavor: Engine['flavor']): void {
   const isValkey = flavor === 'valkey';
   globals.set('server', isValkey ? api : undefined);
   for (const [name, value] of Object.entries(VALKEY_MEMBERS)) api.set(name, isValkey ? value : undefined);
+}
+
+/** Compiles a script or a library's code. `failure` starts the error reply for code that does not compile. */
+export function compile(lua: Lua, code: Bytes, chunkName: Bytes, failure: Bytes, globals?: LuaTable): LuaClosure {
+  try {
+    return lua.compile(code, chunkName, globals);
+  } catch (error) {
+    if (error instanceof LuaError) throw new ReplyError(`${failure}: ${cString(String(error.value))}`);
+    throw error;
+  }
 }

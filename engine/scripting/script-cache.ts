@@ -2,9 +2,8 @@ import { type Bytes, sha1 } from '../../core/bytes';
 import { parseShebang } from '../../core/script/shebang';
 import type { Engine } from '../engine';
 import { ReplyError } from '../errors';
-import { compile } from './compile';
-import type { Runnable } from './run';
-import { createSandbox, type Sandbox } from './sandbox';
+import type { CompiledCode } from './run';
+import { compile, createSandbox, type Sandbox } from './sandbox';
 
 /** Redis keeps this many of the scripts that came by EVAL. Those of SCRIPT LOAD stay until a flush. */
 const MAX_EVAL_SCRIPTS = 500;
@@ -12,7 +11,7 @@ const MAX_EVAL_SCRIPTS = 500;
 /** V8 hashes a longer string by its length alone, so such sources are found by their SHA1. */
 const LONGEST_HASHED_STRING = 16383;
 
-export interface CachedScript extends Runnable {
+export interface CachedScript extends CompiledCode {
   lastUse: number;
 }
 
@@ -22,7 +21,7 @@ export class ScriptCache {
   /** For INFO's `evicted_scripts`. */
   evictions = 0;
   readonly bySha = new Map<string, CachedScript>();
-  /** Spares EVAL the SHA1 of a script that it has seen. */
+  /** Lets EVAL find a known script without computing its SHA1. */
   private readonly bySource = new Map<Bytes, CachedScript>();
   private readonly evictable = new Set<CachedScript>();
   private uses = 0;

@@ -17,7 +17,7 @@ interface Unfilled {
   slots: number;
 }
 
-/** A script's result as a reply. `protocol` is the one that the script chose, which only booleans heed. */
+/** A script's result as a reply. `protocol` is the one that the script chose, which matters only for booleans. */
 export function luaToReply(value: LuaValue, protocol: Protocol, watchdog: Watchdog): Reply {
   return value instanceof LuaTable ? new Conversion(protocol, watchdog).run(value) : scalarReply(value, protocol);
 }

@@ -2,8 +2,7 @@ import type { Bytes } from '../../core/bytes';
 import type { Row } from '../../core/key-snapshot';
 import type { Value } from '../keyspace/value';
 import type { Settings } from '../settings';
-import { fitsHalfNode, fitsNode } from './list-nodes';
-import { EMPTY_LISTPACK_SIZE, listpackEntrySize } from './listpack';
+import { EMPTY_LISTPACK_SIZE, fitsHalfNode, fitsNode, listpackEntrySize } from './listpack';
 
 export type End = 'left' | 'right';
 

@@ -4,7 +4,7 @@ import { parseInteger } from '../commands/numbers';
 import { Dict } from '../keyspace/dict';
 import type { Value } from '../keyspace/value';
 import type { Settings } from '../settings';
-import { withInserted } from './small-array';
+import { withInserted } from './memory-saving';
 
 /** An intset is in numeric order, and a listpack in the order of arrival. */
 export class SetValue implements Value {

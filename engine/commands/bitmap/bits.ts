@@ -55,10 +55,10 @@ function countOnes(data: Buffer, [first, last]: BitRange): number {
 }
 
 function findBit(data: Buffer, bit: number, [first, last]: BitRange): number {
-  const barren = bit ? 0 : 0xff;
+  const byteWithoutMatch = bit ? 0 : 0xff;
   const end = byteOf(last);
   for (let at = byteOf(first); at <= end; at++) {
-    if (data[at] === barren) continue;
+    if (data[at] === byteWithoutMatch) continue;
     for (let offset = Math.max(first, at * 8); offset <= Math.min(last, at * 8 + 7); offset++) {
       if (bitAt(data, offset) === bit) return offset;
     }

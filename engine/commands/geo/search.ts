@@ -13,7 +13,7 @@ import type { Point } from './geohash';
 import { distanceReply, memberPoint, pointArgument, pointReply, unitArgument } from './points';
 
 /** Which words a command takes beyond the common ones. */
-type Dialect = 'radius' | 'radius-read-only' | 'search' | 'search-store';
+type Variant = 'radius' | 'radius-read-only' | 'search' | 'search-store';
 
 interface Query {
   set: SortedSetValue | undefined;
@@ -50,21 +50,21 @@ function centreMember(set: SortedSetValue | undefined, member: Bytes): Point | u
 }
 
 /** Reads the option at `argv[at]` into the query, and returns how many values it took. */
-function readOption(query: Query, argv: Bytes[], at: number, dialect: Dialect): number {
+function readOption(query: Query, argv: Bytes[], at: number, variant: Variant): number {
   const option = argv[at].toLowerCase();
   const left = argv.length - at - 1;
   if (option === 'any' || DETAILS.includes(option)) query.flags.add(option);
   else if (option === 'asc' || option === 'desc') query.order = option;
-  else if (option === 'storedist' && dialect === 'search-store') query.storesDistance = true;
+  else if (option === 'storedist' && variant === 'search-store') query.storesDistance = true;
   else if (option === 'count' && left >= 1) {
     query.count = integerArgument(argv[at + 1]);
     if (query.count <= 0) throw new ReplyError('ERR COUNT must be > 0');
     return 1;
-  } else if ((option === 'store' || option === 'storedist') && left >= 1 && dialect === 'radius') {
+  } else if ((option === 'store' || option === 'storedist') && left >= 1 && variant === 'radius') {
     query.destination = argv[at + 1];
     query.storesDistance = option === 'storedist';
     return 1;
-  } else if (dialect.startsWith('search')) return readArea(query, argv, at);
+  } else if (variant.startsWith('search')) return readArea(query, argv, at);
   else throw SYNTAX_ERROR;
   return 0;
 }
@@ -93,12 +93,12 @@ function readArea(query: Query, argv: Bytes[], at: number): number {
   return 3;
 }
 
-function checkQuery(query: Query, name: Bytes, dialect: Dialect): void {
+function checkQuery(query: Query, name: Bytes, variant: Variant): void {
   if (query.destination !== undefined && DETAILS.some((detail) => query.flags.has(detail))) {
-    const culprit = dialect === 'radius' ? 'STORE option in GEORADIUS' : 'GEOSEARCHSTORE';
+    const culprit = variant === 'radius' ? 'STORE option in GEORADIUS' : 'GEOSEARCHSTORE';
     throw new ReplyError(`ERR ${culprit} is not compatible with WITHDIST, WITHHASH and WITHCOORD options`);
   }
-  if (dialect.startsWith('search')) {
+  if (variant.startsWith('search')) {
     if (!query.origin) throw new ReplyError(`ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for ${name}`);
     if (!query.shape) throw new ReplyError(`ERR exactly one of BYRADIUS and BYBOX can be specified for ${name}`);
   }
@@ -116,9 +116,9 @@ function findMatches({ set, centre, shape, flags, order, count = Infinity }: Que
   return matches.slice(0, count);
 }
 
-function answer(query: Query, argv: Bytes[], from: number, dialect: Dialect, connection: Connection): Reply {
-  for (let at = from; at < argv.length; at++) at += readOption(query, argv, at, dialect);
-  checkQuery(query, argv[0], dialect);
+function answer(query: Query, argv: Bytes[], from: number, variant: Variant, connection: Connection): Reply {
+  for (let at = from; at < argv.length; at++) at += readOption(query, argv, at, variant);
+  checkQuery(query, argv[0], variant);
   const { flags, destination, centre } = query;
   const unit = query.shape?.unit ?? 1;
   const matches = findMatches(query);
@@ -128,7 +128,7 @@ function answer(query: Query, argv: Bytes[], from: number, dialect: Dialect, con
       connection.engine.watchdog.poll();
       return { member, score: distanceBetween(centre, point, { sin, cos, asin }) / unit };
     });
-    const event = dialect === 'search-store' ? 'geosearchstore' : 'georadiusstore';
+    const event = variant === 'search-store' ? 'geosearchstore' : 'georadiusstore';
     return connection.db.storeResult(
       destination,
       SortedSetValue.of(entries, connection.settings),
@@ -147,20 +147,20 @@ function answer(query: Query, argv: Bytes[], from: number, dialect: Dialect, con
 
 const newQuery = (key: Bytes, { db }: Connection): Query => ({ set: db.read(key, SortedSetValue), flags: new Set() });
 
-function aroundPoint(dialect: Dialect): Handler {
+function aroundPoint(variant: Variant): Handler {
   return (argv, connection) => {
     const query = { ...newQuery(argv[1], connection), centre: pointArgument(argv, 2), shape: circleArgument(argv, 4) };
-    return answer(query, argv, 6, dialect, connection);
+    return answer(query, argv, 6, variant, connection);
   };
 }
 
-function aroundMember(dialect: Dialect): Handler {
+function aroundMember(variant: Variant): Handler {
   return (argv, connection) => {
     const query = newQuery(argv[1], connection);
     query.centre = centreMember(query.set, argv[2]);
     // Redis does not look at the radius when the key is missing.
     if (query.set) query.shape = circleArgument(argv, 3);
-    return answer(query, argv, 5, dialect, connection);
+    return answer(query, argv, 5, variant, connection);
   };
 }
 

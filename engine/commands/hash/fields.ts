@@ -3,9 +3,8 @@ import { mapReply, OK, type Reply } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, wrongArity } from '../../errors';
 import { HashValue } from '../../values/hash';
-import { incremented, incrementedFloat, longDoubleArgument } from '../arithmetic';
 import type { Family } from '../handler';
-import { int64Argument } from '../numbers';
+import { incremented, incrementedFloat, int64Argument, longDoubleArgument } from '../numbers';
 import { randomPicks } from '../sampling';
 import { collectionScan } from '../scanning';
 

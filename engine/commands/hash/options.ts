@@ -38,7 +38,7 @@ export function plainFields(argv: Bytes[]): Bytes[] {
   return argv.slice(4);
 }
 
-/** HEXPIRE and its kin: a time, and then the fields and a condition in any order. */
+/** HEXPIRE and similar commands: a time, and then the fields and a condition in any order. */
 export function expireOptions(
   argv: Bytes[],
   unit: TimeUnit,

@@ -12,7 +12,7 @@ export type Span = [start: number, end: number];
 /** Finds a range in a set. `reverse` says that it is read from the high end. */
 export type Range = (set: SortedSetValue, reverse: boolean) => Span;
 
-/** A place between entries: it tells those that lie before it. */
+/** A bound of a range, as a test that is true for the entries before it. */
 type Cut = (entry: Scored) => boolean;
 
 export function rangeArgument(kind: RangeKind, min: Bytes, max: Bytes): Range {

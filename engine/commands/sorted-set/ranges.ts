@@ -75,10 +75,10 @@ function remove(kind: RangeKind): Handler {
     const range = rangeArgument(kind, argv[2], argv[3]);
     const set = db.openForWrite(argv[1], SortedSetValue);
     if (!set) return 0;
-    const doomed = set.slice(...range(set, false));
-    for (const { member } of doomed) set.delete(member);
-    if (doomed.length > 0) db.commitChange(argv[1], `zremrangeby${kind}`, doomed.length);
-    return doomed.length;
+    const removed = set.slice(...range(set, false));
+    for (const { member } of removed) set.delete(member);
+    if (removed.length > 0) db.commitChange(argv[1], `zremrangeby${kind}`, removed.length);
+    return removed.length;
   };
 }
 

@@ -16,7 +16,7 @@ export interface TrimOptions extends Partial<Trim> {
 
 export const isPolicy = (word: string): word is Policy => word === 'keepref' || word === 'delref' || word === 'acked';
 
-/** Readies the groups for an entry's deletion, and tells whether it may go. */
+/** Applies the policy to the groups, and returns whether the entry may be deleted. */
 export function releaseEntry(stream: StreamValue, id: StreamId, policy: Policy | undefined): boolean {
   if (policy === 'delref') for (const group of stream.groups.values()) group.release(id);
   return policy !== 'acked' || !stream.isAwaited(id);

@@ -4,9 +4,8 @@ import type { Connection } from '../../connection';
 import { ReplyError } from '../../errors';
 import type { Database } from '../../keyspace/database';
 import { type StringOrigin, StringValue } from '../../values/string';
-import { incremented, incrementedFloat, longDoubleArgument } from '../arithmetic';
 import type { Family } from '../handler';
-import { INT64_MIN, int64Argument } from '../numbers';
+import { INT64_MIN, incremented, incrementedFloat, int64Argument, longDoubleArgument } from '../numbers';
 
 /** A missing key counts as zero. */
 export function readCounter(db: Database, key: Bytes): Bytes {

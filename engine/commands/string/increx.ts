@@ -2,12 +2,11 @@ import type { Bytes } from '../../../core/bytes';
 import { type Reply, toInteger } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
-import { longDoubleArgument, sum64 } from '../arithmetic';
 import { expiryArgument, isTimeUnit } from '../expiry-times';
 import { expireKey, persistKey } from '../generic/expiry';
 import type { Family } from '../handler';
 import { add, type Finite, formatLongDouble, isLess, LARGEST, negate } from '../long-double';
-import { INT64_MAX, INT64_MIN, int64Argument } from '../numbers';
+import { INT64_MAX, INT64_MIN, int64Argument, longDoubleArgument, sum64 } from '../numbers';
 import { readCounter, writeCounter } from './counters';
 import { TIMES } from './options';
 
