@@ -83,6 +83,20 @@ export function locateRange(script: Script, { file, start }: FileRange): Locatio
   return source ? { file, ...positionIn(sourceLines(source), start) } : { file, line: 1 };
 }
 
+/** A range by lines and columns. Its end is the place after its last character. */
+export interface Span extends Required<Location> {
+  endLine: number;
+  endColumn: number;
+}
+
+/** Where the bytes from `start` to `end` were written. */
+export function locateSpan(script: Script, start: number, end: number): Span {
+  const range = toFileRange(script, start, end);
+  const { line, column = 1 } = locateRange(script, range);
+  const last = locateRange(script, { ...range, start: range.end });
+  return { file: range.file, line, column, endLine: last.line, endColumn: last.column ?? 1 };
+}
+
 function locateLines(script: Script): Location[] {
   return cached(lineLocations, script, () => {
     const code = /[^ \t]|$/g;

@@ -59,4 +59,6 @@ export interface Script {
   problems: AssemblyProblem[];
   /** The files that began with a BOM, which the bytes leave out. */
   byteOrderMarks: string[];
+  /** In a script that an application sent: the name of the source that holds the parts that no file has. */
+  sentSource?: string;
 }

@@ -23,6 +23,11 @@ export function isLibrary(source: Bytes): boolean {
   return /^#![^\n]*[ \t]["']?name=/i.test(source);
 }
 
+/** The code that Lua compiles. Spaces stand for the shebang, so that offsets in it are those of the script. */
+export function withBlankShebang(source: Bytes): Bytes {
+  return source.replace(/^#![^\n]*/, (shebang) => ' '.repeat(shebang.length));
+}
+
 /** Reads the shebang, if there is one, as FUNCTION LOAD does for a library, and as EVAL does for a script. */
 export function parseShebang(source: Bytes, kind?: 'script' | 'library'): Shebang | undefined {
   if (!source.startsWith('#!')) return undefined;

@@ -2,11 +2,12 @@
 // in the watchdog's poll, or in a native function. They are valid only until it goes on.
 import './vm/overrides';
 import type { Bytes } from '../../core/bytes';
+import { reachableInstructions } from './code-map';
 import { compileChunk } from './compiler/compile';
 import { type Evaluation, evaluateIn, onTrial, type Variable } from './evaluation';
 import type { LuaTable } from './table';
 import type { LuaClosure, LuaValue } from './values';
-import { localsAt, Op, type Prototype } from './vm/bytecode';
+import { localsAt, Op } from './vm/bytecode';
 import { calledName } from './vm/names';
 import { running } from './vm/running';
 import type { Frame, LuaThread } from './vm/thread';
@@ -140,19 +141,4 @@ export function codeLines(source: Bytes, onlyInFunctions = false): number[] {
     for (const inner of prototype.p) functions.push(inner);
   }
   return [...lines].sort((first, second) => first - second);
-}
-
-/** Leaves out such code as the return that follows a function's own last `return`. */
-function reachableInstructions({ code }: Prototype): Set<number> {
-  const reached = new Set([0]);
-  for (const pc of reached) {
-    const { opcode, C, sBx } = code[pc];
-    const alwaysJumps = opcode === Op.jump || opcode === Op.forPrepare;
-    if (alwaysJumps || opcode === Op.forLoop || opcode === Op.iterateLoop) reached.add(pc + 1 + sBx);
-    // The VM takes the jump after a test as part of the test.
-    if (opcode >= Op.equal && opcode <= Op.testSet) reached.add(pc + 2).add(pc + 2 + code[pc + 1].sBx);
-    else if (opcode === Op.loadBoolean && C !== 0) reached.add(pc + 2);
-    else if (!alwaysJumps && opcode !== Op.return && opcode !== Op.tailCall) reached.add(pc + 1);
-  }
-  return reached;
 }

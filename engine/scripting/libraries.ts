@@ -1,5 +1,5 @@
 import { type Bytes, sha1 } from '../../core/bytes';
-import { BAD_NAME, isFunctionName, parseShebang } from '../../core/script/shebang';
+import { BAD_NAME, isFunctionName, parseShebang, withBlankShebang } from '../../core/script/shebang';
 import type { Engine } from '../engine';
 import { ReplyError } from '../errors';
 import { tableOf } from '../lua/modules/c-api';
@@ -94,7 +94,7 @@ export class Libraries {
     if (taken?.has(name)) throw new ReplyError(`ERR Library '${name}' already exists`);
     this.sandbox ??= createSandbox(this.engine, 'functions', this.timedWatchdog());
     const origin = { sandbox: this.sandbox, source, sha: sha1(source), libraryName: name };
-    const functions = this.register(this.sandbox, source, shebang.length).map((entry) => ({ ...origin, ...entry }));
+    const functions = this.register(this.sandbox, source, origin.sha).map((entry) => ({ ...origin, ...entry }));
     if (functions.length === 0) throw new ReplyError('ERR No functions registered');
     return { name, source, functions };
   }
@@ -116,12 +116,12 @@ export class Libraries {
   }
 
   /** Runs the library's code, which sees only the load-time API. Afterwards its functions see the usual globals. */
-  private register({ lua }: Sandbox, source: Bytes, start: number): Registration[] {
+  private register({ lua }: Sandbox, source: Bytes, sha: string): Registration[] {
     const failure = 'ERR Error compiling function';
-    const chunk = compile(lua, source.slice(start), '@user_function', failure, this.loadTimeGlobals());
+    const chunk = compile(lua, withBlankShebang(source), '@user_function', failure, this.loadTimeGlobals());
     const { observer } = this.engine;
     const registered = new Map<Bytes, Registration>();
-    lua.setHooks({ line: observer?.loading && observer.line?.bind(observer) });
+    lua.setHooks({ line: observer?.loading && observer.line?.bind(observer), counts: observer?.counts?.(source, sha) });
     observer?.loading?.(source);
     this.loading = { registered, deadline: this.engine.cpuTime() + LOAD_TIMEOUT_MS, polls: 0 };
     try {

@@ -28,5 +28,7 @@ export interface ScriptObserver {
   breakpoint?(): void;
   /** Before each line that runs. Scripts run slower while this is set. */
   line?(line: number): void;
+  /** Before a script or a library's own code runs: where to count its instructions. See `mapCode`. */
+  counts?(source: Bytes, sha: string): Float64Array | undefined;
   ended?(reply: Reply): void;
 }

@@ -112,7 +112,7 @@ function start(run: ActiveRun, callee: LuaFunction): RunOutcome {
   const args = LuaTable.appended(run.args.slice());
   if (run.functionName === undefined) setInputs(lua, keys, args);
   // The hooks are set first, so that a debugger can replace them once it hears of the run.
-  lua.setHooks({ line: observer?.line?.bind(observer) });
+  lua.setHooks({ line: observer?.line?.bind(observer), counts: observer?.counts?.(run.source, run.sha) });
   observer?.started?.(run);
   return lua.run(callee, run.functionName === undefined ? [] : [keys, args], handleError);
 }

@@ -1,5 +1,5 @@
 import { type Bytes, sha1 } from '../../core/bytes';
-import { parseShebang } from '../../core/script/shebang';
+import { parseShebang, withBlankShebang } from '../../core/script/shebang';
 import type { Engine } from '../engine';
 import { ReplyError } from '../errors';
 import type { CompiledCode } from './run';
@@ -55,7 +55,7 @@ export class ScriptCache {
     if (shebang?.problem) throw new ReplyError(`ERR ${shebang.problem}`);
     this.sandbox ??= createSandbox(this.engine, 'eval', this.engine.watchdog);
     const { sandbox } = this;
-    const code = source.slice(shebang?.length);
+    const code = withBlankShebang(source);
     const callee = compile(sandbox.lua, code, '@user_script', 'ERR Error compiling script (new function)');
     const script = {
       sandbox,

@@ -64,14 +64,19 @@ export function isNumeral({ k, t, f }: Expression): boolean {
 export function parseExpression(parser: Parser, binding = 0): Expression {
   const fs = parser.fs;
   parser.descend();
+  const { start } = parser.scanner;
   const result = parseOperand(parser);
   for (
     let operator = BINARY.get(parser.type);
     operator && operator.left > binding;
     operator = BINARY.get(parser.type)
   ) {
+    const { type } = parser;
+    const end = parser.scanner.lastEnd;
+    const { code } = operator;
     parser.advance();
-    lcode.luaK_infix(fs, operator.code, result);
+    if (type !== 'and' && type !== 'or') lcode.luaK_infix(fs, code, result);
+    else fs.positions.branch(result, type === 'and', { start, end }, () => lcode.luaK_infix(fs, code, result));
     const right = parseExpression(parser, operator.right);
     const folded = isNumeral(result) && isNumeral(right) ? operator.fold?.(result.u.nval, right.u.nval) : undefined;
     if (folded !== undefined && !Number.isNaN(folded)) result.u.nval = folded;

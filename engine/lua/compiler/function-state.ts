@@ -4,7 +4,9 @@ import type { LuaValue } from '../values';
 import { type LocalVariable, Op, Prototype } from '../vm/bytecode';
 import { lcode, lparser, ltable } from '../vm/fengari';
 import { Slot } from '../vm/slot';
+import { counterCount } from '../vm/statements';
 import type { Parser } from './parser';
+import { Positions } from './positions';
 
 export type Expression = Fengari.Expression;
 export const Kind = lparser.expkind;
@@ -57,6 +59,7 @@ export class FunctionState {
   freereg = 0;
   /** For the code generator. 5.1 has one for each function, which decides whether a zero is 0 or -0. */
   readonly constantIndexes = new ltable.Table({ l_G: { id_counter: 0 } });
+  readonly positions: Positions = new Positions(this);
   /** By register. Those from `nactvar` on are declared, but not yet in scope. */
   private readonly locals: LocalVariable[] = [];
   private readonly blocks: Block[] = [];
@@ -142,7 +145,9 @@ export class FunctionState {
   breakLoop(): void {
     const loop = this.blocks.findLast(({ breaks }) => breaks !== undefined);
     if (!loop) throw this.ls.error('no loop to break');
-    loop.breaks = lcode.luaK_concat(this, loop.breaks as number, this.closingJump(loop.level));
+    // With `luaK_jump`, jumps to this statement would go straight on, and no hook or counter would see it run.
+    const jump = lcode.luaK_codeAsBx(this, Op.jump, loop.level + 1, NO_JUMPS);
+    loop.breaks = lcode.luaK_concat(this, loop.breaks as number, jump);
   }
 
   /** A jump that leaves the locals from `level` up to the closures that captured them. */
@@ -160,6 +165,9 @@ export class FunctionState {
 
   finish(): Prototype {
     const prototype = this.f;
+    const { lastStart, lastEnd } = this.ls.scanner;
+    // A chunk has no `end` to stop at, but even an empty one needs a statement.
+    if (prototype.line > 0 || prototype.statements.length === 0) this.positions.begin(lastStart, 'end', lastEnd);
     lcode.luaK_ret(this, 0, 0);
     this.endScope(0);
     if (Math.max(this.nk, prototype.p.length) > MAX_CONSTANTS) throw this.ls.scanner.error('constant table overflow');
@@ -170,6 +178,9 @@ export class FunctionState {
     }
     // Filling `arg` is no step of its own for a debugger.
     if (prototype.code[0].opcode === Op.fillArg) prototype.lineinfo[0] = prototype.lineinfo[1];
+    prototype.firstCounter = this.ls.counterCount;
+    this.ls.counterCount = counterCount(prototype);
+    this.positions.finish(prototype);
     return prototype;
   }
 }

@@ -18,6 +18,8 @@ llex.luaX_syntaxerror = (parser: Parser, message: Uint8Array): never => {
 export class Parser {
   readonly scanner: Scanner;
   fs: FunctionState;
+  /** How many counters the functions that are complete have. */
+  counterCount = 0;
 
   /** Nesting in the source counts on from `depth`, the nesting of native calls, and has the same limit. */
   constructor(

@@ -43,6 +43,13 @@ export class Scanner {
   line = 1;
   /** The line of the last token that was consumed. */
   lastLine = 1;
+  /** The offset where `token` starts, and those where the last token that was consumed starts and ends. */
+  start = 0;
+  lastStart = 0;
+  lastEnd = 0;
+  /** The offset where `token` ends, and where the last token that was scanned starts. */
+  private end = 0;
+  private scannedStart = 0;
   private ahead: Token | undefined = undefined;
   private at = 0;
 
@@ -55,6 +62,10 @@ export class Scanner {
     this.lastLine = this.line;
     this.token = this.ahead ?? this.scan();
     this.ahead = undefined;
+    this.lastStart = this.start;
+    this.lastEnd = this.end;
+    this.start = this.scannedStart;
+    this.end = this.at;
   }
 
   peek(): Token {
@@ -83,6 +94,7 @@ export class Scanner {
 
   private scan(): Token {
     this.skipBlanksAndComments();
+    this.scannedStart = this.at;
     const first = this.source[this.at];
     if (first === undefined) return symbol('<eof>');
     if (first === '"' || first === "'") return this.quotedString(first);

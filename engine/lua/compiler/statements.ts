@@ -2,6 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import { Op } from '../vm/bytecode';
 import { ALL } from '../vm/calls';
 import { lcode } from '../vm/fengari';
+import type { Statement } from '../vm/statements';
 import { parseCallOrAssignment, parseLocals } from './assignments';
 import { parseExpression, parseExpressionList, parseField } from './expressions';
 import { type Expression, expression, FunctionState, isOpen, Kind, NO_JUMPS } from './function-state';
@@ -10,32 +11,38 @@ import type { Parser } from './parser';
 
 const BLOCK_ENDS = new Set(['else', 'elseif', 'end', 'until', '<eof>']);
 
-/** The statements that start with a keyword, which has been consumed. */
-const STATEMENTS = new Map<string, (parser: Parser, line: number) => void>([
+/** The statements that start with a keyword, which has been consumed. One with a block ends `head` before that. */
+const STATEMENTS = new Map<string, (parser: Parser, line: number, head: Statement) => void>([
   ['if', parseIf],
-  ['while', (parser, line) => parseWhile(parser, line)],
-  ['repeat', (parser, line) => parseRepeat(parser, line)],
-  ['for', (parser, line) => parseFor(parser, line)],
+  ['while', (parser, line, head) => parseWhile(parser, line, head)],
+  ['repeat', (parser, line, head) => parseRepeat(parser, line, head)],
+  ['for', (parser, line, head) => parseFor(parser, line, head)],
   ['do', parseDo],
   ['function', parseFunction],
-  ['local', (parser) => (parser.accept('function') ? parseLocalFunction(parser) : parseLocals(parser))],
+  [
+    'local',
+    (parser, _line, head) => (parser.accept('function') ? parseLocalFunction(parser, head) : parseLocals(parser)),
+  ],
   ['return', parseReturn],
   ['break', (parser) => parser.fs.breakLoop()],
 ]);
 
 /** In 5.1, `break` ends its block as `return` does, and a semicolon is not a statement. */
 export function parseStatements(parser: Parser): void {
+  const { positions } = parser.fs;
   parser.descend();
   for (let type = ''; type !== 'return' && type !== 'break' && !BLOCK_ENDS.has(parser.type); ) {
     type = parser.type;
-    const line = parser.scanner.line;
+    const { line, start } = parser.scanner;
+    const statement = positions.begin(start);
     const parse = STATEMENTS.get(type);
     if (parse) {
       parser.advance();
-      parse(parser, line);
+      parse(parser, line, statement);
     } else {
       parseCallOrAssignment(parser);
     }
+    if (statement.end === start) positions.end(statement);
     parser.accept(';');
     parser.fs.freereg = parser.fs.nactvar;
   }
@@ -48,28 +55,35 @@ export function parseBlock(parser: Parser): void {
   parser.fs.leaveBlock();
 }
 
-/** Gives the jumps that are taken when it is false. */
-export function parseCondition(parser: Parser): number {
+/** Gives the jumps that are taken when it is false. It ends the statement's head. */
+export function parseCondition(parser: Parser, head: Statement, of: 'if' | 'loop'): number {
+  const { fs, scanner } = parser;
+  const { start } = scanner;
   const condition = parseExpression(parser);
-  lcode.luaK_goiftrue(parser.fs, condition);
+  const emitTest = (): void => lcode.luaK_goiftrue(fs, condition);
+  if (of === 'if') fs.positions.branch(condition, true, { start, end: scanner.lastEnd }, emitTest);
+  else emitTest();
+  fs.positions.end(head);
   return condition.f;
 }
 
-function parseDo(parser: Parser, line: number): void {
+function parseDo(parser: Parser, line: number, head: Statement): void {
+  parser.fs.positions.end(head);
   parseBlock(parser);
   parser.close('end', 'do', line);
 }
 
-function parseIf(parser: Parser, line: number): void {
+function parseIf(parser: Parser, line: number, first: Statement): void {
   const fs = parser.fs;
   let exits = NO_JUMPS;
-  do {
-    const skips = parseCondition(parser);
+  for (let head = first; ; head = fs.positions.begin(parser.scanner.lastStart)) {
+    const skips = parseCondition(parser, head, 'if');
     parser.expect('then');
     parseBlock(parser);
     if (parser.type === 'else' || parser.type === 'elseif') exits = lcode.luaK_concat(fs, lcode.luaK_jump(fs), exits);
     lcode.luaK_patchtohere(fs, skips);
-  } while (parser.accept('elseif'));
+    if (!parser.accept('elseif')) break;
+  }
   if (parser.accept('else')) parseBlock(parser);
   lcode.luaK_patchtohere(fs, exits);
   parser.close('end', 'if', line);
@@ -94,20 +108,22 @@ function parseReturn(parser: Parser): void {
   }
 }
 
-function parseFunction(parser: Parser, line: number): void {
+function parseFunction(parser: Parser, line: number, head: Statement): void {
   const fs = parser.fs;
   let name = parser.name();
   const target = fs.variable(name);
   while (parser.type === '.') name += `.${parseField(parser, target)}`;
   const isMethod = parser.type === ':';
   if (isMethod) name += `:${parseField(parser, target)}`;
+  head.end = parser.scanner.lastEnd;
   lcode.luaK_storevar(fs, target, functionBody(parser, { line, name, isMethod }));
   lcode.luaK_fixline(fs, line);
 }
 
-function parseLocalFunction(parser: Parser): void {
+function parseLocalFunction(parser: Parser, head: Statement): void {
   const fs = parser.fs;
   const name = parser.name();
+  head.end = parser.scanner.lastEnd;
   const register = fs.freereg;
   fs.declare(name);
   lcode.luaK_reserveregs(fs, 1);

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
 import type { Slot } from './slot';
+import type { Branch, Statement } from './statements';
 
 /** The opcodes of fengari's VM that this layer emits or reads. */
 export const Op = {
@@ -82,6 +83,11 @@ export class Prototype {
   readonly p: Prototype[] = [];
   readonly upvalues: UpvalueSource[] = [];
   readonly locals: LocalVariable[] = [];
+  /** In the order of their code. */
+  readonly statements: Statement[] = [];
+  readonly branches: Branch[] = [];
+  /** See `counterOf`. */
+  firstCounter = 0;
   numparams = 0;
   maxstacksize = 2;
   isVararg = false;
@@ -102,6 +108,11 @@ export class Prototype {
   }
 
   set cache(_closure: unknown) {}
+}
+
+/** A jump follows each test. The VM takes it, or passes over it, as part of the test. */
+export function isTest({ opcode }: Instruction): boolean {
+  return opcode >= Op.equal && opcode <= Op.testSet;
 }
 
 /** The locals in scope at an instruction. Each one's index is its register. */

@@ -1,11 +1,16 @@
 import type { Watchdog } from '../../watchdog';
 import { LuaTable } from '../table';
 import type { LuaValue } from '../values';
+import type { Statement } from './statements';
 import { LuaThread } from './thread';
 
 export interface Hooks {
   /** Before the first instruction of a line, and each time a loop goes back. */
   line?(line: number): void;
+  /** Before each statement. `previous` ran just before it in the same call, unless a loop has gone back since. */
+  statement?(statement: Statement, previous: Statement | undefined): void;
+  /** Where to count how often each instruction of the chunk runs: see `counterOf`. */
+  counts?: Float64Array;
   /** When an error is raised, with its frames still in place. `caught`: whether Lua code will catch it. */
   error?(value: LuaValue, caught: boolean): void;
 }

@@ -1,24 +1,38 @@
+import { isTest } from './bytecode';
 import { currentThread, running } from './running';
 import type { Hooks, State } from './state';
+import { counterOf, statementAt } from './statements';
 import type { Frame, LuaThread } from './thread';
 
 /** The bit of `hookmask` that makes the VM call `traceLine` before each instruction. */
 const LINE_MASK = 4;
 
-export function traceLine(thread: LuaThread): void {
-  const frame = thread.ci;
+export function traceLine({ ci: frame, state }: LuaThread): void {
   const pc = frame.l_savedpc - 1;
-  const previous = frame.tracedPc;
+  const { prototype, tracedPc: previousPc } = frame;
   frame.tracedPc = pc;
-  const { lineinfo, source } = frame.prototype;
-  if (previous >= 0 && pc > previous && lineinfo[pc] === lineinfo[previous]) return;
-  const state = thread.state;
-  if (source === state.userSource) state.hooks.line?.(lineinfo[pc]);
+  if (prototype.source !== state.userSource) return;
+  const { counts, statement: hook, line } = state.hooks;
+  if (counts) {
+    counts[counterOf(prototype, pc)]++;
+    const wasTest = previousPc >= 0 && isTest(prototype.code[previousPc]);
+    if (wasTest) counts[counterOf(prototype, previousPc) + (pc === previousPc + 2 ? 1 : 2)]++;
+  }
+  const { lineinfo } = prototype;
+  if (line && (previousPc < 0 || pc <= previousPc || lineinfo[pc] !== lineinfo[previousPc])) line(lineinfo[pc]);
+  if (!hook) return;
+  const statement = statementAt(prototype, pc);
+  if (statement.pc !== pc) return;
+  const wentOn = previousPc >= prototype.statements[0].pc && previousPc < pc;
+  const previous = wentOn ? statementAt(prototype, previousPc) : undefined;
+  // The head of a `for` goes straight to its first test.
+  if (statement.kind !== 'loop' || previous?.start !== statement.start) hook(statement, previous);
 }
 
-/** Makes a thread follow its state's hooks. Lines that are under way are not reported again. */
+/** Makes a thread follow its state's hooks. */
 export function applyHooks(thread: LuaThread): void {
-  const mask = thread.state.hooks.line ? LINE_MASK : 0;
+  const { line, statement, counts } = thread.state.hooks;
+  const mask = line || statement || counts ? LINE_MASK : 0;
   if (mask === thread.hookmask) return;
   thread.hookmask = mask;
   for (let frame: Frame | undefined = thread.ci; frame; frame = frame.previous) frame.tracedPc = frame.l_savedpc - 1;

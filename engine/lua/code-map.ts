@@ -1,0 +1,55 @@
+// The statements and branches of a script, found without running it: for breakpoints, coverage and profiles.
+import './vm/overrides';
+import type { Bytes } from '../../core/bytes';
+import { withBlankShebang } from '../../core/script/shebang';
+import { compileChunk } from './compiler/compile';
+import { isTest, Op, type Prototype } from './vm/bytecode';
+import { type Branch, counterCount, counterOf, functionsOf, type Statement } from './vm/statements';
+
+export interface MappedStatement extends Statement {
+  /** The index of the counter that says how often it ran. */
+  counter: number;
+  inFunction: boolean;
+}
+
+export interface CodeMap {
+  /** Those that can be reached, in the order of the source. A `for` is here once. */
+  statements: MappedStatement[];
+  branches: Branch[];
+  /** The length that `Hooks.counts` needs for this script. */
+  counterCount: number;
+}
+
+/** Throws a `LuaError` if the script does not compile. */
+export function mapCode(script: Bytes): CodeMap {
+  const chunk = compileChunk(withBlankShebang(script), '@user_script', []);
+  const map: CodeMap = { statements: [], branches: [], counterCount: counterCount(chunk) };
+  for (const prototype of functionsOf(chunk)) {
+    const reached = reachableInstructions(prototype);
+    for (const statement of prototype.statements) {
+      if (statement.kind === 'loop' || !reached.has(statement.pc)) continue;
+      map.statements.push({
+        ...statement,
+        counter: counterOf(prototype, statement.pc),
+        inFunction: prototype !== chunk,
+      });
+    }
+    for (const branch of prototype.branches) map.branches.push(branch);
+  }
+  map.statements.sort((first, second) => first.start - second.start);
+  return map;
+}
+
+/** Leaves out such code as the return that follows a function's own last `return`. */
+export function reachableInstructions({ code }: Prototype): Set<number> {
+  const reached = new Set([0]);
+  for (const pc of reached) {
+    const { opcode, C, sBx } = code[pc];
+    const alwaysJumps = opcode === Op.jump || opcode === Op.forPrepare;
+    if (alwaysJumps || opcode === Op.forLoop || opcode === Op.iterateLoop) reached.add(pc + 1 + sBx);
+    if (isTest(code[pc])) reached.add(pc + 2).add(pc + 2 + code[pc + 1].sBx);
+    else if (opcode === Op.loadBoolean && C !== 0) reached.add(pc + 2);
+    else if (!alwaysJumps && opcode !== Op.return && opcode !== Op.tailCall) reached.add(pc + 1);
+  }
+  return reached;
+}
