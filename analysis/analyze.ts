@@ -2,7 +2,7 @@ import type { Node } from 'luaparse';
 import type { Bytes } from '../core/bytes';
 import { type ParsedLua, parseLua, TOO_DEEP } from '../core/lua/parse';
 import type { SyntaxProblem } from '../core/lua/syntax-errors';
-import { segmentAt } from '../core/script/locations';
+import { touchesHole } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import { isLibrary, parseShebang } from '../core/script/shebang';
 import { bind } from './bind';
@@ -37,19 +37,6 @@ export interface Analysis extends ParsedLua {
   valueOf(node: Node): Value | undefined;
 }
 
-function holeTest(script: Script): (node: Node) => boolean {
-  const holes = script.segments.filter(({ kind }) => kind === 'hole');
-  if (holes.length === 0) return () => false;
-  return ({ range }) => {
-    for (let at = range[0]; at < range[1]; ) {
-      const segment = segmentAt(script, at);
-      if (!segment || segment.kind === 'hole') return segment !== undefined;
-      at = Math.max(segment.end, at + 1);
-    }
-    return false;
-  };
-}
-
 /** Parses, binds and follows the flow of a script. `keepValues` is for `valueOf`, which linting does not need. */
 export function analyze(script: Script, keepValues = true): Analysis | { problem: SyntaxProblem } {
   const { bytes } = script;
@@ -58,6 +45,7 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
   const { chunk } = parsed;
   const bindings = bind(chunk, bytes);
   if (bindings.problem) return { problem: bindings.problem };
+  const hasHoles = script.segments.some(({ kind }) => kind === 'hole');
   const library = isLibrary(bytes);
   const inputs = { KEYS: inputTable('keys', chunk), ARGV: inputTable('argv', chunk) };
   const flow: Flow = {
@@ -66,7 +54,7 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
     calls: parsed.calls,
     store: new Store(BASE_BUDGET + MERGE_BUDGET_PER_BYTE * bytes.length),
     uses: noUses(),
-    isHole: holeTest(script),
+    isHole: hasHoles ? ({ range }) => touchesHole(script, range[0], range[1]) : () => false,
     values: keepValues ? new Map() : undefined,
     inputs,
     inputValues: { KEYS: tableValue(inputs.KEYS), ARGV: tableValue(inputs.ARGV) },

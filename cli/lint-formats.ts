@@ -4,8 +4,7 @@ import { count } from '../core/display';
 import { positionIn } from '../core/script/lines';
 import { sourceLines, sourceOf } from '../core/script/locations';
 import { readSource } from '../core/script/source';
-import type { Report } from '../lint/check-script';
-import type { Severity } from '../lint/finding';
+import type { Report, Severity } from '../lint/finding';
 import { RULES } from '../lint/rules/rules';
 import { version } from '../package.json';
 

@@ -3,7 +3,7 @@ import { cached } from '../core/cached';
 import { listCandidates, mayBeScript } from '../core/project/find-scripts';
 import { ProjectIndex } from '../core/project/project-index';
 import { isUserError, type UserError } from '../core/user-error';
-import type { Report } from '../lint/check-script';
+import type { Report } from '../lint/finding';
 import { fixFile } from '../lint/fix-file';
 import { lintFiles } from '../lint/lint-files';
 import { byteOrderMark } from '../lint/rules/byte-order-mark';

@@ -3,7 +3,7 @@ import { isHostFile } from '../core/hosts/hosts';
 import { PROJECT_FILE } from '../core/project/project';
 import type { ProjectIndex } from '../core/project/project-index';
 import type { Script } from '../core/script/script';
-import { type Report, withUncertainFixes } from './check-script';
+import { type Report, withUncertainFixes } from './finding';
 
 /**
  * Many applications join Lua files before they send them. Where a neighbour declares a name that a script lacks, the

@@ -1,4 +1,4 @@
-import type { FileRange } from '../core/script/script';
+import type { FileRange, Script } from '../core/script/script';
 
 export type Severity = 'error' | 'warning' | 'hint';
 
@@ -24,6 +24,16 @@ export interface Finding {
   fixes: Fix[];
 }
 
+/** A finding, and the script that it was found in. */
+export interface Report extends Finding {
+  script: Script;
+}
+
+/** Its fixes are still offered, but never applied unseen. */
+export function withUncertainFixes(report: Report): Report {
+  return { ...report, fixes: report.fixes.map((fix) => ({ ...fix, certain: false })) };
+}
+
 /** How many keys and arguments something outside the code says that the script takes. */
 export interface DeclaredInputs {
   /** For messages: `the header comment`, `the case "adds a tag"`. */
@@ -38,7 +48,8 @@ export interface DeclaredInputs {
 export interface LintOptions {
   /** Such as `redis-7.2` or `valkey-9`. */
   target?: string;
+  cluster?: boolean;
   rules?: Readonly<Record<string, Severity | 'off'>>;
-  /** From the header comment, and from each case of the case file. */
-  inputs?: { header?: DeclaredInputs; cases?: DeclaredInputs[] };
+  /** From each case of the script's case file. */
+  cases?: DeclaredInputs[];
 }

@@ -13,7 +13,7 @@ import {
 import type { Bytes } from '../core/bytes';
 import { BYTE_ORDER_MARK, fileError, readBytes, sourceFromBytes } from '../core/script/source';
 import { UserError } from '../core/user-error';
-import type { Report } from './check-script';
+import type { Report } from './finding';
 import { fixAll } from './fixes';
 
 /** A file that is saved while it is being fixed is fixed again from its new text, this often in all. */

@@ -10,8 +10,7 @@ import { lastPassing } from '../core/script/lines';
 import { segmentAt, sourceOf, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import type { Source } from '../core/script/source';
-import type { Report } from './check-script';
-import type { Edit, Fix } from './finding';
+import type { Edit, Fix, Report } from './finding';
 import type { Repair } from './rules/rule';
 
 /** One fix can uncover the next, as syntax errors show one at a time. */

@@ -3,9 +3,8 @@ import { type Candidate, readHostScripts } from '../core/project/find-scripts';
 import type { ProjectIndex } from '../core/project/project-index';
 import { standsAlone } from '../core/script/outline';
 import { readSource } from '../core/script/source';
-import { explainBorrowedNames } from './borrowed-names';
-import { checkScript, type Report } from './check-script';
-import { type CheckedScript, mergeReports } from './merge-reports';
+import type { Report } from './finding';
+import { lintScripts } from './pipeline';
 
 /** For a few named files, parsing each once more costs less than searching a repository for their users. */
 const FEW_FILES = 10;
@@ -37,11 +36,5 @@ export async function lintFiles(candidates: Candidate[], index: ProjectIndex): P
     ...[...roots].map((file) => index.load(file)),
     ...hosts.flatMap((host) => readHostScripts(host, index.read)),
   ];
-  const checked: CheckedScript[] = [];
-  for (const script of scripts) {
-    const found = await checkScript(script, index.project(script.file), index.read);
-    const reports = explainBorrowedNames(script, found, index);
-    checked.push({ script, reports: reports.filter(({ range }) => asked.has(script.file) || asked.has(range.file)) });
-  }
-  return { reports: mergeReports(checked), scriptCount: scripts.length };
+  return { reports: await lintScripts(scripts, index, (file) => asked.has(file)), scriptCount: scripts.length };
 }

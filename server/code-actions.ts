@@ -5,10 +5,9 @@ import { findHostScripts, isHostFile } from '../core/hosts/hosts';
 import { assembleScript } from '../core/script/assemble';
 import type { Script } from '../core/script/script';
 import { type ReadText, readSource, sourceFromBytes } from '../core/script/source';
-import { checkScript, type Report } from '../lint/check-script';
-import type { Edit } from '../lint/finding';
+import type { Edit, Report } from '../lint/finding';
 import { fixAll, spellEdits } from '../lint/fixes';
-import { mergeReports } from '../lint/merge-reports';
+import { lintScripts } from '../lint/pipeline';
 import { toDiagnostic } from './diagnostics';
 import { suppressionFixes } from './features/suppression';
 import type { Workspace } from './workspace';
@@ -83,10 +82,7 @@ async function fixAllEdit(workspace: Workspace, file: string): Promise<Workspace
     const edited = isHostFile(file)
       ? findHostScripts(file, text)
       : scripts.map((script) => assembleScript(readSource(script.file, read), project.prelude, read));
-    const checked = await Promise.all(
-      edited.map(async (script) => ({ script, reports: await checkScript(script, project, read) })),
-    );
-    return mergeReports(checked);
+    return lintScripts(edited, workspace.index, (other) => other === file);
   });
   if (count === 0) return undefined;
   // Whole lines, from the first that changed to the last, so that the cursor stays where it can.

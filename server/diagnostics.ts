@@ -2,16 +2,16 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Connection, type Diagnostic, DiagnosticSeverity, DiagnosticTag } from 'vscode-languageserver';
 import { isHostFile } from '../core/hosts/hosts';
 import type { UserError } from '../core/user-error';
-import { explainBorrowedNames } from '../lint/borrowed-names';
-import { checkScript, type Report } from '../lint/check-script';
-import { type CheckedScript, mergeReports } from '../lint/merge-reports';
+import type { Report } from '../lint/finding';
+import { lintScripts } from '../lint/pipeline';
 import { ruleLink } from '../lint/rule-links';
-import { DOCUMENT_STATUS_NOTIFICATION, type DocumentStatus } from './protocol';
+import { DOCUMENT_STATUS_NOTIFICATION } from './messages';
+import type { DocumentStatus } from './protocol';
 import type { Contents, Workspace } from './workspace';
 
 /** After a slow check, the next waits about as long as it took, so that requests get their turn. */
-const UNFELT_CHECK_MS = 50;
-const MAX_REST_MS = 500;
+const QUICK_CHECK_MS = 50;
+const MAX_IDLE_MS = 500;
 
 const SOURCE = 'redis-lua';
 const SEVERITIES = {
@@ -38,16 +38,16 @@ function failureDiagnostic({ location, message }: UserError): Diagnostic {
 }
 
 /** What the check of one open document found: in that document, and in the fragments and project file that it uses. */
-interface Outcome {
+interface CheckResult {
   diagnostics: Map<string, Diagnostic[]>;
   files: Set<string>;
   kind: DocumentStatus['kind'];
-  restUntil: number;
+  idleUntil: number;
 }
 
 /** Checks open documents as they change, and pushes what it finds. */
 export class Diagnostics {
-  private readonly outcomes = new Map<string, Outcome>();
+  private readonly results = new Map<string, CheckResult>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly checks = new WeakMap<Contents, Promise<Report[] | undefined>>();
 
@@ -65,24 +65,17 @@ export class Diagnostics {
   }
 
   private async check(file: string, contents: Contents): Promise<Report[] | undefined> {
-    const checked: CheckedScript[] = [];
-    for (const script of contents.scripts) {
-      // Between the users of a fragment, so that typing is not held up.
-      if (checked.length > 0) await nextTurn();
-      if (this.workspace.contentsOf(file) !== contents) return undefined;
-      const project = script.file === file ? contents.project : this.workspace.index.project(script.file);
-      const found = await checkScript(script, project, this.workspace.read);
-      const reports = explainBorrowedNames(script, found, this.workspace.index);
-      checked.push({ script, reports: reports.filter(({ range }) => script.file === file || range.file === file) });
-    }
-    const isCurrent = this.workspace.contentsOf(file) === contents;
-    return isCurrent ? mergeReports(checked) : undefined;
+    const isCurrent = (): boolean => this.workspace.contentsOf(file) === contents;
+    // Pausing between the users of a fragment keeps typing smooth.
+    const mayContinue = (): Promise<boolean> => nextTurn().then(isCurrent);
+    const reports = await lintScripts(contents.scripts, this.workspace.index, (other) => other === file, mayContinue);
+    return isCurrent() ? reports : undefined;
   }
 
   /** Checks a document again, and then each other one that is built from it. */
   edited(file: string): void {
     this.schedule(file);
-    for (const [other, { files }] of this.outcomes) if (other !== file && files.has(file)) this.schedule(other, 10);
+    for (const [other, { files }] of this.results) if (other !== file && files.has(file)) this.schedule(other, 10);
   }
 
   refreshAll(): void {
@@ -90,15 +83,15 @@ export class Diagnostics {
   }
 
   closed(file: string, uri: string): void {
-    const outcome = this.outcomes.get(file);
+    const result = this.results.get(file);
     clearTimeout(this.timers.get(file));
     this.timers.delete(file);
-    this.outcomes.delete(file);
-    for (const other of outcome?.diagnostics.keys() ?? []) this.publish(other, other === file ? uri : undefined);
+    this.results.delete(file);
+    for (const other of result?.diagnostics.keys() ?? []) this.publish(other, other === file ? uri : undefined);
   }
 
   private schedule(file: string, delayMs = 0): void {
-    const wait = Math.max(delayMs, (this.outcomes.get(file)?.restUntil ?? 0) - performance.now());
+    const wait = Math.max(delayMs, (this.results.get(file)?.idleUntil ?? 0) - performance.now());
     clearTimeout(this.timers.get(file));
     const run = (): void => {
       this.timers.delete(file);
@@ -120,19 +113,19 @@ export class Diagnostics {
     for (const report of reports) add(report.range.file, toDiagnostic(this.workspace, report));
     for (const failure of failures) add(failure.location?.file ?? file, failureDiagnostic(failure));
 
-    const previous = this.outcomes.get(file);
+    const previous = this.results.get(file);
     const files = new Set(scripts.flatMap(({ sources }) => sources.map((source) => source.path)));
     const kind =
       scripts.length === 0 ? 'other' : isHostFile(file) ? 'host' : scripts[0].file === file ? 'script' : 'fragment';
     const now = performance.now();
-    this.outcomes.set(file, {
+    this.results.set(file, {
       diagnostics,
       files,
       kind,
-      restUntil: now + Math.min(now - started - UNFELT_CHECK_MS, MAX_REST_MS),
+      idleUntil: now + Math.min(now - started - QUICK_CHECK_MS, MAX_IDLE_MS),
     });
     for (const other of new Set([...diagnostics.keys(), ...(previous?.diagnostics.keys() ?? [])])) {
-      if (other === file || !this.outcomes.has(other) || !this.outcomes.get(other)?.files.size) this.publish(other);
+      if (other === file || !this.results.has(other) || !this.results.get(other)?.files.size) this.publish(other);
     }
     if (kind !== previous?.kind) {
       const status: DocumentStatus = { uri: this.workspace.uriOf(file), kind };
@@ -140,14 +133,14 @@ export class Diagnostics {
     }
     // A new include makes a fragment of a file that is open.
     if (kind !== 'script') return;
-    for (const other of files) if (this.outcomes.get(other)?.files.has(file) === false) this.schedule(other, 10);
+    for (const other of files) if (this.results.get(other)?.files.has(file) === false) this.schedule(other, 10);
   }
 
   /** An open script or fragment shows its own check. Any other file shows what its open users found in it. */
   private publish(file: string, uri: string = this.workspace.uriOf(file)): void {
-    const own = this.outcomes.get(file);
-    const found = (own?.files.size ? [own] : [...this.outcomes.values()]).flatMap(
-      (outcome) => outcome.diagnostics.get(file) ?? [],
+    const own = this.results.get(file);
+    const found = (own?.files.size ? [own] : [...this.results.values()]).flatMap(
+      (result) => result.diagnostics.get(file) ?? [],
     );
     const once = new Map(
       found.map((diagnostic) => [JSON.stringify([diagnostic.range, diagnostic.message]), diagnostic]),

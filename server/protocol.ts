@@ -17,17 +17,11 @@ export interface ScriptReference {
   caseName?: string;
 }
 
-/** A request with no parameters. The result is a `MetaFile`. */
-export const META_FILE_REQUEST = 'redisLua/metaFile';
-
 /** The Redis API as `---@meta` annotations, for lua-language-server's `workspace.library`. */
 export interface MetaFile {
   name: string;
   text: string;
 }
-
-/** A request with no parameters. The result is a `WorkspaceScript[]`, with no fragments. */
-export const SCRIPTS_REQUEST = 'redisLua/scripts';
 
 export interface WorkspaceScript extends ScriptReference {
   /** Where it starts, counted from 0. */
@@ -37,9 +31,6 @@ export interface WorkspaceScript extends ScriptReference {
   /** What a Function library registers. */
   functions: string[];
 }
-
-/** A notification from the server, with a `DocumentStatus`, when an open document is first seen or its kind changes. */
-export const DOCUMENT_STATUS_NOTIFICATION = 'redisLua/documentStatus';
 
 export interface DocumentStatus {
   uri: string;

@@ -41,7 +41,7 @@ import {
 } from './features/references';
 import { signatureHelp } from './features/signature-help';
 import { symbolsOf } from './features/symbols';
-import { META_FILE_REQUEST, SCRIPTS_REQUEST, type WorkspaceScript } from './protocol';
+import { META_FILE_REQUEST, SCRIPTS_REQUEST } from './messages';
 import type { Workspace } from './workspace';
 
 /** Answers the requests that only read: each finds its scripts, asks a feature, and turns offsets into positions. */
@@ -201,7 +201,7 @@ export function answerRequests(
 
   connection.onRequest(META_FILE_REQUEST, metaFile);
 
-  connection.onRequest(SCRIPTS_REQUEST, (): WorkspaceScript[] =>
+  connection.onRequest(SCRIPTS_REQUEST, () =>
     findScripts(workspace.folders, workspace.read, workspace.index).map((script) => ({
       ...referenceTo(script, workspace.uriOf(script.file)),
       line: locateRange(script, startOf(script)).line - 1,

@@ -56,10 +56,10 @@ export class Workspace {
   readonly read: ReadText = (file) => this.documents.get(file)?.getText();
   readonly index = new ProjectIndex(this.read, (folder) => this.projectOrDefault(folder));
 
-  /** A broken project file is reported, and the scripts are still checked. */
+  /** A broken project file is reported, and the scripts are still checked. An untitled document is in the first folder. */
   private projectOrDefault(folder: string): Project {
     try {
-      return findProject(folder, this.read);
+      return findProject(path.isAbsolute(folder) ? folder : (this.folders[0] ?? ''), this.read);
     } catch (error) {
       if (!isUserError(error)) throw error;
       const project = defaultProject(folder);
@@ -123,9 +123,7 @@ export class Workspace {
   private readContents(file: string): Contents {
     const text = this.read(file) ?? '';
     const isOnDisk = path.isAbsolute(file);
-    const project = isOnDisk
-      ? this.index.project(file)
-      : this.index.project(path.join(this.folders[0] ?? '', 'untitled'));
+    const project = this.index.project(file);
     const contents: Contents = { scripts: [], project, failures: [] };
     try {
       if (isHostFile(file)) {

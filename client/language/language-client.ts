@@ -1,14 +1,34 @@
 // A bundle of its own, as vscode-languageclient is larger than all the rest of the client.
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { bundlePath } from '../../core/bundle-path';
-import { CASE_FILE_GLOB, HOST_LANGUAGE_IDS } from '../../server/protocol';
+import { DOCUMENT_STATUS_NOTIFICATION, META_FILE_REQUEST, SCRIPTS_REQUEST } from '../../server/messages';
+import {
+  CASE_FILE_GLOB,
+  type DocumentStatus,
+  HOST_LANGUAGE_IDS,
+  type MetaFile,
+  type WorkspaceScript,
+} from '../../server/protocol';
 
-export function createLanguageClient(): LanguageClient {
+export interface LanguageServer {
+  scripts(): Promise<WorkspaceScript[]>;
+  metaFile(): Promise<MetaFile>;
+  stop(): Promise<void>;
+}
+
+export async function startLanguageServer(onStatus: (status: DocumentStatus) => void): Promise<LanguageServer> {
   const documentSelector = [
     { language: 'lua', scheme: 'untitled' },
     ...['lua', ...HOST_LANGUAGE_IDS].map((language) => ({ language, scheme: 'file' })),
     { pattern: CASE_FILE_GLOB, scheme: 'file' },
   ];
   const server = { module: bundlePath('server'), transport: TransportKind.ipc };
-  return new LanguageClient('redisLua', 'Redis Lua', server, { documentSelector });
+  const client = new LanguageClient('redisLua', 'Redis Lua', server, { documentSelector });
+  client.onNotification(DOCUMENT_STATUS_NOTIFICATION, onStatus);
+  await client.start();
+  return {
+    scripts: () => client.sendRequest(SCRIPTS_REQUEST),
+    metaFile: () => client.sendRequest(META_FILE_REQUEST),
+    stop: () => client.stop(),
+  };
 }

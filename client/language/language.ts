@@ -1,16 +1,13 @@
 import * as vscode from 'vscode';
-import type { LanguageClient } from 'vscode-languageclient/node';
 import {
   CASE_FILE_GLOB,
-  DOCUMENT_STATUS_NOTIFICATION,
   type DocumentStatus,
   HOST_LANGUAGE_IDS,
-  META_FILE_REQUEST,
   type MetaFile,
-  SCRIPTS_REQUEST,
   type WorkspaceScript,
 } from '../../server/protocol';
 import { reportErrors } from '../messages';
+import type { LanguageServer } from './language-client';
 
 /** What a host file must hold to be worth a language server. */
 const SCRIPT_HINT = /\b(?:KEYS|ARGV)\s*\[|\b(?:redis|server)\.(?:p?call|register_function|error_reply|status_reply)\b/;
@@ -19,7 +16,7 @@ const SCRIPT_HINT = /\b(?:KEYS|ARGV)\s*\[|\b(?:redis|server)\.(?:p?call|register
 export class Language {
   /** Fires when an open document turns out to hold Redis scripts. */
   readonly scriptSeen = new vscode.EventEmitter<DocumentStatus>();
-  private starting?: Promise<LanguageClient>;
+  private starting?: Promise<LanguageServer>;
   /** The URIs of the open documents that can be run. */
   private readonly scriptUris = new Set<string>();
 
@@ -38,11 +35,11 @@ export class Language {
   }
 
   async scripts(): Promise<WorkspaceScript[]> {
-    return (await this.client()).sendRequest(SCRIPTS_REQUEST);
+    return (await this.server()).scripts();
   }
 
   async metaFile(): Promise<MetaFile> {
-    return (await this.client()).sendRequest(META_FILE_REQUEST);
+    return (await this.server()).metaFile();
   }
 
   async stop(): Promise<void> {
@@ -57,17 +54,14 @@ export class Language {
       vscode.languages.match({ pattern: CASE_FILE_GLOB }, document) > 0 ||
       (HOST_LANGUAGE_IDS.includes(languageId) && SCRIPT_HINT.test(document.getText(range)))
     ) {
-      reportErrors(() => this.client());
+      reportErrors(() => this.server());
     }
   }
 
-  private client(): Promise<LanguageClient> {
-    this.starting ??= import('./language-client').then(async ({ createLanguageClient }) => {
-      const client = createLanguageClient();
-      client.onNotification(DOCUMENT_STATUS_NOTIFICATION, (status: DocumentStatus) => this.note(status));
-      await client.start();
-      return client;
-    });
+  private server(): Promise<LanguageServer> {
+    this.starting ??= import('./language-client').then(({ startLanguageServer }) =>
+      startLanguageServer((status) => this.note(status)),
+    );
     return this.starting;
   }
 

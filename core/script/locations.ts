@@ -41,6 +41,16 @@ export function segmentAt({ segments }: Script, offset: number): Segment | undef
   return segments[lastPassing(segments.length, (index) => segments[index].start <= offset)];
 }
 
+/** Whether any of these bytes stands for text that is not known. */
+export function touchesHole(script: Script, start: number, end: number): boolean {
+  for (let at = start; at < end; ) {
+    const segment = segmentAt(script, at);
+    if (!segment || segment.kind === 'hole') return segment !== undefined;
+    at = Math.max(segment.end, at + 1);
+  }
+  return false;
+}
+
 function fileOffset(script: Script, segment: Segment, offset: number, side: 'start' | 'end'): number {
   if (offset >= segment.end) return segment.source.end;
   if (offset <= segment.start) return segment.source.start;

@@ -2,7 +2,6 @@ import { constantOf } from '../../analysis/value';
 import { toText } from '../../core/bytes';
 import { API, isAvailableAtLoad } from '../../core/lua/api';
 import { isFunctionName, isScriptFlag, parseShebang, SCRIPT_FLAGS } from '../../core/script/shebang';
-import { isIncomplete } from './incomplete';
 import { nearest } from './nearest';
 import type { Rule, RuleContext } from './rule';
 
@@ -12,6 +11,7 @@ export const functionLibrary: Rule = {
   id: 'function-library',
   severity: 'error',
   summary: 'What a Function library may not do, and registering outside one.',
+  needs: 'all-statements',
   check(context) {
     const { uses, report, bindings } = context;
     const registers = uses.api.filter(({ name }) => isRegister(name));
@@ -38,7 +38,7 @@ export const functionLibrary: Rule = {
     const shebang = parseShebang(context.bytes);
     const firstLine = { range: [0, context.bytes.slice(0, shebang?.length).trimEnd().length] as const };
     if (shebang?.problem) report(firstLine, `Redis refuses this line: ${toText(shebang.problem)}.`);
-    else if (!mayRegister(context) && !isIncomplete(context)) {
+    else if (!mayRegister(context)) {
       report(
         firstLine,
         'This library registers nothing, so Redis refuses it. Call `redis.register_function` at the top level.',

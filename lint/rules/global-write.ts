@@ -1,21 +1,21 @@
 import type { GlobalReference } from '../../analysis/bindings';
 import { API } from '../../core/lua/api';
-import { isIncomplete } from './incomplete';
 import { type Repair, type Rule, wrap } from './rule';
 
 export const globalWrite: Rule = {
   id: 'global-write',
   severity: 'error',
   summary: "Writing a global, or a field of one of the sandbox's libraries.",
+  needs: 'all-statements',
   check(context) {
     const { bindings, uses, report, chunk } = context;
     const seen = new Set<string>();
     const topLevel = new Set(chunk.body);
-    for (const reference of isIncomplete(context) ? [] : bindings.globals) {
+    for (const reference of bindings.globals) {
       const { node, assignment } = reference;
       const isFirst = !seen.has(node.name);
       seen.add(node.name);
-      if (!assignment || context.isHole(node)) continue;
+      if (!assignment) continue;
       const certain = isFirst && topLevel.has(assignment) && !API.has(node.name);
       const fixes = [isFirst && declareLocal(reference, certain)];
       report(

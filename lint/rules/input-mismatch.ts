@@ -1,5 +1,7 @@
 import { indicesRead } from '../../analysis/uses';
 import { constantOf, NIL, type Table } from '../../analysis/value';
+import { type DocumentedInput, readHeader } from '../../core/script/header';
+import type { Script } from '../../core/script/script';
 import type { DeclaredInputs } from '../finding';
 import type { Rule, RuleContext } from './rule';
 
@@ -9,8 +11,10 @@ export const inputMismatch: Rule = {
   id: 'input-mismatch',
   severity: 'warning',
   summary: "Indices of KEYS or ARGV that disagree with the script's header comment or its case file.",
+  needs: 'all-uses',
   check(context) {
-    const { header, cases = [] } = context.options.inputs ?? {};
+    const { cases = [] } = context.options;
+    const header = headerInputs(context.script);
     const entries = context.isLibrary
       ? context.uses.registration.map(({ name, keys, args }) => ({ name: constantOf(name.value), keys, args }))
       : [{ name: undefined, keys: context.inputs.KEYS, args: context.inputs.ARGV }];
@@ -18,15 +22,26 @@ export const inputMismatch: Rule = {
       for (const kind of ['keys', 'args'] as const) {
         const table = entry[kind];
         if (!table) continue;
-        if (header && header.functionName === entry.name) compare(context, table, kind, header, 'names');
+        if (!context.isLibrary) compare(context, table, kind, header, 'names');
         // One case may leave inputs out on purpose, so it is the fullest that counts.
-        const stated = cases.filter((one) => one.functionName === entry.name && one[kind] !== undefined);
+        const stated = cases.filter((call) => call.functionName === entry.name && call[kind] !== undefined);
         const fullest = stated.toSorted((a, b) => (b[kind] ?? 0) - (a[kind] ?? 0))[0];
         if (fullest) compare(context, table, kind, fullest, 'passes');
       }
     }
   },
 };
+
+/** A header states a number of inputs only where it lists them: a sentence that mentions one does not. */
+function headerInputs(script: Script): DeclaredInputs {
+  const header = readHeader(script);
+  const highest = (table: DocumentedInput['table']): number | undefined => {
+    const inputs = header.filter((input) => input.table === table);
+    const isList = inputs.some(({ name }) => name) && !inputs.some(({ variadic }) => variadic);
+    return isList ? inputs.reduce((most, { index }) => Math.max(most, index), 0) : undefined;
+  };
+  return { source: 'the header comment', keys: highest('KEYS'), args: highest('ARGV') };
+}
 
 function compare(
   context: RuleContext,

@@ -9,6 +9,7 @@ export const invalidArgument: Rule = {
   id: 'invalid-argument',
   severity: 'error',
   summary: 'A table, boolean or nil as an argument, an unknown or conflicting option, or a literal of the wrong kind.',
+  needs: 'all-arguments',
   check(context) {
     const { uses, report } = context;
     for (const { use, always } of faultsIn(uses.command, (use) => use.words.some(isRefused))) {

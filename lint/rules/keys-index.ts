@@ -11,7 +11,7 @@ export const keysIndex: Rule = {
     const tables = new Set(context.uses.inputs.keys());
     // A helper may be given other tables too.
     for (const { use, always } of faultsIn(context.uses.index, isMisread)) if (always) reportIndex(context, use);
-    if (context.script.segments.some(({ kind }) => kind === 'hole')) return;
+    if (!context.has('all-uses')) return;
     for (const table of tables) if (!context.ranged.has(table)) checkGaps(context, table);
   },
 };

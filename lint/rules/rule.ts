@@ -21,10 +21,18 @@ export interface ReportOptions {
   fixes?: (Repair | false | undefined)[];
 }
 
+/**
+ * What a rule must see to be right: every statement, every use of a name, or every argument of the call that it reports
+ * on. A missing include, or a hole that a host program fills in, may hide some.
+ */
+export type Need = 'all-statements' | 'all-uses' | 'all-arguments';
+
 export interface RuleContext extends Analysis {
   script: Script;
   options: LintOptions;
   target?: ServerVersion;
+  /** For a rule of which only a part has a need. */
+  has(need: Need): boolean;
   /** A node's source. */
   text(node: Node): Bytes;
   /** A node's source as a message shows it: short, and in backticks. */
@@ -37,6 +45,8 @@ export interface Rule {
   id: string;
   severity: Severity;
   summary: string;
+  /** Without it, the rule is silent. */
+  needs?: Need;
   /** None for a rule that needs no tree, which `lintScript` reports itself. */
   check?(context: RuleContext): void;
 }

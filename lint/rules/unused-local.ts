@@ -1,13 +1,12 @@
 import { segmentAt } from '../../core/script/locations';
-import { isIncomplete } from './incomplete';
 import { type Rule, replace } from './rule';
 
 export const unusedLocal: Rule = {
   id: 'unused-local',
   severity: 'hint',
   summary: 'A local that is never read.',
+  needs: 'all-uses',
   check(context) {
-    if (isIncomplete(context)) return;
     const { bindings, chunk, script, report } = context;
     for (const { name, kind, declaration, reads, writes, owner, statement } of bindings.variables) {
       if (!declaration || (kind !== 'local' && kind !== 'function') || name.startsWith('_')) continue;

@@ -9,6 +9,7 @@ export const wrongArity: Rule = {
   id: 'wrong-arity',
   severity: 'error',
   summary: 'Too few or too many arguments, or an unpaired field and value.',
+  needs: 'all-arguments',
   check({ uses, report }) {
     for (const { use, fault } of faultsIn(uses.command, arityFault)) report(use.node, fault);
   },

@@ -1,8 +1,7 @@
 import { isHostFile } from '../../core/hosts/hosts';
 import { sourceOf, toFileRange, toScriptOffset } from '../../core/script/locations';
 import { tokenize } from '../../core/script/tokens';
-import type { Report } from '../../lint/check-script';
-import type { Fix } from '../../lint/finding';
+import type { Fix, Report } from '../../lint/finding';
 
 /** The fixes that silence a finding's rule, on its line and in its whole file. */
 export function suppressionFixes({ script, rule, range }: Report): Fix[] {

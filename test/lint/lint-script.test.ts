@@ -64,28 +64,29 @@ describe('newer-than-target', () => {
 });
 
 describe('input-mismatch', () => {
-  const header = { source: 'the header comment', keys: 1, args: 1 };
+  const header = '--[[ KEYS[1]: name, ARGV[1]: amount ]] ';
   const cases = [
     { source: 'the case "a"', keys: 1, args: 0 },
     { source: 'the case "b"', keys: 1, args: 1 },
   ];
 
   test('an index past the header, or past every case, is a warning', () => {
-    for (const inputs of [{ header }, { cases }]) {
-      const findings = lint('local a = KEYS[1] .. ARGV[1]\nreturn a .. ARGV[2]', { inputs });
+    for (const [start, options] of [
+      [header, {}],
+      ['', { cases }],
+    ] as [string, object][]) {
+      const findings = lint(`${start}local a = KEYS[1] .. ARGV[1]\nreturn a .. ARGV[2]`, options);
       expect(findings).toMatchObject([{ rule: 'input-mismatch', severity: 'warning', line: 2 }]);
     }
   });
 
   test('an input that is never read is a hint', () => {
-    expect(lint('return KEYS[1]', { inputs: { header } })).toMatchObject([
-      { rule: 'input-mismatch', severity: 'hint' },
-    ]);
+    expect(lint(`${header}return KEYS[1]`)).toMatchObject([{ rule: 'input-mismatch', severity: 'hint' }]);
   });
 
   test.each(['return { KEYS[1], ARGV[1], tonumber(ARGV[2]) or 5 }', 'return { KEYS[1], unpack(ARGV) }'])(
     'optional and variadic inputs agree: %s',
-    (source) => expect(lint(source, { inputs: { cases } })).toEqual([]),
+    (source) => expect(lint(source, { cases })).toEqual([]),
   );
 
   test("a function's cases are about that function", () => {
@@ -93,7 +94,7 @@ describe('input-mismatch', () => {
       redis.register_function('one', function(keys) return keys[1] end)
       redis.register_function('two', function(keys) return keys[1] .. keys[2] end)`;
     const passed = ['one', 'two'].map((functionName) => ({ source: 'the case', keys: 1, functionName }));
-    expect(linesOf('input-mismatch', source, { inputs: { cases: passed } })).toEqual([3]);
+    expect(linesOf('input-mismatch', source, { cases: passed })).toEqual([3]);
   });
 });
 
@@ -112,7 +113,7 @@ describe('assembled scripts', () => {
   });
 
   test('names may come from an include that is missing', () => {
-    expect(lintFiles({ 'main.lua': '--- @include "gone"\nreturn helper()' })).toEqual([]);
+    expect(lintFiles({ 'main.lua': '--- @include "gone"\nreturn helper()' })).toEqual(['main.lua syntax']);
   });
 
   test('a byte order mark is reported', () => {

@@ -5,7 +5,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { sha1 } from '../../core/bytes';
 import { RULES } from '../../lint/rules/rules';
 import schema from '../../schemas/project.schema.json';
-import { META_FILE_REQUEST, SCRIPTS_REQUEST } from '../../server/protocol';
+import { META_FILE_REQUEST, SCRIPTS_REQUEST } from '../../server/messages';
 import { writeFiles } from '../support/folders';
 import { startLanguageServer, uriOf } from '../support/language-client';
 import { lacks, programPath } from '../support/programs';

@@ -14,10 +14,7 @@ test.each(RULES)('the section on $id gives its severity', ({ id, severity }) => 
 
 test.each(RULES.filter(({ check }) => check))('the examples of $id are wrong and right', ({ id }) => {
   const [wrong, right] = [...(sections.get(id) ?? '').matchAll(/```lua\n(.*?)```/gs)].map((match) => match[1]);
-  const findings = (source: string) => {
-    const header = { source: 'the header', args: source.match(/^-- ARGV/gm)?.length };
-    return lint(source, { inputs: { header } }).map(({ rule }) => rule);
-  };
+  const findings = (source: string) => lint(source).map(({ rule }) => rule);
   expect(findings(wrong)).toEqual([id]);
   expect(findings(right)).toEqual([]);
   const command = id === 'function-library' ? ['FUNCTION', 'LOAD', right] : ['EVAL', right, '2', 'a', 'b', '1', '2'];

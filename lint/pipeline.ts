@@ -1,0 +1,81 @@
+import { cached } from '../core/cached';
+import { isLuaFile, type ProjectIndex } from '../core/project/project-index';
+import type { FileRange, Script } from '../core/script/script';
+import { isFile } from '../core/script/source';
+import { explainBorrowedNames } from './borrowed-names';
+import { type Report, withUncertainFixes } from './finding';
+import { lintScript } from './lint-script';
+
+/**
+ * The one way from scripts to reports, for the CLI, the editor and their fix-all. `isAsked` tells the files that the
+ * user asked about: a script of another file is reported on only within those. Where `mayContinue` says no between two
+ * scripts, the rest are left out.
+ */
+export async function lintScripts(
+  scripts: Script[],
+  index: ProjectIndex,
+  isAsked: (file: string) => boolean,
+  mayContinue?: () => Promise<boolean>,
+): Promise<Report[]> {
+  const reports: Report[][] = [];
+  for (const script of scripts) {
+    if (mayContinue && reports.length > 0 && !(await mayContinue())) break;
+    const found = explainBorrowedNames(script, await lintInProject(script, index), index);
+    reports.push(isAsked(script.file) ? found : found.filter(({ range }) => isAsked(range.file)));
+  }
+  return mergeReports(scripts, reports.flat());
+}
+
+/** Lints a script with its project's settings, and against its case file. */
+async function lintInProject(script: Script, index: ProjectIndex): Promise<Report[]> {
+  const { target, cluster, rules } = index.project(script.file);
+  // The YAML parser is loaded only for a script that has cases.
+  const hasCases =
+    isLuaFile(script.file) && ['yaml', 'yml'].some((ending) => isFile(`${script.file.slice(0, -3)}test.${ending}`));
+  const cases = hasCases ? (await import('./case-inputs')).caseInputs(script.file, index.read) : undefined;
+  return lintScript(script, { target, cluster, rules, cases }).map((finding) => ({ script, ...finding }));
+}
+
+/** Gives each finding in shared text once, however many scripts use that text. */
+function mergeReports(scripts: Script[], reports: Report[]): Report[] {
+  const places = new Map<string, { reports: Report[]; scripts: Set<Script> }>();
+  for (const report of reports) {
+    const { file, start, end } = report.range;
+    const place = cached(places, `${report.rule} ${start} ${end} ${file}`, () => ({
+      reports: [],
+      scripts: new Set<Script>(),
+    }));
+    if (place.scripts.add(report.script).size === 1) place.reports.push(report);
+  }
+  let shared: ReturnType<typeof sharedText> | undefined;
+  const holdsForAll = (report: Report, finders: Set<Script>): boolean => {
+    shared ??= sharedText(scripts);
+    const { file, start } = report.range;
+    return !shared
+      .get(file)
+      ?.some(({ script, range }) => range.start <= start && start < range.end && !finders.has(script));
+  };
+  return [...places.values()]
+    .flatMap((place) =>
+      // What fixes it for one script may break it for another.
+      place.reports.map((report) =>
+        report.fixes.some(({ certain }) => certain) && !holdsForAll(report, place.scripts)
+          ? withUncertainFixes(report)
+          : report,
+      ),
+    )
+    .sort(({ range: a }, { range: b }) => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1));
+}
+
+/** By file, the text that scripts take from includes, preludes and constants. */
+function sharedText(scripts: Script[]): Map<string, { script: Script; range: FileRange }[]> {
+  const shared = new Map<string, { script: Script; range: FileRange }[]>();
+  for (const script of scripts) {
+    const { file, host } = script;
+    for (const { source: range } of script.segments) {
+      const isOwn = range.file === file && (!host || (host.start <= range.start && range.end <= host.end));
+      if (!isOwn) cached(shared, range.file, () => []).push({ script, range });
+    }
+  }
+  return shared;
+}
