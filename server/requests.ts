@@ -23,7 +23,7 @@ import { completeCaseFile, hoverInCaseFile } from './cases/case-completion';
 import { withCaseLenses } from './cases/case-lenses';
 import { type Abilities, contentFor, itemFor, signatureFor, symbolsFor } from './client-abilities';
 import { toWorkspaceEdit } from './code-actions';
-import { type Cursor, cursorIn, tokenAt } from './editing/view';
+import { type Cursor, cursorIn, tokenAt } from './editing/analyzed-script';
 import { complete, resolveCompletion } from './features/completion';
 import { hover } from './features/hover';
 import { namedInputs } from './features/input-names';
@@ -80,8 +80,8 @@ export function answerRequests(
       : [];
   }
 
-  function toLocation({ view, range }: Occurrence): Location {
-    return { uri: workspace.uriOf(range.file), range: workspace.toRange(view.script, range) };
+  function toLocation({ analyzed, range }: Occurrence): Location {
+    return { uri: workspace.uriOf(range.file), range: workspace.toRange(analyzed.script, range) };
   }
 
   connection.onCompletion(
@@ -162,7 +162,11 @@ export function answerRequests(
       } catch (error) {
         throw isUserError(error) ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
       }
-      const edits = occurrencesOf(bindings).map(({ view, range }) => ({ script: view.script, range, text: newName }));
+      const edits = occurrencesOf(bindings).map(({ analyzed, range }) => ({
+        script: analyzed.script,
+        range,
+        text: newName,
+      }));
       return toWorkspaceEdit(workspace, edits);
     }),
   );

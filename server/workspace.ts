@@ -16,7 +16,7 @@ import type { FileRange, Script } from '../core/script/script';
 import { isFile, MAX_SOURCE_BYTES, type ReadText } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
 import { caseProblems } from './cases/case-problems';
-import { type Cursor, cursorIn } from './editing/view';
+import { type Cursor, cursorIn } from './editing/analyzed-script';
 
 /** Each keystroke in a fragment checks it within this many of its users at most. `redis-lua lint` checks all. */
 export const MAX_LIVE_USERS = 50;

@@ -4,7 +4,7 @@ import { type Command, findCommand } from '../../core/catalog/catalog';
 import { pathAt } from '../../core/lua/syntax-tree';
 import type { Script } from '../../core/script/script';
 import { blockStep, bracketStep, stringContent, type Token } from '../../core/script/tokens';
-import { type Cursor, localsAt, mendedOffset, tokensOf, viewOf } from './view';
+import { analyzedScript, type Cursor, localsAt, parsableOffset, tokensOf } from './analyzed-script';
 
 /** The call whose arguments the cursor is in. It is read from tokens, as it is most often not finished. */
 export interface CallSite {
@@ -29,16 +29,16 @@ export function tokensBefore({ script, byte }: Cursor): Token[] {
 
 /** What the analysis knows of the expression that ends with a token, such as `a.b` for its `b`. */
 export function valueEndingAt(script: Script, token: Token): Value | undefined {
-  const view = viewOf(script);
-  if (!view) return undefined;
-  const end = mendedOffset(view, script, token.end - 1) + 1;
-  const nodes = pathAt(view.analysis.chunk, end - 1).filter(({ range }) => range[1] === end);
+  const analyzed = analyzedScript(script);
+  if (!analyzed) return undefined;
+  const end = parsableOffset(analyzed, script, token.end - 1) + 1;
+  const nodes = pathAt(analyzed.analysis.chunk, end - 1).filter(({ range }) => range[1] === end);
   const node = nodes.at(-2)?.type === 'MemberExpression' ? nodes.at(-2) : nodes.at(-1);
-  const value = node && view.analysis.valueOf(node);
+  const value = node && analyzed.analysis.valueOf(node);
   if (value || node?.type === 'MemberExpression') return value;
   // Code that never runs, and the target of an assignment, have no value of their own.
-  const declaration = localsAt(view, script, token.start).find(({ name }) => name === token.text)?.declaration;
-  return declaration && view.analysis.valueOf(declaration);
+  const declaration = localsAt(analyzed, script, token.start).find(({ name }) => name === token.text)?.declaration;
+  return declaration && analyzed.analysis.valueOf(declaration);
 }
 
 /** The sandbox's name for what ends at `tokens[last]`, such as `redis.call` for `rcall`. */
@@ -48,8 +48,9 @@ export function apiNameAt(script: Script, tokens: Token[], last: number): string
   if (known) return known;
   const isMember = tokens[last - 1]?.text === '.' && last >= 2;
   const root = isMember ? last - 2 : last;
-  const view = viewOf(script);
-  const isLocal = view && localsAt(view, script, tokens[root].start).some(({ name }) => name === tokens[root].text);
+  const analyzed = analyzedScript(script);
+  const isLocal =
+    analyzed && localsAt(analyzed, script, tokens[root].start).some(({ name }) => name === tokens[root].text);
   if (isLocal || /^[.:]$/.test(tokens[root - 1]?.text)) return undefined;
   return isMember ? `${tokens[root].text}.${token.text}` : token.text;
 }

@@ -13,8 +13,8 @@ import { toFileRange } from '../../core/script/locations';
 import type { FileRange } from '../../core/script/script';
 import { isLibrary, SCRIPT_FLAGS } from '../../core/script/shebang';
 import { KEYWORDS, stringContent, type Token } from '../../core/script/tokens';
+import { analyzedScript, type Cursor, localsAt, tokensOf } from '../editing/analyzed-script';
 import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
-import { type Cursor, localsAt, tokensOf, viewOf } from '../editing/view';
 import { commandNotes, commandSyntax } from './descriptions';
 import { functionHeading } from './hover';
 import { markdown } from './markdown';
@@ -149,10 +149,10 @@ function members({ script }: Cursor, before: Token[]): CompletionItem[] {
 }
 
 function names({ script, byte }: Cursor): CompletionItem[] {
-  const view = viewOf(script);
-  const locals = (view ? localsAt(view, script, byte) : []).map((variable): CompletionItem => {
+  const analyzed = analyzedScript(script);
+  const locals = (analyzed ? localsAt(analyzed, script, byte) : []).map((variable): CompletionItem => {
     const heading = functionHeading(variable);
-    const value = variable.declaration && view?.analysis.valueOf(variable.declaration);
+    const value = variable.declaration && analyzed?.analysis.valueOf(variable.declaration);
     const kind = heading ? CompletionItemKind.Function : CompletionItemKind.Variable;
     return { label: variable.name, kind, detail: heading ?? (value && describeValue(value)) };
   });

@@ -7,9 +7,8 @@ import { contains } from '../../core/lua/syntax-tree';
 import { toFileRange } from '../../core/script/locations';
 import type { FileRange } from '../../core/script/script';
 import { stringContent, type Token } from '../../core/script/tokens';
+import { analyzedScript, type Cursor, identifierOf, parsableOffset, tokenAt } from '../editing/analyzed-script';
 import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
-import { isStandIn } from '../editing/mend';
-import { type Cursor, identifierOf, mendedOffset, tokenAt, viewOf } from '../editing/view';
 import { describeApi, describeCommand } from './descriptions';
 import { namedInputs } from './input-names';
 import { codeBlock, markdown } from './markdown';
@@ -17,7 +16,7 @@ import { codeBlock, markdown } from './markdown';
 export function hover(cursor: Cursor): { contents: MarkupContent; range: FileRange } | undefined {
   const { script, byte } = cursor;
   const token = tokenAt(cursor);
-  if (!token || isStandIn(token.text)) return undefined;
+  if (!token) return undefined;
   const input = namedInputs(script).find(({ start, end }) => start <= byte && byte < end);
   if (input) {
     const text = `${script.bytes.slice(input.start, input.end)}: string -- ${input.name}`;
@@ -31,9 +30,9 @@ export function hover(cursor: Cursor): { contents: MarkupContent; range: FileRan
 
 /** On a command's name, its subcommand, or one of its keywords. */
 function commandHover(cursor: Cursor, token: Token): MarkupContent | undefined {
-  const view = viewOf(cursor.script);
-  const at = view ? mendedOffset(view, cursor.script, token.start) : 0;
-  const use = view?.analysis.uses.command.find(({ words }) => words.some(({ node }) => node.range[0] === at));
+  const analyzed = analyzedScript(cursor.script);
+  const at = analyzed ? parsableOffset(analyzed, cursor.script, token.start) : 0;
+  const use = analyzed?.analysis.uses.command.find(({ words }) => words.some(({ node }) => node.range[0] === at));
   const site = callSiteAt(cursor);
   const word = stringContent(token) ?? '';
   const typed = runsCommand(site) && site.current.length === 1 ? [...site.earlier, word] : [];
@@ -60,9 +59,9 @@ export function functionHeading({ name, statement, kind, declaration }: Variable
 
 function nameHover(cursor: Cursor, token: Token): MarkupContent | undefined {
   const { script } = cursor;
-  const view = viewOf(script);
-  const identifier = view && identifierOf(view, script, token);
-  if (view && !identifier) return undefined;
+  const analyzed = analyzedScript(script);
+  const identifier = analyzed && identifierOf(analyzed, script, token);
+  if (analyzed && !identifier) return undefined;
   const variable = identifier?.binding;
   const tokens = tokensBefore(cursor);
   const entry = API.get(apiNameAt(script, tokens, tokens.length - 1) ?? '');

@@ -2,8 +2,7 @@ import { findRegistrations } from '../../core/script/registrations';
 import type { Script } from '../../core/script/script';
 import { type CallSignature, inferSignature } from '../../core/script/signature';
 import { isVariable, type Token } from '../../core/script/tokens';
-import { isStandIn } from '../editing/mend';
-import { tokensOf } from '../editing/view';
+import { tokensOf } from '../editing/analyzed-script';
 
 /** A `KEYS[n]` or `ARGV[n]` in code, or the like in a library's function, that has a name. */
 export interface NamedInput {
@@ -28,11 +27,14 @@ export function namedInputs(script: Script): NamedInput[] {
 
 function inputsIn(script: Script, code: Token[], [keys, args]: string[], signature: CallSignature): NamedInput[] {
   const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+  const standIns = script.segments
+    .filter(({ kind, start, end }) => kind === 'hole' && end - start > 1)
+    .map(({ start, end }) => script.bytes.slice(start, end));
   return code.flatMap(({ text, start }, at) => {
     if ((text !== keys && text !== args) || !isVariable(code, at)) return [];
     if (code[at + 1]?.text !== '[' || code[at + 3]?.text !== ']') return [];
     const name = signature[text === keys ? 'keys' : 'args'].names[Number(code[at + 2].text) - 1];
-    if (name === undefined || isStandIn(name)) return [];
+    if (name === undefined || standIns.some((text) => name.includes(text))) return [];
     const before = script.bytes.slice(Math.max(0, start - 200), start);
     const declared = /\blocal ([\w\s,]+)=[^=\r\n]*$/.exec(before)?.[1].split(',') ?? [];
     const isEvident = declared.some((local) => plain(local) === plain(name));

@@ -1,7 +1,6 @@
 import type { Identifier, Node } from 'luaparse';
 import { descendants } from '../../core/lua/syntax-tree';
-import { isStandIn } from '../editing/mend';
-import { type Cursor, identifierOf, rangeIn, tokenAt, viewOf } from '../editing/view';
+import { analyzedScript, type Cursor, identifierOf, rangeIn, tokenAt } from '../editing/analyzed-script';
 import type { Occurrence } from './references';
 
 /**
@@ -10,10 +9,10 @@ import type { Occurrence } from './references';
  */
 export function otherOccurrencesAt(cursor: Cursor): Occurrence[] {
   const token = tokenAt(cursor);
-  const view = token?.kind === 'name' && !isStandIn(token.text) ? viewOf(cursor.script) : undefined;
-  const wanted = token && view && identifierOf(view, cursor.script, token);
-  if (!view || !wanted) return [];
-  const { chunk, bindings } = view.analysis;
+  const analyzed = token?.kind === 'name' ? analyzedScript(cursor.script) : undefined;
+  const wanted = token && analyzed && identifierOf(analyzed, cursor.script, token);
+  if (!analyzed || !wanted) return [];
+  const { chunk, bindings } = analyzed.analysis;
 
   /** The same text for each expression that names the same thing, such as `12.limits.max`. */
   const pathOf = (node: Node | undefined): string | undefined => {
@@ -47,5 +46,5 @@ export function otherOccurrencesAt(cursor: Cursor): Occurrence[] {
   return [...paths]
     .filter(([, other]) => path !== undefined && other === path)
     .sort(([a], [b]) => a.range[0] - b.range[0])
-    .map(([node]) => ({ view, range: rangeIn(view, node), isDeclaration: assigned.has(node) }));
+    .map(([node]) => ({ analyzed, range: rangeIn(analyzed, node), isDeclaration: assigned.has(node) }));
 }

@@ -10,17 +10,24 @@ import type { FileRange, Script, SourceFile } from '../../core/script/script';
 import { isFile } from '../../core/script/source';
 import { KEYWORDS } from '../../core/script/tokens';
 import { UserError } from '../../core/user-error';
-import { isStandIn } from '../editing/mend';
-import { type Cursor, identifierOf, rangeIn, tokenAt, tokensOf, type View, viewOf } from '../editing/view';
+import {
+  type AnalyzedScript,
+  analyzedScript,
+  type Cursor,
+  identifierOf,
+  rangeIn,
+  tokenAt,
+  tokensOf,
+} from '../editing/analyzed-script';
 
 /** A local, in one of the scripts that hold its text. */
 export interface Binding {
-  view: View;
+  analyzed: AnalyzedScript;
   variable: Variable;
 }
 
 export interface Occurrence {
-  view: View;
+  analyzed: AnalyzedScript;
   range: FileRange;
   isDeclaration: boolean;
 }
@@ -31,10 +38,10 @@ function nodesOf({ declaration, reads, writes }: Variable): Identifier[] {
 
 export function bindingAt(cursor: Cursor): Binding | undefined {
   const token = tokenAt(cursor);
-  const view = token?.kind === 'name' && !isStandIn(token.text) ? viewOf(cursor.script) : undefined;
-  const identifier = token && view && identifierOf(view, cursor.script, token);
+  const analyzed = token?.kind === 'name' ? analyzedScript(cursor.script) : undefined;
+  const identifier = token && analyzed && identifierOf(analyzed, cursor.script, token);
   const variable = identifier?.binding;
-  return variable?.declaration && view ? { view, variable } : undefined;
+  return variable?.declaration && analyzed ? { analyzed, variable } : undefined;
 }
 
 /** The file that the include line at an offset names. */
@@ -59,18 +66,18 @@ export function linkedBindings(first: Binding, scriptsOf: (file: string) => Scri
   const places = new Set<string>();
   const candidates = new Map<string, Binding[]>();
   const searched = new Set<string>();
-  const named = (view: View | undefined): Binding[] =>
-    view?.analysis.bindings.variables
+  const named = (analyzed: AnalyzedScript | undefined): Binding[] =>
+    analyzed?.analysis.bindings.variables
       .filter(({ name }) => name === first.variable.name)
-      .map((variable) => ({ view, variable })) ?? [];
-  candidates.set(first.view.script.file, named(first.view));
+      .map((variable) => ({ analyzed, variable })) ?? [];
+  candidates.set(first.analyzed.script.file, named(first.analyzed));
   for (const binding of bindings) {
     for (const { range } of occurrencesOf([binding])) {
       places.add(keyOf(range));
-      if (range.file === binding.view.script.file || searched.has(range.file)) continue;
+      if (range.file === binding.analyzed.script.file || searched.has(range.file)) continue;
       searched.add(range.file);
       for (const script of scriptsOf(range.file)) {
-        if (!candidates.has(script.file)) candidates.set(script.file, named(viewOf(script)));
+        if (!candidates.has(script.file)) candidates.set(script.file, named(analyzedScript(script)));
       }
     }
     for (const other of [...candidates.values()].flat()) {
@@ -84,10 +91,10 @@ export function linkedBindings(first: Binding, scriptsOf: (file: string) => Scri
 
 /** Each place once, though several scripts hold it. */
 export function occurrencesOf(bindings: Binding[]): Occurrence[] {
-  const occurrences = bindings.flatMap(({ view, variable }) =>
+  const occurrences = bindings.flatMap(({ analyzed, variable }) =>
     nodesOf(variable).map((node) => ({
-      view,
-      range: rangeIn(view, node),
+      analyzed,
+      range: rangeIn(analyzed, node),
       isDeclaration: node === variable.declaration,
     })),
   );
@@ -98,18 +105,18 @@ export function occurrencesOf(bindings: Binding[]): Occurrence[] {
 export function checkRename(bindings: Binding[], name: string): void {
   if (!/^[A-Za-z_]\w*$/.test(name) || KEYWORDS.has(name))
     throw new UserError(`"${name}" cannot be the name of a Lua variable.`);
-  for (const { view, variable } of bindings) {
+  for (const { analyzed, variable } of bindings) {
     if (name === variable.name) return;
-    if (hasUnknownStatements(view.script)) {
+    if (hasUnknownStatements(analyzed.script)) {
       throw new UserError(`Part of this script is put together elsewhere, and may use "${variable.name}" too.`);
     }
     const count = (script: Script): number => tokensOf(script).filter(({ text }) => text === variable.name).length;
-    if (count(view.script) !== count(view.typed)) {
+    if (count(analyzed.script) !== count(analyzed.typed)) {
       throw new UserError(
-        `Mend the syntax errors in ${path.basename(view.script.file)} first: they hide a use of "${variable.name}".`,
+        `Mend the syntax errors in ${path.basename(analyzed.script.file)} first: they hide a use of "${variable.name}".`,
       );
     }
-    const all = view.analysis.bindings;
+    const all = analyzed.analysis.bindings;
     const [from, to] = variable.scope;
     const outer = all.variables.filter((other) => other.name === name && other.scope[0] <= from).flatMap(nodesOf);
     const globals = all.globals.map(({ node }) => node).filter((node) => node.name === name);
@@ -118,6 +125,6 @@ export function checkRename(bindings: Binding[], name: string): void {
       variablesAt(all, range[0]).some((other) => other.name === name && other.scope[0] >= from),
     );
     if (hidesOther || isHidden)
-      throw new UserError(`"${name}" is already in use there, in ${path.basename(view.script.file)}.`);
+      throw new UserError(`"${name}" is already in use there, in ${path.basename(analyzed.script.file)}.`);
   }
 }

@@ -3,8 +3,8 @@ import { argumentsOf } from '../../core/catalog/arguments';
 import { expectedAfter } from '../../core/catalog/match-arguments';
 import { API } from '../../core/lua/api';
 import { stringContent } from '../../core/script/tokens';
+import { analyzedScript, type Cursor, localsAt } from '../editing/analyzed-script';
 import { type CallSite, callSiteAt, commandNamed, runsCommand } from '../editing/call-site';
-import { type Cursor, localsAt, viewOf } from '../editing/view';
 import { argumentSyntax, commandNotes, commandSyntax, commandTitle } from './descriptions';
 import { functionHeading } from './hover';
 import { markdown } from './markdown';
@@ -48,8 +48,9 @@ export function signatureHelp(cursor: Cursor): SignatureHelp | undefined {
   const ofCommand = runsCommand(site) && commandHelp(site);
   if (ofCommand) return ofCommand;
   const entry = API.get(site.api ?? '');
-  const view = viewOf(cursor.script);
-  const local = view && localsAt(view, cursor.script, site.callee.start).find(({ name }) => name === site.callee.text);
+  const analyzed = analyzedScript(cursor.script);
+  const local =
+    analyzed && localsAt(analyzed, cursor.script, site.callee.start).find(({ name }) => name === site.callee.text);
   const label = entry?.kind === 'function' ? entry.signature : local && functionHeading(local);
   if (!label) return undefined;
   const open = label.indexOf('(');

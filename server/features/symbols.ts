@@ -5,20 +5,20 @@ import { childrenOf, isCall, leftChain } from '../../core/lua/syntax-tree';
 import { findRegistrations } from '../../core/script/registrations';
 import type { FileRange, Script } from '../../core/script/script';
 import { codeTokens } from '../../core/script/tokens';
-import { isStandIn } from '../editing/mend';
-import { rangeIn, viewOf } from '../editing/view';
+import { analyzedScript, isStandIn, rangeIn } from '../editing/analyzed-script';
 
 /** The functions and locals that a script declares in one of its files. */
 export function symbolsOf(script: Script, file: string, toRange: (range: FileRange) => Range): DocumentSymbol[] {
-  const view = viewOf(script);
-  if (!view) return [];
-  const { bytes } = view.script;
+  const analyzed = analyzedScript(script);
+  if (!analyzed) return [];
+  const { bytes } = analyzed.script;
   const registered = new Map(findRegistrations(codeTokens(bytes)).map(({ offset, name }) => [offset, name]));
 
   const symbol = (name: string, kind: SymbolKind, whole: Node, label: Node, inside: Node[]): DocumentSymbol[] => {
     const children = inside.flatMap(collect);
-    const [range, selection] = [rangeIn(view, whole), rangeIn(view, label)];
-    if (range.file !== file || selection.file !== file || isStandIn(name) || name.trim() === '') return children;
+    const [range, selection] = [rangeIn(analyzed, whole), rangeIn(analyzed, label)];
+    if (range.file !== file || selection.file !== file || isStandIn(analyzed, label) || name.trim() === '')
+      return children;
     // Editors refuse a symbol whose name is outside its range, as an include within a statement would make it.
     const around = { file, start: Math.min(range.start, selection.start), end: Math.max(range.end, selection.end) };
     return [{ name, kind, range: toRange(around), selectionRange: toRange(selection), children }];
@@ -47,5 +47,5 @@ export function symbolsOf(script: Script, file: string, toRange: (range: FileRan
     return [links[0].left, ...links.map(({ right }) => right)].flatMap(collect);
   }
 
-  return collect(view.analysis.chunk);
+  return collect(analyzed.analysis.chunk);
 }

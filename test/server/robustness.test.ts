@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { parseLua } from '../../core/lua/parse';
 import { scriptFromBytes } from '../../core/script/load';
-import { mend } from '../../server/editing/mend';
+import { mend } from '../../server/editing/parsable';
 import { writeFiles } from '../support/folders';
 import { startLanguageServer, uriOf } from '../support/language-client';
 import { runs } from '../support/runs';

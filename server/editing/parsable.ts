@@ -4,17 +4,12 @@ import { toFileRange } from '../../core/script/locations';
 import type { Script, Segment } from '../../core/script/script';
 import { codeTokens, stringContent, type Token } from '../../core/script/tokens';
 
-/** Each repair costs a parse, so a long script gets fewer. After half of them, the rest of the script is given up. */
-const MAX_REPAIRS = 60;
+/** Each patch costs a parse, so a long script gets fewer. After half of them, the rest of the script is given up. */
+const MAX_PATCHES = 60;
 const MAX_PARSED_BYTES = 8 * 1024 * 1024;
 
 /** Stands for a name or a value that is not typed yet. */
-const GAP = '__gap';
-
-/** Whether a name is ours: a gap, or a hole in a host string. */
-export function isStandIn(name: string): boolean {
-  return name === GAP || name.includes('__hole');
-}
+export const GAP = '__gap';
 
 function insert(script: Script, at: number, bytes: Bytes): Script {
   const before: Segment[] = [];
@@ -54,7 +49,7 @@ function isUnclosed(token: Token): boolean {
   return /^["']/.test(token.text) && stringContent(token)?.length === token.text.length - 1;
 }
 
-function repair(script: Script, index: number, message: string): Script {
+function patch(script: Script, index: number, message: string): Script {
   const tokens = codeTokens(script.bytes);
   const next = tokens.findIndex(({ end }) => end > index);
   const token: Token | undefined = tokens[next];
@@ -90,15 +85,15 @@ function startsStatement(token: Token | undefined): boolean {
  * Makes half-typed code parse, by adding what the parser asks for and blanking what it cannot take. The result maps
  * to the same files, so features need not know. It is the script itself where nothing is wrong.
  */
-export function mend(script: Script): Script {
-  const repairs = Math.min(MAX_REPAIRS, Math.ceil(MAX_PARSED_BYTES / (script.bytes.length + 1)));
-  let mended = script;
-  for (let round = 0; round < repairs; round++) {
-    const parsed = parseLua(mended.bytes);
+export function makeParsable(script: Script): Script {
+  const patches = Math.min(MAX_PATCHES, Math.ceil(MAX_PARSED_BYTES / (script.bytes.length + 1)));
+  let parsable = script;
+  for (let round = 0; round < patches; round++) {
+    const parsed = parseLua(parsable.bytes);
     const error = 'cause' in parsed && parsed.cause;
     if (!error) break;
-    if (round === repairs >> 1) mended = blank(mended, error.index, mended.bytes.length);
-    else mended = repair(mended, error.index, error.message);
+    if (round === patches >> 1) parsable = blank(parsable, error.index, parsable.bytes.length);
+    else parsable = patch(parsable, error.index, error.message);
   }
-  return mended;
+  return parsable;
 }
