@@ -26,7 +26,7 @@ export async function measure(): Promise<Comparison[]> {
     execFileSync(programPath('redis-cli'), ['-p', `${server.port}`, '--no-raw', ...args], { encoding: 'utf8' });
   const peer = (): string => cli('--eval', FILE, ...inputs.keys, ',', ...inputs.args).trimEnd();
   const ours = async (): Promise<string> => {
-    const [entryPoint] = entryPointsOf(scriptsOf(FILE, read)[0], read);
+    const [entryPoint] = entryPointsOf(scriptsOf(FILE, read, () => [])[0], read);
     const request = buildRequest(entryPoint, inputs, EMBEDDED);
     const result = await engine.run(request);
     JSON.stringify(

@@ -2,11 +2,14 @@ import * as vscode from 'vscode';
 import { DEBUG_COMMAND, RUN_COMMAND } from '../server/protocol';
 import { debugScript, registerDebugger } from './debug/debugging';
 import { trackEditors } from './documents';
+import { followFiles } from './inputs/follow-files';
 import { offerMetaFile, registerMetaFile } from './language/meta-file';
 import { reportErrors } from './messages';
-import { copySha, flushScripts, killScript, loadScript, scriptExists } from './running/cache-commands';
+import { closeRestoredPanels } from './panel/panel';
+import { clearingResultOnFailure } from './result/result-page';
+import { copySha, flushScripts, loadScript, scriptExists } from './running/cache-commands';
+import { killScript } from './running/kill';
 import { callFunction, runAgain, runBySha, runScript } from './running/run-commands';
-import { openSample } from './sample';
 import type { ScriptArgument } from './scripts/choose';
 import { findScriptBySha } from './scripts/find';
 import { addServer, editServer, removeServer, selectTarget, testServer } from './targets/server-commands';
@@ -16,20 +19,23 @@ import { openKey, resetEngine, runCommand } from './views/keyspace-commands';
 import { showKeyspaceView } from './views/keyspace-view';
 import { showScriptsView } from './views/scripts-view';
 import { showStatusBar, showTargetsView } from './views/targets-view';
+import { openSample, watchSample } from './walkthrough';
 import { createWorkbench, type Workbench } from './workbench';
 
 /** Each is `redisLua.NAME` in package.json. It gets its first argument, and a `UserError` is shown to the user. */
 const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknown> = {
-  runScript,
-  runWithInputs: (workbench, argument: ScriptArgument) => runScript(workbench, argument, { changeInputs: true }),
+  runScript: clearingResultOnFailure(runScript),
+  runWithInputs: clearingResultOnFailure((workbench, argument: ScriptArgument) =>
+    runScript(workbench, argument, { changeInputs: true }),
+  ),
   debugScript,
   debugWithInputs: (workbench, argument: ScriptArgument) => debugScript(workbench, argument, { changeInputs: true }),
-  runAgain,
-  runCase: (_, argument: ScriptArgument) => pickCase(argument, RUN_COMMAND),
-  debugCase: (_, argument: ScriptArgument) => pickCase(argument, DEBUG_COMMAND),
+  runAgain: clearingResultOnFailure(runAgain),
+  runCase: (workbench, argument: ScriptArgument) => pickCase(workbench, argument, RUN_COMMAND),
+  debugCase: (workbench, argument: ScriptArgument) => pickCase(workbench, argument, DEBUG_COMMAND),
   saveAsCase,
-  runBySha,
-  callFunction,
+  runBySha: clearingResultOnFailure(runBySha),
+  callFunction: clearingResultOnFailure(callFunction),
   loadScript,
   copySha,
   scriptExists,
@@ -41,7 +47,7 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   editServer,
   testServer,
   removeServer,
-  runCommand,
+  runCommand: clearingResultOnFailure(runCommand),
   resetEngine,
   openKey,
   refreshKeyspace: ({ targets }) => targets.dataChanged.fire(),
@@ -52,6 +58,9 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
 /** What lasts as long as the window. Each must be quick to start, and load heavy code with `import()`. */
 const FEATURES: ((workbench: Workbench) => vscode.Disposable)[] = [
   trackEditors,
+  followFiles,
+  closeRestoredPanels,
+  watchSample,
   showStatusBar,
   showTargetsView,
   showKeyspaceView,

@@ -4,6 +4,7 @@ import { Language } from './language/language';
 import { Panel } from './panel/panel';
 import type { Run } from './running/run';
 import type { DocumentScript } from './scripts/document-scripts';
+import { ScriptIds } from './scripts/script-ids';
 import { ServerStore } from './targets/server-store';
 import { Targets } from './targets/targets';
 
@@ -15,7 +16,13 @@ export interface Workbench {
   targets: Targets;
   remembered: RememberedInputs;
   panel: Panel;
+  scriptIds: ScriptIds;
+  /** What Run Again repeats, whether it gave a result or not. */
+  lastStarted?: Pick<Run, 'entryPoint' | 'savedCase'>;
+  /** Missing after a run that gave no result. */
   lastRun?: Run;
+  /** The name of a debug session that started after the last run. */
+  debuggedSinceRun?: string;
   lastLoaded?: DocumentScript;
 }
 
@@ -25,14 +32,16 @@ export function createWorkbench(context: vscode.ExtensionContext): Workbench {
   const servers = new ServerStore(context.secrets);
   const targets = new Targets(context.workspaceState, servers);
   const remembered = new RememberedInputs(context.workspaceState);
+  const scriptIds = new ScriptIds(context.workspaceState, remembered);
   const panel = new Panel(vscode.Uri.joinPath(context.extensionUri, 'media'));
-  const { onDidChangeConfiguration, onDidGrantWorkspaceTrust, onDidCloseTextDocument } = vscode.workspace;
+  const { onDidChangeConfiguration, onDidGrantWorkspaceTrust } = vscode.workspace;
+  // Another window may have changed the selected server while this one was closed.
+  targets.reload();
   context.subscriptions.push(
     targets,
     panel,
     onDidChangeConfiguration((event) => event.affectsConfiguration('redisLua.servers') && targets.reload()),
     onDidGrantWorkspaceTrust(() => targets.reload()),
-    onDidCloseTextDocument(({ isUntitled, uri }) => isUntitled && remembered.forget(uri.toString())),
   );
-  return { context, language, servers, targets, remembered, panel };
+  return { context, language, servers, targets, remembered, scriptIds, panel };
 }

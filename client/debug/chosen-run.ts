@@ -14,13 +14,10 @@ export function remember(entryPoint: EntryPoint): string {
 }
 
 /** What Run would do now, also at a restart: the script as it is shown, its last inputs, and the engine's keys. */
-export async function chosenRun(
-  { remembered, targets }: Workbench,
-  id: string,
-  onServerData: boolean,
-): Promise<ChosenRun> {
+export async function chosenRun(workbench: Workbench, id: string, onServerData: boolean): Promise<ChosenRun> {
+  const { remembered, targets } = workbench;
   const known = entryPoints.get(id);
-  const entryPoint = known && (await readAgain(known));
+  const entryPoint = known && (await readAgain(workbench, known));
   const script = entryPoint?.callee.script;
   if (!entryPoint || !script) throw new UserError('the script of this session is not known any more');
   const { keys, args, setup } = encodeInputs(remembered.last(entryPoint) ?? NO_INPUTS);

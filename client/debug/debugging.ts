@@ -7,6 +7,7 @@ import { reportErrors } from '../messages';
 import type { RunOptions } from '../running/execute';
 import { chooseEntryPoint, type ScriptArgument } from '../scripts/choose';
 import { requireTrust } from '../targets/server-store';
+import { completeStep } from '../walkthrough';
 import type { Workbench } from '../workbench';
 import { chosenRun, remember } from './chosen-run';
 import { showInlineValues } from './inline-values';
@@ -27,7 +28,7 @@ async function configure(
     const program = fileOf(vscode.Uri.parse(argument.uri));
     return { ...LAUNCH, name: argument.caseName, program, case: argument.caseName };
   }
-  const entryPoint = await chooseEntryPoint(argument);
+  const entryPoint = await chooseEntryPoint(workbench, argument);
   const inputs =
     entryPoint && (await (changeInputs ? askInputs : obtainInputs)(workbench, entryPoint, { verb: 'Debug' }));
   workbench.panel.dropForm();
@@ -81,9 +82,15 @@ export function registerDebugger(workbench: Workbench): vscode.Disposable {
     vscode.debug.registerDebugConfigurationProvider(TYPE, configurationProvider(workbench)),
     vscode.debug.registerDebugAdapterDescriptorFactory(TYPE, {
       async createDebugAdapterDescriptor(session) {
+        workbench.debuggedSinceRun = session.name;
         const { createSession } = await import('../../debugger/main');
         return new vscode.DebugAdapterInlineImplementation(createSession(environmentOf(workbench, session)));
       },
+    }),
+    vscode.debug.registerDebugAdapterTrackerFactory(TYPE, {
+      createDebugAdapterTracker: () => ({
+        onDidSendMessage: ({ event }) => event === 'stopped' && completeStep('debug'),
+      }),
     }),
     showInlineValues(TYPE),
   );

@@ -44,6 +44,7 @@ export async function askInputs(
   if (problem) state = withProblem(state, problem);
   const inputs = await panel.ask<Inputs>({
     title: `Inputs: ${title}`,
+    scriptId: entryPoint.id,
     render: () => renderInputsForm(state),
     onAction(action) {
       state = applyAction(state, action);

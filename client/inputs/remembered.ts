@@ -8,11 +8,13 @@ interface Entry extends Inputs {
   named?: [keys: number, args: number];
 }
 
+export type State = Pick<Memento, 'get' | 'update' | 'keys'>;
+
 const PREFIX = 'inputs:';
 
 /** Each script's last inputs, in the workspace's state. */
 export class RememberedInputs {
-  constructor(private readonly state: Pick<Memento, 'get' | 'update' | 'keys'>) {}
+  constructor(private readonly state: State) {}
 
   last({ id }: EntryPoint): Inputs | undefined {
     return this.state.get<Entry>(PREFIX + id);
@@ -40,10 +42,28 @@ export class RememberedInputs {
     await this.state.update(PREFIX + id, inputs);
   }
 
-  /** For an untitled buffer that is closed, as the next one gets its name. */
-  forget(file: string): void {
-    for (const key of this.state.keys()) {
-      if (key === PREFIX + file || key.startsWith(`${PREFIX}${file}#`)) this.state.update(key, undefined);
+  /**
+   * Gives the inputs of a script, or of all scripts in a file, to another id. With `askFirst` they only fill the
+   * form, as they may belong to another script.
+   */
+  move(from: string, to: string, askFirst = false): void {
+    for (const key of keysUnder(this.state, PREFIX + from)) {
+      const entry = this.state.get<Entry>(key);
+      this.state.update(
+        PREFIX + to + key.slice((PREFIX + from).length),
+        askFirst ? { ...entry, named: undefined } : entry,
+      );
+      this.state.update(key, undefined);
     }
   }
+
+  /** Forgets the inputs of a script, or of all scripts in a file. */
+  forget(id: string): void {
+    for (const key of keysUnder(this.state, PREFIX + id)) this.state.update(key, undefined);
+  }
+}
+
+/** An id continues with `#` for a script in a host file, and for a function of a library. */
+function keysUnder(state: State, start: string): string[] {
+  return state.keys().filter((key) => key === start || key.startsWith(`${start}#`));
 }

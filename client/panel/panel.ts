@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { currentEditor } from '../documents';
 import { reportErrors } from '../messages';
-import type { Action, Markup } from './markup';
+import type { Action, Fields, Markup } from './markup';
 
 export interface Page {
   title: string;
@@ -12,8 +12,10 @@ export interface Page {
 
 export interface Form<Answer> {
   title: string;
+  /** For an inputs form: the id of the script that it is for. */
+  scriptId?: string;
   render(): Markup;
-  /** Handles each button but `cancel`. An answer ends the form; with none it is rendered again. */
+  /** Handles each action but `cancel`. An answer ends the form. With no answer, the form is rendered again. */
   onAction(action: Action): Answer | undefined | Promise<Answer | undefined>;
 }
 
@@ -21,18 +23,22 @@ interface OpenForm {
   form: Form<unknown>;
   resolve(answer: unknown): void;
   /** An answered form stays in view, and takes no input, until a page takes its place. */
-  answered: boolean;
+  state: 'editing' | 'submitting' | 'answered';
+  /** The values in the last action. A new rendering keeps all that the user has changed since. */
+  sent?: Fields;
 }
 
-type Message = { ready: true } | (Action & { version: number });
+type Message = { ready: true } | (Action & { screen: number });
+
+const PANEL_TYPE = 'redisLua.panel';
 
 /** The one webview beside the editor. It shows a page, such as a result, or a form that covers the page. */
 export class Panel implements vscode.Disposable {
   private webviewPanel?: vscode.WebviewPanel;
   private page?: Page;
   private open?: OpenForm;
-  /** Counts renderings, so that a click on one that has just been replaced does nothing. */
-  private version = 0;
+  /** Counts the pages and forms shown, so that a click on one that has just been replaced does nothing. */
+  private screen = 0;
 
   constructor(private readonly media: vscode.Uri) {}
 
@@ -41,10 +47,21 @@ export class Panel implements vscode.Disposable {
     return !this.open && !!this.webviewPanel?.active;
   }
 
+  get hasPage(): boolean {
+    return this.page !== undefined;
+  }
+
+  /** The form that waits for an answer, and whether the focus is in it. */
+  get waitingForm(): { scriptId?: string; isActive: boolean } | undefined {
+    const { open, webviewPanel } = this;
+    if (!open || open.state === 'answered') return undefined;
+    return { scriptId: open.form.scriptId, isActive: !!webviewPanel?.active };
+  }
+
   /** Leaves the focus where it is. A form that the user is filling in stays on top. */
   show(page: Page): void {
     this.page = page;
-    if (this.open?.answered) this.open = undefined;
+    if (this.open?.state === 'answered') this.open = undefined;
     if (!this.open) this.reveal(false);
   }
 
@@ -52,23 +69,28 @@ export class Panel implements vscode.Disposable {
   ask<Answer>(form: Form<Answer>): Promise<Answer | undefined> {
     this.open?.resolve(undefined);
     return new Promise<unknown>((resolve) => {
-      this.open = { form, resolve, answered: false };
+      this.open = { form, resolve, state: 'editing' };
       this.reveal(true);
     }) as Promise<Answer | undefined>;
   }
 
+  /** Submits the open form with what is typed in it now. */
+  submitForm(): void {
+    this.webviewPanel?.webview.postMessage({ kind: 'submit' });
+  }
+
   /** Gives up a form that was left open, so that it does not hide what the user has asked for since. */
   cancelForm(): void {
-    if (this.open && !this.open.answered) {
-      this.open.answered = true;
-      this.open.resolve(undefined);
-    }
+    if (!this.open) return;
+    this.open.state = 'answered';
+    this.open.resolve(undefined);
   }
 
   /** Takes an answered form away, for the page that it covered. With no page, the panel closes. */
   dropForm(): void {
-    if (!this.open?.answered) return;
+    if (this.open?.state !== 'answered') return;
     this.open = undefined;
+    this.screen++;
     if (this.page) this.render();
     else this.dispose();
   }
@@ -85,6 +107,7 @@ export class Panel implements vscode.Disposable {
     if (!shown) this.webviewPanel = this.create(beside, focus);
     else if (focus || !shown.visible)
       shown.reveal(shown.viewColumn === scriptColumn ? beside : shown.viewColumn, !focus);
+    this.screen++;
     this.render();
   }
 
@@ -92,19 +115,20 @@ export class Panel implements vscode.Disposable {
     const { webviewPanel, open, page } = this;
     if (!webviewPanel) return;
     webviewPanel.title = (open?.form ?? page)?.title ?? '';
-    webviewPanel.webview.postMessage({ version: ++this.version, body: open ? open.form.render() : page?.body });
+    const body = open ? open.form.render() : page?.body;
+    webviewPanel.webview.postMessage({ kind: 'render', screen: this.screen, body, sent: open?.sent });
   }
 
   private async act(action: Action): Promise<void> {
     const { open } = this;
     if (!open) return void (await this.page?.onAction(action));
-    if (open.answered) return;
+    if (open.state !== 'editing') return;
     const cancelled = action.name === 'cancel';
-    const answer = cancelled ? undefined : await open.form.onAction(action);
-    if (open !== this.open || open.answered) return;
+    const answer = cancelled ? undefined : await answerOf(open, action);
+    if (open !== this.open || !this.waitingForm) return;
     if (answer === undefined && !cancelled) return this.render();
-    open.answered = true;
-    this.webviewPanel?.webview.postMessage({ answered: true });
+    open.state = 'answered';
+    this.webviewPanel?.webview.postMessage({ kind: 'answered' });
     // Back in the editor, the next run is one key away, and the next file does not open over the panel.
     const editor = currentEditor();
     if (editor?.viewColumn) await vscode.window.showTextDocument(editor.document, editor.viewColumn);
@@ -114,7 +138,7 @@ export class Panel implements vscode.Disposable {
 
   private create(viewColumn: vscode.ViewColumn, focus: boolean): vscode.WebviewPanel {
     const panel = vscode.window.createWebviewPanel(
-      'redisLua.panel',
+      PANEL_TYPE,
       'Redis Lua',
       { viewColumn, preserveFocus: !focus },
       // The context holds what has been typed into a form.
@@ -124,7 +148,7 @@ export class Panel implements vscode.Disposable {
     panel.webview.html = shell(panel.webview, this.media);
     panel.webview.onDidReceiveMessage((message: Message) => {
       if ('ready' in message) this.render();
-      else if (message.version === this.version) reportErrors(() => this.act(message));
+      else if (message.screen === this.screen) reportErrors(() => this.act(message));
     });
     panel.onDidDispose(() => {
       this.open?.resolve(undefined);
@@ -132,6 +156,25 @@ export class Panel implements vscode.Disposable {
     });
     return panel;
   }
+}
+
+/** A second Enter must not submit the form again while the first is being handled. */
+async function answerOf(open: OpenForm, action: Action): Promise<unknown> {
+  const submits = action.name === 'submit';
+  open.sent = action.fields;
+  if (submits) open.state = 'submitting';
+  try {
+    return await open.form.onAction(action);
+  } finally {
+    if (submits && open.state === 'submitting') open.state = 'editing';
+  }
+}
+
+/** A reload loses the result. Unless we close its tab, VS Code leaves an empty editor group in its place. */
+export function closeRestoredPanels(): vscode.Disposable {
+  return vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, {
+    deserializeWebviewPanel: async (panel) => panel.dispose(),
+  });
 }
 
 function shell(webview: vscode.Webview, media: vscode.Uri): string {

@@ -1,9 +1,12 @@
 import * as vscode from 'vscode';
 import { formatReply } from '../../core/format-reply';
+import { isUserError } from '../../core/user-error';
+import { capitalize } from '../display';
 import { showLocation, showText } from '../documents';
-import { type Action, button } from '../panel/markup';
+import { type Action, button, element } from '../panel/markup';
 import type { Run } from '../running/run';
 import { readAgain, referenceTo } from '../scripts/choose';
+import { completeStep } from '../walkthrough';
 import type { Workbench } from '../workbench';
 import { renderResult } from './render-result';
 import { resultText } from './result-text';
@@ -12,26 +15,26 @@ interface ResultButton {
   label: string;
   /** Whether the button is there. It is by default. */
   applies?(run: Run): boolean;
-  press(run: Run): unknown;
+  press(run: Run, workbench: Workbench): unknown;
 }
 
 const command = vscode.commands.executeCommand;
 
-/** The row of buttons above a result. A command finds the run in `workbench.lastRun`. */
+/** The row of buttons above a result. */
 const BUTTONS: ResultButton[] = [
   { label: 'Run Again', press: () => command('redisLua.runAgain') },
   { label: 'Change Inputs', press: () => command('redisLua.runAgain', { changeInputs: true }) },
   {
     label: 'Debug',
     applies: ({ entryPoint }) => entryPoint.callee.script !== undefined,
-    press: async ({ entryPoint, savedCase }) =>
-      command('redisLua.debugScript', savedCase ?? referenceTo(await readAgain(entryPoint))),
+    press: async ({ entryPoint, savedCase }, workbench) =>
+      command('redisLua.debugScript', savedCase ?? referenceTo(await readAgain(workbench, entryPoint))),
   },
   {
     label: 'Save as Case',
     applies: ({ request, result, savedCase }) =>
       !savedCase && !!result.start && /\.lua$/i.test(request.callee.script?.file ?? ''),
-    press: () => command('redisLua.saveAsCase'),
+    press: () => command('redisLua.saveAsCase', { fromResult: true }),
   },
   { label: 'Copy Reply', press: ({ result }) => vscode.env.clipboard.writeText(formatReply(result.reply)) },
   { label: 'Open as Text', press: (run) => showText(resultText(run)) },
@@ -39,10 +42,34 @@ const BUTTONS: ResultButton[] = [
 
 /** Shows a run in the panel, and keeps it as the last run. */
 export function showResult(workbench: Workbench, run: Run): void {
-  workbench.lastRun = run;
+  workbench.lastRun = workbench.lastStarted = run;
+  workbench.debuggedSinceRun = undefined;
+  completeStep('run');
   const buttons = BUTTONS.filter(({ applies }) => applies?.(run) ?? true);
   const row = buttons.map(({ label }, at) => button(label, label, { look: at === 0 ? 'primary' : 'secondary' }));
   const onAction = ({ name, argument = '' }: Action): unknown =>
-    name === 'open' ? showLocation(JSON.parse(argument)) : buttons.find(({ label }) => label === name)?.press(run);
+    name === 'open'
+      ? showLocation(JSON.parse(argument))
+      : buttons.find(({ label }) => label === name)?.press(run, workbench);
   workbench.panel.show({ title: `Result: ${run.entryPoint.title}`, body: renderResult(run, row), onAction });
+}
+
+/** Takes the last result out of the panel, where it would pass for that of the run that gave none. */
+export function showNoResult(workbench: Workbench, heading: string, reason: string): void {
+  workbench.lastRun = undefined;
+  const body = element('article', [element('h1', heading), element('p.note', reason, { role: 'alert' })]);
+  workbench.panel.show({ title: heading, body, onAction: () => {} });
+}
+
+/** Wraps a command that runs something. The error still reaches its notification. */
+export function clearingResultOnFailure<Argument>(
+  handler: (workbench: Workbench, argument: Argument) => Promise<void>,
+): typeof handler {
+  return (workbench, argument) =>
+    handler(workbench, argument).catch((error) => {
+      workbench.lastRun = undefined;
+      const reason = capitalize(isUserError(error) ? error.message : `${error}`);
+      if (workbench.panel.hasPage) showNoResult(workbench, 'The run gave no result', reason);
+      throw error;
+    });
 }

@@ -1,16 +1,14 @@
 import * as vscode from 'vscode';
 import { sha1, toText } from '../../core/bytes';
-import { isError } from '../../core/reply';
 import { isLibrary } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
 import { succeeded } from '../../runner/succeeded';
 import { plainText } from '../display';
-import { confirm, inform, withProgress } from '../messages';
+import { inform, withProgress } from '../messages';
 import { chooseScript, type ScriptArgument } from '../scripts/choose';
 import { type Destination, describeDestination } from '../targets/destination';
 import type { Workbench } from '../workbench';
 import { confirmChange } from './confirm';
-import { KILL_WARNING } from './execute';
 
 /** A dry run has no script cache of its own: questions about one go to its server. */
 export function cacheOwner(destination: Destination): Destination {
@@ -18,7 +16,7 @@ export function cacheOwner(destination: Destination): Destination {
 }
 
 export async function loadScript(workbench: Workbench, argument: ScriptArgument): Promise<void> {
-  const chosen = await chooseScript(argument);
+  const chosen = await chooseScript(workbench, argument);
   if (!chosen) return;
   const { title, script } = chosen;
   const { targets } = workbench;
@@ -43,21 +41,25 @@ export async function loadScript(workbench: Workbench, argument: ScriptArgument)
   if (answer === 'Copy SHA') await vscode.env.clipboard.writeText(name);
 }
 
-async function chooseCacheable(argument: ScriptArgument): Promise<{ title: string; sha: string } | undefined> {
-  const chosen = await chooseScript(argument);
+async function chooseCacheable(
+  workbench: Workbench,
+  argument: ScriptArgument,
+): Promise<{ title: string; sha: string } | undefined> {
+  const chosen = await chooseScript(workbench, argument);
   if (chosen && isLibrary(chosen.script.bytes)) throw new UserError('A Function library has a name, and no SHA.');
   return chosen && { title: chosen.title, sha: sha1(chosen.script.bytes) };
 }
 
-export async function copySha(_: Workbench, argument: ScriptArgument): Promise<void> {
-  const chosen = await chooseCacheable(argument);
+export async function copySha(workbench: Workbench, argument: ScriptArgument): Promise<void> {
+  const chosen = await chooseCacheable(workbench, argument);
   if (!chosen) return;
   await vscode.env.clipboard.writeText(chosen.sha);
   inform(`Copied ${chosen.sha}, the SHA of ${chosen.title}.`);
 }
 
-export async function scriptExists({ targets }: Workbench, argument: ScriptArgument): Promise<void> {
-  const chosen = await chooseCacheable(argument);
+export async function scriptExists(workbench: Workbench, argument: ScriptArgument): Promise<void> {
+  const { targets } = workbench;
+  const chosen = await chooseCacheable(workbench, argument);
   if (!chosen) return;
   const destination = cacheOwner(targets.current);
   const target = await targets.open(destination);
@@ -75,16 +77,4 @@ export async function flushScripts({ targets }: Workbench): Promise<void> {
   succeeded(await (await targets.open(destination)).send(['SCRIPT', 'FLUSH']));
   targets.dataChanged.fire();
   inform(`Flushed the script cache on ${describeDestination(destination)}.`);
-}
-
-export async function killScript({ targets }: Workbench): Promise<void> {
-  const destination = targets.current;
-  // It changes no data, and a read-only run can hang a server too.
-  const question = `Kill the running script on ${describeDestination(destination)}?`;
-  if (destination.kind === 'live' && !(await confirm(question, KILL_WARNING, 'Kill'))) return;
-  const killing = targets.openQuietly(destination).then((target) => target.kill());
-  const reply = await withProgress('Waiting for the server to take SCRIPT KILL', killing);
-  const idle = isError(reply) && reply.text.startsWith('NOTBUSY');
-  if (!idle) succeeded(reply);
-  inform(`${idle ? 'No script is running' : 'Stopped the script'} on ${describeDestination(destination)}.`);
 }

@@ -1,17 +1,16 @@
-import { toText } from '../../core/bytes';
-import { isError } from '../../core/reply';
-import { isUserError, UserError } from '../../core/user-error';
+import { isUserError } from '../../core/user-error';
 import { MAX_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../../runner/target';
 import { askInputs } from '../inputs/ask';
 import { type Inputs, SETUP_FIELD } from '../inputs/inputs';
-import { ask, reportErrors, withProgress } from '../messages';
-import { showResult } from '../result/result-page';
+import { reportErrors, withProgress } from '../messages';
+import { showNoResult, showResult } from '../result/result-page';
 import { readAgain } from '../scripts/choose';
 import type { EntryPoint } from '../scripts/entry-point';
-import { type Destination, describeDestination, destinationId, destinationName } from '../targets/destination';
-import type { Targets } from '../targets/targets';
+import { describeDestination, destinationName } from '../targets/destination';
+import type { RunningScript, Targets } from '../targets/targets';
 import type { Workbench } from '../workbench';
 import { confirmRun } from './confirm';
+import { offerKill } from './kill';
 import { buildRequest } from './run';
 import { configuredTimeout } from './timeout';
 
@@ -20,12 +19,11 @@ export interface RunOptions {
   changeInputs?: boolean;
 }
 
-export const KILL_WARNING =
-  'It stops whichever script the server is running, even that of another client, unless the script has written.';
-
 /** Gets the inputs, asks the write question, runs, and shows the result. */
 export async function run(workbench: Workbench, entryPoint: EntryPoint, options: RunOptions = {}): Promise<void> {
   const { targets, panel } = workbench;
+  // What is typed in this script's open form counts, and not the inputs of its last run.
+  if (!options.changeInputs && panel.waitingForm?.scriptId === entryPoint.id) return panel.submitForm();
   // The engine's thread starts while the user fills in the form.
   if (targets.current.kind === 'embedded') targets.engine();
   try {
@@ -43,7 +41,7 @@ async function runWithForm(workbench: Workbench, entryPoint: EntryPoint, options
   while (inputs) {
     try {
       // The form is not modal, so the script may have changed meanwhile.
-      return await runWith(workbench, inputs === ready ? entryPoint : await readAgain(entryPoint), inputs);
+      return await runWith(workbench, inputs === ready ? entryPoint : await readAgain(workbench, entryPoint), inputs);
     } catch (error) {
       if (!isUserError(error) || error.location?.file !== SETUP_FIELD) throw error;
       inputs = await askInputs(workbench, entryPoint, { problem: error });
@@ -52,52 +50,44 @@ async function runWithForm(workbench: Workbench, entryPoint: EntryPoint, options
 }
 
 async function runWith(workbench: Workbench, entryPoint: EntryPoint, inputs: Inputs): Promise<void> {
-  const destination = await confirmRun(entryPoint, inputs, workbench.targets.current);
-  if (!destination) return;
   const { targets } = workbench;
+  const destination = await confirmRun(entryPoint, inputs, targets.current);
+  if (!destination) return;
+  workbench.lastStarted = { entryPoint };
   const request = buildRequest(entryPoint, inputs, destination);
   const opening = targets.open(destination);
-  targets.busy.add(destinationId(destination));
-  try {
-    const result = await send(targets, await opening, destination, entryPoint.title, request);
-    showResult(workbench, { entryPoint, inputs, destination, request, result, finishedAt: Date.now() });
-  } finally {
-    targets.busy.delete(destinationId(destination));
-    targets.dataChanged.fire();
-  }
+  const script = { title: entryPoint.title, destination, kill: async () => (await opening).kill() };
+  const result = await targets.whileRunning(script, async () => send(targets, await opening, script, request));
+  if (result)
+    return showResult(workbench, { entryPoint, inputs, destination, request, result, finishedAt: Date.now() });
+  const place = describeDestination(destination);
+  showNoResult(
+    workbench,
+    'Stopped waiting',
+    `${script.title} may still be running on ${place}. Kill Running Script stops it, unless it has written.`,
+  );
 }
 
+/** It gives nothing where the user stops waiting for a live server. */
 async function send(
   targets: Targets,
   target: Target,
-  destination: Destination,
-  title: string,
+  script: RunningScript,
   request: RunRequest,
-): Promise<RunResult> {
+): Promise<RunResult | undefined> {
+  const { title, destination } = script;
+  const isLive = destination.kind === 'live';
+  let isAbandoned = false;
   // A live server goes on whatever we do, so we wait for it until the user says otherwise.
-  const timeoutMs = target.kind === 'live' ? MAX_TIMEOUT_MS : configuredTimeout();
-  let over = false;
-  const running = target.run({ ...request, timeoutMs }).finally(() => {
-    over = true;
-  });
-  const stop = (): Promise<unknown> =>
-    target.kind === 'live' ? reportErrors(() => offerKill(target, destination, targets, () => over)) : target.kill();
-  return withProgress(`Running ${title} on ${destinationName(destination)}`, running, stop);
-}
-
-async function offerKill(
-  target: Target,
-  destination: Destination,
-  targets: Targets,
-  isOver: () => boolean,
-): Promise<void> {
-  const question = `Send SCRIPT KILL to ${describeDestination(destination)}?`;
-  const detail = `${KILL_WARNING} If you only stop waiting, the script goes on.`;
-  const answer = await ask(question, detail, 'Stop Waiting', 'Kill Script');
-  // The script may have ended while the question was open, and another client's may be running.
-  if (isOver()) return;
-  if (answer === 'Stop Waiting') targets.disconnect(destination);
-  if (answer !== 'Kill Script') return;
-  const reply = await withProgress('Waiting for the server to take SCRIPT KILL', target.kill());
-  if (isError(reply) && !reply.text.startsWith('NOTBUSY')) throw new UserError(toText(reply.text));
+  const running = target
+    .run({ ...request, timeoutMs: isLive ? MAX_TIMEOUT_MS : configuredTimeout() })
+    .catch((error) => (isAbandoned ? undefined : Promise.reject(error)));
+  const cancelLiveRun = async (): Promise<void> => {
+    isAbandoned = await offerKill(targets, script);
+    if (!isAbandoned) return;
+    targets.abandoned = destination;
+    targets.disconnect(destination);
+  };
+  const cancel = isLive ? () => reportErrors(cancelLiveRun) : script.kill;
+  return withProgress(`Running ${title} on ${destinationName(destination)}`, running, cancel);
 }

@@ -6,7 +6,7 @@ import { isUserError, UserError } from '../../core/user-error';
 import { fieldsOf } from '../../runner/live/fields';
 import { succeeded } from '../../runner/succeeded';
 import { plainText } from '../display';
-import { chooseEntryPoint, entryPointsOf, readAgain, type ScriptArgument } from '../scripts/choose';
+import { chooseEntryPoint, entryPointsOf, findAgain, type ScriptArgument } from '../scripts/choose';
 import { type EntryPoint, UNKNOWN_SIGNATURE } from '../scripts/entry-point';
 import { findBySha, findFunction, scriptAtCursor } from '../scripts/find';
 import { describeDestination } from '../targets/destination';
@@ -15,22 +15,29 @@ import type { Workbench } from '../workbench';
 import { type RunOptions, run } from './execute';
 
 export async function runScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
-  if (!argument && workbench.panel.isPageActive && workbench.lastRun) return runAgain(workbench, options);
+  const { panel, lastStarted } = workbench;
+  const form = panel.waitingForm;
+  // The key that runs a script also works in the panel, where it means what the panel shows.
+  if (!argument && form?.isActive) return form.scriptId && !options?.changeInputs ? panel.submitForm() : undefined;
+  if (!argument && panel.isPageActive && lastStarted) return runAgain(workbench, options);
   if (argument && 'caseName' in argument && argument.caseName)
     return runCase(workbench, argument.uri, argument.caseName);
-  const entryPoint = await chooseEntryPoint(argument);
+  const entryPoint = await chooseEntryPoint(workbench, argument);
   if (entryPoint) await run(workbench, entryPoint, options);
 }
 
 export async function runAgain(workbench: Workbench, options?: RunOptions): Promise<void> {
-  if (!workbench.lastRun) throw new UserError('No script has run yet.');
-  const { savedCase } = workbench.lastRun;
+  if (!workbench.lastStarted) throw new UserError('No script has run yet.');
+  const { entryPoint, savedCase } = workbench.lastStarted;
   if (savedCase && !options?.changeInputs) return runScript(workbench, savedCase);
-  await run(workbench, await readAgain(workbench.lastRun.entryPoint), options);
+  const found = await findAgain(workbench, entryPoint);
+  if (found) await run(workbench, found, options);
 }
 
 async function askSha(workbench: Workbench): Promise<string | undefined> {
-  const [suggested] = [await scriptAtCursor(), workbench.lastLoaded].filter((at) => at && !isLibrary(at.script.bytes));
+  const [suggested] = [await scriptAtCursor(workbench), workbench.lastLoaded].filter(
+    (at) => at && !isLibrary(at.script.bytes),
+  );
   return vscode.window.showInputBox({
     prompt: plainText(`The SHA1 to run on ${describeDestination(workbench.targets.current)}`),
     value: suggested && sha1(suggested.script.bytes),

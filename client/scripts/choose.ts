@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import { toBytes, toText } from '../../core/bytes';
+import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
 import type { ScriptReference } from '../../server/protocol';
 import { plainText } from '../display';
 import { currentEditor, fileOf, findOpenDocument, readShownText, uriOf } from '../documents';
+import type { Workbench } from '../workbench';
 import type { DocumentScript } from './document-scripts';
 import type { EntryPoint } from './entry-point';
 
@@ -12,6 +14,11 @@ export type ScriptArgument = ScriptReference | vscode.Uri | undefined;
 
 const reader = (): Promise<typeof import('./document-scripts')> => import('./document-scripts');
 
+/** The scripts of a file as the editor shows it. */
+export async function scriptsIn({ scriptIds }: Workbench, file: string): Promise<DocumentScript[]> {
+  return (await reader()).scriptsOf(file, readShownText, (host, scripts) => scriptIds.identify(host, scripts));
+}
+
 function toReference(argument: ScriptArgument): ScriptReference {
   if (argument && 'uri' in argument) return argument;
   const uri = argument instanceof vscode.Uri ? argument : currentEditor()?.document.uri;
@@ -19,18 +26,25 @@ function toReference(argument: ScriptArgument): ScriptReference {
   return { uri: uri.toString() };
 }
 
+/** A script's text helps to tell it from the others of its file. */
+function choiceOf<Item extends { title: string; script?: Script }>(item: Item): vscode.QuickPickItem & { item: Item } {
+  const detail = item.script && plainText(toText(item.script.bytes.slice(0, 400)).replace(/\s+/g, ' ').trim());
+  return { label: plainText(item.title), detail, item };
+}
+
 async function pickOne<Item extends { title: string }>(items: Item[], question: string): Promise<Item | undefined> {
   if (items.length === 1) return items[0];
-  const choices = items.map((item) => ({ label: plainText(item.title), item }));
-  return (await vscode.window.showQuickPick(choices, { placeHolder: question }))?.item;
+  return (await vscode.window.showQuickPick(items.map(choiceOf), { placeHolder: question, matchOnDetail: true }))?.item;
 }
 
 /** The script that a command is about. It asks where a host file has several and the cursor is in none. */
-export async function chooseScript(argument: ScriptArgument): Promise<DocumentScript | undefined> {
+export async function chooseScript(
+  workbench: Workbench,
+  argument: ScriptArgument,
+): Promise<DocumentScript | undefined> {
   const reference = toReference(argument);
   const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(reference.uri));
-  const { scriptsOf, requireComplete } = await reader();
-  const scripts = scriptsOf(fileOf(document.uri), readShownText);
+  const scripts = await scriptsIn(workbench, fileOf(document.uri));
   const isLua = ['lua', 'plaintext'].includes(document.languageId) || /\.lua$/i.test(document.uri.path);
   if (scripts.length === 0 || !(isLua || scripts[0].span)) {
     throw new UserError(`There is no Redis script in ${vscode.workspace.asRelativePath(document.uri)}.`);
@@ -39,7 +53,7 @@ export async function chooseScript(argument: ScriptArgument): Promise<DocumentSc
   const offset = reference.offset ?? (editor?.document === document ? document.offsetAt(editor.selection.active) : -1);
   const here = scripts.find(({ span }) => span && span.start <= offset && offset <= span.end);
   const chosen = here ?? (await pickOne(scripts, 'Which script?'));
-  if (chosen) requireComplete(chosen);
+  if (chosen) (await reader()).requireComplete(chosen);
   return chosen;
 }
 
@@ -48,8 +62,11 @@ export async function entryPointsOf(script: DocumentScript): Promise<EntryPoint[
 }
 
 /** Like `chooseScript`, and it also asks which function of a library is meant. */
-export async function chooseEntryPoint(argument: ScriptArgument): Promise<EntryPoint | undefined> {
-  const script = await chooseScript(argument);
+export async function chooseEntryPoint(
+  workbench: Workbench,
+  argument: ScriptArgument,
+): Promise<EntryPoint | undefined> {
+  const script = await chooseScript(workbench, argument);
   if (!script) return undefined;
   const entryPoints = await entryPointsOf(script);
   const name = toBytes(toReference(argument).functionName ?? '');
@@ -57,21 +74,40 @@ export async function chooseEntryPoint(argument: ScriptArgument): Promise<EntryP
   return named ?? pickOne(entryPoints, 'Which function?');
 }
 
-/** The same script as it is shown now. A run by SHA keeps its bytes. */
-export async function readAgain(entryPoint: EntryPoint): Promise<EntryPoint> {
+/** The same script as it is shown now, if it can be recognised. A run by SHA keeps its bytes. */
+async function recognise(workbench: Workbench, entryPoint: EntryPoint): Promise<EntryPoint | undefined> {
   const { kind, script } = entryPoint.callee;
   if (kind === 'sha' || !script) return entryPoint;
-  const uri = uriOf(script.file);
-  const gone = new UserError(`The script ${entryPoint.title} is not there any more.`);
-  if (uri.scheme !== 'file' && !findOpenDocument(script.file)) throw gone;
-  const { scriptsOf, requireComplete } = await reader();
-  for (const candidate of scriptsOf(script.file, readShownText).filter(({ id }) => entryPoint.id.startsWith(id))) {
-    const found = (await entryPointsOf(candidate)).find(({ id }) => id === entryPoint.id);
+  if (uriOf(script.file).scheme !== 'file' && !findOpenDocument(script.file)) return undefined;
+  for (const candidate of await scriptsIn(workbench, script.file)) {
+    const found =
+      entryPoint.id.startsWith(candidate.id) && (await entryPointsOf(candidate)).find(({ id }) => id === entryPoint.id);
     if (!found) continue;
-    requireComplete(candidate);
+    (await reader()).requireComplete(candidate);
     return found;
   }
-  throw gone;
+}
+
+/** The same script as it is shown now. */
+export async function readAgain(workbench: Workbench, entryPoint: EntryPoint): Promise<EntryPoint> {
+  const found = await recognise(workbench, entryPoint);
+  if (found) return found;
+  throw new UserError(
+    `The script ${entryPoint.title} is gone, or has changed too much to be recognised. Run it from its file.`,
+  );
+}
+
+/** Like `readAgain`, but it asks which script is meant where a host file has changed too much. */
+export async function findAgain(workbench: Workbench, entryPoint: EntryPoint): Promise<EntryPoint | undefined> {
+  const file = entryPoint.callee.script?.file;
+  if (!file || entryPoint.offset === undefined) return readAgain(workbench, entryPoint);
+  const found = await recognise(workbench, entryPoint);
+  if (found) return found;
+  const choices = (await scriptsIn(workbench, file)).map(choiceOf);
+  if (choices.length === 0) return readAgain(workbench, entryPoint);
+  const placeHolder = plainText(`The file has changed. Which script was ${entryPoint.title}?`);
+  const choice = await vscode.window.showQuickPick(choices, { placeHolder, matchOnDetail: true });
+  return choice && chooseEntryPoint(workbench, { uri: uriOf(file).toString(), offset: choice.item.span?.start });
 }
 
 /** The argument that makes another command act on the same script. */

@@ -1,6 +1,6 @@
 // A bundle of its own: it holds the host-language readers and the project file's schema.
 import path from 'node:path';
-import { toBytes } from '../../core/bytes';
+import { sha1, toBytes } from '../../core/bytes';
 import { completeScript, findHostScripts, isHostFile } from '../../core/hosts/hosts';
 import { findProject } from '../../core/project/project';
 import { findIncludes } from '../../core/script/includes';
@@ -11,6 +11,7 @@ import { inferSignature } from '../../core/script/signature';
 import { type ReadText, readSource } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
 import type { EntryPoint } from './entry-point';
+import type { ScriptTraits } from './script-ids';
 
 /** A script of a document. `file` is a path or, for an untitled buffer, a URI. */
 export interface DocumentScript {
@@ -21,19 +22,23 @@ export interface DocumentScript {
   span?: { start: number; end: number };
 }
 
-/** How far before a string its name is sought, such as `limiter` in `const limiter = `. */
-const ANCHOR_LENGTH = 80;
+/** Gives an id to each script of a host file. */
+export type Identify = (file: string, scripts: ScriptTraits[]) => string[];
 
-function hostScripts(file: string, text: string): DocumentScript[] {
-  const seen = new Map<string, number>();
-  return findHostScripts(file, text).map((script) => {
+/** How far before a string the word is sought, such as `limiter` in `const limiter = `. */
+const LEAD_LENGTH = 80;
+
+function hostScripts(file: string, text: string, identify: Identify): DocumentScript[] {
+  const found = findHostScripts(file, text).map((script) => {
     const own = script.segments.map(({ source }) => source).filter((source) => source.file === file);
-    const [start, end] = [own[0]?.start ?? 0, own.at(-1)?.end ?? 0];
-    const before = text.slice(Math.max(0, start - ANCHOR_LENGTH), start);
-    const anchor = /([\w$]+)\W*$/.exec(before)?.[1] ?? '';
-    seen.set(anchor, (seen.get(anchor) ?? 0) + 1);
-    const title = `${path.basename(file)}:${locateRange(script, { file, start, end }).line}`;
-    return { id: `${file}#${anchor}#${seen.get(anchor)}`, title, script, span: { start, end } };
+    const span = { start: own[0]?.start ?? 0, end: own.at(-1)?.end ?? 0 };
+    const wordBefore = /([\w$]+)\W*$/.exec(text.slice(Math.max(0, span.start - LEAD_LENGTH), span.start))?.[1] ?? '';
+    return { script, span, name: wordBefore, sha: sha1(script.bytes), wordBefore };
+  });
+  const ids = identify(file, found);
+  return found.map(({ script, span }, at) => {
+    const title = `${path.basename(file)}:${locateRange(script, { file, ...span }).line}`;
+    return { id: ids[at], title, script, span };
   });
 }
 
@@ -46,8 +51,8 @@ function untitledScript(uri: string, text: string): Script {
 }
 
 /** The scripts of a document as `read` gives it: one for Lua, any number for a host file. */
-export function scriptsOf(file: string, read: ReadText): DocumentScript[] {
-  if (isHostFile(file)) return hostScripts(file, readSource(file, read).text);
+export function scriptsOf(file: string, read: ReadText, identify: Identify): DocumentScript[] {
+  if (isHostFile(file)) return hostScripts(file, readSource(file, read).text, identify);
   const script = path.isAbsolute(file) ? loadRunnable(file, read) : untitledScript(file, read(file) ?? '');
   return [{ id: file, title: path.basename(file).replace(/^untitled:/, ''), script }];
 }

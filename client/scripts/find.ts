@@ -2,21 +2,21 @@ import * as vscode from 'vscode';
 import { sha1 } from '../../core/bytes';
 import { locateError, locateRange } from '../../core/script/locations';
 import { isUserError, UserError } from '../../core/user-error';
-import { currentEditor, fileOf, readShownText, showLocation } from '../documents';
+import { currentEditor, fileOf, showLocation } from '../documents';
 import type { Workbench } from '../workbench';
-import { chooseEntryPoint, chooseScript } from './choose';
+import { chooseEntryPoint, chooseScript, scriptsIn } from './choose';
 import type { DocumentScript } from './document-scripts';
 import type { EntryPoint } from './entry-point';
 import { readMention } from './pasted-error';
 
 /** The script in the editor, with no question and no complaint. */
-export async function scriptAtCursor(): Promise<DocumentScript | undefined> {
+export async function scriptAtCursor(workbench: Workbench): Promise<DocumentScript | undefined> {
   const editor = currentEditor();
   if (!editor) return undefined;
   const { document, selection } = editor;
   const offset = document.offsetAt(selection.active);
   try {
-    const scripts = (await import('./document-scripts')).scriptsOf(fileOf(document.uri), readShownText);
+    const scripts = await scriptsIn(workbench, fileOf(document.uri));
     return scripts.find(({ span }) =>
       span ? span.start <= offset && offset <= span.end : document.languageId === 'lua',
     );
@@ -28,15 +28,15 @@ export async function scriptAtCursor(): Promise<DocumentScript | undefined> {
 /** The script that has one of these SHAs: the one in the editor, the one last loaded, or any in the workspace. */
 export async function findBySha(workbench: Workbench, shas: string[]): Promise<DocumentScript | undefined> {
   const matches = (candidate?: DocumentScript): boolean => !!candidate && shas.includes(sha1(candidate.script.bytes));
-  const near = [await scriptAtCursor(), workbench.lastLoaded].find(matches);
+  const near = [await scriptAtCursor(workbench), workbench.lastLoaded].find(matches);
   if (near) return near;
   const listed = (await workbench.language.scripts()).find(({ sha }) => sha && shas.includes(sha));
-  return [listed && (await chooseScript(listed))].find(matches);
+  return [listed && (await chooseScript(workbench, listed))].find(matches);
 }
 
-export async function findFunction({ language }: Workbench, functionName: string): Promise<EntryPoint | undefined> {
-  const listed = (await language.scripts()).find(({ functions }) => functions.includes(functionName));
-  return listed && chooseEntryPoint({ ...listed, functionName });
+export async function findFunction(workbench: Workbench, functionName: string): Promise<EntryPoint | undefined> {
+  const listed = (await workbench.language.scripts()).find(({ functions }) => functions.includes(functionName));
+  return listed && chooseEntryPoint(workbench, { ...listed, functionName });
 }
 
 /** Goes from an error that a server gave to the line that raised it. */

@@ -26,6 +26,10 @@ export function destinationId(destination: Destination): string {
   return JSON.stringify([destination.kind, name, describeServer(address)]);
 }
 
+export function serverNameIn(id: string): string {
+  return JSON.parse(id)[1];
+}
+
 export function allDestinations(servers: SavedServer[]): Destination[] {
   const both = (server: SavedServer): Destination[] => [
     { kind: 'live', server },

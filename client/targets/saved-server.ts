@@ -99,7 +99,7 @@ export function readSavedServers(
 }
 
 /**
- * Where a server's passwords are kept in SecretStorage. The key names all that decides who receives them, so a
+ * Where the passwords for an address are kept in SecretStorage. The key names all that decides who receives them, so a
  * setting that changes the host, the port, TLS or the trusted authority finds no password.
  */
 export function secretKey(address: ServerAddress): string {

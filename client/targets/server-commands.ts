@@ -6,11 +6,19 @@ import { describeServer, type ServerAddress } from '../../runner/live/server-add
 import { capitalize, plainText } from '../display';
 import { confirm, inform, withProgress } from '../messages';
 import type { Fields } from '../panel/markup';
+import { completeStep } from '../walkthrough';
 import type { Workbench } from '../workbench';
 import { type Destination, destinationId, destinationName, explainDestination, ICONS } from './destination';
-import { readSavedServer, type SavedServer } from './saved-server';
-import { fieldsOf, readServerForm, renderServerForm, type ServerFormState } from './server-form';
-import { baseFolder, type Passwords, requireTrust } from './server-store';
+import { readSavedServer, type SavedServer, secretKey } from './saved-server';
+import {
+  fieldsOf,
+  moveCredentials,
+  readServerForm,
+  renderServerForm,
+  type ServerFormState,
+  URL_CHANGED,
+} from './server-form';
+import { baseFolder, hasPassword, type Passwords, requireTrust } from './server-store';
 import { connect } from './targets';
 
 export async function selectTarget(workbench: Workbench, given?: Destination): Promise<void> {
@@ -78,37 +86,50 @@ async function readDraft(
   if (server.scope === 'workspace' && server.writes === 'allow') {
     throw new UserError("A server in a workspace's settings always asks. Add it as your own to skip the question.");
   }
-  const kept = fields.forget ? {} : await servers.passwords(server.address);
-  const { password = kept.password, sentinelPassword = kept.sentinelPassword } = passwords;
-  if (previous && !password && !fields.forget && (await servers.passwords(previous.address)).password) {
+  const old = previous && !fields.forget ? await servers.passwords(previous) : {};
+  const hasMoved = previous && secretKey(previous.address) !== secretKey(server.address);
+  if (hasMoved && old.password && !passwords.password) {
     throw new UserError(
       'The stored password is for another address, user or authority. Enter it again, or choose to forget it.',
     );
   }
+  const kept = hasMoved ? {} : old;
+  const { password = kept.password, sentinelPassword = kept.sentinelPassword } = passwords;
   return { server, passwords: { password, sentinelPassword } };
 }
 
 async function showServerForm(workbench: Workbench, previous?: SavedServer): Promise<SavedServer | undefined> {
-  const { panel, servers } = workbench;
+  const { panel, servers, targets } = workbench;
   const state: ServerFormState = {
     heading: previous ? `Edit ${previous.name}` : 'Add Server',
     fields: fieldsOf(previous?.stored ?? { name: '', url: '' }),
-    hasPassword: previous !== undefined && Object.keys(await servers.passwords(previous.address)).length > 0,
+    hasPassword: previous !== undefined && hasPassword(await servers.passwords(previous)),
+    isUntouched: true,
   };
+  let lastAttempt: Fields | undefined;
   const saved = await panel.ask<SavedServer>({
     title: state.heading,
     render: () => renderServerForm(state),
     async onAction({ name, fields }) {
-      state.fields = fields;
+      state.fields = moveCredentials(fields);
+      state.isUntouched = false;
+      if (name === URL_CHANGED) return undefined;
+      lastAttempt = fields;
+      let status: ServerFormState['status'];
       try {
-        const { server, passwords } = await readDraft(workbench, fields, previous);
-        if (name === 'submit') return await servers.save(server, passwords, previous).then(() => server);
+        const { server, passwords } = await readDraft(workbench, state.fields, previous);
+        if (name === 'submit') {
+          await targets.keepSelection(previous, server, () => servers.save(server, passwords, previous));
+          return server;
+        }
         const text = await withProgress(`Connecting to ${server.name}`, probe({ ...server.address, ...passwords }));
-        state.status = { text, failed: false };
+        status = { text, failed: false };
       } catch (error) {
         if (!isUserError(error)) throw error;
-        state.status = { text: capitalize(error.message), failed: true };
+        status = { text: capitalize(error.message), failed: true };
       }
+      // A slow test must not cover the result of a later one.
+      if (lastAttempt === fields) state.status = status;
     },
   });
   panel.dropForm();
@@ -120,6 +141,7 @@ export async function addServer(workbench: Workbench): Promise<void> {
   requireTrust();
   const server = await showServerForm(workbench);
   if (!server) return;
+  completeStep('server');
   const answer = await vscode.window.showInformationMessage(plainText(`Saved ${server.name}.`), 'Select as Target');
   if (answer) await workbench.targets.select({ kind: 'live', server });
 }

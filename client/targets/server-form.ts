@@ -1,4 +1,5 @@
-import { describeServer, parseServerUrl } from '../../runner/live/server-address';
+import { isUserError } from '../../core/user-error';
+import { describeServer, parseServerUrl, type ServerAddress } from '../../runner/live/server-address';
 import { type Attributes, button, element, type Fields, type Markup } from '../panel/markup';
 import type { ServerSetting, WritePolicy } from './saved-server';
 import type { Passwords } from './server-store';
@@ -7,6 +8,8 @@ export interface ServerFormState {
   heading: string;
   fields: Fields;
   hasPassword: boolean;
+  /** True until the first action. */
+  isUntouched: boolean;
   status?: { text: string; failed: boolean };
 }
 
@@ -21,31 +24,61 @@ export function fieldsOf({ name, url, username, writes = 'ask', caFile, certFile
   return Object.fromEntries(entries.map(([field, value]) => [field, [value ?? '']]));
 }
 
-/** What the form says. Credentials that were pasted as part of the URL are taken out of it. */
-export function readServerForm(fields: Fields): { stored: ServerSetting; passwords: Passwords } {
-  const text = (name: string): string | undefined => fields[name]?.[0].trim() || undefined;
-  const typed = text('url') ?? '';
-  const address = parseServerUrl(typed.includes('://') ? typed : `redis://${typed}`);
-  const { username, password, endpoints, sentinelMaster } = address;
-  const url = describeServer({
+/** The action that the URL field sends once it is pasted into, or left. */
+export const URL_CHANGED = 'urlChanged';
+
+function parseTypedUrl(fields: Fields): ServerAddress {
+  const typed = fields.url?.[0].trim() ?? '';
+  return parseServerUrl(typed.includes('://') ? typed : `redis://${typed}`);
+}
+
+function urlOf(address: ServerAddress): string {
+  const { endpoints, sentinelMaster } = address;
+  return describeServer({
     ...address,
     endpoints: endpoints.map((at) => ('path' in at ? { path: at.path.replace(/[%?]/g, encodeURIComponent) } : at)),
     sentinelMaster: sentinelMaster && encodeURIComponent(sentinelMaster),
   });
+}
+
+/** Moves a user and a password from the URL to their own fields, where the password cannot be read. */
+export function moveCredentials(fields: Fields): Fields {
+  try {
+    const address = parseTypedUrl(fields);
+    const { username, password } = address;
+    if (!username && !password) return fields;
+    return {
+      ...fields,
+      url: [urlOf(address)],
+      ...(username && { username: [username] }),
+      ...(password && { password: [password] }),
+    };
+  } catch (error) {
+    // Save and Test Connection say what is wrong with the URL.
+    if (isUserError(error)) return fields;
+    throw error;
+  }
+}
+
+/** What the form says. */
+export function readServerForm(typed: Fields): { stored: ServerSetting; passwords: Passwords } {
+  const fields = moveCredentials(typed);
+  const text = (name: string): string | undefined => fields[name]?.[0].trim() || undefined;
+  const url = urlOf(parseTypedUrl(fields));
   const stored: ServerSetting = {
     name: text('name') ?? url.replace(/^.*?\/\//, ''),
     url,
-    username: text('username') ?? username,
+    username: text('username'),
     writes: text('writes') as WritePolicy,
     caFile: text('caFile'),
     certFile: text('certFile'),
     keyFile: text('keyFile'),
   };
   const sentinelPassword = fields.sentinelPassword?.[0] || undefined;
-  return { stored, passwords: { password: fields.password?.[0] || password, sentinelPassword } };
+  return { stored, passwords: { password: fields.password?.[0] || undefined, sentinelPassword } };
 }
 
-export function renderServerForm({ heading, fields, hasPassword, status }: ServerFormState): Markup {
+export function renderServerForm({ heading, fields, hasPassword, isUntouched, status }: ServerFormState): Markup {
   const field = (name: string, label: string, attributes: Attributes = {}): Markup =>
     element('div.field', [
       element('label', label, { for: name }),
@@ -59,7 +92,11 @@ export function renderServerForm({ heading, fields, hasPassword, status }: Serve
   return element('form', [
     element('h1', heading),
     element('h2', 'Connection'),
-    field('url', 'URL', { placeholder: 'redis://host:6379/0', 'data-focus': !status }),
+    field('url', 'URL', {
+      placeholder: 'redis://host:6379/0',
+      'data-focus': isUntouched,
+      'data-on-change': URL_CHANGED,
+    }),
     element('p.muted', 'Also rediss:// for TLS, unix:// and redis+sentinel://. For a cluster, name any node.'),
     field('name', 'Name', { placeholder: 'The host and port' }),
     field('username', 'User', { placeholder: 'default' }),

@@ -13,6 +13,18 @@ import {
 
 export type Passwords = Pick<ServerAddress, 'password' | 'sentinelPassword'>;
 
+/**
+ * The secret of one address: the passwords of each saved server there. Format 1 had one set for all of them, at the
+ * top level. That set stays, and serves each server that has none of its own.
+ */
+interface Secret extends Passwords {
+  servers?: ({ name: string } & Passwords)[];
+}
+
+export function hasPassword({ password, sentinelPassword }: Passwords): boolean {
+  return Boolean(password || sentinelPassword);
+}
+
 export function requireTrust(): void {
   if (!vscode.workspace.isTrusted) {
     throw new UserError('Live servers are off in Restricted Mode. Trust this workspace to use them.');
@@ -21,7 +33,7 @@ export function requireTrust(): void {
 
 /** Where the relative paths of a server start. */
 export function baseFolder(): string {
-  return vscode.workspace.workspaceFolders?.[0].uri.fsPath ?? homedir();
+  return vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
 }
 
 function settings(): Record<Scope, unknown> {
@@ -47,39 +59,64 @@ export class ServerStore {
     throw new UserError(problem ? `The server ${name} cannot be used. ${problem}` : `No server is named ${name}.`);
   }
 
-  async passwords(address: ServerAddress): Promise<Passwords> {
-    return JSON.parse((await this.secrets.get(secretKey(address))) ?? '{}');
+  /** An entry that was written in settings by hand has no passwords of its own, and uses those of its address. */
+  async passwords({ name, address }: SavedServer): Promise<Passwords> {
+    const secret = await this.readSecret(address);
+    const { servers = [] } = secret;
+    const { password, sentinelPassword } =
+      servers.find((entry) => entry.name === name) ?? [secret, ...servers].find(hasPassword) ?? {};
+    return { password, sentinelPassword };
   }
 
   /** What `connectLive` and `connectDryRun` take. */
-  async addressWithPasswords({ address }: SavedServer): Promise<ServerAddress> {
+  async addressWithPasswords(server: SavedServer): Promise<ServerAddress> {
     requireTrust();
-    return { ...address, ...(await this.passwords(address)) };
+    return { ...server.address, ...(await this.passwords(server)) };
   }
 
   /** Adds a server, or puts it in the place of `previous`. */
   async save(server: SavedServer, passwords: Passwords, previous?: SavedServer): Promise<void> {
-    const key = secretKey(server.address);
-    if (passwords.password || passwords.sentinelPassword) await this.secrets.store(key, JSON.stringify(passwords));
-    else await this.secrets.delete(key);
-    await this.replace(server.scope, previous, [server.stored]);
+    await this.writeSetting(server.scope, previous, [server.stored]);
+    if (previous) await this.forgetPasswords(previous, server);
+    const secret = await this.readSecret(server.address);
+    const others = secret.servers?.filter(({ name }) => name !== server.name) ?? [];
+    await this.writeSecret(server.address, { ...secret, servers: [...others, { name: server.name, ...passwords }] });
   }
 
-  remove(server: SavedServer): Promise<void> {
-    return this.replace(server.scope, server, []);
+  async remove(server: SavedServer): Promise<void> {
+    await this.writeSetting(server.scope, server, []);
+    await this.forgetPasswords(server);
   }
 
-  /** Leaves the other entries as they are, invalid ones too, and drops a password that no server needs any more. */
-  private async replace(scope: Scope, previous: SavedServer | undefined, replacement: ServerSetting[]): Promise<void> {
+  /** Leaves the other entries as they are, invalid ones too. */
+  private async writeSetting(scope: Scope, previous: SavedServer | undefined, added: ServerSetting[]): Promise<void> {
     const entries = [settings()[scope] ?? []].flat() as (ServerSetting | undefined)[];
     const at = previous ? entries.findIndex((entry) => entry?.name === previous.name) : -1;
-    const updated = at < 0 ? [...entries, ...replacement] : entries.toSpliced(at, 1, ...replacement);
+    const updated = at < 0 ? [...entries, ...added] : entries.toSpliced(at, 1, ...added);
     const value = updated.length > 0 ? updated : undefined;
     await vscode.workspace.getConfiguration('redisLua').update('servers', value, scope === 'user');
-    if (!previous) return;
-    const key = secretKey(previous.address);
-    // A workspace's entry for the same server does not keep a password that the user has removed.
-    const users = this.read().servers.filter((other) => other.scope === 'user' || other.scope === scope);
-    if (!users.some(({ address }) => secretKey(address) === key)) await this.secrets.delete(key);
+  }
+
+  /** The format 1 password goes with the last server that may use it. A workspace's entry does not keep the user's. */
+  private async forgetPasswords({ name, scope, address }: SavedServer, replacement?: SavedServer): Promise<void> {
+    const isShared = this.read().servers.some(
+      (other) =>
+        other.name !== replacement?.name &&
+        (other.scope === 'user' || other.scope === scope) &&
+        secretKey(other.address) === secretKey(address),
+    );
+    const secret = await this.readSecret(address);
+    const servers = secret.servers?.filter((entry) => entry.name !== name);
+    await this.writeSecret(address, isShared ? { ...secret, servers } : { servers });
+  }
+
+  private async readSecret(address: ServerAddress): Promise<Secret> {
+    return JSON.parse((await this.secrets.get(secretKey(address))) ?? '{}');
+  }
+
+  private async writeSecret(address: ServerAddress, secret: Secret): Promise<void> {
+    const key = secretKey(address);
+    if ([secret, ...(secret.servers ?? [])].some(hasPassword)) await this.secrets.store(key, JSON.stringify(secret));
+    else await this.secrets.delete(key);
   }
 }

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import type { Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import type { EmbeddedTarget } from '../../runner/embedded/embedded-target';
 import type { ServerAddress } from '../../runner/live/server-address';
 import type { Target } from '../../runner/target';
+import { plainText } from '../display';
 import { withProgress } from '../messages';
 import {
   allDestinations,
@@ -11,7 +13,9 @@ import {
   destinationId,
   destinationName,
   EMBEDDED,
+  serverNameIn,
 } from './destination';
+import type { SavedServer } from './saved-server';
 import type { ServerStore } from './server-store';
 
 const SELECTED = 'target';
@@ -19,6 +23,14 @@ const SELECTED = 'target';
 export async function connect(kind: 'live' | 'dry-run', address: ServerAddress): Promise<Target> {
   if (kind === 'live') return (await import('../../runner/live/live-target')).connectLive(address);
   return (await import('../../runner/dry-run/dry-run-target')).connectDryRun(address);
+}
+
+export interface RunningScript {
+  title: string;
+  destination: Destination;
+  /** A case runs on an engine of its own, and so does not hold up its destination. */
+  isOnOwnEngine?: boolean;
+  kill(): Promise<Reply>;
 }
 
 /** The selected target, this window's embedded engine, and the open connections. */
@@ -29,8 +41,11 @@ export class Targets implements vscode.Disposable {
   readonly dataChanged = new vscode.EventEmitter<void>();
   /** Present once something has needed the engine. */
   startedEngine?: Promise<EmbeddedTarget>;
-  /** The ids of the destinations that have a run under way. */
-  readonly busy = new Set<string>();
+  /** What this window has started and has not seen end. */
+  readonly running = new Set<RunningScript>();
+  /** The server where the user last stopped waiting for a script, which may still run there. */
+  abandoned?: Destination;
+  private isSavingSelected = false;
   private readonly connections = new Map<string, { address: string; target: Promise<Target> }>();
 
   constructor(
@@ -53,6 +68,39 @@ export class Targets implements vscode.Disposable {
     this.changed.fire();
   }
 
+  /** Saves an edited server. If it was the selected one, it stays selected under its new name and address. */
+  async keepSelection(
+    previous: SavedServer | undefined,
+    server: SavedServer,
+    save: () => Promise<void>,
+  ): Promise<void> {
+    const { current } = this;
+    if (current.kind === 'embedded' || current.server.name !== previous?.name) return save();
+    this.isSavingSelected = true;
+    try {
+      await save();
+      await this.select({ kind: current.kind, server });
+    } finally {
+      this.isSavingSelected = false;
+    }
+  }
+
+  /** Lists a script as running until its job ends, so that Kill Running Script finds it. */
+  async whileRunning<Result>(script: RunningScript, job: () => Promise<Result>): Promise<Result> {
+    this.running.add(script);
+    try {
+      return await job();
+    } finally {
+      this.running.delete(script);
+      this.dataChanged.fire();
+    }
+  }
+
+  isBusy(destination: Destination): boolean {
+    const id = destinationId(destination);
+    return [...this.running].some((script) => !script.isOnOwnEngine && destinationId(script.destination) === id);
+  }
+
   engine(): Promise<EmbeddedTarget> {
     this.startedEngine ??= import('../../runner/embedded/embedded-target').then(
       (bundle) => new bundle.EmbeddedTarget(),
@@ -65,7 +113,7 @@ export class Targets implements vscode.Disposable {
    * press of the key must not queue a second run, nor a command wait behind a script that hangs.
    */
   open(destination: Destination): Promise<Target> {
-    if (this.busy.has(destinationId(destination))) {
+    if (this.isBusy(destination)) {
       throw new UserError(`A script is still running on ${describeDestination(destination)}.`);
     }
     return withProgress(`Connecting to ${destinationName(destination)}`, this.openQuietly(destination));
@@ -94,12 +142,24 @@ export class Targets implements vscode.Disposable {
   reload(): void {
     const saved = new Set(this.all().map(destinationId));
     for (const id of this.connections.keys()) if (!saved.has(id)) this.close(id);
+    if (this.isSavingSelected) return;
+    const selected = this.state.get(SELECTED, destinationId(EMBEDDED));
+    if (!saved.has(selected) && vscode.workspace.isTrusted) this.dropSelection(selected);
     this.changed.fire();
   }
 
   dispose(): void {
     for (const id of this.connections.keys()) this.close(id);
     this.startedEngine?.then((engine) => engine.close());
+  }
+
+  /** The selection must not change with no word, and must not come back by itself if the setting does. */
+  private async dropSelection(id: string): Promise<void> {
+    await this.select(EMBEDDED);
+    const message = `The server ${serverNameIn(id)} was changed or removed. Scripts now run on the embedded engine.`;
+    if (await vscode.window.showWarningMessage(plainText(message), 'Select Target')) {
+      await vscode.commands.executeCommand('redisLua.selectTarget');
+    }
   }
 
   private close(id: string): void {

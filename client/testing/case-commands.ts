@@ -11,12 +11,13 @@ import { withProgress } from '../messages';
 import { showResult } from '../result/result-page';
 import { configuredTimeout } from '../running/timeout';
 import { chooseScript, entryPointsOf, type ScriptArgument } from '../scripts/choose';
+import { scriptAtCursor } from '../scripts/find';
 import { EMBEDDED } from '../targets/destination';
 import type { Workbench } from '../workbench';
 
 /** Asks for one of a script's cases, and hands it to Run Script or Debug Script. */
-export async function pickCase(argument: ScriptArgument, command: string): Promise<void> {
-  const script = await chooseScript(argument);
+export async function pickCase(workbench: Workbench, argument: ScriptArgument, command: string): Promise<void> {
+  const script = await chooseScript(workbench, argument);
   if (!script) return;
   const { file } = script.script;
   const functionName = argument && 'functionName' in argument ? argument.functionName : undefined;
@@ -68,8 +69,21 @@ export async function runCase(workbench: Workbench, uri: string, caseName: strin
   });
 }
 
-export async function saveAsCase({ lastRun }: Workbench): Promise<void> {
-  if (!lastRun) throw new UserError('No script has run yet.');
+/** From the palette, it must be clear which run is meant. */
+export async function saveAsCase(workbench: Workbench, { fromResult = false } = {}): Promise<void> {
+  const { lastRun, debuggedSinceRun, panel } = workbench;
+  if (!fromResult && !panel.isPageActive) {
+    if (debuggedSinceRun) {
+      throw new UserError(`A debug session cannot be saved as a case. Run ${debuggedSinceRun}, and save that run.`);
+    }
+    const shown = await scriptAtCursor(workbench);
+    const ran = lastRun?.entryPoint;
+    const isPart = ran?.callee.script?.sources.some((source) => source.path === shown?.id);
+    if (shown && ran && !isPart && !`${ran.id}#`.startsWith(`${shown.id}#`)) {
+      throw new UserError(`The last run was of ${ran.title}. Run ${shown.title} first, to save a case for it.`);
+    }
+  }
+  if (!lastRun) throw new UserError('There is no result to save. Run a script first.');
   const saved = await (await import('./save-as-case')).saveRun(lastRun);
   if (saved) await showLocation(saved);
 }

@@ -5,7 +5,6 @@ import { succeeded } from '../../runner/succeeded';
 import type { WorkspaceScript } from '../../server/protocol';
 import { capitalize } from '../display';
 import { cacheOwner } from '../running/cache-commands';
-import { destinationId } from '../targets/destination';
 import type { Workbench } from '../workbench';
 
 /** Files often change in bursts, as in a checkout. The workspace is searched once they have settled. */
@@ -20,7 +19,7 @@ interface ScriptNode extends WorkspaceScript {
 async function cachedShas({ targets }: Workbench, shas: string[]): Promise<Set<string>> {
   const destination = cacheOwner(targets.current);
   if (shas.length === 0 || (destination.kind === 'embedded' && !targets.startedEngine)) return new Set();
-  if (targets.busy.has(destinationId(destination))) throw new UserError('It is running a script.');
+  if (targets.isBusy(destination)) throw new UserError('It is running a script.');
   const target = await targets.openQuietly(destination);
   const flags = succeeded(await target.send(['SCRIPT', 'EXISTS', ...shas])) as number[];
   return new Set(shas.filter((_, at) => flags[at] === 1));

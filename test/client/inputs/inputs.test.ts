@@ -4,20 +4,12 @@ import { addEmptyFields, applyAction, renderInputsForm } from '../../../client/i
 import { RememberedInputs } from '../../../client/inputs/remembered';
 import { scriptFromBytes } from '../../../core/script/load';
 import { inferSignature } from '../../../core/script/signature';
+import { memento } from '../fake-vscode';
 import { findAll, textOf } from '../markup-text';
 
 function entryPoint(source: string, id = 'a.lua') {
   const script = scriptFromBytes(source, id);
   return { id, title: id, callee: { kind: 'script' as const, script }, signature: inferSignature(script) };
-}
-
-function memory() {
-  const values = new Map();
-  return new RememberedInputs({
-    get: (key: string) => values.get(key),
-    update: async (key, value) => void values.set(key, value),
-    keys: () => [...values.keys()],
-  });
 }
 
 test('values are sent as typed, unless quotes are asked for', () => {
@@ -56,7 +48,7 @@ test('adding and removing a field keeps what was typed', () => {
 });
 
 test('a script is asked about once, and again when it reads a new input', async () => {
-  const remembered = memory();
+  const remembered = new RememberedInputs(memento());
   const script = entryPoint('return {ARGV[1], ARGV[2]}');
   expect(remembered.reusable(entryPoint('return 1'))).toEqual(NO_INPUTS);
   expect(remembered.reusable(script)).toBeUndefined();
@@ -66,4 +58,16 @@ test('a script is asked about once, and again when it reads a new input', async 
   expect(remembered.reusable(entryPoint('return ARGV[3]'))).toBeUndefined();
   remembered.forget('a.lua');
   expect(remembered.last(script)).toBeUndefined();
+});
+
+test("inputs move with their file, a library's functions too", async () => {
+  const remembered = new RememberedInputs(memento());
+  for (const id of ['a.lua', 'a.lua#take', 'a.lua2']) {
+    await remembered.remember(entryPoint('return KEYS[1]', id), { ...NO_INPUTS, keys: [id] });
+  }
+  remembered.move('a.lua', 'b.lua');
+  const keys = ['a.lua', 'b.lua', 'b.lua#take', 'a.lua2'].map(
+    (id) => remembered.reusable(entryPoint('return KEYS[1]', id))?.keys,
+  );
+  expect(keys).toEqual([undefined, ['a.lua'], ['a.lua#take'], ['a.lua2']]);
 });

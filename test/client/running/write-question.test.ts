@@ -49,7 +49,7 @@ test('a read-only server offers no run that writes', () => {
   expect(answers(known, true, server('never'))).toEqual(['Dry Run: dry-run', 'Run Read-Only: live']);
 });
 
-test('the question recalls the inputs, each as one word', () => {
+test('the question shows the inputs, each as one word', () => {
   expect(describeInputs({ keys: [], args: [], setup: '' })).toBe('');
   expect(describeInputs({ keys: ['a', 'b\nc', ''], args: [...'1234567'], setup: '' })).toBe(
     '\nKEYS: a "b\\nc" ""\nARGV: 1 2 3 4 5 6 …',

@@ -3,15 +3,12 @@ import { expect, test } from 'vitest';
 import { entryPointsOf, requireComplete, scriptsOf } from '../../../client/scripts/document-scripts';
 
 const HOST = path.resolve('app.js');
-const scripts = (file: string, text: string) => scriptsOf(file, (wanted) => (wanted === file ? text : undefined));
-
-test("a host file's script keeps its identity when another is put before it", () => {
-  const take = "const take = `return redis.call('GET', KEYS[1])`;\n";
-  const [alone] = scripts(HOST, take);
-  const [added, moved] = scripts(HOST, `const put = \`return redis.call('SET', KEYS[1], 1)\`;\n${take}`);
-  expect(moved).toMatchObject({ id: alone.id, title: 'app.js:2' });
-  expect(added.id).not.toBe(alone.id);
-});
+const scripts = (file: string, text: string) =>
+  scriptsOf(
+    file,
+    (wanted) => (wanted === file ? text : undefined),
+    () => [],
+  );
 
 test('a string with an interpolation is refused at its place', () => {
   const [script] = scripts(HOST, `\nconst a = \`return redis.call('GET', KEYS[1]) + \${n}\`;`);

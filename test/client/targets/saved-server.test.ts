@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { destinationId } from '../../../client/targets/destination';
 import { readSavedServer, readSavedServers, secretKey } from '../../../client/targets/saved-server';
-import { readServerForm } from '../../../client/targets/server-form';
+import { moveCredentials, readServerForm } from '../../../client/targets/server-form';
 
 const FOLDER = path.resolve('project');
 const read = (user: unknown, workspace?: unknown) => readSavedServers({ user, workspace }, FOLDER);
@@ -74,3 +74,12 @@ test.each(['unix:///run/a%3Fb%25.sock?db=2', 'redis+sentinel://a.test,b.test:7/m
   'the form stores %s as the same server',
   (url) => expect(server(readServerForm({ url: [url] }).stored.url).address).toEqual(server(url).address),
 );
+
+test('a password in the URL moves to its own field, and a half-typed URL is left alone', () => {
+  expect(moveCredentials({ url: ['redis://app:hunter2@db.test'], password: ['old'] })).toEqual({
+    url: ['redis://db.test:6379'],
+    username: ['app'],
+    password: ['hunter2'],
+  });
+  expect(moveCredentials({ url: ['redis://'] })).toEqual({ url: ['redis://'] });
+});
