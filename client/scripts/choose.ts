@@ -19,6 +19,13 @@ export async function scriptsIn({ scriptIds }: Workbench, file: string): Promise
   return (await reader()).scriptsOf(file, readShownText, (host, scripts) => scriptIds.identify(host, scripts));
 }
 
+/** The innermost string that holds an offset or, failing that, the one whose declaration does. */
+export function scriptAt(scripts: DocumentScript[], offset: number): DocumentScript | undefined {
+  const from = (start: 'start' | 'statementStart'): DocumentScript | undefined =>
+    scripts.findLast(({ script: { host } }) => host && host[start] <= offset && offset <= host.end);
+  return from('start') ?? from('statementStart');
+}
+
 function toReference(argument: ScriptArgument): ScriptReference {
   if (argument && 'uri' in argument) return argument;
   const uri = argument instanceof vscode.Uri ? argument : currentEditor()?.document.uri;
@@ -46,12 +53,12 @@ export async function chooseScript(
   const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(reference.uri));
   const scripts = await scriptsIn(workbench, fileOf(document.uri));
   const isLua = ['lua', 'plaintext'].includes(document.languageId) || /\.lua$/i.test(document.uri.path);
-  if (scripts.length === 0 || !(isLua || scripts[0].span)) {
+  if (scripts.length === 0 || !(isLua || scripts[0].script.host)) {
     throw new UserError(`There is no Redis script in ${vscode.workspace.asRelativePath(document.uri)}.`);
   }
   const editor = currentEditor();
   const offset = reference.offset ?? (editor?.document === document ? document.offsetAt(editor.selection.active) : -1);
-  const here = scripts.find(({ span }) => span && span.start <= offset && offset <= span.end);
+  const here = scriptAt(scripts, offset);
   const chosen = here ?? (await pickOne(scripts, 'Which script?'));
   if (chosen) (await reader()).requireComplete(chosen);
   return chosen;
@@ -107,7 +114,7 @@ export async function findAgain(workbench: Workbench, entryPoint: EntryPoint): P
   if (choices.length === 0) return readAgain(workbench, entryPoint);
   const placeHolder = plainText(`The file has changed. Which script was ${entryPoint.title}?`);
   const choice = await vscode.window.showQuickPick(choices, { placeHolder, matchOnDetail: true });
-  return choice && chooseEntryPoint(workbench, { uri: uriOf(file).toString(), offset: choice.item.span?.start });
+  return choice && chooseEntryPoint(workbench, { uri: uriOf(file).toString(), offset: choice.item.script.host?.start });
 }
 
 /** The argument that makes another command act on the same script. */

@@ -4,7 +4,7 @@ import { locateError, locateRange } from '../../core/script/locations';
 import { isUserError, UserError } from '../../core/user-error';
 import { currentEditor, fileOf, showLocation } from '../documents';
 import type { Workbench } from '../workbench';
-import { chooseEntryPoint, chooseScript, scriptsIn } from './choose';
+import { chooseEntryPoint, chooseScript, scriptAt, scriptsIn } from './choose';
 import type { DocumentScript } from './document-scripts';
 import type { EntryPoint } from './entry-point';
 import { readMention } from './pasted-error';
@@ -17,9 +17,7 @@ export async function scriptAtCursor(workbench: Workbench): Promise<DocumentScri
   const offset = document.offsetAt(selection.active);
   try {
     const scripts = await scriptsIn(workbench, fileOf(document.uri));
-    return scripts.find(({ span }) =>
-      span ? span.start <= offset && offset <= span.end : document.languageId === 'lua',
-    );
+    return scripts[0]?.script.host || document.languageId !== 'lua' ? scriptAt(scripts, offset) : scripts[0];
   } catch (error) {
     if (!isUserError(error)) throw error;
   }
