@@ -1,5 +1,8 @@
 import type { Bytes } from '../bytes';
+import { BytesMap } from '../bytes-map';
+import { cached } from '../cached';
 import { isError, isTagged, type Reply } from '../reply';
+import { encodeReply } from '../resp';
 import type { Expectation } from './case';
 
 /** The text of an integer, bulk or status reply. */
@@ -52,51 +55,85 @@ export function inOrderOf(replies: Reply[], kind: 'unordered' | 'pairs', items: 
 /** An expectation can match only a reply with the same outline, which keeps the search short. */
 function outlineOfReply(reply: Reply): string {
   if (Array.isArray(reply)) return `[${reply.map(outlineOfReply).sort()}]`;
-  return isNil(reply) ? 'nil' : (textOf(reply)?.slice(0, 200) ?? 'error');
+  return isNil(reply) ? 'nil' : (textOf(reply) ?? 'error');
 }
 
 function outlineOf(expected: Expectation): string {
   if ('items' in expected) return `[${expected.items.map(outlineOf).sort()}]`;
-  return expected.kind === 'nil' || expected.kind === 'error' ? expected.kind : expected.text.slice(0, 200);
+  return expected.kind === 'nil' || expected.kind === 'error' ? expected.kind : expected.text;
+}
+
+/** Equal replies, and which of their places are free, or held by which kind of item. */
+interface ReplyKind {
+  reply: Reply;
+  free: number[];
+  held: Map<ItemKind, number[]>;
+}
+
+/** Equal items, and the replies that they match. */
+interface ItemKind {
+  fits: ReplyKind[];
+  /** One of them found no place, so no later one will. */
+  stuck: boolean;
 }
 
 /**
  * For each reply, the index of its item. The first fit is not enough: `1` may take the bulk string that `"1"` needs,
- * and must then move on to the integer. So this is a bipartite matching, by augmenting paths.
+ * and must then move on to the integer. So this is a bipartite matching, in which equal things count as one node.
  */
 function assign(items: Expectation[], replies: Reply[]): (number | undefined)[] {
-  const owners: (number | undefined)[] = replies.map(() => undefined);
-  const groups = new Map<string, { all: number[]; free: number[]; tried: Set<number> }>();
+  const byOutline = new BytesMap<ReplyKind[]>();
+  const replyKinds = new BytesMap<ReplyKind>();
   replies.forEach((reply, at) => {
-    const outline = outlineOfReply(reply);
-    const group = groups.get(outline) ?? { all: [], free: [], tried: new Set() };
-    groups.set(outline, group);
-    group.all.push(at);
-    group.free.push(at);
+    const kind = cached(replyKinds, encodeReply(reply, 2), (): ReplyKind => {
+      const made = { reply, free: [], held: new Map() };
+      cached(byOutline, outlineOfReply(reply), () => []).push(made);
+      return made;
+    });
+    kind.free.push(at);
   });
-  items.forEach((newcomer, index) => {
-    const group = groups.get(outlineOf(newcomer));
-    if (!group?.free.length) return;
-    type Mover = { item: number; from?: number; for?: Mover };
-    const movers: Mover[] = [{ item: index }];
-    for (const mover of movers) {
-      const fits = (at: number): boolean => matches(items[mover.item], replies[at]);
-      const found = group.free.findLastIndex(fits);
-      if (found >= 0) {
-        let [place]: (number | undefined)[] = group.free.splice(found, 1);
-        for (let next: Mover | undefined = mover; next; next = next.for) {
-          owners[place as number] = next.item;
-          place = next.from;
-        }
-        group.tried.clear();
-        return;
-      }
-      for (const at of group.all) {
-        if (group.tried.has(at) || owners[at] === undefined || !fits(at)) continue;
-        group.tried.add(at);
-        movers.push({ item: owners[at], from: at, for: mover });
-      }
-    }
+  const owners: (number | undefined)[] = replies.map(() => undefined);
+  const itemKinds = new BytesMap<ItemKind>();
+  items.forEach((item, index) => {
+    const kind = cached(itemKinds, JSON.stringify(item), () => ({
+      fits: (byOutline.get(outlineOf(item)) ?? []).filter(({ reply }) => matches(item, reply)),
+      stuck: false,
+    }));
+    kind.stuck ||= !place(index, kind, owners);
   });
   return owners;
+}
+
+/** An item that must leave its place, so that the item of `previous` can have it. */
+interface Move {
+  kind: ItemKind;
+  from?: ReplyKind;
+  previous?: Move;
+}
+
+/** Finds a place for one more item, and moves others to make room: an augmenting path. */
+function place(index: number, newcomer: ItemKind, owners: (number | undefined)[]): boolean {
+  const seen = new Set([newcomer]);
+  const moves: Move[] = [{ kind: newcomer }];
+  for (const last of moves) {
+    let target = last.kind.fits.find(({ free }) => free.length > 0);
+    let at = target?.free.pop();
+    if (target) {
+      for (let move: Move | undefined = last; move; move = move.previous) {
+        const left = move.from?.held.get(move.kind)?.pop();
+        owners[at as number] = left === undefined ? index : owners[left];
+        cached((target as ReplyKind).held, move.kind, () => []).push(at as number);
+        [target, at] = [move.from, left];
+      }
+      return true;
+    }
+    for (const from of last.kind.fits) {
+      for (const [kind, places] of from.held) {
+        if (places.length === 0 || seen.has(kind)) continue;
+        seen.add(kind);
+        moves.push({ kind, from, previous: last });
+      }
+    }
+  }
+  return false;
 }

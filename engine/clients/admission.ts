@@ -1,12 +1,13 @@
 // The checks that Redis makes on a client's command before it runs or queues it.
+
 import type { Bytes } from '../../core/bytes';
 import { acceptsCount, COMMANDS, type Command } from '../../core/catalog/catalog';
 import { errorReply, type Reply } from '../../core/reply';
 import type { Connection } from '../connection';
 import { wrongArity } from '../errors';
 import type { ScriptRun } from '../scripting/observer';
-import { endTransaction } from './transactions';
-import { limitsWrites, needsOf, writeRefusal } from './write-limits';
+import { endTransaction, willQueue } from './transactions';
+import { ENGINE_IS_FULL, limitsWrites, needsOf, writeRefusal } from './write-limits';
 
 /** How much of a client's words Redis quotes in an error. */
 const QUOTED_BYTES = 128;
@@ -38,8 +39,7 @@ export function refusalOf(command: Command, argv: Bytes[], connection: Connectio
   const limited = limitsWrites(engine.settings) && writeRefusal(needsOf(command, argv, connection), engine.settings);
   if (limited) return limited;
   if (!client) return undefined;
-  if (flags.includes('denyoom') && engine.watchdog.isFull?.())
-    return 'OOM the keys have filled the memory limit of the embedded engine';
+  if (takesMemory(command, argv, connection) && engine.watchdog.isFull?.()) return ENGINE_IS_FULL;
   if (connection.resp === 2 && engine.channels.isSubscriber(connection) && !FOR_SUBSCRIBERS.test(name)) {
     return `ERR Can't execute '${name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`;
   }
@@ -52,6 +52,11 @@ export function refusalOf(command: Command, argv: Bytes[], connection: Connectio
     return "ERR Replica can't interact with the keyspace";
   }
   return undefined;
+}
+
+/** A script with no flags is judged at its first write. A cached script and a queued command take memory too. */
+function takesMemory(command: Command, argv: Bytes[], connection: Connection): boolean {
+  return command.name === 'script|load' || willQueue(command, connection) || needsOf(command, argv, connection).memory;
 }
 
 export function busyError(run: ScriptRun): Bytes {

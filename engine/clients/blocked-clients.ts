@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { BytesMap } from '../../core/bytes-map';
 import type { Command } from '../../core/catalog/catalog';
 import type { KeyType } from '../../core/key-snapshot';
 import { errorReply, NIL_ARRAY, type Reply } from '../../core/reply';
@@ -11,7 +12,7 @@ import { KeyInterests } from './interests';
 export class BlockedClients {
   readonly commands = new Map<Connection, Command>();
   readonly keys: KeyInterests;
-  private readonly changed = new Map<string, [Database, Bytes]>();
+  private readonly changed = new BytesMap<[Database, Bytes]>();
 
   constructor(private readonly engine: Engine) {
     this.keys = new KeyInterests(engine.keyspace);

@@ -9,14 +9,14 @@ export type SubscriptionKind = 'channels' | 'patterns' | 'shards';
 
 /** The subscriptions of pub/sub, and the delivery of messages. */
 export class Channels {
-  readonly channels = new Interests<Connection>();
-  readonly patterns = new Interests<Connection>();
-  readonly shards = new Interests<Connection>();
+  readonly channels = new Interests();
+  readonly patterns = new Interests();
+  readonly shards = new Interests();
 
   constructor(private readonly clients: Clients) {}
 
   count(connection: Connection, kind: SubscriptionKind): number {
-    return this[kind].byWho.get(connection).size;
+    return this[kind].namesOf(connection).length;
   }
 
   isSubscriber(connection: Connection): boolean {
@@ -32,7 +32,7 @@ export class Channels {
   /** Returns the number of deliveries. */
   publish(channel: Bytes, message: Bytes): number {
     let deliveries = this.deliver(this.channels, channel, ['message', channel, message]);
-    for (const pattern of this.patterns.byName.keys()) {
+    for (const pattern of this.patterns.names) {
       if (!matchesGlob(pattern, channel)) continue;
       deliveries += this.deliver(this.patterns, pattern, ['pmessage', pattern, channel, message]);
     }
@@ -43,8 +43,8 @@ export class Channels {
     return this.deliver(this.shards, channel, ['smessage', channel, message]);
   }
 
-  private deliver(interests: Interests<Connection>, name: Bytes, message: Bytes[]): number {
-    const subscribers = interests.byName.get(name);
+  private deliver(interests: Interests, name: Bytes, message: Bytes[]): number {
+    const subscribers = interests.connectionsFor(name);
     for (const connection of subscribers) this.clients.post(connection, pushReply(message));
     return subscribers.size;
   }

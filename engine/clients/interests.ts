@@ -1,53 +1,50 @@
 import type { Bytes } from '../../core/bytes';
+import { cached } from '../../core/cached';
 import type { Connection } from '../connection';
 import type { Database } from '../keyspace/database';
+import { Dict } from '../keyspace/dict';
 import type { Keyspace } from '../keyspace/keyspace';
 
 const NONE: ReadonlySet<never> = new Set();
 
-/** Sets by key, in insertion order. A key goes when its set is emptied. */
-class SetMap<K, V> {
-  private readonly sets = new Map<K, Set<V>>();
-
-  get size(): number {
-    return this.sets.size;
-  }
-
-  keys(): Iterable<K> {
-    return this.sets.keys();
-  }
-
-  get(key: K): ReadonlySet<V> {
-    return this.sets.get(key) ?? NONE;
-  }
-
-  add(key: K, value: V): void {
-    this.sets.set(key, (this.sets.get(key) ?? new Set<V>()).add(value));
-  }
-
-  delete(key: K, value: V): void {
-    const set = this.sets.get(key);
-    if (set?.delete(value) && set.size === 0) this.sets.delete(key);
-  }
-}
-
 /** Which connections are interested in which names, seen from both sides. */
-export class Interests<Who> {
-  readonly byName = new SetMap<string, Who>();
-  readonly byWho = new SetMap<Who, string>();
+export class Interests {
+  private readonly byName = new Dict<Set<Connection>>();
+  private readonly byConnection = new Map<Connection, Dict<true>>();
 
-  add(who: Who, name: string): void {
-    this.byName.add(name, who);
-    this.byWho.add(who, name);
+  /** A live view. */
+  get names(): readonly Bytes[] {
+    return this.byName.keys;
   }
 
-  delete(who: Who, name: string): void {
-    this.byName.delete(name, who);
-    this.byWho.delete(who, name);
+  get connectionCount(): number {
+    return this.byConnection.size;
   }
 
-  clear(who: Who): void {
-    for (const name of this.byWho.get(who)) this.delete(who, name);
+  /** In the order in which they came. */
+  connectionsFor(name: Bytes): ReadonlySet<Connection> {
+    return this.byName.get(name) ?? NONE;
+  }
+
+  /** A live view. */
+  namesOf(connection: Connection): readonly Bytes[] {
+    return this.byConnection.get(connection)?.keys ?? [];
+  }
+
+  add(connection: Connection, name: Bytes): void {
+    cached(this.byName, name, () => new Set()).add(connection);
+    cached(this.byConnection, connection, () => new Dict()).set(name, true);
+  }
+
+  delete(connection: Connection, name: Bytes): void {
+    const connections = this.byName.get(name);
+    if (connections?.delete(connection) && connections.size === 0) this.byName.delete(name);
+    const names = this.byConnection.get(connection);
+    if (names?.delete(name) && names.size === 0) this.byConnection.delete(connection);
+  }
+
+  clear(connection: Connection): void {
+    for (const name of this.namesOf(connection).toReversed()) this.delete(connection, name);
   }
 }
 
@@ -55,7 +52,7 @@ export type KeyChanged = (connections: ReadonlySet<Connection>, db: Database, ke
 
 /** Connections that care about keys. It listens to the keyspace only while there are some. */
 export class KeyInterests {
-  private readonly interests = new Interests<Connection>();
+  private readonly interests = new Interests();
   private stopListening?: () => void;
 
   constructor(
@@ -64,20 +61,20 @@ export class KeyInterests {
   ) {}
 
   get connectionCount(): number {
-    return this.interests.byWho.size;
+    return this.interests.connectionCount;
   }
 
   get keyCount(): number {
-    return this.interests.byName.size;
+    return this.interests.names.length;
   }
 
   keyCountOf(connection: Connection): number {
-    return this.interests.byWho.get(connection).size;
+    return this.interests.namesOf(connection).length;
   }
 
   /** In the order in which they came. */
   connectionsFor(db: Database, key: Bytes): ReadonlySet<Connection> {
-    return this.interests.byName.get(`${db.index}:${key}`);
+    return this.interests.connectionsFor(`${db.index}:${key}`);
   }
 
   add(connection: Connection, key: Bytes): void {

@@ -15,10 +15,14 @@ export interface Transaction {
 const NEVER_QUEUED = new Set(['exec', 'discard', 'multi', 'watch', 'quit', 'reset']);
 const QUEUED = statusReply('QUEUED');
 
+export function willQueue({ name }: Command, { transaction }: Connection): boolean {
+  return transaction !== undefined && !NEVER_QUEUED.has(name);
+}
+
 /** Queues the command if a transaction is open, and gives the reply for that. */
-export function enqueue(command: Command, argv: Bytes[], { transaction }: Connection): Reply | undefined {
-  if (!transaction || NEVER_QUEUED.has(command.name)) return undefined;
-  transaction.queue.push([command, argv]);
+export function enqueue(command: Command, argv: Bytes[], connection: Connection): Reply | undefined {
+  if (!willQueue(command, connection)) return undefined;
+  connection.transaction?.queue.push([command, argv]);
   return QUEUED;
 }
 

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { BytesSet } from '../../core/bytes-map';
 import type { Integer } from '../../core/reply';
 import { WRONG_TYPE } from '../errors';
 import type { Random } from '../random';
@@ -48,7 +49,7 @@ export class Database {
   /** The keys to pack, once there are enough. */
   private readonly opened: Bytes[] = [];
   /** The keys that the loader was asked for. */
-  private readonly loaded = new Set<Bytes>();
+  private readonly loaded = new BytesSet();
 
   constructor(
     readonly index: number,
@@ -230,7 +231,7 @@ export class Database {
 
   /** Exchanges all keys with another database. */
   swap(other: Database): void {
-    const keys = new Set([...this.keys, ...other.keys]);
+    const keys = new BytesSet([...this.keys, ...other.keys]);
     for (const key of keys) for (const db of [this, other]) db.beforeChange(key);
     for (const db of [this, other]) this.keyspace.onReorder?.(db, db.keys.keys());
     [this.entries, other.entries] = [other.entries, this.entries];

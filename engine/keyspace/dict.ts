@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { mapKey } from '../../core/bytes-map';
 
 /**
  * V8 keeps a deleted key in its bucket until the Map is rebuilt, so adding and deleting one key over and over, as a
@@ -10,9 +11,9 @@ const LONGEST_KEPT_KEY = 1024;
 
 /** A map that also has O(1) access by position, for random picks and SCAN. A delete moves the last entry. */
 export class Dict<V> {
-  private readonly positions = new Map<Bytes, number | undefined>();
+  private readonly positions = new Map<string, number | undefined>();
   /** The keys that were left in `positions` with no position. */
-  private deleted: Set<Bytes> | undefined = undefined;
+  private deleted: Set<string> | undefined = undefined;
   private readonly keyList: Bytes[] = [];
   private readonly valueList: V[] = [];
 
@@ -30,22 +31,23 @@ export class Dict<V> {
   }
 
   has(key: Bytes): boolean {
-    return this.positions.get(key) !== undefined;
+    return this.positions.get(mapKey(key)) !== undefined;
   }
 
   get(key: Bytes): V | undefined {
-    const position = this.positions.get(key);
+    const position = this.positions.get(mapKey(key));
     return position === undefined ? undefined : this.valueList[position];
   }
 
   /** Returns whether the key is new. */
   set(key: Bytes, value: V): boolean {
-    const position = this.positions.get(key);
+    const name = mapKey(key);
+    const position = this.positions.get(name);
     if (position !== undefined) {
       this.valueList[position] = value;
       return false;
     }
-    this.positions.set(key, this.keyList.length);
+    this.positions.set(name, this.keyList.length);
     this.keyList.push(key);
     this.valueList.push(value);
     return true;
@@ -53,20 +55,21 @@ export class Dict<V> {
 
   /** The positions whose keys a delete of `key` would take or move. */
   disturbedBy(key: Bytes): number[] {
-    const position = this.positions.get(key);
+    const position = this.positions.get(mapKey(key));
     return position === undefined ? [] : [position, this.size - 1];
   }
 
   delete(key: Bytes): boolean {
-    const position = this.positions.get(key);
+    const name = mapKey(key);
+    const position = this.positions.get(name);
     if (position === undefined) return false;
-    this.forget(key);
+    this.forget(name);
     const lastKey = this.keyList.pop() as Bytes;
     const lastValue = this.valueList.pop() as V;
     if (position < this.keyList.length) {
       this.keyList[position] = lastKey;
       this.valueList[position] = lastValue;
-      this.positions.set(lastKey, position);
+      this.positions.set(mapKey(lastKey), position);
     }
     return true;
   }
@@ -76,10 +79,10 @@ export class Dict<V> {
     const { keyList, valueList, positions } = this;
     for (const [at, key] of places) {
       if (keyList[at] === key) continue;
-      const from = positions.get(key) as number;
+      const from = positions.get(mapKey(key)) as number;
       [keyList[at], keyList[from]] = [keyList[from], keyList[at]];
       [valueList[at], valueList[from]] = [valueList[from], valueList[at]];
-      positions.set(keyList[at], at).set(keyList[from], from);
+      positions.set(mapKey(keyList[at]), at).set(mapKey(keyList[from]), from);
     }
   }
 
@@ -93,7 +96,7 @@ export class Dict<V> {
     return { cursor: start, keys: this.keyList.slice(start, end) };
   }
 
-  private forget(key: Bytes): void {
+  private forget(key: string): void {
     if (this.size < DELETION_BATCH || key.length > LONGEST_KEPT_KEY) {
       this.positions.delete(key);
       return;
@@ -101,7 +104,7 @@ export class Dict<V> {
     this.positions.set(key, undefined);
     this.deleted ??= new Set();
     if (this.deleted.add(key).size < DELETION_BATCH) return;
-    for (const old of this.deleted) if (!this.has(old)) this.positions.delete(old);
+    for (const old of this.deleted) if (this.positions.get(old) === undefined) this.positions.delete(old);
     this.deleted = undefined;
   }
 }

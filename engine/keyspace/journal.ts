@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { BytesMap, BytesSet } from '../../core/bytes-map';
 import { cached } from '../../core/cached';
 import type { KeyChange } from '../../core/key-snapshot';
 import type { Database, Stored } from './database';
@@ -7,16 +8,16 @@ import type { Value } from './value';
 
 /** Each key as it was before its first change since the journal opened. */
 export class Journal {
-  private readonly originals = new Map<Database, Map<Bytes, Stored | undefined>>();
+  private readonly originals = new Map<Database, BytesMap<Stored | undefined>>();
   /** Picks the values that cost too much to copy. Their keys can be neither compared nor rolled back. */
   skips?: (value: Value) => boolean;
-  readonly skipped = new Map<Database, Set<Bytes>>();
+  readonly skipped = new Map<Database, BytesSet>();
 
   record(db: Database, key: Bytes): void {
-    const keys = cached(this.originals, db, () => new Map());
+    const keys = cached(this.originals, db, () => new BytesMap());
     if (keys.has(key) || this.skipped.get(db)?.has(key)) return;
     const stored = db.getRaw(key);
-    if (stored && this.skips?.(stored.value)) cached(this.skipped, db, () => new Set()).add(key);
+    if (stored && this.skips?.(stored.value)) cached(this.skipped, db, () => new BytesSet()).add(key);
     else keys.set(key, stored && { value: stored.value.clone(), expiresAt: stored.expiresAt });
   }
 

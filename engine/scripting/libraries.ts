@@ -1,4 +1,5 @@
 import { type Bytes, sha1 } from '../../core/bytes';
+import { BytesMap } from '../../core/bytes-map';
 import { BAD_NAME, isFunctionName, parseShebang, withBlankShebang } from '../../core/script/shebang';
 import type { Engine } from '../engine';
 import { ReplyError } from '../errors';
@@ -34,7 +35,7 @@ export interface Library {
 
 interface Loading {
   /** By lower-case name. */
-  registered: Map<Bytes, Registration>;
+  registered: BytesMap<Registration>;
   deadline: number;
   polls: number;
 }
@@ -42,9 +43,9 @@ interface Loading {
 /** The Function libraries. Library names are case-sensitive, and function names are not. */
 export class Libraries {
   sandbox?: Sandbox;
-  readonly byName = new Map<Bytes, Library>();
+  readonly byName = new BytesMap<Library>();
   /** By lower-case name. */
-  readonly functions = new Map<Bytes, LibraryFunction>();
+  readonly functions = new BytesMap<LibraryFunction>();
   private loading?: Loading;
 
   constructor(private readonly engine: Engine) {}
@@ -58,7 +59,7 @@ export class Libraries {
 
   /** Loads all of the libraries, or none. */
   restore(sources: Bytes[], policy: RestorePolicy): void {
-    const built = new Map<Bytes, Library>();
+    const built = new BytesMap<Library>();
     for (const source of sources) {
       const library = this.build(source, built);
       built.set(library.name, library);
@@ -86,7 +87,7 @@ export class Libraries {
     this.functions.clear();
   }
 
-  private build(source: Bytes, taken: Map<Bytes, Library> | undefined): Library {
+  private build(source: Bytes, taken: BytesMap<Library> | undefined): Library {
     const shebang = parseShebang(source, 'library');
     if (!shebang) throw new ReplyError('ERR Missing library metadata');
     const { name, problem } = shebang;
@@ -101,7 +102,7 @@ export class Libraries {
 
   /** Puts the libraries in the place of those named in `replaced`, unless two functions would have one name. */
   private install(libraries: Library[], replaced: Bytes[] = libraries.map(({ name }) => name)): void {
-    const added = new Map<Bytes, LibraryFunction>();
+    const added = new BytesMap<LibraryFunction>();
     for (const entry of libraries.flatMap(({ functions }) => functions)) {
       const key = entry.functionName.toLowerCase();
       const owner = this.functions.get(key)?.libraryName;
@@ -120,7 +121,7 @@ export class Libraries {
     const failure = 'ERR Error compiling function';
     const chunk = compile(lua, withBlankShebang(source), '@user_function', failure, this.loadTimeGlobals());
     const { observer } = this.engine;
-    const registered = new Map<Bytes, Registration>();
+    const registered = new BytesMap<Registration>();
     lua.setHooks({ line: observer?.loading && observer.line?.bind(observer), counts: observer?.counts?.(source, sha) });
     observer?.loading?.(source);
     this.loading = { registered, deadline: this.engine.cpuTime() + LOAD_TIMEOUT_MS, polls: 0 };

@@ -1,9 +1,11 @@
 import type { Bytes } from '../../core/bytes';
+import { detach } from '../../core/bytes';
 import { acceptsCount, type Command, findCommand } from '../../core/catalog/catalog';
 import { formatDouble } from '../../core/double';
 import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
-import { limitsWrites, writeRefusal } from '../clients/write-limits';
+import { ENGINE_IS_FULL, limitsWrites, writeRefusal } from '../clients/write-limits';
 import { currentLine, isNegative, LuaError, type LuaValue, spend } from '../lua/runtime';
+import type { Watchdog } from '../watchdog';
 import type { ActiveRun } from './run';
 import { apiError } from './script-errors';
 import { replyToLua } from './to-lua';
@@ -15,6 +17,8 @@ export const READ_ONLY_REFUSAL = 'ERR Write commands are not allowed from read-o
 
 /** A command counts as this many steps toward the next poll of the watchdog. */
 const STEPS_PER_COMMAND = 16;
+/** About what a stored word takes, beside its bytes. */
+const BYTES_PER_WORD = 32;
 
 function numberArgument(value: number): Bytes {
   if (Number.isSafeInteger(value)) return `${value}`;
@@ -38,14 +42,23 @@ function refusal(run: ActiveRun, command: Command, count: number): Bytes | undef
   if (run.readOnly && (command.writes || REPLICATED_READS.has(command.name))) {
     return READ_ONLY_REFUSAL;
   }
-  const { settings } = run.connection.engine;
-  if (!limitsWrites(settings)) return undefined;
+  const { settings, watchdog } = run.connection.engine;
   // A script that has written is not stopped halfway for memory.
-  const memory = command.flags.includes('denyoom') && !run.allowsOom && !run.wrote;
+  const memory = !run.wrote && !run.allowsOom && command.flags.includes('denyoom');
+  if (memory && run.fromClient && watchdog.isFull?.()) return ENGINE_IS_FULL;
+  if (!limitsWrites(settings)) return undefined;
   return (
     writeRefusal({ writes: command.writes, memory: false }, settings) ??
     writeRefusal({ writes: false, memory }, settings)
   );
+}
+
+/** The words may become part of a key, so they get memory of their own, which counts toward the limit. */
+function prepareToStore({ flags }: Command, argv: Bytes[], watchdog: Watchdog): void {
+  let size = 0;
+  for (let at = 1; at < argv.length; at++) size += argv[at].length + BYTES_PER_WORD;
+  if (flags.includes('denyoom')) watchdog.reserve(size);
+  for (let at = 1; at < argv.length; at++) argv[at] = detach(argv[at]);
 }
 
 function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
@@ -57,7 +70,10 @@ function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
     connection.engine.statistics.of(command).rejected++;
     return errorReply(refused);
   }
-  if (command.writes) run.wrote = true;
+  if (command.writes) {
+    prepareToStore(command, argv, connection.engine.watchdog);
+    run.wrote = true;
+  }
   return connection.engine.invoke(command, argv, connection);
 }
 

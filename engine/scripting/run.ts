@@ -30,6 +30,8 @@ export interface ActiveRun extends ScriptRun {
   connection: Connection;
   readOnly: boolean;
   allowsOom: boolean;
+  /** Whether a client on a socket started it. */
+  fromClient: boolean;
   /** The command that started it. */
   argv: Bytes[];
   /** The last error of a command that it called, which INFO does not count yet. */
@@ -76,6 +78,7 @@ export function runScript(
     connection,
     readOnly: readOnly || noWrites === true,
     allowsOom: flags?.includes('allow-oom') === true,
+    fromClient: caller.client !== undefined,
     argv,
     uncountedError: undefined,
   };

@@ -1,4 +1,5 @@
 import { type Bytes, sha1 } from '../../core/bytes';
+import { BytesMap } from '../../core/bytes-map';
 import { parseShebang, withBlankShebang } from '../../core/script/shebang';
 import type { Engine } from '../engine';
 import { ReplyError } from '../errors';
@@ -7,9 +8,6 @@ import { compile, createSandbox, type Sandbox } from './sandbox';
 
 /** Redis keeps this many of the scripts that came by EVAL. Those of SCRIPT LOAD stay until a flush. */
 const MAX_EVAL_SCRIPTS = 500;
-
-/** V8 hashes a longer string by its length alone, so such sources are found by their SHA1. */
-const LONGEST_HASHED_STRING = 16383;
 
 export interface CachedScript extends CompiledCode {
   lastUse: number;
@@ -22,7 +20,7 @@ export class ScriptCache {
   evictions = 0;
   readonly bySha = new Map<string, CachedScript>();
   /** Lets EVAL find a known script without computing its SHA1. */
-  private readonly bySource = new Map<Bytes, CachedScript>();
+  private readonly bySource = new BytesMap<CachedScript>();
   private readonly evictable = new Set<CachedScript>();
   private uses = 0;
 
@@ -32,9 +30,8 @@ export class ScriptCache {
   add(source: Bytes, by: 'eval' | 'load'): CachedScript {
     const known = this.bySource.get(source);
     if (known) return known;
-    const sha = sha1(source);
-    const script = this.bySha.get(sha) ?? this.compile(source, sha, by);
-    if (source.length <= LONGEST_HASHED_STRING) this.bySource.set(source, script);
+    const script = this.compile(source, sha1(source), by);
+    this.bySource.set(source, script);
     return script;
   }
 

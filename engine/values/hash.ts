@@ -13,7 +13,7 @@ interface Timer extends Expiring {
 
 /** When the fields of one hash expire, in Unix milliseconds. */
 class FieldExpiries {
-  private readonly timers = new Map<Bytes, Timer>();
+  private readonly timers = new Dict<Timer>();
   private readonly queue = new ExpiryQueue<Timer>();
 
   get(field: Bytes): number | undefined {
@@ -33,12 +33,12 @@ class FieldExpiries {
   }
 
   postpone(ms: number): void {
-    for (const { field, time } of this.timers.values()) this.set(field, time + ms);
+    for (const { field, time } of this.timers.values) this.set(field, time + ms);
   }
 
   clone(): FieldExpiries {
     const copy = new FieldExpiries();
-    for (const { field, time } of this.timers.values()) copy.set(field, time);
+    for (const { field, time } of this.timers.values) copy.set(field, time);
     return copy;
   }
 }

@@ -11,11 +11,13 @@ export function withInserted<T>(array: T[], index: number, ...items: T[]): T[] {
 }
 
 const MOST_REMEMBERED = 4096;
+const LONGEST_REMEMBERED = 64;
 
 const recent = new Map<Bytes, Bytes>();
 
 /** An equal string that other values may already hold. Many small hashes have the same few field names. */
 export function shared(bytes: Bytes): Bytes {
+  if (bytes.length > LONGEST_REMEMBERED) return bytes;
   const known = recent.get(bytes);
   if (known !== undefined) return known;
   if (recent.size === MOST_REMEMBERED) recent.clear();

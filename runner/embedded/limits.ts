@@ -45,7 +45,6 @@ export class Limits implements Watchdog {
     const start = performance.now();
     this.timeoutMs = timeoutMs;
     this.deadline = start + timeoutMs;
-    this.nextMemoryCheck = start + MEMORY_CHECK_MS;
     try {
       return work();
     } finally {
@@ -78,8 +77,9 @@ export class Limits implements Watchdog {
   reserve(bytes: number): void {
     this.reserved += bytes;
     if (this.reserved < MEMORY_CHECK_BYTES) return;
-    this.reserved = 0;
+    // If this throws, the next call checks again.
     this.checkMemory(bytes);
+    this.reserved = 0;
     this.poll();
   }
 

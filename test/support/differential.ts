@@ -59,7 +59,8 @@ export function sorted(reply: Tree, width = 1): Tree {
 function ignoreHashOrder(reply: Tree, argv: string[], engine: Engine): Tree {
   const command = findCommand(argv);
   if (!command?.tips.includes('nondeterministic_output_order')) return reply;
-  const hashed = (key: string) => engine.keyspace.databases.some((db) => db.peek(key)?.value.encoding === 'hashtable');
+  const hashed = (key: string) =>
+    engine.keyspace.databases.some((db) => db.getRaw(key)?.value.encoding === 'hashtable');
   return command.name === 'keys' || argv.slice(1).some(hashed)
     ? sorted(reply, command.name === 'hgetall' ? 2 : 1)
     : reply;
@@ -74,7 +75,7 @@ function mayBlock(argv: string[]): boolean {
 /** Commands that read back all of the current database. */
 function inspection({ connection: { db } }: ReturnType<typeof connectEngine>): string[][] {
   const commands = db.keys.flatMap((key) => {
-    const type = db.peek(key)?.value.type ?? 'string';
+    const type = db.getRaw(key)?.value.type ?? 'string';
     const [name, ...rest] = CONTENTS[type];
     const contents = type === 'stream' ? ['XINFO', 'STREAM', key, name, ...rest] : [name, key, ...rest];
     return [contents, ['OBJECT', 'ENCODING', key], ['PEXPIRETIME', key]];

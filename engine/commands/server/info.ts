@@ -1,3 +1,4 @@
+import { BytesSet } from '../../../core/bytes-map';
 import { verbatimReply } from '../../../core/reply';
 import type { Engine } from '../../engine';
 import type { Database } from '../../keyspace/database';
@@ -55,7 +56,7 @@ const SECTIONS: Record<string, (engine: Engine, facts?: ProcessFacts) => Fields>
     watching_clients: watches.connectionCount,
     total_watched_keys: watches.keyCount,
     total_blocking_keys: blocked.keys.keyCount,
-    total_blocking_keys_on_nokey: new Set(
+    total_blocking_keys_on_nokey: new BytesSet(
       [...blocked.commands.keys()].flatMap(({ wait }) => (wait?.wakeOnDelete ? wait.keys : [])),
     ).size,
   }),
@@ -84,9 +85,9 @@ const SECTIONS: Record<string, (engine: Engine, facts?: ProcessFacts) => Fields>
     expired_keys: statistics.expiredKeys,
     evicted_keys: statistics.evictedKeys,
     evicted_scripts: scripting.counts.evictedScripts,
-    pubsub_channels: channels.channels.byName.size,
-    pubsub_patterns: channels.patterns.byName.size,
-    pubsubshard_channels: channels.shards.byName.size,
+    pubsub_channels: channels.channels.names.length,
+    pubsub_patterns: channels.patterns.names.length,
+    pubsubshard_channels: channels.shards.names.length,
     total_error_replies: sum(statistics.errors.values()),
   }),
   Replication: () => ({ role: 'master', connected_slaves: 0, master_repl_offset: 0 }),

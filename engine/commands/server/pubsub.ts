@@ -19,7 +19,7 @@ function changeSubscriptions(kind: SubscriptionKind, change: 'add' | 'delete'): 
     clientOf(connection);
     const { channels, clients } = connection.engine;
     const verb = argv[0].toLowerCase();
-    const names = argv.length > 1 ? argv.slice(1) : [...channels[kind].byWho.get(connection)];
+    const names = argv.length > 1 ? argv.slice(1) : [...channels[kind].namesOf(connection)];
     const [first, ...others] = names.map((name) => {
       channels[kind][change](connection, name);
       return confirmation(verb, name, kind, connection);
@@ -34,12 +34,12 @@ function listChannels(kind: SubscriptionKind): Handler {
     if (argv.length > 3) {
       throw new ReplyError(`ERR unknown subcommand or wrong number of arguments for '${argv[1]}'. Try PUBSUB HELP.`);
     }
-    return [...engine.channels[kind].byName.keys()].filter((name) => argv.length === 2 || matchesGlob(argv[2], name));
+    return engine.channels[kind].names.filter((name) => argv.length === 2 || matchesGlob(argv[2], name));
   };
 }
 
 function countSubscribers(kind: SubscriptionKind): Handler {
-  return (argv, { engine }) => argv.slice(2).flatMap((name) => [name, engine.channels[kind].byName.get(name).size]);
+  return (argv, { engine }) => argv.slice(2).flatMap((name) => [name, engine.channels[kind].connectionsFor(name).size]);
 }
 
 export const PUBSUB_COMMANDS: Family = {
@@ -55,5 +55,5 @@ export const PUBSUB_COMMANDS: Family = {
   'pubsub|shardchannels': listChannels('shards'),
   'pubsub|numsub': countSubscribers('channels'),
   'pubsub|shardnumsub': countSubscribers('shards'),
-  'pubsub|numpat': (_, { engine }) => engine.channels.patterns.byName.size,
+  'pubsub|numpat': (_, { engine }) => engine.channels.patterns.names.length,
 };

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import { BytesMap } from '../../../core/bytes-map';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR, WRONG_TYPE } from '../../errors';
 import type { KeyEvent } from '../../keyspace/events';
@@ -93,7 +94,7 @@ function parseRequest(argv: Bytes[], countAt: number, allowed: string[], { db }:
 const smallestFirst = (sources: Source[]): Source[] => [...sources].sort((a, b) => a.size - b.size);
 
 const union: Operation = ({ sources, aggregate, counts }, watchdog) => {
-  const totals = new Map<Bytes, { member: Bytes; score: number }>();
+  const totals = new BytesMap<{ member: Bytes; score: number }>();
   for (const source of smallestFirst(sources)) {
     watchdog.poll();
     for (const { member, score } of source.entries()) {
@@ -123,7 +124,7 @@ const intersection: Operation = ({ sources, aggregate, counts, limit }, watchdog
 };
 
 const difference: Operation = ({ sources: [first, ...others] }, watchdog) => {
-  const rest = new Map<Bytes, Scored>();
+  const rest = new BytesMap<Scored>();
   for (const entry of first.entries()) rest.set(entry.member, entry);
   for (const other of others) {
     watchdog.poll();

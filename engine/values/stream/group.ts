@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import { BytesMap } from '../../../core/bytes-map';
 import { RankedTree } from '../ranked-tree';
 import { compareIds, type StreamId } from './id';
 
@@ -26,7 +27,7 @@ export interface Consumer {
 const claimTime = ({ owner, deliveredAt }: Pending): number => (owner === undefined ? -1 : deliveredAt);
 
 /** The items of a map, in the order of their keys' bytes. */
-export function byName<T>(map: Map<Bytes, T>): [name: Bytes, item: T][] {
+export function byName<T>(map: BytesMap<T>): [name: Bytes, item: T][] {
   return [...map].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
@@ -35,7 +36,7 @@ export const pendingRank = (list: PendingList, id: StreamId): number => list.cou
 
 export class Group {
   pending: PendingList = new RankedTree<Pending>(compareIds);
-  readonly consumers = new Map<Bytes, Consumer>();
+  readonly consumers = new BytesMap<Consumer>();
   /** How many pending entries have no owner. */
   unowned = 0;
   private byAge: PendingList | undefined;

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import { BytesMap } from '../../../core/bytes-map';
 import type { Settings } from '../../settings';
 import { type StreamId, timeOf } from './id';
 
@@ -17,7 +18,7 @@ export class Producers {
   capacity: number;
   added = 0;
   duplicates = 0;
-  private messages: Map<Bytes, Map<Bytes, Remembered>> | undefined;
+  private messages: BytesMap<BytesMap<Remembered>> | undefined;
 
   constructor(settings: Settings) {
     this.duration = settings['stream-idmp-duration'];
@@ -29,8 +30,8 @@ export class Producers {
   }
 
   record(producer: Bytes, message: Bytes, id: StreamId, now: number): void {
-    this.messages ??= new Map();
-    const known = this.messages.get(producer) ?? new Map<Bytes, Remembered>();
+    this.messages ??= new BytesMap();
+    const known = this.messages.get(producer) ?? new BytesMap<Remembered>();
     const until = Math.max(Number(timeOf(id)) + this.duration * 1000, now + SWEEP_INTERVAL_MS);
     this.messages.set(producer, known.set(message, { id, until }));
     if (known.size > this.capacity) known.delete(known.keys().next().value as Bytes);
@@ -53,12 +54,13 @@ export class Producers {
 
   clone(): Producers {
     const copy: Producers = Object.assign(Object.create(Producers.prototype), this);
-    copy.messages = this.messages && new Map(Array.from(this.messages, ([name, known]) => [name, new Map(known)]));
+    copy.messages =
+      this.messages && new BytesMap(Array.from(this.messages, ([name, known]) => [name, new BytesMap(known)]));
     return copy;
   }
 
   /** Redis forgets old messages in the background. Here it happens when they are asked for. */
-  private recent(producer: Bytes, now: number): Map<Bytes, Remembered> | undefined {
+  private recent(producer: Bytes, now: number): BytesMap<Remembered> | undefined {
     const known = this.messages?.get(producer);
     if (!known) return undefined;
     for (const [message, { until }] of known) {

@@ -1,4 +1,4 @@
-import type { Bytes } from '../../../core/bytes';
+import { BytesMap } from '../../../core/bytes-map';
 import type { Row } from '../../../core/key-snapshot';
 import { formatCommand, formatWord } from '../../../core/quoting';
 import type { Value } from '../../keyspace/value';
@@ -10,7 +10,7 @@ import { Producers } from './producers';
 
 export class StreamValue implements Value {
   log = new Log();
-  readonly groups = new Map<Bytes, Group>();
+  readonly groups = new BytesMap<Group>();
   producers: Producers;
   lastId: StreamId = 0n;
   maxDeletedId: StreamId = 0n;

@@ -83,3 +83,12 @@ test.each([
 test('a huge reply is cut', () => {
   expect(contrast(expecting('[]'), Array(1e6).fill('x')).actual).toMatch(/^.{1,2000}… 999,900 more items$/s);
 });
+
+test('unordered takes many items that are equal, or that start alike', () => {
+  const texts = Array.from({ length: 20_000 }, (_, n) => 'x'.repeat(300) + n);
+  const ones = (kind: 'plain' | 'string') => texts.map(() => ({ kind, text: '1' }));
+  const items = [...ones('plain'), ...ones('string'), ...texts.map((text) => ({ kind: 'string' as const, text }))];
+  const replies = [...texts, ...texts.map(() => '1'), ...texts.map(() => 1)];
+  expect(matches({ kind: 'unordered', items }, replies)).toBe(true);
+  expect(matches({ kind: 'unordered', items }, replies.with(20_000, 1))).toBe(false);
+});

@@ -28,7 +28,7 @@ const SMALL_ENCODINGS = {
 
 /** Redis orders what it takes from a hash table by chance. */
 function normalize(reply, [name, ...args], engine) {
-  const encodings = args.map((key) => engine.keyspace.databases[0].peek(key)?.value.encoding);
+  const encodings = args.map((key) => engine.keyspace.databases[0].getRaw(key)?.value.encoding);
   if (name === 'sunion' || name === 'sdiff') {
     const integers = encodings.every((encoding) => !encoding || encoding === 'intset');
     return integers && reply.length - 1 <= engine.settings['set-max-intset-entries'] ? reply : sorted(reply);

@@ -27,7 +27,7 @@ function largeDatabase(clock: () => number) {
 test('each kind of small collection is packed', () => {
   const { send, connection } = connectEngine();
   for (const argv of SETUP) send(...argv);
-  expect(SETUP.map(([, key]) => typeof pack(connection.db.find(key) as Value))).toEqual(SETUP.map(() => 'string'));
+  expect(SETUP.map(([, key]) => typeof pack(connection.db.readAny(key) as Value))).toEqual(SETUP.map(() => 'string'));
 });
 
 test('a large database, whose values are packed between commands, answers as a small one does', () => {
