@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { programPath } from '../support/programs';
@@ -11,6 +11,8 @@ export interface CodeServer {
   origin: string;
   /** The user's settings.json. */
   settingsFile: string;
+  /** Where the remote-control extension listens, once a window is open. */
+  socketPath: string;
   stop(): void;
 }
 
@@ -19,7 +21,7 @@ export interface ServerOptions {
   settings?: Record<string, unknown>;
   /** Leaves workspace trust on, so the folder opens in Restricted Mode. */
   untrusted?: boolean;
-  /** Other .vsix files to install. */
+  /** The folders of other extensions to install. */
   extensions?: string[];
 }
 
@@ -29,12 +31,18 @@ const SETTINGS = {
   'files.autoSave': 'off',
   'git.enabled': false,
   'json.schemaDownload.enable': false,
+  // A busy machine must not make a script time out.
+  'redisLua.timeoutMs': 100_000,
   'search.quickOpen.includeHistory': false,
   'security.workspace.trust.startupPrompt': 'never',
   'npm.fetchOnlinePackageInfo': false,
   'telemetry.telemetryLevel': 'off',
   'typescript.disableAutomaticTypeAcquisition': true,
+  'typescript.tsserver.useSyntaxServer': 'always',
   'workbench.colorTheme': 'Default Dark Modern',
+  // An editor or a panel that is still opening takes the focus a moment later.
+  'workbench.quickOpen.closeOnFocusLost': false,
+  'workbench.reduceMotion': 'on',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.startupEditor': 'none',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
@@ -73,12 +81,13 @@ function killGroup(child?: ChildProcess) {
 export async function startCodeServer({ settings, untrusted, extensions = [] }: ServerOptions): Promise<CodeServer> {
   const profile = mkdtempSync(path.join(tmpdir(), 'vscode-'));
   const settingsFile = path.join(profile, 'User', 'settings.json');
+  const socketPath = path.join(profile, 'control.sock');
   let child: ChildProcess | undefined;
   let log = '';
   const launch = (...args: string[]) => {
     const folders = ['--config', `${profile}/config.yaml`, '--user-data-dir', profile];
     child = spawn(programPath('code-server'), [...folders, '--extensions-dir', `${profile}/extensions`, ...args], {
-      env: environment(profile),
+      env: { ...environment(profile), REMOTE_CONTROL_SOCKET: socketPath },
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     });
@@ -95,8 +104,10 @@ export async function startCodeServer({ settings, untrusted, extensions = [] }: 
   try {
     mkdirSync(path.dirname(settingsFile));
     writeFileSync(settingsFile, JSON.stringify({ ...SETTINGS, ...settings }));
-    const installs = [packagedExtension(profile), ...extensions].flatMap((vsix) => ['--install-extension', vsix]);
-    const [status] = await once(launch(...installs), 'exit');
+    for (const folder of [path.join(__dirname, 'remote-control'), ...extensions]) {
+      cpSync(folder, path.join(profile, 'extensions', path.basename(folder)), { recursive: true });
+    }
+    const [status] = await once(launch('--install-extension', packagedExtension(profile)), 'exit');
     if (status !== 0) throw new Error(`Could not install the extension:\n${log}`);
     const flags = ['--disable-telemetry', '--disable-update-check', '--disable-proxy'];
     if (!untrusted) flags.push('--disable-workspace-trust');
@@ -108,7 +119,7 @@ export async function startCodeServer({ settings, untrusted, extensions = [] }: 
       });
       server.once('exit', () => reject(new Error(`code-server stopped:\n${log}`)));
     });
-    return { origin, settingsFile, stop };
+    return { origin, settingsFile, socketPath, stop };
   } catch (error) {
     stop();
     throw error;

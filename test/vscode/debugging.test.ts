@@ -1,12 +1,13 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { Redis } from 'ioredis';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { sha1 } from '../../core/bytes';
 import { ask } from '../support/deployments';
 import { lacks } from '../support/programs';
 import { freePort, type RedisServer, startRedis } from '../support/redis-server';
-import { openVsCode, selectors, until, type VsCode } from './driver';
+import { LONG, selectors } from './driver';
+import { useWindow } from './window';
 
 const SCRIPT = 'add-if-exists-buggy.lua';
 const PASSWORD = 'in-secret-storage';
@@ -18,33 +19,24 @@ const FILES = {
 };
 
 // One window serves all the tests, which follow one user from step to step.
-describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the editor', { timeout: 120_000 }, () => {
-  let code: VsCode;
+describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the editor', LONG, () => {
   let redis: RedisServer;
 
-  beforeAll(async () => {
+  const code = useWindow(async () => {
     redis = await startRedis({ config: [`requirepass ${PASSWORD}`] });
-    code = await openVsCode({ files: FILES, settings: { 'files.defaultLanguage': 'lua' } });
-  }, 240_000);
-
-  afterAll(async () => {
-    await code?.close();
-    await redis?.stop();
+    return { files: FILES, settings: { 'files.defaultLanguage': 'lua' } };
   });
+  afterAll(() => redis?.stop());
 
   const onServer = (command: string) => ask(redis, `AUTH ${PASSWORD}`, command);
   const press = (key: string) => code.page.keyboard.press(key);
   const stoppedAt = (line: number) => code.texts('.debug-call-stack .monaco-list-row', new RegExp(` ${line}:1$`));
 
-  async function goTo(line: number, column = 1) {
-    await code.goToLine(line, column);
-    await code.page.locator('.editor-instance .monaco-editor.focused').waitFor();
-  }
-
   async function breakAt(line: number) {
-    await goTo(line);
+    const before = await code.api(({ debug }) => debug.breakpoints.length);
+    await code.goToLine(line);
     await press('F9');
-    await code.page.locator(selectors.breakpoint).waitFor();
+    await code.untilApi(({ debug }, count) => debug.breakpoints.length > count, before);
   }
 
   /** Inline values are drawn as text in the line. */
@@ -52,41 +44,38 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
 
   async function continueTo(reply: string) {
     await code.command('Debug: Continue');
-    await code.page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
+    await code.untilApi(({ debug }) => !debug.activeDebugSession);
     await code.texts(selectors.debugConsole, new RegExp(`^${reply}`));
   }
 
   test('sees the warning of the missing .ok, and fixes it', async () => {
     await code.openFile(SCRIPT);
     await code.page.locator(selectors.warning).waitFor();
-    await goTo(5, 5);
-    await code.command('Quick Fix...');
-    await code.texts('.action-widget .monaco-list-row.focused', '.ok');
-    await press('Enter');
+    await code.goToLine(5, 5);
+    await code.quickFix('.ok');
     await code.texts(selectors.editorLines, '.ok');
   });
 
   test('presses F5 with no launch.json, and reads a local at a breakpoint', async () => {
     await breakAt(6);
     await press('F5');
-    await code.panel.locator('#keys-0:focus').waitFor();
-    await code.panel.getByRole('button', { name: 'Debug', exact: true }).click();
+    await code.focused('keys-0');
+    await code.pressInPanel('Debug');
     await stoppedAt(6);
     await code.texts(selectors.variables, /kind.*set/);
     await inlineValue('KEYS[1] = "post:11:tags"');
-    await code.command('Debug Console: Focus on Debug Console View');
+    await code.execute('workbench.panel.repl.view.focus');
     await code.page.locator('.repl-input-wrapper .monaco-editor.focused').waitFor();
     await code.page.keyboard.type('SMEMBERS post:11:tags ');
     await press('Escape');
     await press('Enter');
     await code.texts(selectors.debugConsole, '"lua"');
-    await code.page.locator(selectors.variables, { hasText: 'Keyspace' }).click();
+    await code.click(selectors.variables, /^Keyspace/);
     await code.texts(selectors.variables, /post:11:tags.*redis/);
-    if (process.env.SCREENSHOT) await code.screenshot(process.env.SCREENSHOT);
   });
 
   test('steps back, and continues to the reply', async () => {
-    await code.page.getByRole('button', { name: /^Step Back/ }).click();
+    await code.page.getByRole('button', { name: /^Step Back/ }).dispatchEvent('click');
     await stoppedAt(5);
     await code.command('Debug: Continue');
     await stoppedAt(6);
@@ -96,11 +85,11 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
   test('debugs on a saved server, which is only read', async () => {
     await onServer('SADD post:11:tags live');
     await code.command('Redis Lua: Add Server');
-    await code.panel.locator('#url:focus').waitFor();
+    await code.focused('url');
     await code.page.keyboard.type(redis.url);
     await code.panel.getByLabel('Name').fill('staging');
     await code.panel.getByLabel('Password', { exact: true }).fill(PASSWORD);
-    await code.panel.getByRole('button', { name: 'Save', exact: true }).click();
+    await code.pressInPanel('Save');
     await code.press('Select as Target');
     await code.texts(selectors.statusBar, 'Redis: staging');
     await code.openFile(SCRIPT);
@@ -114,11 +103,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
   test('runs the script on that server by its SHA', async () => {
     const saved = () => readFileSync(path.join(code.folder, SCRIPT), 'latin1');
     await code.openFile(SCRIPT);
-    await code.command('File: Save');
-    await until(
-      () => saved().includes('.ok'),
-      () => 'the save',
-    );
+    await code.execute('workbench.action.files.save');
     await code.command('Redis Lua: Load Script');
     await code.texts(selectors.notifications, sha1(saved()));
     await code.command('Redis Lua: Run by SHA');
@@ -132,11 +117,12 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
   test("debugs a JavaScript string from its lens, unsaved, with the embedded engine's keys", async () => {
     await code.command('Redis Lua: Select Target');
     await code.pick(/Embedded engine/);
+    await code.texts(selectors.statusBar, 'Redis: Embedded engine');
     await code.openFile(SCRIPT);
     await code.command('Redis Lua: Run Script');
     await code.texts(code.panel.locator('tr'), 'SADD');
     await code.openFile('app.js');
-    await goTo(4, 14);
+    await code.goToLine(4, 14);
     await code.page.keyboard.type(' + 100 ');
     await breakAt(4);
     await code.clickLens('Debug');
@@ -147,14 +133,14 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
   });
 
   test('debugs an untitled buffer, and restarts with its edits', async () => {
-    await code.command('File: New Untitled Text File');
+    await code.execute('workbench.action.files.newUntitledFile');
     await code.texts(selectors.activeTab, 'Untitled');
-    await goTo(1);
+    await code.goToLine(1);
     await code.page.keyboard.insertText("local n = 6\nreturn n * redis.call('INCR', 'fresh')");
     await breakAt(2);
     await code.command('Redis Lua: Debug Script');
     await code.texts('.debug-call-stack .monaco-list-row', /Untitled-1 2:1$/);
-    await goTo(1, 12);
+    await code.goToLine(1, 12);
     await code.page.keyboard.insertText('1 + 2');
     await code.command('Debug: Restart');
     await inlineValue('n = 63');
@@ -170,9 +156,11 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
   });
 
   async function startConfiguration(configuration: object & { name: string }) {
-    const configurations = [{ type: 'redis-lua', ...configuration }];
-    mkdirSync(path.join(code.folder, '.vscode'), { recursive: true });
-    writeFileSync(path.join(code.folder, '.vscode/launch.json'), JSON.stringify({ configurations }));
+    // Through the API, as a file watcher may be late.
+    await code.api(
+      ({ workspace }, configurations) => workspace.getConfiguration('launch').update('configurations', configurations),
+      [{ type: 'redis-lua', ...configuration }],
+    );
     await code.quickAccess(`debug ${configuration.name}`, configuration.name);
   }
 

@@ -1,13 +1,22 @@
+import { once } from 'node:events';
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type Locator, type Page } from 'playwright-core';
+import type * as vscode from 'vscode';
 import { programPath } from '../support/programs';
 import { type ServerOptions, startCodeServer } from './code-server';
 
 /** Generous, as a busy machine is slow. A passing test never waits this long. */
-const PATIENCE_MS = 45_000;
+const PATIENCE_MS = 90_000;
+/** How long a step that may be lost, and can be repeated with no harm, is given before it is repeated. */
+const REPEAT_MS = 3000;
+
+/** For `describe`: a test fails by a wait of its own, which says what it saw. */
+export const LONG = { timeout: 4 * PATIENCE_MS };
 
 /** Parts of the workbench. */
 export const selectors = {
@@ -39,8 +48,8 @@ export interface VsCodeOptions extends ServerOptions {
 export type VsCode = Awaited<ReturnType<typeof openVsCode>>;
 
 /** Polls until `probe` gives something truthy. */
-export async function until<T>(probe: () => Promise<T> | T, describe: () => string) {
-  for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(100)) {
+export async function until<T>(probe: () => Promise<T> | T, describe: () => string, patienceMs = PATIENCE_MS) {
+  for (const end = Date.now() + patienceMs; Date.now() < end; await sleep(50)) {
     const value = await probe();
     if (value) return value;
   }
@@ -57,17 +66,27 @@ function createWorkspace(files: Record<string, string>) {
   return folder;
 }
 
-/** What a user does in the window. */
-export function actions(page: Page, folder: string) {
+/** Calls a function in the extension host, with VS Code's API. It is sent as text, so it sees only its arguments. */
+function remoteControl(socketPath: string) {
+  return async <Args extends unknown[], Result>(job: (api: typeof vscode, ...args: Args) => Result, ...args: Args) => {
+    const sent = request({ socketPath, method: 'POST', agent: false }).end(JSON.stringify({ source: `${job}`, args }));
+    const [response] = await once(sent, 'response');
+    const { value, error } = (await json(response)) as { value: Awaited<Result>; error?: string };
+    if (error) throw new Error(error);
+    return value;
+  };
+}
+
+/** What a user does in the window. Each action waits for what it needs, and none depends on where the pointer is. */
+export function actions(page: Page, folder: string, api: ReturnType<typeof remoteControl>) {
   const input = page.locator('.quick-input-box input');
   const visible = (target: string | Locator) =>
     (typeof target === 'string' ? page.locator(target) : target).filter({ visible: true });
-  const quickRow = (label: string | RegExp) =>
-    page
-      .locator('.quick-input-list .monaco-list-row', {
-        has: page.locator('.label-name').getByText(label, { exact: true }),
-      })
-      .first();
+  const panel = visible('iframe.webview').contentFrame().locator('#active-frame').contentFrame().locator('body');
+
+  /** Runs a command by its id, and waits for it to end. */
+  const execute = (id: string, ...args: unknown[]) =>
+    api(async ({ commands }, name, rest) => void (await commands.executeCommand(name, ...rest)), id, args);
 
   /** The texts of all visible matches, once one of them holds `expected`. */
   async function texts(target: string | Locator, expected: string | RegExp = '') {
@@ -87,75 +106,178 @@ export function actions(page: Page, folder: string) {
     return seen;
   }
 
-  /** In one step. Playwright's `fill` focuses and then types, so an editor that takes the focus between gets the text. */
-  async function setInput(text: string, timeout?: number) {
-    await visible(input).evaluate(
-      (box: HTMLInputElement, value) => {
-        box.value = value;
-        box.dispatchEvent(new Event('input', { bubbles: true }));
+  /** Finds an element and clicks it in one step, so that nothing can redraw or cover it between. */
+  const tryClick = (selector: string, label: string | RegExp) =>
+    page.evaluate(
+      ([wanted, text]) => {
+        const element = [...document.querySelectorAll<HTMLElement>(wanted)].find((candidate) => {
+          const shown = candidate.textContent.replace(/\s+/g, ' ').trim();
+          return (
+            candidate.checkVisibility({ visibilityProperty: true }) &&
+            (typeof text === 'string' ? shown === text : text.test(shown))
+          );
+        });
+        if (!element) return false;
+        const { x, y, width, height } = element.getBoundingClientRect();
+        const at = {
+          bubbles: true,
+          cancelable: true,
+          view: window,
+          detail: 1,
+          clientX: x + width / 2,
+          clientY: y + height / 2,
+        };
+        // An editor acts when the button comes up, and anything else on the click.
+        const types = element.closest('.codelens-decoration') ? ['mousedown', 'mouseup'] : ['click'];
+        for (const type of types) element.dispatchEvent(new MouseEvent(type, at));
+        return true;
       },
-      text,
-      { timeout },
+      [selector, label] as const,
     );
-  }
 
-  /** Retypes while the row is missing. It dispatches the click, as a parked pointer would raise hovers. */
-  async function quickAccess(query: string, label: string | RegExp) {
-    await until(
-      async () => {
-        await page.keyboard.press('F1');
-        try {
-          await setInput(query, 3000);
-          await quickRow(label).dispatchEvent('click', {}, { timeout: 3000 });
-          return true;
-        } catch {
-          // An open palette keeps the list of commands that it began with.
-          await page.keyboard.press('Escape');
-          return false;
-        }
-      },
-      () => `"${label}" in the quick input`,
+  const click = (selector: string, label: string | RegExp, patienceMs?: number) =>
+    until(
+      () => tryClick(selector, label),
+      () => `${label} in ${selector}`,
+      patienceMs,
     );
-  }
+
+  /** For what VS Code computes only once, such as a palette's list: it starts anew until `succeeded` does not throw. */
+  const repeat = (start: () => Promise<unknown>, succeeded: (patienceMs: number) => Promise<unknown>) => {
+    let failure: unknown;
+    let patienceMs = REPEAT_MS;
+    return until(
+      async () => {
+        await start();
+        failure = await succeeded(patienceMs).then(
+          () => undefined,
+          (error) => error,
+        );
+        patienceMs *= 2;
+        return !failure;
+      },
+      () => `a step that ended with ${failure}`,
+    );
+  };
+
+  const QUICK_ROW = '.quick-input-list .label-name';
+
+  /** Opens the quick input with a query, and picks a row. */
+  const quickAccess = (query: string, label: string | RegExp) =>
+    repeat(
+      async () => {
+        await execute('workbench.action.closeQuickOpen');
+        await execute('workbench.action.quickOpen', query);
+      },
+      (patienceMs) => click(QUICK_ROW, label, patienceMs),
+    );
+
+  const focusEditor = () =>
+    repeat(
+      () => execute('workbench.action.focusActiveEditorGroup'),
+      (timeout) => page.locator('.editor-instance .monaco-editor.focused').first().waitFor({ timeout }),
+    );
+
+  /** Waits until the extension host sees the state that `probe` looks for. */
+  const untilApi = <Args extends unknown[], Result>(
+    probe: (api: typeof vscode, ...args: Args) => Result,
+    ...args: Args
+  ) =>
+    until(
+      () => api(probe, ...args),
+      () => `${probe} with ${JSON.stringify(args)}`,
+    );
 
   return {
     page,
     folder,
     texts,
     quickAccess,
+    api,
+    untilApi,
+    execute,
+    click,
+    repeat,
     /** The body of the visible webview: the inputs form or a result. */
-    panel: visible('iframe.webview').contentFrame().locator('#active-frame').contentFrame().locator('body'),
-    /** Runs the command with exactly this palette title, such as `Redis Lua: Run Script`. */
+    panel,
+    /** Waits until a field of the panel's form has the focus. */
+    focused: (id: string) => panel.locator(`main:not([inert]) #${id}:focus`).waitFor(),
+    /** Presses a button in the panel, even where a notification covers it. */
+    pressInPanel: (name: string) =>
+      panel.locator('main:not([inert])').getByRole('button', { name, exact: true }).dispatchEvent('click'),
+    /** Starts the command with exactly this palette title, such as `Redis Lua: Run Script`. */
     command: (title: string) => quickAccess(`>${title}`, title),
     /** Picks a row of the open quick pick. */
-    pick: (label: string | RegExp) => quickRow(label).dispatchEvent('click'),
+    pick: (label: string | RegExp) => click(QUICK_ROW, label),
     /** Waits for the input box that shows `prompt`, and answers it. */
     async answer(prompt: string | RegExp, text: string) {
       await texts(selectors.quickInput, prompt);
-      await setInput(text);
-      await input.press('Enter');
+      // In one step. Playwright's `fill` focuses and then types, so an editor that takes the focus between gets the text.
+      await visible(input).evaluate((box: HTMLInputElement, value) => {
+        box.value = value;
+        box.dispatchEvent(new Event('input', { bubbles: true }));
+      }, text);
+      await execute('workbench.action.acceptSelectedQuickOpenItem');
     },
-    /** Presses a button of the open dialog or of a notification. */
+    /** Presses a button of a notification, or of the open dialog. A dialog makes the rest of the window inert. */
     press: (label: string) =>
-      visible('.monaco-dialog-box, .notifications-toasts').getByRole('button', { name: label, exact: true }).click(),
+      until(
+        async () =>
+          tryClick(
+            `${(await visible(selectors.dialog).count()) ? selectors.dialog : '.notifications-toasts'} .monaco-button`,
+            label,
+          ),
+        () => `the button ${label}`,
+      ),
     /** Opens a file of the workspace in the first editor group, and focuses it. */
     async openFile(name: string) {
-      await quickAccess('>View: Focus First Editor Group', 'View: Focus First Editor Group');
-      await quickAccess(path.resolve(folder, name), path.basename(name));
+      await api(
+        async ({ window, Uri }, file) => void (await window.showTextDocument(Uri.file(file), { viewColumn: 1 })),
+        path.resolve(folder, name),
+      );
       await texts(selectors.activeTab, path.basename(name));
-      await page.locator('.editor-instance .monaco-editor.focused').waitFor();
+      await focusEditor();
     },
     /** Puts the cursor on a line of the active editor, and focuses it. */
     async goToLine(line: number, column = 1) {
-      await quickAccess(`:${line}:${column}`, new RegExp(`go to line ${line}\\b`, 'i'));
+      await focusEditor();
+      await execute('_moveTo', { position: { lineNumber: line, column } });
       await texts(selectors.cursor, `Ln ${line},`);
+    },
+    /** The text of the active editor, once it is as expected. */
+    async expectText(expected: string) {
+      let seen: string | undefined;
+      await until(
+        async () => {
+          seen = await api(({ window }) => window.activeTextEditor?.document.getText());
+          return seen === expected;
+        },
+        () => `${JSON.stringify(expected)} in the editor; saw ${JSON.stringify(seen)}`,
+      );
     },
     /** Clicks the first code lens that starts with `title`. VS Code asks for lenses only while the editor has focus. */
     clickLens: (title: string) =>
-      visible(selectors.codeLens)
-        .filter({ hasText: new RegExp(`^\\W*${title}`) })
-        .first()
-        .click(),
+      repeat(focusEditor, (patienceMs) =>
+        click(`.editor-group-container.active ${selectors.codeLens}`, new RegExp(`^\\W*${title}`), patienceMs),
+      ),
+    /** Applies the quick fix at the cursor whose title holds `text`. */
+    async quickFix(text: string) {
+      const row = page.locator('.action-widget .monaco-list-row.focused', { hasText: text });
+      await repeat(
+        () => execute('editor.action.quickFix'),
+        (timeout) => row.waitFor({ timeout }),
+      );
+      await page.keyboard.press('Enter');
+    },
+    /** Reloads the window, and waits for its new extension host. */
+    async reload() {
+      const old = await api(() => process.pid);
+      await page.reload();
+      await until(
+        async () => (await api(() => process.pid).catch(() => old)) !== old,
+        () => 'the reload',
+      );
+    },
     screenshot: (file: string) => page.screenshot({ path: file }),
   };
 }
@@ -171,7 +293,7 @@ export async function openVsCode(options: VsCodeOptions = {}) {
     rmSync(path.dirname(folder), { recursive: true, force: true });
   }
   try {
-    const { origin, settingsFile } = await starting;
+    const { origin, settingsFile, socketPath } = await starting;
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.context().route(
@@ -180,7 +302,12 @@ export async function openVsCode(options: VsCodeOptions = {}) {
     );
     await page.goto(`${origin}/?folder=${encodeURIComponent(folder)}`);
     await page.locator('.explorer-folders-view').waitFor({ timeout: 2 * PATIENCE_MS });
-    return { ...actions(page, folder), settingsFile, close };
+    const api = remoteControl(socketPath);
+    await until(
+      () => api(() => true).catch(() => false),
+      () => 'the extension host',
+    );
+    return { ...actions(page, folder, api), settingsFile, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,13 +1,12 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { createVSIX } from '@vscode/vsce';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { sha1 } from '../../core/bytes';
 import { lacks } from '../support/programs';
 import { connectRaw, type RawClient } from '../support/raw-client';
 import { freePort, type RedisServer, startRedis } from '../support/redis-server';
-import { openVsCode, selectors, type VsCode } from './driver';
+import { LONG, selectors } from './driver';
+import { useWindow } from './window';
 
 const PASSWORD = 'not-in-settings';
 const HELPER = "local function fail()\n  return redis.call('LLEN', 'a', 'b')\nend\n";
@@ -22,45 +21,26 @@ const FILES = {
   'library.lua': "#!lua name=lib\nredis.register_function('double', function(_, args) return args[1] * 2 end)\n",
 };
 
-/** Stands in for the Lua extension, of which we use only the name. */
-async function luaExtension(folder: string) {
-  const manifest = { name: 'lua', publisher: 'sumneko', version: '1.0.0', engines: { vscode: '^1.91.0' } };
-  const code = { main: 'main.js', files: ['main.js'], activationEvents: [] };
-  writeFileSync(path.join(folder, 'package.json'), JSON.stringify({ ...manifest, ...code }));
-  writeFileSync(path.join(folder, 'main.js'), '');
-  const packagePath = path.join(folder, 'lua.vsix');
-  await createVSIX({ cwd: folder, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
-  return packagePath;
-}
-
 // One window serves all the tests, which follow one user from step to step.
-describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeout: 120_000 }, () => {
-  let code: VsCode;
+describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', LONG, () => {
   let redis: RedisServer;
   let client: RawClient;
-  let scratch: string;
 
-  beforeAll(async () => {
-    scratch = mkdtempSync(path.join(tmpdir(), 'lua-extension-'));
+  const code = useWindow(async () => {
     redis = await startRedis({ config: [`requirepass ${PASSWORD}`, 'busy-reply-threshold 6000'] });
     client = await connectRaw(redis.port);
     await client.send('AUTH', PASSWORD);
-    const settings = { 'redisLua.timeoutMs': 100_000 };
     const servers = [{ name: 'shared', url: redis.url, writes: 'allow' }];
     const files = { ...FILES, '.vscode/settings.json': JSON.stringify({ 'redisLua.servers': servers }) };
-    code = await openVsCode({ files, settings, extensions: [await luaExtension(scratch)] });
-  }, 240_000);
-
-  afterAll(async () => {
-    await code?.close();
-    client?.close();
-    await redis?.stop();
-    rmSync(scratch, { recursive: true, force: true });
+    return { files, extensions: [path.join(__dirname, 'lua-stand-in')] };
   });
 
-  const button = (name: string) => code.panel.getByRole('button', { name, exact: true });
+  afterAll(async () => {
+    client?.close();
+    await redis?.stop();
+  });
+
   const shows = (selector: string, expected: string | RegExp) => code.texts(code.panel.locator(selector), expected);
-  const focused = (id: string) => code.panel.locator(`#${id}:focus`).waitFor();
   const savedSha = (name: string) => sha1(readFileSync(path.join(code.folder, name), 'latin1'));
 
   test('offers to register the Redis API with lua-language-server', async () => {
@@ -68,14 +48,13 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
     await code.press('Add File');
     await code.texts(selectors.notifications, 'now knows the Redis API');
     expect(readFileSync(path.join(code.folder, '.redis-lua.meta.lua'), 'utf8')).toContain('---@meta');
-    await code.command('Notifications: Clear All Notifications');
   });
 
   test('runs the buggy script from its lens, with the inputs of its setup file', async () => {
     await code.texts(selectors.statusBar, 'Redis: Embedded engine');
     await code.goToLine(1);
     await code.clickLens('Run');
-    await focused('keys-0');
+    await code.focused('keys-0');
     expect(await code.panel.getByLabel('KEYS[1] set').inputValue()).toBe('post:11:tags');
     await code.page.keyboard.press('Enter');
     await shows('.reply', /^integer ?0$/);
@@ -84,32 +63,34 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
   test('warns of the missing .ok, fixes it, and runs the unsaved text with one key', async () => {
     await code.page.locator(selectors.warning).waitFor();
     await code.goToLine(5, 5);
-    await code.command('Quick Fix...');
-    await code.texts('.action-widget .monaco-list-row.focused', '.ok');
-    await code.page.keyboard.press('Enter');
+    await code.quickFix('.ok');
     await code.texts(selectors.editorLines, '.ok');
     await code.page.keyboard.press('Control+Alt+Enter');
     await shows('.reply', /^integer ?1$/);
     await shows('tr', /line 6 SADD post:11:tags code → \(integer\) 1/);
     expect(await shows('.added', 'code')).toEqual(['"code"']);
-    await button('line 4').click();
+    await code.pressInPanel('line 4');
     await code.texts(selectors.cursor, 'Ln 4,');
-    await code.command('File: Save');
+    await code.execute('workbench.action.files.save');
   });
 
   test('brings the form back for a setup command that fails', async () => {
-    await button('Change Inputs').click();
+    await code.pressInPanel('Change Inputs');
+    await code.focused('keys-0');
     await code.panel.getByLabel('Setup commands').fill('PING\nSADD post:11:tags');
     await code.page.keyboard.press('Control+Enter');
     await shows('.problem', /Setup, line 2: .*wrong number of arguments/);
     await code.panel.getByLabel('Setup commands').fill('SET from-setup 1');
-    await button('Run').click();
+    await code.pressInPanel('Run');
     await shows('.reply', /^integer ?0$/);
   });
 
   test('runs a script with no inputs at once, and keeps values as text', async () => {
     await code.openFile('markup.lua');
-    await code.page.getByRole('button', { name: /^Run Script/ }).click();
+    await code.page
+      .getByRole('button', { name: /^Run Script/ })
+      .last()
+      .dispatchEvent('click');
     expect(await shows('.reply .value', 'img')).toEqual(['"<img src=x>"', 'FINE', '(nil)']);
     await shows('td', '<b>log</b>');
     expect(await code.panel.locator('img, b').count()).toBe(0);
@@ -130,37 +111,38 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
   test('runs a script in a JavaScript string, and a function of a library', async () => {
     await code.openFile('app.js');
     await code.clickLens('Run');
-    await focused('keys-0');
+    await code.focused('keys-0');
     await code.page.keyboard.type('hits\n');
     await shows('tr', 'line 3 INCRBY hits 21');
     await code.openFile('library.lua');
     await code.command('Redis Lua: Run Script');
-    await focused('args-0');
+    await code.focused('args-0');
     await code.page.keyboard.type('8\n');
     await shows('.reply', /^integer ?16$/);
   });
 
   test('gives the focus back to the editor that the form came from, not to another in sight', async () => {
     await code.openFile('markup.lua');
-    await code.command('View: Split Editor Down');
-    await code.command('Redis Lua: Open Sample Script');
+    await code.execute('workbench.action.splitEditorDown');
+    await code.execute('redisLua.openSample');
     await code.texts(selectors.editorLines, 'Adds a member');
     await code.command('Redis Lua: Run Script');
-    await focused('keys-0');
+    await code.focused('keys-0');
     await code.page.keyboard.press('Enter');
     await shows('tr', 'TYPE tags → set');
     await code.texts(selectors.activeTab, 'Untitled-1');
-    await code.command('View: Revert and Close Editor');
-    await code.command('View: Close Editor');
+    await code.execute('workbench.action.revertAndCloseActiveEditor');
+    await code.execute('workbench.action.closeActiveEditor');
   });
 
   test('cancels an endless script, and still lists the keys and scripts', async () => {
     await code.openFile('spin.lua');
     await code.command('Redis Lua: Run Script');
+    await code.texts(selectors.notifications, 'Running spin.lua');
     await code.press('Cancel');
     await shows('p', 'Raised at spin.lua:2');
     await code.command('View: Show Redis Lua');
-    await code.page.locator(selectors.sideBarRows, { hasText: 'hits' }).click();
+    await code.click(selectors.sideBarRows, /^hits/);
     await code.texts(selectors.sideBarRows, '"21"');
     await code.texts(selectors.sideBarRows, `${savedSha('add-if-exists-buggy.lua').slice(0, 8)}, cached`);
     await code.texts(selectors.sideBarRows, `${savedSha('add-if-exists.lua').slice(0, 8)}, not cached`);
@@ -168,15 +150,15 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
 
   test('adds a server, and keeps its password out of settings', async () => {
     await code.command('Redis Lua: Add Server');
-    await focused('url');
+    await code.focused('url');
     await code.page.keyboard.type(redis.url);
     await code.panel.getByLabel('Name').fill('staging');
-    await button('Test Connection').click();
+    await code.pressInPanel('Test Connection');
     await shows('.problem', 'password');
     await code.panel.getByLabel('Password', { exact: true }).fill(PASSWORD);
-    await button('Test Connection').click();
+    await code.pressInPanel('Test Connection');
     await shows('.success', 'Connected to Redis 8.8');
-    await button('Save').click();
+    await code.pressInPanel('Save');
     await code.press('Select as Target');
     await code.texts(selectors.statusBar, 'Redis: staging');
     const settings = readFileSync(code.settingsFile, 'utf8');
@@ -186,10 +168,11 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
   test('does not take the stored password to a changed address', async () => {
     await code.command('Redis Lua: Edit Server');
     await code.pick('staging');
-    await focused('url');
+    await code.focused('url');
     await code.page.keyboard.type(`redis://127.0.0.1:${await freePort()}\n`);
     await shows('.problem', 'The stored password is for another address');
-    await button('Cancel').click();
+    await code.pressInPanel('Cancel');
+    await shows('h2', /reply/i);
   });
 
   test('asks before a write, and a dry run writes nothing', async () => {
@@ -221,6 +204,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
   test('changes nothing on the server where Enter answers the question', async () => {
     const pressEnterAt = async (question: string) => {
       await code.texts(selectors.dialog, question);
+      await code.page.locator(`${selectors.dialog} :focus`).waitFor();
       await code.page.keyboard.press('Enter');
       await code.page.locator(selectors.dialog).waitFor({ state: 'hidden' });
     };
@@ -232,8 +216,8 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
     await pressEnterAt('Load library.lua on staging');
     await code.command('Redis Lua: Run by SHA');
     await code.answer('SHA1 to run', '1'.repeat(40));
-    await focused('setup');
-    await button('Run').click();
+    await code.focused('setup');
+    await code.pressInPanel('Run');
     await pressEnterAt('source is not known');
     await code.command('Redis Lua: Repeat Last Run');
     await pressEnterAt('A dry run shows');
@@ -256,6 +240,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
   test("asks before a write on a workspace's server, whatever its settings say", async () => {
     await code.command('Redis Lua: Select Target');
     await code.pick(/shared$/);
+    await code.texts(selectors.statusBar, 'Redis: shared');
     await code.openFile('app.js');
     await code.command('Redis Lua: Run Script');
     await code.texts(selectors.dialog, `shared (${redis.url})`);
@@ -281,8 +266,10 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', { timeo
     await code.openFile('app.py');
     await code.page.locator(selectors.warning).first().waitFor();
     await code.goToLine(2, 6);
-    await code.command('Show or Focus Hover');
-    await code.page.locator(selectors.hover).getByText('nil-reply').click();
+    await code.repeat(
+      () => code.execute('editor.action.showHover'),
+      (patienceMs) => code.click(`${selectors.hover} a`, /nil-reply/, patienceMs),
+    );
     await code.texts(selectors.activeTab, 'rules.md');
     await code.texts(selectors.editorLines, /^#+ `?nil-reply/);
   });

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { lacks } from '../support/programs';
 import { freePort } from '../support/redis-server';
-import { openVsCode, selectors } from './driver';
+import { LONG, openVsCode, selectors } from './driver';
 
 describe.skipIf(lacks('code-server', 'chromium'))('an untrusted workspace', () => {
-  test('gets linting and the embedded engine, and no server or debugger', { timeout: 240_000 }, async () => {
+  test('gets linting and the embedded engine, and no server or debugger', LONG, async () => {
     const url = `redis://127.0.0.1:${await freePort()}`;
     const code = await openVsCode({
       untrusted: true,

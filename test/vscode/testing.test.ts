@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { lacks } from '../support/programs';
-import { openVsCode, selectors, type VsCode } from './driver';
+import { LONG, selectors } from './driver';
+import { useWindow } from './window';
 
 const CASES = `# Kept by hand.
 cases:
@@ -22,19 +23,14 @@ const FILES = {
   'count.setup': '# redis-lua run count.lua hits\nSET hits 41\nSET unrelated 1\n',
 };
 
-describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', { timeout: 120_000 }, () => {
-  let code: VsCode;
+describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', LONG, () => {
+  const code = useWindow(() => ({ files: FILES }));
   const gutter = (state: string) => code.page.locator(`.testing-run-glyph.codicon-testing-${state}`).first();
-
-  beforeAll(async () => {
-    code = await openVsCode({ files: FILES });
-  }, 240_000);
-  afterAll(() => code?.close());
 
   test('runs a file of cases, with gutter icons and a diff for the failure', async () => {
     await code.openFile('count.test.yaml');
     await code.page.locator('.testing-run-glyph').first().waitFor();
-    await code.command('Testing: Focus on Test Explorer View');
+    await code.execute('workbench.view.testing.focus');
     await code.texts(selectors.sideBarRows, 'rate-limit.test.yaml');
     await code.goToLine(1);
     await code.command('Test: Run Tests in Current File');
@@ -46,7 +42,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', { timeo
   });
 
   test('covers a case', async () => {
-    await code.page.keyboard.press('Escape');
+    await code.execute('editor.closeTestPeek');
     await code.openFile('count.test.yaml');
     await code.goToLine(3);
     await code.command('Test: Run Test at Cursor with Coverage');
@@ -57,7 +53,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', { timeo
 
   test('debugs a case', async () => {
     await code.goToLine(2);
-    await code.command('Debug: Toggle Breakpoint');
+    await code.execute('editor.debug.action.toggleBreakpoint');
     await code.openFile('count.test.yaml');
     await code.goToLine(3);
     await code.command('Test: Debug Test at Cursor');
@@ -65,7 +61,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', { timeo
     await code.texts(selectors.variables, /^n ?[:=] ?5/);
     await code.command('Debug: Continue');
     await code.page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
-    await code.command('Testing: Focus on Test Explorer View');
+    await code.execute('workbench.view.testing.focus');
     await code.texts('.result-summary', '1/1');
   });
 
@@ -82,9 +78,9 @@ describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', { timeo
   test('saves a run as a case, with the key that it read', async () => {
     await code.openFile('count.lua');
     await code.clickLens('Run$');
-    await code.panel.locator('#keys-0:focus').waitFor();
+    await code.focused('keys-0');
     await code.page.keyboard.press('Enter');
-    await code.panel.getByRole('button', { name: 'Save as Case' }).click();
+    await code.pressInPanel('Save as Case');
     await code.answer('The name of the case', 'from a run');
     await code.texts(selectors.activeTab, 'count.test.yaml');
     expect(readFileSync(path.join(code.folder, 'count.test.yaml'), 'utf8')).toBe(`${CASES}
@@ -104,7 +100,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', { timeo
     await code.page.keyboard.press('Shift+Home');
     await code.page.keyboard.press('Shift+Home');
     await code.page.keyboard.insertText('    ar');
-    await code.command('Trigger Suggest');
+    await code.execute('editor.action.triggerSuggest');
     await code.texts(selectors.suggestions, 'args');
     await code.page.locator(selectors.error).first().waitFor();
   });

@@ -1,0 +1,20 @@
+import path from 'node:path';
+import { afterAll, afterEach, beforeAll } from 'vitest';
+import { LONG, openVsCode, type VsCode, type VsCodeOptions } from './driver';
+
+/**
+ * One window for the tests of a `describe`. The result is usable once a test runs. With `SCREENSHOTS=FOLDER`, the
+ * window is photographed after each test.
+ */
+export function useWindow(options: () => VsCodeOptions | Promise<VsCodeOptions>) {
+  const code = {} as VsCode;
+  beforeAll(async () => void Object.assign(code, await openVsCode(await options())), LONG.timeout);
+  afterEach(async ({ task }) => {
+    const folder = process.env.SCREENSHOTS;
+    if (folder) await code.screenshot(path.join(folder, `${task.name.replace(/\W+/g, '-').slice(0, 60)}.png`));
+    // VS Code shows three notifications at a time, and holds the rest back.
+    await code.execute('notifications.clearAll');
+  }, LONG.timeout);
+  afterAll(() => code.close?.(), LONG.timeout);
+  return code;
+}
