@@ -1,0 +1,109 @@
+// Which occurrences are believed. A doubtful match is no match.
+import { cached } from '../cached';
+import { lastPassing } from '../script/lines';
+import type { Occurrence } from './occurrences';
+import { endsBlock, isBetweenStatements, type Pattern } from './pattern';
+
+/** With fewer tokens, or only one statement, code is often the same by chance. */
+const MIN_DISTINCTIVE_TOKENS = 10;
+
+/** Occurrences of several patterns on the very same tokens: copies of one text. */
+export type Copies = Occurrence[];
+
+export interface Choice {
+  parts: Copies[];
+  /** Whether every token that was sent is in a part, or fills a hole of one. */
+  isComplete: boolean;
+}
+
+/** How many ties in one script are settled by trying each side. Real scripts have none. */
+const MAX_TRIALS = 200;
+
+/** A string that is known in full says more than one with a value in it. */
+function weightOf([{ pattern }]: Copies): number {
+  return pattern.tokens.reduce((sum, { parts }) => sum + (parts ? 1 : 2), 0);
+}
+
+/** Chooses occurrences that fit together. `size` is how many tokens were sent. */
+export function chooseParts(occurrences: Occurrence[], size: number): Choice {
+  const byTokens = new Map<string, Copies>();
+  for (const occurrence of occurrences) {
+    cached(byTokens, `${weightOf([occurrence])} ${occurrence.positions}`, (): Copies => []).push(occurrence);
+  }
+  const weights = new Map([...byTokens.values()].map((copies) => [copies, weightOf(copies)]));
+  let trials = 0;
+
+  /** `candidates` has the largest first, and those win. */
+  function choose(candidates: Copies[]): Copies[] {
+    const parts: Copies[] = [];
+    for (let open = candidates; open.length > 0; ) {
+      let best = open.filter((copies) => weights.get(copies) === weights.get(open[0]));
+      // Of equally large ones in conflict, the one that lets most other code match wins: first by a quick estimate.
+      if (withoutRivals(best).length === 0)
+        best = highest(best, (copies) => reachOf([copies, ...fitting(open, [copies])]));
+      if (withoutRivals(best).length === 0 && trials + best.length <= MAX_TRIALS) {
+        trials += best.length;
+        best = highest(best, (copies) => reachOf([copies, ...choose(fitting(open, [copies]))]));
+      }
+      const winners = withoutRivals(best);
+      parts.push(...winners);
+      // In a tie none wins, and nothing smaller may take their place.
+      open = fitting(open, winners.length > 0 ? winners : best);
+    }
+    return parts;
+  }
+
+  const largestFirst = [...weights].sort(([, first], [, second]) => second - first).map(([copies]) => copies);
+  return dropChanceMatches(choose(largestFirst), size);
+}
+
+/** Two parts can follow one another, or one can stand in a gap of the other. They cannot share tokens, or cross. */
+function conflict({ positions: first }: Occurrence, { positions: second }: Occurrence): boolean {
+  const reachesInto = (positions: number[], other: number[]): boolean => {
+    const last = positions[lastPassing(positions.length, (index) => positions[index] <= other[other.length - 1])];
+    return other[0] <= last && last <= other[other.length - 1];
+  };
+  return reachesInto(first, second) && reachesInto(second, first);
+}
+
+function fitting(candidates: Copies[], chosen: Copies[]): Copies[] {
+  return candidates.filter(([candidate]) => chosen.every(([part]) => !conflict(part, candidate)));
+}
+
+function withoutRivals(all: Copies[]): Copies[] {
+  return all.filter((copies) => all.every((other) => other === copies || !conflict(copies[0], other[0])));
+}
+
+function highest(all: Copies[], scoreOf: (copies: Copies) => number): Copies[] {
+  const scores = all.map(scoreOf);
+  const top = Math.max(...scores);
+  return all.filter((_, at) => scores[at] === top);
+}
+
+/** How many tokens are in at least one of them. */
+function reachOf(all: Copies[]): number {
+  return new Set(all.flatMap(([{ positions }]) => positions)).size;
+}
+
+function isDistinctive({ tokens }: Pattern): boolean {
+  if (tokens.length < MIN_DISTINCTIVE_TOKENS) return false;
+  return tokens.some((token, at) => at > 0 && !endsBlock(token) && isBetweenStatements(tokens[at - 1], token));
+}
+
+/** A small part is believed only where all the code next to it and inside it has a source too. */
+function dropChanceMatches(chosen: Copies[], size: number): Choice {
+  for (let parts = chosen; ; ) {
+    const owned = new Uint8Array(size);
+    for (const [{ positions }] of parts) for (const at of positions) owned[at] = 1;
+    const explained = owned.slice();
+    for (const [{ fillings }] of parts) for (const [start, end] of fillings) explained.fill(1, start, end);
+    const kept = parts.filter(([{ pattern, positions, fillings }]) => {
+      if (isDistinctive(pattern)) return true;
+      const unknown = fillings.flatMap(([start, end]) => [...owned.subarray(start, end)]).filter((isOwned) => !isOwned);
+      const around = explained.subarray(Math.max(positions[0] - 1, 0), positions[positions.length - 1] + 2);
+      return unknown.length * 2 < positions.length && !around.includes(0);
+    });
+    if (kept.length === parts.length) return { parts, isComplete: !explained.includes(0) };
+    parts = kept;
+  }
+}

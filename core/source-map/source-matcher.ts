@@ -1,0 +1,138 @@
+// The map from the bytes that an application sent to the files and strings that they came from.
+import path from 'node:path';
+import { type Bytes, sha1, toText } from '../bytes';
+import { cached } from '../cached';
+import { plainScript } from '../script/assemble';
+import { sourceOf, toFileRange } from '../script/locations';
+import type { Script, Segment, SourceFile } from '../script/script';
+import { isLibrary, parseShebang } from '../script/shebang';
+import type { Token } from '../script/tokens';
+import { type Copies, chooseParts } from './choose';
+import { type Occurrence, SentTokens } from './occurrences';
+import { type Pattern, type PatternToken, patternsOf } from './pattern';
+
+/** Each token, and each three in a row. */
+function keysOf(tokens: PatternToken[], keys: Set<number>): Set<number> {
+  let [older, old] = [0, 0];
+  for (const { text, parts } of tokens) {
+    let hash = 0;
+    for (let at = 0; !parts && at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 16777619);
+    // V8 keeps integers of 30 bits without allocating.
+    if (hash) keys.add(hash >> 2);
+    if (hash && old && older) keys.add((hash + Math.imul(old, 31) + Math.imul(older, 961)) >> 2);
+    [older, old] = [old, hash];
+  }
+  return keys;
+}
+
+/** A script with no source in any file. Its name is its SHA1. */
+export function sentScript(bytes: Bytes): Script {
+  const library = isLibrary(bytes) ? `${parseShebang(bytes)?.name}-` : '';
+  const name = `${library}${sha1(bytes)}.lua`;
+  return { ...plainScript({ path: name, bytes, text: toText(bytes), hasByteOrderMark: false }), sentSource: name };
+}
+
+export class SourceMatcher {
+  /** Each pattern is under its rarest key, so that few are tried however many there are. */
+  private readonly byKey = new Map<number, Pattern[]>();
+
+  /** `scripts` are the files and strings of a project: see `projectSources`. */
+  constructor(scripts: Script[]) {
+    const keyed = scripts.flatMap(patternsOf).map((pattern) => {
+      const keys = new Set<number>();
+      for (const { tokens } of pattern.runs) keysOf(tokens, keys);
+      return { pattern, keys: [...keys] };
+    });
+    const uses = new Map<number, number>();
+    for (const { keys } of keyed) for (const key of keys) uses.set(key, (uses.get(key) ?? 0) + 1);
+    for (const { pattern, keys } of keyed) {
+      let [rarest] = keys;
+      for (const key of keys) if ((uses.get(key) as number) < (uses.get(rarest) as number)) rarest = key;
+      cached(this.byKey, rarest, (): Pattern[] => []).push(pattern);
+    }
+  }
+
+  /**
+   * Gives scripts with exactly these bytes, whose segments lead to the files. There are several where the project has
+   * several copies, and the likeliest is first. Code with no source leads to the script's `sentSource`.
+   */
+  match(bytes: Bytes): Script[] {
+    const sent = new SentTokens(bytes);
+    const size = sent.tokens.length;
+    const candidates = [...keysOf(sent.tokens, new Set())].flatMap((key) => this.byKey.get(key) ?? []);
+    const occurrences = candidates.flatMap((pattern) => sent.find(pattern));
+    const { parts } = chooseParts(occurrences, size);
+    const readings = readingsOf(parts, bytes);
+    // A build may have left the whole script in a file or a string. Its parts are where people edit it.
+    if (parts.length === 1 && parts[0][0].positions.length === size && !hasIncludes(readings)) {
+      const smaller = occurrences.filter(({ pattern, positions }) => !pattern.script.host && positions.length < size);
+      const pieces = chooseParts(smaller, size);
+      if (pieces.isComplete && pieces.parts.length > 1) readings.unshift(...readingsOf(pieces.parts, bytes));
+    }
+    if (readings.length === 0) return [sentScript(bytes)];
+    return readings.map((reading) => toScript(reading, sent.tokens, bytes));
+  }
+}
+
+function hasIncludes(readings: Occurrence[][]): boolean {
+  return readings.some(([{ pattern }]) => !pattern.script.host && pattern.script.sources.length > 1);
+}
+
+/** Without those that are the same text in the same file, or that differ from what was sent while another does not. */
+function distinctCopies(copies: Copies, bytes: Bytes): Copies {
+  const byPlace = new Map<string, Occurrence>();
+  for (const copy of copies) {
+    const { script, tokens } = copy.pattern;
+    const ends = [tokens[0], tokens[tokens.length - 1]].map(({ start }) => toFileRange(script, start));
+    cached(byPlace, JSON.stringify(ends), () => copy);
+  }
+  const ofKind = (inHost: boolean): Copies => {
+    const all = [...byPlace.values()].filter(({ pattern }) => Boolean(pattern.script.host) === inHost);
+    const exact = all.filter(({ pattern }) => pattern.script.bytes === bytes);
+    return exact.length > 0 ? exact : all;
+  };
+  return [...ofKind(false), ...ofKind(true)];
+}
+
+/** A reading has one copy of each part, and starts with the script's main part, which is the one that ends last. */
+function readingsOf(parts: Copies[], bytes: Bytes): Occurrence[][] {
+  const endOf = ([{ positions }]: Copies): number => positions[positions.length - 1];
+  const [main = [], ...others] = parts
+    .map((copies) => distinctCopies(copies, bytes))
+    .sort((a, b) => endOf(b) - endOf(a));
+  return main.map((first) => [first, ...others.flatMap((copies) => likeliestCopy(copies, first.pattern.script))]);
+}
+
+/** The copy that the main part names, or else the one in the nearest folder. None where that does not decide. */
+function likeliestCopy(copies: Copies, main: Script): Copies {
+  if (copies.length === 1) return copies;
+  const scores = copies.map(({ pattern: { script } }) => {
+    const name = path.parse(script.file).name.replace(/^_/, '');
+    const isNamed = main.bytes.split(/[^\w-]+/).includes(name);
+    const steps = path.relative(main.file, script.file).split(path.sep);
+    return (isNamed ? 1000 : 0) - steps.filter((step) => step === '..').length;
+  });
+  const best = Math.max(...scores);
+  return scores.indexOf(best) === scores.lastIndexOf(best) ? [copies[scores.indexOf(best)]] : [];
+}
+
+/** Each token becomes a segment, with the white space and comments after it. */
+function toScript(reading: Occurrence[], tokens: Token[], bytes: Bytes): Script {
+  const main = reading[0].pattern.script;
+  if (main.bytes === bytes && reading.length === 1) return main;
+  const origins: { script: Script; token: Token }[] = new Array(tokens.length);
+  for (const { pattern, positions } of reading) {
+    for (const [index, at] of positions.entries())
+      origins[at] = { script: pattern.script, token: pattern.tokens[index] };
+  }
+  let unknown: Script | undefined;
+  const sources = new Map<string, SourceFile>();
+  const segments = tokens.map((sent, at): Segment => {
+    if (!origins[at]) unknown ??= sentScript(bytes);
+    const { script, token } = origins[at] ?? { script: unknown, token: sent };
+    const source = toFileRange(script, token.start, token.end);
+    cached(sources, source.file, () => sourceOf(script, source.file) as SourceFile);
+    return { start: at === 0 ? 0 : sent.start, end: tokens[at + 1]?.start ?? bytes.length, source, kind: 'escape' };
+  });
+  return { ...main, bytes, segments, sources: [...sources.values()], problems: [], sentSource: unknown?.file };
+}
