@@ -1,37 +1,44 @@
 import { type Bytes, toBytes } from '../core/bytes';
 import { UserError } from '../core/user-error';
 import { readSetupFile } from '../runner/setup';
-import type { RunRequest } from '../runner/target';
+import { callsIn, type RunRequest } from '../runner/target';
 import type { CallOptions } from './options';
 import { showResult } from './show-result';
 import { withTarget } from './target';
 
 /**
- * What `run` and `evalsha` share. `prepare` reads the script, and makes the calls from what was typed. The exit code
- * is that of the last.
+ * What `run` and `evalsha` share. `prepare` reads the script, and makes the request from what was typed. The exit
+ * code is that of its last call.
  */
 export function call(
   inputs: string[],
   options: CallOptions,
-  prepare: (typed: Omit<RunRequest, 'callee'>) => Promise<RunRequest[]>,
+  prepare: (typed: Omit<RunRequest, 'callee'>) => Promise<RunRequest>,
 ): Promise<number> {
   return withTarget(options, async (open) => {
-    const requests = await prepare({
+    const request = await prepare({
       ...splitInputs(inputs),
       setup: options.setup === undefined ? undefined : readSetupFile(options.setup),
       now: options.now,
       timeoutMs: options.timeout,
       trace: options.trace,
     });
-    if (options.url !== undefined && !options.dryRun) {
-      if (options.setup !== undefined || requests.some(({ setup }) => setup?.length)) {
+    const isLive = options.url !== undefined && !options.dryRun;
+    if (isLive) {
+      if (options.setup !== undefined || request.before?.some((step) => 'argv' in step)) {
         throw new UserError('setup commands are never sent to a live server. Add --dry-run to run them on a copy');
       }
-      if (requests[0].now !== undefined) throw new UserError("a live server's clock cannot be fixed. Add --dry-run");
+      if (request.now !== undefined) throw new UserError("a live server's clock cannot be fixed. Add --dry-run");
     }
     const target = await open();
+    const calls = callsIn(request);
     let exitCode = 0;
-    for (const request of requests) exitCode = showResult(await target.run(request), request, options);
+    // A live server takes the calls of a case one by one.
+    const last = isLive ? undefined : await target.run(request);
+    for (const [at, call] of calls.entries()) {
+      const result = last?.earlier?.[at] ?? last ?? (await target.run({ ...request, ...call, before: undefined }));
+      exitCode = showResult(result, call, options);
+    }
     return exitCode;
   });
 }

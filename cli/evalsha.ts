@@ -20,9 +20,8 @@ export function evalsha(sha: string, inputs: string[], options: CallOptions): Pr
         return search.found;
       },
     };
-    if ((options.url === undefined || options.dryRun) && !callee.script) {
-      throw new UserError(`no script under ${root} has the SHA1 ${sha}`);
-    }
-    return [{ ...typed, callee, flavor }];
+    if (options.url !== undefined && !options.dryRun) return { ...typed, callee };
+    if (!callee.script) throw new UserError(`no script under ${root} has the SHA1 ${sha}`);
+    return { ...typed, callee: { kind: 'script', script: callee.script }, flavor };
   });
 }

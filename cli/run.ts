@@ -13,8 +13,8 @@ export interface RunOptions extends CallOptions {
 export function run(file: string, inputs: string[], options: RunOptions): Promise<number> {
   return call(inputs, options, async (typed) => {
     if (options.case !== undefined)
-      return (await import('./run-case')).requestsOfCase(file, options.case, typed, options);
+      return (await import('./run-case')).requestOfCase(file, options.case, typed, options);
     const callee = calleeOf(loadRunnable(file), options.function, '--function');
-    return [{ ...typed, callee, flavor: findProject(path.dirname(file)).flavor }];
+    return { ...typed, callee, flavor: findProject(path.dirname(file)).flavor };
   });
 }

@@ -7,7 +7,7 @@ import { locateError, locateLine } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import { type Location, placedMessage } from '../core/user-error';
 import { formatCall, formatLog } from '../runner/format-trace';
-import type { RunRequest, RunResult } from '../runner/target';
+import type { Call, RunResult } from '../runner/target';
 import { jsonReply } from './json-reply';
 import type { CallOptions } from './options';
 
@@ -21,7 +21,7 @@ export function showReply(reply: Reply, script?: Script, json = false): number {
 }
 
 /** Prints a run: the reply on stdout, and all else on stderr. It gives the exit code. */
-export function showResult(result: RunResult, { callee, keys, args }: RunRequest, options: CallOptions): number {
+export function showResult(result: RunResult, { callee, keys, args }: Call, options: CallOptions): number {
   const { reply, logs, calls, changes, notes } = result;
   const at = (line: number, text: string): string => placed(text, callee.script && locateLine(callee.script, line));
   remark(logs.map((log) => at(log.line, formatLog(log))));

@@ -12,15 +12,23 @@ export function count(number: number, noun: string): string {
   return `${digits} ${number === 1 ? noun : `${noun.replace(/ry$/, 'rie')}s`}`;
 }
 
+/** The one way to cut a value: `format` shows its start, which ends between characters, and its length follows. */
+export function shorten(bytes: Bytes, limit: number, format: (start: Bytes) => string): string {
+  if (bytes.length <= limit) return format(bytes);
+  let end = limit;
+  while (end > Math.max(limit - 3, 0) && (bytes.charCodeAt(end) & 0xc0) === 0x80) end--;
+  return `${format(bytes.slice(0, end))}… (${count(bytes.length, 'byte')})`;
+}
+
 /** In double quotes as redis-cli shows it, except that UTF-8 stays readable. A long value is cut. */
 export function showBytes(bytes: Bytes, limit: number = MAX_SHOWN_BYTES): string {
-  let end = Math.min(limit, bytes.length);
-  while (end > limit - 3 && (bytes.charCodeAt(end) & 0xc0) === 0x80) end--;
-  const head = bytes.slice(0, end);
-  const rest = end < bytes.length ? `… (${count(bytes.length, 'byte')})` : '';
-  if (!isUtf8(toBuffer(head))) return quote(head) + rest;
+  return shorten(bytes, limit, quoteText);
+}
+
+function quoteText(bytes: Bytes): string {
+  if (!isUtf8(toBuffer(bytes))) return quote(bytes);
   const invisible = /["\\\p{C}]|(?! )\p{Z}/gu;
-  return `"${toText(head).replace(invisible, (character) => quote(toBytes(character)).slice(1, -1))}"${rest}`;
+  return `"${toText(bytes).replace(invisible, (character) => quote(toBytes(character)).slice(1, -1))}"`;
 }
 
 /** Like `showBytes`, with quotes only where they are needed. */
@@ -54,8 +62,7 @@ export function describeKey({ type, size, ttl }: KeySnapshot): string {
 
 /** A row's value. A score and a stream entry's fields are already written for people. */
 export function showRowValue({ type }: KeySnapshot, { value, expiresAt }: Row, limit = MAX_SHOWN_BYTES): string {
-  const asWritten = (): string => toText(value.slice(0, limit)) + (value.length > limit ? '…' : '');
-  const text = type === 'zset' || type === 'stream' ? asWritten() : showBytes(value, limit);
+  const text = shorten(value, limit, type === 'zset' || type === 'stream' ? toText : quoteText);
   const expiry = expiresAt === undefined ? undefined : new Date(expiresAt).toJSON();
   return expiry ? `${text} (expires ${expiry})` : text;
 }

@@ -1,6 +1,6 @@
-import { previewReply } from './format-reply';
+import { shorten } from './display';
 import type { KeyChange, KeySnapshot, Row } from './key-snapshot';
-import { formatWord } from './quoting';
+import { formatWord, quote } from './quoting';
 
 const PREVIEW_BYTES = 200;
 
@@ -13,13 +13,10 @@ export function formatChange({ db, key, before, after }: KeyChange): string[] {
   if (cut) facts.push(`size ${transition(before && `${before.size}`, after && `${after.size}`)}, not all rows shown`);
   const skipped = before?.type === 'string' && after?.type === 'string' ? sharedStart(before.rows, after.rows) : 0;
   if (skipped > 0) facts.push(`shown from byte ${skipped}`);
-  const [oldRows, newRows] = [rows(before, skipped), rows(after, skipped)];
-  const [lost, gained] =
-    before?.type === 'list' ? listDifference(oldRows, newRows) : [without(oldRows, newRows), without(newRows, oldRows)];
   return [
     `${verb} ${formatWord(key)}${db ? ` in database ${db}` : ''} (${facts.join(', ')})`,
-    ...lost.map((row) => `  - ${row}`),
-    ...gained.map((row) => `  + ${row}`),
+    ...differingRows(before, skipped).map((row) => `  - ${row}`),
+    ...differingRows(after, skipped).map((row) => `  + ${row}`),
   ];
 }
 
@@ -39,28 +36,12 @@ function ttl(snapshot: KeySnapshot | undefined): string | undefined {
 }
 
 /** A list's indices are left out: one push at the head would change them all. */
-function rows(snapshot: KeySnapshot | undefined, skipped: number): { text: string; whole: string }[] {
-  const describe = ({ label, value, expiresAt }: Row): { text: string; whole: string } => {
-    const name = label === undefined || snapshot?.type === 'list' ? '' : `${formatWord(label)}: `;
+function differingRows(snapshot: KeySnapshot | undefined, skipped: number): string[] {
+  const describe = ({ label, value, expiresAt }: Row): string => {
+    const name =
+      label === undefined || snapshot?.type === 'list' ? '' : `${shorten(label, PREVIEW_BYTES, formatWord)}: `;
     const expiry = expiresAt === undefined ? '' : ` (expires at ${expiresAt})`;
-    return { text: name + previewReply(value.slice(skipped), PREVIEW_BYTES) + expiry, whole: name + value + expiry };
+    return name + shorten(value.slice(skipped), PREVIEW_BYTES, quote) + expiry;
   };
-  return snapshot?.rows.map(describe) ?? [];
-}
-
-type Shown = ReturnType<typeof rows>;
-
-function without(some: Shown, others: Shown): string[] {
-  const known = new Set(others.map(({ whole }) => whole));
-  return some.filter(({ whole }) => !known.has(whole)).map(({ text }) => text);
-}
-
-/** What lies between a common start and a common end. */
-function listDifference(before: Shown, after: Shown): string[][] {
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before[head].whole === after[head].whole) head++;
-  let tail = 0;
-  while (head + tail < shorter && before.at(-1 - tail)?.whole === after.at(-1 - tail)?.whole) tail++;
-  return [before, after].map((list) => list.slice(head, list.length - tail).map(({ text }) => text));
+  return snapshot?.rows.filter((row) => row.differs).map(describe) ?? [];
 }

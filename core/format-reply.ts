@@ -1,4 +1,5 @@
 import { toText } from './bytes';
+import { shorten } from './display';
 import { quote } from './quoting';
 import type { Reply } from './reply';
 
@@ -50,8 +51,7 @@ function formatItems(kind: keyof typeof AGGREGATES, items: Reply[], indent: stri
 
 /** A reply on one line, cut to about `limit` characters, for traces and previews. */
 export function previewReply(reply: Reply, limit = 200): string {
-  if (typeof reply === 'string' && reply.length > limit)
-    return `${quote(reply.slice(0, limit))}… (${reply.length} bytes)`;
+  if (typeof reply === 'string') return shorten(reply, limit, quote);
   const items = typeof reply === 'object' && reply && 'items' in reply ? reply.items : reply;
   if (!Array.isArray(items)) return formatReply(reply);
   const shown: string[] = [];

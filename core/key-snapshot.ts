@@ -11,6 +11,8 @@ export interface Row {
   value: Bytes;
   /** When a hash field expires, in Unix milliseconds. */
   expiresAt?: number;
+  /** In a `KeyChange`: the other side lacks this row. */
+  differs?: true;
 }
 
 /** A key as it stood at one moment, or a page of it. */

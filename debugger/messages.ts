@@ -1,6 +1,7 @@
 // What passes between the adapter and the runtime's thread. The runtime knows scripts by SHA1, and lines of their bytes.
 import type { Bytes } from '../core/bytes';
-import type { Location } from '../core/user-error';
+import type { ServerReads } from '../runner/embedded/server-loader';
+import type { Channel } from '../runner/thread/channel';
 
 export interface Place {
   sha: string;
@@ -101,5 +102,4 @@ export interface Completion {
   kind: 'variable' | 'field' | 'function' | 'module' | 'keyword' | 'value';
 }
 
-export type Request = [id: number, method: string, args: unknown[]];
-export type Answer = { id: number; value: unknown } | { id: number; refusal: string; location?: Location };
+export type RuntimeChannel = Channel<RuntimeEvent, ServerReads>;

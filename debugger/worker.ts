@@ -1,7 +1,7 @@
 // The debugger's thread: it holds the engine, and pauses a script by blocking.
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { Channel } from '../runner/thread/channel';
+import type { RuntimeChannel } from './messages';
 import { Runtime } from './runtime/runtime';
 
-const channel = new Channel(parentPort as MessagePort, workerData);
+const channel: RuntimeChannel = new Channel();
 channel.serve(new Runtime(channel));

@@ -1,8 +1,9 @@
 // The engine's thread of `redis-lua serve`.
-import { type MessagePort, workerData } from 'node:worker_threads';
+import type { MessagePort } from 'node:worker_threads';
 import { Engine } from '../engine/engine';
 import { Limits } from '../runner/embedded/limits';
-import { cpuTime, randomSeed, systemClock } from '../runner/embedded/system';
+import { systemOptions } from '../runner/embedded/system';
+import { Channel } from '../runner/thread/channel';
 import { answerWhileBusy } from './busy';
 import { Host } from './host';
 import { processFacts } from './process-facts';
@@ -13,9 +14,16 @@ export interface ServeSetup {
   flavor?: 'redis' | 'valkey';
 }
 
-const { wire, port, flavor }: ServeSetup = workerData;
-const limits = new Limits();
-const engine = new Engine({ clock: systemClock, cpuTime, seed: randomSeed(), watchdog: limits, flavor });
-engine.clients.port = port;
-engine.processFacts = processFacts;
-answerWhileBusy(engine, limits, new Host(engine, limits, wire));
+export type Methods = typeof methods;
+
+const methods = {
+  serve({ wire, port, flavor }: ServeSetup): void {
+    const limits = new Limits();
+    const engine = new Engine({ ...systemOptions(limits), flavor });
+    engine.clients.port = port;
+    engine.processFacts = processFacts;
+    answerWhileBusy(engine, limits, new Host(engine, limits, wire));
+  },
+};
+
+new Channel().serve(methods);

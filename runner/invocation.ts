@@ -1,8 +1,7 @@
 import type { Bytes } from '../core/bytes';
-import { isError, type Reply } from '../core/reply';
 import type { Script } from '../core/script/script';
 import { isLibrary } from '../core/script/shebang';
-import type { RunRequest } from './target';
+import type { Call } from './target';
 
 /** The command that puts a script or a Function library on a target. */
 export function loadCommand({ bytes }: Script): Bytes[] {
@@ -10,12 +9,8 @@ export function loadCommand({ bytes }: Script): Bytes[] {
 }
 
 /** The command that makes a request's call. */
-export function callCommand({ callee, keys, args }: Pick<RunRequest, 'callee' | 'keys' | 'args'>): Bytes[] {
+export function callCommand({ callee, keys, args }: Call): Bytes[] {
   const inputs = [`${keys.length}`, ...keys, ...args];
   if (callee.kind === 'script') return ['EVAL', callee.script.bytes, ...inputs];
   return callee.kind === 'sha' ? ['EVALSHA', callee.sha, ...inputs] : ['FCALL', callee.name, ...inputs];
-}
-
-export function isNoScript(reply: Reply): boolean {
-  return isError(reply) && reply.text.startsWith('NOSCRIPT');
 }

@@ -3,6 +3,10 @@ import type { KeyChange } from '../core/key-snapshot';
 import type { Reply } from '../core/reply';
 import type { Script } from '../core/script/script';
 import type { Location } from '../core/user-error';
+import type { CarriedState } from '../engine/scripting/scripting';
+import type { Settings } from '../engine/settings';
+import type { StopReason } from '../engine/watchdog';
+import type { CopiedKey } from './keys/key-copy';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
 /** Node's timers hold no more. It is over 24 days. */
@@ -16,10 +20,6 @@ export const MAX_SAVED_BYTES = 256 * 1024;
 export interface SetupCommand {
   argv: Bytes[];
   location?: Location;
-  /** The clock while it runs, where that is not the request's. */
-  now?: number;
-  /** An error reply does not end the run. */
-  mayFail?: boolean;
 }
 
 /** What to run. A `script` beside a `sha` is sent where the target does not have it. */
@@ -28,25 +28,44 @@ export type Callee =
   | { kind: 'sha'; sha: string; script?: Script }
   | { kind: 'function'; name: Bytes; script?: Script };
 
-export interface RunRequest {
+export interface Call {
   callee: Callee;
   keys: Bytes[];
   args: Bytes[];
-  /** A live target refuses these, and `now`. */
+  /** The server that the project writes for. Only the engine heeds it. */
+  flavor?: 'redis' | 'valkey';
+}
+
+/** What a session takes. A `setup` command must succeed, while any reply to a `command` is a result. */
+export type Step =
+  (SetupCommand & { kind: 'setup' | 'command' }) | (Call & { kind: 'call' }) | { kind: 'advance'; ms: number };
+
+export interface RunRequest extends Call {
+  /** A live target refuses these, `before` and `now`. If one fails, those before it are undone. */
   setup?: SetupCommand[];
+  /** The steps of a case that come before this call, and after `setup`. */
+  before?: Step[];
   /** Fixes the clock, in Unix milliseconds. */
   now?: number;
   /** Fixes the engine's choices in SPOP, RANDOMKEY and the like. */
   seed?: number;
-  /** An earlier request loaded this Function library, whose variables must stay. */
-  keepLibrary?: boolean;
   timeoutMs?: number;
   /** Asks for `calls` and `changes`, where the target can know them. */
   trace?: boolean;
-  /** With `trace`, also asks for `start`. */
+  /** How many rows `changes` may hold in all, where the usual few for each key are not enough. */
+  maxRows?: number;
+  /** With `trace`, also asks for `start`, and lets the run be replayed. */
   saveable?: boolean;
-  /** The server that the project writes for. Only the engine heeds it. */
-  flavor?: 'redis' | 'valkey';
+}
+
+/** All that a request does before its own call. */
+export function earlierSteps({ setup = [], before = [] }: Pick<RunRequest, 'setup' | 'before'>): Step[] {
+  return [...setup.map((command): Step => ({ ...command, kind: 'setup' })), ...before];
+}
+
+/** A request's calls, in order. */
+export function callsIn(request: RunRequest): Call[] {
+  return [...(request.before ?? []).filter((step) => step.kind === 'call'), request];
 }
 
 /** `line` is a line of the script's bytes. */
@@ -62,17 +81,38 @@ export interface LogLine {
   line: number;
 }
 
-export interface RunResult {
+export interface StepResult {
   /** As a RESP2 client gets it. A script's failure is an error reply, which names its line. */
   reply: Reply;
+  /** Set where the reply is an error of the engine's own, which a server would not give. */
+  stopped?: StopReason;
+  /** The error for the first thing that the engine does not implement, even where the script caught it. */
+  unsupported?: Bytes;
+  /** The target did not have the SHA1, so it got the source. */
+  sentSource?: boolean;
+}
+
+export const SENT_SOURCE = 'No script with this SHA1 was loaded there, so its source was sent with EVAL.';
+
+export interface RunResult extends StepResult {
   elapsedMs: number;
   logs: LogLine[];
   calls?: TracedCall[];
   changes?: KeyChange[];
   /** What the run began with. `setup` rebuilds the keys that it read, and is missing where they are too much. */
-  start?: { now: number; db: number; setup?: Bytes[][] };
+  start?: { now: number; db: number; setup?: Bytes[][]; id?: number };
+  /** The results of the calls in `before`. */
+  earlier?: RunResult[];
   /** What else the user should know, such as that earlier writes stay, or that a long trace was cut. */
   notes: string[];
+}
+
+/** All that it takes to make a run's call again with the same result. */
+export interface Replay {
+  /** With the run's clock and seed, and no setup: that is in the keys. */
+  request: RunRequest;
+  keys: CopiedKey[];
+  state: { db: number; settings: Settings; scripts: CarriedState };
 }
 
 /** Where scripts run. A method throws a `UserError` where it could not do its job; an error reply is a result. */
@@ -81,6 +121,8 @@ export interface Target {
   /** For people. It never holds a password. */
   readonly label: string;
   run(request: RunRequest): Promise<RunResult>;
+  /** For the last run, if that was saveable and not stopped at the memory limit. A live target cannot do it. */
+  replay?(result: RunResult): Promise<Replay>;
   /** SCRIPT LOAD, or FUNCTION LOAD REPLACE for a library. The reply is its SHA1, its name, or an error. */
   load(script: Script): Promise<Reply>;
   /** Any one command, such as SCRIPT EXISTS. */

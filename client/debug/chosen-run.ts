@@ -23,8 +23,6 @@ export async function chosenRun(workbench: Workbench, id: string, onServerData: 
   const { keys, args, setup } = encodeInputs(remembered.last(entryPoint) ?? NO_INPUTS);
   const request = { callee: { ...entryPoint.callee, script }, keys, args, flavor: entryPoint.flavor };
   // Setup would hide what a server's data does.
-  if (onServerData) return { requests: [request] };
-  const engine = await targets.startedEngine;
-  const copied = engine && (await (await import('./engine-keys')).copyKeys(engine));
-  return { requests: [{ ...request, setup }], keys: copied };
+  if (onServerData) return { request };
+  return { request: { ...request, setup }, keys: await (await targets.startedEngine)?.copyKeys() };
 }

@@ -1,5 +1,5 @@
 import { describeKey, showRowValue, showWord } from '../../core/display';
-import type { KeyChange, KeySnapshot, Row } from '../../core/key-snapshot';
+import type { KeyChange, KeySnapshot } from '../../core/key-snapshot';
 import { type Content, element, type Markup } from '../panel/markup';
 import { notShown } from './render-reply';
 
@@ -10,31 +10,15 @@ const ROW_BYTES = 500;
 /** With more keys than this, each starts folded. */
 const UNFOLDED_KEYS = 8;
 
-/** For each row of `side`, whether `other` lacks it. A list's elements are matched by value, as their indices shift. */
-export function differingRows(side: KeySnapshot, other?: KeySnapshot): boolean[] {
-  const identity = ({ label, value, expiresAt }: Row): string =>
-    side.type === 'list' ? value : `${expiresAt} ${label?.length} ${label}${value}`;
-  const unmatched = new Map<string, number>();
-  for (const id of other?.type === side.type ? other.rows.map(identity) : []) {
-    unmatched.set(id, (unmatched.get(id) ?? 0) + 1);
-  }
-  return side.rows.map(identity).map((id) => {
-    const left = unmatched.get(id) ?? 0;
-    unmatched.set(id, left - 1);
-    return left <= 0;
-  });
-}
-
 export function changeVerb({ before, after }: KeyChange): string {
   if (!before) return 'created';
   return after ? 'changed' : 'deleted';
 }
 
-function renderSide(side: KeySnapshot | undefined, other: KeySnapshot | undefined, mark: string): Content {
+function renderSide(side: KeySnapshot | undefined, mark: string): Content {
   if (!side) return element('div.muted', 'no such key');
-  const differs = differingRows(side, other);
-  const rows = side.rows.map((row, at) =>
-    element(`div.row.value${differs[at] ? `.${mark}` : ''}`, [
+  const rows = side.rows.map((row) =>
+    element(`div.row.value${row.differs ? `.${mark}` : ''}`, [
       row.label !== undefined && element('span.muted', `${showWord(row.label, ROW_BYTES)}  `),
       showRowValue(side, row, ROW_BYTES),
     ]),
@@ -50,10 +34,7 @@ function renderChange(change: KeyChange, open: boolean): Markup {
     db !== 0 && element('span.muted', ` in database ${db}`),
   ]);
   const headings = ['Before', 'After'].map((name) => element('th', name, { scope: 'col' }));
-  const sides = [
-    element('td', renderSide(before, after, 'removed')),
-    element('td', renderSide(after, before, 'added')),
-  ];
+  const sides = [element('td', renderSide(before, 'removed')), element('td', renderSide(after, 'added'))];
   const table = element('table.change', [element('tr', headings), element('tr', sides)]);
   return element('details', [summary, table], { open });
 }

@@ -2,7 +2,6 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { toText } from '../../core/bytes';
 import { UserError } from '../../core/user-error';
-import type { RunResult } from '../../runner/target';
 import type { ScriptReference } from '../../server/protocol';
 import { plainText } from '../display';
 import { fileOf, showLocation } from '../documents';
@@ -33,24 +32,13 @@ export async function pickCase(workbench: Workbench, argument: ScriptArgument, c
 /** Runs a case as saved input, on a fresh engine whatever the target is, and shows its last call. */
 export async function runCase(workbench: Workbench, uri: string, caseName: string): Promise<void> {
   const savedCase: ScriptReference = { uri, caseName };
-  const { requestsOfCase } = await import('./saved-cases');
-  const requests = requestsOfCase(fileOf(vscode.Uri.parse(uri)), caseName);
-  const request = { ...requests[requests.length - 1], trace: true, saveable: true };
+  const { requestOfCase } = await import('./saved-cases');
+  const request = { ...requestOfCase(fileOf(vscode.Uri.parse(uri)), caseName), trace: true, saveable: true };
   const { callee } = request;
   const engine = new (await import('../../runner/embedded/embedded-target')).EmbeddedTarget();
-  let stopped = false;
-  const runAll = async (): Promise<RunResult> => {
-    const timeoutMs = configuredTimeout();
-    for (const earlier of requests.slice(0, -1)) if (!stopped) await engine.run({ ...earlier, timeoutMs });
-    if (stopped) throw new UserError('The case was stopped.');
-    return engine.run({ ...request, timeoutMs });
-  };
-  const stop = (): Promise<unknown> => {
-    stopped = true;
-    return engine.kill();
-  };
-  const result = await withProgress(`Running the case "${caseName}"`, runAll(), stop).finally(() => engine.close());
-  const calls = requests.length > 1 ? `This is the last of its ${requests.length} calls. ` : '';
+  const running = engine.run({ ...request, timeoutMs: configuredTimeout() }).finally(() => engine.close());
+  const result = await withProgress(`Running the case "${caseName}"`, running, () => engine.kill());
+  const calls = result.earlier ? `This is the last of its ${result.earlier.length + 1} calls. ` : '';
   result.notes.push(`The case "${caseName}" ran on a fresh engine. ${calls}The Testing view checks what it expects.`);
   const { file } = callee.script;
   const entryPoints = await entryPointsOf({ id: file, title: path.basename(file), script: callee.script });

@@ -1,7 +1,7 @@
 // A bundle of its own: it holds the YAML parser.
 import { callsOf } from '../../core/cases/case';
 import { casesOf, findCase } from '../../core/cases/case-files';
-import { type CaseRequest, caseRequests } from '../../runner/cases/requests';
+import { type CaseRequest, caseRequest } from '../../runner/cases/requests';
 import { readShownText } from '../documents';
 
 export function caseNames(script: string, functionName?: string): string[] {
@@ -10,6 +10,6 @@ export function caseNames(script: string, functionName?: string): string[] {
     .map(({ name }) => name);
 }
 
-export function requestsOfCase(script: string, name: string): CaseRequest[] {
-  return caseRequests(findCase(script, name, readShownText), { read: readShownText });
+export function requestOfCase(script: string, name: string): CaseRequest {
+  return caseRequest(findCase(script, name, readShownText), { read: readShownText });
 }

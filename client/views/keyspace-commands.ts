@@ -26,7 +26,7 @@ export async function runCommand(workbench: Workbench, last?: unknown): Promise<
   if (!text || !command) return;
   panel.cancelForm();
   const engine = await targets.engine();
-  const sending = engine.send(command.argv).finally(() => targets.dataChanged.fire());
+  const sending = engine.command(command.argv).finally(() => targets.dataChanged.fire());
   const reply = await withProgress('Running the command', sending, () => engine.kill());
   const body = element('article', [
     element('h1', text),

@@ -1,8 +1,8 @@
 import type { ReadText } from '../../core/script/source';
 import type { ServerAddress } from '../../runner/live/server-address';
-import type { Launch } from '../runtime/runtime';
+import type { ChosenRun } from '../runtime/launched';
 
-export type ChosenRun = Pick<Launch, 'requests' | 'keys'>;
+export type { ChosenRun };
 
 /** What the program that holds the adapter adds to it. */
 export interface Environment {

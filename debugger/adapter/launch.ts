@@ -7,27 +7,27 @@ import type { ReadText } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
 import { calleeOf } from '../../runner/callee';
 import type { CaseRequest } from '../../runner/cases/requests';
-import { openKeyBridge } from '../../runner/embedded/key-bridge';
 import { parseServerUrl, type ServerAddress } from '../../runner/live/server-address';
+import { callsIn } from '../../runner/target';
 import type { Configuration } from './configuration';
 import type { Debuggee } from './debuggee';
-import type { Environment } from './environment';
+import type { ChosenRun, Environment } from './environment';
 import { scriptsIn, spanOf } from './file-scripts';
 
 /** Gets the debuggee ready for a launch configuration's run, and gives the scripts of that. */
 export async function launch(config: Configuration, debuggee: Debuggee, environment: Environment): Promise<Script[]> {
   const server = await serverOf(config, environment);
-  const run = (await environment.chosenRun?.()) ?? { requests: await readRequests(config, !!server, environment.read) };
-  if (server) await launchOnLiveData(config, debuggee, run.requests, server);
-  else await debuggee.ask('launch', { ...run, ...config.stops });
-  return [...new Set(run.requests.map(({ callee }) => callee.script))];
+  const run = (await environment.chosenRun?.()) ?? { request: await readRun(config, !!server, environment.read) };
+  if (server) await launchOnLiveData(config, debuggee, run, server);
+  else await debuggee.ask('launch', { run, ...config.stops });
+  return [...new Set(callsIn(run.request).flatMap(({ callee }) => callee.script ?? []))];
 }
 
-async function readRequests(config: Configuration, onServerData: boolean, read?: ReadText): Promise<CaseRequest[]> {
+async function readRun(config: Configuration, onServerData: boolean, read?: ReadText): Promise<CaseRequest> {
   const program = config.file('program');
   if (!program) throw new UserError('the launch configuration needs "program": the script to debug');
   const name = config.text('case');
-  if (name === undefined) return [readRequest(program, config, read)];
+  if (name === undefined) return readRequest(program, config, read);
   const [keys, args] = ['keys', 'args'].map((field) => (config.has(field) ? config.words(field) : undefined));
   const overrides = { keys, args, functionName: config.text('function'), setup: config.setup, now: config.now };
   return (await import('./read-case')).readCase(program, name, { read, onServerData, overrides });
@@ -75,24 +75,21 @@ async function serverOf(config: Configuration, environment: Environment): Promis
 async function launchOnLiveData(
   config: Configuration,
   debuggee: Debuggee,
-  requests: CaseRequest[],
+  run: ChosenRun,
   server: ServerAddress,
 ): Promise<void> {
-  const data = await (await import('../../runner/dry-run/live-data')).openLiveData(server);
+  const { openLiveData, onServer } = await import('../../runner/dry-run/live-data');
+  const data = await openLiveData(server);
   debuggee.onClose(() => data.close());
-  const { now, fetch, notes } = await data.view(requests[0].keys, requests[0].now);
+  const view = await data.view(run.request.keys, run.request.now);
   const tell = (text: string): void => debuggee.report({ kind: 'output', output: { stream: 'trace', text } });
   const told = new Set<string>();
   const tellNotes = (): void => {
-    for (const note of notes) if (!told.has(note) && told.add(note)) tell(note);
+    for (const note of view.notes) if (!told.has(note) && told.add(note)) tell(note);
   };
   tell(`Dry run on ${data.label}: each key is copied when it is first touched, and the server is only read.`);
   tellNotes();
-  const bridge = openKeyBridge((db, key) => fetch(db, key).finally(tellNotes));
-  const live = { bridge, db: data.db };
-  await debuggee.transfer([bridge.port], 'launch', {
-    requests: requests.map((request) => ({ ...request, now: request.now ?? now, flavor: data.flavor })),
-    live,
-    ...config.stops,
-  });
+  debuggee.services = { copyKey: (db, key) => view.copyKey(db, key).finally(tellNotes) };
+  const request = onServer(run.request, data, view);
+  await debuggee.ask('launch', { run: { ...run, request }, serverDb: data.db, ...config.stops });
 }

@@ -3,7 +3,7 @@ import { COMMANDS } from '../../core/catalog/catalog';
 import { formatReply } from '../../core/format-reply';
 import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
-import { portableReply } from '../../runner/embedded/portable-reply';
+import { portableReply } from '../../runner/embedded/session';
 import type { ShownValue } from '../messages';
 import { printedReply } from './printer';
 

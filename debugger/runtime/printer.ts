@@ -7,11 +7,10 @@ import { errorLine } from '../../core/script/locations';
 import type { Journal } from '../../engine/keyspace/journal';
 import type { ScriptRun } from '../../engine/scripting/observer';
 import { listChanges } from '../../runner/embedded/execute';
-import { portableReply } from '../../runner/embedded/portable-reply';
+import { portableReply } from '../../runner/embedded/session';
 import { formatCall } from '../../runner/format-trace';
 import type { TracedCall } from '../../runner/target';
-import type { Channel } from '../../runner/thread/channel';
-import type { Output } from '../messages';
+import type { Output, RuntimeChannel } from '../messages';
 
 /** From one stop to the next. A loop could print faster than any console can take it. */
 export const MAX_PRINTED = { commands: 1000, messages: 10_000 };
@@ -25,7 +24,7 @@ export class Printer {
   private counts = { commands: 0, messages: 0 };
 
   constructor(
-    private readonly channel: Channel,
+    private readonly channel: RuntimeChannel,
     private readonly run: ScriptRun,
     /** It is one of the many that an application sends, and has not stopped. */
     private isBrief: boolean,

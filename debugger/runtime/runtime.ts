@@ -1,37 +1,30 @@
 import type { MessagePort } from 'node:worker_threads';
 import { type Bytes, toBytes } from '../../core/bytes';
 import { splitWords } from '../../core/quoting';
-import { isError } from '../../core/reply';
 import { isUserError, placedMessage, UserError } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
-import type { EngineOptions } from '../../engine/engine';
+import type { Engine, EngineOptions } from '../../engine/engine';
 import { Host } from '../../listener/host';
-import type { CaseRequest } from '../../runner/cases/requests';
-import { runSetup } from '../../runner/embedded/execute';
-import type { KeyBridge } from '../../runner/embedded/key-bridge';
 import { Limits } from '../../runner/embedded/limits';
-import { cpuTime, randomSeed, systemClock } from '../../runner/embedded/system';
-import { callCommand } from '../../runner/invocation';
-import { bridgeLoader } from '../../runner/keys/engine-keys';
-import { DEFAULT_TIMEOUT_MS, type RunRequest } from '../../runner/target';
-import type { Channel } from '../../runner/thread/channel';
+import { serverLoader } from '../../runner/embedded/server-loader';
+import { Session } from '../../runner/embedded/session';
+import { systemOptions } from '../../runner/embedded/system';
+import { callsIn, DEFAULT_TIMEOUT_MS, earlierSteps, type RunRequest } from '../../runner/target';
 import type * as Messages from '../messages';
 import { isCommand, showReply } from './bare-command';
 import { completeCommand } from './completions';
 import { DebugEngine } from './debug-engine';
 import type { Inspector } from './inspector';
-import { type CopiedKey, prepareCall, putKeys, unobserved } from './launched';
+import { type ChosenRun, LaunchedRun, unobserved } from './launched';
 import { Supervisor, type SupervisorOptions } from './supervisor';
 import { Armed } from './triggers';
 
 type Options = Omit<SupervisorOptions, 'origin'>;
 
 export interface Launch extends Options {
-  /** Only a case can have more than one. */
-  requests: CaseRequest[];
-  keys?: CopiedKey[];
-  /** For a dry run. */
-  live?: { bridge: KeyBridge; db: number };
+  run: ChosenRun;
+  /** Set for a dry run, whose keys come from a server: the database that it starts in. */
+  serverDb?: number;
 }
 
 export interface Attach extends Options, Pick<RunRequest, 'setup' | 'flavor'> {
@@ -48,24 +41,25 @@ export class Runtime {
   private commandLine?: Connection;
   private begin?: () => void;
 
-  constructor(private readonly channel: Channel) {}
+  constructor(private readonly channel: Messages.RuntimeChannel) {}
 
   /** Gets ready for the first call. The clock stands still, but for the steps of a case that move it. */
-  launch({ requests, keys = [], live, ...options }: Launch): void {
-    const { now = systemClock() } = requests[0];
-    const loader = live && bridgeLoader(live.bridge, this.limits, () => connection.now);
-    const origin = requests.length > 1 ? 'steps' : 'single';
-    const connection = this.open({ clock: () => now, loader }, { ...options, origin }, live?.db);
-    putKeys(connection, keys);
-    this.limits.within(DEFAULT_TIMEOUT_MS, () => prepareCall(connection, requests[0]));
-    this.begin = () => this.channel.post(this.makeCalls(connection, requests));
+  launch({ run, serverDb, ...options }: Launch): void {
+    const loader = serverDb === undefined ? undefined : serverLoader(this.channel, this.limits, () => engine.now);
+    const origin = callsIn(run.request).length > 1 ? 'steps' : 'single';
+    const engine: Engine = this.open({ loader }, { ...options, origin }, run.state?.db ?? serverDb);
+    const launched = new LaunchedRun(engine, this.limits, run, serverDb);
+    this.begin = () => this.channel.post(finish(launched));
   }
 
-  attach({ wire, port, setup = [], flavor, ...options }: Attach): void {
-    const connection = this.open({ clock: systemClock, flavor }, { ...options, origin: 'application' });
-    const { engine } = connection;
+  attach({ wire, port, setup, flavor, ...options }: Attach): void {
+    const engine = this.open({ flavor }, { ...options, origin: 'application' });
     engine.clients.port = port;
-    this.limits.within(DEFAULT_TIMEOUT_MS, () => unobserved(engine, () => runSetup(connection, setup)));
+    const session = new Session(engine);
+    for (const step of earlierSteps({ setup })) {
+      this.limits.within(DEFAULT_TIMEOUT_MS, () => unobserved(engine, () => session.takeOrThrow(step)));
+    }
+    session.close();
     this.begin = () => new Host(engine, this.limits, wire);
   }
 
@@ -138,28 +132,21 @@ export class Runtime {
     return inspector;
   }
 
-  private open(engineOptions: Omit<EngineOptions, 'seed'>, options: SupervisorOptions, db = 0): Connection {
-    const engine = new DebugEngine({ ...engineOptions, cpuTime, seed: randomSeed(), watchdog: this.limits });
+  private open(engineOptions: Partial<EngineOptions>, options: SupervisorOptions, db = 0): Engine {
+    const engine = new DebugEngine({ ...systemOptions(this.limits), ...engineOptions });
     const supervisor = new Supervisor(engine, this.armed, this.channel, options);
     this.supervisor = supervisor;
     this.limits.onPoll = () => supervisor.poll();
-    const connect = (): Connection => Object.assign(engine.connect(), { db: engine.keyspace.databases[db] });
-    this.commandLine = connect();
-    return connect();
+    this.commandLine = Object.assign(engine.connect(), { db: engine.keyspace.databases[db] });
+    return engine;
   }
+}
 
-  private makeCalls(connection: Connection, requests: CaseRequest[]): Messages.RuntimeEvent {
-    const { limits } = this;
-    let failed = false;
-    try {
-      for (const request of requests) {
-        if (request !== requests[0]) limits.within(DEFAULT_TIMEOUT_MS, () => prepareCall(connection, request));
-        failed = isError(limits.within(Infinity, () => connection.engine.execute(connection, callCommand(request))));
-      }
-      return { kind: 'finished', failed };
-    } catch (error) {
-      if (isUserError(error)) return { kind: 'failed', message: placedMessage(error.message, error.location) };
-      throw error;
-    }
+function finish(launched: LaunchedRun): Messages.RuntimeEvent {
+  try {
+    return { kind: 'finished', failed: launched.finish() };
+  } catch (error) {
+    if (isUserError(error)) return { kind: 'failed', message: placedMessage(error.message, error.location) };
+    throw error;
   }
 }

@@ -2,8 +2,7 @@ import { UserError } from '../../core/user-error';
 import type { Results } from '../../engine/lua/runtime';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import type { ActiveRun } from '../../engine/scripting/run';
-import type { Channel } from '../../runner/thread/channel';
-import type { Movement, Stop } from '../messages';
+import type { Movement, RuntimeChannel, Stop } from '../messages';
 import { type Course, RUN, toNextLine } from './course';
 import type { DebugEngine } from './debug-engine';
 import { Evaluator } from './evaluator';
@@ -32,7 +31,7 @@ export class Supervisor implements Surroundings {
   constructor(
     readonly engine: DebugEngine,
     readonly armed: Armed,
-    private readonly channel: Channel,
+    private readonly channel: RuntimeChannel,
     private readonly options: SupervisorOptions,
   ) {
     this.evaluator = new Evaluator(engine);

@@ -308,6 +308,17 @@ export class Database {
     }
   }
 
+  /** The keys that the loader has given, with those that it found missing. */
+  get loadedKeys(): Iterable<Bytes> {
+    return this.loaded;
+  }
+
+  /** As `setRaw`, and the loader is not asked for this key any more. */
+  preload(key: Bytes, stored: Stored | undefined): void {
+    this.setRaw(key, stored);
+    if (this.keyspace.loader) this.loaded.add(key);
+  }
+
   /** After a rollback, puts keys back where they were in `presentKeys`. */
   arrange(places: ReadonlyMap<number, Bytes>): void {
     this.entries.arrange(places);
@@ -328,10 +339,7 @@ export class Database {
 
   private lookUp(key: Bytes): OpenEntry | undefined {
     const { loader, onTouch } = this.keyspace;
-    if (loader && !this.loaded.has(key)) {
-      this.setRaw(key, loader(this.index, key));
-      this.loaded.add(key);
-    }
+    if (loader && !this.loaded.has(key)) this.preload(key, loader(this.index, key));
     onTouch?.(this, key);
     return this.open(key);
   }

@@ -22,9 +22,9 @@ export class Journal {
   }
 
   /** How one key differs from what it was, if it does. */
-  change(db: Database, key: Bytes, now: number): KeyChange | undefined {
+  change(db: Database, key: Bytes, now: number, maxRows?: number): KeyChange | undefined {
     const keys = this.originals.get(db);
-    const difference = keys?.has(key) ? compareKey(keys.get(key), db.getRaw(key), now) : undefined;
+    const difference = keys?.has(key) ? compareKey(keys.get(key), db.getRaw(key), now, maxRows) : undefined;
     return difference && { db: db.index, key, ...difference };
   }
 
@@ -45,10 +45,10 @@ export class Journal {
   }
 
   /** The keys that differ from what they were, in the order of their first change. */
-  *changes(now: number): Generator<KeyChange> {
+  *changes(now: number, maxRows?: () => number): Generator<KeyChange> {
     for (const [db, keys] of this.originals) {
       for (const key of keys.keys()) {
-        const change = this.change(db, key, now);
+        const change = this.change(db, key, now, maxRows?.());
         if (change) yield change;
       }
     }

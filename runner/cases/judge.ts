@@ -1,10 +1,11 @@
-import { toText } from '../../core/bytes';
+import { type Bytes, toText } from '../../core/bytes';
 import { type CallStep, type Case, type CommandStep, isChecked } from '../../core/cases/case';
 import { contrast } from '../../core/cases/contrast';
 import { matches } from '../../core/cases/match';
 import { MAX_SHOWN_BYTES, showWord } from '../../core/display';
-import { isError, type Reply } from '../../core/reply';
+import { isError } from '../../core/reply';
 import { locateError } from '../../core/script/locations';
+import type { StepResult } from '../target';
 import type { CaseScript } from './requests';
 import type { CaseResult } from './result';
 
@@ -13,11 +14,9 @@ export type Scripts = ReadonlyMap<string, CaseScript>;
 /** `step` is the index of the step that it is about. */
 export type Verdict = Omit<CaseResult, 'elapsedMs'> & { step?: number };
 
-const ENGINE_LIMIT = /ERR (stopped at the \w+ limit|the script ran, but)|(for|by) the embedded engine/;
-
-/** No expectation is met by an error that Redis would not give: one of our limits, or something not implemented. */
-export function hitLimit(reply: Reply): boolean {
-  return isError(reply) && ENGINE_LIMIT.test(reply.text);
+/** The error of a step that met one of the engine's limits, or something not implemented. No expectation holds then. */
+export function engineFault({ reply, stopped, unsupported }: StepResult): Bytes | undefined {
+  return stopped && isError(reply) ? reply.text : unsupported;
 }
 
 function nameOf(step: CallStep | CommandStep): string {
@@ -31,13 +30,13 @@ function nameOf(step: CallStep | CommandStep): string {
 }
 
 /** Compares the reply of each step, from the engine or a server, with what the case expects. The first fault counts. */
-export function judge(testCase: Case, replies: readonly Reply[], scripts: Scripts): Verdict {
+export function judge(testCase: Case, results: readonly StepResult[], scripts: Scripts): Verdict {
   const checked = isChecked(testCase);
   for (const [at, step] of testCase.steps.entries()) {
     if (step.kind === 'advance') continue;
-    const reply = replies[at];
+    const { reply } = results[at];
     const { check } = step;
-    const stopped = hitLimit(reply);
+    const stopped = engineFault(results[at]);
     if (!stopped && (check ? matches(check.expected, reply) : !isError(reply))) continue;
     const script = step.kind === 'call' ? scripts.get(step.script)?.script : undefined;
     const error = isError(reply) ? toText(reply.text.slice(0, MAX_SHOWN_BYTES)) : '';
@@ -46,7 +45,8 @@ export function judge(testCase: Case, replies: readonly Reply[], scripts: Script
       location: { file: testCase.file, line: check?.line ?? step.line },
       raisedAt: script && locateError(script, error),
     };
-    if (stopped) return { ...fault, status: 'failed', message: error.replace(/^ERR | script: \w+(, on .*)?\.$/g, '') };
+    if (stopped)
+      return { ...fault, status: 'failed', message: toText(stopped).replace(/^ERR | script: \w+(, on .*)?\.$/g, '') };
     if (check) {
       return {
         ...fault,

@@ -1,19 +1,17 @@
 import { CASE_SEED, type Case, DEFAULT_NOW } from '../../core/cases/case';
-import { isError, type Reply } from '../../core/reply';
 import { locateLine } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import { Engine } from '../../engine/engine';
 import { ChunkCache } from '../../engine/lua/runtime';
 import type { ScriptObserver } from '../../engine/scripting/observer';
-import { makeCall } from '../embedded/execute';
 import type { Limits } from '../embedded/limits';
-import { portableReply } from '../embedded/portable-reply';
-import { cpuTime } from '../embedded/system';
+import { Session } from '../embedded/session';
+import { systemOptions } from '../embedded/system';
 import { startTrace } from '../embedded/trace';
 import { formatCall, formatLog } from '../format-trace';
-import type { LogLine, TracedCall } from '../target';
-import { hitLimit, type Scripts } from './judge';
-import { type CaseScript, calleeOfStep } from './requests';
+import type { LogLine, StepResult, TracedCall } from '../target';
+import { engineFault, type Scripts } from './judge';
+import { type CaseScript, sessionStep } from './requests';
 import type { TraceLine } from './result';
 
 /** A report shows the last of a case's commands and log lines. `redis-lua run --case --trace` shows more. */
@@ -33,41 +31,32 @@ export interface PlayOptions {
 }
 
 export interface Played {
-  /** One for each step, up to one that met a limit. */
-  replies: Reply[];
+  /** One for each step, up to one that the engine could not do. */
+  results: StepResult[];
   /** What the scripts did, up to and with a step. */
   trace(step?: number): TraceLine[];
 }
 
 /** Takes a case's steps on a fresh engine. Throws a `UserError` where a call does not suit its script. */
 export function play(testCase: Case, { scripts, limits, timeoutMs, frozenAt, watch }: PlayOptions): Played {
-  let now = testCase.now ?? DEFAULT_NOW;
-  const engine = new Engine({ clock: () => frozenAt ?? now, cpuTime, seed: CASE_SEED, watchdog: limits, chunks });
-  const connection = engine.connect();
+  const engine = new Engine({ ...systemOptions(limits), chunks });
+  const session = new Session(engine, { now: frozenAt ?? testCase.now ?? DEFAULT_NOW, seed: CASE_SEED });
   const { observer, calls = [], logs, notes } = startTrace(true);
   engine.observer = { ...observer, ...watch?.(engine) };
-  const replies: Reply[] = [];
+  const results: StepResult[] = [];
   const ends: { script?: Script; calls: number; logs: number }[] = [];
-  const loaded = new Set<Script>();
 
   limits.within(timeoutMs, () => {
-    for (const step of testCase.steps) {
-      let reply: Reply = null;
-      let script: Script | undefined;
-      if (step.kind === 'advance') {
-        now += step.ms;
-      } else if (step.kind === 'command') {
-        reply = engine.execute(connection, step.argv);
-      } else {
-        ({ script, flavor: engine.flavor } = scripts.get(step.script) as CaseScript);
-        const callee = calleeOfStep(testCase, step, script);
-        reply = makeCall(connection, { callee, keys: step.keys, args: step.args, keepLibrary: loaded.has(script) });
-        if (!isError(reply) || engine.scripting.libraries.find(step.functionName ?? '')?.source === script.bytes)
-          loaded.add(script);
-      }
-      replies.push(portableReply(reply));
-      ends.push({ script, calls: calls.length, logs: logs.length });
-      if (hitLimit(replies[replies.length - 1])) break;
+    for (const written of testCase.steps) {
+      const step = sessionStep(testCase, written, ({ script }) => scripts.get(script) as CaseScript);
+      const result = session.take(step.kind === 'advance' && frozenAt !== undefined ? { ...step, ms: 0 } : step);
+      results.push(result);
+      ends.push({
+        script: step.kind === 'call' ? step.callee.script : undefined,
+        calls: calls.length,
+        logs: logs.length,
+      });
+      if (engineFault(result) !== undefined) break;
     }
   });
 
@@ -90,5 +79,5 @@ export function play(testCase: Case, { scripts, limits, timeoutMs, frozenAt, wat
     return [...(earlier > 0 ? [{ text: `… ${earlier} earlier` }] : []), ...lines, ...cut];
   }
 
-  return { replies, trace };
+  return { results, trace };
 }

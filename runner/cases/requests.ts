@@ -1,12 +1,20 @@
 import path from 'node:path';
-import { CASE_SEED, type CallStep, type Case, DEFAULT_NOW, setsClock } from '../../core/cases/case';
+import { cached } from '../../core/cached';
+import {
+  CASE_SEED,
+  type CallStep,
+  type Case,
+  type Step as CaseStep,
+  DEFAULT_NOW,
+  setsClock,
+} from '../../core/cases/case';
 import { findProject } from '../../core/project/project';
 import { loadRunnable } from '../../core/script/load';
 import type { Script } from '../../core/script/script';
 import type { ReadText } from '../../core/script/source';
 import { isUserError, type Location, UserError } from '../../core/user-error';
 import { calleeOf } from '../callee';
-import type { Callee, RunRequest, SetupCommand } from '../target';
+import type { Callee, RunRequest, Step } from '../target';
 
 /** A case's script, and the server that its project writes for. */
 export interface CaseScript {
@@ -33,6 +41,15 @@ export function calleeOfStep({ file }: Case, step: CallStep, script: Script): Ca
   }
 }
 
+/** A case's step as a session takes it. */
+export function sessionStep(testCase: Case, step: CaseStep, scriptOf: (call: CallStep) => CaseScript): Step {
+  if (step.kind === 'advance') return step;
+  const location = { file: testCase.file, line: step.line };
+  if (step.kind === 'command') return { kind: step.check ? 'command' : 'setup', argv: step.argv, location };
+  const { script, flavor } = scriptOf(step);
+  return { kind: 'call', callee: calleeOfStep(testCase, step, script), keys: step.keys, args: step.args, flavor };
+}
+
 export interface RequestOptions {
   read?: ReadText;
   onServerData?: boolean;
@@ -41,32 +58,21 @@ export interface RequestOptions {
 }
 
 /**
- * A case as input for Run and Debug: one request for each call, to be run in turn on one fresh engine. What it
- * expects, and the commands after its last call, are left out. On a server's data, the clock is the server's unless
- * the case sets it. Throws a `UserError` where a script cannot be run.
+ * A case as input for Run and Debug, on a fresh engine: its last call, with the steps before it. What it expects, and
+ * the commands after that call, are left out. On a server's data, the clock is the server's unless the case sets it.
+ * Throws a `UserError` where a script cannot be run.
  */
-export function caseRequests(testCase: Case, options: RequestOptions = {}): CaseRequest[] {
-  const { overrides = {} } = options;
-  const requests: CaseRequest[] = [];
+export function caseRequest(testCase: Case, { read, onServerData, overrides = {} }: RequestOptions = {}): CaseRequest {
   const scripts = new Map<string, CaseScript>();
-  let now = overrides.now ?? (options.onServerData && !setsClock(testCase) ? undefined : (testCase.now ?? DEFAULT_NOW));
-  let setup = (overrides.setup ?? []).map((command): SetupCommand => ({ ...command, now }));
-  for (const step of testCase.steps) {
-    const location = { file: testCase.file, line: step.line };
-    if (step.kind === 'advance') {
-      now = (now as number) + step.ms;
-    } else if (step.kind === 'command') {
-      setup.push({ argv: step.argv, location, now, mayFail: step.check !== undefined });
-    } else {
-      const known = scripts.get(step.script);
-      const { script, flavor } = known ?? loadCaseScript(step.script, location, options.read);
-      scripts.set(step.script, { script, flavor });
-      const { keys = step.keys, args = step.args, functionName = step.functionName } = overrides;
-      const callee = calleeOfStep(testCase, { ...step, functionName }, script);
-      const seed = requests.length === 0 ? CASE_SEED : undefined;
-      requests.push({ callee, keys, args, setup, now, seed, flavor, keepLibrary: !!known });
-      setup = [];
-    }
-  }
-  return requests;
+  const scriptOf = ({ script, line }: CallStep): CaseScript =>
+    cached(scripts, script, () => loadCaseScript(script, { file: testCase.file, line }, read));
+  const overridden = (call: CallStep): CallStep => {
+    const { keys = call.keys, args = call.args, functionName = call.functionName } = overrides;
+    return { ...call, keys, args, functionName };
+  };
+  const before = testCase.steps
+    .slice(0, testCase.steps.findLastIndex(({ kind }) => kind === 'call') + 1)
+    .map((step) => sessionStep(testCase, step.kind === 'call' ? overridden(step) : step, scriptOf));
+  const now = overrides.now ?? (onServerData && !setsClock(testCase) ? undefined : (testCase.now ?? DEFAULT_NOW));
+  return { ...(before.pop() as CaseRequest), setup: overrides.setup, before, now, seed: CASE_SEED };
 }

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { BytesSet } from '../../core/bytes-map';
 import { type Case, callsOf } from '../../core/cases/case';
 import { findCommand } from '../../core/catalog/catalog';
 import { keyPositions } from '../../core/catalog/key-positions';
@@ -6,7 +7,7 @@ import { showWord } from '../../core/display';
 import type { Engine } from '../../engine/engine';
 import { defaultJsonSettings } from '../../engine/lua/modules/json-settings';
 import type { ScriptObserver } from '../../engine/scripting/observer';
-import { hitLimit, judge, type Verdict } from './judge';
+import { engineFault, judge, type Verdict } from './judge';
 import { type PlayOptions, play } from './play';
 
 /** A server takes time in the square of the number of keys that a user may write. */
@@ -56,7 +57,7 @@ function playAndRecord(
   testCase: Case,
   options: PlayOptions,
 ): { verdict: Verdict; objection?: Verdict; stopped: boolean; plan: Plan } {
-  const keys = new Set<Bytes>();
+  const keys = new BytesSet();
   let copies = false;
   let objection: Verdict | undefined;
   let engine: Engine | undefined;
@@ -91,7 +92,7 @@ function playAndRecord(
     if (step.kind === 'command') note(step.argv, step.line);
     if (step.kind === 'call') step.keys.forEach(addKey);
   }
-  const { replies } = play(testCase, { ...options, watch });
+  const { results } = play(testCase, { ...options, watch });
   const { scripts, libraries } = (engine as Engine).scripting;
   const defaults = JSON.stringify(defaultJsonSettings());
   if ([scripts, libraries].some(({ sandbox }) => sandbox && JSON.stringify(sandbox.json) !== defaults)) {
@@ -101,9 +102,9 @@ function playAndRecord(
     object('it uses COPY and holds the word DB, which may reach beyond the database', testCase.line);
   if (keys.size > MAX_LIVE_KEYS) object(`it names more than ${MAX_LIVE_KEYS} keys`, testCase.line);
   return {
-    verdict: judge(testCase, replies, options.scripts),
+    verdict: judge(testCase, results, options.scripts),
     objection,
-    stopped: replies.some(hitLimit),
+    stopped: results.some(engineFault),
     plan: {
       keys: [...keys],
       copies,
@@ -119,7 +120,7 @@ export function planForServer(testCase: Case, options: PlayOptions, serverNow: n
   if (own.objection || own.stopped) return { verdict: own.objection ?? own.verdict };
   const live = playAndRecord(testCase, { ...options, frozenAt: serverNow });
   const { status, step, actual } = own.verdict;
-  const known = new Set(own.plan.keys);
+  const known = new BytesSet(own.plan.keys);
   const alike =
     !live.stopped &&
     !live.objection &&

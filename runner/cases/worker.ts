@@ -1,9 +1,9 @@
 // The thread that cases run on.
-import { parentPort, workerData } from 'node:worker_threads';
 import { type Case, callsOf } from '../../core/cases/case';
 import { isUserError } from '../../core/user-error';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import { Limits } from '../embedded/limits';
+import { Channel } from '../thread/channel';
 import { judge, type Scripts } from './judge';
 import { LineCounter } from './line-counter';
 import { type PlayOptions, play } from './play';
@@ -33,13 +33,14 @@ export interface Batch {
   coverage: Coverage;
 }
 
-/** The index of the running case, for the other thread to read if this one dies. */
-const running = new Int32Array(workerData as SharedArrayBuffer);
+export type Methods = { run: typeof run };
+
+const channel = new Channel<Batch>();
 
 function runCase(testCase: Case, options: PlayOptions, serverNow: number | undefined): Omit<EngineResult, 'elapsedMs'> {
   try {
-    const { replies, trace } = play(testCase, options);
-    const { step, ...verdict } = judge(testCase, replies, options.scripts);
+    const { results, trace } = play(testCase, options);
+    const { step, ...verdict } = judge(testCase, results, options.scripts);
     if (serverNow === undefined) return step === undefined ? verdict : { ...verdict, trace: trace(step) };
     return { ...verdict, trace: trace(step), serverPlan: planForServer(testCase, options, serverNow) };
   } catch (error) {
@@ -48,19 +49,18 @@ function runCase(testCase: Case, options: PlayOptions, serverNow: number | undef
   }
 }
 
-parentPort?.on('message', ({ cases, scripts, timeoutMs, coverage, serverNow }: Job) => {
+function run({ cases, scripts, timeoutMs, coverage, serverNow }: Job): void {
   const counter = new LineCounter();
   const results: EngineResult[] = [];
   let due = performance.now() + BATCH_MS;
 
   function send(withCoverage: boolean): void {
-    const batch: Batch = { results: results.splice(0), coverage: withCoverage ? counter.take() : new Map() };
-    parentPort?.postMessage(batch);
+    channel.post({ results: results.splice(0), coverage: withCoverage ? counter.take() : new Map() });
     due = performance.now() + BATCH_MS;
   }
 
   for (const [at, testCase] of cases.entries()) {
-    Atomics.store(running, 0, at);
+    channel.progress = at;
     // A stopped run moves the ceiling of its limits, and the next case must not feel that.
     const limits = new Limits();
     limits.onPoll = () => {
@@ -74,4 +74,6 @@ parentPort?.on('message', ({ cases, scripts, timeoutMs, coverage, serverNow }: J
     results.push({ ...result, elapsedMs: end - start });
     if (end > due || at === cases.length - 1) send(true);
   }
-});
+}
+
+channel.serve({ run });

@@ -1,11 +1,11 @@
 import { type Bytes, toText } from '../../core/bytes';
 import type { KeyType } from '../../core/key-snapshot';
-import type { Integer, Reply } from '../../core/reply';
+import { formatWord } from '../../core/quoting';
+import { type Integer, type Reply, toInteger } from '../../core/reply';
 import { UserError } from '../../core/user-error';
-import { COPIERS, isCompact } from '../keys/key-copy';
-import { failedWith } from '../live/fields';
+import { isCompact, type KeyCopy, TYPE_COMMANDS } from '../keys/key-copy';
+import { failedWith, fieldsOf, UNKNOWN_COMMAND } from '../live/fields';
 import { succeeded } from '../succeeded';
-import { expiryOnRunClock, type KeySource } from './key-source';
 
 /** One command reads a whole key, and holds up the server meanwhile: at this size, for some tens of milliseconds. */
 export const MAX_COPIED_ELEMENTS = 200_000;
@@ -16,16 +16,28 @@ export const MAX_COPIED_MB = 64;
 /** Other clients may delete or replace a key between two of our reads. */
 const ATTEMPTS = 3;
 
-/** Reads a key, by read commands only, and gives the commands that rebuild it: none for a missing key. */
-export async function copyKey(source: KeySource): Promise<Bytes[][]> {
+/** One key of a live server, while it is copied. */
+export interface KeySource {
+  key: Bytes;
+  /** Sends a read command to the key's node. Commands that are sent together share a round trip. */
+  read(argv: Bytes[]): Promise<Reply>;
+  /** The run's clock, in whole Unix milliseconds. */
+  now: number;
+  /** How far the run's clock is ahead of the server's, where that could be read. */
+  clockShift?: number;
+  note(text: string): void;
+}
+
+/** Reads a key, by read commands only. It gives nothing for a missing key. */
+export async function copyKey(source: KeySource): Promise<KeyCopy | undefined> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const commands = await tryCopy(source);
-    if (commands) return commands;
+    const copy = await tryCopy(source);
+    if (copy !== 'replaced') return copy;
   }
   throw new UserError('other clients keep replacing it');
 }
 
-async function tryCopy(source: KeySource): Promise<Bytes[][] | undefined> {
+async function tryCopy(source: KeySource): Promise<KeyCopy | 'replaced' | undefined> {
   const { key, read } = source;
   // Hosted services may deny OBJECT and MEMORY, and the copy does without them.
   const [typeReply, encodingReply, memory] = await Promise.all([
@@ -34,30 +46,63 @@ async function tryCopy(source: KeySource): Promise<Bytes[][] | undefined> {
     read(['MEMORY', 'USAGE', key, 'SAMPLES', '1000']),
   ]);
   const { text: type } = succeeded(typeReply) as { text: Bytes };
-  if (type === 'none') return [];
-  if (!Object.hasOwn(COPIERS, type)) throw new UserError(`the embedded engine does not have its type, ${toText(type)}`);
-  const copier = COPIERS[type as KeyType];
+  if (type === 'none') return undefined;
+  if (!Object.hasOwn(TYPE_COMMANDS, type))
+    throw new UserError(`the embedded engine does not have its type, ${toText(type)}`);
+  const commands = TYPE_COMMANDS[type as KeyType];
   const encoding = typeof encodingReply === 'string' ? encodingReply : '';
   if (typeof memory === 'number') checkBytes(memory);
   if (!isCompact(encoding)) {
-    const length = await read([copier.length, key]);
-    if (wasReplaced(length)) return undefined;
+    const length = await read([commands.length, key]);
+    if (wasReplaced(length)) return 'replaced';
     const size = succeeded(length) as number;
     if (type === 'string') checkBytes(size);
     else checkElements(size, type === 'stream' ? MAX_COPIED_STREAM_ENTRIES : MAX_COPIED_ELEMENTS);
   }
 
   const [contents, left, absolute] = await Promise.all([
-    read(copier.contents(key)),
+    read(commands.read(key)),
     read(['PTTL', key]),
     read(['PEXPIRETIME', key]),
   ]);
   const empty = contents === null || (Array.isArray(contents) && contents.length === 0);
-  if (empty || left === -2 || absolute === -2 || wasReplaced(contents)) return undefined;
+  if (empty || left === -2 || absolute === -2 || wasReplaced(contents)) return 'replaced';
   checkBytes(weigh(succeeded(contents)));
-  const commands = await copier.rebuild(source, contents, encoding);
-  if (succeeded(left) === -1 || absolute === -1) return commands;
-  return [...commands, ['PEXPIREAT', key, expiryOnRunClock(source, left as Integer, absolute)]];
+  if (type === 'stream' && fieldsOf(contents)['iids-tracked']) {
+    source.note(`The copy of ${formatWord(key)} lacks the ids that XADD IDMP remembers.`);
+  }
+  const fieldsMayExpire = type === 'hash' && !/^(listpack|ziplist)$/.test(encoding);
+  return {
+    type: type as KeyType,
+    encoding,
+    contents,
+    expiresAt: expiryOnRunClock(source, succeeded(left) as Integer, absolute),
+    fieldExpiries: fieldsMayExpire ? await fieldExpiries(source, contents as Bytes[]) : undefined,
+    clockShift: source.clockShift,
+  };
+}
+
+async function fieldExpiries(source: KeySource, pairs: Bytes[]): Promise<KeyCopy['fieldExpiries']> {
+  const fields = pairs.filter((_, at) => at % 2 === 0);
+  const ask = (name: Bytes): Promise<Reply> => source.read([name, source.key, 'FIELDS', `${fields.length}`, ...fields]);
+  const reply = await ask('HPTTL');
+  if (failedWith(reply, UNKNOWN_COMMAND)) return undefined;
+  const left = succeeded(reply) as Integer[];
+  const absolute = left.some((ms) => ms !== -1) ? await ask('HPEXPIRETIME') : null;
+  return left.flatMap((ms, at): [Bytes, Integer][] => {
+    // A field that has gone since it was read gives -2, and so expires at once.
+    const expiresAt = expiryOnRunClock(source, ms, Array.isArray(absolute) ? absolute[at] : undefined);
+    return expiresAt === undefined ? [] : [[fields[at], expiresAt]];
+  });
+}
+
+/** When something expires on the run's clock, from the server's time left and, if known, its absolute time. */
+function expiryOnRunClock({ now, clockShift }: KeySource, left: Integer, absolute?: Reply): Integer | undefined {
+  if (left === -1 || absolute === -1) return undefined;
+  const known = clockShift !== undefined && (typeof absolute === 'number' || typeof absolute === 'bigint');
+  const at = known && absolute >= 0 ? BigInt(absolute) + BigInt(clockShift) : BigInt(left) + BigInt(now);
+  // The key was alive when it was read.
+  return at > now ? toInteger(at) : now + 1;
 }
 
 function wasReplaced(reply: Reply): boolean {

@@ -5,9 +5,9 @@ import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
 import { EmbeddedTarget } from '../embedded/embedded-target';
 import type { ServerAddress } from '../live/server-address';
-import type { RunRequest, RunResult, Target } from '../target';
+import type { Replay, RunRequest, RunResult, Target } from '../target';
 import { withCaveats } from './caveats';
-import { type LiveData, openLiveData, type RunView } from './live-data';
+import { type LiveData, onServer, openLiveData } from './live-data';
 
 /** Runs scripts on the embedded engine, over a copy of a live server's keys. Only read commands reach the server. */
 export async function connectDryRun(server: ServerAddress, connectTimeoutMs?: number): Promise<Target> {
@@ -17,19 +17,14 @@ export async function connectDryRun(server: ServerAddress, connectTimeoutMs?: nu
 class DryRunTarget implements Target {
   readonly kind = 'dry-run';
   readonly label: string;
-  private readonly engine: EmbeddedTarget;
+  private readonly engine = new EmbeddedTarget();
   /** Scripts that were loaded here, by SHA1. A server does not give a script's source back. */
   private readonly scripts = new Map<string, Script>();
-  private view?: RunView;
+  private hasRun = false;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly data: LiveData) {
     this.label = `Dry run on ${data.label}`;
-    const loader = async (db: number, key: Bytes): Promise<Bytes[][]> => {
-      this.view ??= await data.view([]);
-      return this.view.fetch(db, key);
-    };
-    this.engine = new EmbeddedTarget({ loader, db: data.db });
   }
 
   /** Runs take turns, as each replaces the engine's keys. */
@@ -37,6 +32,10 @@ class DryRunTarget implements Target {
     const result = this.queue.then(() => this.runAfresh(request));
     this.queue = result.catch(() => {});
     return result;
+  }
+
+  replay(result: RunResult): Promise<Replay> {
+    return this.engine.replay(result);
   }
 
   /** It only checks and remembers the script: the server gets nothing. */
@@ -47,7 +46,8 @@ class DryRunTarget implements Target {
   }
 
   /** Runs on the copy, as the last run left it. */
-  send(argv: Bytes[]): Promise<Reply> {
+  async send(argv: Bytes[]): Promise<Reply> {
+    if (!this.hasRun) await this.engine.startOnServerData(await this.data.view([]), this.data.db);
     return this.engine.send(argv);
   }
 
@@ -63,13 +63,12 @@ class DryRunTarget implements Target {
     const { callee } = request;
     const script = callee.script ?? (callee.kind === 'sha' ? this.scripts.get(callee.sha.toLowerCase()) : undefined);
     if (!script) throw new UserError("a dry run needs the script's source, which is not known here");
-    const [view] = await Promise.all([this.data.view(request.keys, request.now), this.engine.renew()]);
-    this.view = view;
+    const view = await this.data.view(request.keys, request.now);
+    await this.engine.startOnServerData(view, this.data.db);
+    this.hasRun = true;
     const result = await this.engine.run({
-      ...request,
-      callee: { ...callee, script },
-      now: view.now,
-      flavor: this.data.flavor,
+      ...onServer(request, this.data, view),
+      callee: callee.kind === 'function' ? callee : { kind: 'script', script },
       trace: true,
     });
     if (view.failure) {

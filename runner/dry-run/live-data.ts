@@ -4,10 +4,11 @@ import { formatWord } from '../../core/quoting';
 import type { Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import { DATABASE_COUNT } from '../../engine/keyspace/keyspace';
-import type { KeyFetcher } from '../embedded/key-bridge';
+import type { ServerReads } from '../embedded/server-loader';
 import { Router } from '../live/router';
 import { describeServer, type ServerAddress } from '../live/server-address';
 import { commonSlot } from '../live/slots';
+import type { RunRequest } from '../target';
 import { copyKey } from './copy-key';
 
 /** Waiting for the server does not count towards a run's time limit, so this ends a loop over ever new keys. */
@@ -25,10 +26,9 @@ export interface LiveData {
   close(): Promise<void>;
 }
 
-export interface RunView {
+export interface RunView extends ServerReads {
   /** The run's clock must stand at this time: the server's, unless it was given or may not be read. */
   readonly now: number;
-  readonly fetch: KeyFetcher;
   /** Where the copy may mislead. It grows as keys are fetched. */
   readonly notes: Set<string>;
   /** Why a key could not be copied. */
@@ -47,6 +47,12 @@ export async function openLiveData(server: ServerAddress, connectTimeoutMs?: num
   };
 }
 
+/** The request as it runs on a server's data: at the view's time, and for that server's product. */
+export function onServer(request: RunRequest, { flavor }: LiveData, { now }: RunView): RunRequest {
+  const before = request.before?.map((step) => (step.kind === 'call' ? { ...step, flavor } : step));
+  return { ...request, before, now, flavor };
+}
+
 async function openView(router: Router, keys: readonly Bytes[], givenNow?: number): Promise<RunView> {
   let slot = router.isCluster ? commonSlot(keys) : undefined;
   const time = await router.call(['TIME'], { keys });
@@ -59,7 +65,7 @@ async function openView(router: Router, keys: readonly Bytes[], givenNow?: numbe
   }
   let copied = 0;
 
-  const fetch: KeyFetcher = async (db, key) => {
+  const fetch: ServerReads['copyKey'] = async (db, key) => {
     if (router.isCluster) {
       slot ??= slotOf(key);
       if (slot !== slotOf(key)) {
@@ -75,6 +81,6 @@ async function openView(router: Router, keys: readonly Bytes[], givenNow?: numbe
       throw new UserError(view.failure);
     }
   };
-  const view: RunView = { now, fetch, notes };
+  const view: RunView = { now, copyKey: fetch, notes };
   return view;
 }

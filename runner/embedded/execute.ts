@@ -1,98 +1,110 @@
 import { toText } from '../../core/bytes';
 import type { KeyChange } from '../../core/key-snapshot';
-import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
-import type { Connection } from '../../engine/connection';
+import type { Engine } from '../../engine/engine';
 import type { Journal } from '../../engine/keyspace/journal';
-import type { ScriptObserver } from '../../engine/scripting/observer';
-import { callCommand, isNoScript, loadCommand } from '../invocation';
+import { SNAPSHOT_ROWS } from '../../engine/keyspace/snapshot';
 import { KeysRead } from '../keys/keys-read';
-import type { RunRequest, RunResult, SetupCommand } from '../target';
-import { portableReply } from './portable-reply';
+import { type Call, DEFAULT_TIMEOUT_MS, earlierSteps, type RunRequest, type RunResult, SENT_SOURCE } from '../target';
+import type { Limits } from './limits';
+import { RunStart } from './replay';
+import { Session } from './session';
 import { startTrace } from './trace';
 
 /** More changed keys than anyone reads. */
 export const MAX_CHANGED_KEYS = 1000;
 
-/** Runs setup commands, and throws a `UserError` with the place of the first that fails. */
-export function runSetup(connection: Connection, setup: readonly SetupCommand[]): void {
-  const { engine } = connection;
-  const { clock } = engine;
-  for (const { argv, location, now, mayFail } of setup) {
-    if (now !== undefined) engine.clock = () => now;
-    const reply = engine.execute(connection, argv);
-    engine.clock = clock;
-    if (isError(reply) && !mayFail) throw new UserError(`the setup command failed: ${toText(reply.text)}`, location);
-  }
+export interface RunOptions {
+  /** The database that the run starts in. */
+  db?: number;
+  /** Is told when the request's own call begins, and must release the start that a saveable run gives it. */
+  keepStart?(start: RunStart | undefined): void;
 }
 
-/** Makes a request's call, after loading a Function's library or a script that the engine lacks. */
-export function makeCall(
-  connection: Connection,
-  request: Pick<RunRequest, 'callee' | 'keys' | 'args' | 'keepLibrary'>,
-): Reply {
-  const { engine } = connection;
-  const { kind, script } = request.callee;
-  if (kind === 'function' && script && !request.keepLibrary) {
-    const loaded = engine.execute(connection, loadCommand(script));
-    if (isError(loaded)) return loaded;
-  }
-  const reply = engine.execute(connection, callCommand(request));
-  if (kind !== 'sha' || !script || !isNoScript(reply)) return reply;
-  return makeCall(connection, { ...request, callee: { kind: 'script', script } });
-}
-
-/** The first changed keys, and a note if there are more. */
-export function listChanges(journal: Journal, now: number): { changes: KeyChange[]; notes: string[] } {
+/** The first changed keys, and a note if there are more. They share `maxRows`, but each may show a few rows. */
+export function listChanges(journal: Journal, now: number, maxRows = 0): { changes: KeyChange[]; notes: string[] } {
   const changes: KeyChange[] = [];
-  for (const change of journal.changes(now)) {
+  let room = maxRows;
+  for (const change of journal.changes(now, () => Math.max(Math.floor(room / 2), SNAPSHOT_ROWS))) {
     if (changes.length === MAX_CHANGED_KEYS) {
       return { changes, notes: [`Only the first ${MAX_CHANGED_KEYS} changed keys are shown.`] };
     }
     changes.push(change);
+    room -= (change.before?.rows.length ?? 0) + (change.after?.rows.length ?? 0);
   }
   return { changes, notes: [] };
 }
 
-/** Does a whole run on this thread: clock, setup, call and trace. The caller applies the time limit. */
-export function runOnEngine(connection: Connection, request: RunRequest, observer?: ScriptObserver): RunResult {
-  const { engine } = connection;
-  const { clock, keyspace } = engine;
-  const { now } = request;
-  let journal: Journal | undefined;
+/** Does a whole run on this thread, in a session of its own. Each call has the request's time limit. */
+export function runOnEngine(engine: Engine, limits: Limits, request: RunRequest, options: RunOptions = {}): RunResult {
+  const { now, seed, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
+  const session = new Session(engine, { now, seed, db: options.db });
   try {
-    if (now !== undefined) engine.clock = () => now;
-    engine.flavor = request.flavor ?? 'redis';
-    engine.random.state = request.seed ?? engine.random.state;
-    runSetup(connection, request.setup ?? []);
-    // One reading serves the whole call, so that a key that expires meanwhile does not show as the script's work.
-    engine.tick();
-    const { time } = engine;
-    engine.clock = () => time;
-    journal = request.trace ? keyspace.openJournal() : undefined;
-    const trace = startTrace(request.trace ?? false);
-    engine.observer = { ...trace.observer, ...observer };
-    const keysRead = request.saveable ? new KeysRead() : undefined;
-    keyspace.onTouch = keysRead?.note;
-    const start = performance.now();
-    const reply = portableReply(makeCall(connection, request));
-    const elapsedMs = performance.now() - start;
-    const { changes, notes = [] } = journal ? listChanges(journal, engine.now) : {};
-    const result = {
-      reply,
-      elapsedMs,
-      logs: trace.logs,
-      calls: trace.calls,
-      changes,
-      notes: [...trace.notes(), ...notes],
-    };
-    if (!journal || !keysRead) return result;
-    const setup = keysRead.rebuild(journal, connection.db, engine.now);
-    return { ...result, start: { now: engine.now, db: connection.db.index, setup } };
+    const earlier = takeEarlierSteps(session, request, (work) => limits.within(timeoutMs, work));
+    const result = limits.within(timeoutMs, () => traceCall(session, request, request, options.keepStart));
+    return earlier.length > 0 ? { ...result, earlier } : result;
   } finally {
-    engine.clock = clock;
+    session.close();
+  }
+}
+
+/** Gives the results of the calls among them. If they fail, the keys, settings and libraries are as they were. */
+function takeEarlierSteps(session: Session, request: RunRequest, inTime: (work: () => void) => void): RunResult[] {
+  const steps = earlierSteps(request);
+  if (steps.length === 0) return [];
+  const { keyspace, settings, scripting } = session.engine;
+  const sources = (): string[] => [...scripting.libraries.byName.values()].map(({ source }) => source);
+  const saved = { settings: { ...settings }, libraries: sources() };
+  const journal = keyspace.openJournal();
+  const results: RunResult[] = [];
+  try {
+    for (const step of steps) {
+      inTime(() => {
+        if (step.kind !== 'call') session.takeOrThrow(step);
+        else results.push(traceCall(session, step, { ...request, saveable: false }));
+      });
+      if (results.at(-1)?.stopped === 'killed') throw new UserError('the case was stopped');
+    }
+    return results;
+  } catch (error) {
+    journal.rollBack();
+    Object.assign(settings, saved.settings);
+    if (`${sources()}` !== `${saved.libraries}`) scripting.libraries.restore(saved.libraries, 'flush');
+    throw error;
+  } finally {
+    keyspace.closeJournal(journal);
+  }
+}
+
+function traceCall(session: Session, call: Call, request: RunRequest, keepStart?: RunOptions['keepStart']): RunResult {
+  const { engine, connection } = session;
+  const { keyspace } = engine;
+  // Keys that are due expire now, so that this does not show as the script's work.
+  engine.tick();
+  const journal = request.trace ? keyspace.openJournal() : undefined;
+  const keysRead = journal && request.saveable ? new KeysRead() : undefined;
+  const start = journal && keysRead && keepStart && new RunStart(session, request, journal);
+  keepStart?.(start);
+  const { observer, logs, calls, notes } = startTrace(request.trace ?? false);
+  engine.observer = observer;
+  keyspace.onTouch = keysRead?.note;
+  try {
+    const startedAt = performance.now();
+    const answer = session.take({ ...call, kind: 'call' });
+    const result: RunResult = { ...answer, elapsedMs: performance.now() - startedAt, logs, calls, notes: notes() };
+    if (answer.sentSource) result.notes.push(SENT_SOURCE);
+    if (answer.unsupported) {
+      result.notes.push(`A server may answer differently: ${toText(answer.unsupported).replace(/^ERR /, '')}.`);
+    }
+    if (!journal) return result;
+    const listed = listChanges(journal, engine.now, request.maxRows);
+    result.changes = listed.changes;
+    result.notes.push(...listed.notes);
+    const setup = keysRead?.rebuild(journal, connection.db, engine.now);
+    return keysRead ? { ...result, start: { now: engine.now, db: connection.db.index, setup } } : result;
+  } finally {
     engine.observer = undefined;
     keyspace.onTouch = undefined;
-    if (journal) keyspace.closeJournal(journal);
+    if (journal && !start) keyspace.closeJournal(journal);
   }
 }

@@ -6,8 +6,8 @@ import { loadCommand } from '../invocation';
 import { DEFAULT_TIMEOUT_MS, type Target } from '../target';
 import { runOnEngine } from './execute';
 import { Limits } from './limits';
-import { portableReply } from './portable-reply';
-import { cpuTime, randomSeed, systemClock } from './system';
+import { portableReply } from './session';
+import { systemOptions } from './system';
 
 /**
  * The engine on the caller's thread, under the same limits. It suits a command that does one job and has nothing
@@ -15,15 +15,14 @@ import { cpuTime, randomSeed, systemClock } from './system';
  */
 export function inThreadTarget(): Target {
   const limits = new Limits();
-  const engine = new Engine({ clock: systemClock, cpuTime, seed: randomSeed(), watchdog: limits });
+  const engine = new Engine(systemOptions(limits));
   const connection = engine.connect();
   const send = async (argv: Bytes[]): Promise<Reply> =>
     portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));
   return {
     kind: 'embedded',
     label: 'Embedded engine',
-    run: async (request) =>
-      limits.within(request.timeoutMs ?? DEFAULT_TIMEOUT_MS, () => runOnEngine(connection, request)),
+    run: async (request) => runOnEngine(engine, limits, request),
     load: (script) => send(loadCommand(script)),
     send,
     kill: async () => errorReply(NOT_BUSY),

@@ -2,7 +2,6 @@ import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { Abort, SCRIPT_KILLED, type Watchdog } from '../../engine/watchdog';
 import { MEMORY_LIMIT_MB } from '../thread/thread';
-import type { StopSignal } from './stop-signal';
 
 const MB = 2 ** 20;
 /** Garbage may pile up this far past the limit before we collect it, so that a run near the limit does not thrash. */
@@ -38,7 +37,7 @@ export class Limits implements Watchdog {
   private full = false;
   private fullKnownUntil = 0;
 
-  constructor(private readonly signal?: StopSignal) {}
+  constructor(private readonly signal?: { readonly isStopping: boolean }) {}
 
   /** Runs `work` under a time limit, which may be Infinity. */
   within<T>(timeoutMs: number, work: () => T): T {
@@ -65,7 +64,7 @@ export class Limits implements Watchdog {
 
   poll(): void {
     this.onPoll?.();
-    if (this.signal?.raised) throw new Abort(SCRIPT_KILLED, 'killed');
+    if (this.signal?.isStopping) throw new Abort(SCRIPT_KILLED, 'killed');
     const now = performance.now();
     if (now > this.deadline) throw new Abort(`ERR stopped at the time limit of ${this.timeoutMs} ms`, 'time-limit');
     if (now > this.nextMemoryCheck) {

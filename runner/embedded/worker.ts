@@ -1,26 +1,20 @@
 // The thread of an EmbeddedTarget.
-import { parentPort, workerData } from 'node:worker_threads';
 import type { Bytes } from '../../core/bytes';
 import type { KeySnapshot } from '../../core/key-snapshot';
 import type { Reply } from '../../core/reply';
-import { isUserError, type Location } from '../../core/user-error';
+import { UserError } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import { Engine } from '../../engine/engine';
 import { snapshot } from '../../engine/keyspace/snapshot';
-import { bridgeLoader } from '../keys/engine-keys';
-import { DEFAULT_TIMEOUT_MS, type RunRequest, type RunResult } from '../target';
+import type { CopiedKey } from '../keys/key-copy';
+import { DEFAULT_TIMEOUT_MS, type Replay, type RunRequest, type RunResult } from '../target';
+import { Channel } from '../thread/channel';
 import { runOnEngine } from './execute';
-import type { KeyBridge } from './key-bridge';
 import { Limits } from './limits';
-import { portableReply } from './portable-reply';
-import { StopSignal } from './stop-signal';
-import { cpuTime, randomSeed, systemClock } from './system';
-
-export interface WorkerSetup {
-  stop: SharedArrayBuffer;
-  db: number;
-  bridge?: KeyBridge;
-}
+import { copyKeys, type RunStart } from './replay';
+import { type ServerReads, serverLoader } from './server-loader';
+import { portableReply } from './session';
+import { systemOptions } from './system';
 
 /** A key without its rows. */
 export interface KeySummary extends KeySnapshot {
@@ -29,40 +23,61 @@ export interface KeySummary extends KeySnapshot {
 }
 
 export type Methods = typeof methods;
-export type Answer = { value: unknown } | { refusal: string; location?: Location };
 
-const setup: WorkerSetup = workerData;
-const limits = new Limits(new StopSignal(setup.stop));
-const loader = setup.bridge && bridgeLoader(setup.bridge, limits, () => engine.now);
-const createEngine = (): Engine =>
-  new Engine({ clock: systemClock, cpuTime, seed: randomSeed(), watchdog: limits, loader });
-let engine = createEngine();
-let commandLine = connect();
+const channel = new Channel<never, ServerReads>();
+const limits = new Limits(channel);
+let engine = new Engine(systemOptions(limits));
+/** The database that new connections start in. */
+let home = 0;
+let commandLine: Connection | undefined;
+let last: { id: number; start?: RunStart } | undefined;
 
-function connect(db: number = setup.db): Connection {
-  const connection = engine.connect();
-  connection.db = engine.keyspace.databases[db];
-  return connection;
+function connect(db: number): Connection {
+  return Object.assign(engine.connect(), { db: engine.keyspace.databases[db] });
+}
+
+function execute(connection: Connection, argv: Bytes[]): Reply {
+  return portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));
 }
 
 const methods = {
-  run(request: RunRequest): RunResult {
-    const connection = connect();
-    try {
-      return limits.within(request.timeoutMs ?? DEFAULT_TIMEOUT_MS, () => runOnEngine(connection, request));
-    } finally {
-      engine.disconnect(connection);
-    }
+  run(request: RunRequest, id: number): RunResult {
+    const keepStart = (start?: RunStart): void => {
+      last?.start?.release();
+      last = { id, start };
+    };
+    const result = runOnEngine(engine, limits, request, { db: home, keepStart });
+    // There is no room for copies of the keys that the user is about to delete.
+    if (result.stopped === 'memory-limit') keepStart();
+    return result;
   },
 
-  send(argv: Bytes[], db?: number): Reply {
-    const connection = db === undefined ? commandLine : connect(db);
-    return portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));
+  replay(id: number | undefined): Replay {
+    if (last?.start && last.id === id) return last.start.replay();
+    throw new UserError('the keys that this run began with are not kept any more. Run the script again');
   },
 
-  renew(): void {
-    engine = createEngine();
-    commandLine = connect();
+  send(argv: Bytes[], db: number = home): Reply {
+    const connection = connect(db);
+    const reply = execute(connection, argv);
+    engine.disconnect(connection);
+    return reply;
+  },
+
+  command(argv: Bytes[]): Reply {
+    commandLine ??= connect(home);
+    return execute(commandLine, argv);
+  },
+
+  startOnServerData(db: number): void {
+    engine = new Engine({ ...systemOptions(limits), loader: serverLoader(channel, limits, () => engine.now) });
+    home = db;
+    commandLine = undefined;
+  },
+
+  copyKeys(): CopiedKey[] {
+    engine.tick();
+    return copyKeys(engine);
   },
 
   listKeys(start: number, count: number): { total: number; keys: KeySummary[] } {
@@ -82,13 +97,4 @@ const methods = {
   },
 };
 
-parentPort?.on('message', ([name, args]: [keyof Methods, unknown[]]) => {
-  let answer: Answer;
-  try {
-    answer = { value: Reflect.apply(methods[name], undefined, args) };
-  } catch (error) {
-    if (!isUserError(error)) throw error;
-    answer = { refusal: error.message, location: error.location };
-  }
-  parentPort?.postMessage(answer);
-});
+channel.serve(methods);

@@ -1,21 +1,17 @@
 import type { Bytes } from '../../core/bytes';
-import { formatWord } from '../../core/quoting';
 import type { Integer, Reply } from '../../core/reply';
-import type { KeySource } from '../dry-run/key-source';
 import { fieldsOf } from '../live/fields';
+import type { KeyCopy } from './key-copy';
 
-type StreamSource = Pick<KeySource, 'key' | 'clockShift' | 'note'>;
 type Entry = [id: Bytes, fields: Bytes[]];
 type Pending = [id: Bytes, consumer: Bytes, deliveredAt: number, deliveries: Integer];
 type Fields = ReturnType<typeof fieldsOf>;
 
 /** The commands that rebuild a stream, from XINFO STREAM FULL. Older servers lack some of its fields. */
-export function rebuildStream(source: StreamSource, reply: Reply): Bytes[][] {
-  const { key } = source;
-  const info = fieldsOf(reply);
+export function streamCommands(key: Bytes, { contents, clockShift = 0 }: KeyCopy): Bytes[][] {
+  const info = fieldsOf(contents);
   const entries = info.entries as Entry[];
   const groups = (info.groups as Reply[]).map(fieldsOf);
-  if (info['iids-tracked']) source.note(`The copy of ${formatWord(key)} lacks the ids that XADD IDMP remembers.`);
 
   // Only an entry that exists can be made pending, so each deleted one gets a stand-in for a while.
   const present = new Set(entries.map(([id]) => id));
@@ -29,7 +25,7 @@ export function rebuildStream(source: StreamSource, reply: Reply): Bytes[][] {
     ['XGROUP', 'CREATE', key, '', '0', 'MKSTREAM'],
     ['XGROUP', 'DESTROY', key, ''],
     ...all.map(([id, fields]) => ['XADD', key, id, ...fields]),
-    ...groups.flatMap((group) => rebuildGroup(source, group)),
+    ...groups.flatMap((group) => groupCommands(key, group, clockShift)),
     ...afterHead.filter(([id]) => !present.has(id)).map(([id]) => ['XDEL', key, id]),
     ['XTRIM', key, 'MAXLEN', `${entries.length}`],
     [
@@ -49,7 +45,7 @@ export function rebuildStream(source: StreamSource, reply: Reply): Bytes[][] {
   ];
 }
 
-function rebuildGroup({ key, clockShift = 0 }: StreamSource, group: Fields): Bytes[][] {
+function groupCommands(key: Bytes, group: Fields, clockShift: number): Bytes[][] {
   const name = `${group.name}`;
   const consumers = (group.consumers as Reply[]).map((consumer) => `${fieldsOf(consumer).name}`);
   const makePending = ([id, consumer, deliveredAt, deliveries]: Pending): Bytes[] => {

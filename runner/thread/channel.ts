@@ -1,52 +1,72 @@
-import { type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
-import { isUserError } from '../../core/user-error';
-import type { Answer, Request, RuntimeEvent } from '../../debugger/messages';
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import { isUserError, UserError } from '../../core/user-error';
 import { Abort } from '../../engine/watchdog';
+import { type Answer, type ArgumentsOf, type Request, type ResultOf, Slot, type ThreadSetup } from './protocol';
 
-/** The runtime's link to the adapter. It can answer requests from the middle of a script. */
-export class Channel {
+/** A worker's link to its `Thread`. It can also answer requests from the middle of a script. */
+export class Channel<Event = never, Services = object> {
+  private readonly port = parentPort as MessagePort;
+  private readonly setup: ThreadSetup = workerData;
   private methods: object = {};
 
-  /** The adapter adds one to `sent` after each request. */
-  constructor(
-    private readonly port: MessagePort,
-    private readonly sent: Int32Array,
-  ) {}
-
+  /** Each of `methods` is a request. A `UserError` is its refusal, and any other error ends the thread. */
   serve(methods: object): void {
     this.methods = methods;
-    this.port.on('message', (request: Request) => this.answer(request));
+    this.port.on('message', (request: Request) => this.answer(request, false));
   }
 
-  post(event: RuntimeEvent): void {
-    this.port.postMessage(event);
+  post(event: Event): void {
+    this.port.postMessage({ event });
+  }
+
+  get isStopping(): boolean {
+    return Atomics.load(this.setup.shared, Slot.stop) === 1;
+  }
+
+  set progress(value: number) {
+    Atomics.store(this.setup.shared, Slot.progress, value);
+  }
+
+  /** Blocks until one of the other thread's services has answered. Its failure is a `UserError`. */
+  call<Name extends keyof Services>(name: Name, ...args: ArgumentsOf<Services[Name]>): ResultOf<Services[Name]> {
+    const { shared, calls } = this.setup;
+    Atomics.store(shared, Slot.answered, 0);
+    calls.postMessage([0, name, args]);
+    // The signal for the call before can still come late, so a wake-up proves nothing.
+    while (Atomics.load(shared, Slot.answered) === 0) Atomics.wait(shared, Slot.answered, 0);
+    const answer: Answer = receiveMessageOnPort(calls)?.message;
+    if ('refusal' in answer) throw new UserError(answer.refusal);
+    return answer.value as ResultOf<Services[Name]>;
   }
 
   /** Answers one request, if there is one. */
   answerNext(): boolean {
     const next = receiveMessageOnPort(this.port);
-    if (next) this.answer(next.message);
+    if (next) this.answer(next.message, true);
     return next !== undefined;
   }
 
-  /** Blocks the thread, and answers requests, until `outcome` gives something. */
-  waitFor<T>(outcome: () => T | undefined): T {
+  /** Blocks the thread, and answers requests, until `check` gives something. */
+  waitFor<T>(check: () => T | undefined): T {
+    const { shared } = this.setup;
     for (;;) {
-      const value = outcome();
+      const value = check();
       if (value !== undefined) return value;
-      const seen = Atomics.load(this.sent, 0);
-      if (!this.answerNext()) Atomics.wait(this.sent, 0, seen);
+      const seen = Atomics.load(shared, Slot.requests);
+      if (!this.answerNext()) Atomics.wait(shared, Slot.requests, seen);
     }
   }
 
-  private answer([id, method, args]: Request): void {
+  private answer([id, method, args]: Request, isInScript: boolean): void {
     let answer: Answer;
     try {
       answer = { id, value: Reflect.apply(Reflect.get(this.methods, method), this.methods, args) };
     } catch (error) {
-      // Thrown on, it would pass through the paused script, and end it.
       if (isUserError(error)) answer = { id, refusal: error.message, location: error.location };
-      else answer = { id, refusal: error instanceof Abort ? error.text : `internal error: ${error}` };
+      else if (error instanceof Abort) answer = { id, refusal: error.text };
+      // If it were thrown on, it would end the paused script.
+      else if (isInScript) answer = { id, refusal: `internal error: ${error}` };
+      else throw error;
     }
     this.port.postMessage(answer);
   }

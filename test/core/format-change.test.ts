@@ -3,7 +3,13 @@ import { formatChange } from '../../core/format-change';
 import type { KeySnapshot } from '../../core/key-snapshot';
 
 function holding(type: KeySnapshot['type'], values: string[], more = {}): KeySnapshot {
-  return { type, size: values.length, rows: values.map((value) => ({ value })), partial: false, ...more };
+  return {
+    type,
+    size: values.length,
+    rows: values.map((value) => ({ value, differs: true })),
+    partial: false,
+    ...more,
+  };
 }
 
 const change = (before: KeySnapshot, after: KeySnapshot, db = 0) => formatChange({ db, key: 'k', before, after });
@@ -14,13 +20,12 @@ test('shows a change of type, or of the TTL alone', () => {
     '  - "a"',
     '  + "b"',
   ]);
-  expect(change(holding('set', ['a'], { ttl: 5 }), holding('set', ['a']))).toEqual([
-    'changed k (set, TTL 5 ms -> none)',
-  ]);
+  expect(change(holding('set', [], { ttl: 5 }), holding('set', []))).toEqual(['changed k (set, TTL 5 ms -> none)']);
 });
 
-test('shows the one element that a list of equal elements lost', () => {
-  expect(change(holding('list', ['a', 'a']), holding('list', ['a']))).toEqual(['changed k (list)', '  - "a"']);
+test('shows only the rows that differ', () => {
+  const before = holding('list', [], { rows: [{ value: 'a' }, { value: 'b', differs: true }] });
+  expect(change(before, holding('list', [], { rows: [{ value: 'a' }] }))).toEqual(['changed k (list)', '  - "b"']);
 });
 
 test('shows long strings from where they differ', () => {

@@ -7,8 +7,9 @@ import { formatChange } from '../../core/format-change';
 import { formatReply } from '../../core/format-reply';
 import { Engine } from '../../engine/engine';
 import { FEWEST_KEYS_PACKED } from '../../engine/keyspace/packing';
-import { caseRequests } from '../../runner/cases/requests';
+import { caseRequest } from '../../runner/cases/requests';
 import { runOnEngine } from '../../runner/embedded/execute';
+import { Limits } from '../../runner/embedded/limits';
 import { formatCall } from '../../runner/format-trace';
 import { runs } from '../support/runs';
 import { adapterIn, stopAt } from './sessions';
@@ -66,8 +67,8 @@ test('any mix of stepping, going back and watching ends with the reply and keys 
       const lines = [...HEAD, ...statements, TAIL];
       const file = path.join(dap.folder, 'a.lua');
       writeFileSync(file, lines.join('\n'));
-      const [request] = caseRequests(findCase(file, 'any'));
-      const plain = runOnEngine(new Engine({ clock: Date.now, seed: 0 }).connect(), { ...request, trace: true });
+      const request = caseRequest(findCase(file, 'any'));
+      const plain = runOnEngine(new Engine({ clock: Date.now, seed: 0 }), new Limits(), { ...request, trace: true });
 
       const before = dap.console.length;
       await dap.ask('launch', { program: 'a.lua', case: 'any', stopOnEntry: true });

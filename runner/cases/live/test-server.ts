@@ -87,7 +87,11 @@ async function confirm(
   const obstacle = await libraryObstacle(router, serverPlan.plan);
   if (obstacle) return { elapsedMs: 0, location: { file: one.file, line: one.line }, ...obstacle };
   const replies = await transact(user, one, scripts, serverPlan.plan, timeoutMs);
-  const verdict = judge(one, replies, scripts);
+  const verdict = judge(
+    one,
+    replies.map((reply) => ({ reply })),
+    scripts,
+  );
   const result = { ...verdict, elapsedMs: performance.now() - start };
   if (replies.some((reply) => failedWith(reply, HELD_BACK))) {
     const message = 'on the server the script reached for another key or command than on the engine, and was stopped';

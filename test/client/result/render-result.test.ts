@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { NO_INPUTS } from '../../../client/inputs/inputs';
-import { differingRows } from '../../../client/result/render-changes';
 import { renderReply } from '../../../client/result/render-reply';
 import { renderResult } from '../../../client/result/render-result';
 import { resultText } from '../../../client/result/result-text';
@@ -44,19 +43,6 @@ test('an error links to its line', () => {
   expect(findAll(view, 'link').map(({ attributes }) => attributes['data-argument'])).toEqual([
     '{"file":"a.lua","line":3}',
   ]);
-});
-
-test('a list marks the elements that left, and not those that only moved up', () => {
-  expect(differingRows(list('1', '2', '3', '3'), list('1', '3'))).toEqual([false, true, false, true]);
-});
-
-test('a hash marks a field whose value or expiry changed', () => {
-  const before = key(
-    'hash',
-    ['a', 'b', 'c'].map((label) => ({ label, value: '1' })),
-  );
-  const after = key('hash', [before.rows[0], { label: 'b', value: '2' }, { label: 'c', value: '1', expiresAt: 5 }]);
-  expect(differingRows(after, before)).toEqual([false, true, true]);
 });
 
 test('a huge result gives a bounded view, and a text that has it all', () => {

@@ -85,14 +85,14 @@ test.each([
 
 function save(code, setup) {
   const script = scriptFromBytes(code, 'a.lua');
-  const connection = new Engine({ clock: () => 1_800_000_000_000, seed: 1 }).connect();
+  const engine = new Engine({ clock: () => 1_800_000_000_000, seed: 1 });
   const request = { callee: { kind: 'script', script }, keys: [], args: [], setup: parseSetup(setup, 's') };
-  const { reply, changes, start } = runOnEngine(connection, { ...request, trace: true, saveable: true });
+  const { reply, changes, start } = runOnEngine(engine, new Limits(), { ...request, trace: true, saveable: true });
   if (!start.setup) return undefined;
   const lines = writeCase({ name: 'saved', ...start, keys: [], args: [], reply, changes });
   const { added } = append('', lines);
   const scripts = new Map([['a.lua', { script, flavor: 'redis' }]]);
-  const { status } = judge(added, play(added, { scripts, limits: new Limits(), timeoutMs: 50_000 }).replies, scripts);
+  const { status } = judge(added, play(added, { scripts, limits: new Limits(), timeoutMs: 50_000 }).results, scripts);
   return { status, text: lines.join('\n') };
 }
 

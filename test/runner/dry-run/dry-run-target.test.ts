@@ -115,7 +115,7 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a dry run on %s', (program) 
     ])('predicts no changes after %s, where a real run goes another way', async (source, note) => {
       const { changes, notes } = await dry.run(evaluate(`redis.call('INCR', 'n') ${source}`, [], { timeoutMs: 2000 }));
       expect(changes).toBeUndefined();
-      expect(notes).toEqual([expect.stringMatching(note)]);
+      expect(notes.at(-1)).toMatch(note);
     });
 
     test("predicts the changes before a script's own error, and names a publication", async () => {

@@ -1,0 +1,103 @@
+import { type Bytes, toText } from '../../core/bytes';
+import { errorReply, isError, isTagged, type Reply, toResp2 } from '../../core/reply';
+import type { Script } from '../../core/script/script';
+import { isLibrary } from '../../core/script/shebang';
+import { UserError } from '../../core/user-error';
+import type { Connection } from '../../engine/connection';
+import type { Engine } from '../../engine/engine';
+import { callCommand, loadCommand } from '../invocation';
+import type { Call, RunRequest, Step, StepResult } from '../target';
+
+/** A deeper reply could not be copied to another thread, or shown. A table that holds itself makes one. */
+export const MAX_REPLY_DEPTH = 500;
+const TOO_DEEP = errorReply(`ERR the script ran, but its reply is nested past the limit of ${MAX_REPLY_DEPTH} levels`);
+
+export interface SessionStart extends Pick<RunRequest, 'now' | 'seed'> {
+  db?: number;
+}
+
+/**
+ * The one way to run on an engine: steps on one connection, with a clock that only a step moves. Runs, cases and
+ * debug launches all drive it. The caller applies the time limit.
+ */
+export class Session {
+  readonly connection: Connection;
+  now: number;
+  private readonly engineClock: () => number;
+  /** The libraries that it has loaded. They are not loaded again, so that their variables last from call to call. */
+  private readonly libraries = new Set<Bytes>();
+
+  constructor(
+    readonly engine: Engine,
+    { now = engine.clock(), seed = engine.random.state, db = 0 }: SessionStart = {},
+  ) {
+    this.now = now;
+    this.engineClock = engine.clock;
+    engine.clock = () => this.now;
+    engine.random.state = seed;
+    this.connection = engine.connect();
+    this.connection.db = engine.keyspace.databases[db];
+  }
+
+  take(step: Step): StepResult {
+    const { engine } = this;
+    engine.stopped = undefined;
+    engine.unsupported = undefined;
+    if (step.kind === 'advance') {
+      this.now += step.ms;
+      return { reply: null };
+    }
+    const answer = step.kind === 'call' ? this.call(step) : { reply: this.send(step.argv) };
+    const reply = portableReply(answer.reply);
+    const stopped = reply === TOO_DEEP ? 'too-large' : engine.stopped;
+    return { ...answer, reply, stopped, unsupported: engine.unsupported };
+  }
+
+  /** As `take`, but a setup command that fails is a `UserError` with its place. */
+  takeOrThrow(step: Step): StepResult {
+    const result = this.take(step);
+    if (step.kind !== 'setup' || !isError(result.reply)) return result;
+    throw new UserError(`the setup command failed: ${toText(result.reply.text)}`, step.location);
+  }
+
+  /** Makes the engine ready for a call's script or library. The reply is an error where that does not compile. */
+  load(script: Script, flavor: Call['flavor'] = 'redis'): Reply {
+    this.engine.flavor = flavor;
+    if (this.libraries.has(script.bytes)) return null;
+    // Not on the session's connection, where an open transaction would only queue it.
+    const reply = this.engine.execute(this.engine.connect(), loadCommand(script));
+    if (isLibrary(script.bytes) && !isError(reply)) this.libraries.add(script.bytes);
+    return reply;
+  }
+
+  /** Gives the engine its own clock back. Its keys and scripts stay. */
+  close(): void {
+    this.engine.clock = this.engineClock;
+    this.engine.disconnect(this.connection);
+  }
+
+  private call(call: Call): StepResult {
+    const { kind, script } = call.callee;
+    this.engine.flavor = call.flavor ?? 'redis';
+    const loaded = kind === 'function' && script ? this.load(script, call.flavor) : null;
+    if (isError(loaded)) return { reply: loaded };
+    const isMissing =
+      call.callee.kind === 'sha' && !this.engine.scripting.scripts.bySha.has(call.callee.sha.toLowerCase());
+    if (!isMissing || !script) return { reply: this.send(callCommand(call)) };
+    return { reply: this.send(callCommand({ ...call, callee: { kind: 'script', script } })), sentSource: true };
+  }
+
+  private send(argv: Bytes[]): Reply {
+    return this.engine.execute(this.connection, argv);
+  }
+}
+
+/** The reply as a RESP2 client gets it, if it can leave the engine's thread. */
+export function portableReply(reply: Reply): Reply {
+  return isDeeperThan(reply, MAX_REPLY_DEPTH) ? TOO_DEEP : toResp2(reply);
+}
+
+function isDeeperThan(reply: Reply, levels: number): boolean {
+  const items = isTagged(reply) && 'items' in reply ? reply.items : reply;
+  return Array.isArray(items) && (levels === 0 || items.some((item) => isDeeperThan(item, levels - 1)));
+}
