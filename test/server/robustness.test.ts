@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { parseLua } from '../../core/lua/parse';
 import { scriptFromBytes } from '../../core/script/load';
-import { mend } from '../../server/editing/parsable';
+import { makeParsable } from '../../server/editing/parsable';
 import { writeFiles } from '../support/folders';
 import { startLanguageServer, uriOf } from '../support/language-client';
 import { runs } from '../support/runs';
@@ -19,12 +19,14 @@ end
 return take(KEYS[1]), helper(function(x) return #x end)
 `;
 
-it('mends a script that is cut off anywhere, or that lacks the rest of any line', () => {
+it('parses a script that is cut off anywhere, or that lacks the rest of any line', () => {
   const broken = [...SCRIPT].flatMap((_, at) => [
     SCRIPT.slice(0, at),
     SCRIPT.slice(0, at) + SCRIPT.slice(SCRIPT.indexOf('\n', at)),
   ]);
-  expect(broken.filter((text) => 'problem' in parseLua(mend(scriptFromBytes(text, 'a.lua')).bytes))).toEqual([]);
+  expect(broken.filter((text) => 'problem' in parseLua(makeParsable(scriptFromBytes(text, 'a.lua')).bytes))).toEqual(
+    [],
+  );
 });
 
 const REQUESTS = {

@@ -80,7 +80,7 @@ const FIXES: [string, string, boolean, string, number?][] = [
 
 const options = { target: 'redis-8.8' };
 
-test.each(FIXES)('%s mends %s', (rule, source, certain, reply, which = 0) => {
+test.each(FIXES)('%s fixes %s', (rule, source, certain, reply, which = 0) => {
   const fix = lint(source, options).find((finding) => finding.rule === rule)?.fixes[which];
   if (!fix) throw new Error('No fix is offered.');
   expect(fix.certain).toBe(certain);
