@@ -7,6 +7,7 @@ import type { Script } from '../core/script/script';
 import { isLibrary, parseShebang } from '../core/script/shebang';
 import { bind } from './bind';
 import type { Bindings } from './bindings';
+import { newBlock } from './blocks';
 import { type Flow, newFrame } from './flow';
 import { runCallbacks, runUncalled } from './registration';
 import { runBlock } from './statements';
@@ -48,6 +49,7 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
   const hasHoles = script.segments.some(({ kind }) => kind === 'hole');
   const library = isLibrary(bytes);
   const inputs = { KEYS: inputTable('keys', chunk), ARGV: inputTable('argv', chunk) };
+  const block = newBlock('call', chunk);
   const flow: Flow = {
     bytes,
     bindings,
@@ -65,11 +67,14 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
     protocol: newCell(constant(2)),
     functions: new Map(),
     callBudget: BASE_BUDGET + CALL_BUDGET_PER_BYTE * bytes.length,
-    frame: newFrame(chunk, undefined, listOf([]), 0, { replies: !library }),
+    frame: newFrame(chunk, undefined, listOf([]), 0, block, { replies: !library }),
+    block,
+    scans: 0,
+    unknownWrites: 0,
     phase: library ? 'load' : 'script',
     readOnly: parseShebang(bytes)?.flags.includes('no-writes') ?? false,
     reachable: true,
-    rehearsing: false,
+    isFirstPass: false,
   };
   try {
     runBlock(flow, chunk.body);

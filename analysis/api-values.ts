@@ -1,7 +1,20 @@
 import type { Expression } from 'luaparse';
 import { API, type ApiEntry } from '../core/lua/api';
 import { type Flow, isRecording } from './flow';
-import { FALSE, FUNCTION, NIL, NUMBER, newValue, ofKinds, STRING, TABLE, TRUE, UNKNOWN, type Value } from './value';
+import {
+  FALSE,
+  FUNCTION,
+  NIL,
+  NO_NUMBER,
+  NUMBER,
+  newFunction,
+  ofKinds,
+  STRING,
+  TABLE,
+  TRUE,
+  UNKNOWN,
+  type Value,
+} from './value';
 
 const TYPE_KINDS: Record<string, number | undefined> = {
   string: STRING,
@@ -19,7 +32,7 @@ export function typedValue(type: string, api: string, node: Expression): Value {
   const kind = TYPE_KINDS[isOptional ? type.slice(0, -1) : type];
   if (!kind) return UNKNOWN;
   const value = ofKinds(isOptional ? kind | NIL : kind, kind === STRING ? { kind: 'computed', node } : undefined);
-  value.fraction = kind === NUMBER && WITH_FRACTION.test(api);
+  if (kind === NUMBER && WITH_FRACTION.test(api)) value.number = { ...NO_NUMBER, fraction: true };
   return value;
 }
 
@@ -34,7 +47,7 @@ function findMember(library: string, name: string): { entry: ApiEntry; value?: V
   // Some servers lack it, so a test of it can go either way.
   const kinds = (entry.kind === 'function' ? FUNCTION : TABLE) | (library && entry.since ? NIL : 0);
   const api = library === 'server' ? `redis.${name}` : entry.name;
-  const member = { entry, value: entry.kind === 'value' && api !== '_G' ? undefined : newValue({ kinds, api }) };
+  const member = { entry, value: entry.kind === 'value' && api !== '_G' ? undefined : newFunction({ api }, kinds) };
   members.set(library, (members.get(library) ?? new Map()).set(name, member));
   return member;
 }

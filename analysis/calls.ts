@@ -2,9 +2,10 @@ import type { FunctionDeclaration } from 'luaparse';
 import { API } from '../core/lua/api';
 import { type Call, callArguments } from '../core/lua/syntax-tree';
 import type { FunctionScope, Variable } from './bindings';
+import { newBlock } from './blocks';
 import { test } from './conditions';
 import { evaluate, evaluateList, readIndex, valueAt } from './expressions';
-import { declare, type Flow, type Frame, newFrame, note, readCell, unknownValues } from './flow';
+import { closeBlock, declare, type Flow, type Frame, newFrame, note, noteError, readCell, unknownValues } from './flow';
 import { join } from './join';
 import { callApi } from './library';
 import { runBlock } from './statements';
@@ -12,11 +13,10 @@ import { provenBy } from './store';
 import { release } from './tables';
 import {
   type Closure,
-  FUNCTION,
   listOf,
   NEVER,
-  newValue,
-  ofKinds,
+  NO_CALLEE,
+  newFunction,
   proving,
   restrict,
   TRUTHY,
@@ -41,13 +41,11 @@ export function makeClosure(flow: Flow, node: FunctionDeclaration): Value {
   const known = flow.functions.get(node);
   if (known) known.closure = closure;
   else flow.functions.set(node, { closure, runs: 0, checked: false });
-  const value = ofKinds(FUNCTION);
-  value.closure = closure;
-  return value;
+  return newFunction({ closure });
 }
 
 /** Whether the value may lead to a variable or table of the script's own, which a call could then change. */
-function leadsToState(flow: Flow, { tables, closure }: Value): boolean {
+function leadsToState(flow: Flow, { tables, callee: { closure } }: Value): boolean {
   if (!closure) return tables?.some(({ source }) => !source) ?? false;
   if (closure.leadsToState === undefined) {
     closure.leadsToState = true;
@@ -56,7 +54,7 @@ function leadsToState(flow: Flow, { tables, closure }: Value): boolean {
     );
     closure.leadsToState =
       !isConstant ||
-      [...closure.captured.values()].some((value) => value.closure !== closure && leadsToState(flow, value));
+      [...closure.captured.values()].some((value) => value.callee.closure !== closure && leadsToState(flow, value));
   }
   return closure.leadsToState;
 }
@@ -72,31 +70,33 @@ export function evaluateCall(flow: Flow, node: Call, isStatement = false): Value
     const args = evaluateList(flow, nodes);
     // A method with such a name, on a value that is not known, is the string library's.
     const api = `string.${base.identifier.name}`;
-    const method =
-      !self.value.tables && !value.closure && !value.api && API.has(api) ? newValue({ kinds: FUNCTION, api }) : value;
+    const method = !self.value.tables && value.callee === NO_CALLEE && API.has(api) ? newFunction({ api }) : value;
     return callValue(flow, node, method, listOf([self, ...args.list], args.rest, args));
   }
   const callee = evaluate(flow, base).value;
-  if (callee.api !== 'assert' || nodes.length === 0) {
+  const { api, closure } = callee.callee;
+  if (api !== 'assert' || nodes.length === 0) {
     const args = evaluateList(flow, nodes);
-    // A rehearsal looks only for what a loop changes.
+    // The first pass looks only for what a loop changes.
     const isIdle =
       isStatement &&
-      flow.rehearsing &&
-      (callee.api === 'redis.call' ||
-        (callee.closure && !leadsToState(flow, callee) && !args.list.some(({ value }) => leadsToState(flow, value))));
+      flow.isFirstPass &&
+      (api === 'redis.call' ||
+        (closure && !leadsToState(flow, callee) && !args.list.some(({ value }) => leadsToState(flow, value))));
     return isIdle ? NO_VALUES : callValue(flow, node, callee, args);
   }
-  const { operand, yes } = test(flow, nodes[0], nodes[0], true);
+  const { operand, yes, no } = test(flow, nodes[0], nodes[0], true);
   const mark = flow.store.mark();
   evaluateList(flow, nodes.slice(1));
+  flow.store.apply(no);
+  if (no) noteError(flow, node);
   flow.store.undo(mark);
   flow.store.apply(yes);
   flow.reachable &&= yes !== undefined;
   return unknownValues(node, [{ node, value: restrict(operand.value, TRUTHY) }]);
 }
 
-export function callValue(flow: Flow, node: Call, { api, closure }: Value, args: Values): Values {
+export function callValue(flow: Flow, node: Call, { callee: { api, closure } }: Value, args: Values): Values {
   if (api) return callApi(flow, node, api, args);
   if (closure && flow.reachable && mayFollow(flow, closure.node)) return follow(flow, node, closure, args);
   for (const { value } of args.list) release(flow, value);
@@ -106,7 +106,11 @@ export function callValue(flow: Flow, node: Call, { api, closure }: Value, args:
 
 function mayFollow(flow: Flow, node: FunctionDeclaration): boolean {
   if (flow.frame.depth >= MAX_CALL_DEPTH) return false;
-  for (let frame: Frame | undefined = flow.frame; frame; frame = frame.caller) if (frame.node === node) return false;
+  for (let frame: Frame | undefined = flow.frame; frame; frame = frame.caller) {
+    if (frame.node !== node) continue;
+    frame.block.isRecursive = true;
+    return false;
+  }
   const record = flow.functions.get(node);
   if (!record || record.runs++ < FREE_RUNS) return true;
   flow.callBudget -= node.range[1] - node.range[0];
@@ -126,22 +130,26 @@ export function enter(
   const varargs = listOf(args.list.slice(parameters.length), args.rest, args);
   varargs.source = undefined;
   const mark = flow.store.mark();
-  const frame = newFrame(node, caller, varargs, mark, purpose);
+  const outer = flow.block;
+  flow.block = newBlock('call', node, purpose.call && outer);
+  const frame = newFrame(node, caller, varargs, mark, flow.block, purpose);
   // Once its maker has returned, the cells of a closure's upvalues may belong to another call.
   const displaced = maker.running
     ? undefined
     : upvalues.map((variable) => {
         const { cell } = variable;
         const { value } = cell;
-        cell.value = captured.get(variable) ?? (value.closure ? value : UNKNOWN);
+        cell.value = captured.get(variable) ?? (value.callee.closure ? value : UNKNOWN);
         return { cell, value };
       });
   for (let at = 0; at < parameters.length; at++) declare(flow, parameters[at], valueAt(args, at));
   const record = flow.functions.get(node);
-  if (record && !flow.rehearsing) record.checked = true;
+  if (record && !flow.isFirstPass) record.checked = true;
   flow.frame = frame;
   runBlock(flow, node.body);
   if (flow.reachable) frame.exits?.push({ values: NO_VALUES, changes: flow.store.changesSince(mark) });
+  closeBlock(flow);
+  flow.block = outer;
   frame.running = false;
   flow.frame = caller;
   flow.store.undo(mark);

@@ -1,10 +1,21 @@
 import { formatDouble } from '../core/double';
 import { type Call, callArguments, contains } from '../core/lua/syntax-tree';
+import { ANY_REPLY, understandWords } from './command-words';
 import { type Flow, type Frame, operate } from './flow';
 import { replyWithKeyFacts } from './key-facts';
-import { ANY_REPLY, recall } from './spellings';
 import type { CommandUse, Word } from './uses';
-import { constantOf, numberConstant, type Operand, UNKNOWN, type Value, type Values, vary } from './value';
+import {
+  constantOf,
+  newFact,
+  numberConstant,
+  type Operand,
+  UNKNOWN,
+  type Value,
+  type Values,
+  withFailure,
+} from './value';
+
+const NO_KEYS: string[] = [];
 
 /** An argument, placed within the call where the command was spelt out. */
 function toWord({ node, value }: Operand, site: Call): Word {
@@ -39,12 +50,12 @@ export function callRedis(flow: Flow, call: Call, args: Values, api: string): Va
     : args.list;
   const words = sure.map((operand) => toWord(operand, node));
   for (let at = 0; at < words.length; at++) {
-    if (words[at].value.attempt || words[at].value.tables) operate(flow, words[at], 'argument', false);
+    if (words[at].value.failure.attempt || words[at].value.tables) operate(flow, words[at], 'argument', false);
   }
   let rest: Operand | undefined = sure.length < args.list.length ? { node, value: UNKNOWN } : undefined;
   if (args.rest) rest = { node: toWord(args.rest, node).node, value: args.rest.value };
 
-  const { command, match, replies, roles, keyPositions } = recall(words, rest !== undefined);
+  const { command, match, replies, roles, keyPositions } = understandWords(words, rest !== undefined);
   const version = numberConstant(flow.protocol.value);
   const protocol = version === 2 || version === 3 ? version : undefined;
   const restMayBeEmpty = args.mayBeEmpty === true;
@@ -57,12 +68,23 @@ export function callRedis(flow: Flow, call: Call, args: Values, api: string): Va
     command,
     match,
     keyPositions,
-    key: undefined,
+    roles,
+    keys: NO_KEYS,
+    value: UNKNOWN,
+    nothing: newFact(),
+    foundMissingBy: undefined,
+    keyExists: false,
+    isReachable: flow.reachable,
+    epoch: flow.store.epoch,
+    block: flow.block,
+    order: flow.uses.command.length,
     reply: replies?.[protocol ?? 'either'] ?? ANY_REPLY,
     protocol,
     readOnly: flow.readOnly && flow.reachable,
   };
-  if (!flow.rehearsing) flow.uses.command.push(use);
+  if (!flow.isFirstPass) flow.uses.command.push(use);
+  if (roles?.isScan) flow.scans++;
   const value = roles ? replyWithKeyFacts(flow, use, roles) : UNKNOWN;
-  return api === 'redis.pcall' ? vary(value, { attempt: { node, checked: false } }) : value;
+  use.value = api === 'redis.pcall' ? withFailure(value, { attempt: { node, checked: false } }) : value;
+  return use.value;
 }

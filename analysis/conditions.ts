@@ -1,7 +1,8 @@
 import type { BinaryExpression, Expression, LogicalExpression } from 'luaparse';
 import { isComparison, leftChain } from '../core/lua/syntax-tree';
+import { newBlock } from './blocks';
 import { evaluate } from './expressions';
-import { type Flow, isRecording, note, operate } from './flow';
+import { closeBlock, type Flow, isRecording, note, operate } from './flow';
 import { join } from './join';
 import {
   both,
@@ -14,7 +15,17 @@ import {
   truthOutcome,
 } from './narrowing';
 import { NO_CHANGES, withNarrowing } from './store';
-import { FALSY, factsIfTrue, type Operand, proving, restrict, TRUTHY } from './value';
+import {
+  constantOf,
+  FALSY,
+  factsIfTrue,
+  type Operand,
+  proving,
+  restrict,
+  TRUTHY,
+  type Value,
+  withProofs,
+} from './value';
 
 /** In a longer chain of `and` and `or`, the rules look at each operand alone, which keeps them linear. */
 const MAX_RELATED_TESTS = 100;
@@ -50,13 +61,13 @@ export function test(flow: Flow, node: Expression, whole: Expression, isConditio
 
 /** A later round of a loop may take the side that the first cannot. */
 function open(flow: Flow, outcome: Outcome): Outcome {
-  return flow.rehearsing ? { yes: outcome.yes ?? NOTHING, no: outcome.no ?? NOTHING } : outcome;
+  return flow.isFirstPass ? { yes: outcome.yes ?? NOTHING, no: outcome.no ?? NOTHING } : outcome;
 }
 
 function compare(flow: Flow, node: BinaryExpression, whole: Expression): Outcome {
   const left = evaluate(flow, node.left);
   const right = evaluate(flow, node.right);
-  if (isRecording(flow)) flow.uses.comparison.push({ node, left, right, whole });
+  if (isRecording(flow)) flow.uses.comparison.push({ node, left, right, whole, block: flow.block });
   if (node.operator !== '==' && node.operator !== '~=') {
     operate(flow, left, 'ordering');
     operate(flow, right, 'ordering');
@@ -102,7 +113,9 @@ function testLink(
   store.apply(onward);
   const narrowed = store.mark();
   flow.reachable &&= onward !== undefined;
+  flow.block = newBlock('branch', node, flow.block, node.left);
   const right = test(flow, node.right, whole, isCondition);
+  closeBlock(flow);
   const finishes = flow.reachable;
   const effects = finishes && store.mark() > narrowed ? store.changesSince(mark) : undefined;
   store.undo(mark);
@@ -112,11 +125,19 @@ function testLink(
   else if (!finishes) store.apply(short);
 
   const kept = restrict(value, isAnd ? FALSY : TRUTHY);
-  const reached = proving(right.operand.value, isAnd ? factsIfTrue(value) : (value.ifFalse ?? []));
+  const reached = proving(right.operand.value, isAnd ? factsIfTrue(value) : (value.proofs.ifFalse ?? []));
   const shortValue = isAnd ? kept : proving(kept, factsIfTrue(value));
-  const skipsRight = !finishes || (value.kinds !== 0 && kept.kinds === value.kinds && !flow.rehearsing);
-  const operand = { node, value: skipsRight ? shortValue : join(shortValue, reached) };
+  const skipsRight = !finishes || (value.kinds !== 0 && kept.kinds === value.kinds && !flow.isFirstPass);
+  const joined = skipsRight ? shortValue : join(shortValue, reached);
+  const operand = { node, value: isAnd ? joined : withDefault(joined, value, reached) };
   const through = finishes ? onward : undefined;
   if (isAnd) return { operand, yes: both(through, right.yes), no: either(short, both(through, right.no)) };
   return { operand, yes: either(short, both(through, right.yes)), no: both(through, right.no) };
+}
+
+/** `reply or 0` is 0 where the command found nothing. */
+function withDefault(joined: Value, { origin, failure }: Value, fallback: Value): Value {
+  const empty = constantOf(fallback);
+  if (!failure.missing || origin?.kind !== 'reply' || origin.part || (empty !== 0 && empty !== '0')) return joined;
+  return withProofs(joined, { measure: { empty, filled: [], bounded: [], nothing: origin.use.nothing } });
 }

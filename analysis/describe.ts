@@ -21,7 +21,7 @@ function describeTable(table: Table): string {
   return shown.length > 0 ? `{ ${shown.join(', ')} }` : 'table';
 }
 
-function describeFunction({ api, closure }: Value): string {
+function describeFunction({ callee: { api, closure } }: Value): string {
   if (!closure) return API.get(api ?? '')?.signature ?? 'function';
   return `function(${closure.node.parameters.map((name) => (name.type === 'Identifier' ? name.name : '...')).join(', ')})`;
 }
@@ -29,7 +29,7 @@ function describeFunction({ api, closure }: Value): string {
 /** A value's type in short, such as `string | false`. */
 export function describeValue(value: Value): string {
   if (!isKnown(value)) return 'any';
-  const { kinds, tables, attempt, api } = value;
+  const { kinds, tables, failure, callee } = value;
   const booleans = kinds & (TRUE | FALSE);
   const parts = [
     kinds & NUMBER && 'number',
@@ -37,13 +37,13 @@ export function describeValue(value: Value): string {
     ...(kinds & TABLE ? (tables?.map(describeTable) ?? ['table']) : []),
     kinds & FUNCTION && describeFunction(value),
     booleans && (booleans === FALSE ? 'false' : 'boolean'),
-    kinds & NIL && !api && 'nil',
-    attempt && '{ err = string }',
+    kinds & NIL && !callee.api && 'nil',
+    failure.attempt && '{ err = string }',
   ];
   return [...new Set(parts.filter((part) => typeof part === 'string'))].join(' | ');
 }
 
 /** The names that can follow a dot after the value, other than a library's. */
-export function fieldsOf({ tables = [], attempt }: Value): string[] {
+export function fieldsOf({ tables = [], failure: { attempt } }: Value): string[] {
   return [...new Set([...tables.flatMap(namedFields), ...(attempt ? ['err'] : [])])];
 }

@@ -11,6 +11,7 @@ import { isCall, leftChain } from '../core/lua/syntax-tree';
 import { readApi } from './api-values';
 import { evaluateCall, makeClosure } from './calls';
 import { isTest, test } from './conditions';
+import { another, derive } from './derivation';
 import { type Flow, isRecording, note, operate, readCell } from './flow';
 import { join } from './join';
 import { arithmetic, concatenate, length, negative } from './operators';
@@ -20,6 +21,7 @@ import {
   ANY,
   constant,
   constantOf,
+  copy,
   FALSE,
   isUsually,
   listOf,
@@ -34,7 +36,7 @@ import {
   UNKNOWN,
   type Value,
   type Values,
-  vary,
+  withProofs,
 } from './value';
 
 declare module 'luaparse' {
@@ -96,7 +98,7 @@ function calculate(flow: Flow, last: BinaryExpression): Operand {
 
 export function valueAt({ list, rest }: Values, index: number): Value {
   if (index >= 0 && index < list.length) return list[index].value;
-  return rest ? join(rest.value, NIL_VALUE) : NIL_VALUE;
+  return rest ? another(join(rest.value, NIL_VALUE)) : NIL_VALUE;
 }
 
 /** All the values of a call or of `...`. */
@@ -135,7 +137,9 @@ function readName(flow: Flow, node: Identifier): Operand {
     return { node, value: readCell(flow, cell, variable.shared), cell };
   }
   if (node.name === 'KEYS' || node.name === 'ARGV') return { node, value: flow.inputValues[node.name] };
-  return { node, value: readApi(flow, node, '', node.name) };
+  const value = readApi(flow, node, '', node.name);
+  // A name that code out of our sight declares most likely keeps its value.
+  return { node, value: value === UNKNOWN ? derive(copy(value), `global ${node.name}`, []) : value };
 }
 
 function fieldName({ fieldNames }: Flow, name: string): Value {
@@ -155,7 +159,9 @@ export function evaluateKey(flow: Flow, node: MemberExpression | IndexExpression
 export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, base: Operand): Operand {
   const key = evaluateKey(flow, node);
   const name = constantOf(key.value);
-  const { api, attempt, tables, origin } = base.value;
+  const { tables, origin } = base.value;
+  const { api } = base.value.callee;
+  const { attempt } = base.value.failure;
   if (api) return { node, value: typeof name === 'string' && api !== '_G' ? readApi(flow, node, api, name) : UNKNOWN };
   if (attempt && (name === 'err' || name === 'ok')) attempt.checked = true;
   const isMethod = node.type === 'MemberExpression' && node.indexer === ':';
@@ -163,13 +169,22 @@ export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, 
   if (attempt && name === 'err') return { node, value: UNKNOWN };
   if (isMethod && isUsually(base.value, STRING) && name !== undefined)
     return { node, value: readApi(flow, node, 'string', `${name}`) };
-  if (!tables) return { node, value: partOfUnknown(base.value) };
-  if (isRecording(flow)) recordIndex(flow.uses, { node, base, key }, tables[0]);
-  if (tables.length === 1) return readField(flow, tables[0], key, node);
-  const value = tables.map((table) => readField(flow, table, key, node).value).reduce(join);
+  const asItem = (item: Value): Value => {
+    // The same key gives the same item, until the script may have changed the table.
+    const mayChange = typeof name !== 'string' || flow.bindings.assignedFields.has(name);
+    const version = tables ? tables[0].writes : mayChange ? flow.unknownWrites : 0;
+    return derive(copy(item), '[]', [base.value, key.value, constant(version)], node);
+  };
+  if (!tables) return { node, value: asItem(partOfUnknown(base.value)) };
+  if (isRecording(flow)) recordIndex(flow.uses, { node, base, key, block: flow.block }, tables[0]);
+  if (tables.length === 1) {
+    const field = readField(flow, tables[0], key, node);
+    return field.cell && field.value.id !== 0 ? field : { node, value: asItem(field.value), cell: field.cell };
+  }
+  const value = asItem(tables.map((table) => readField(flow, table, key, node).value).reduce(join));
   return {
     node,
-    value: origin?.kind === 'reply' ? vary(value, { ifTrue: tables.map(({ filled }) => filled) }) : value,
+    value: origin?.kind === 'reply' ? withProofs(value, { ifTrue: tables.map(({ filled }) => filled) }) : value,
   };
 }
 

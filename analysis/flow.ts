@@ -2,6 +2,8 @@ import type { Expression, FunctionDeclaration, Node } from 'luaparse';
 import type { Bytes } from '../core/bytes';
 import type { Call } from '../core/lua/syntax-tree';
 import type { Bindings, FunctionNode, Variable } from './bindings';
+import type { Block, Place } from './blocks';
+import { another } from './derivation';
 import { join } from './join';
 import type { KeyFacts } from './key-facts';
 import type { Changes, Store } from './store';
@@ -9,8 +11,12 @@ import type { Phase, Uses } from './uses';
 import {
   type Cell,
   type Closure,
+  isProven,
   listOf,
+  NO_CALLEE,
+  NUMBER,
   type Operand,
+  STRING,
   settle,
   type Table,
   UNKNOWN,
@@ -28,10 +34,11 @@ export interface Frame {
   varargs: Values;
   /** Whether what it returns goes to Redis. */
   replies: boolean;
+  block: Block;
   mark: number;
   /** Its returns so far, if a caller waits for them. */
   exits?: { values: Values; changes: Changes }[];
-  loop?: { mark: number; exits: Changes[] };
+  loop?: { mark: number; exits: Changes[]; block: Block };
 }
 
 /** The state of the analysis as it runs through a script. */
@@ -58,12 +65,16 @@ export interface Flow {
   /** The bytes of function bodies that may still be followed, past each function's own share. */
   callBudget: number;
   frame: Frame;
+  block: Block;
+  /** How many scans, and how many writes to tables that are not known, have been met. */
+  scans: number;
+  unknownWrites: number;
   phase: Phase;
   readOnly: boolean;
   /** Code that is not reachable is still walked, but with no value known. */
   reachable: boolean;
   /** On the first pass over a loop, which only finds out what the loop changes. */
-  rehearsing: boolean;
+  isFirstPass: boolean;
 }
 
 /** Like values, all frames have one shape. */
@@ -72,18 +83,15 @@ export function newFrame(
   caller: Frame | undefined,
   varargs: Values,
   mark: number,
+  block: Block,
   { call, exits, replies }: Pick<Frame, 'call' | 'exits' | 'replies'>,
 ): Frame {
   const depth = caller ? caller.depth + 1 : 0;
-  return { node, running: true, caller, call, depth, varargs, replies, mark, exits, loop: undefined };
-}
-
-export function textOf({ bytes }: { bytes: Bytes }, { range }: Node): Bytes {
-  return bytes.slice(range[0], range[1]);
+  return { node, running: true, caller, call, depth, varargs, replies, block, mark, exits, loop: undefined };
 }
 
 export function isRecording(flow: Flow): boolean {
-  return flow.reachable && !flow.rehearsing;
+  return flow.reachable && !flow.isFirstPass;
 }
 
 export function note(flow: Flow, node: Node, value: Value): void {
@@ -92,17 +100,45 @@ export function note(flow: Flow, node: Node, value: Value): void {
   flow.values.set(node, earlier ? join(earlier, value) : value);
 }
 
+/** The value as a variable holds it: from then on, it is the same wherever the variable is read. */
+export function named(flow: Flow, variable: Variable, value: Value): Value {
+  if (!(value.kinds & (NUMBER | STRING))) return value;
+  const held = value.id === 0 ? another(value) : value;
+  if (isRecording(flow)) flow.uses.naming.push({ variable, value: held });
+  return held;
+}
+
+export function placeOf({ block, uses }: Flow): Place {
+  return { block, order: uses.command.length };
+}
+
+/** Goes back to the block around the present one. */
+export function closeBlock(flow: Flow): void {
+  const { block } = flow;
+  if (flow.reachable) block.resumesAt = block.depth - 1;
+  flow.block = block.parent ?? block;
+}
+
+/** How many of the commands before an error are looked at. */
+const MAX_RECENT_COMMANDS = 32;
+
+export function noteError(flow: Flow, node: Node): void {
+  if (!isRecording(flow)) return;
+  const idleWrites = flow.uses.command.slice(-MAX_RECENT_COMMANDS).filter(({ nothing }) => isProven(nothing));
+  flow.uses.error.push({ node, idleWrites, ...placeOf(flow) });
+}
+
 /** A declaration is not logged: no path outside the variable's scope can see it. */
 export function declare(flow: Flow, variable: Variable, value: Value): void {
   const { cell } = variable;
-  cell.value = value;
+  cell.value = named(flow, variable, value);
   cell.epoch = flow.store.epoch;
   if (variable.declaration) note(flow, variable.declaration, value);
 }
 
 /** `shared`: a call that was not followed may have written it. Functions are taken to stay put. */
 export function readCell(flow: Flow, { value, epoch }: Cell, shared: boolean): Value {
-  if (value.closure || value.api) return value;
+  if (value.callee !== NO_CALLEE) return value;
   const isStale = !flow.reachable || flow.store.exhausted || (shared && epoch !== flow.store.epoch);
   return isStale ? UNKNOWN : settle(value);
 }
@@ -110,9 +146,15 @@ export function readCell(flow: Flow, { value, epoch }: Cell, shared: boolean): V
 /** Records that an operation needs this value. Had the value been missing, the script would have ended there. */
 export function operate(flow: Flow, { node, value }: Operand, operation: string, failsIfMissing = true): void {
   if (isRecording(flow)) {
-    flow.uses.operation.push({ node, value: settle(value), operation, unchecked: value.attempt?.checked === false });
+    flow.uses.operation.push({
+      node,
+      value: settle(value),
+      operation,
+      unchecked: value.failure.attempt?.checked === false,
+    });
   }
-  if (failsIfMissing && value.missing) flow.store.proveOne(value.missing.present);
+  const { missing } = value.failure;
+  if (failsIfMissing && missing) flow.store.proveOne(missing.present);
 }
 
 export function single(node: Expression, value: Value): Values {

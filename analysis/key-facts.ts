@@ -1,46 +1,69 @@
 import type { Expression, StringLiteral } from 'luaparse';
 import type { Bytes } from '../core/bytes';
 import { cached } from '../core/cached';
+import type { KeyRoles } from '../core/catalog/key-roles';
 import { callArguments } from '../core/lua/syntax-tree';
-import { type Flow, textOf } from './flow';
-import type { KeyRoles } from './key-roles';
+import { identify } from './derivation';
+import type { Flow } from './flow';
 import { fieldCell, shapedValue } from './tables';
 import type { CommandUse, Word } from './uses';
-import { type Fact, isProven, NO, newFact, type Table, type Value, vary, YES } from './value';
+import {
+  constant,
+  type Fact,
+  isProven,
+  type Measure,
+  NO,
+  NO_PROOFS,
+  newFact,
+  type Table,
+  type Value,
+  withProofs,
+  YES,
+} from './value';
 
 // What earlier commands prove of a key, so that `if EXISTS == 1 then GET` is not taken for a GET that may miss.
 
 /** An HMGET of this many fields reads a record. */
 const RECORD_SIZE = 4;
 
-/** A name that two mentions of the same key or member most likely share. */
-function identify(flow: Flow, { node, value: { origin }, text }: Word): string {
-  if (text !== undefined) return `'${text}`;
-  return origin && 'index' in origin && origin.index ? `${origin.kind} ${origin.index}` : textOf(flow, node);
+/** What is proven of a key, or of one of its members. */
+interface Subject {
+  exists: Fact;
+  /** For each reply about it since its last write, that it is not missing. A later sign of the subject proves these too. */
+  replies: Fact[];
 }
 
-/** What is proven of one key. */
-export interface KeyFacts {
-  exists: Fact;
+export interface KeyFacts extends Subject {
   bounded: Fact;
-  members: Map<string, Fact>;
+  members: Map<string, Subject>;
+  /** The latest commands whose replies may show that the key is missing. */
+  probes: CommandUse[];
+}
+
+/** How many earlier replies are kept for a key or member. */
+const MAX_KEPT = 4;
+
+function keep<Item>(items: Item[], item: Item): void {
+  if (items.push(item) > MAX_KEPT) items.shift();
 }
 
 function factsAbout(flow: Flow, key: string): KeyFacts {
-  return cached(flow.keyFacts, key, () => ({ exists: newFact(), bounded: newFact(), members: new Map() }));
+  return cached(flow.keyFacts, key, () => ({
+    exists: newFact(),
+    replies: [],
+    bounded: newFact(),
+    members: new Map(),
+    probes: [],
+  }));
 }
 
-function existence(flow: Flow, key: Word): Fact {
-  return factsAbout(flow, identify(flow, key)).exists;
-}
-
-function membership(flow: Flow, { members }: KeyFacts, member: Word): Fact {
-  return cached(members, identify(flow, member), newFact);
+function memberOf({ members }: KeyFacts, { value }: Word): Subject {
+  return cached(members, identify(value), () => ({ exists: newFact(), replies: [] }));
 }
 
 /** Whether the word came out of a reply that listed the contents of `owner`, or with none, listed keys. */
 function wasListed({ value: { origin } }: Word, owner?: string): boolean {
-  return origin?.kind === 'reply' && origin.part === true && origin.key === owner;
+  return origin?.kind === 'reply' && origin.part && origin.use.keys[0] === owner;
 }
 
 const isString = (node: Expression): node is StringLiteral => node.type === 'StringLiteral';
@@ -68,71 +91,92 @@ function isRecord(flow: Flow, fields: Word[]): boolean {
 
 function hasMember(flow: Flow, key: string, member: Word): boolean {
   const facts = factsAbout(flow, key);
-  if (isProven(membership(flow, facts, member)) || wasListed(member, key)) return true;
-  const isPartner = (other: Bytes): boolean => facts.members.get(`'${other}`)?.value === YES;
+  if (isProven(memberOf(facts, member).exists) || wasListed(member, key)) return true;
+  const isPartner = (other: Bytes): boolean => facts.members.get(identify(constant(other)))?.exists.value === YES;
   return writesOf(flow, member.text).some((written) => [...written].some(isPartner));
 }
 
 /** The value of a command's reply, in the light of earlier commands. Also notes what this one proves. */
 export function replyWithKeyFacts(flow: Flow, use: CommandUse, roles: KeyRoles): Value {
   const { node, words, reply } = use;
-  const key = roles.keys.length > 0 ? identify(flow, words[roles.keys[0]]) : undefined;
-  use.key = key;
-  const value = shapedValue(flow, reply, { kind: 'reply', node, command: roles.label, key, part: false });
-  if (key === undefined) return value;
-  const facts = factsAbout(flow, key);
-  if (reply.kind === 'list') describeList(flow, use, roles, key, value.tables?.[0]);
-  if (value.missing || roles.measures || roles.name.endsWith('ttl') || roles.name === 'type')
-    describeReply(flow, use, roles, key, value);
+  const value = shapedValue(flow, reply, { kind: 'reply', node, command: roles.label, use, part: false });
+  if (roles.keys.length === 0) return value;
+  use.keys = roles.keys.map((at) => identify(words[at].value));
+  const facts = factsAbout(flow, use.keys[0]);
+  use.keyExists = isProven(facts.exists);
+  use.foundMissingBy = facts.probes.findLast(({ nothing }) => isProven(nothing));
+  if (roles.findsKey) keep(facts.probes, use);
+  if (reply.kind === 'list') describeList(flow, use, roles, value.tables?.[0]);
+  else describeReply(flow, use, roles, value);
 
-  const { store } = flow;
-  if (roles.creates) for (const at of roles.keys) store.proveOne(existence(flow, words[at]));
-  if (roles.setsMembers) for (const at of roles.members) store.proveOne(membership(flow, facts, words[at]));
-  if (roles.deletes) for (const at of roles.keys) store.set(existence(flow, words[at]), NO);
-  if (roles.name === 'ltrim') store.proveOne(facts.bounded);
+  const write = (subject: Subject, exists: boolean): void => {
+    subject.replies = [];
+    if (exists) flow.store.proveOne(subject.exists);
+    else flow.store.set(subject.exists, NO);
+  };
+  if (roles.creates || roles.deletes) for (const key of use.keys) write(factsAbout(flow, key), roles.creates);
+  if (roles.setsMembers || roles.removesMembers)
+    for (const at of roles.members) write(memberOf(facts, words[at]), roles.setsMembers);
+  if (roles.label === 'LTRIM') flow.store.proveOne(facts.bounded);
   return value;
 }
 
-function isKeyThere(flow: Flow, { words }: CommandUse, { keys }: KeyRoles, key: string): boolean {
-  return isProven(factsAbout(flow, key).exists) || wasListed(words[keys[0]]);
+function isKeyThere({ words, keyExists }: CommandUse, { keys }: KeyRoles): boolean {
+  return keyExists || wasListed(words[keys[0]]);
 }
 
 /** Fills in, on a new value, whether it can be missing and what a test of it proves. */
-function describeReply(flow: Flow, use: CommandUse, roles: KeyRoles, key: string, value: Value): void {
-  const { name } = roles;
-  const facts = factsAbout(flow, key);
+function describeReply(flow: Flow, use: CommandUse, roles: KeyRoles, value: Value): void {
+  const { label, measures } = roles;
+  const { missing } = value.failure;
+  if (!missing && !measures && !roles.countsChanges && !roles.findsKey) return;
+  const { keys, nothing } = use;
+  const facts = factsAbout(flow, keys[0]);
   const member = roles.members.length > 0 ? use.words[roles.members[0]] : undefined;
-  const subject = member ? membership(flow, facts, member) : facts.exists;
-  if (value.missing) {
-    const isVouchedFor = !roles.needsMoreThanTheKey && isKeyThere(flow, use, roles, key);
-    if (isVouchedFor || (member && hasMember(flow, key, member))) value.missing.present.value = YES;
-    if (!roles.takes) value.ifTrue = [subject];
-  }
-  if (roles.measures) {
-    const filled = name === 'exists' ? roles.keys.map((at) => existence(flow, use.words[at])) : [subject];
-    value.measure = { empty: 0, filled, bounded: roles.counts ? [facts.bounded] : [] };
-  } else if (name === 'ttl' || name === 'pttl') {
-    value.measure = { empty: -2, filled: [facts.exists], bounded: [] };
-  } else if (name === 'type' && value.tables) {
+  const subject = member ? memberOf(facts, member) : facts;
+  const isAboutOne = !use.rest && keys.length === 1 && roles.members.length <= 1;
+  const isThere = [subject.exists, ...subject.replies];
+  let measure: Measure | undefined;
+  if (missing) {
+    const isVouchedFor = !roles.needsMoreThanTheKey && isKeyThere(use, roles);
+    if (isVouchedFor || (member && hasMember(flow, keys[0], member))) missing.present.value = YES;
+    value.proofs = { ...NO_PROOFS, ifTrue: roles.takes ? undefined : [subject.exists], ifFalse: [nothing] };
+    if (member || roles.findsKey) keep(subject.replies, missing.present);
+  } else if (measures) {
+    const filled = keys.length > 1 ? keys.map((key) => factsAbout(flow, key).exists) : isThere;
+    const most = measures === 'presence' && isAboutOne ? 1 : undefined;
+    measure = { empty: 0, filled, bounded: measures === 'size' ? [facts.bounded] : [], nothing, most };
+  } else if (roles.countsChanges) {
+    // What could be removed was there when it was read.
+    const filled = isAboutOne && (roles.deletes || roles.removesMembers) ? subject.replies : [];
+    measure = { empty: 0, filled, bounded: [], nothing, most: isAboutOne || /NX$/.test(label) ? 1 : undefined };
+  } else if (label === 'TTL' || label === 'PTTL') {
+    measure = { empty: -2, filled: isThere, bounded: [], nothing };
+  } else if (label === 'TYPE' && value.tables) {
     const status = fieldCell(flow, value.tables[0], 'ok', use.node);
-    status.value = vary(status.value, { measure: { empty: 'none', filled: [facts.exists], bounded: [] } });
+    status.value = withProofs(status.value, { measure: { empty: 'none', filled: isThere, bounded: [], nothing } });
   }
+  if (measure) value.proofs = { ...NO_PROOFS, measure };
 }
 
-function describeList(flow: Flow, use: CommandUse, roles: KeyRoles, key: string, table: Table | undefined): void {
+function describeList(flow: Flow, use: CommandUse, roles: KeyRoles, table: Table | undefined): void {
   if (!table?.source) return;
-  const { name } = roles;
+  const name = use.command?.name;
+  const [key] = use.keys;
   const { exists, bounded } = factsAbout(flow, key);
   if (isProven(exists)) table.filled.value = YES;
   if (isProven(bounded)) table.bounded.value = YES;
   if (name !== 'hmget' && name !== 'mget' && name !== 'zmscore') return;
   const asked = (name === 'mget' ? roles.keys : roles.members).map((at) => use.words[at]);
   if (!use.rest) table.length = asked.length;
-  const keyIsThere = isKeyThere(flow, use, roles, key);
+  const keyIsThere = isKeyThere(use, roles);
   const present = (index: number): boolean => {
     if (keyIsThere && !roles.needsMoreThanTheKey) return true;
     const word = asked[index - 1];
-    return word !== undefined && (name === 'mget' ? isProven(existence(flow, word)) : hasMember(flow, key, word));
+    return (
+      word !== undefined &&
+      (name === 'mget' ? isProven(factsAbout(flow, identify(word.value)).exists) : hasMember(flow, key, word))
+    );
   };
   // V8 makes a function that is written straight into a field in its old heap, where it would keep all of `flow`.
   table.source.present = present;

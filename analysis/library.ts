@@ -3,10 +3,12 @@ import { cached } from '../core/cached';
 import { API } from '../core/lua/api';
 import type { Call } from '../core/lua/syntax-tree';
 import { typedValue } from './api-values';
+import { newBlock } from './blocks';
 import { callValue } from './calls';
 import { callRedis } from './commands';
+import { derive } from './derivation';
 import { valueAt } from './expressions';
-import { type Flow, isRecording, operate, single, unknownValues } from './flow';
+import { closeBlock, type Flow, isRecording, noteError, operate, placeOf, single, unknownValues } from './flow';
 import { asNumber, length } from './operators';
 import { register } from './registration';
 import { NO_CHANGES } from './store';
@@ -14,36 +16,44 @@ import { insert, iterate, nextEntry, reorder, unpack } from './table-library';
 import { contentsOf, newTable, release, tableValue } from './tables';
 import {
   ANY,
-  BOOLEAN,
   constant,
   constantOf,
+  copy,
+  FALSE,
   FALSY,
-  FUNCTION,
   factsIfTrue,
   isOnly,
   isUsually,
   listOf,
   NIL,
   NIL_VALUE,
+  NO_FAILURE,
+  NO_NUMBER,
+  NO_PROOFS,
   NUMBER,
+  type NumberFacts,
   newCell,
   newFact,
-  newValue,
+  newFunction,
+  newNumber,
   numberConstant,
   type Operand,
   ofKinds,
   STRING,
+  TRUE,
   UNKNOWN,
   type Value,
   type Values,
-  vary,
+  withFailure,
+  withProofs,
 } from './value';
 
 /** What one of the sandbox's functions does. With no result, its signature says what it returns. */
 export type Model = (flow: Flow, node: Call, args: Values, api: string) => Values | Value | undefined;
 
-/** Longer JSON is not read, as a function may be followed many times. */
-const MAX_DECODED = 4096;
+/** Longer JSON and formats are not read, and longer lists not joined, as a function may be followed many times. */
+const MAX_READ_TEXT = 4096;
+const MAX_JOINED = 16;
 /** These take any value, so nothing is wrong with giving them `false`. */
 const TAKES_ANYTHING = /^(tonumber|tostring|cjson\.encode)$/;
 
@@ -51,74 +61,90 @@ const toNumber: Model = (_flow, _node, args) => {
   const value = valueAt(args, 0);
   if (value.kinds === NUMBER) return value;
   const text = constantOf(value);
-  if (value.numeric && text !== undefined && args.list.length === 1) return constant(Number(text));
-  if (isUsually(value, NUMBER)) return vary(value, { kinds: NUMBER | NIL });
-  const number = asNumber(value);
-  number.kinds |= NIL;
-  number.convertedFrom = value.origin;
-  number.missing = value.missing;
-  number.ifTrue = factsIfTrue(value);
+  if (value.number.numeric && text !== undefined && args.list.length === 1) return constant(Number(text));
+  const number = isUsually(value, NUMBER) ? copy(value) : asNumber(value);
+  number.kinds = NUMBER | NIL;
+  if (isUsually(value, NUMBER)) return number;
+  const { measure, ifFalse } = value.proofs;
+  const asNumbers = measure && Number(measure.empty) === 0 ? { ...measure, empty: 0 } : undefined;
+  number.failure = { ...NO_FAILURE, missing: value.failure.missing };
+  number.proofs = {
+    ...NO_PROOFS,
+    ifTrue: factsIfTrue(value),
+    ifFalse: value.kinds & FALSY ? ifFalse : undefined,
+    measure: asNumbers,
+  };
   return number;
 };
 
 const toText: Model = (_flow, node, args) => {
   const value = valueAt(args, 0);
-  if (isUsually(value, STRING)) return newValue({ kinds: STRING, origin: value.origin, numeric: value.numeric });
-  return newValue({
-    kinds: STRING,
-    origin: isUsually(value, NUMBER) ? { kind: 'computed', node } : undefined,
-    numeric: isUsually(value, NUMBER),
-  });
+  if (value.kinds === STRING && !value.failure.attempt) return value;
+  const isText = isUsually(value, STRING);
+  const isNumber = isUsually(value, NUMBER);
+  const text = ofKinds(STRING, isText ? value.origin : isNumber ? { kind: 'computed', node } : undefined);
+  text.number = { ...NO_NUMBER, numeric: isText ? value.number.numeric : isNumber, fraction: value.number.fraction };
+  return text;
 };
 
 const typeOf: Model = (_flow, _node, { list: [operand] }) => {
-  if (operand?.value.attempt) operand.value.attempt.checked = true;
-  return newValue({ kinds: STRING, typeOf: operand });
+  const attempt = operand?.value.failure.attempt;
+  if (attempt) attempt.checked = true;
+  return withProofs(ofKinds(STRING), { typeOf: operand });
 };
 
 const protectedCall: Model = (flow, node, args, api) => {
   const callee = valueAt(args, 0);
+  const { api: calledApi } = callee.callee;
   const { store, reachable } = flow;
   const succeeded = newFact();
-  const ok: Operand = { node, value: vary(BOOLEAN, { ifTrue: [succeeded] }) };
+  const ok: Operand = { node, value: withProofs(ofKinds(TRUE | FALSE), { ifTrue: [succeeded] }) };
   // Guarding a library function, as in `pcall(cjson.decode, text)`, is the check that it needs.
-  if (callee.api && !callee.api.startsWith('redis.')) return unknownValues(node, [ok]);
+  if (calledApi && !calledApi.startsWith('redis.')) return unknownValues(node, [ok]);
   const mark = store.mark();
   const passed = api === 'pcall' ? listOf(args.list.slice(1), args.rest, args) : listOf([]);
+  flow.block = newBlock('protected', node, flow.block);
   const results = callValue(flow, node, callee, passed);
+  flow.reachable = reachable;
+  closeBlock(flow);
   const changes = store.changesSince(mark);
   store.undo(mark);
   store.merge([changes, NO_CHANGES]);
   // What the function assigned before an error is not among its changes.
-  if (!callee.api) store.epoch++;
-  flow.reachable = reachable;
-  const result = { node, value: newValue({ kinds: ANY, pending: { fact: succeeded, value: valueAt(results, 0) } }) };
+  if (!calledApi) store.epoch++;
+  const result = {
+    node,
+    value: withFailure(ofKinds(ANY), { pending: { fact: succeeded, value: valueAt(results, 0) } }),
+  };
   return unknownValues(node, [ok, result]);
 };
 
 const extreme: Model = (_flow, _node, { list }, api) => {
-  const sizes = list.map(({ value }) => value.magnitude ?? 0);
+  const sizes = list.map(({ value }) => value.number.magnitude ?? 0);
   const magnitude = (api === 'math.max' ? Math.max : Math.min)(...sizes.slice(0, 8)) || undefined;
-  const measure = api === 'math.min' ? list.find(({ value }) => value.measure)?.value.measure : undefined;
-  return newValue({
-    kinds: NUMBER,
-    fraction: list.some(({ value }) => value.fraction),
-    magnitude,
-    measure: measure && { ...measure, bounded: [] },
-  });
+  const number = newNumber({ fraction: largestFraction(list), magnitude });
+  const measure = api === 'math.min' && list.find(({ value }) => value.proofs.measure)?.value.proofs.measure;
+  return measure
+    ? withProofs(number, { measure: { empty: measure.empty, filled: measure.filled, bounded: [] } })
+    : number;
 };
+
+function largestFraction(operands: Operand[]): NumberFacts['fraction'] {
+  const fractions = operands.map(({ value }) => value.number.fraction);
+  return fractions.includes(true) || fractions.find(Boolean);
+}
 
 const round: Model = (_flow, _node, args, api) => {
   const value = valueAt(args, 0);
   const known = numberConstant(value);
   if (known !== undefined) return constant(api === 'math.floor' ? Math.floor(known) : Math.ceil(known));
-  return newValue({ kinds: NUMBER, magnitude: value.magnitude });
+  return newNumber({ magnitude: value.number.magnitude });
 };
 
 const power: Model = (_flow, _node, args) => {
   const [base, exponent] = [0, 1].map((at) => numberConstant(valueAt(args, at)));
   if (base !== undefined && exponent !== undefined) return constant(base ** exponent);
-  return newValue({ kinds: NUMBER, fraction: args.list.some(({ value }) => value.fraction) });
+  return newNumber({ fraction: largestFraction(args.list) });
 };
 
 const changeCase: Model = (_flow, node, args, api) => {
@@ -127,21 +153,32 @@ const changeCase: Model = (_flow, node, args, api) => {
   return constant(api === 'string.upper' ? text.toUpperCase() : text.toLowerCase(), { kind: 'computed', node });
 };
 
-const format: Model = (flow, _node, { list: [template, ...values] }) => {
+const format: Model = (flow, node, { list: [template, ...values], rest }) => {
   const text = template && constantOf(template.value);
-  const directives = typeof text === 'string' ? (text.replaceAll('%%', '').match(/%[^a-zA-Z%]*[a-zA-Z]/g) ?? []) : [];
+  // Texts and directives, in turn.
+  const pieces = typeof text === 'string' && text.length <= MAX_READ_TEXT ? text.split(/(%[^a-zA-Z%]*[a-zA-Z%])/) : [];
+  const directives = pieces.filter((piece, at) => at % 2 === 1 && piece !== '%%');
   for (const [at, value] of values.entries()) operate(flow, value, directives[at] === '%s' ? '%s' : 'string.format');
-  return undefined;
+  if (pieces.length === 0 || rest || directives.length > values.length) return undefined;
+  let next = 0;
+  const parts = pieces.map((piece, at) => {
+    if (at % 2 === 0 || piece === '%%') return constant(at % 2 === 0 ? piece : '%');
+    const { value } = values[next++];
+    const isAsItIs = piece === '%s' || (piece === '%d' && value.number.fraction !== true);
+    return isAsItIs ? value : derive(ofKinds(STRING), piece, [value]);
+  });
+  return derive(ofKinds(STRING, { kind: 'computed', node }), '..', parts, node);
 };
 
 const wrapReply: Model = (flow, _node, args, api) => {
   const table = newTable(flow.store.epoch);
-  table.fields.set(api === 'redis.error_reply' ? 'err' : 'ok', newCell(newValue({ kinds: STRING }), flow.store.epoch));
+  table.fields.set(api === 'redis.error_reply' ? 'err' : 'ok', newCell(ofKinds(STRING), flow.store.epoch));
   return isOnly(valueAt(args, 0), FALSY) ? UNKNOWN : tableValue(table);
 };
 
 const encode: Model = (flow, _node, { list: [operand] }, api) => {
-  if (operand?.value.attempt) operand.value.attempt.checked = true;
+  const attempt = operand?.value.failure.attempt;
+  if (attempt) attempt.checked = true;
   if (operand && isRecording(flow))
     flow.uses.encoded.push({ node: operand.node, api, contents: contentsOf(flow, operand.value) });
   return undefined;
@@ -159,7 +196,7 @@ const decode: Model = (flow, node, args, api) => {
 
 /** The keys of a JSON object that is written out. */
 function jsonFieldNames(json: Bytes | number | undefined): Bytes[] {
-  if (typeof json !== 'string' || json.length > MAX_DECODED || !/^\s*\{/.test(json)) return [];
+  if (typeof json !== 'string' || json.length > MAX_READ_TEXT || !/^\s*\{/.test(json)) return [];
   try {
     return Object.keys(JSON.parse(decodeUtf8(json))).map(toBytes);
   } catch {
@@ -168,13 +205,14 @@ function jsonFieldNames(json: Bytes | number | undefined): Bytes[] {
 }
 
 const change: Model = (flow, node, { list }, api) => {
-  const library = list[0]?.value.api;
+  const library = list[0]?.value.callee.api;
   if (library && isRecording(flow)) flow.uses.libraryWrite.push({ node, library });
   for (const { value } of list) release(flow, value);
   return api === 'setmetatable' ? list[0]?.value : UNKNOWN;
 };
 
 const stop: Model = (flow, node) => {
+  noteError(flow, node);
   flow.reachable = false;
   return unknownValues(node);
 };
@@ -208,12 +246,10 @@ function modelOf(api: string): Model | undefined {
       'math.floor math.ceil': round,
       'math.pow': power,
       'math.abs': (_flow, _node, args) => asNumber(valueAt(args, 0)),
-      'math.random': (_flow, _node, { list, rest }) =>
-        newValue({ kinds: NUMBER, fraction: list.length === 0 && !rest }),
+      'math.random': (_flow, _node, { list, rest }) => newNumber({ fraction: list.length === 0 && !rest }),
       'string.upper string.lower': changeCase,
       'string.format': format,
-      'string.gmatch string.gfind': (_flow, node) =>
-        newValue({ kinds: FUNCTION, iteration: { next: () => [capture(node)] } }),
+      'string.gmatch string.gfind': (_flow, node) => newFunction({ iteration: { next: () => [capture(node)] } }),
       'cjson.encode': encode,
       'cjson.decode cmsgpack.unpack': decode,
     } satisfies Record<string, Model>).flatMap(([names, model]) =>
@@ -224,8 +260,16 @@ function modelOf(api: string): Model | undefined {
 }
 let models: Map<string, Model> | undefined;
 
-const encodeItems: Model = (flow, node, args, api) =>
-  args.list[0]?.value.attempt ? undefined : encode(flow, node, args, api);
+const encodeItems: Model = (flow, node, args, api) => {
+  const { failure, tables } = valueAt(args, 0);
+  if (!failure.attempt) encode(flow, node, args, api);
+  const table = tables?.length === 1 && args.list.length <= 2 && !args.rest ? tables[0] : undefined;
+  if (!table || table.source || table.writes > 0 || table.appended.value.kinds !== 0) return undefined;
+  const separator = args.list[1]?.value ?? constant('');
+  const items = [...table.fields].filter(([key]) => typeof key === 'number' && key <= (table.length ?? 0));
+  const parts = items.flatMap(([, { value }]) => [separator, value]).slice(1);
+  return items.length > MAX_JOINED ? undefined : derive(ofKinds(STRING, { kind: 'computed', node }), '..', parts, node);
+};
 
 /** A pattern's capture is a string, or a position. */
 function capture(node: Call): Value {
@@ -235,6 +279,7 @@ function capture(node: Call): Value {
 const NEEDS_ITS_ARGUMENTS =
   /^(math|bit|string)\.|^(cjson\.decode|cmsgpack\.unpack|redis\.sha1hex|redis\.(error|status)_reply)$/;
 const NEEDS_A_TABLE = /^(i?pairs|next|unpack|table\.(concat|insert|remove|sort))$/;
+const PURE = /^(to(number|string)|(string|bit)\..*|math\.(?!random).*|redis\.sha1hex|cjson\.decode)$/;
 const VARIABLE_RESULTS =
   /^(select|string\.(find|match|byte)|(struct|cmsgpack)\.unpack.*|coroutine\..*|load(string)?|assert)$/;
 
@@ -244,6 +289,8 @@ interface Treatment {
   /** How many arguments it operates on, and whether it fails where one is missing. */
   operands: number;
   isStrict: boolean;
+  /** Its result depends only on its arguments. */
+  isPure: boolean;
   /** The types that it returns, unless their number varies. */
   types?: string[];
 }
@@ -256,26 +303,42 @@ function treatmentOf(api: string): Treatment {
   // Later arguments of the string functions are mostly optional.
   if (NEEDS_ITS_ARGUMENTS.test(api)) operands = api.startsWith('string.') ? 1 : Number.POSITIVE_INFINITY;
   const types = VARIABLE_RESULTS.test(api) ? undefined : (API.get(api)?.type ?? 'any').split(', ').filter(Boolean);
-  return { model: modelOf(api), operands, isStrict, types };
+  return { model: modelOf(api), operands, isStrict, isPure: PURE.test(api), types };
 }
 
 export function callApi(flow: Flow, node: Call, api: string, args: Values): Values {
   if (api === 'redis.call' || api === 'redis.pcall') return single(node, callRedis(flow, node, args, api));
   const { list } = args;
-  const { model, operands, isStrict, types } = cached(treatments, api, () => treatmentOf(api));
+  const { model, operands, isStrict, isPure, types } = cached(treatments, api, () => treatmentOf(api));
   const readsAllItems = !model || model === encode || model === encodeItems;
   let takesCallback = false;
   for (let at = 0; at < list.length; at++) {
-    const { attempt, tables, closure } = list[at].value;
-    if (attempt && at === 0 && api === 'cjson.encode') attempt.checked = true;
+    const { failure, tables, callee } = list[at].value;
+    if (failure.attempt && at === 0 && api === 'cjson.encode') failure.attempt.checked = true;
     if (at < operands) operate(flow, list[at], api, isStrict);
     if (tables && readsAllItems) for (const table of tables) flow.ranged.add(table);
-    if (closure) takesCallback = model !== register && model !== protectedCall;
+    if (callee.closure) takesCallback = model !== register && model !== protectedCall;
   }
   // A callback runs unseen, as does a coroutine.
   if (takesCallback || (!model && api.startsWith('coroutine.'))) flow.store.epoch++;
-  const result = model?.(flow, node, args, api);
-  if (result) return 'list' in result ? result : single(node, result);
+  if (isRecording(flow)) flow.uses.apiCall.push({ node, api, args, ...placeOf(flow) });
+  const result = model?.(flow, node, args, api) ?? resultsBySignature(node, api, types);
+  const values = 'list' in result ? result : single(node, result);
+  const [first] = values.list;
+  if (isPure && first && !args.rest && !first.value.derivation) {
+    const isUnchanged = first.value.id === list[0]?.value.id;
+    if (!isUnchanged)
+      first.value = derive(
+        copy(first.value),
+        api,
+        list.map(({ value }) => value),
+        node,
+      );
+  }
+  return values;
+}
+
+function resultsBySignature(node: Call, api: string, types: string[] | undefined): Values {
   if (api === 'string.match') return listOf([{ node, value: capture(node) }], { node, value: capture(node) });
   return types ? listOf(types.map((type) => ({ node, value: typedValue(type, api, node) }))) : unknownValues(node);
 }

@@ -1,8 +1,10 @@
-import type { ForGenericStatement, ForNumericStatement, Identifier, RepeatStatement, WhileStatement } from 'luaparse';
+import type { ForGenericStatement, ForNumericStatement, Identifier } from 'luaparse';
 import type { Variable } from './bindings';
+import { jumpOut, type Loop, type LoopNode, newBlock } from './blocks';
 import { test } from './conditions';
+import { derive } from './derivation';
 import { evaluate, evaluateList, valueAt } from './expressions';
-import { declare, type Flow, operate } from './flow';
+import { closeBlock, declare, type Flow, isRecording, operate, placeOf } from './flow';
 import { join } from './join';
 import { NOTHING } from './narrowing';
 import { runBlock } from './statements';
@@ -11,56 +13,78 @@ import {
   type Cell,
   copy,
   FALSY,
+  type Fact,
   isOnly,
+  isProven,
   NO,
-  NUMBER,
-  newValue,
+  newNumber,
   numberConstant,
   settle,
   TRUE,
   UNKNOWN,
   type Value,
+  withNumber,
   YES,
 } from './value';
-
-type Loop = WhileStatement | RepeatStatement | ForNumericStatement | ForGenericStatement;
 
 /** Runs one round of a loop. It leaves through `exit`, and is still reachable at its end if it goes round again. */
 type Round = () => void;
 
 /**
- * Runs the body twice: a rehearsal finds what a round changes, and the second run sees those cells widened. Inside
- * a rehearsal, inner loops run once, so nesting costs a run for each level, not twice as many.
+ * Runs the body twice: the first pass finds what a round changes, and the second sees those cells widened. Inside a
+ * first pass, inner loops run once, so nesting costs a run for each level, not twice as many.
  */
-export function runLoop(flow: Flow, node: Loop): void {
+export function runLoop(flow: Flow, node: LoopNode): void {
   const { store, frame } = flow;
-  const round = prepare(flow, node);
+  const exitTests = new Set('condition' in node ? [node.condition] : []);
+  const loop: Loop = {
+    node,
+    isOverAnyLength: false,
+    exitTests,
+    carried: new Map(),
+    goesRound: false,
+    atNextRound: undefined,
+    filled: [],
+  };
+  const round = prepare(flow, node, loop);
   const { reachable } = flow;
   const outer = frame.loop;
-  if (reachable && !flow.rehearsing) {
+  const block = newBlock('loop', node, flow.block);
+  block.loop = loop;
+  flow.block = block;
+  if (reachable && !flow.isFirstPass) {
     const mark = store.mark();
     const returns = frame.exits?.length;
-    frame.loop = { mark, exits: [] };
-    flow.rehearsing = true;
+    frame.loop = { mark, exits: [], block };
+    flow.isFirstPass = true;
     round();
-    flow.rehearsing = false;
+    flow.isFirstPass = false;
     const changes = flow.reachable ? store.changesSince(mark) : NO_CHANGES;
     store.undo(mark);
     if (frame.exits) frame.exits.length = returns ?? 0;
-    widen(flow, changes);
+    for (const cell of changes.keys()) loop.carried.set(cell, overAllRounds(node, cell, changes));
+    for (const [cell, value] of loop.carried) store.set(cell, value);
     flow.reachable = true;
   }
-  const loop = { mark: store.mark(), exits: [] as Changes[] };
-  frame.loop = loop;
+  const running = { mark: store.mark(), exits: [] as Changes[], block };
+  const { scans } = flow;
+  frame.loop = running;
   round();
-  if (flow.rehearsing && node.type !== 'RepeatStatement') exit(flow, NOTHING);
-  store.undo(loop.mark);
+  if (isRecording(flow)) {
+    loop.goesRound = true;
+    if (flow.scans > scans) loop.atNextRound = store.changesSince(running.mark);
+    for (const { filling } of loop.filled) if (filling?.loop === loop) filling.skips = !isProven(filling.isStored);
+  }
+  if (flow.isFirstPass && node.type !== 'RepeatStatement') exit(flow, NOTHING);
+  store.undo(running.mark);
   frame.loop = outer;
-  flow.reachable = reachable && loop.exits.length > 0;
-  store.merge(loop.exits);
+  flow.reachable = reachable && running.exits.length > 0;
+  closeBlock(flow);
+  store.merge(running.exits);
 }
 
 export function breakLoop(flow: Flow): void {
+  if (flow.frame.loop && isRecording(flow)) jumpOut(placeOf(flow), flow.frame.loop.block);
   exit(flow, NOTHING);
   flow.reachable = false;
 }
@@ -76,26 +100,19 @@ function proceed(flow: Flow, narrowing: Narrowing | undefined): void {
   flow.store.apply(narrowing);
 }
 
-function widen(flow: Flow, changes: Changes): void {
-  const widened: Narrowing[number][] = [];
-  changes.forEach((_value, cell) => {
-    widened.push({ cell, value: overAllRounds(cell, changes) });
-  });
-  flow.store.apply(widened);
-}
-
-function overAllRounds(cell: Cell, changes: Changes): Value {
+function overAllRounds(node: LoopNode, cell: Cell, changes: Changes): Value {
   const before = cell.value;
   if (before === YES || before === NO) return changes.get(cell) === YES ? before : NO;
-  const value = copy(join(settle(before), valueAfter(changes, cell)));
+  const after = valueAfter(changes, cell);
+  const joined = join(settle(before), after);
   // One round shows too little of `previous = current`.
-  if (isOnly(value, FALSY) || isOnly(value, TRUE)) return UNKNOWN;
+  if (isOnly(joined, FALSY) || isOnly(joined, TRUE)) return derive(copy(UNKNOWN), 'loop', [], node);
+  const value = withNumber(joined, { reaches: numberConstant(before) });
   value.constant = undefined;
-  value.reaches = numberConstant(before);
-  return value;
+  return after.id === before.id && before.id !== 0 ? value : derive(value, 'loop', [before, after], node);
 }
 
-function prepare(flow: Flow, node: Loop): Round {
+function prepare(flow: Flow, node: LoopNode, loop: Loop): Round {
   switch (node.type) {
     case 'WhileStatement':
       return () => {
@@ -112,41 +129,56 @@ function prepare(flow: Flow, node: Loop): Round {
         proceed(flow, no);
       };
     case 'ForNumericStatement':
-      return prepareCounting(flow, node);
+      return prepareCounting(flow, node, loop);
     default:
-      return prepareIterating(flow, node);
+      return prepareIterating(flow, node, loop);
   }
 }
 
-function forRound(flow: Flow, node: Loop, names: Identifier[], values: () => Value[], proofs: Value['ifTrue']): Round {
+function forRound(
+  flow: Flow,
+  node: LoopNode,
+  names: Identifier[],
+  values: () => Value[],
+  proofs: Fact[] | undefined,
+): Round {
   return () => {
     exit(flow, NOTHING);
     flow.store.prove(proofs ?? []);
     const current = values();
     for (let at = 0; at < names.length; at++) {
-      declare(flow, names[at].binding as Variable, current[at] ?? UNKNOWN);
+      const value = current[at] ?? UNKNOWN;
+      declare(flow, names[at].binding as Variable, derive(copy(value), 'loop', [value], node));
     }
     runBlock(flow, node.body);
     exit(flow, NOTHING);
   };
 }
 
-function prepareCounting(flow: Flow, node: ForNumericStatement): Round {
+function prepareCounting(flow: Flow, node: ForNumericStatement, loop: Loop): Round {
   const [start, end, step] = [node.start, node.end, ...(node.step ? [node.step] : [])].map((part) => {
     const operand = evaluate(flow, part);
     operate(flow, operand, 'arithmetic');
     return operand.value;
   });
   const stride = step ? numberConstant(step) : 1;
-  const counter: Value = newValue({
-    kinds: NUMBER,
+  const counter = newNumber({
     reaches: numberConstant(start) ?? (stride === -1 ? numberConstant(end) : undefined),
-    fraction: start.fraction || step?.fraction,
+    fraction: start.number.fraction || step?.number.fraction,
   });
-  return forRound(flow, node, [node.variable], () => [counter], (end.measure ?? start.measure)?.filled);
+  const measure = end.proofs.measure ?? start.proofs.measure;
+  loop.isOverAnyLength = measure?.bounded.some((fact) => !isProven(fact)) ?? false;
+  return forRound(flow, node, [node.variable], () => [counter], measure?.filled);
 }
 
-function prepareIterating(flow: Flow, node: ForGenericStatement): Round {
-  const { iteration } = valueAt(evaluateList(flow, node.iterators), 0);
-  return forRound(flow, node, node.variables, iteration?.next ?? (() => []), iteration?.proves);
+function prepareIterating(flow: Flow, node: ForGenericStatement, loop: Loop): Round {
+  const { next = () => [], tables } = valueAt(evaluateList(flow, node.iterators), 0).callee.iteration ?? {};
+  loop.isOverAnyLength = tables?.some(({ bounded }) => !isProven(bounded)) ?? false;
+  return forRound(
+    flow,
+    node,
+    node.variables,
+    next,
+    tables?.map(({ filled }) => filled),
+  );
 }

@@ -4,7 +4,6 @@ import { join } from './join';
 import { type Narrowing, NO_CHANGES, withNarrowing } from './store';
 import {
   constantOf,
-  copy,
   FALSE,
   FALSY,
   type Fact,
@@ -12,7 +11,9 @@ import {
   factsIfTrue,
   isKnown,
   isOnly,
+  type Measure,
   NIL,
+  NO_PROOFS,
   NUMBER,
   type Operand,
   ofKinds,
@@ -22,6 +23,7 @@ import {
   TRUE,
   TRUTHY,
   type Value,
+  withNumber,
   YES,
 } from './value';
 
@@ -53,8 +55,8 @@ function proofs(facts: Fact[] | undefined): Narrowing {
 function narrow({ value, cell }: Operand, kinds: number): Narrowing {
   const narrowed = restrict(value, kinds);
   // An item that is not nil proves that its list has items, even if the item could be false.
-  const isPresent = !(narrowed.kinds & FALSY) || (kinds === ~NIL && !value.missing && !isKnown(value));
-  const facts = proofs(isPresent ? factsIfTrue(value) : narrowed.kinds & TRUTHY ? undefined : value.ifFalse);
+  const isPresent = !(narrowed.kinds & FALSY) || (kinds === ~NIL && !value.failure.missing && !isKnown(value));
+  const facts = proofs(isPresent ? factsIfTrue(value) : narrowed.kinds & TRUTHY ? undefined : value.proofs.ifFalse);
   if (!cell || narrowed === value) return facts;
   const entry = { cell, value: narrowed };
   return followedBy(facts, [entry]);
@@ -64,7 +66,7 @@ function narrow({ value, cell }: Operand, kinds: number): Narrowing {
  * Whether the script's own constants settle a test of this value. What a reply's type settles is left open: such
  * a test is a mistake, and the code behind it still needs checking.
  */
-function isSettled({ origin, attempt }: Value): boolean {
+function isSettled({ origin, failure: { attempt } }: Value): boolean {
   return !attempt && (!origin || origin.kind === 'literal');
 }
 
@@ -77,7 +79,7 @@ function split(operand: Operand, kinds: number, settled: boolean): Outcome {
 }
 
 export function truthOutcome(operand: Operand): Outcome {
-  return split(operand, TRUTHY, isSettled(operand.value) && !operand.value.measure);
+  return split(operand, TRUTHY, isSettled(operand.value) && !operand.value.proofs.measure);
 }
 
 export function negate({ yes, no }: Outcome): Outcome {
@@ -120,7 +122,8 @@ function holds(left: Bytes | number, operator: Comparer, right: Bytes | number):
 
 /** What comparing a length, a count or a counter with `other` tells. */
 function measureOutcome({ value, cell }: Operand, operator: Comparer, other: Value): Required<Outcome> {
-  const { measure, reaches } = value;
+  const { measure } = value.proofs;
+  const { reaches } = value.number;
   if (!measure && reaches === undefined) return OPEN;
   const limit = constantOf(other);
   const outcome = { yes: NOTHING, no: NOTHING };
@@ -131,13 +134,25 @@ function measureOutcome({ value, cell }: Operand, operator: Comparer, other: Val
   if (measure) {
     addWithout(measure.empty, proofs(measure.filled));
     if (Number(limit ?? 1) <= 8000) addWithout(HUGE, proofs(measure.bounded));
+    const side = measure.nothing && limit !== undefined && sideOfOnlyEmpty(measure, operator, limit);
+    if (side) outcome[side] = followedBy(outcome[side], proofs([measure.nothing as Fact]));
   }
   if (cell && reaches !== undefined && limit !== undefined) {
-    const later = copy(value);
-    later.reaches = undefined;
-    addWithout(reaches, [{ cell, value: later }]);
+    addWithout(reaches, [{ cell, value: withNumber(value, { reaches: undefined }) }]);
   }
   return outcome;
+}
+
+/** The side of a comparison that a measure takes only when it is empty, if there is one. */
+function sideOfOnlyEmpty(
+  { empty, most = HUGE }: Measure,
+  operator: Comparer,
+  limit: Bytes | number,
+): 'yes' | 'no' | false {
+  if (typeof empty !== 'number' || typeof limit !== 'number') return operator === '==' && limit === empty && 'yes';
+  const isEmptyTaken = holds(empty, operator, limit);
+  const others = [empty + 1, most, Math.min(Math.max(limit, empty + 1), most)];
+  return others.every((other) => holds(other, operator, limit) !== isEmptyTaken) && (isEmptyTaken ? 'yes' : 'no');
 }
 
 function isFixed({ kinds }: Value): boolean {
@@ -150,19 +165,20 @@ function bothOutcomes(first: Outcome, second: Outcome): Outcome {
 }
 
 function equalityOutcome(subject: Operand, other: Value): Outcome {
-  const { typeOf, kinds } = subject.value;
+  const { kinds } = subject.value;
+  const { typeOf } = subject.value.proofs;
   const typeKinds = typeOf && TYPE_KINDS.get(constantOf(other) as Bytes);
   if (typeOf && typeKinds) {
     const isCurrent = typeOf.cell?.value.kinds === typeOf.value.kinds;
     return split(
       isCurrent ? typeOf : { node: typeOf.node, value: typeOf.value },
       typeKinds,
-      !typeOf.value.attempt && typeKinds === TABLE,
+      !typeOf.value.failure.attempt && typeKinds === TABLE,
     );
   }
   if (isFixed(other)) return split(subject, other.kinds, isSettled(subject.value));
   // Equal to something that is usually there, it is there too.
-  const mayBothLack = other.missing !== undefined || isOnly(other, FALSY);
+  const mayBothLack = other.failure.missing !== undefined || isOnly(other, FALSY);
   return mayBothLack || !(kinds & TRUTHY) ? OPEN : { yes: narrow(subject, TRUTHY), no: NOTHING };
 }
 
@@ -191,7 +207,6 @@ function factsIn(side: Narrowing = NOTHING): Fact[] {
 /** The boolean that a test gives, which proves what the test does. */
 export function outcomeValue({ yes, no }: Outcome): Value {
   const value = ofKinds((yes ? TRUE : 0) | (no ? FALSE : 0));
-  value.ifTrue = factsIn(yes);
-  value.ifFalse = factsIn(no);
+  value.proofs = { ...NO_PROOFS, ifTrue: factsIn(yes), ifFalse: factsIn(no) };
   return value;
 }

@@ -1,17 +1,19 @@
 import type { BinaryExpression, Expression } from 'luaparse';
-import { type Flow, operate, textOf } from './flow';
+import { derive, exactText, isSame, operandsOf } from './derivation';
+import { type Flow, operate } from './flow';
 import { isInput } from './tables';
 import {
   constant,
-  constantOf,
   isKnown,
-  NUMBER,
-  newValue,
+  NO_PROOFS,
+  type NumberFacts,
+  newNumber,
   numberConstant,
   type Operand,
   type Origin,
   ofKinds,
   STRING,
+  UNKNOWN,
   type Value,
 } from './value';
 
@@ -28,98 +30,95 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
 };
 
 /** A number with the size and fraction of the value, or of the number that it spells. */
-export function asNumber({ fraction, magnitude, step }: Value): Value {
-  const number = ofKinds(NUMBER);
-  number.fraction = fraction;
-  number.magnitude = magnitude;
-  number.step = step;
-  return number;
+export function asNumber({ number: { fraction, magnitude, step } }: Value): Value {
+  return newNumber({ fraction, magnitude, step });
 }
 
 export function arithmetic(flow: Flow, node: BinaryExpression, left: Operand, right: Operand): Value {
   operate(flow, left, 'arithmetic');
   operate(flow, right, 'arithmetic');
   const { operator } = node;
-  const a = left.value;
-  const b = right.value;
-  const x = numberConstant(a);
-  const y = numberConstant(b);
-  const calculate = ARITHMETIC[operator];
-  if (x !== undefined && y !== undefined) return constant(calculate(x, y));
+  const x = numberConstant(left.value);
+  const y = numberConstant(right.value);
+  const isConstant = x !== undefined && y !== undefined;
+  const value = isConstant
+    ? constant(ARITHMETIC[operator](x, y))
+    : newNumber(calculate(operator, left.value, right.value));
+  return derive(value, operator, [left.value, right.value], node);
+}
+
+function calculate(operator: string, left: Value, right: Value): NumberFacts {
+  const a = left.number;
+  const b = right.number;
+  const x = numberConstant(left);
+  const y = numberConstant(right);
   const from = x ?? a.reaches;
   const to = y ?? b.reaches;
-  const reaches = from !== undefined && to !== undefined ? calculate(from, to) : undefined;
+  const reaches = from !== undefined && to !== undefined ? ARITHMETIC[operator](from, to) : undefined;
   const isOffset = (operator === '+' || operator === '-') && x === undefined && y === undefined;
   const fraction = a.fraction === true || b.fraction === true || (!isOffset && (a.fraction || b.fraction));
   const step = Math.min(a.step ?? 1, b.step ?? 1);
   switch (operator) {
     case '+':
-      return newValue({ kinds: NUMBER, reaches, fraction, step, magnitude: largest(a, b), grouped: a.grouped });
+      return {
+        reaches,
+        fraction,
+        step,
+        magnitude: Math.max(a.magnitude ?? 0, b.magnitude ?? 0) || undefined,
+        grouped: a.grouped,
+      };
     case '-': {
       // The difference of two timestamps is small, and one that is not known may be a timestamp.
       const magnitude = (b.magnitude ?? Number.POSITIVE_INFINITY) < (a.magnitude ?? 0) / 10 ? a.magnitude : undefined;
-      const isWhole = remainderDivisor(flow, node) === '1';
-      return newValue({ kinds: NUMBER, reaches, fraction: fraction && !isWhole, step, magnitude, grouped: a.grouped });
+      const isWhole = fraction && numberConstant(remainderDivisor(left, right) ?? UNKNOWN) === 1;
+      return { reaches, fraction: fraction && !isWhole, step, magnitude, grouped: a.grouped };
     }
     case '*': {
       const scaled = step * Math.abs(x ?? y ?? 1);
-      const magnitude = (a.magnitude ?? 1) * (b.magnitude ?? 1);
       const isWhole = step < 1 && Number.isInteger(scaled);
-      const known = a.magnitude !== undefined || b.magnitude !== undefined;
-      return newValue({
-        kinds: NUMBER,
-        reaches,
-        fraction: fraction && !isWhole,
-        step: step < 1 ? scaled : 1,
-        magnitude: known ? magnitude : undefined,
-      });
+      const isSized = a.magnitude !== undefined || b.magnitude !== undefined;
+      const magnitude = isSized ? (a.magnitude ?? 1) * (b.magnitude ?? 1) : undefined;
+      return { reaches, fraction: fraction && !isWhole, step: step < 1 ? scaled : 1, magnitude };
     }
     case '/': {
-      const isGroupSize = a.grouped && b.origin?.kind === 'literal';
-      if (y === undefined)
-        return newValue({ kinds: NUMBER, fraction: fraction || !(isGroupSize || dividesExactly(flow, node, a)) });
+      const isGroupSize = a.grouped && right.origin?.kind === 'literal';
+      if (y === undefined) return { fraction: !(isGroupSize || isMultiple(left, right)) || fraction };
       const magnitude = a.magnitude && a.magnitude / Math.abs(y);
-      if (!a.fraction && (Number.isInteger(1 / y) || dividesExactly(flow, node, a, y)))
-        return newValue({ kinds: NUMBER, magnitude });
-      return newValue({
-        kinds: NUMBER,
-        fraction: true,
-        magnitude,
-        step: a.fraction && step === 1 ? 1 : step / Math.abs(y),
-      });
+      if (!a.fraction && (Number.isInteger(1 / y) || (a.grouped && y <= 4) || isMultiple(left, right)))
+        return { magnitude };
+      return { fraction: true, magnitude, step: a.fraction && step === 1 ? 1 : step / Math.abs(y) };
     }
     default:
-      return newValue({ kinds: NUMBER, fraction: fraction || (operator === '^' && (y ?? 0) < 0) });
+      return { fraction: fraction || (operator === '^' && (y ?? 0) < 0) };
   }
 }
 
-function largest(a: Value, b: Value): number | undefined {
-  return Math.max(a.magnitude ?? 0, b.magnitude ?? 0) || undefined;
-}
-
 /** The `d` of `x - x % d`. */
-function remainderDivisor(flow: Flow, node: Expression): string | undefined {
-  if (node.type !== 'BinaryExpression' || node.operator !== '-') return undefined;
-  const { right } = node;
-  return right.type === 'BinaryExpression' && right.operator === '%' ? textOf(flow, right.right) : undefined;
+function remainderDivisor(left: Value, right: Value): Value | undefined {
+  const [dividend, divisor] = operandsOf(right, '%') ?? [];
+  return dividend && isSame(dividend, left) ? divisor : undefined;
 }
 
-function dividesExactly(flow: Flow, { left, right }: BinaryExpression, dividend: Value, divisor?: number): boolean {
-  if (remainderDivisor(flow, left) === textOf(flow, right)) return true;
-  if (divisor === undefined) return false;
-  if (dividend.grouped && divisor <= 4) return true;
-  if (left.type !== 'BinaryExpression' || left.operator !== '*') return false;
-  const isTriangular = divisor === 2 && textOf(flow, left.right).startsWith(textOf(flow, left.left));
-  return (
-    isTriangular ||
-    [left.left, left.right].some((factor) => factor.type === 'NumericLiteral' && factor.value % divisor === 0)
-  );
+/** Whether the way in which the dividend was made shows that the divisor goes into it. */
+function isMultiple(dividend: Value, divisor: Value): boolean {
+  const difference = operandsOf(dividend, '-');
+  const step = difference && remainderDivisor(difference[0], difference[1]);
+  const factors = step ? [step] : (operandsOf(dividend, '*') ?? []);
+  const known = numberConstant(divisor) ?? Number.NaN;
+  if (factors.some((factor) => isSame(factor, divisor) || (numberConstant(factor) ?? 0.5) % known === 0)) return true;
+  // Of two neighbours, one is even.
+  const isNextTo = (value: Value, other: Value): boolean => {
+    const terms = operandsOf(value, '+') ?? operandsOf(value, '-') ?? [];
+    return terms.some((term) => numberConstant(term) === 1) && terms.some((term) => isSame(term, other));
+  };
+  return known === 2 && factors.length === 2 && (isNextTo(factors[0], factors[1]) || isNextTo(factors[1], factors[0]));
 }
 
 export function negative(flow: Flow, operand: Operand): Value {
   operate(flow, operand, 'arithmetic');
-  const known = numberConstant(operand.value);
-  return known === undefined ? asNumber(operand.value) : constant(-known, operand.value.origin);
+  const { value } = operand;
+  const known = numberConstant(value);
+  return known === undefined ? derive(asNumber(value), 'negate', [value]) : constant(-known, value.origin);
 }
 
 export function concatenate(flow: Flow, node: Expression, left: Operand, right: Operand): Value {
@@ -130,24 +129,26 @@ export function concatenate(flow: Flow, node: Expression, left: Operand, right: 
   const second = exactText(right.value);
   const isKnownText =
     first !== undefined && second !== undefined && first.length + second.length <= MAX_CONSTANT_LENGTH;
-  return isKnownText ? constant(first + second, origin) : ofKinds(STRING, origin);
-}
-
-function exactText(value: Value): string | undefined {
-  const known = constantOf(value);
-  if (typeof known !== 'number') return known;
-  return Number.isInteger(known) && Math.abs(known) < 1e14 ? `${known}` : undefined;
+  return isKnownText
+    ? constant(first + second, origin)
+    : derive(ofKinds(STRING, origin), '..', [left.value, right.value], node);
 }
 
 export function length(flow: Flow, operand: Operand): Value {
   operate(flow, operand, '#');
-  const { tables } = operand.value;
-  if (!tables) return newValue({ kinds: NUMBER, grouped: !isKnown(operand.value) });
+  const { tables, origin } = operand.value;
+  const operands = [operand.value, constant(tables ? tables[0].writes : flow.unknownWrites)];
+  if (!tables) return derive(newNumber({ grouped: !isKnown(operand.value) }), '#', operands);
   for (const table of tables) flow.ranged.add(table);
   const shape = tables[0].source?.shape;
-  return newValue({
-    kinds: NUMBER,
-    measure: { empty: 0, filled: tables.map(({ filled }) => filled), bounded: tables.map(({ bounded }) => bounded) },
-    grouped: isInput(tables[0]) || (shape?.kind === 'list' && shape.items.length > 1),
-  });
+  const value = newNumber({ grouped: isInput(tables[0]) || (shape?.kind === 'list' && shape.items.length > 1) });
+  const nothing = origin?.kind === 'reply' && !origin.part && tables.length === 1 ? origin.use.nothing : undefined;
+  const measure = {
+    empty: 0,
+    filled: tables.map(({ filled }) => filled),
+    bounded: tables.map(({ bounded }) => bounded),
+    nothing,
+  };
+  value.proofs = { ...NO_PROOFS, measure };
+  return derive(value, '#', operands);
 }

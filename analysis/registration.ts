@@ -38,9 +38,9 @@ export function runCallbacks(flow: Flow): void {
   const done = new Set<string>();
   for (const registration of [...flow.uses.registration]) {
     const { callback, flags, node } = registration;
-    if (!callback.closure) continue;
+    if (!callback.callee.closure) continue;
     flow.readOnly = flags.some((flag) => constantOf(flag) === 'no-writes');
-    const { range } = callback.closure.node;
+    const { range } = callback.callee.closure.node;
     const kind = `${range} ${flow.readOnly}`;
     if (done.has(kind)) flow.callBudget -= range[1] - range[0];
     if (done.has(kind) && flow.callBudget < 0) continue;
@@ -49,7 +49,7 @@ export function runCallbacks(flow: Flow): void {
     registration.args = inputTable('argv', node);
     flow.protocol.value = constant(2);
     const list = [registration.keys, registration.args].map((table) => ({ node, value: tableValue(table) }));
-    runAlone(flow, callback.closure, { list }, 'callback');
+    runAlone(flow, callback.callee.closure, { list }, 'callback');
   }
 }
 

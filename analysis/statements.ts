@@ -8,15 +8,16 @@ import type {
 } from 'luaparse';
 import { isCall } from '../core/lua/syntax-tree';
 import type { Variable } from './bindings';
+import { jumpOut, newBlock } from './blocks';
 import { evaluateCall, makeClosure } from './calls';
 import { test } from './conditions';
 import { evaluate, evaluateKey, evaluateList, valueAt } from './expressions';
-import { declare, type Flow, isRecording, note, operate } from './flow';
+import { closeBlock, declare, type Flow, isRecording, named, note, noteError, operate, placeOf } from './flow';
 import { breakLoop, runLoop } from './loops';
 import { NOTHING, type Outcome } from './narrowing';
 import type { Changes } from './store';
 import { contentsOf, release, writeField } from './tables';
-import type { Value } from './value';
+import { NIL, TABLE, type Table, type Value } from './value';
 
 const ALWAYS: Outcome = { yes: NOTHING, no: undefined };
 
@@ -31,7 +32,7 @@ function run(flow: Flow, node: Statement): void {
       runAssignment(flow, node);
       break;
     case 'CallStatement': {
-      const { attempt } = valueAt(evaluateCall(flow, node.expression, true), 0);
+      const { attempt } = valueAt(evaluateCall(flow, node.expression, true), 0).failure;
       if (attempt && !attempt.checked && isRecording(flow)) {
         flow.uses.lostAttempt.push({ node: node.expression, attempt, how: 'dropped' });
       }
@@ -41,7 +42,7 @@ function run(flow: Flow, node: Statement): void {
       const value = makeClosure(flow, node);
       const target = node.identifier as Expression;
       const variable = target.type === 'Identifier' && target.binding;
-      if (variable) value.closure?.captured.set(variable, value);
+      if (variable) value.callee.closure?.captured.set(variable, value);
       if (variable && node.isLocal) declare(flow, variable, value);
       else assign(flow, target, value);
       break;
@@ -71,7 +72,7 @@ function runAssignment(flow: Flow, node: LocalStatement | AssignmentStatement): 
   const { variables, init } = node;
   const values = evaluateList(flow, init, variables.length > init.length);
   const hasSpareNames = init.length > 0 && variables.length > values.list.length && !values.rest;
-  const attempt = hasSpareNames && valueAt(values, init.length - 1).attempt;
+  const attempt = hasSpareNames && valueAt(values, init.length - 1).failure.attempt;
   if (attempt && isCall(init[init.length - 1]) && isRecording(flow)) {
     flow.uses.lostAttempt.push({ node, attempt, how: 'paired' });
     attempt.checked = true;
@@ -82,10 +83,11 @@ function runAssignment(flow: Flow, node: LocalStatement | AssignmentStatement): 
     const variable = target.type === 'Identifier' ? target.binding : undefined;
     if (node.type === 'LocalStatement') declare(flow, variable as Variable, value);
     else assign(flow, target, value);
-    if (value.attempt?.checked !== false) continue;
+    const unchecked = value.failure.attempt;
+    if (unchecked?.checked !== false) continue;
     const isIgnored = variable?.reads.length === 0 && !variable.name.startsWith('_');
     if (isIgnored && init[at] && isCall(init[at]) && isRecording(flow)) {
-      flow.uses.lostAttempt.push({ node: init[at], attempt: value.attempt, how: 'dropped' });
+      flow.uses.lostAttempt.push({ node: init[at], attempt: unchecked, how: 'dropped' });
     }
   }
 }
@@ -94,23 +96,27 @@ function assign(flow: Flow, target: Expression, value: Value): void {
   note(flow, target, value);
   if (target.type === 'Identifier') {
     const variable = target.binding;
-    if (variable) flow.store.set(variable.cell, value);
+    if (variable) flow.store.set(variable.cell, named(flow, variable, value));
     else release(flow, value);
   } else if (target.type === 'MemberExpression' || target.type === 'IndexExpression') {
     const base = evaluate(flow, target.base);
     const key = evaluateKey(flow, target);
-    const { api, tables = [] } = base.value;
+    const { tables = [] } = base.value;
+    const { api } = base.value.callee;
     if (api && isRecording(flow)) flow.uses.libraryWrite.push({ node: target, library: api });
     operate(flow, base, 'indexing');
     if (tables.length === 1) writeField(flow, tables[0], key, value);
     else {
+      flow.unknownWrites++;
       release(flow, base.value);
       release(flow, value);
     }
   }
 }
 
-function runIf(flow: Flow, { clauses }: IfStatement): void {
+function runIf(flow: Flow, node: IfStatement): void {
+  const { clauses } = node;
+  let condition: Expression | undefined;
   const { store } = flow;
   const start = store.mark();
   const paths: Changes[] = [];
@@ -118,12 +124,18 @@ function runIf(flow: Flow, { clauses }: IfStatement): void {
   for (let at = 0; at < clauses.length; at++) {
     const clause = clauses[at];
     flow.reachable = fallsThrough;
+    if (clause.type !== 'ElseClause') condition = clause.condition;
+    const block = newBlock('branch', node, flow.block, condition);
+    // Only the first condition is always tested.
+    if (at > 0) flow.block = block;
     const { yes, no } = clause.type === 'ElseClause' ? ALWAYS : test(flow, clause.condition, clause.condition, true);
+    flow.block = block;
     fallsThrough = flow.reachable && no !== undefined;
     const mark = store.mark();
     flow.reachable &&= yes !== undefined;
     store.apply(yes);
     runBlock(flow, clause.body);
+    closeBlock(flow);
     if (flow.reachable) paths.push(store.changesSince(start));
     store.undo(mark);
     store.apply(no);
@@ -142,7 +154,13 @@ function runReturn(flow: Flow, node: ReturnStatement): void {
     const value = valueAt(values, 0);
     for (const table of value.tables ?? []) flow.ranged.add(table);
     flow.uses.result.push({ node, values, contents: contentsOf(flow, value) });
+    if (value.kinds === TABLE && value.tables?.every(isErrorReply)) noteError(flow, node);
   }
+  if (isRecording(flow)) jumpOut(placeOf(flow), frame.block);
   if (flow.reachable) frame.exits?.push({ values, changes: flow.store.changesSince(frame.mark) });
   flow.reachable = false;
+}
+
+function isErrorReply({ source, fields }: Table): boolean {
+  return !source && ((fields.get('err')?.value.kinds ?? NIL) & ~NIL) !== 0;
 }

@@ -1,5 +1,5 @@
 import { join } from './join';
-import { type Cell, FALSY, type Fact, isOnly, NEVER, NO, proving, settle, type Value, YES } from './value';
+import { type Cell, FALSY, type Fact, isOnly, NEVER, NO, NO_FAILURE, proving, settle, type Value, YES } from './value';
 
 /** The cells that a path wrote, and their last values. */
 export type Changes = ReadonlyMap<Cell, Value>;
@@ -105,7 +105,7 @@ export class Store {
 /** What a cell holds at the end of a path, in the light of what is proven there. */
 export function valueAfter(path: Changes, cell: Cell): Value {
   const value = path.get(cell) ?? cell.value;
-  return value.missing || value.pending ? settle(value, (fact) => (path.get(fact) ?? fact.value) === YES) : value;
+  return value.failure !== NO_FAILURE ? settle(value, (fact) => (path.get(fact) ?? fact.value) === YES) : value;
 }
 
 function mergeFact(fact: Fact, paths: Changes[]): Value {

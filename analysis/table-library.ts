@@ -1,28 +1,29 @@
 import type { Expression } from 'luaparse';
 import type { Call } from '../core/lua/syntax-tree';
+import { another } from './derivation';
 import { partOfUnknown, valueAt } from './expressions';
 import { type Flow, isRecording, unknownValues } from './flow';
 import { join } from './join';
-import { anyItem, append, isInput, readField, release } from './tables';
+import { anyItem, append, isInput, noteWrite, readField, release } from './tables';
 import {
   constant,
-  FUNCTION,
   isProven,
   listOf,
   NIL,
   NIL_VALUE,
   NUMBER,
-  newValue,
+  newFunction,
+  newNumber,
   numberConstant,
   type Operand,
+  ofKinds,
   restrict,
-  SOME_NUMBER,
   STRING,
   type Table,
   UNKNOWN,
   type Value,
   type Values,
-  vary,
+  withProofs,
 } from './value';
 
 /** A longer list is unpacked as any number of values. */
@@ -35,7 +36,7 @@ function itemOf(flow: Flow, value: Value, node: Expression, keys: 'numbers' | 'a
 
 function keyOf({ tables }: Value): Value {
   const shape = tables?.length === 1 ? tables[0].source?.shape : undefined;
-  if (shape) return shape.kind === 'wrapper' ? newValue({ kinds: STRING }) : SOME_NUMBER;
+  if (shape) return shape.kind === 'wrapper' ? ofKinds(STRING) : ofKinds(NUMBER);
   return UNKNOWN;
 }
 
@@ -44,17 +45,17 @@ export function iterate(flow: Flow, node: Call, args: Values, api: string): Valu
   const value = valueAt(args, 0);
   const next = (): Value[] =>
     api === 'ipairs'
-      ? [newValue({ kinds: NUMBER, reaches: 1 }), itemOf(flow, value, node, 'numbers')]
+      ? [newNumber({ reaches: 1 }), itemOf(flow, value, node, 'numbers')]
       : [keyOf(value), itemOf(flow, value, node, 'all')];
-  const iteration = { next, proves: value.tables?.map(({ filled }) => filled) };
+  const iteration = { next, tables: value.tables };
   if (api === 'pairs' && isRecording(flow) && args.list[0]) flow.uses.pairs.push({ node, table: args.list[0] });
-  return unknownValues(node, [{ node, value: newValue({ kinds: FUNCTION, iteration }) }]);
+  return unknownValues(node, [{ node, value: newFunction({ iteration }) }]);
 }
 
 export function nextEntry(flow: Flow, node: Call, args: Values): Values {
   const { tables = [] } = valueAt(args, 0);
   for (const table of tables) flow.ranged.add(table);
-  const key = vary(UNKNOWN, { ifTrue: tables.map(({ filled }) => filled) });
+  const key = withProofs(UNKNOWN, { ifTrue: tables.map(({ filled }) => filled) });
   return unknownValues(node, [{ node, value: key }]);
 }
 
@@ -62,6 +63,7 @@ export function insert(flow: Flow, node: Call, args: Values): Value {
   const target = valueAt(args, 0);
   const item = args.rest ? args.rest.value : valueAt(args, args.list.length - 1);
   if (target.tables?.length !== 1) {
+    flow.unknownWrites++;
     release(flow, target);
     release(flow, item);
   } else {
@@ -77,11 +79,13 @@ export function reorder(flow: Flow, node: Call, args: Values, api: string): Valu
   const target = valueAt(args, 0);
   const item = itemOf(flow, target, node, 'numbers');
   for (const table of target.tables ?? []) {
+    noteWrite(flow, table);
     const shape = table.source?.shape;
     const isUniform = shape?.kind === 'list' && shape.items.length === 1 && table.length === undefined;
     if (!isUniform) flow.store.set(table.numbered, table.source ? UNKNOWN : item);
   }
-  return api === 'table.remove' ? join(item, NIL_VALUE) : NIL_VALUE;
+  if (!target.tables) flow.unknownWrites++;
+  return api === 'table.remove' ? another(join(item, NIL_VALUE)) : NIL_VALUE;
 }
 
 export function unpack(flow: Flow, node: Call, args: Values): Values {
@@ -92,7 +96,7 @@ export function unpack(flow: Flow, node: Call, args: Values): Values {
   const hasEnd = args.list.length > 2 || args.rest !== undefined;
   const isReply = table.source !== undefined && !isInput(table);
   // `unpack(list, 1, #list)` is the whole list still.
-  const isWhole = !hasEnd || (first !== undefined && valueAt(args, 2).measure?.bounded.includes(table.bounded));
+  const isWhole = !hasEnd || (first !== undefined && valueAt(args, 2).proofs.measure?.bounded.includes(table.bounded));
   if (isReply && isWhole && !isProven(table.bounded) && isRecording(flow))
     flow.uses.unboundedUnpack.push({ node, value });
 
@@ -100,7 +104,8 @@ export function unpack(flow: Flow, node: Call, args: Values): Values {
   const list: Operand[] = [];
   const isListed = first !== undefined && last !== undefined && last - first < MAX_UNPACKED;
   for (let index = first ?? 0; isListed && index <= last; index++) {
-    list.push({ node, value: readField(flow, table, { node, value: constant(index) }, node).value });
+    const item = readField(flow, table, { node, value: constant(index) }, node);
+    list.push({ node, value: item.cell ? item.value : another(item.value) });
   }
   if (isListed && (hasEnd || table.appended.value.kinds === 0)) return listOf(list, undefined, { source: 'unpack' });
   const rest = isListed ? table.appended.value : restrict(anyItem(flow, table, node, 'numbers'), ~NIL);

@@ -2,12 +2,15 @@ import type { Node } from 'luaparse';
 import type { Bytes } from '../core/bytes';
 import { cached } from '../core/cached';
 import type { LuaReply } from '../core/catalog/lua-reply';
-import { type Flow, readCell, textOf } from './flow';
+import { loopsAround } from './blocks';
+import { derive, identify, operandsOf } from './derivation';
+import { type Flow, isRecording, readCell } from './flow';
 import { join } from './join';
 import type { Contents } from './uses';
 import {
   ANY,
   type Cell,
+  constant,
   constantOf,
   copy,
   FALSE,
@@ -17,9 +20,13 @@ import {
   NEVER,
   NIL,
   NIL_VALUE,
+  NO_FAILURE,
+  NO_NUMBER,
   NUMBER,
   newCell,
   newFact,
+  newId,
+  numberConstant,
   type Operand,
   type Origin,
   ofKinds,
@@ -31,7 +38,8 @@ import {
   TRUE,
   UNKNOWN,
   type Value,
-  vary,
+  withNumber,
+  withProofs,
 } from './value';
 
 /** A table with more fields than this is not searched for what an unknown key may give. */
@@ -42,6 +50,9 @@ const MAX_CONTENTS = 256;
 export function newTable(epoch: number, source?: Table['source']): Table {
   const shape = source?.shape;
   return {
+    id: newId(),
+    writes: 0,
+    filling: undefined,
     source,
     fields: new Map(),
     length: shape?.kind === 'tuple' ? shape.items.length : undefined,
@@ -75,7 +86,7 @@ export function shapedValue(flow: Flow, shape: LuaReply, origin: Origin, present
   const value = presentValue(flow, shape, origin);
   if (!shape.missing || origin.kind !== 'reply') return value;
   value.kinds |= shape.missing === 'false' ? FALSE : NIL;
-  value.missing = { command: origin.command, present };
+  value.failure = { ...NO_FAILURE, missing: { command: origin.command, present } };
   return value;
 }
 
@@ -85,13 +96,10 @@ function presentValue(flow: Flow, shape: LuaReply, origin: Origin): Value {
   if (shape.kind !== 'number' && shape.kind !== 'string')
     return tableValue(newTable(flow.store.epoch, { origin, shape }));
   const value = ofKinds(shape.kind === 'number' ? NUMBER : STRING, origin);
-  value.magnitude = shape.about;
-  if (shape.kind === 'number') value.fraction = !shape.whole;
-  else {
-    value.numeric = !!shape.holds;
-    value.fraction =
-      shape.holds === 'float' && (origin.kind === 'reply' && /^B?Z/.test(origin.command) ? 'score' : true);
-  }
+  const isScore = origin.kind === 'reply' && /^B?Z/.test(origin.command);
+  const fraction = shape.kind === 'number' ? !shape.whole : shape.holds === 'float' && (isScore ? 'score' : true);
+  const numeric = shape.kind === 'string' && shape.holds !== undefined;
+  if (fraction || numeric || shape.about) value.number = { ...NO_NUMBER, numeric, fraction, magnitude: shape.about };
   return value;
 }
 
@@ -102,7 +110,14 @@ function initialValue(flow: Flow, table: Table, key: Bytes | number | undefined,
   const index = typeof key === 'number' ? key : undefined;
   const part: Origin =
     origin.kind === 'reply'
-      ? { kind: 'reply', node: origin.node, command: origin.command, key: origin.key, part: true }
+      ? {
+          kind: 'reply',
+          node: origin.node,
+          command: origin.command,
+          use: origin.use,
+          part: true,
+          item: origin.part ? undefined : index,
+        }
       : ({ kind: origin.kind, node, index } as Origin);
   if (shape.kind === 'wrapper') return key === shape.field ? shapedValue(flow, shape.inner, part) : UNKNOWN;
   if (typeof key === 'string' || !('items' in shape)) return UNKNOWN;
@@ -110,11 +125,11 @@ function initialValue(flow: Flow, table: Table, key: Bytes | number | undefined,
   const shapes = index === undefined ? shape.items : [shape.items[(index - 1) % shape.items.length] ?? { kind: 'any' }];
   const proven = together ?? newFact(index !== undefined && present?.(index));
   const item = shapes.map((itemShape) => shapedValue(flow, itemShape, part, proven)).reduce(join);
-  if (shape.kind === 'tuple' || shape.filled) return shapes.length > 1 ? vary(item, { fraction: false }) : item;
-  const optional = copy(item);
-  if (!item.missing) optional.kinds |= NIL;
-  optional.ifTrue = [table.filled];
-  optional.fraction = shapes.length === 1 && item.fraction;
+  if (shape.kind === 'tuple' || shape.filled) return shapes.length > 1 ? withNumber(item, { fraction: false }) : item;
+  const optional = withProofs(shapes.length > 1 ? withNumber(item, { fraction: false }) : item, {
+    ifTrue: [table.filled],
+  });
+  if (!item.failure.missing) optional.kinds |= NIL;
   return optional;
 }
 
@@ -125,7 +140,10 @@ export function fieldCell(flow: Flow, table: Table, key: Bytes | number, node: N
 /** A list of keys and values, as for MSET, has no one origin. */
 function joinItems(a: Value, b: Value): Value {
   const mixed = a.origin && b.origin && (a.origin.kind === 'keys') !== (b.origin.kind === 'keys');
-  return mixed ? vary(join(a, b), { origin: undefined }) : join(a, b);
+  if (!mixed) return join(a, b);
+  const item = copy(join(a, b));
+  item.origin = undefined;
+  return item;
 }
 
 /** Any one of the values that the table holds under number keys, or under keys of any kind. */
@@ -149,15 +167,18 @@ export function readField(flow: Flow, table: Table, key: Operand, node: Operand[
     const item = anyItem(flow, table, node, isItem ? 'numbers' : 'all');
     if (!table.source || item === UNKNOWN) return { node, value: join(item, NIL_VALUE) };
     if (isUsually(key.value, STRING)) return { node, value: UNKNOWN };
-    // `values[i]` can be narrowed as it is written, whatever `i` is.
-    const cell = cached(table.fields, `[${textOf(flow, key.node)}]`, () => newCell(item));
+    // `values[i]` can be narrowed, whatever `i` is.
+    const cell = cached(table.fields, `[${identify(key.value)}]`, () =>
+      newCell(derive(copy(item), '[]', [constant(table.id), key.value], node)),
+    );
     return { node, value: readCell(flow, cell, false), cell };
   }
   const cell = fieldCell(flow, table, name, node);
   const value = readCell(flow, cell, typeof name === 'number' ? !table.source : flow.bindings.assignedFields.has(name));
   const isAbsent = value.kinds === NIL;
   const loose = isItem ? joinItems(table.numbered.value, isAbsent ? table.appended.value : NEVER) : table.named.value;
-  if (loose.kinds !== 0 && !value.closure) return { node, value: isAbsent ? join(settle(loose), value) : UNKNOWN };
+  if (loose.kinds !== 0 && !value.callee.closure)
+    return { node, value: isAbsent ? join(settle(loose), value) : UNKNOWN };
   return isAbsent && table.epoch !== flow.store.epoch ? { node, value: UNKNOWN } : { node, value, cell };
 }
 
@@ -165,7 +186,13 @@ function store(flow: Flow, cell: Cell, value: Value): void {
   flow.store.set(cell, joinItems(cell.value, value));
 }
 
+/** The first pass over a loop makes the same writes as the second, so only one is counted. */
+export function noteWrite(flow: Flow, table: Table): void {
+  if (!flow.isFirstPass) table.writes++;
+}
+
 export function append(flow: Flow, table: Table, value: Value): void {
+  noteWrite(flow, table);
   store(flow, table.appended, value);
   flow.store.proveOne(table.filled);
 }
@@ -173,23 +200,49 @@ export function append(flow: Flow, table: Table, value: Value): void {
 export function writeField(flow: Flow, table: Table, key: Operand, value: Value): void {
   const name = constantOf(key.value);
   const { node } = key;
+  noteWrite(flow, table);
   if (key.value.kinds & STRING && !isUsually(key.value, NUMBER)) table.hasOwnNames = true;
   if (name !== undefined) flow.store.set(fieldCell(flow, table, name, node), value);
-  else if (node.type === 'BinaryExpression' && /^#[\w.]+\s*\+\s*1$/.test(textOf(flow, node)))
-    append(flow, table, value);
+  else if (isPastTheEnd(key.value)) append(flow, table, value);
   else {
+    if (isRecording(flow)) noteFilling(flow, table, key.value, value);
     if (key.value.kinds !== STRING) store(flow, table.numbered, value);
     if (key.value.kinds !== NUMBER) store(flow, table.named, value);
     if (isUsually(key.value, STRING) && !isOnly(value, NIL)) flow.store.set(table.keyed, UNKNOWN);
   }
 }
 
+/** `#list + 1`. */
+function isPastTheEnd(index: Value): boolean {
+  const terms = operandsOf(index, '+') ?? [];
+  return terms.some((term) => operandsOf(term, '#')) && terms.some((term) => numberConstant(term) === 1);
+}
+
+/** Notes a store at the index of a `for` loop, whose end then sees whether every path through a round made one. */
+function noteFilling(flow: Flow, table: Table, index: Value, item: Value): void {
+  const [base, offset] = operandsOf(index, '+') ?? operandsOf(index, '-') ?? [];
+  const { derivation, number } = offset && numberConstant(offset) !== undefined ? base : index;
+  if (derivation?.operator !== 'loop' || number.reaches === undefined || table.source || table.length) return;
+  const loop = loopsAround(flow).find(({ node }) => node === derivation.node && node.type.startsWith('For'));
+  // A counter of the script's own, which the loop carries, moves only with each item.
+  if (!loop || derivation.operands.length > 1) return;
+  if (table.filling?.loop !== loop) {
+    table.filling = { loop, writes: 0, isStored: newFact(), skips: false };
+    loop.filled.push(table);
+  }
+  table.filling.writes++;
+  const { missing } = settle(item).failure;
+  if (item.kinds !== NIL && !(missing && item.kinds & NIL && missing.command !== 'HMGET'))
+    flow.store.proveOne(table.filling.isStored);
+}
+
 /** The value goes where the analysis cannot follow, and may be changed or checked there. */
-export function release(flow: Flow, { tables = [], attempt }: Value): void {
+export function release(flow: Flow, { tables = [], failure: { attempt } }: Value): void {
   if (attempt) attempt.checked = true;
   for (const table of tables) {
     flow.ranged.add(table);
     if (isInput(table)) continue;
+    noteWrite(flow, table);
     flow.store.set(table.numbered, UNKNOWN);
     flow.store.set(table.named, UNKNOWN);
     flow.store.prove([table.filled, table.bounded]);
@@ -201,7 +254,7 @@ export function contentsOf(flow: Flow, value: Value): Contents[] {
   let budget = flow.callBudget > 0 ? MAX_CONTENTS : 0;
   const within = new Set<Table>();
   const read = (held: Value, table = held.tables?.[0]): Contents => {
-    const contents: Contents = { value: held, entries: [], keyed: false, closed: false };
+    const contents: Contents = { value: held, entries: [], keyed: false, closed: false, skippedBy: undefined };
     if (!table || table.source || within.has(table)) return contents;
     within.add(table);
     for (const [key, cell] of table.fields) {
@@ -213,6 +266,7 @@ export function contentsOf(flow: Flow, value: Value): Contents[] {
       if (cell.value.kinds !== 0 && budget-- > 0) contents.entries.push({ contents: read(settle(cell.value)) });
     }
     within.delete(table);
+    if (table.filling?.skips && table.filling.writes === table.writes) contents.skippedBy = table.filling.loop;
     contents.keyed = table.keyed.value.kinds !== 0;
     contents.closed = budget > 0 && table.appended.value.kinds === 0 && table.numbered.value.kinds === 0;
     return contents;

@@ -1,17 +1,21 @@
 import type { BinaryExpression, Expression, Node, ReturnStatement } from 'luaparse';
 import type { Bytes } from '../core/bytes';
 import type { Command } from '../core/catalog/catalog';
+import type { KeyRoles } from '../core/catalog/key-roles';
 import type { LuaReply } from '../core/catalog/lua-reply';
 import type { ArgumentMatch } from '../core/catalog/match-arguments';
+import type { Call } from '../core/lua/syntax-tree';
 import type { Protocol } from '../core/reply';
-import type { Attempt, Operand, Table, Value, Values } from './value';
+import type { Variable } from './bindings';
+import type { Block, Loop, Place } from './blocks';
+import type { Attempt, Fact, Operand, Table, Value, Values } from './value';
 
 /** An argument of `redis.call`, with the bytes that Redis gets where they are known. */
 export interface Word extends Operand {
   text?: Bytes;
 }
 
-export interface CommandUse {
+export interface CommandUse extends Place {
   /** The `redis.call`, or the call of a wrapper that was given the command's name. */
   node: Expression;
   /** The `redis.call` itself. */
@@ -24,9 +28,21 @@ export interface CommandUse {
   match?: ArgumentMatch;
   /** Where its keys are among `words`, with `rest` as one more. */
   keyPositions?: number[];
-  /** Identifies its first key, as a reply's origin does. */
-  key?: string;
+  roles?: KeyRoles;
+  /** The identity of each of `roles.keys`. */
+  keys: string[];
   reply: LuaReply;
+  /** Its reply as a value. */
+  value: Value;
+  /** Proven where its reply shows that it found nothing, or changed nothing. */
+  nothing: Fact;
+  /** The earlier command whose reply shows that its first key was missing then. */
+  foundMissingBy?: CommandUse;
+  /** Its first key is known to exist. */
+  keyExists: boolean;
+  isReachable: boolean;
+  /** Differs between two uses where a call that was not followed may have run other commands. */
+  epoch: number;
   protocol?: Protocol;
   /** It runs under `no-writes`. */
   readOnly: boolean;
@@ -44,6 +60,7 @@ export interface ComparisonUse {
   left: Operand;
   right: Operand;
   whole: Expression;
+  block: Block;
 }
 
 /** A value given to an operator or to one of the sandbox's functions. */
@@ -58,6 +75,7 @@ export interface IndexUse {
   node: Expression;
   base: Operand;
   key: Operand;
+  block: Block;
 }
 
 /** What a value holds at one moment. */
@@ -69,6 +87,8 @@ export interface Contents {
   keyed: boolean;
   /** All of its number keys are in `entries`. */
   closed: boolean;
+  /** The loop that fills it at its own index, but not in every round. */
+  skippedBy?: Loop;
 }
 
 /** A `return` that ends the script, or a registered function. */
@@ -77,6 +97,21 @@ export interface ResultUse {
   values: Values;
   /** One for each table that the first value may be. */
   contents: Contents[];
+}
+
+/** A call of one of the sandbox's functions, other than `redis.call` and `redis.pcall`. */
+export interface ApiCall extends Place {
+  node: Call;
+  api: string;
+  /** With the string itself first, where it is called as a method. */
+  args: Values;
+}
+
+/** An error that the script raises or returns. */
+export interface ErrorUse extends Place {
+  node: Node;
+  /** The writes just before it whose replies show that they changed nothing. */
+  idleWrites: CommandUse[];
 }
 
 export type Phase = 'script' | 'load' | 'callback' | 'uncalled';
@@ -119,6 +154,10 @@ export interface Uses {
   /** A `redis.pcall` whose result is thrown away, or spread over two names. */
   lostAttempt: { node: Node; attempt: Attempt; how: 'dropped' | 'paired' }[];
   api: ApiUse[];
+  apiCall: ApiCall[];
+  error: ErrorUse[];
+  /** Each value that a variable is given. */
+  naming: { variable: Variable; value: Value }[];
   libraryWrite: { node: Node; library: string }[];
   registration: Registration[];
 }
@@ -142,6 +181,9 @@ export function noUses(): Uses {
     truncatedUnpack: [],
     lostAttempt: [],
     api: [],
+    apiCall: [],
+    error: [],
+    naming: [],
     libraryWrite: [],
     registration: [],
   };

@@ -2,6 +2,8 @@ import type { Expression, FunctionDeclaration, Node } from 'luaparse';
 import type { Bytes } from '../core/bytes';
 import type { LuaReply } from '../core/catalog/lua-reply';
 import type { Variable } from './bindings';
+import type { Loop } from './blocks';
+import type { CommandUse } from './uses';
 
 /** The kinds that a value may be, as bits. Only a value that is not known has OTHER. */
 export const NIL = 1;
@@ -17,12 +19,12 @@ export const FALSY = NIL | FALSE;
 export const TRUTHY = ANY & ~FALSY;
 
 /** A value proves this many facts at most, so that joining takes constant time. */
-const MAX_FACTS = 8;
+const MAX_FACTS = 12;
 
 export type Origin =
   | { kind: 'keys' | 'argv'; node: Node; index?: number }
-  /** `part`: from within the reply. `key` identifies the command's first key. */
-  | { kind: 'reply'; node: Node; command: string; key?: string; part?: boolean }
+  /** `part`: from within the reply. `item`: its index, where it is an item of the reply itself. */
+  | { kind: 'reply'; node: Node; command: string; use: CommandUse; part: boolean; item?: number }
   | { kind: 'literal' | 'computed' | 'decoded'; node: Node };
 
 /** A variable, a field or a fact: something whose value depends on the path taken. */
@@ -36,9 +38,14 @@ export interface Cell {
 export type Fact = Cell;
 
 export interface Table {
+  id: number;
+  /** How often the script has changed it so far, on any path. */
+  writes: number;
+  /** The loop that stores items at its own index, how many of the writes are those, and whether a round may store none. */
+  filling?: { loop: Loop; writes: number; isStored: Fact; skips: boolean };
   /** What it held when it was made, unless a constructor made it. */
   source?: { origin: Origin; shape: LuaReply; together?: Fact; present?: (index: number) => boolean };
-  /** By constant key, or for a reply by the text of the index in brackets. */
+  /** By constant key, or for a reply by the identity of the index in brackets. */
   fields: Map<Bytes | number, Cell>;
   /** The number of items that it was made with, where that is known. */
   length?: number;
@@ -70,36 +77,52 @@ export interface Attempt {
   checked: boolean;
 }
 
-/** What is known of a value. Never changed once made. */
-export interface Value {
-  kinds: number;
-  constant?: Bytes | number;
-  origin?: Origin;
-  /** The origin of the string that `tonumber` made it from. */
-  convertedFrom?: Origin;
-  tables?: Table[];
+/** What calling a value does. */
+export interface Callee {
   closure?: Closure;
   /** The sandbox's function or library that this is, such as `redis.call`. */
   api?: string;
+  /** It is an iterator over these tables: the values of a round. */
+  iteration?: { next(): Value[]; tables?: Table[] };
+}
+
+/** The ways in which a value may not be the usual one. */
+export interface Failure {
   /** It is `false` or nil when the command finds nothing, unless `present` is proven. */
   missing?: { command: string; present: Fact };
   attempt?: Attempt;
   /** It is really `value`, where `fact` is proven: the result of a `pcall`. */
   pending?: { fact: Fact; value: Value };
+}
+
+/** A length, a count or a status. Any value but `empty` proves `filled`, and an upper limit proves `bounded`. */
+export interface Measure {
+  empty: number | Bytes;
+  filled: Fact[];
+  bounded: Fact[];
+  /** What being `empty` proves. */
+  nothing?: Fact;
+  /** The highest that it can be. */
+  most?: number;
+}
+
+/** What a test of a value tells. */
+export interface Proofs {
   /** What its being true, or false or nil, proves. */
   ifTrue?: Fact[];
   ifFalse?: Fact[];
-  /** It measures something: any value but `empty` proves `filled`, and an upper limit proves `bounded`. */
-  measure?: { empty: number | Bytes; filled: Fact[]; bounded: Fact[] };
-  /** It is an iterator: the values of a round, and what there being a round proves. */
-  iteration?: { next(): Value[]; proves?: Fact[] };
+  measure?: Measure;
   /** It is `type()` of this. */
   typeOf?: Operand;
-  /** A string that spells a number. The fields below describe that number too. */
+}
+
+/** What is known of a number, or of the number that a string spells. */
+export interface NumberFacts {
+  /** It is a string that spells a number. */
   numeric?: boolean;
   /** `score`: as a score it can have one, but scores in sums are mostly times. */
   fraction?: boolean | 'score';
-  /** The number's usual size, and its finest step if that is below 1. */
+  /** Its usual size, and its finest step if that is below 1. */
   magnitude?: number;
   step?: number;
   /** Where it is a number, that is a literal standing in for a missing string: `reply or 0`. */
@@ -108,6 +131,35 @@ export interface Value {
   grouped?: boolean;
   /** A value that this counter takes in its loop. */
   reaches?: number;
+}
+
+/** How a value was made from others. */
+export interface Derivation {
+  /**
+   * A Lua operator, `negate`, `[]`, or a function such as `math.floor`. Or else `either`, for one of the operands, or
+   * `loop`, for a value that changes with each round of the loop `node`.
+   */
+  operator: string;
+  operands: Value[];
+  node?: Node;
+  depth: number;
+  /** Set once it has been needed. See `identify`. */
+  identity?: string;
+}
+
+/** What is known of a value. Never changed once made. Each group of facts has its own join, in `join.ts`. */
+export interface Value {
+  kinds: number;
+  constant?: Bytes | number;
+  /** The same wherever this very value is read. It is 0 for the values that are shared, such as `UNKNOWN`. */
+  id: number;
+  derivation?: Derivation;
+  origin?: Origin;
+  tables?: Table[];
+  callee: Callee;
+  failure: Failure;
+  proofs: Proofs;
+  number: NumberFacts;
   /** The value that a test narrowed to this one. */
   narrowedFrom?: Value;
 }
@@ -131,66 +183,92 @@ export interface Values {
   mayBeEmpty?: boolean;
 }
 
-/** Every value has every field, in one order: V8 reads and copies objects of one shape several times faster. */
+// Every value and group has every field, in one order: V8 reads and copies objects of one shape several times faster.
+export const NO_CALLEE: Callee = { closure: undefined, api: undefined, iteration: undefined };
+export const NO_FAILURE: Failure = { missing: undefined, attempt: undefined, pending: undefined };
+export const NO_PROOFS: Proofs = { ifTrue: undefined, ifFalse: undefined, measure: undefined, typeOf: undefined };
+export const NO_NUMBER: NumberFacts = {
+  numeric: undefined,
+  fraction: undefined,
+  magnitude: undefined,
+  step: undefined,
+  defaulted: undefined,
+  grouped: undefined,
+  reaches: undefined,
+};
+
 export function copy(from: Value): Value {
   return {
     kinds: from.kinds,
     constant: from.constant,
+    id: from.id,
+    derivation: from.derivation,
     origin: from.origin,
-    convertedFrom: from.convertedFrom,
     tables: from.tables,
-    closure: from.closure,
-    api: from.api,
-    missing: from.missing,
-    attempt: from.attempt,
-    pending: from.pending,
-    ifTrue: from.ifTrue,
-    ifFalse: from.ifFalse,
-    measure: from.measure,
-    iteration: from.iteration,
-    typeOf: from.typeOf,
-    numeric: from.numeric,
-    fraction: from.fraction,
-    magnitude: from.magnitude,
-    step: from.step,
-    defaulted: from.defaulted,
-    grouped: from.grouped,
-    reaches: from.reaches,
+    callee: from.callee,
+    failure: from.failure,
+    proofs: from.proofs,
+    number: from.number,
     narrowedFrom: undefined,
   };
 }
 
-const BLANK = copy({ kinds: 0 });
+let lastId = 0;
+export const newId = (): number => ++lastId;
 
-/** A value to fill in, where `newValue` would be too slow. */
+const shared = (kinds: number): Value =>
+  copy({ kinds, id: 0, callee: NO_CALLEE, failure: NO_FAILURE, proofs: NO_PROOFS, number: NO_NUMBER });
+
+export const UNKNOWN: Value = shared(ANY);
+/** No value: on a path that cannot be taken, or in a cell that nothing has written. */
+export const NEVER: Value = shared(0);
+export const NIL_VALUE: Value = shared(NIL);
+export const YES: Value = shared(TRUE);
+export const NO: Value = shared(FALSE);
+
+/** A new value, to fill in. */
 export function ofKinds(kinds: number, origin?: Origin): Value {
-  const value = copy(BLANK);
+  const value = copy(NEVER);
   value.kinds = kinds;
+  value.id = newId();
   value.origin = origin;
   return value;
+}
+
+export function newNumber(facts: NumberFacts): Value {
+  const value = ofKinds(NUMBER);
+  value.number = { ...NO_NUMBER, ...facts };
+  return value;
+}
+
+export function newFunction(callee: Callee, kinds = FUNCTION): Value {
+  const value = ofKinds(kinds);
+  value.callee = { ...NO_CALLEE, ...callee };
+  return value;
+}
+
+export function withProofs(value: Value, proofs: Proofs): Value {
+  const result = copy(value);
+  result.proofs = { ...value.proofs, ...proofs };
+  return result;
+}
+
+export function withFailure(value: Value, failure: Failure): Value {
+  const result = copy(value);
+  result.failure = { ...value.failure, ...failure };
+  return result;
+}
+
+export function withNumber(value: Value, facts: NumberFacts): Value {
+  const result = copy(value);
+  result.number = { ...value.number, ...facts };
+  return result;
 }
 
 /** Values of one shape. `tail` is the call that gave the last of them. */
 export function listOf(list: Operand[], rest?: Operand, tail?: Omit<Values, 'list'>): Values {
   return { list, rest, ragged: tail?.ragged, source: tail?.source, mayBeEmpty: tail?.mayBeEmpty };
 }
-
-export function newValue(known: Value): Value {
-  return Object.assign(copy(BLANK), known);
-}
-
-export function vary(value: Value, changes: Partial<Value>): Value {
-  return Object.assign(copy(value), changes);
-}
-
-export const UNKNOWN: Value = newValue({ kinds: ANY });
-/** No value: on a path that cannot be taken, or in a cell that nothing has written. */
-export const NEVER: Value = newValue({ kinds: 0 });
-export const NIL_VALUE: Value = newValue({ kinds: NIL });
-export const BOOLEAN: Value = newValue({ kinds: TRUE | FALSE });
-export const YES: Value = newValue({ kinds: TRUE });
-export const NO: Value = newValue({ kinds: FALSE });
-export const SOME_NUMBER: Value = newValue({ kinds: NUMBER });
 
 export const newCell = (value: Value, epoch = 0): Cell => ({ value, epoch });
 export const newFact = (proven = false): Fact => newCell(proven ? YES : NO);
@@ -226,9 +304,12 @@ export function constant(value: Bytes | number, origin?: Origin): Value {
   result.constant = value;
   if (isText && !DECIMAL.test(value)) return result;
   const size = Math.abs(Number(value));
-  result.numeric = isText;
-  result.fraction = size % 1 > 0;
-  if (Number.isFinite(size)) result.magnitude = size;
+  result.number = {
+    ...NO_NUMBER,
+    numeric: isText,
+    fraction: size % 1 > 0,
+    magnitude: Number.isFinite(size) ? size : undefined,
+  };
   return result;
 }
 
@@ -237,25 +318,24 @@ export function restrict(value: Value, allowed: number): Value {
   const kinds = value.kinds & allowed;
   if (kinds === value.kinds) return value;
   if (kinds === 0) return NEVER;
-  const narrowed = copy(kinds & TRUTHY ? value : BLANK);
+  const narrowed = copy(kinds & TRUTHY ? value : NEVER);
+  const { missing } = value.failure;
   narrowed.kinds = kinds;
   narrowed.origin = value.origin;
-  narrowed.missing = kinds & FALSY ? value.missing : undefined;
-  narrowed.ifFalse = value.ifFalse;
+  if (missing) narrowed.failure = { ...narrowed.failure, missing: kinds & FALSY ? missing : undefined };
+  if (!(kinds & TRUTHY) && value.proofs.ifFalse) narrowed.proofs = { ...NO_PROOFS, ifFalse: value.proofs.ifFalse };
   narrowed.narrowedFrom = value.narrowedFrom ?? value;
   return narrowed;
 }
 
 /** The value in the light of what is proven. */
 export function settle(value: Value, proven: (fact: Fact) => boolean = isProven): Value {
-  if (value.pending && proven(value.pending.fact)) return settle(value.pending.value, proven);
-  if (!value.missing || !proven(value.missing.present)) return value;
-  const present = copy(value);
-  present.missing = undefined;
-  return present;
+  const { pending, missing } = value.failure;
+  if (pending && proven(pending.fact)) return settle(pending.value, proven);
+  return missing && proven(missing.present) ? withFailure(value, { missing: undefined }) : value;
 }
 
-export function factsIfTrue({ ifTrue, missing }: Value): Fact[] {
+export function factsIfTrue({ proofs: { ifTrue }, failure: { missing } }: Value): Fact[] {
   if (!missing) return ifTrue ?? [];
   return ifTrue ? ifTrue.concat(missing.present) : [missing.present];
 }
@@ -263,11 +343,12 @@ export function factsIfTrue({ ifTrue, missing }: Value): Fact[] {
 /** The value as given by a path on which these facts were proven. */
 export function proving(value: Value, facts: Fact[]): Value {
   if (facts.length === 0 || value.kinds === 0) return value;
-  const last = (all: Fact[]): Fact[] => (all.length > MAX_FACTS ? all.slice(-MAX_FACTS) : all);
-  const added = last(facts);
+  const add = (known: Fact[] | undefined): Fact[] => {
+    const all = known ? known.concat(facts) : facts;
+    return all.length > MAX_FACTS ? all.slice(-MAX_FACTS) : all;
+  };
   const result = copy(value);
-  result.ifTrue = value.ifTrue ? last(value.ifTrue.concat(added)) : added;
-  result.ifFalse = value.ifFalse ? last(value.ifFalse.concat(added)) : added;
+  result.proofs = { ...value.proofs, ifTrue: add(value.proofs.ifTrue), ifFalse: add(value.proofs.ifFalse) };
   return result;
 }
 
@@ -285,6 +366,6 @@ export function isStatus(value: Value): boolean {
 }
 
 /** The command that a value comes from, for messages. */
-export function commandOf({ origin, missing }: Value): string {
+export function commandOf({ origin, failure: { missing } }: Value): string {
   return missing?.command ?? (origin?.kind === 'reply' ? origin.command : 'The command');
 }

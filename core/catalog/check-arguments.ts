@@ -98,7 +98,7 @@ function findConflict(
 type ValueKind = Argument['type'] | 'score-bound' | 'lex-bound';
 
 /** Corrects the documented type where Redis reads the word otherwise. */
-function valueKind({ name }: Command, argument: Argument, { options, certain }: ArgumentMatch): ValueKind {
+export function argumentKind({ name }: Command, argument: Argument, { options, certain }: ArgumentMatch): ValueKind {
   const isBound = /^(min|max|start|stop)$/.test(argument.name);
   if (isBound && /^zrange(store)?$/.test(name)) {
     if (options.has('BYSCORE')) return 'score-bound';
@@ -113,7 +113,7 @@ function valueKind({ name }: Command, argument: Argument, { options, certain }: 
 }
 
 function wantedInstead(command: Command, argument: Argument, word: Bytes, match: ArgumentMatch): string | undefined {
-  switch (valueKind(command, argument, match)) {
+  switch (argumentKind(command, argument, match)) {
     case 'integer':
     case 'unix-time':
       if (!/^(0|-?[1-9]\d*)$/.test(word)) return 'a whole number';

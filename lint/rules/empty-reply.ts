@@ -57,7 +57,7 @@ function isAlsoInspected(context: RuleContext, whole: Expression, node: Expressi
 }
 
 function isTested(context: RuleContext, { value, node, whole, fallback }: ConditionUse): boolean {
-  if (value.kinds !== TABLE || !isCollection(value) || value.attempt) return false;
+  if (value.kinds !== TABLE || !isCollection(value) || value.failure.attempt) return false;
   return !(fallback && /^(\{\s*\}|nil|false)$/.test(context.text(fallback))) && !isAlsoInspected(context, whole, node);
 }
 

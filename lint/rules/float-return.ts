@@ -23,7 +23,7 @@ export const floatReturn: Rule = {
 };
 
 function hasFraction({ value }: Contents): boolean {
-  return Boolean(value.fraction) && (value.kinds & (NUMBER | STRING)) === NUMBER;
+  return Boolean(value.number.fraction) && (value.kinds & (NUMBER | STRING)) === NUMBER;
 }
 
 function conversions(node: Expression): ReturnType<typeof wrap>[] {

@@ -1,3 +1,4 @@
+import { alternativesOf } from '../../analysis/derivation';
 import { indicesRead } from '../../analysis/uses';
 import { constantOf, NIL, type Table } from '../../analysis/value';
 import { type DocumentedInput, readHeader } from '../../core/script/header';
@@ -70,7 +71,7 @@ function compare(
 function optionalTest({ uses }: RuleContext, table: Table): (index: number) => boolean {
   if (
     uses.comparison.some(({ left, right }) =>
-      [left, right].some(({ value }) => value.measure?.filled.includes(table.filled)),
+      [left, right].some(({ value }) => value.proofs.measure?.filled.includes(table.filled)),
     )
   )
     return () => true;
@@ -80,7 +81,7 @@ function optionalTest({ uses }: RuleContext, table: Table): (index: number) => b
       right.value.kinds === NIL ? [left] : left.value.kinds === NIL ? [right] : [],
     ),
   ];
-  const origins = tested.map(({ value }) => value.origin ?? value.convertedFrom);
+  const origins = tested.flatMap(({ value }) => alternativesOf(value).map(({ origin }) => origin));
   const indices = new Set(
     origins.map((origin) => origin && 'index' in origin && origin.kind === table.source?.origin.kind && origin.index),
   );

@@ -80,7 +80,7 @@ function isAlsoCompared(context: RuleContext, whole: Expression, node: Expressio
 }
 
 function isTested(context: RuleContext, { value, node, whole, fallback }: ConditionUse): boolean {
-  if (!isInteger(value) || value.attempt) return false;
+  if (!isInteger(value) || value.failure.attempt) return false;
   const isHarmlessDefault = fallback && /^(['"]?0['"]?|-\d+|nil|false)$/.test(context.text(fallback));
   return !isHarmlessDefault && !isAlsoCompared(context, whole, node);
 }

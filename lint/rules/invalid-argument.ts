@@ -45,7 +45,7 @@ function reportValue(context: RuleContext, use: CommandUse, word: Word, severity
   const { node, value } = word;
   const problem = (kind: string): string =>
     `${context.show(node)} is ${kind}, and a command takes only strings and numbers.`;
-  if (value.api === 'redis' && word === use.words[0]) {
+  if (value.callee.api === 'redis' && word === use.words[0]) {
     context.report(use.node, 'Write `redis.call`, with a dot: a colon passes `redis` itself as the command.');
   } else if (isStatus(value)) {
     context.report(node, `${problem('a table')} Pass its \`.ok\`.`, { severity });

@@ -19,12 +19,14 @@ export const keysIndex: Rule = {
 function isMisread({ base, key }: IndexUse): boolean {
   const table = base.value.tables?.length === 1 && base.value.tables[0];
   if (!table || !isInput(table)) return false;
-  return isUsually(key.value, STRING) ? !table.hasOwnNames : (numberConstant(key.value) ?? key.value.reaches ?? 1) < 1;
+  return isUsually(key.value, STRING)
+    ? !table.hasOwnNames
+    : (numberConstant(key.value) ?? key.value.number.reaches ?? 1) < 1;
 }
 
 function reportIndex({ report, show, text }: RuleContext, { node, base, key }: IndexUse): void {
   const name = text(base.node);
-  const index = numberConstant(key.value) ?? key.value.reaches;
+  const index = numberConstant(key.value) ?? key.value.number.reaches;
   if (isUsually(key.value, STRING)) {
     const word = constantOf(key.value) as string | undefined;
     const isNumber = key.node.type === 'StringLiteral' && /^[1-9]\d*$/.test(word ?? '');

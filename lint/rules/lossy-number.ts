@@ -12,7 +12,7 @@ export const lossyNumber: Rule = {
   check({ uses, report, show }) {
     for (const { use } of faultsIn(uses.operation, ({ value, operation }) => isLong(value) && PRINTS.test(operation))) {
       const { node, value, operation } = use;
-      const format = `string.format('${value.fraction ? '%.17g' : '%.0f'}', `;
+      const format = `string.format('${value.number.fraction ? '%.17g' : '%.0f'}', `;
       // Never certain: stored keys and members may hold the short form.
       const fixes = [wrap(node, format, ')', 'Keep every digit', false)];
       report(
@@ -29,7 +29,10 @@ export const lossyNumber: Rule = {
 };
 
 function isLong(value: Value): boolean {
-  return isUsually(value, NUMBER) && (value.magnitude ?? 0) / (value.fraction ? (value.step ?? 1) : 1) >= 1e14;
+  return (
+    isUsually(value, NUMBER) &&
+    (value.number.magnitude ?? 0) / (value.number.fraction ? (value.number.step ?? 1) : 1) >= 1e14
+  );
 }
 
 function holdsLong({ value, entries }: Contents): boolean {

@@ -63,7 +63,7 @@ function checkKeys({ report }: RuleContext, { contents, node, isExact }: Returne
 }
 
 /** A hash's fields come together, so a test of one mostly stands for the others. */
-function mayBeNil({ missing, kinds }: Value): boolean {
+function mayBeNil({ failure: { missing }, kinds }: Value): boolean {
   return missing !== undefined && missing.command !== 'HMGET' && (kinds & NIL) !== 0;
 }
 

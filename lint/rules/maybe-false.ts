@@ -16,7 +16,8 @@ export const maybeFalse: Rule = {
   summary: 'A reply that may be false, used unchecked where false is an error.',
   check({ uses, report, show }) {
     for (const { node, value, operation } of uses.operation) {
-      const { missing, kinds } = value;
+      const { kinds } = value;
+      const { missing } = value.failure;
       if (!missing || !(kinds & FALSY) || HARMLESS.test(operation)) continue;
       const isNumeric = /^(arithmetic|ordering|math\.|bit\.)/.test(operation) || kinds & NUMBER;
       const standIn = kinds & TABLE ? '{}' : isNumeric ? '0' : operation === 'cjson.decode' ? "'{}'" : "''";

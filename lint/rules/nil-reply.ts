@@ -38,13 +38,13 @@ export const nilReply: Rule = {
 
 function comparedSides(context: RuleContext, use: ComparisonUse): [Operand, Operand] | undefined {
   if (!isEquality(use)) return undefined;
-  const unwrapped = ({ value, node }: Operand): Operand => value.typeOf ?? { value, node };
+  const unwrapped = ({ value, node }: Operand): Operand => value.proofs.typeOf ?? { value, node };
   const sides = sidesWhere(use, (subject, other) => {
     const { kinds, origin } = unwrapped(subject).value;
     if (origin?.kind !== 'reply' || !(kinds & TRUTHY) || !isKnown(unwrapped(subject).value)) return false;
-    if (subject.value.typeOf) return (kinds & FALSY) === FALSE && constantOf(other.value) === 'nil';
+    if (subject.value.proofs.typeOf) return (kinds & FALSY) === FALSE && constantOf(other.value) === 'nil';
     if ((kinds & FALSY) === FALSE) return other.value.kinds === NIL;
-    return (kinds & FALSY) === NIL && subject.value.missing !== undefined && other.value.kinds === FALSE;
+    return (kinds & FALSY) === NIL && subject.value.failure.missing !== undefined && other.value.kinds === FALSE;
   });
   if (!sides) return undefined;
   const reply = unwrapped(sides[0]);

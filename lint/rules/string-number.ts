@@ -1,4 +1,4 @@
-import type { Node } from 'luaparse';
+import { identify } from '../../analysis/derivation';
 import type { ComparisonUse } from '../../analysis/uses';
 import {
   commandOf,
@@ -13,10 +13,11 @@ import {
 import { isCall } from '../../core/lua/syntax-tree';
 import { isEquality, otherMentions, sidesWhere } from './conditions';
 import { faultsIn, type Repair, type Rule, type RuleContext, replace, wrap } from './rule';
+import { numberUses, storedAt, wordsOf } from './values';
 
 /** Words in a name that say that its string holds a quantity. */
 const QUANTITY =
-  /limit|count|max|min(?![a-z])|score|ttl|amount|balance|stock|quota|qty|quantity|price|cost|total|size|capacity|threshold|bid\b|tokens|hits|used|credit|level|points|best|highest|lowest|attempts|retries/i;
+  /limit|^count|count(?<!account)$|^(max|min)(imum)?$|^max|score|ttl|amount|balance|stock|quota|qty|quantity|price|cost|total|size|capacity|threshold|^bid$|tokens|hits|^used|credit|level|points|best|highest|lowest|attempts|retries/;
 
 export const stringNumber: Rule = {
   id: 'string-number',
@@ -31,7 +32,7 @@ export const stringNumber: Rule = {
       const source = text.value.origin?.kind === 'reply' ? ` from ${commandOf(text.value)}` : '';
       const advice = isLiteral ? 'Write the number without quotes.' : 'Convert it with `tonumber`.';
       const fix = isLiteral
-        ? text.value.numeric && replace(text.node, `${text.value.constant}`, 'Write it as a number', always)
+        ? text.value.number.numeric && replace(text.node, `${text.value.constant}`, 'Write it as a number', always)
         : convert([text], always);
       report(use.node, `${show(text.node)} is a string${source}, which ${effect}. ${advice}`, { fixes: [fix] });
     }
@@ -39,14 +40,14 @@ export const stringNumber: Rule = {
     for (const use of uses.comparison) {
       const { node, left, right } = use;
       if (isEquality(use) || !isText(left.value) || !isText(right.value)) continue;
-      if (![left, right].some(({ value }) => isFromRedis(value) || value.numeric)) continue;
+      if (![left, right].some(({ value }) => isFromRedis(value) || value.number.numeric)) continue;
       numbers ??= usedAsNumbers(context);
       const holdsNumber = ({ node, value }: Operand): boolean =>
-        value.numeric ||
+        value.number.numeric ||
         numbers?.has(sourceOf(value)) ||
-        (isFromRedis(value) && QUANTITY.test(context.text(node) + context.text(value.origin?.node as Node)));
-      const isWord = ({ value }: Operand): boolean => constantOf(value) !== undefined && !value.numeric;
-      const isSliced = ({ value }: Operand): boolean => value.origin?.kind === 'computed' && !value.numeric;
+        (isFromRedis(value) && wordsOf(namesOf(context, { node, value })).some((word) => QUANTITY.test(word)));
+      const isWord = ({ value }: Operand): boolean => constantOf(value) !== undefined && !value.number.numeric;
+      const isSliced = ({ value }: Operand): boolean => value.origin?.kind === 'computed' && !value.number.numeric;
       if (![left, right].some(holdsNumber) || [left, right].some((side) => isWord(side) || isSliced(side))) continue;
       const message =
         "These are both strings, so they are ordered as text, where '9' is above '10'. Convert both with `tonumber`.";
@@ -63,7 +64,7 @@ function isFromRedis({ origin }: Value): boolean {
 function isText(value: Value): boolean {
   return (
     isUsually(value, STRING) ||
-    ((value.kinds & TRUTHY) === (STRING | NUMBER) && isFromRedis(value) && value.defaulted === true)
+    ((value.kinds & TRUTHY) === (STRING | NUMBER) && isFromRedis(value) && value.number.defaulted === true)
   );
 }
 
@@ -73,7 +74,8 @@ function mixedSides(context: RuleContext, use: ComparisonUse): [text: Operand, n
   const [text, number] = sides;
   // `(reply or 0) == 0` asks whether the default was taken.
   if (text.value.kinds & NUMBER && Number(constantOf(number.value) ?? 1) <= 0) return undefined;
-  if (text.value.origin?.kind === 'literal' && !text.value.numeric && !isFromRedis(number.value)) return undefined;
+  if (text.value.origin?.kind === 'literal' && !text.value.number.numeric && !isFromRedis(number.value))
+    return undefined;
   // `flag == 1 or flag == '1'` takes both.
   const triesBoth = (subject: Operand, type: string): boolean =>
     otherMentions(context, use.whole, subject.node).some(
@@ -85,24 +87,25 @@ function mixedSides(context: RuleContext, use: ComparisonUse): [text: Operand, n
   return triesBoth(text, 'StringLiteral') || triesBoth(number, 'NumericLiteral') ? undefined : sides;
 }
 
-/** What two reads of the same input or key have in common. */
-function sourceOf({ origin }: Value): unknown {
-  if (origin?.kind === 'argv') return origin.index ?? origin;
-  return origin?.kind === 'reply' ? (origin.part ? origin : origin.key) : undefined;
+/** What two reads of the same input, key or field have in common. */
+function sourceOf(value: Value): unknown {
+  const { origin } = value;
+  if (origin?.kind === 'argv') return origin.index ?? identify(value);
+  if (origin?.kind !== 'reply') return undefined;
+  return origin.part ? identify(value) : storedAt(origin.use);
 }
 
 /** The inputs and keys that the script treats as numbers somewhere. */
 function usedAsNumbers({ uses }: RuleContext): Set<unknown> {
-  const sources = uses.operation
-    .filter(({ operation }) => /^(arithmetic|tonumber|math\.)/.test(operation))
-    .map(({ value }) => sourceOf(value));
-  for (const { words, match, command, key } of uses.command) {
-    if (/(in|de)cr/.test(command?.name ?? '')) sources.push(key);
-    for (const [at, { value }] of words.entries()) {
-      if (/integer|double|time/.test(match?.values[at]?.type ?? '')) sources.push(sourceOf(value));
-    }
-  }
+  const sources = numberUses(uses).map(({ value }) => sourceOf(value));
+  for (const use of uses.command) if (/^h?(in|de)cr/.test(use.command?.name ?? '')) sources.push(storedAt(use));
   return new Set(sources.filter((source) => source !== undefined));
+}
+
+/** The names by which the script knows a value: its own, and those of the key or field that it is read from. */
+function namesOf({ text }: RuleContext, { node, value: { origin } }: Operand): string {
+  const words = origin?.kind === 'reply' && !origin.part ? origin.use.words.slice(1) : [];
+  return [...(isCall(node) ? [] : [node]), ...words.map((word) => word.node)].map(text).join(' ');
 }
 
 function convert(operands: Operand[], certain: boolean): Repair {

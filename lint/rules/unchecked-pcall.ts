@@ -25,14 +25,15 @@ export const uncheckedPcall: Rule = {
     };
     for (const { node, value, unchecked, operation } of uses.operation) {
       // Turning it into text is how an error is logged.
-      if (unchecked && value.attempt && (operation !== 'tostring' || !value.attempt.checked))
-        used(node, value.attempt, '');
+      if (unchecked && value.failure.attempt && (operation !== 'tostring' || !value.failure.attempt.checked))
+        used(node, value.failure.attempt, '');
     }
     for (const { node, value } of uses.condition) {
-      if (value.attempt?.checked === false) used(node, value.attempt, ', which counts as true');
+      if (value.failure.attempt?.checked === false) used(node, value.failure.attempt, ', which counts as true');
     }
     for (const { left, right } of uses.comparison) {
-      for (const { node, value } of [left, right]) if (value.attempt?.checked === false) used(node, value.attempt, '');
+      for (const { node, value } of [left, right])
+        if (value.failure.attempt?.checked === false) used(node, value.failure.attempt, '');
     }
     found.sort((a, b) => a.node.range[0] - b.node.range[0]);
     const lost = uses.lostAttempt.map(({ node, attempt, how }) => ({ node, attempt, message: LOST[how] }));

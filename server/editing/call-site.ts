@@ -44,7 +44,7 @@ export function valueEndingAt(script: Script, token: Token): Value | undefined {
 /** The sandbox's name for what ends at `tokens[last]`, such as `redis.call` for `rcall`. */
 export function apiNameAt(script: Script, tokens: Token[], last: number): string | undefined {
   const token = tokens[last];
-  const known = valueEndingAt(script, token)?.api;
+  const known = valueEndingAt(script, token)?.callee.api;
   if (known) return known;
   const isMember = tokens[last - 1]?.text === '.' && last >= 2;
   const root = isMember ? last - 2 : last;

@@ -1,13 +1,14 @@
 import { type Bytes, toBuffer } from '../core/bytes';
 import { acceptsCount, COMMANDS, type Command } from '../core/catalog/catalog';
 import { keyPositions } from '../core/catalog/key-positions';
+import { type KeyRoles, keyRoles } from '../core/catalog/key-roles';
 import { type LuaReply, luaReply } from '../core/catalog/lua-reply';
 import { type ArgumentMatch, matchArguments, type Words } from '../core/catalog/match-arguments';
 import { replyType } from '../core/catalog/reply-types';
 import type { Protocol } from '../core/reply';
-import { type KeyRoles, keyRoles } from './key-roles';
+import { exactText, operandsOf } from './derivation';
 import type { Word } from './uses';
-import { isUsually, NUMBER } from './value';
+import { isUsually, NUMBER, numberConstant, type Value } from './value';
 
 export const ANY_REPLY: LuaReply = { kind: 'any' };
 
@@ -17,8 +18,19 @@ function isOperand({ value }: Word): boolean {
     isUsually(value, NUMBER) ||
     value.origin?.kind === 'keys' ||
     value.origin?.kind === 'reply' ||
-    value.numeric === true
+    value.number.numeric === true
   );
+}
+
+/** Whether it is written as `-n`, `-n - 1` or `'-' .. n`, which as an index counts from the end. */
+function isNegated(value: Value, depth = 0): boolean {
+  const { derivation } = value;
+  if (!derivation || depth > 4) return (numberConstant(value) ?? 0) < 0;
+  const [left, right] = derivation.operands;
+  if (derivation.operator === 'negate') return true;
+  if (operandsOf(value, '..')) return exactText(left) === '-';
+  if (derivation.operator === '-') return numberConstant(left) === 0 || isNegated(left, depth + 1);
+  return derivation.operator === '*' && [left, right].some((factor) => numberConstant(factor) === -1);
 }
 
 function commandOf([name, subcommand]: Word[], open: boolean): Command | undefined {
@@ -28,7 +40,7 @@ function commandOf([name, subcommand]: Word[], open: boolean): Command | undefin
 }
 
 /** What follows from the words of a call alone. */
-interface Understanding {
+interface Meaning {
   command?: Command;
   match?: ArgumentMatch;
   replies?: Record<Protocol | 'either', LuaReply>;
@@ -42,51 +54,55 @@ function findKeys(command: Command, texts: Words, open: boolean): number[] {
   return keyPositions(command, open ? [...texts, undefined] : texts);
 }
 
-function understand(words: Word[], open: boolean): Understanding {
+function understand(words: Word[], open: boolean): Meaning {
   const command = commandOf(words, open);
   if (!command || !(open || acceptsCount(command, words.length))) return { command };
   const texts = words.map(({ text }) => text);
   const match = matchArguments(command, texts, { open, isOperand: (at) => isOperand(words[at]) });
-  const type = replyType(command, texts, match);
+  const type = replyType(
+    command,
+    words.map((word) => word.text ?? (isNegated(word.value) ? '-1' : undefined)),
+    match,
+  );
   const isSameInBoth = !type.optional && (type.kind === 'integer' || type.kind === 'status' || type.kind === 'bulk');
   const resp2 = luaReply(type, 2);
   const replies = { 2: resp2, 3: luaReply(type, 3), either: isSameInBoth ? resp2 : ANY_REPLY };
   return { command, match, replies, roles: keyRoles(command, match), keyPositions: findKeys(command, texts, open) };
 }
 
-/** A tree of the calls met so far, with a branch for each word: its text, or else whether it is an operand. */
-interface Spelling {
-  next?: Map<Bytes | boolean, Spelling>;
-  closed?: Understanding;
-  open?: Understanding;
+/** A tree of the calls met so far, with a branch for each word: its text, or else whether it is an operand, or negated. */
+interface WordTree {
+  next?: Map<Bytes | boolean | -1, WordTree>;
+  closed?: Meaning;
+  open?: Meaning;
 }
 
 /** Scripts spell the same few commands over and over, so this many words of them are remembered. */
 const MAX_REMEMBERED = 10_000;
-const newSpelling = (): Spelling => ({ next: undefined, closed: undefined, open: undefined });
-let spellings = newSpelling();
+const newWordTree = (): WordTree => ({ next: undefined, closed: undefined, open: undefined });
+let root = newWordTree();
 let remembered = 0;
 
 /** Works out, or remembers, what these words mean. `open`: any number of further words follow. */
-export function recall(words: Word[], open: boolean): Understanding {
+export function understandWords(words: Word[], open: boolean): Meaning {
   if (remembered > MAX_REMEMBERED) {
-    spellings = newSpelling();
+    root = newWordTree();
     remembered = 0;
   }
-  let spelling = spellings;
+  let tree = root;
   for (let at = 0; at < words.length; at++) {
-    const word = words[at].text ?? isOperand(words[at]);
-    spelling.next ??= new Map();
-    let next = spelling.next.get(word);
+    const word = words[at].text ?? (isNegated(words[at].value) ? -1 : isOperand(words[at]));
+    tree.next ??= new Map();
+    let next = tree.next.get(word);
     if (!next) {
-      next = newSpelling();
+      next = newWordTree();
       // A slice would keep its whole script in memory.
-      spelling.next.set(typeof word === 'string' ? toBuffer(word).toString('latin1') : word, next);
+      tree.next.set(typeof word === 'string' ? toBuffer(word).toString('latin1') : word, next);
       remembered += typeof word === 'string' ? 1 + (word.length >> 8) : 1;
     }
-    spelling = next;
+    tree = next;
   }
-  if (open) spelling.open ??= understand(words, open);
-  else spelling.closed ??= understand(words, open);
-  return (open ? spelling.open : spelling.closed) as Understanding;
+  if (open) tree.open ??= understand(words, open);
+  else tree.closed ??= understand(words, open);
+  return (open ? tree.open : tree.closed) as Meaning;
 }

@@ -1,0 +1,102 @@
+// Where a value comes from, and whether two values are the same one.
+import type { BinaryExpression, Node } from 'luaparse';
+import type { Bytes } from '../core/bytes';
+import { constantOf, copy, newId, type Value } from './value';
+
+/** A value that takes more steps to make, or more text to describe, is the same only as itself. */
+const MAX_DEPTH = 24;
+const MAX_IDENTITY_LENGTH = 400;
+/** How many of a value's sources are looked at. */
+const MAX_SOURCES = 100;
+const MAX_TEMPLATE_PARTS = 32;
+
+/** Notes, on a value that was just made, how that was done. */
+export function derive(value: Value, operator: string, operands: Value[], node?: Node): Value {
+  let depth = 0;
+  for (let at = 0; at < operands.length; at++) depth = Math.max(depth, operands[at].derivation?.depth ?? 0);
+  value.id = newId();
+  value.derivation = { operator, operands, node, depth: depth + 1, identity: undefined };
+  return value;
+}
+
+/** Another value of which the same is known, as the next item of a list is. */
+export function another(value: Value): Value {
+  return derive(copy(value), 'either', [value]);
+}
+
+/** A text that two values share only if they are equal, or are equal as arguments of a command. */
+export function identify(value: Value): string {
+  const known = constantOf(value);
+  if (known !== undefined) return JSON.stringify(`${known}`);
+  const { derivation } = value;
+  const own = `#${value.id || newId()}`;
+  if (!derivation || derivation.depth > MAX_DEPTH || /^(either|loop)$/.test(derivation.operator)) return own;
+  if (derivation.identity === undefined) {
+    const identity =
+      derivation.operator !== '..'
+        ? `${derivation.operator}(${derivation.operands.map(identify)})`
+        : `..(${templateOf(value).map((part) => (typeof part === 'string' ? JSON.stringify(part) : identify(part.value)))})`;
+    derivation.identity = identity.length > MAX_IDENTITY_LENGTH ? own : identity;
+  }
+  return derivation.identity;
+}
+
+export function isSame(a: Value, b: Value): boolean {
+  return identify(a) === identify(b);
+}
+
+/** The value's operands, if this operator made it. */
+export function operandsOf({ derivation }: Value, operator: string): Value[] | undefined {
+  return derivation?.operator === operator ? derivation.operands : undefined;
+}
+
+/** The value and those that it was made from, nearest first. `isFollowed` picks the operators to look through. */
+export function sourcesOf(value: Value, isFollowed?: (operator: string) => boolean): Value[] {
+  const sources = new Set([value]);
+  for (const { derivation } of sources) {
+    if (sources.size > MAX_SOURCES) break;
+    if (derivation && (!isFollowed || isFollowed(derivation.operator)))
+      for (const operand of derivation.operands) sources.add(operand);
+  }
+  return [...sources];
+}
+
+/** The values that this one may be, as they were before any `tonumber` or `tostring`. */
+export function alternativesOf(value: Value): Value[] {
+  const isFollowed = (operator = ''): boolean =>
+    operator === 'either' || operator === 'tonumber' || operator === 'tostring';
+  return sourcesOf(value, isFollowed).filter(({ derivation }) => !isFollowed(derivation?.operator));
+}
+
+/** A string as its known texts and, between them, the values that are not known. */
+export type Template = (Bytes | { value: Value; node?: Node })[];
+
+/** The text that `..` makes of a value, where that is known. */
+export function exactText(value: Value): Bytes | undefined {
+  const known = constantOf(value);
+  if (typeof known !== 'number') return known;
+  return Number.isInteger(known) && Math.abs(known) < 1e14 ? `${known}` : undefined;
+}
+
+/** Looks into `..`, `table.concat` and `string.format`. Any other value is one part. */
+export function templateOf(whole: Value): Template {
+  const template: Template = [];
+  let budget = MAX_TEMPLATE_PARTS;
+  const addText = (text: Bytes): void => {
+    const last = template.at(-1);
+    if (typeof last === 'string') template[template.length - 1] = last + text;
+    else if (text !== '') template.push(text);
+  };
+  const add = (value: Value, node?: Node): void => {
+    const text = exactText(value);
+    const { derivation } = value;
+    if (text !== undefined) addText(text);
+    else if (derivation?.operator !== '..' || budget-- <= 0) template.push({ value, node });
+    else {
+      const { left, right } = derivation.node as Partial<BinaryExpression>;
+      for (const [at, operand] of derivation.operands.entries()) add(operand, at === 0 ? left : right);
+    }
+  };
+  add(whole);
+  return template;
+}
