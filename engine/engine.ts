@@ -35,6 +35,16 @@ export interface EngineOptions {
   chunks?: ChunkCache;
 }
 
+/** For an engine that works on a copy of a server's keys, and cannot know the rest of that server's state. */
+export interface Overrides {
+  /** The reply to a command, or nothing to let its handler run. Each of these may throw an `Abort`. */
+  answer(command: Command, argv: Bytes[], connection: Connection): Reply | undefined;
+  /** Told before a script gets the error for a command that the catalog lacks. */
+  unknown?(argv: Bytes[]): void;
+  /** Answers `redis.acl_check_cmd`. */
+  permits?(argv: Bytes[]): boolean;
+}
+
 const HANDLERS = new Map(Object.entries(FAMILIES));
 
 /** Redis in memory: synchronous, deterministic, and with no I/O. */
@@ -61,6 +71,7 @@ export class Engine {
   time = 0;
   now = 0;
   observer?: ScriptObserver;
+  overrides: Overrides | undefined = undefined;
   /** Why an `Abort` last ended a script or command. Whoever reads it clears it first. */
   stopped: StopReason | undefined = undefined;
   /** The first `Unsupported` error, even one that a script caught. Whoever reads it clears it first. */
@@ -122,6 +133,8 @@ export class Engine {
     const monitored = this.clients.monitors.size > 0 && !this.blocked.commands.has(connection);
     if (monitored && isShownFirst(command)) showToMonitors(command, argv, connection);
     try {
+      const answer = this.overrides?.answer(command, argv, connection);
+      if (answer !== undefined) return answer;
       const handler = HANDLERS.get(command.name);
       if (!handler) throw notImplemented(`'${command.name}'`);
       return handler(argv, connection);

@@ -16,6 +16,8 @@ import type { Value, ValueClass } from './value';
 export interface Stored {
   value: Value;
   expiresAt: Integer | undefined;
+  /** From a loader: how long no client has used the key. */
+  idleSeconds?: number;
 }
 
 export interface ExpiryCounts {
@@ -48,6 +50,8 @@ export class Database {
   private expiries = new KeyExpiries<Entry>();
   /** The keys to pack, once there are enough. */
   private readonly opened: Bytes[] = [];
+  /** Set once a loader has nothing more to give, as after a flush of a server's copy. */
+  isDetached = false;
   /** The keys that the loader was asked for. */
   private readonly loaded = new BytesSet();
 
@@ -309,13 +313,14 @@ export class Database {
   }
 
   /** The keys that the loader has given, with those that it found missing. */
-  get loadedKeys(): Iterable<Bytes> {
+  get loadedKeys(): BytesSet {
     return this.loaded;
   }
 
   /** As `setRaw`, and the loader is not asked for this key any more. */
   preload(key: Bytes, stored: Stored | undefined): void {
     this.setRaw(key, stored);
+    if (stored?.idleSeconds) (this.entries.get(key) as Entry).usedAt -= stored.idleSeconds;
     if (this.keyspace.loader) this.loaded.add(key);
   }
 
@@ -339,7 +344,7 @@ export class Database {
 
   private lookUp(key: Bytes): OpenEntry | undefined {
     const { loader, onTouch } = this.keyspace;
-    if (loader && !this.loaded.has(key)) this.preload(key, loader(this.index, key));
+    if (loader && !this.isDetached && !this.loaded.has(key)) this.preload(key, loader(this.index, key));
     onTouch?.(this, key);
     return this.open(key);
   }
@@ -363,7 +368,7 @@ export class Database {
   }
 
   private whole(): Dict<Entry> {
-    if (!this.keyspace.loader) return this.entries;
+    if (!this.keyspace.loader || this.isDetached) return this.entries;
     throw new Abort(
       'ERR a dry run copies only the keys that a script names, so it cannot see the whole keyspace',
       'server-data',

@@ -110,13 +110,13 @@ function setReplication(args: LuaValue[]): Results {
 }
 
 /** The engine's one user may run every command. */
-function checkAccess(args: LuaValue[]): boolean {
+function checkAccess(engine: Engine, args: LuaValue[]): boolean {
   const argv = toWords(args);
   if (argv instanceof LuaError) throw argv;
   const command = findCommand(argv);
   if (!command) throw apiError('Invalid command passed to redis.acl_check_cmd()');
   if (!acceptsCount(command, argv.length)) throw apiError('Wrong number of args for redis.acl_check_cmd()');
-  return true;
+  return engine.overrides?.permits?.(argv) ?? true;
 }
 
 /** The members of `redis` that a library has while it loads, too. */
@@ -164,7 +164,7 @@ export function createRedisApi(engine: Engine, more: Record<string, LuaValue>): 
     REPL_SLAVE: 2,
     REPL_REPLICA: 2,
     REPL_ALL: 3,
-    acl_check_cmd: checkAccess,
+    acl_check_cmd: (args: LuaValue[]): Results => checkAccess(engine, args),
     ...more,
   });
 }

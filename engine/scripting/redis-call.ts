@@ -63,7 +63,10 @@ function prepareToStore({ flags }: Command, argv: Bytes[], watchdog: Watchdog): 
 
 function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
   const command = findCommand(argv);
-  if (!command) return errorReply('ERR Unknown Redis command called from script');
+  if (!command) {
+    run.connection.engine.overrides?.unknown?.(argv);
+    return errorReply('ERR Unknown Redis command called from script');
+  }
   const refused = refusal(run, command, argv.length);
   const { connection } = run;
   if (refused) {
