@@ -1,7 +1,7 @@
-import { type Bytes, toBytes } from '../core/bytes';
 import { UserError } from '../core/user-error';
 import { readSetupFile } from '../runner/setup';
 import { callsIn, type RunRequest } from '../runner/target';
+import { refuseLostComma, splitInputs } from './inputs';
 import type { CallOptions } from './options';
 import { showResult } from './show-result';
 import { withTarget } from './target';
@@ -22,7 +22,9 @@ export function call(
       now: options.now,
       timeoutMs: options.timeout,
       trace: options.trace,
+      replace: options.replace,
     });
+    if (inputs.length > 0 && !inputs.includes(',')) refuseLostComma(request);
     const isLive = options.url !== undefined && !options.dryRun;
     if (isLive) {
       if (options.setup !== undefined || request.before?.some((step) => 'argv' in step)) {
@@ -41,15 +43,4 @@ export function call(
     }
     return exitCode;
   });
-}
-
-/** The first lone comma parts the keys from the arguments. */
-function splitInputs(inputs: string[]): { keys: Bytes[]; args: Bytes[] } {
-  // Node has already replaced such bytes, so the script would get another key than the one that was typed.
-  if (inputs.some((word) => word.includes('\ufffd'))) {
-    throw new UserError('a key or argument holds bytes that are not UTF-8, which cannot be passed on the command line');
-  }
-  const words = inputs.map(toBytes);
-  const comma = words.indexOf(',');
-  return comma < 0 ? { keys: words, args: [] } : { keys: words.slice(0, comma), args: words.slice(comma + 1) };
 }

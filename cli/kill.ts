@@ -1,9 +1,11 @@
 import { UserError } from '../core/user-error';
+import { killOnServer } from '../runner/live/kill';
 import type { ServerOptions } from './options';
 import { showReply } from './show-result';
-import { withTarget } from './target';
+import { serverFromOptions } from './target';
 
-export function kill(options: ServerOptions): Promise<number> {
-  if (options.url === undefined) throw new UserError('kill needs --url');
-  return withTarget(options, async (open) => showReply(await (await open()).kill()));
+export async function kill(options: ServerOptions): Promise<number> {
+  const server = serverFromOptions(options);
+  if (!server) throw new UserError('kill needs --url');
+  return showReply(await killOnServer(server));
 }

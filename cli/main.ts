@@ -1,8 +1,9 @@
 // Declares the subcommands. Each is loaded when it runs, and resolves to its exit code.
 import { Command, Option } from 'commander';
 import { version } from '../package.json';
+import { CallCommand } from './call-command';
 import { reportFailure, watchOutput, writeError } from './failure';
-import { CallCommand, wholeNumber, withCallOptions, withServerOptions, withTimeout } from './options';
+import { wholeNumber, withCallOptions, withReplace, withServerOptions, withTimeout } from './options';
 
 const program = new Command('redis-lua')
   .description('Run, lint, test and debug Redis Lua scripts, with no server needed.')
@@ -31,8 +32,10 @@ withCallOptions(
     .option('--function <NAME>', 'FILE is a Function library: load it and call NAME'),
 ).action(async (file, inputs, options) => exitWith(await (await import('./run')).run(file, inputs, options)));
 
-withServerOptions(
-  program.command('load').description('load scripts or Function libraries, and print each SHA1 or name'),
+withReplace(
+  withServerOptions(
+    program.command('load').description('load scripts or Function libraries, and print each SHA1 or name'),
+  ),
 )
   .argument('<FILE...>')
   .action(async (files, options) => exitWith(await (await import('./load')).load(files, options)));

@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findProject } from '../core/project/project';
 import { loadRunnable } from '../core/script/load';
+import { UserError } from '../core/user-error';
 import { calleeOf } from '../runner/callee';
 import { call } from './call';
+import { COMMA_ADVICE } from './inputs';
 import type { CallOptions } from './options';
 
 export interface RunOptions extends CallOptions {
@@ -11,6 +14,9 @@ export interface RunOptions extends CallOptions {
 }
 
 export function run(file: string, inputs: string[], options: RunOptions): Promise<number> {
+  if (!inputs.includes(',') && file.includes(' ') && !existsSync(file) && existsSync(file.split(' ')[0])) {
+    throw new UserError(`there is no file '${file}'. ${COMMA_ADVICE}`);
+  }
   return call(inputs, options, async (typed) => {
     if (options.case !== undefined)
       return (await import('./run-case')).requestOfCase(file, options.case, typed, options);

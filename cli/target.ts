@@ -4,15 +4,15 @@ import type { Target } from '../runner/target';
 import type { ServerOptions } from './options';
 
 /** The live server that the options and the environment name, if any. */
-export function serverFromOptions({ url, cacert, cert, key }: ServerOptions): ServerAddress | undefined {
+export function serverFromOptions({ url, cacert, cert, key, sni, insecure }: ServerOptions): ServerAddress | undefined {
   const server = url === undefined ? undefined : parseServerUrl(url);
-  if ((cacert ?? cert ?? key) !== undefined && !server?.tls) {
-    throw new UserError('--cacert, --cert and --key need a --url that starts with rediss://');
+  if ((cacert ?? cert ?? key ?? sni ?? insecure) !== undefined && !server?.tls) {
+    throw new UserError('--cacert, --cert, --key, --sni and --insecure need a --url that starts with rediss://');
   }
   return (
     server && {
       ...server,
-      tls: server.tls && { caFile: cacert, certFile: cert, keyFile: key },
+      tls: server.tls && { caFile: cacert, certFile: cert, keyFile: key, sni, insecure },
       password: server.password ?? (process.env.REDISCLI_AUTH || undefined),
       sentinelPassword: process.env.REDIS_LUA_SENTINEL_AUTH || undefined,
     }

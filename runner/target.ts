@@ -50,6 +50,8 @@ export interface RunRequest extends Call {
   /** Fixes the engine's choices in SPOP, RANDOMKEY and the like. */
   seed?: number;
   timeoutMs?: number;
+  /** The library may drop functions that a live server's copy has. */
+  replace?: boolean;
   /** Asks for `calls` and `changes`, where the target can know them. */
   trace?: boolean;
   /** How many rows `changes` may hold in all, where the usual few for each key are not enough. */
@@ -124,7 +126,7 @@ export interface Target {
   /** For the last run, if that was saveable and not stopped at the memory limit. A live target cannot do it. */
   replay?(result: RunResult): Promise<Replay>;
   /** SCRIPT LOAD, or FUNCTION LOAD REPLACE for a library. The reply is its SHA1, its name, or an error. */
-  load(script: Script): Promise<Reply>;
+  load(script: Script, replace?: RunRequest['replace']): Promise<Reply>;
   /** Any one command, such as SCRIPT EXISTS. */
   send(argv: Bytes[]): Promise<Reply>;
   /** SCRIPT KILL or FUNCTION KILL, which reaches the target while a run is under way. */

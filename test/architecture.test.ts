@@ -36,7 +36,6 @@ test.each([
   [/^fengari/, /^engine\/lua\//],
   [/^vscode$|^vscode-languageclient/, /^client\//],
   [/^vscode-languageserver/, /^(server|cli)\//],
-  [/^@redis\/client/, /^runner\/live\//],
 ])('%s is imported only in %s', (library, home) => {
   const users = imports.filter(({ target, local }) => !local && library.test(target)).map(({ file }) => file);
   expect(users).not.toEqual([]);

@@ -5,9 +5,9 @@ import type { Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import { DATABASE_COUNT } from '../../engine/keyspace/keyspace';
 import type { ServerReads } from '../embedded/server-loader';
+import { commonSlot } from '../live/cluster';
 import { Router } from '../live/router';
 import { describeServer, type ServerAddress } from '../live/server-address';
-import { commonSlot } from '../live/slots';
 import type { RunRequest } from '../target';
 import { copyKey } from './copy-key';
 

@@ -1,4 +1,6 @@
+import { toText } from '../../core/bytes';
 import { isError, type Reply } from '../../core/reply';
+import { UserError } from '../../core/user-error';
 
 /** A RESP2 reply of names and values in turn, by name. Any other reply has no fields. */
 export function fieldsOf(reply: Reply): Record<string, Reply | undefined> {
@@ -12,3 +14,9 @@ export function failedWith(reply: Reply, pattern: RegExp): boolean {
 }
 
 export const UNKNOWN_COMMAND = /^ERR unknown (sub)?command/i;
+
+/** Within a script, an ACL failure has another text: this one means that the command itself was refused. */
+export function permitted(reply: Reply): Reply {
+  if (!isError(reply) || !/^NOPERM .*no permissions/i.test(reply.text)) return reply;
+  throw new UserError(`the server's ACL does not let this user do that: ${toText(reply.text)}`);
+}

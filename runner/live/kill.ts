@@ -1,8 +1,8 @@
 import { errorReply, isError, type Reply } from '../../core/reply';
-import { failedWith } from './fields';
-import { callNode, openNode } from './node';
-import type { Router } from './router';
-import type { Endpoint, ServerAddress } from './server-address';
+import { failedWith, permitted } from './fields';
+import { callNode, type NodeEndpoint, openNode } from './node';
+import { Router } from './router';
+import type { ServerAddress } from './server-address';
 
 /** A server hears nobody until a script has run for its busy-reply-threshold, which is 5 s by default. */
 export const KILL_TIMEOUT_MS = 15_000;
@@ -16,18 +16,25 @@ const UNKILLABLE = errorReply(
 export async function killScript(router: Router): Promise<Reply> {
   const first = await killAt(router.server, router.lastScriptAt ?? router.entry.endpoint);
   if (!failedWith(first, /^NOTBUSY/)) return first;
+  if (router.isCluster) await router.learnSlots();
   const others = await Promise.all(router.primaries().map((endpoint) => killAt(router.server, endpoint)));
   return others.find((reply) => !failedWith(reply, /^NOTBUSY/)) ?? first;
 }
 
+/** The same, with no connection open yet. It waits for a server that is not yet answering. */
+export async function killOnServer(server: ServerAddress): Promise<Reply> {
+  const router = await Router.open({ ...server, db: 0 }, KILL_TIMEOUT_MS);
+  return killScript(router).finally(() => router.close());
+}
+
 /** It needs a connection of its own, as the run's is waiting, and database 0, as a busy server refuses SELECT. */
-async function killAt(server: ServerAddress, endpoint: Endpoint): Promise<Reply> {
+async function killAt(server: ServerAddress, endpoint: NodeEndpoint): Promise<Reply> {
   const node = await openNode({ ...server, db: 0 }, endpoint, KILL_TIMEOUT_MS);
   try {
     let reply = await callNode(node, ['SCRIPT', 'KILL'], KILL_TIMEOUT_MS);
     if (failedWith(reply, /^BUSY .*FUNCTION KILL/)) reply = await callNode(node, ['FUNCTION', 'KILL'], KILL_TIMEOUT_MS);
-    return isError(reply) && /^UNKILLABLE .*write commands/.test(reply.text) ? UNKILLABLE : reply;
+    return isError(reply) && /^UNKILLABLE .*write commands/.test(reply.text) ? UNKILLABLE : permitted(reply);
   } finally {
-    node.connection.close();
+    node.socket.close();
   }
 }

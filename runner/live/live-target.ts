@@ -1,15 +1,16 @@
-import { toText } from '../../core/bytes';
 import { isError, type Reply } from '../../core/reply';
+import { isLibrary } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
+import { callCommand, loadCommand } from '../invocation';
 import type { RunRequest, RunResult, Target } from '../target';
-import { failedWith } from './fields';
+import { commonSlot } from './cluster';
+import { failedWith, permitted } from './fields';
 import { killScript } from './kill';
-import { callOnServer, loadOnServer, prepareLibrary } from './live-call';
+import { expectLoaded, loadLibrary, whyMissing } from './library';
 import { mayWrite } from './may-write';
 import { Router } from './router';
 import { sendCommand } from './send-command';
 import { describeServer, type ServerAddress } from './server-address';
-import { commonSlot } from './slots';
 
 /** What a server says in place of starting a script, or of one that it stopped before any write. */
 const NOTHING_WRITTEN =
@@ -22,12 +23,13 @@ export async function connectLive(server: ServerAddress, connectTimeoutMs?: numb
     kind: 'live',
     label: describeServer(server),
     run: (request) => run(router, request),
-    async load(script) {
+    async load(script, replace) {
       await router.followFailover();
-      return permitted(await loadOnServer(router, script));
+      if (isLibrary(script.bytes)) return permitted(await loadLibrary(router, script, replace));
+      return permitted(await sendCommand(router, loadCommand(script)));
     },
     send: (argv) => sendCommand(router, argv),
-    kill: async () => permitted(await killScript(router)),
+    kill: () => killScript(router),
     close: () => router.close(),
   };
 }
@@ -39,12 +41,11 @@ async function run(router: Router, request: RunRequest): Promise<RunResult> {
   if (router.isCluster) commonSlot(keys);
   await router.followFailover();
   const start = performance.now();
-  const library = callee.kind === 'function' && callee.script;
-  const loadFailure = library ? await prepareLibrary(router, library, keys) : undefined;
-  const reply = permitted(loadFailure ?? (await callOnServer(router, request)));
+  const notes: string[] = [];
+  const loadFailure = await prepareLibrary(router, request);
+  const reply = permitted(loadFailure ?? (await call(router, request, notes)));
   const elapsedMs = performance.now() - start;
 
-  const notes: string[] = [];
   const ran = !loadFailure && !failedWith(reply, NOTHING_WRITTEN);
   if (isError(reply) && ran && !router.server.readOnly && (!callee.script || mayWrite(callee.script))) {
     notes.push('Redis undoes nothing: any writes that the script made before the error stay.');
@@ -56,8 +57,32 @@ async function run(router: Router, request: RunRequest): Promise<RunResult> {
   return { reply, elapsedMs, logs: [], notes };
 }
 
-/** Within a script, an ACL failure has another text: this one means that the command itself was refused. */
-function permitted(reply: Reply): Reply {
-  if (!isError(reply) || !/^NOPERM .*no permissions/i.test(reply.text)) return reply;
-  throw new UserError(`the server's ACL does not let this user do that: ${toText(reply.text)}`);
+/** Puts a Function's library in place before its call. It gives the error reply if that fails. */
+async function prepareLibrary(router: Router, { callee, keys, replace }: RunRequest): Promise<Reply | undefined> {
+  if (callee.kind !== 'function' || !callee.script) return undefined;
+  if (router.server.readOnly) return expectLoaded(router, callee.script, keys);
+  const loaded = await loadLibrary(router, callee.script, replace);
+  return isError(loaded) ? loaded : undefined;
+}
+
+/** Makes a request's call in one round trip. Only a script that the server lacks, and so did not run, takes more. */
+async function call(router: Router, request: RunRequest, notes: string[]): Promise<Reply> {
+  const { callee, keys, timeoutMs } = request;
+  const argv = callCommand(request);
+  if (router.server.readOnly) argv[0] += '_RO';
+  const reply = await router.call(argv, { keys, timeoutMs });
+  if (failedWith(reply, new RegExp(`^ERR unknown command .${argv[0]}.,`))) {
+    if (callee.kind === 'function') throw new UserError(whyMissing(router, 'Functions'));
+    if (router.server.readOnly) {
+      const cause = whyMissing(router, 'read-only scripts');
+      throw new UserError(`${cause}. It is marked read-only, so the script was not run: use a dry run`);
+    }
+  }
+  if (callee.kind !== 'sha' || !failedWith(reply, /^NOSCRIPT No matching script/) || !callee.script) return reply;
+  // A script that ran can return that error too.
+  const cached = await router.call(['SCRIPT', 'EXISTS', callee.sha], { keys });
+  const mayHaveRun = Array.isArray(cached) ? cached[0] === 1 : callee.script.bytes.includes('NOSCRIPT');
+  if (mayHaveRun) return reply;
+  notes.push('The server did not have this SHA (NOSCRIPT), so the source was sent with EVAL.');
+  return call(router, { ...request, callee: { kind: 'script', script: callee.script } }, notes);
 }

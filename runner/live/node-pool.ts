@@ -1,7 +1,7 @@
 import { isUserError, UserError } from '../../core/user-error';
-import { type Node, openNode } from './node';
+import { type Node, type NodeEndpoint, openNode } from './node';
 import { findPrimary } from './sentinel';
-import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
+import { describeEndpoint, type ServerAddress } from './server-address';
 
 /** A Sentinel that is down must not hold up each run for long. */
 const RECHECK_TIMEOUT_MS = 1000;
@@ -17,7 +17,7 @@ export class NodePool {
   ) {}
 
   /** With no endpoint, the node that the URL names, or the primary that its Sentinels name. */
-  async get(db: number, endpoint?: Endpoint): Promise<Node> {
+  async get(db: number, endpoint?: NodeEndpoint): Promise<Node> {
     if (this.closed) throw new UserError('the connection to the server was closed');
     const name = `${db} ${endpoint ? describeEndpoint(endpoint) : ''}`;
     const known = this.nodes.get(name);
@@ -28,7 +28,7 @@ export class NodePool {
       return opening;
     }
     const node = await known;
-    if (node.connection.usable) return node;
+    if (node.socket.usable) return node;
     if (this.nodes.get(name) === known) this.nodes.delete(name);
     return this.get(db, endpoint);
   }
@@ -42,8 +42,8 @@ export class NodePool {
     if (!server.sentinelMaster) return;
     try {
       const primary = describeEndpoint(await findPrimary(server, server.sentinelMaster, RECHECK_TIMEOUT_MS));
-      for (const { endpoint, connection } of await Promise.all(nodes.values())) {
-        if (describeEndpoint(endpoint) !== primary) connection.close();
+      for (const { endpoint, socket } of await Promise.all(nodes.values())) {
+        if (describeEndpoint(endpoint) !== primary) socket.close();
       }
     } catch (error) {
       if (!isUserError(error)) throw error;
@@ -53,18 +53,18 @@ export class NodePool {
   async close(): Promise<void> {
     this.closed = true;
     for (const opened of await Promise.allSettled(this.nodes.values())) {
-      if (opened.status === 'fulfilled') opened.value.connection.close();
+      if (opened.status === 'fulfilled') opened.value.socket.close();
     }
   }
 
-  private async open(db: number, endpoint: Endpoint | undefined): Promise<Node> {
+  private async open(db: number, endpoint: NodeEndpoint | undefined): Promise<Node> {
     const { server, limitMs } = this;
     const { sentinelMaster, endpoints } = server;
     const place = endpoint ?? (sentinelMaster ? await findPrimary(server, sentinelMaster, limitMs) : endpoints[0]);
     const node = await openNode({ ...server, db }, place, limitMs);
     const problem = wrongRole(node, server);
     if (!problem) return node;
-    node.connection.close();
+    node.socket.close();
     throw new UserError(`${describeEndpoint(place)} ${problem}`);
   }
 }

@@ -1,10 +1,10 @@
 import { type Bytes, toBytes, toText } from '../../core/bytes';
 import { findCommand } from '../../core/catalog/catalog';
-import { isError, type Reply } from '../../core/reply';
+import { errorReply, isError, type Reply } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
 import { explainConnectFailure } from './connect-failure';
-import type { Connection } from './connection';
 import { failedWith, fieldsOf } from './fields';
+import { openSocket, type ReplySocket, wasClosed } from './reply-socket';
 import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
 import { tlsOptions } from './tls-options';
 
@@ -13,64 +13,123 @@ export const CONNECT_TIMEOUT_MS = 5000;
 
 /** A signed-in connection to one process of a server. */
 export interface Node {
-  readonly endpoint: Endpoint;
-  readonly connection: Connection;
+  readonly endpoint: NodeEndpoint;
+  readonly socket: ReplySocket;
   /** From HELLO, which needs no permission. A proxy may not answer it. */
   readonly product?: string;
+  readonly version?: string;
   readonly mode?: string;
   readonly role?: string;
+  /** A proxy such as twemproxy, which closes the connection at a command that it does not know. */
+  readonly isStrictProxy: boolean;
 }
+
+/** A cluster node or a Sentinel gave us an address. Behind a port mapping, another server may be there. */
+export interface Announcement {
+  by: string;
+  /** A command whose reply shows which server it is. */
+  question: Bytes[];
+  /** Whether that reply, or HELLO's `mode`, proves that it is another one. */
+  isStranger(reply: Reply, mode: string | undefined): boolean;
+  /** Why the address is likely wrong. Then no password is sent to find out. */
+  doubt?: string;
+}
+
+export type NodeEndpoint = Endpoint & { announcement?: Announcement };
 
 /** Nothing but the handshake was sent. */
 export class ConnectError extends UserError {
   constructor(
-    endpoint: Endpoint,
+    endpoint: NodeEndpoint,
     reason: string,
-    readonly kind: 'password-needed' | 'busy' | 'other' = 'other',
+    readonly kind: 'password-needed' | 'busy' | 'closed' | 'other' = 'other',
   ) {
-    super(`cannot connect to ${describeEndpoint(endpoint)}: ${reason}`);
+    const source = endpoint.announcement ? `, which ${endpoint.announcement.by} announced` : '';
+    super(`cannot connect to ${describeEndpoint(endpoint)}${source}: ${reason}`);
   }
 }
 
-/** Connects, signs in and selects a database, in one round trip. */
-export async function openNode(server: ServerAddress, endpoint: Endpoint, limitMs: number): Promise<Node> {
-  const tls = tlsOptions(server, endpoint);
-  const { openConnection } = await import('./connection');
-  let connection: Connection | undefined;
+/** Connects, signs in and selects a database. For an address that the user gave, that is one round trip. */
+export async function openNode(server: ServerAddress, endpoint: NodeEndpoint, limitMs: number): Promise<Node> {
   try {
-    connection = await openConnection(endpoint, tls, limitMs);
+    return await greet(server, endpoint, limitMs, ['HELLO', '2']);
+  } catch (error) {
+    if (!(error instanceof ConnectError) || error.kind !== 'closed' || endpoint.announcement) throw error;
+    const proxy = await greet({ ...server, db: 0 }, endpoint, limitMs, ['PING']);
+    if (server.db === 0) return proxy;
+    proxy.socket.close();
+    throw new ConnectError(endpoint, 'it is a proxy that has only database 0');
+  }
+}
+
+async function greet(server: ServerAddress, endpoint: NodeEndpoint, limitMs: number, greeting: Bytes[]): Promise<Node> {
+  const tls = tlsOptions(server, endpoint);
+  let opened: ReplySocket | undefined;
+  try {
+    const socket = await openSocket(endpoint, tls, limitMs);
+    opened = socket;
+    const call = (argv: Bytes[]): Promise<Reply> => socket.call(argv, limitMs);
+    const signsIn = !!(server.username || server.password);
+    const { announcement } = endpoint;
+    if (announcement) {
+      const needsPassword = await checkIdentity(endpoint, announcement, call);
+      if (needsPassword && signsIn && announcement.doubt && !tls?.rejectUnauthorized) {
+        const advice = 'If it is the right server, name it in the URL';
+        throw new ConnectError(endpoint, `${announcement.doubt}, so the password was not sent there. ${advice}`);
+      }
+    }
+    // A server that will not serve us says why in place of its first reply, and then closes.
+    const first = async (reply: Promise<Reply>): Promise<Reply> => checkWelcome(endpoint, await reply);
     const [auth, hello, select] = await Promise.all([
-      server.username || server.password ? connection.call(authCommand(server), limitMs) : null,
-      connection.call(['HELLO', '2'], limitMs),
-      server.db ? connection.call(['SELECT', `${server.db}`], limitMs) : null,
+      signsIn ? first(call(authCommand(server))) : null,
+      first(call(greeting)),
+      server.db ? call(['SELECT', `${server.db}`]) : null,
     ]);
     checkHandshake(server, endpoint, auth, hello, select);
-    const { server: product, mode, role } = fieldsOf(hello) as Record<string, string | undefined>;
-    return { endpoint, connection, product, mode, role };
+    if (announcement && signsIn) await checkIdentity(endpoint, announcement, call);
+    const { server: product, version, mode, role } = fieldsOf(hello) as Record<string, string | undefined>;
+    return { endpoint, socket, product, version, mode, role, isStrictProxy: greeting[0] === 'PING' };
   } catch (error) {
-    connection?.close();
-    throw isUserError(error)
-      ? error
-      : new ConnectError(endpoint, explainConnectFailure(error as Error, !!tls, limitMs));
+    opened?.close();
+    if (isUserError(error)) throw error;
+    const reason = explainConnectFailure(error as Error, { usesTls: !!tls, connected: !!opened, limitMs });
+    throw new ConnectError(endpoint, reason, opened && wasClosed(error) ? 'closed' : 'other');
   }
+}
+
+/** Throws where another server answers. Gives true where it answers nothing without a password. */
+async function checkIdentity(
+  endpoint: NodeEndpoint,
+  { question, isStranger }: Announcement,
+  call: (argv: Bytes[]) => Promise<Reply>,
+): Promise<boolean> {
+  const [hello, answer] = await Promise.all([call(['HELLO', '2']), call(question)]);
+  if (!isStranger(answer, fieldsOf(hello).mode as string | undefined)) return failedWith(answer, /^NOAUTH/);
+  const cause = 'Behind a port mapping, a server must announce an address that its clients can reach';
+  throw new ConnectError(endpoint, `another server answers there, so nothing was run. ${cause}`);
 }
 
 function authCommand({ username, password = '' }: ServerAddress): Bytes[] {
   return ['AUTH', ...(username ? [username] : []), password].map(toBytes);
 }
 
+function checkWelcome(endpoint: NodeEndpoint, reply: Reply): Reply {
+  if (failedWith(reply, /^DENIED/)) {
+    throw new ConnectError(endpoint, 'it is in protected mode, and takes only connections from its own host');
+  }
+  if (failedWith(reply, /^ERR max number of clients/)) {
+    throw new ConnectError(endpoint, 'it has as many clients as it allows');
+  }
+  return reply;
+}
+
 /** AUTH's own error is never quoted: a server that lacks the command repeats its arguments. */
-function checkHandshake(server: ServerAddress, endpoint: Endpoint, auth: Reply, hello: Reply, select: Reply): void {
+function checkHandshake(server: ServerAddress, endpoint: NodeEndpoint, auth: Reply, hello: Reply, select: Reply): void {
   const fail = (reason: string, kind?: ConnectError['kind']): never => {
     throw new ConnectError(endpoint, reason, kind);
   };
-  // These come unasked, as the reply to whatever was sent first.
-  for (const first of [auth, hello]) {
-    if (failedWith(first, /^DENIED/)) fail('it is in protected mode, and takes only connections from its own host');
-    if (failedWith(first, /^ERR max number of clients/)) fail('it has as many clients as it allows');
-  }
   // As in redis-cli, a password for a server that has none does no harm.
-  if (isError(auth) && !failedWith(auth, /without any password configured/)) {
+  if (isError(auth) && !failedWith(auth, /without any password configured|no password is set/)) {
     if (!server.password) fail('this user needs a password, and none was given', 'password-needed');
     fail('authentication failed: the user name or password is wrong, or the user is disabled');
   }
@@ -80,24 +139,38 @@ function checkHandshake(server: ServerAddress, endpoint: Endpoint, auth: Reply, 
   }
 }
 
+/** Commands that change no data, though Redis does not flag them `readonly`. */
+const HARMLESS = /^(ping|echo|time|info|asking|cluster\|(slots|nodes)|script\|(exists|load)|function\|(list|stats))$/;
+
+export function changesNothing(argv: readonly Bytes[]): boolean {
+  const command = findCommand(argv);
+  return !!command && (command.flags.includes('readonly') || HARMLESS.test(command.name));
+}
+
 /** Sends a command once. Where no reply comes, the error says that the command may have run. */
 export async function callNode(node: Node, argv: readonly Bytes[], timeoutMs: number): Promise<Reply> {
   try {
-    return await node.connection.call(argv, timeoutMs);
+    return await node.socket.call(argv, timeoutMs);
   } catch (error) {
     const place = describeEndpoint(node.endpoint);
     if (error instanceof RangeError)
       throw new UserError(`${place} replied, but the reply is too large or deep to read`);
     const late = (error as NodeJS.ErrnoException).code === 'ETIMEDOUT';
-    const failure = late
+    const refused = node.isStrictProxy && wasClosed(error);
+    let failure = late
       ? `${place} gave no reply within the time limit of ${timeoutMs} ms`
       : `lost the connection to ${place} (${(error as Error).message})`;
+    if (refused) failure += '. It is a proxy, which does that at a command that it does not pass on';
     if (runsScript(argv)) {
+      if (refused) failure += ', such as FCALL or a script with no keys';
       const running = late ? ', or may still be running (SCRIPT KILL stops one that has not written)' : '';
       throw new UserError(`${failure}. The script may have run${running}. It was not sent again`);
     }
-    const reads = findCommand(argv)?.flags.includes('readonly') || /^(TIME|ASKING|CLUSTER|SENTINEL)$/.test(argv[0]);
-    throw new UserError(reads ? failure : `${failure}. ${toText(argv[0])} may have run. It was not sent again`);
+    if (!changesNothing(argv) && argv[0] !== 'SENTINEL') {
+      throw new UserError(`${failure}. ${toText(argv[0])} may have run. It was not sent again`);
+    }
+    if (refused) return errorReply(`ERR unknown command '${argv[0]}', the proxy does not pass it on`);
+    throw new UserError(failure);
   }
 }
 

@@ -2,10 +2,10 @@ import { type Bytes, toText } from '../../core/bytes';
 import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import { DEFAULT_TIMEOUT_MS } from '../target';
-import { CONNECT_TIMEOUT_MS, ConnectError, callNode, type Node, runsScript } from './node';
+import { ClusterMembers, commonSlot, type Redirect, readRedirect } from './cluster';
+import { CONNECT_TIMEOUT_MS, ConnectError, callNode, type Node, type NodeEndpoint, runsScript } from './node';
 import { NodePool } from './node-pool';
-import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
-import { commonSlot, type Redirect, readRedirect, readSlotOwners } from './slots';
+import { describeEndpoint, type ServerAddress } from './server-address';
 
 /** MOVED and then ASK make two. More means that the nodes disagree. */
 const MAX_REDIRECTS = 5;
@@ -17,21 +17,29 @@ export interface Route {
 }
 
 /**
- * Takes each command to the right node of a server, which may be a cluster. The client's own cluster and Sentinel
- * modes are not used: they must be chosen in advance, and send commands again after some failures.
+ * Takes each command to the right node of a server, which may be a cluster. It stays on the node that the URL names
+ * until that redirects, and never sends a command again that may have run.
  */
 export class Router {
   /** Each slot's primary, as far as known. Without permission for CLUSTER SLOTS, redirects fill it. */
-  private owners: (Endpoint | undefined)[] = [];
+  private owners: (NodeEndpoint | undefined)[] = [];
+  private readonly members: ClusterMembers;
+  /** The last call to a strict proxy. */
+  private lastCall: Promise<unknown> = Promise.resolve();
+  /** HELLO shows it, or else the first redirect. */
+  isCluster: boolean;
   /** The node that was last sent a script. */
-  lastScriptAt?: Endpoint;
+  lastScriptAt?: NodeEndpoint;
 
   private constructor(
     readonly server: ServerAddress,
     private readonly pool: NodePool,
     /** The node that was reached first. */
     readonly entry: Node,
-  ) {}
+  ) {
+    this.isCluster = entry.mode === 'cluster';
+    this.members = new ClusterMembers(entry);
+  }
 
   static async open(server: ServerAddress, limitMs: number = CONNECT_TIMEOUT_MS): Promise<Router> {
     const pool = new NodePool(server, limitMs);
@@ -41,34 +49,18 @@ export class Router {
       throw error;
     });
     const router = new Router(server, pool, entry);
-    if (router.isCluster) await router.learnSlots();
+    // A replica sends all but keyless commands on, so its primaries must be known. With no HELLO, only this can tell.
+    if (router.isCluster ? entry.role === 'replica' : !entry.mode && !entry.isStrictProxy) await router.learnSlots();
     return router;
   }
 
-  get isCluster(): boolean {
-    return this.entry.mode === 'cluster';
-  }
-
   /** Sends a command to the node that holds its keys. It goes to another only if that node did not run it. */
-  async call(argv: readonly Bytes[], route: Route = {}): Promise<Reply> {
-    const { keys = [], db = this.server.db, timeoutMs = DEFAULT_TIMEOUT_MS } = route;
-    const slot = this.isCluster ? commonSlot(keys) : undefined;
-    let node = await (this.isCluster ? this.owner(slot, db) : this.pool.get(db));
-    let redirect: Redirect | undefined;
-    const send = async (command: readonly Bytes[]): Promise<Reply> => {
-      const asking = redirect && !redirect.lasting ? callNode(node, ['ASKING'], timeoutMs) : null;
-      return (await Promise.all([asking, callNode(node, command, timeoutMs)]))[1];
-    };
-    for (let hops = 0; ; hops++) {
-      if (runsScript(argv)) this.lastScriptAt = node.endpoint;
-      const reply = await send(argv);
-      if (slot === undefined || hops === MAX_REDIRECTS || !readRedirect(reply, node.endpoint)) return reply;
-      // A script can write, and then return an error that reads as a redirect. An empty one shows the node's own word.
-      redirect = readRedirect(runsScript(argv) ? await send(argv.with(1, '')) : reply, node.endpoint);
-      if (!redirect) return reply;
-      if (redirect.lasting) this.owners[slot] = redirect.to;
-      node = await this.pool.get(db, redirect.to);
-    }
+  call(argv: readonly Bytes[], route: Route = {}): Promise<Reply> {
+    if (!this.entry.isStrictProxy) return this.followRedirects(argv, route);
+    // One at a time, as a command that the proxy does not know would end the others too.
+    const reply = this.lastCall.then(() => this.followRedirects(argv, route));
+    this.lastCall = reply.catch(() => {});
+    return reply;
   }
 
   /** Sends a command to each primary, once all can be reached. */
@@ -76,14 +68,36 @@ export class Router {
     if (!this.isCluster) return [await this.call(argv)];
     const failure = await this.learnSlots();
     if (failure) throw new UserError(`cannot list the cluster's primaries: ${failure}`);
-    const nodes = await Promise.all(this.primaries().map((endpoint) => this.pool.get(this.server.db, endpoint)));
+    const nodes = await Promise.all(this.primaries().map((endpoint) => this.nodeAt(endpoint, this.server.db)));
     return Promise.all(nodes.map((node) => callNode(node, argv, DEFAULT_TIMEOUT_MS)));
   }
 
   /** The primaries that are known. */
-  primaries(): Endpoint[] {
+  primaries(): NodeEndpoint[] {
     const known = [...new Set(this.owners)].filter((endpoint) => endpoint !== undefined);
-    return [...new Map(known.map((endpoint) => [describeEndpoint(endpoint), endpoint])).values()];
+    const name = (endpoint: NodeEndpoint): string => `${describeEndpoint(endpoint)} ${!endpoint.announcement}`;
+    return [...new Map(known.map((endpoint) => [name(endpoint), endpoint])).values()];
+  }
+
+  /** Asks the first node that can be reached. It gives the reason if it learns nothing. */
+  async learnSlots(): Promise<string | undefined> {
+    let failure = '';
+    for (const endpoint of [undefined, ...this.primaries()]) {
+      try {
+        const node = await this.nodeAt(endpoint, this.server.db);
+        const ask = (subcommand: string): Promise<Reply> => callNode(node, ['CLUSTER', subcommand], DEFAULT_TIMEOUT_MS);
+        const [ranges, members] = await Promise.all([ask('SLOTS'), ask('NODES')]);
+        this.members.learn(members, node);
+        if (isError(ranges)) return toText(ranges.text);
+        this.isCluster = true;
+        this.owners = this.members.slotOwners(ranges as Reply[], node);
+        return this.primaries().length > 0 ? undefined : 'no node serves any slot';
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        failure ||= error.message;
+      }
+    }
+    return failure;
   }
 
   followFailover(): Promise<void> {
@@ -94,35 +108,42 @@ export class Router {
     return this.pool.close();
   }
 
-  /** A call with no keys goes to the node that the URL names, unless that is a replica. */
-  private async owner(slot: number | undefined, db: number): Promise<Node> {
-    try {
-      return await this.pool.get(
-        db,
-        slot === undefined && this.entry.role === 'master' ? undefined : this.owners[slot ?? 0],
-      );
-    } catch (error) {
-      // Nothing was sent, and a replica may have taken over.
-      if (!(error instanceof ConnectError) || (await this.learnSlots())) throw error;
-      return this.pool.get(db, this.owners[slot ?? 0]);
+  private async followRedirects(argv: readonly Bytes[], route: Route): Promise<Reply> {
+    const { keys = [], db = this.server.db, timeoutMs = DEFAULT_TIMEOUT_MS } = route;
+    let node = await (this.isCluster ? this.owner(commonSlot(keys), db) : this.pool.get(db));
+    let redirect: Redirect | undefined;
+    const send = async (command: readonly Bytes[]): Promise<Reply> => {
+      const asking = redirect && !redirect.lasting ? callNode(node, ['ASKING'], timeoutMs) : null;
+      return (await Promise.all([asking, callNode(node, command, timeoutMs)]))[1];
+    };
+    for (let hops = 0; ; hops++) {
+      if (runsScript(argv)) this.lastScriptAt = node.endpoint;
+      const reply = await send(argv);
+      if (keys.length === 0 || hops === MAX_REDIRECTS || !readRedirect(reply)) return reply;
+      // A script can write, and then return an error that reads as a redirect. An empty one shows the node's own word.
+      redirect = readRedirect(runsScript(argv) ? await send(argv.with(1, '')) : reply);
+      if (!redirect) return reply;
+      this.isCluster = true;
+      await this.learnSlots();
+      const to = this.members.endpointOf(redirect.host, redirect.port, node);
+      if (redirect.lasting) this.owners[redirect.slot] = to;
+      node = await this.nodeAt(to, db);
     }
   }
 
-  /** Asks the first node that can be reached. It gives the reason if it learns nothing. */
-  private async learnSlots(): Promise<string | undefined> {
-    let failure = '';
-    for (const endpoint of [undefined, ...this.primaries()]) {
-      try {
-        const node = await this.pool.get(this.server.db, endpoint);
-        const reply = await callNode(node, ['CLUSTER', 'SLOTS'], DEFAULT_TIMEOUT_MS);
-        if (isError(reply)) return toText(reply.text);
-        this.owners = readSlotOwners(reply as Reply[], node.endpoint);
-        return this.primaries().length > 0 ? undefined : 'no node serves any slot';
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error;
-        failure ||= error.message;
-      }
+  /** A call with no keys goes to the node that the URL names, unless that is a replica. */
+  private async owner(slot: number | undefined, db: number): Promise<Node> {
+    try {
+      const staysHere = slot === undefined && this.entry.role !== 'replica';
+      return await this.nodeAt(staysHere ? undefined : this.owners[slot ?? 0], db);
+    } catch (error) {
+      // Nothing was sent, and a replica may have taken over.
+      if (!(error instanceof ConnectError) || (await this.learnSlots())) throw error;
+      return this.nodeAt(this.owners[slot ?? 0], db);
     }
-    return failure;
+  }
+
+  private nodeAt(endpoint: NodeEndpoint | undefined, db: number): Promise<Node> {
+    return this.pool.get(db, endpoint?.announcement ? endpoint : undefined);
   }
 }

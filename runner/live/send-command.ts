@@ -3,13 +3,12 @@ import { acceptsCount, findCommand } from '../../core/catalog/catalog';
 import { keyPositions } from '../../core/catalog/key-positions';
 import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
+import { changesNothing } from './node';
 import type { Router } from './router';
 
 /** After one of these, the shared connection would no longer be what the server's label says, or answer in turn. */
-const CHANGES_CONNECTION = /^(select|auth|hello|reset|quit|monitor|p?sync|[ps]?(un)?subscribe|client\|reply)$/;
-
-/** Commands that change no data, though Redis does not flag them `readonly`. */
-const HARMLESS = /^(ping|echo|time|info|script\|(exists|load)|function\|(list|stats))$/;
+const CHANGES_CONNECTION =
+  /^(select|auth|hello|reset|quit|monitor|p?sync|[ps]?(un)?subscribe|client\|reply|multi|watch|asking)$/;
 
 /** Sends any one command, as its catalog entry asks: to the node of its keys, or to each primary. */
 export async function sendCommand(router: Router, argv: readonly Bytes[]): Promise<Reply> {
@@ -18,7 +17,7 @@ export async function sendCommand(router: Router, argv: readonly Bytes[]): Promi
   const shown = toText(name).replace('|', ' ').toUpperCase();
   if (name === 'shutdown') throw new UserError('SHUTDOWN is never sent to a live server');
   if (CHANGES_CONNECTION.test(name)) throw new UserError(`${shown} is not sent, as it would change the connection`);
-  if (router.server.readOnly && !command?.flags.includes('readonly') && !HARMLESS.test(name)) {
+  if (router.server.readOnly && !changesNothing(argv)) {
     throw new UserError(`${shown} was not sent, as this server is marked read-only`);
   }
   if (!command || !acceptsCount(command, argv.length)) return router.call(argv);

@@ -1,11 +1,12 @@
 import { toBytes, toText } from '../../core/bytes';
-import { isError } from '../../core/reply';
+import { isError, type Reply } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
-import { ConnectError, callNode, type Node, openNode } from './node';
+import { fieldsOf } from './fields';
+import { ConnectError, callNode, type Node, type NodeEndpoint, openNode } from './node';
 import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
 
 /** Asks each Sentinel in turn where the primary is now. */
-export async function findPrimary(server: ServerAddress, name: string, limitMs: number): Promise<Endpoint> {
+export async function findPrimary(server: ServerAddress, name: string, limitMs: number): Promise<NodeEndpoint> {
   const failures: string[] = [];
   for (const endpoint of server.endpoints) {
     try {
@@ -29,15 +30,22 @@ async function openSentinel(server: ServerAddress, endpoint: Endpoint, limitMs: 
   }
 }
 
-async function askSentinel(node: Node, name: string, limitMs: number): Promise<Endpoint> {
+async function askSentinel(node: Node, name: string, limitMs: number): Promise<NodeEndpoint> {
   const place = describeEndpoint(node.endpoint);
   try {
     if (node.mode && node.mode !== 'sentinel') throw new UserError(`${place} is not a Sentinel`);
-    const reply = await callNode(node, ['SENTINEL', 'GET-MASTER-ADDR-BY-NAME', toBytes(name)], limitMs);
+    const ask = (subcommand: string): Promise<Reply> =>
+      callNode(node, ['SENTINEL', subcommand, toBytes(name)], limitMs);
+    const [reply, details] = await Promise.all([ask('GET-MASTER-ADDR-BY-NAME'), ask('MASTER')]);
     if (isError(reply)) throw new UserError(`${place} answered ${toText(reply.text)}`);
     if (!Array.isArray(reply)) throw new UserError(`${place} knows no primary named ${name}`);
-    return { host: String(reply[0]), port: Number(reply[1]) };
+    // During a failover, the details are still those of the old primary.
+    const { ip, port, runid } = fieldsOf(details);
+    const id = ip === reply[0] && port === reply[1] ? runid : undefined;
+    const isStranger = (info: Reply): boolean => !!id && typeof info === 'string' && !info.includes(`run_id:${id}`);
+    const announcement = { by: `the Sentinel ${place}`, question: ['INFO', 'server'], isStranger };
+    return { host: String(reply[0]), port: Number(reply[1]), announcement };
   } finally {
-    node.connection.close();
+    node.socket.close();
   }
 }

@@ -12,6 +12,10 @@ export interface TlsFiles {
   caFile?: string;
   certFile?: string;
   keyFile?: string;
+  /** The name to ask for and to expect in the certificate, where the host is a tunnel. */
+  sni?: string;
+  /** Any certificate is accepted. */
+  insecure?: boolean;
 }
 
 /** A live server, as plain data. It may hold passwords, so show only `describeServer` of it. */

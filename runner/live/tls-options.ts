@@ -10,10 +10,10 @@ export function tlsOptions({ tls, endpoints }: ServerAddress, endpoint: Endpoint
   if ('path' in endpoint) throw new UserError('a unix socket cannot use TLS');
   // Sentinel and Cluster mostly announce IP addresses, while the certificate names the host that the user gave.
   const given = endpoints.flatMap((other) => ('host' in other ? other.host : []));
-  const names = isIP(endpoint.host) ? [endpoint.host, ...given] : [endpoint.host];
+  const names = [...(tls.sni ? [tls.sni] : []), endpoint.host, ...(isIP(endpoint.host) ? given : [])];
   return {
     secureContext: readContext(tls),
-    rejectUnauthorized: true,
+    rejectUnauthorized: !tls.insecure,
     servername: names.find((name) => !isIP(name)),
     checkServerIdentity(_, certificate) {
       const errors = names.map((name) => checkServerIdentity(name, certificate));

@@ -48,11 +48,15 @@ export function useCleanup() {
 }
 
 /** Three primaries, which own slots 0-5460, 5461-10922 and 10923-16383. Keys `b`, `c` and `a` fall in those. */
-export async function startCluster(program: 'redis' | 'valkey' = 'redis', certificates?: Certificates) {
+export async function startCluster(
+  program: 'redis' | 'valkey' = 'redis',
+  certificates?: Certificates,
+  more: string[] = [],
+) {
   const nodes: (RedisServer & { id: string; tlsUrl?: string })[] = [];
   for (const [at, range] of ['0 5460', '5461 10922', '10923 16383'].entries()) {
     const bus = await freePort();
-    const config = ['cluster-enabled yes', `cluster-port ${bus}`, 'busy-reply-threshold 20'];
+    const config = ['cluster-enabled yes', `cluster-port ${bus}`, 'busy-reply-threshold 20', ...more];
     const node = await (certificates
       ? startTlsRedis(certificates, { program, config: [...config, 'tls-cluster yes'] })
       : startRedis({ program, config }));

@@ -16,6 +16,7 @@ const PROGRAMS = {
   pwsh: { variable: 'PWSH', installed: 'powershell/bin/pwsh', onPath: true },
   chromium: { variable: 'CHROMIUM', onPath: true },
   openssl: { variable: 'OPENSSL', onPath: true },
+  nutcracker: { variable: 'NUTCRACKER', installed: '/usr/sbin/nutcracker', onPath: true },
   luacheck: { variable: 'LUACHECK', onPath: true },
   selene: { variable: 'SELENE', installed: 'peers/bin/selene', onPath: true },
   'lua-language-server': { variable: 'LUA_LANGUAGE_SERVER', installed: 'peers/bin/lua-language-server', onPath: true },
@@ -29,7 +30,7 @@ export function findProgram(name: Program): string | undefined {
   const folders = program.onPath ? (process.env.PATH ?? '').split(path.delimiter) : [];
   return [
     process.env[program.variable],
-    program.installed && path.join(TOOLS, program.installed),
+    program.installed && path.resolve(TOOLS, program.installed),
     ...folders.map((folder) => path.join(folder, name)),
   ].find((file) => file && existsSync(file));
 }

@@ -47,7 +47,7 @@ export async function createConfinedUser({ server, entry }: Router): Promise<Con
   await setRules(['on', `>${password}`, '+select']);
   let node: Node | undefined;
   const remove = async (): Promise<void> => {
-    node?.connection.close();
+    node?.socket.close();
     const reply = await acl(['DELUSER', username]).catch(() => null);
     if (reply !== 1)
       throw new UserError(

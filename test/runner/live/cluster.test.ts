@@ -34,7 +34,9 @@ describe.skipIf(lacks('redis', 'valkey')).each(['redis', 'valkey'] as const)('a 
     await fc.assert(property, runs(50));
   });
 
-  test('sends each run straight to the node of its key', async () => {
+  test('sends each run straight to the node of its key, after the first redirect', async () => {
+    await target.run(evaluate('return 1', ['a']));
+    await everywhere('CONFIG RESETSTAT');
     for (const key of KEYS) expect((await target.run(evaluate(INCR, [key]))).reply).toBe(1);
     expect((await everywhere('INFO errorstats')).join()).not.toContain('MOVED');
     expect(await target.send(['GET', 'a'])).toBe('1');

@@ -44,7 +44,9 @@ describe('with no Redis there', () => {
 
   test.each(['redis', 'rediss'])('gives up on a silent listener, over %s', async (scheme) => {
     const { port } = await keep(startListener(() => {}));
-    await expect(connectLive(address(`${scheme}://127.0.0.1:${port}`), 50)).rejects.toThrow(/no answer within 50 ms/);
+    await expect(connectLive(address(`${scheme}://127.0.0.1:${port}`), 50)).rejects.toThrow(
+      scheme === 'redis' ? /no answer within 50 ms.*use rediss:/ : /no answer within 50 ms.*use redis:/,
+    );
   });
 
   test('says that another kind of server answered', async () => {
@@ -97,6 +99,11 @@ describe.skipIf(lacks(...PRODUCTS, 'openssl')).each(PRODUCTS)('on %s', (program)
     const over = (files: object, url = tlsUrl) => replyOf(address(url, { tls: { ...tls, ...files } }));
     expect(await over({})).toBe(1);
     await expect(over({ caFile: undefined })).rejects.toThrow(/not signed by a trusted authority/);
+    expect(await over({ caFile: undefined, insecure: true })).toBe(1);
+    const named = await keep(startTlsRedis(certificates, { program, identity: client }));
+    await expect(over({}, named.tlsUrl)).rejects.toThrow(/for another host.*--sni/);
+    expect(await over({ sni: 'client.test' }, named.tlsUrl)).toBe(1);
+    await expect(over({ sni: 'other.test' }, named.tlsUrl)).rejects.toThrow(/for another host/);
     await expect(over({ caFile: stranger.cert })).rejects.toThrow(/not signed by a trusted authority/);
     await expect(over({ certFile: undefined, keyFile: undefined })).rejects.toThrow(/client certificate/);
     await expect(over({ certFile: stranger.cert, keyFile: stranger.key })).rejects.toThrow(/client certificate/);

@@ -134,7 +134,7 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('on %s', (program) => {
   test.runIf(old)('says that it lacks Functions, and cannot enforce read-only', async () => {
     await expect(target.run(fcall('return 1'))).rejects.toThrow(/no Functions/);
     const readOnly = await keep(connectLive(address(server.url, { readOnly: true })));
-    await expect(readOnly.run(evaluate(INCR, ['n']))).rejects.toThrow(/only Redis 7.*was not run/);
+    await expect(readOnly.run(evaluate(INCR, ['n']))).rejects.toThrow(/need Redis 7.*was not run/);
     expect(await target.send(['DBSIZE'])).toBe(0);
   });
 
@@ -158,7 +158,7 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('on %s', (program) => {
     for (const request of [evaluate(INCR, ['n']), bySha(`${INCR} `, ['n'])]) {
       expect(await readOnly.run(request)).toMatchObject({
         reply: error(/not allowed from read-only scripts/),
-        notes: [expect.stringMatching(/marked read-only/)],
+        notes: expect.arrayContaining([expect.stringMatching(/marked read-only/)]),
       });
     }
     await expect(readOnly.send(['SET', 'a', '1'])).rejects.toThrow(/read-only/);

@@ -1,0 +1,118 @@
+// What the nodes of a cluster say about each other, and about where a key is.
+import type { Bytes } from '../../core/bytes';
+import { SLOT_COUNT, slotOf } from '../../core/key-slot';
+import { formatWord } from '../../core/quoting';
+import { isError, type Reply } from '../../core/reply';
+import { UserError } from '../../core/user-error';
+import { failedWith } from './fields';
+import type { Node, NodeEndpoint } from './node';
+import { describeEndpoint, type Endpoint, type TcpEndpoint } from './server-address';
+
+/** The hash slot that all the keys share, if there are any. */
+export function commonSlot(keys: readonly Bytes[]): number | undefined {
+  const slots = keys.map(slotOf);
+  const other = slots.findIndex((slot) => slot !== slots[0]);
+  if (other < 0) return slots[0];
+  throw new UserError(
+    `on a cluster, all keys of a call must be in one hash slot, but ${formatWord(keys[0])} is in slot ${slots[0]} ` +
+      `and ${formatWord(keys[other])} in slot ${slots[other]} (CROSSSLOT). Nothing was sent. ` +
+      'Give the keys the same hash tag, as in {user:1}:name and {user:1}:cart',
+  );
+}
+
+export interface Redirect {
+  /** MOVED, and not ASK, which holds for one command while a slot migrates. */
+  lasting: boolean;
+  slot: number;
+  host: Bytes;
+  port: number;
+}
+
+export function readRedirect(reply: Reply): Redirect | undefined {
+  const match = isError(reply) && /^(MOVED|ASK) (\d+) (\S*):(\d+)$/.exec(reply.text);
+  if (!match) return undefined;
+  return { lasting: match[1] === 'MOVED', slot: Number(match[2]), host: match[3], port: Number(match[4]) };
+}
+
+/** A line of CLUSTER NODES. */
+interface Member {
+  id: string;
+  hosts: string[];
+  port: number;
+  busPort: number;
+}
+
+/** Unless it is told otherwise, a node's cluster bus listens this far above the port that it really serves. */
+const BUS_OFFSET = 10_000;
+
+const isLoopback = (host: string): boolean => /^(localhost$|127\.|::1$)/.test(host);
+
+/** Turns the addresses that nodes announce into endpoints that are checked before use. */
+export class ClusterMembers {
+  /** Empty where the user may not ask for them. */
+  private members: Member[] = [];
+  /** The node that the URL names. */
+  private named?: Member;
+
+  constructor(private readonly entry: Node) {}
+
+  /** Takes the reply that `asked` gave to CLUSTER NODES. */
+  learn(reply: Reply, asked: Node): void {
+    if (typeof reply !== 'string') return;
+    const lines = [...reply.matchAll(/^(\w+) (\S*?):(\d+)@(\d+),?([^\s,]*)\S* (myself)?/gm)];
+    this.members = lines.map(([, id, ip, port, busPort, hostname, myself]) => {
+      const member = { id, hosts: [ip, hostname], port: Number(port), busPort: Number(busPort) };
+      if (myself && !asked.endpoint.announcement) this.named = member;
+      return member;
+    });
+  }
+
+  /** Each slot's primary, from the reply that `asked` gave to CLUSTER SLOTS. */
+  slotOwners(ranges: Reply[], asked: Node): NodeEndpoint[] {
+    const owners = new Array<NodeEndpoint>(SLOT_COUNT);
+    for (const [first, last, [host, port, id]] of ranges as [number, number, [Bytes | null, number, Bytes]][]) {
+      owners.fill(this.endpointOf(host ?? '', port, asked, id), first, last + 1);
+    }
+    return owners;
+  }
+
+  /** The node that the URL names stays at the URL's address, whatever it announces. */
+  endpointOf(host: Bytes, port: number, asked: Node, id?: string): NodeEndpoint {
+    const { members, named, entry } = this;
+    const there = members.filter((member) =>
+      id ? member.id === id : member.port === port && (member.hosts.includes(host) || host === '?'),
+    );
+    if (there.length === 1 && there[0].id === named?.id) return entry.endpoint;
+    const ids = (there.length > 0 ? there : members).map((member) => member.id).filter((other) => other !== named?.id);
+    // A node that announces no host is on the one that was asked.
+    const address = { host: host && host !== '?' ? host : hostOf(asked.endpoint), port };
+    const isStranger = (reply: Reply, mode: string | undefined): boolean => {
+      if (typeof reply === 'string') return members.length > 0 && !ids.includes(reply);
+      return failedWith(reply, /cluster support disabled/) || (!!mode && !!entry.mode && mode !== entry.mode);
+    };
+    const by = `the cluster node ${describeEndpoint(asked.endpoint)}`;
+    const doubt = this.doubt(address, there[0]);
+    return { ...address, announcement: { by, question: ['CLUSTER', 'MYID'], isStranger, doubt } };
+  }
+
+  /** Signs of a port mapping, through which an announced address leads somewhere else. */
+  private doubt({ host }: TcpEndpoint, member: Member | undefined): string | undefined {
+    const { named } = this;
+    const { endpoint } = this.entry;
+    if (isLoopback(host) && !isLoopback(hostOf(endpoint)))
+      return 'that address is this computer, and the cluster is not';
+    if (!named) return undefined;
+    if ('port' in endpoint && named.port !== endpoint.port) {
+      return `the node at port ${endpoint.port} calls its own port ${named.port}`;
+    }
+    const hasUsualBus = ({ port, busPort }: Member): boolean => busPort === port + BUS_OFFSET;
+    if (member && hasUsualBus(named) && !hasUsualBus(member)) {
+      return `that node's bus port shows that it listens on port ${member.busPort - BUS_OFFSET}`;
+    }
+    return undefined;
+  }
+}
+
+function hostOf(endpoint: Endpoint): string {
+  return 'host' in endpoint ? endpoint.host : 'localhost';
+}
