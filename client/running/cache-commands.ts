@@ -8,7 +8,7 @@ import { inform, withProgress } from '../messages';
 import { chooseScript, type ScriptArgument } from '../scripts/choose';
 import { type Destination, describeDestination } from '../targets/destination';
 import type { Workbench } from '../workbench';
-import { confirmChange } from './confirm';
+import { confirmChange, confirmingReplace } from './confirm';
 
 /** A dry run has no script cache of its own: questions about one go to its server. */
 export function cacheOwner(destination: Destination): Destination {
@@ -28,7 +28,11 @@ export async function loadScript(workbench: Workbench, argument: ScriptArgument)
     if (!(await confirmChange(destination, `Load ${title}`, detail))) return;
   }
   const target = await targets.open(destination);
-  const name = toText(`${succeeded(await withProgress(`Loading ${title}`, target.load(script)), script)}`);
+  const reply = await confirmingReplace(destination, (replace) =>
+    withProgress(`Loading ${title}`, target.load(script, replace)),
+  );
+  if (reply === undefined) return;
+  const name = toText(`${succeeded(reply, script)}`);
   targets.dataChanged.fire();
   if (!library) workbench.lastLoaded = chosen;
   const message = `Loaded ${title} on ${describeDestination(destination)} as ${name}`;

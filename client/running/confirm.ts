@@ -1,4 +1,5 @@
 import { UserError } from '../../core/user-error';
+import { needsReplace } from '../../runner/live/needs-replace';
 import type { Inputs } from '../inputs/inputs';
 import { ask, confirm } from '../messages';
 import type { EntryPoint } from '../scripts/entry-point';
@@ -28,4 +29,19 @@ export async function confirmChange(destination: Destination, action: string, de
   return (
     writes === 'allow' || confirm(`${action} on ${describeDestination(destination)}?`, detail, action.split(' ')[0])
   );
+}
+
+/** Does a job that may load a library. Where that would drop live functions, it asks, and gives nothing after a no. */
+export async function confirmingReplace<Result>(
+  destination: Destination,
+  job: (replace: boolean) => Promise<Result>,
+): Promise<Result | undefined> {
+  try {
+    return await job(false);
+  } catch (error) {
+    if (!needsReplace(error)) throw error;
+    const question = `Replace the library on ${describeDestination(destination)}?`;
+    const detail = `${error.loss} Clients that call a dropped function will get an error.`;
+    return (await confirm(question, detail, 'Replace')) ? job(true) : undefined;
+  }
 }

@@ -9,7 +9,7 @@ import type { EntryPoint } from '../scripts/entry-point';
 import { describeDestination, destinationName } from '../targets/destination';
 import type { RunningScript, Targets } from '../targets/targets';
 import type { Workbench } from '../workbench';
-import { confirmRun } from './confirm';
+import { confirmingReplace, confirmRun } from './confirm';
 import { offerKill } from './kill';
 import { buildRequest } from './run';
 import { configuredTimeout } from './timeout';
@@ -57,7 +57,13 @@ async function runWith(workbench: Workbench, entryPoint: EntryPoint, inputs: Inp
   const request = buildRequest(entryPoint, inputs, destination);
   const opening = targets.open(destination);
   const script = { title: entryPoint.title, destination, kill: async () => (await opening).kill() };
-  const result = await targets.whileRunning(script, async () => send(targets, await opening, script, request));
+  const sent = await confirmingReplace(destination, async (replace) => ({
+    result: await targets.whileRunning(script, async () =>
+      send(targets, await opening, script, { ...request, replace }),
+    ),
+  }));
+  if (!sent) return;
+  const { result } = sent;
   if (result)
     return showResult(workbench, { entryPoint, inputs, destination, request, result, finishedAt: Date.now() });
   const place = describeDestination(destination);

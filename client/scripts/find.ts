@@ -7,7 +7,7 @@ import type { Workbench } from '../workbench';
 import { chooseEntryPoint, chooseScript, scriptAt, scriptsIn } from './choose';
 import type { DocumentScript } from './document-scripts';
 import type { EntryPoint } from './entry-point';
-import { readMention } from './pasted-error';
+import { readMention, whyNoMention } from './pasted-error';
 
 /** The script in the editor, with no question and no complaint. */
 export async function scriptAtCursor(workbench: Workbench): Promise<DocumentScript | undefined> {
@@ -46,7 +46,7 @@ export async function findScriptBySha(workbench: Workbench): Promise<void> {
     placeHolder: 'ERR … script: 4e6d8fc8bb01276962cce5371fa795a7763657ae, on @user_script:12.',
     value: readMention(selected) ? selected.replace(/\s+/g, ' ') : undefined,
     ignoreFocusOut: true,
-    validateInput: (typed) => (readMention(typed) ? undefined : 'This holds no SHA1 and names no function.'),
+    validateInput: (typed) => (readMention(typed) ? undefined : whyNoMention(typed)),
   });
   const { shas = [], functionName } = readMention(text ?? '') ?? {};
   if (!text) return;

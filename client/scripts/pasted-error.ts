@@ -11,3 +11,10 @@ export function readMention(text: string): ScriptMention | undefined {
   const functionName = /\bscript: (\w+), on @user_function/.exec(text)?.[1];
   return shas.length > 0 || functionName ? { shas: [...new Set(shas)], functionName } : undefined;
 }
+
+/** For text in which `readMention` finds nothing. */
+export function whyNoMention(text: string): string {
+  if (!/\bscript: on @user_(script|function):\d/.test(text)) return 'This holds no SHA1 and names no function.';
+  const advice = "Take it from the application's EVALSHA or FCALL, or from a SLOWLOG or MONITOR line.";
+  return `Valkey 9.1 leaves the SHA1 or the function's name out of its errors. ${advice}`;
+}

@@ -15,6 +15,8 @@ export interface ServerSetting {
   caFile?: string;
   certFile?: string;
   keyFile?: string;
+  sni?: string;
+  insecure?: boolean;
 }
 
 export type Scope = 'user' | 'workspace';
@@ -34,7 +36,7 @@ export interface InvalidServer {
   problem: string;
 }
 
-const TEXT_FIELDS = ['name', 'url', 'username', 'caFile', 'certFile', 'keyFile'] as const;
+const TEXT_FIELDS = ['name', 'url', 'username', 'caFile', 'certFile', 'keyFile', 'sni'] as const;
 const FILE_FIELDS = ['caFile', 'certFile', 'keyFile'] as const;
 
 /** Throws a `UserError` for an entry that is not valid. A relative path starts at `folder`. */
@@ -43,7 +45,8 @@ export function readSavedServer(entry: unknown, scope: Scope, folder: string): S
   const wrong = TEXT_FIELDS.find((field) => !['string', 'undefined'].includes(typeof stored[field]));
   if (wrong) throw new UserError(`"${wrong}" must be a string.`);
   if (!stored.name?.trim()) throw new UserError('The server needs a name.');
-  const { name, url = '', username, writes = 'ask' } = stored;
+  const { name, url = '', username, writes = 'ask', sni, insecure = false } = stored;
+  if (typeof insecure !== 'boolean') throw new UserError('"insecure" must be true or false.');
   if (!WRITE_POLICIES.includes(writes)) throw new UserError('"writes" must be "ask", "allow" or "never".');
   const address = parseServerUrl(url);
   if (address.password !== undefined || 'password' in stored) {
@@ -55,6 +58,10 @@ export function readSavedServer(entry: unknown, scope: Scope, folder: string): S
     if (!file) continue;
     if (!address.tls) throw new UserError('Certificate files need TLS: start the URL with rediss://.');
     address.tls[field] = path.resolve(folder, file.replace(/^~(?=[/\\])/, homedir));
+  }
+  if (sni || insecure) {
+    if (!address.tls) throw new UserError('"sni" and "insecure" need TLS: start the URL with rediss://.');
+    address.tls = { ...address.tls, sni: sni || undefined, insecure };
   }
   return { name, scope, writes, address: { ...address, readOnly: writes === 'never' }, stored };
 }
@@ -100,9 +107,11 @@ export function readSavedServers(
 
 /**
  * Where the passwords for an address are kept in SecretStorage. The key names all that decides who receives them, so a
- * setting that changes the host, the port, TLS or the trusted authority finds no password.
+ * setting that changes the host, the port, TLS or which certificates are trusted finds no password.
  */
 export function secretKey(address: ServerAddress): string {
   const { username = 'default', tls } = address;
-  return JSON.stringify(['server', describeServer({ ...address, db: 0 }), username, tls?.caFile ?? '']);
+  // Only where they are set, so that the keys of format 1 stay as they are.
+  const checks = tls?.sni || tls?.insecure ? [tls.sni ?? '', !!tls.insecure] : [];
+  return JSON.stringify(['server', describeServer({ ...address, db: 0 }), username, tls?.caFile ?? '', ...checks]);
 }

@@ -90,7 +90,7 @@ async function readDraft(
   const hasMoved = previous && secretKey(previous.address) !== secretKey(server.address);
   if (hasMoved && old.password && !passwords.password) {
     throw new UserError(
-      'The stored password is for another address, user or authority. Enter it again, or choose to forget it.',
+      'The stored password is for another address, user or TLS check. Enter it again, or choose to forget it.',
     );
   }
   const kept = hasMoved ? {} : old;

@@ -19,8 +19,10 @@ const POLICY_LABELS: Record<WritePolicy, string> = {
   allow: 'Run with no question',
 };
 
-export function fieldsOf({ name, url, username, writes = 'ask', caFile, certFile, keyFile }: ServerSetting): Fields {
-  const entries = Object.entries({ name, url, username, writes, caFile, certFile, keyFile });
+export function fieldsOf(setting: ServerSetting): Fields {
+  const { name, url, username, writes = 'ask', caFile, certFile, keyFile, sni } = setting;
+  const insecure = setting.insecure ? 'yes' : '';
+  const entries = Object.entries({ name, url, username, writes, caFile, certFile, keyFile, sni, insecure });
   return Object.fromEntries(entries.map(([field, value]) => [field, [value ?? '']]));
 }
 
@@ -73,6 +75,8 @@ export function readServerForm(typed: Fields): { stored: ServerSetting; password
     caFile: text('caFile'),
     certFile: text('certFile'),
     keyFile: text('keyFile'),
+    sni: text('sni'),
+    insecure: text('insecure') === 'yes' || undefined,
   };
   const sentinelPassword = fields.sentinelPassword?.[0] || undefined;
   return { stored, passwords: { password: fields.password?.[0] || undefined, sentinelPassword } };
@@ -88,7 +92,7 @@ export function renderServerForm({ heading, fields, hasPassword, isUntouched, st
     element('label.choice', [element('input', [], { type, name, value, checked: fields[name]?.[0] === value }), label]);
   const secret = { type: 'password', autocomplete: 'off' };
   const placeholder = hasPassword ? 'Leave empty to keep the stored password' : 'None';
-  const rare = ['caFile', 'certFile', 'keyFile', 'sentinelPassword'];
+  const rare = ['caFile', 'certFile', 'keyFile', 'sni', 'insecure', 'sentinelPassword'];
   return element('form', [
     element('h1', heading),
     element('h2', 'Connection'),
@@ -110,6 +114,8 @@ export function renderServerForm({ heading, fields, hasPassword, isUntouched, st
         field('caFile', 'CA certificate file'),
         field('certFile', 'Client certificate file'),
         field('keyFile', 'Client key file'),
+        field('sni', 'Server name (SNI)', { placeholder: "The name on its certificate, if the URL is a tunnel's" }),
+        choice('checkbox', 'insecure', 'yes', "Do not verify the server's certificate (insecure)"),
         field('sentinelPassword', 'Sentinel password', { ...secret, placeholder: 'The same as the password' }),
       ],
       { open: rare.some((name) => fields[name]?.[0]) },

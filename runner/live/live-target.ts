@@ -2,7 +2,7 @@ import { isError, type Reply } from '../../core/reply';
 import { isLibrary } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
 import { callCommand, loadCommand } from '../invocation';
-import type { RunRequest, RunResult, Target } from '../target';
+import { type RunRequest, type RunResult, SENT_SOURCE, type Target } from '../target';
 import { commonSlot } from './cluster';
 import { failedWith, permitted } from './fields';
 import { killScript } from './kill';
@@ -35,8 +35,9 @@ export async function connectLive(server: ServerAddress, connectTimeoutMs?: numb
 }
 
 async function run(router: Router, request: RunRequest): Promise<RunResult> {
-  const { callee, keys, setup, now, trace } = request;
+  const { callee, keys, setup, before, now, trace } = request;
   if (setup?.length) throw new UserError('setup commands are never sent to a live server: use a dry run');
+  if (before?.length) throw new UserError('a live server takes one call at a time, and no other steps');
   if (now !== undefined) throw new UserError("a live server's clock cannot be fixed: use a dry run");
   if (router.isCluster) commonSlot(keys);
   await router.followFailover();
@@ -54,7 +55,7 @@ async function run(router: Router, request: RunRequest): Promise<RunResult> {
     notes.push('This server is marked read-only. A dry run shows what the script would change.');
   }
   if (trace) notes.push("A live server does not report a script's commands or changes. A dry run shows them.");
-  return { reply, elapsedMs, logs: [], notes };
+  return { reply, elapsedMs, logs: [], notes, ...(notes.includes(SENT_SOURCE) && { sentSource: true }) };
 }
 
 /** Puts a Function's library in place before its call. It gives the error reply if that fails. */
@@ -83,6 +84,6 @@ async function call(router: Router, request: RunRequest, notes: string[]): Promi
   const cached = await router.call(['SCRIPT', 'EXISTS', callee.sha], { keys });
   const mayHaveRun = Array.isArray(cached) ? cached[0] === 1 : callee.script.bytes.includes('NOSCRIPT');
   if (mayHaveRun) return reply;
-  notes.push('The server did not have this SHA (NOSCRIPT), so the source was sent with EVAL.');
+  notes.push(SENT_SOURCE);
   return call(router, { ...request, callee: { kind: 'script', script: callee.script } }, notes);
 }

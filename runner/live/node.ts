@@ -55,7 +55,7 @@ export async function openNode(server: ServerAddress, endpoint: NodeEndpoint, li
     return await greet(server, endpoint, limitMs, ['HELLO', '2']);
   } catch (error) {
     if (!(error instanceof ConnectError) || error.kind !== 'closed' || endpoint.announcement) throw error;
-    const proxy = await greet({ ...server, db: 0 }, endpoint, limitMs, ['PING']);
+    const proxy = await greet({ ...server, db: 0, noTouch: false }, endpoint, limitMs, ['PING']);
     if (server.db === 0) return proxy;
     proxy.socket.close();
     throw new ConnectError(endpoint, 'it is a proxy that has only database 0');
@@ -84,6 +84,7 @@ async function greet(server: ServerAddress, endpoint: NodeEndpoint, limitMs: num
       signsIn ? first(call(authCommand(server))) : null,
       first(call(greeting)),
       server.db ? call(['SELECT', `${server.db}`]) : null,
+      server.noTouch ? call(['CLIENT', 'NO-TOUCH', 'ON']) : null,
     ]);
     checkHandshake(server, endpoint, auth, hello, select);
     if (announcement && signsIn) await checkIdentity(endpoint, announcement, call);

@@ -8,7 +8,7 @@ export interface TcpEndpoint {
 export type Endpoint = TcpEndpoint | { path: string };
 
 /** Paths of PEM files. With no `caFile`, the server's certificate is verified against Node's authorities. */
-export interface TlsFiles {
+export interface TlsSettings {
   caFile?: string;
   certFile?: string;
   keyFile?: string;
@@ -25,7 +25,7 @@ export interface ServerAddress {
   /** The name under which the Sentinels at `endpoints` know the primary. */
   sentinelMaster?: string;
   /** Present where the connection uses TLS. */
-  tls?: TlsFiles;
+  tls?: TlsSettings;
   db: number;
   username?: string;
   password?: string;
@@ -33,6 +33,8 @@ export interface ServerAddress {
   sentinelPassword?: string;
   /** Nothing that may change data is sent, and the server itself keeps scripts from writing. */
   readOnly?: boolean;
+  /** Reads leave the keys' idle times alone, where the server has CLIENT NO-TOUCH and allows it. */
+  noTouch?: boolean;
 }
 
 const REDIS_PORT = 6379;

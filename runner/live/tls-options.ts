@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { type ConnectionOptions, checkServerIdentity, createSecureContext, type SecureContext } from 'node:tls';
 import { UserError } from '../../core/user-error';
-import type { Endpoint, ServerAddress, TlsFiles } from './server-address';
+import type { Endpoint, ServerAddress, TlsSettings } from './server-address';
 
 /** How to verify one node of a server, if it uses TLS. */
 export function tlsOptions({ tls, endpoints }: ServerAddress, endpoint: Endpoint): ConnectionOptions | undefined {
@@ -22,7 +22,7 @@ export function tlsOptions({ tls, endpoints }: ServerAddress, endpoint: Endpoint
   };
 }
 
-function readContext({ caFile, certFile, keyFile }: TlsFiles): SecureContext {
+function readContext({ caFile, certFile, keyFile }: TlsSettings): SecureContext {
   if (keyFile && !certFile) throw new UserError('a private key was given without its client certificate');
   const ca = readPem(caFile, 'CERTIFICATE');
   const cert = readPem(certFile, 'CERTIFICATE');

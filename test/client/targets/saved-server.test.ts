@@ -39,6 +39,8 @@ test.each([
   [{ name: 'a', url: 'redis://:hunter2@db.test' }, 'must not stand in settings'],
   [{ name: 'a', url: 'redis://db.test', password: 'hunter2' }, 'must not stand in settings'],
   [{ name: 'a', url: 'redis://db.test', caFile: 'ca.pem' }, 'need TLS'],
+  [{ name: 'a', url: 'redis://db.test', insecure: true }, 'need TLS'],
+  [{ name: 'a', url: 'rediss://db.test', insecure: 'false' }, 'true or false'],
 ])('the entry %j is reported, and spoils no other', (entry, problem) => {
   const { servers, invalid } = read([entry, { name: 'good', url: 'redis://db.test' }]);
   expect(servers.map(({ name }) => name)).toEqual(['good']);
@@ -53,9 +55,12 @@ test('a password is bound to the host, port, transport, authority and user, but 
     key('rediss://db.test:6380'),
     key('redis://db.test'),
     key('rediss://db.test', { caFile: 'ca.pem' }),
+    key('rediss://db.test', { insecure: true }),
+    key('rediss://db.test', { sni: 'other.test' }),
     key('rediss://db.test', { username: 'app' }),
   ];
   expect(others).not.toContain(key('rediss://db.test'));
+  expect(key('rediss://db.test', { insecure: false })).toBe('["server","rediss://db.test:6379","default",""]');
   expect(key('rediss://db.test:6379/3')).toBe(key('rediss://db.test'));
 });
 
