@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Connection, type Diagnostic, DiagnosticSeverity, DiagnosticTag } from 'vscode-languageserver';
-import { isHostFile } from '../core/hosts/hosts';
+import { cached } from '../core/cached';
+import { isCaseFile } from '../core/cases/case-files';
 import type { UserError } from '../core/user-error';
 import type { Report } from '../lint/finding';
 import { lintScripts } from '../lint/pipeline';
 import { ruleLink } from '../lint/rule-links';
+import { missingFragments } from './file-moves';
 import { DOCUMENT_STATUS_NOTIFICATION } from './messages';
 import type { DocumentStatus } from './protocol';
 import type { Contents, Workspace } from './workspace';
@@ -12,6 +14,9 @@ import type { Contents, Workspace } from './workspace';
 /** After a slow check, the next waits about as long as it took, so that requests get their turn. */
 const QUICK_CHECK_MS = 50;
 const MAX_IDLE_MS = 500;
+
+/** A move or a checkout gives a burst of events. */
+const CLOSED_FILES_DELAY_MS = 200;
 
 const SOURCE = 'redis-lua';
 const SEVERITIES = {
@@ -37,6 +42,11 @@ function failureDiagnostic({ location, message }: UserError): Diagnostic {
   return { range: { start, end: start }, severity: DiagnosticSeverity.Error, source: SOURCE, message };
 }
 
+function kindOf(file: string, [first]: Contents['scripts']): DocumentStatus['kind'] {
+  if (!first) return 'other';
+  return first.host ? 'host' : first.file === file ? 'script' : 'fragment';
+}
+
 /** What the check of one open document found: in that document, and in the fragments and project file that it uses. */
 interface CheckResult {
   diagnostics: Map<string, Diagnostic[]>;
@@ -50,6 +60,9 @@ export class Diagnostics {
   private readonly results = new Map<string, CheckResult>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly checks = new WeakMap<Contents, Promise<Report[] | undefined>>();
+  /** The missing includes and preludes that the last check of closed files found. */
+  private missing = new Map<string, Diagnostic[]>();
+  private closedFilesTimer?: NodeJS.Timeout;
 
   constructor(
     private readonly connection: Connection,
@@ -80,6 +93,30 @@ export class Diagnostics {
 
   refreshAll(): void {
     for (const file of this.workspace.openFiles()) this.schedule(file, 10);
+    if (this.missing.size > 0) this.checkClosedFiles();
+  }
+
+  /** Reports what a move or a deletion has broken, in files that are not open. */
+  checkClosedFiles(): void {
+    const check = (): void => {
+      const previous = this.missing;
+      const found = new Map<string, Diagnostic[]>();
+      for (const failure of missingFragments(this.workspace)) {
+        if (failure.location) cached(found, failure.location.file, () => []).push(failureDiagnostic(failure));
+      }
+      this.missing = found;
+      for (const file of new Set([...previous.keys(), ...found.keys()])) {
+        if (!this.workspace.documentOf(file)) this.publish(file);
+      }
+    };
+    clearTimeout(this.closedFilesTimer);
+    this.closedFilesTimer = setTimeout(() => {
+      try {
+        check();
+      } catch (error) {
+        this.connection.console.error(`Cannot check the closed files: ${(error as Error).stack}`);
+      }
+    }, CLOSED_FILES_DELAY_MS);
   }
 
   closed(file: string, uri: string): void {
@@ -115,8 +152,7 @@ export class Diagnostics {
 
     const previous = this.results.get(file);
     const files = new Set(scripts.flatMap(({ sources }) => sources.map((source) => source.path)));
-    const kind =
-      scripts.length === 0 ? 'other' : isHostFile(file) ? 'host' : scripts[0].file === file ? 'script' : 'fragment';
+    const kind = isCaseFile(file, this.workspace.read) ? 'cases' : kindOf(file, scripts);
     const now = performance.now();
     this.results.set(file, {
       diagnostics,
@@ -142,6 +178,7 @@ export class Diagnostics {
     const found = (own?.files.size ? [own] : [...this.results.values()]).flatMap(
       (result) => result.diagnostics.get(file) ?? [],
     );
+    if (found.length === 0 && !own) found.push(...(this.missing.get(file) ?? []));
     const once = new Map(
       found.map((diagnostic) => [JSON.stringify([diagnostic.range, diagnostic.message]), diagnostic]),
     );

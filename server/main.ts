@@ -4,17 +4,23 @@ import {
   CodeActionKind,
   createConnection,
   DidChangeWatchedFilesNotification,
+  FileChangeType,
   type ServerCapabilities,
   TextDocumentSyncKind,
   TextDocuments,
+  WatchKind,
 } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { isHostFile } from '../core/hosts/hosts';
 import { PROJECT_FILE } from '../core/project/project';
+import { isLuaFile } from '../core/project/project-index';
+import { isFile } from '../core/script/source';
 import { version } from '../package.json';
-import { codeActions, FIX_ALL } from './code-actions';
+import { codeActions, FIX_ALL, toWorkspaceEdit } from './code-actions';
 import { Diagnostics } from './diagnostics';
+import { editsForMoves } from './file-moves';
+import { CASE_FILE_GLOB } from './protocol';
 import { answerRequests } from './requests';
 import { tuneV8 } from './v8-tuning';
 import { Workspace } from './workspace';
@@ -31,7 +37,17 @@ const CAPABILITIES: ServerCapabilities = {
   inlayHintProvider: true,
   codeLensProvider: {},
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL] },
-  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+  workspace: {
+    workspaceFolders: { supported: true, changeNotifications: true },
+    fileOperations: {
+      willRename: {
+        filters: [
+          { scheme: 'file', pattern: { glob: '**/*.lua', matches: 'file', options: { ignoreCase: true } } },
+          { scheme: 'file', pattern: { glob: '**', matches: 'folder' } },
+        ],
+      },
+    },
+  },
 };
 
 const connection = process.argv.includes('--node-ipc')
@@ -64,7 +80,11 @@ connection.onInitialize(({ capabilities, workspaceFolders, rootUri }) => {
 
 connection.onInitialized(() => {
   if (client.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
-    const watchers = ['**/*.lua', '**/*.test.{yaml,yml}', `**/${PROJECT_FILE}`].map((globPattern) => ({ globPattern }));
+    const watchers = [
+      ...['**/*.lua', CASE_FILE_GLOB, `**/${PROJECT_FILE}`].map((globPattern) => ({ globPattern })),
+      // No pattern matches folders alone.
+      { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete },
+    ];
     connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch(() => {});
   }
   if (client.workspace?.workspaceFolders) {
@@ -90,7 +110,22 @@ documents.onDidClose(({ document }) => {
 
 // For editors that watch no files.
 documents.onDidSave(({ document }) => filesChanged([workspace.fileOf(document)]));
-connection.onDidChangeWatchedFiles(({ changes }) => filesChanged(pathsOf(changes)));
+connection.onDidChangeWatchedFiles(({ changes }) => {
+  const isOurs = (file: string): boolean => /\.(lua|test\.ya?ml)$/i.test(file) || file.endsWith(PROJECT_FILE);
+  const moved = pathsOf(changes.filter(({ type }) => type !== FileChangeType.Changed));
+  // What is deleted may have been a folder.
+  const folders = moved.filter((at) => !isOurs(at) && !/[\\/](node_modules|\.git)[\\/]/.test(at) && !isFile(at));
+  const files = pathsOf(changes).filter((file) => isOurs(file) || isHostFile(file));
+  if (folders.length > 0) workspace.foldersChanged(folders);
+  filesChanged([...files, ...folders]);
+  if (folders.length > 0 || moved.some(isLuaFile)) diagnostics.checkClosedFiles();
+});
+
+connection.workspace.onWillRenameFiles(({ files }) => {
+  const moves = files.map(({ oldUri, newUri }) => ({ from: URI.parse(oldUri).fsPath, to: URI.parse(newUri).fsPath }));
+  const edits = editsForMoves(workspace, moves);
+  return edits.length > 0 ? toWorkspaceEdit(workspace, edits) : null;
+});
 
 connection.onCodeAction(async (params) => {
   const document = documents.get(params.textDocument.uri);

@@ -1,11 +1,14 @@
 // Our requests and notifications beyond standard LSP. They are apart from `protocol.ts`, as the client loads them late.
-import { NotificationType, RequestType0 } from 'vscode-languageserver-protocol';
+import { NotificationType, RequestType, RequestType0 } from 'vscode-languageserver-protocol';
 import type { DocumentStatus, MetaFile, WorkspaceScript } from './protocol';
 
 export const META_FILE_REQUEST = new RequestType0<MetaFile, void>('redisLua/metaFile');
 
 /** The workspace's scripts, with no fragments. */
 export const SCRIPTS_REQUEST = new RequestType0<WorkspaceScript[], void>('redisLua/scripts');
+
+/** From a document's URI to those of the scripts that it is a fragment of. */
+export const USERS_REQUEST = new RequestType<{ uri: string }, string[], void>('redisLua/users');
 
 /** From the server, when an open document is first seen or its kind changes. */
 export const DOCUMENT_STATUS_NOTIFICATION = new NotificationType<DocumentStatus>('redisLua/documentStatus');

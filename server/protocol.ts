@@ -13,6 +13,8 @@ export interface ScriptReference {
   uri: string;
   /** Picks a string in a host file: an offset in the document's text, for `hostScriptAt`. */
   offset?: number;
+  /** The SHA1 of that string, as an edit may have put another at the offset since. */
+  sha?: string;
   functionName?: string;
   caseName?: string;
 }
@@ -34,8 +36,8 @@ export interface WorkspaceScript extends ScriptReference {
 
 export interface DocumentStatus {
   uri: string;
-  /** `host` is a file of another language that holds scripts. */
-  kind: 'script' | 'fragment' | 'host' | 'other';
+  /** `host` is a file of another language that holds scripts, and `cases` is a case file. */
+  kind: 'script' | 'fragment' | 'host' | 'cases' | 'other';
 }
 
 /** The languages whose documents the server wants, besides `lua`. */

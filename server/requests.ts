@@ -11,6 +11,7 @@ import {
   type TextDocuments,
 } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
 import { sha1 } from '../core/bytes';
 import { isCaseFile } from '../core/cases/case-files';
 import { isComplete, isHostFile } from '../core/hosts/hosts';
@@ -41,7 +42,7 @@ import {
 } from './features/references';
 import { signatureHelp } from './features/signature-help';
 import { symbolsOf } from './features/symbols';
-import { META_FILE_REQUEST, SCRIPTS_REQUEST } from './messages';
+import { META_FILE_REQUEST, SCRIPTS_REQUEST, USERS_REQUEST } from './messages';
 import type { Workspace } from './workspace';
 
 /** Answers the requests that only read: each finds its scripts, asks a feature, and turns offsets into positions. */
@@ -204,6 +205,10 @@ export function answerRequests(
   );
 
   connection.onRequest(META_FILE_REQUEST, metaFile);
+
+  connection.onRequest(USERS_REQUEST, ({ uri }) =>
+    workspace.usersOf(URI.parse(uri).fsPath).map((user) => workspace.uriOf(user)),
+  );
 
   connection.onRequest(SCRIPTS_REQUEST, () =>
     findScripts(workspace.folders, workspace.read, workspace.index).map((script) => ({

@@ -6,7 +6,7 @@ import { toBytes } from '../core/bytes';
 import { isCaseFile } from '../core/cases/case-files';
 import { findHostScripts, isHostFile } from '../core/hosts/hosts';
 import { isRedisLua, mentionsRedis } from '../core/project/detect';
-import { defaultProject, findProject, type Project } from '../core/project/project';
+import { ancestors, defaultProject, findProject, type Project } from '../core/project/project';
 import { isLuaFile, ProjectIndex } from '../core/project/project-index';
 import { positionIn } from '../core/script/lines';
 import { scriptFromBytes } from '../core/script/load';
@@ -17,6 +17,7 @@ import { isFile, MAX_SOURCE_BYTES, type ReadText } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
 import { caseProblems } from './cases/case-problems';
 import { type Cursor, cursorIn } from './editing/analyzed-script';
+import { mayBecomeScript } from './editing/new-script';
 
 /** Each keystroke in a fragment checks it within this many of its users at most. `redis-lua lint` checks all. */
 export const MAX_LIVE_USERS = 50;
@@ -110,6 +111,18 @@ export class Workspace {
     if (path.isAbsolute(file) && this.isLua(file)) this.index.refresh(file);
   }
 
+  /** Editors tell only of the folder that was made, moved or deleted, and not of the files in it. */
+  foldersChanged(folders: string[]): void {
+    const changed = new Set(folders);
+    this.index.forgetListings();
+    for (const file of this.index.knownFiles())
+      if (ancestors(file).some((above) => changed.has(above))) this.fileChanged(file);
+  }
+
+  projectFailureOf(file: string): UserError | undefined {
+    return this.projectFailures.get(this.index.project(file));
+  }
+
   private isLua(file: string): boolean {
     return isLuaFile(file) || this.documents.get(file)?.languageId === 'lua';
   }
@@ -144,7 +157,7 @@ export class Workspace {
       if (!isUserError(error)) throw error;
       if (mentionsRedis(text)) contents.failures.push(error);
     }
-    const projectFailure = this.projectFailures.get(project);
+    const projectFailure = this.projectFailureOf(file);
     if (projectFailure && contents.scripts.length > 0) contents.failures.push(projectFailure);
     return contents;
   }
@@ -154,7 +167,7 @@ export class Workspace {
     const folder = this.folders.find((root) => file.startsWith(root + path.sep));
     const document = this.documents.get(file);
     if (!document || !this.wholeScripts.has(document)) this.index.addPossibleUsers(path.dirname(file), folder);
-    // Editors do not tell of the files in a folder that was deleted or renamed.
+    // An editor that watches no files does not say that one is gone.
     const users = this.index.usersOf(file).filter((user) => this.documents.has(user) || isFile(user));
     return users.sort((a, b) => Number(this.documents.has(b)) - Number(this.documents.has(a)));
   }
@@ -175,13 +188,12 @@ export class Workspace {
     return cursorIn(scripts.length > 0 || !this.isLua(file) ? scripts : this.scriptToBe(file, offset), file, offset);
   }
 
-  /** A new file is no script until its first `redis.call` is typed, and that is just when completion is wanted. */
+  /** A new file is no script until its first `redis.call` or `KEYS` is typed, and that is just when completion is wanted. */
   private scriptToBe(file: string, offset: number): Script[] {
-    const text = this.read(file) ?? '';
-    const member = /\bredis\.(\w*)$/.exec(text.slice(Math.max(0, offset - 40), offset))?.[1];
-    if (member === undefined || text.length > MAX_SOURCE_BYTES / 4) return [];
-    const finished = `${text.slice(0, offset - member.length)}call`;
-    return isRedisLua(toBytes(finished)) ? [scriptFromBytes(toBytes(text), file)] : [];
+    const text = (this.read(file) ?? '').replace(/^\ufeff/, '');
+    const isWanted = text.length <= MAX_SOURCE_BYTES / 4 && mayBecomeScript(text, offset);
+    // The line end gives the cursor a byte to stand on in an empty file.
+    return isWanted ? [scriptFromBytes(toBytes(`${text}\n`), file)] : [];
   }
 
   toRange(script: Script | undefined, { file, start, end }: FileRange): Range {

@@ -9,7 +9,10 @@ export function mentionsRedis(text: string): boolean {
   return /\b(?:KEYS|ARGV|redis)\b|\bserver\s*[.[]/.test(text);
 }
 
-/** Whether Lua code starts with `#!lua`, or uses the global `KEYS` or `ARGV` or the API of `redis` or `server`. */
+/**
+ * Whether Lua code starts with `#!lua`, uses the API of `redis` or `server`, or uses the global `KEYS` or `ARGV` as a
+ * script does. Games have a `KEYS` too, which another of their files may define.
+ */
 export function isRedisLua(bytes: Bytes): boolean {
   if (/^#!lua\b/i.test(bytes)) return true;
   if (!mentionsRedis(bytes)) return false;
@@ -20,7 +23,30 @@ export function isRedisLua(bytes: Bytes): boolean {
     previous = text;
     return isUse && text !== 'KEYS' && text !== 'ARGV';
   });
-  return usesRedisGlobals(opening) || usesRedisGlobals(codeTokens(bytes));
+  const definesKeys = /(?:^|\b_G\.)[ \t]*KEYS[ \t]*=(?!=)/m.test(bytes);
+  const isSure = (use: Use): boolean => use === 'api' || (use === 'numbered' && !definesKeys);
+  if (findUse(opening, isSure)) return true;
+  const code = codeTokens(bytes);
+  const mayBeList = !definesKeys && !isOtherProgram(code);
+  return findUse(code, (use) => isSure(use) || (use === 'list' && mayBeList));
+}
+
+/** How code uses one of Redis's globals: `redis.call`, `KEYS[1]`, `#KEYS`, or `KEYS[name]`. */
+type Use = 'api' | 'numbered' | 'list' | 'map';
+
+/** A script can load no module, and can define no global function. */
+export function isOtherProgram(code: Token[]): boolean {
+  return code.some(({ text }, at) =>
+    text === 'function'
+      ? code[at + 1]?.kind === 'name' && code[at - 1]?.text !== 'local'
+      : /^(?:require|dofile|love)$/.test(text) && isVariable(code, at),
+  );
+}
+
+function useOfInputs(code: Token[], index: number): Use {
+  const isIndexed = code[index + 1]?.text === '[';
+  if (isIndexed && code[index + 2]?.kind === 'number') return 'numbered';
+  return code[index].text === 'KEYS' && (isIndexed || code[index - 2]?.text === 'pairs') ? 'map' : 'list';
 }
 
 const OUR_GLOBAL = /^(?:KEYS|ARGV|redis|server)$/;
@@ -35,6 +61,11 @@ function takesApiMember(code: Token[], index: number): boolean {
 }
 
 export function usesRedisGlobals(code: Token[]): boolean {
+  return findUse(code, () => true);
+}
+
+/** Whether the code has a use that `counts`. */
+function findUse(code: Token[], counts: (use: Use) => boolean): boolean {
   /** The block depth at which each name became a local. */
   const locals = new Map<string, number>();
   const apiNames = new Set(['redis', 'server']);
@@ -71,8 +102,8 @@ export function usesRedisGlobals(code: Token[]): boolean {
         if (!/^[{,]$/.test(code[index - 1]?.text)) locals.set(text, -1);
       } else if (text === 'KEYS' || text === 'ARGV') {
         // Ours are lists, where a game has `KEYS.LEFT`.
-        if (next !== '.' && next !== '(') return true;
-      } else if (apiNames.has(text) && takesApiMember(code, index)) {
+        if (next !== '.' && next !== '(' && counts(useOfInputs(code, index))) return true;
+      } else if (apiNames.has(text) && takesApiMember(code, index) && counts('api')) {
         return true;
       }
     }

@@ -156,16 +156,24 @@ export class ProjectIndex {
     });
   }
 
+  /** The Lua files that are indexed so far, and the ones that they include, which may be missing. */
+  knownFiles(): string[] {
+    return [...new Set([...this.facts.keys(), ...this.includers.keys()])];
+  }
+
   isIncluded(file: string): boolean {
     return Boolean(this.includers.get(file)?.size);
   }
 
-  /** Whether the file, or one that it includes, uses Redis, or the project file lists it. */
+  /**
+   * Whether the file, or one that it includes, uses Redis, or the project file lists it. A missing include may be
+   * the part that used Redis, so it counts too.
+   */
   isScript(file: string): boolean {
     const reached = new Set([file]);
     for (const part of reached) {
-      const { usesRedis, includes } = this.factsOf(part);
-      if (usesRedis) return true;
+      const { usesRedis, includes, failure } = this.factsOf(part);
+      if (usesRedis || (failure && part !== file)) return true;
       for (const included of includes) reached.add(included);
     }
     const { root, scripts } = this.project(file);
@@ -181,8 +189,8 @@ export class ProjectIndex {
     const preludes = project.prelude.map((prelude) => prelude.file);
     if (preludes.some((prelude) => reached.has(prelude))) {
       this.addFolder(project.root);
-      for (const [other, { usesRedis }] of this.facts) {
-        const mayBeScript = usesRedis || project.scripts.length > 0;
+      for (const [other, { usesRedis, includes }] of this.facts) {
+        const mayBeScript = usesRedis || includes.length > 0 || project.scripts.length > 0;
         if (mayBeScript && this.project(other).file === project.file) reached.add(other);
       }
     }

@@ -7,6 +7,7 @@ import type { ReadText } from '../../core/script/source';
 import { isUserError } from '../../core/user-error';
 import schema from '../../schemas/case.schema.json';
 import { commandItem } from '../features/completion';
+import { closeAtWholeWords } from '../features/whole-words';
 
 type Properties = Record<string, { description: string }>;
 
@@ -75,6 +76,8 @@ function fieldItems(properties: Properties, taken: Set<string | undefined> = new
     }));
 }
 
+const commandItems = (): CompletionItem[] => [...COMMANDS.values()].map(commandItem);
+
 function functionItems(file: string, read: ReadText): CompletionItem[] {
   try {
     const { functions } = inferSignature(loadScript(loadCaseFile(file, read).script, read));
@@ -97,8 +100,8 @@ export function completeCaseFile(file: string, read: ReadText, { line, character
   let items: CompletionItem[] = [];
   if (lead === '' && fields) items = fieldItems(fields, siblingsOf(lines, line, own));
   else if (fields ? /^command: +['"]?$/.test(lead) : /\.(setup|after)$/.test(path) && /^['"]?$/.test(lead))
-    items = [...COMMANDS.values()].map(commandItem);
-  else if (fields && /^function: +$/.test(lead)) items = functionItems(file, read);
+    items = word ? closeAtWholeWords(commandItems(), word) : commandItems();
+  else if (fields && /^function: +$/.test(lead)) items = closeAtWholeWords(functionItems(file, read), word);
   else if (/\.reply$/.test(path) && lead === '') items = fieldItems(schema.definitions.form.properties);
   else if (/[[,:] *\{ *$/.test(lead.slice(-100))) {
     items = fieldItems(schema.definitions[/^(keys|args)$/.test(own.field ?? '') ? 'bytes' : 'form'].properties);

@@ -19,6 +19,7 @@ import { commandNotes, commandSyntax } from './descriptions';
 import { functionHeading } from './hover';
 import { markdown } from './markdown';
 import { SNIPPETS } from './snippets';
+import { closeAtWholeWords, NO_MATCH } from './whole-words';
 
 /** Each item replaces the range with its `insertText`, or else with its label. */
 export interface Completions {
@@ -58,16 +59,30 @@ export function complete(cursor: Cursor, { withSnippets, isTriggered }: Completi
   }
   const before = tokensBefore(cursor).slice(0, token ? -1 : undefined);
   const last = before.at(-1)?.text;
-  if (last === '.' || last === ':') return replacing(/\w*$/, before.length > 1 ? members(cursor, before) : []);
+  if (last === '.' || last === ':')
+    return replacing(/\w*$/, closeAtWholeWords(before.length > 1 ? members(cursor, before) : [], typed));
   // A quote that closes a string, or the second dot of `..`, is no reason to list every name.
   if (isTriggered || last === 'function' || last === 'for') return replacing(/$/, []);
-  if (last === 'local') return replacing(/\w*$/, [{ label: 'function', kind: CompletionItemKind.Keyword }]);
+  if (declaresLocal(before)) {
+    // A new name must stay as it is typed. With an empty list, VS Code would offer the words of the document.
+    const filterText = last === 'local' && /^fun/.test(typed) ? 'functio' : NO_MATCH;
+    return replacing(/\w*$/, [{ label: 'function', kind: CompletionItemKind.Keyword, filterText }]);
+  }
   const quote = words.length > 0 ? spell(cursor, "'") : undefined;
   const quoted = quote
     ? words.map((item) => ({ ...item, insertText: quote + item.label + quote, filterText: item.label }))
     : [];
   const mayHoldSnippet = withSnippets && !site && /^'\r?\n/.test(spell(cursor, "'\n{}%") ?? '');
-  return replacing(/\w*$/, [...quoted, ...names(cursor), ...(mayHoldSnippet ? snippets() : [])]);
+  const items = [...names(cursor), ...(mayHoldSnippet ? snippets() : [])];
+  // With nothing typed, the user has asked for the list.
+  return replacing(/\w*$/, [...quoted, ...(typed ? closeAtWholeWords(items, typed) : items)]);
+}
+
+/** Whether the tokens end in `local`, or in `local a, b,`. */
+function declaresLocal(before: Token[]): boolean {
+  let at = before.length - 1;
+  while (before[at]?.text === ',' && before[at - 1]?.kind === 'name') at -= 2;
+  return before[at]?.text === 'local';
 }
 
 /** Whether what is typed at `byte` would go into the token. */

@@ -1,4 +1,5 @@
 import type { CodeLens, Range } from 'vscode-languageserver';
+import { sha1 } from '../../core/bytes';
 import { isComplete, isHostFile } from '../../core/hosts/hosts';
 import { toFileRange } from '../../core/script/locations';
 import type { FileRange, Script } from '../../core/script/script';
@@ -13,7 +14,7 @@ export function startOf(script: Script): FileRange {
 }
 
 export function referenceTo(script: Script, uri: string): ScriptReference {
-  return isHostFile(script.file) ? { uri, offset: startOf(script).start } : { uri };
+  return isHostFile(script.file) ? { uri, offset: startOf(script).start, sha: sha1(script.bytes) } : { uri };
 }
 
 /** Run and Debug, above a script or above each function of a library. */

@@ -1,6 +1,7 @@
 import os from 'node:os';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import { sha1 } from '../../core/bytes';
 import { startLanguageServer } from '../support/language-client';
 
 let server: Awaited<ReturnType<typeof startLanguageServer>>;
@@ -35,6 +36,9 @@ describe('completion', () => {
       ['b', 'print'],
     ],
     ['local a = KEYS[1]\nr‸', ['rcall', 'redis', 'return'], []],
+    ['‸', ['rheader', 'KEYS'], []],
+    ['-- Counts.\nrh‸', ['rheader'], []],
+    ['local n = 0\nlocal key = K‸', ['KEYS'], []],
     ['local a = KEYS[1] -- ‸', [], ['a']],
     ['#!lua flags=no-writes,‸\n', ['allow-oom'], []],
     ['#!lua name=a ‸\n', ['flags='], ['name=']],
@@ -44,6 +48,28 @@ describe('completion', () => {
     expect(labels).toEqual(expect.arrayContaining(offered));
     expect(labels.filter((label) => withheld.includes(label))).toEqual([]);
   });
+
+  it.each([
+    ['f', 'false'],
+    ['t', 'then'],
+    ['a', 'allowed'],
+    ['n', 'nil'],
+    ['e', 'end'],
+    ['allowed', 'allowed'],
+    ['obj.', 'ok'],
+  ])('asked at %j, leaves nothing to accept once %j is typed', async (start, word) => {
+    const text = `local allowed, allowed_count, new_list, endless, obj = KEYS[1], 1, 2, 3, { ok = 1, okay = 2 }\nx = ${start}‸`;
+    const items = await show(text).ask('completion');
+    const matching = (typed) =>
+      items.filter(({ label, filterText = label }) => new RegExp(`^${[...typed].join('.*')}`, 'i').test(filterText));
+    expect(matching(word)).toEqual([]);
+    expect(matching(word.slice(0, -1)).map(({ label }) => label)).toContain(word);
+  });
+
+  it.each(["require 'keys'\nlocal k = K‸", 'local speed = 1\nlocal k = s‸', 'function love.load()\n  K‸\nend'])(
+    'offers nothing in the other Lua %j',
+    async (text) => expect(await show(text).ask('completion')).toBeNull(),
+  );
 
   it.each([
     ['lua', "redis.call('😀', 1) redis.call('hg‸')", "redis.call('😀', 1) redis.call('hget')"],
@@ -182,8 +208,8 @@ it.each([
     'go',
     'a := "return KEYS[1] + " + n\nb := `return KEYS[1]`',
     [
-      ['Run', 1, { offset: 35 }],
-      ['Debug', 1, { offset: 35 }],
+      ['Run', 1, { offset: 35, sha: sha1('return KEYS[1]') }],
+      ['Debug', 1, { offset: 35, sha: sha1('return KEYS[1]') }],
     ],
   ],
   ['lua', 'print(1)', []],

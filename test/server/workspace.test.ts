@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, it, onTestFinished } from 'vitest';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { bundlePath } from '../../core/bundle-path';
 import { sha1 } from '../../core/bytes';
 import { RULES } from '../../lint/rules/rules';
 import schema from '../../schemas/project.schema.json';
-import { META_FILE_REQUEST, SCRIPTS_REQUEST } from '../../server/messages';
+import { META_FILE_REQUEST, SCRIPTS_REQUEST, USERS_REQUEST } from '../../server/messages';
 import { writeFiles } from '../support/folders';
 import { startLanguageServer, uriOf } from '../support/language-client';
 import { lacks, programPath } from '../support/programs';
@@ -107,6 +109,87 @@ it('renames a local in every script that shares a fragment which uses it', async
   const { changes } = await script.ask('rename', { newName: 'call' });
   expect(Object.keys(changes).sort()).toEqual(Object.keys(SHARED).map((name) => uriOf(at(name))));
   expect(await script.ask('references', { context: { includeDeclaration: false } })).toHaveLength(1);
+});
+
+const THROUGH_INCLUDE = {
+  '.redis-lua.json': '{ "prelude": ["shared/prelude"] }',
+  'shared/prelude.lua': 'local function twice(n) return n * 2 end',
+  'main.lua': '-- é\n--- @include "./lib/count"\nreturn count()',
+  'lib/count.lua': "--- @include 'read.lua'\nlocal function count() return twice(read()) end",
+  'lib/read.lua': "local function read() return redis.call('SCARD', KEYS[1]) end",
+};
+
+it("renames a prelude's helper in a script that uses Redis only through its include", async () => {
+  const { at, show } = await workspaceWith(THROUGH_INCLUDE);
+  const prelude = show('shared/prelude.lua', 'local function tw‸ice(n) return n * 2 end');
+  const { changes } = await prelude.ask('rename', { newName: 'double' });
+  expect(Object.keys(changes).sort()).toEqual(['lib/count.lua', 'shared/prelude.lua'].map((name) => uriOf(at(name))));
+});
+
+it.each([
+  ['lib/count.lua', 'main.lua', 'missing include'],
+  ['lib/read.lua', 'lib/count.lua', 'missing include'],
+  ['lib', 'main.lua', 'missing include'],
+  ['shared', '.redis-lua.json', 'the prelude'],
+])('when %s is moved away, reports it in the closed %s, until it is back', async (moved, broken, message) => {
+  const { at, server } = await workspaceWith(THROUGH_INCLUDE);
+  const move = (from, to) => {
+    renameSync(at(from), at(to));
+    const changes = [
+      { uri: uriOf(at(from)), type: 3 },
+      { uri: uriOf(at(to)), type: 1 },
+    ];
+    return server.connection.sendNotification('workspace/didChangeWatchedFiles', { changes });
+  };
+  await move(moved, 'elsewhere');
+  expect(await server.diagnostics(uriOf(at(broken)))).toMatchObject([
+    { severity: 1, message: expect.stringContaining(message) },
+  ]);
+  await move('elsewhere', moved);
+  await server.diagnostics(uriOf(at(broken)), none);
+});
+
+it('keeps checking an open script after the include that made it a script is deleted', async () => {
+  const { at, server, show } = await workspaceWith(THROUGH_INCLUDE);
+  const script = show('main.lua');
+  await script.diagnostics(none);
+  rmSync(at('lib'), { recursive: true });
+  await server.connection.sendNotification('workspace/didChangeWatchedFiles', {
+    changes: [{ uri: uriOf(at('lib')), type: 3 }],
+  });
+  await script.diagnostics(has('syntax'));
+  expect(() => execFileSync(process.execPath, [bundlePath('cli'), 'lint', at()])).toThrow(
+    expect.objectContaining({ status: 1 }),
+  );
+});
+
+it.each([
+  ['lib', 'parts', { 'main.lua': '@include "./parts/count"' }],
+  ['lib/read.lua', 'get.lua', { 'lib/count.lua': "@include '../get.lua'" }],
+  ['lib/count.lua', 'a/b.lua', { 'main.lua': '@include "./a/b"\n', 'lib/count.lua': "@include '../lib/read.lua'" }],
+  ['main.lua', 'app/main.lua', { 'main.lua': '@include "../lib/count"' }],
+  ['shared', 'common', { '.redis-lua.json': '["common/prelude"]' }],
+  ['other', 'another', {}],
+])('offers to update the lines that name %s when it moves to %s', async (from, to, expected) => {
+  const { at, server } = await workspaceWith(THROUGH_INCLUDE);
+  const files = [{ oldUri: uriOf(at(from)), newUri: uriOf(at(to)) }];
+  const { changes = {} } = (await server.connection.sendRequest('workspace/willRenameFiles', { files })) ?? {};
+  expect(Object.keys(changes)).toHaveLength(Object.keys(expected).length);
+  for (const [name, text] of Object.entries(expected)) {
+    const document = TextDocument.create(name, 'lua', 1, THROUGH_INCLUDE[name]);
+    expect(TextDocument.applyEdits(document, changes[uriOf(at(name))])).toContain(text);
+  }
+});
+
+it('names the scripts that a fragment is a part of', async () => {
+  const { at, server } = await workspaceWith(SHARED);
+  const users = await server.connection.sendRequest(USERS_REQUEST, { uri: uriOf(at('lib/has.lua')) });
+  expect(users).toEqual([uriOf(at('a.lua')), uriOf(at('b.lua'))]);
+});
+
+it('completes the path of an include on the first line of a new file', async () => {
+  const { show } = await workspaceWith(SHARED);
+  expect(await show('new.lua', '--- @include "lib/‸"').ask('completion')).toMatchObject([{ label: 'has' }]);
 });
 
 it("lists the workspace's scripts", async () => {

@@ -56,6 +56,16 @@ it.each([
   ["local r = redis.connect() return r.call('PING')", false],
   ["return redis['call']('PING')", true],
   ["server.log(2, 'started')", true],
+  ['local function isDown(action) return pressed[KEYS[action]] end return isDown', false],
+  ['for action, key in pairs(KEYS) do bind(action, key) end', false],
+  ["require 'keys'\nfor _, key in ipairs(KEYS) do bind(key) end", false],
+  ['function love.update() return #KEYS end', false],
+  ['local function first() return KEYS[1] end\nKEYS = { "w" }', false],
+  ['_G.KEYS = { "w" }\nprint(KEYS[1])', false],
+  ['for _, key in pairs(KEYS) do redis.call("DEL", key) end', true],
+  ['local all = {} for i = 1, #KEYS do all[i] = KEYS[i] end return all', true],
+  ['function helper() end return KEYS[1]', true],
+  ['return ARGV', true],
 ])('tells whether %j is a Redis script', (code, expected) => {
   expect(isRedisLua(code)).toBe(expected);
 });

@@ -1,0 +1,19 @@
+import { toBytes } from '../../core/bytes';
+import { isOtherProgram, isRedisLua } from '../../core/project/detect';
+import { codeTokens } from '../../core/script/tokens';
+
+/** A few declarations. Longer code with no word of Redis is another program's. */
+const MAX_OPENING_TOKENS = 60;
+
+/** Whether Lua text that is not a Redis script yet may be the start of one, with the cursor at `offset`. */
+export function mayBecomeScript(text: string, offset: number): boolean {
+  const before = text.slice(0, offset);
+  const member = /\bredis\.(\w*)$/.exec(before.slice(-40))?.[1];
+  if (member !== undefined) return isRedisLua(toBytes(`${before.slice(0, offset - member.length)}call`));
+  const code = codeTokens(toBytes(text));
+  if (code.length > MAX_OPENING_TOKENS || isOtherProgram(code)) return false;
+  const withoutLine = before.slice(0, before.lastIndexOf('\n') + 1) + text.slice(offset).replace(/^.*/, '');
+  const word = /(?<![\w.:])\w+$/.exec(before.slice(-40))?.[0];
+  const startsOurs = word !== undefined && ['KEYS', 'ARGV'].some((name) => name.startsWith(word));
+  return startsOurs || codeTokens(toBytes(withoutLine)).length === 0;
+}
