@@ -13,9 +13,9 @@ import { callFunction, runAgain, runBySha, runScript } from './running/run-comma
 import type { ScriptArgument } from './scripts/choose';
 import { findScriptBySha } from './scripts/find';
 import { addServer, editServer, removeServer, selectTarget, testServer } from './targets/server-commands';
-import { pickCase, saveAsCase } from './testing/case-commands';
+import { saveAsCase, useCase } from './testing/case-commands';
 import { watchCaseFiles } from './testing/tests';
-import { openKey, resetEngine, runCommand } from './views/keyspace-commands';
+import { copyKeyName, copyValue, deleteKey, openKey, resetEngine, runCommand } from './views/keyspace-commands';
 import { showKeyspaceView } from './views/keyspace-view';
 import { showScriptsView } from './views/scripts-view';
 import { showStatusBar, showTargetsView } from './views/targets-view';
@@ -31,8 +31,8 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   debugScript,
   debugWithInputs: (workbench, argument: ScriptArgument) => debugScript(workbench, argument, { changeInputs: true }),
   runAgain: clearingResultOnFailure(runAgain),
-  runCase: (workbench, argument: ScriptArgument) => pickCase(workbench, argument, RUN_COMMAND),
-  debugCase: (workbench, argument: ScriptArgument) => pickCase(workbench, argument, DEBUG_COMMAND),
+  runCase: (workbench, argument: ScriptArgument) => useCase(workbench, argument, RUN_COMMAND),
+  debugCase: (workbench, argument: ScriptArgument) => useCase(workbench, argument, DEBUG_COMMAND),
   saveAsCase,
   runBySha: clearingResultOnFailure(runBySha),
   callFunction: clearingResultOnFailure(callFunction),
@@ -50,6 +50,9 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   runCommand: clearingResultOnFailure(runCommand),
   resetEngine,
   openKey,
+  copyKeyName,
+  copyValue,
+  deleteKey,
   refreshKeyspace: ({ targets }) => targets.dataChanged.fire(),
   registerMetaFile,
   openSample,

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { type Bytes, toBuffer, toBytes, toText } from './bytes';
 import type { KeySnapshot, Row } from './key-snapshot';
-import { quote } from './quoting';
+import { quote, splitWords } from './quoting';
 
 /** More of one value than fits a screen. The whole value can be opened as text. */
 export const MAX_SHOWN_BYTES = 2000;
@@ -20,13 +20,23 @@ export function shorten(bytes: Bytes, limit: number, format: (start: Bytes) => s
   return `${format(bytes.slice(0, end))}… (${count(bytes.length, 'byte')})`;
 }
 
+/** How much of two long values to skip, so that the next `limit` bytes of each show where they first differ. */
+export function sharedStart(before: Bytes, after: Bytes, limit: number): number {
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  if (same < limit || before === after) return 0;
+  let start = same - Math.ceil(limit / 10);
+  while (start < same && (before.charCodeAt(start) & 0xc0) === 0x80) start++;
+  return start;
+}
+
 /** In double quotes as redis-cli shows it, except that UTF-8 stays readable. A long value is cut. */
 export function showBytes(bytes: Bytes, limit: number = MAX_SHOWN_BYTES): string {
   return shorten(bytes, limit, quoteText);
 }
 
 function quoteText(bytes: Bytes): string {
-  if (!isUtf8(toBuffer(bytes))) return quote(bytes);
+  if (!/[\x80-\xff]/.test(bytes) || !isUtf8(toBuffer(bytes))) return quote(bytes);
   const invisible = /["\\\p{C}]|(?! )\p{Z}/gu;
   return `"${toText(bytes).replace(invisible, (character) => quote(toBytes(character)).slice(1, -1))}"`;
 }
@@ -62,7 +72,9 @@ export function describeKey({ type, size, ttl }: KeySnapshot): string {
 
 /** A row's value. A score and a stream entry's fields are already written for people. */
 export function showRowValue({ type }: KeySnapshot, { value, expiresAt }: Row, limit = MAX_SHOWN_BYTES): string {
-  const text = shorten(value, limit, type === 'zset' || type === 'stream' ? toText : quoteText);
+  const fields = type === 'stream' && value.includes('\\x') ? splitWords(value) : undefined;
+  const written = fields ? toBytes(fields.map((word) => showWord(word, Infinity)).join(' ')) : value;
+  const text = shorten(written, limit, type === 'zset' || type === 'stream' ? toText : quoteText);
   const expiry = expiresAt === undefined ? undefined : new Date(expiresAt).toJSON();
   return expiry ? `${text} (expires ${expiry})` : text;
 }

@@ -1,6 +1,5 @@
-import { shorten } from './display';
+import { sharedStart, showBytes, showWord } from './display';
 import type { KeyChange, KeySnapshot, Row } from './key-snapshot';
-import { formatWord, quote } from './quoting';
 
 const PREVIEW_BYTES = 200;
 
@@ -11,10 +10,13 @@ export function formatChange({ db, key, before, after }: KeyChange): string[] {
   if (before?.ttl !== undefined || after?.ttl !== undefined) facts.push(`TTL ${transition(ttl(before), ttl(after))}`);
   const cut = before?.partial || after?.partial;
   if (cut) facts.push(`size ${transition(before && `${before.size}`, after && `${after.size}`)}, not all rows shown`);
-  const skipped = before?.type === 'string' && after?.type === 'string' ? sharedStart(before.rows, after.rows) : 0;
+  const skipped =
+    before?.type === 'string' && after?.type === 'string'
+      ? sharedStart(before.rows[0].value, after.rows[0].value, PREVIEW_BYTES)
+      : 0;
   if (skipped > 0) facts.push(`shown from byte ${skipped}`);
   return [
-    `${verb} ${formatWord(key)}${db ? ` in database ${db}` : ''} (${facts.join(', ')})`,
+    `${verb} ${showWord(key)}${db ? ` in database ${db}` : ''} (${facts.join(', ')})`,
     ...differingRows(before, skipped).map((row) => `  - ${row}`),
     ...differingRows(after, skipped).map((row) => `  + ${row}`),
   ];
@@ -24,13 +26,6 @@ function transition(before: string | undefined, after: string | undefined): stri
   return before && after && before !== after ? `${before} -> ${after}` : `${after ?? before}`;
 }
 
-/** How much of two long strings to skip, so that their previews show where they first differ. */
-function sharedStart([{ value: before }]: Row[], [{ value: after }]: Row[]): number {
-  let same = 0;
-  while (same < before.length && before[same] === after[same]) same++;
-  return same < PREVIEW_BYTES || before === after ? 0 : same - PREVIEW_BYTES / 10;
-}
-
 function ttl(snapshot: KeySnapshot | undefined): string | undefined {
   return snapshot && (snapshot.ttl === undefined ? 'none' : `${snapshot.ttl} ms`);
 }
@@ -38,10 +33,9 @@ function ttl(snapshot: KeySnapshot | undefined): string | undefined {
 /** A list's indices are left out: one push at the head would change them all. */
 function differingRows(snapshot: KeySnapshot | undefined, skipped: number): string[] {
   const describe = ({ label, value, expiresAt }: Row): string => {
-    const name =
-      label === undefined || snapshot?.type === 'list' ? '' : `${shorten(label, PREVIEW_BYTES, formatWord)}: `;
+    const name = label === undefined || snapshot?.type === 'list' ? '' : `${showWord(label, PREVIEW_BYTES)}: `;
     const expiry = expiresAt === undefined ? '' : ` (expires at ${expiresAt})`;
-    return name + shorten(value.slice(skipped), PREVIEW_BYTES, quote) + expiry;
+    return name + showBytes(value.slice(skipped), PREVIEW_BYTES) + expiry;
   };
   return snapshot?.rows.filter((row) => row.differs).map(describe) ?? [];
 }

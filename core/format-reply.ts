@@ -1,5 +1,5 @@
-import { toText } from './bytes';
-import { shorten } from './display';
+import { type Bytes, toText } from './bytes';
+import { showBytes } from './display';
 import { quote } from './quoting';
 import type { Reply } from './reply';
 
@@ -11,11 +11,11 @@ const AGGREGATES = {
 };
 
 /** A reply as redis-cli shows it on a terminal, with no final line end. */
-export function formatReply(reply: Reply, indent = ''): string {
-  if (typeof reply === 'string') return quote(reply);
+export function formatReply(reply: Reply, indent = '', formatString: (bytes: Bytes) => string = quote): string {
+  if (typeof reply === 'string') return formatString(reply);
   if (typeof reply !== 'object') return `(integer) ${reply}`;
   if (reply === null) return '(nil)';
-  if (Array.isArray(reply)) return formatItems('array', reply, indent);
+  if (Array.isArray(reply)) return formatItems('array', reply, indent, formatString);
   switch (reply.kind) {
     case 'nil-array':
       return '(nil)';
@@ -31,11 +31,21 @@ export function formatReply(reply: Reply, indent = ''): string {
     case 'boolean':
       return `(${reply.value})`;
     default:
-      return formatItems(reply.kind, reply.items, indent);
+      return formatItems(reply.kind, reply.items, indent, formatString);
   }
 }
 
-function formatItems(kind: keyof typeof AGGREGATES, items: Reply[], indent: string): string {
+/** As `formatReply`, except that UTF-8 stays readable. */
+export function readableReply(reply: Reply, indent = ''): string {
+  return formatReply(reply, indent, (bytes) => showBytes(bytes, Infinity));
+}
+
+function formatItems(
+  kind: keyof typeof AGGREGATES,
+  items: Reply[],
+  indent: string,
+  formatString: (bytes: Bytes) => string,
+): string {
   const { mark, empty } = AGGREGATES[kind];
   if (items.length === 0) return empty;
   const step = kind === 'map' ? 2 : 1;
@@ -43,15 +53,15 @@ function formatItems(kind: keyof typeof AGGREGATES, items: Reply[], indent: stri
   const inner = indent + ' '.repeat(width + 2);
   const lines: string[] = [];
   for (let at = 0; at < items.length; at += step) {
-    const value = kind === 'map' ? ` => ${formatReply(items[at + 1], inner)}` : '';
-    lines.push(`${`${at / step + 1}`.padStart(width)}${mark} ${formatReply(items[at], inner)}${value}`);
+    const value = kind === 'map' ? ` => ${formatReply(items[at + 1], inner, formatString)}` : '';
+    lines.push(`${`${at / step + 1}`.padStart(width)}${mark} ${formatReply(items[at], inner, formatString)}${value}`);
   }
   return lines.join(`\n${indent}`);
 }
 
 /** A reply on one line, cut to about `limit` characters, for traces and previews. */
 export function previewReply(reply: Reply, limit = 200): string {
-  if (typeof reply === 'string') return shorten(reply, limit, quote);
+  if (typeof reply === 'string') return showBytes(reply, limit);
   const items = typeof reply === 'object' && reply && 'items' in reply ? reply.items : reply;
   if (!Array.isArray(items)) return formatReply(reply);
   const shown: string[] = [];

@@ -1,7 +1,6 @@
 import { toText } from '../core/bytes';
-import { shorten } from '../core/display';
+import { showWord } from '../core/display';
 import { previewReply } from '../core/format-reply';
-import { formatWord, quote } from '../core/quoting';
 import type { LogLine, TracedCall } from './target';
 
 export const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'];
@@ -14,9 +13,7 @@ export function formatLog({ level, message }: LogLine): string {
 }
 
 export function formatCall({ argv, reply }: TracedCall): string {
-  const words = argv
-    .slice(0, TRACED_WORDS)
-    .map((word) => shorten(word, TRACED_WORD_BYTES, word.length > TRACED_WORD_BYTES ? quote : formatWord));
+  const words = argv.slice(0, TRACED_WORDS).map((word) => showWord(word, TRACED_WORD_BYTES));
   if (argv.length > TRACED_WORDS) words.push(`… ${argv.length - TRACED_WORDS} more`);
   return `${words.join(' ')} -> ${previewReply(reply)}`;
 }

@@ -1,18 +1,26 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { UserError } from '../../core/user-error';
 import type { Environment } from '../../debugger/main';
 import { currentEditor, fileOf, readShownText, uriOf } from '../documents';
 import { askInputs, obtainInputs } from '../inputs/ask';
 import { reportErrors } from '../messages';
 import type { RunOptions } from '../running/execute';
+import type { Run } from '../running/run';
 import { chooseEntryPoint, type ScriptArgument } from '../scripts/choose';
 import { requireTrust } from '../targets/server-store';
+import { chooseCase, isAboutCase } from '../testing/choose-case';
 import { completeStep } from '../walkthrough';
 import type { Workbench } from '../workbench';
-import { chosenRun, remember } from './chosen-run';
+import { choose, chosenRun } from './chosen-run';
 import { showInlineValues } from './inline-values';
 
 const TYPE = 'redis-lua';
+/**
+ * F5 picks a debugger by the file's language alone, and most Lua and YAML is not ours. So the languages belong to this
+ * second type, which package.json turns on only while the active file is ours. It hands over to the real one.
+ */
+const F5_TYPE = 'redis-lua-file';
 /** The reply is shown in the console, so each session opens it. */
 const LAUNCH = { type: TYPE, request: 'launch', internalConsoleOptions: 'openOnSessionStart' };
 
@@ -24,9 +32,16 @@ async function configure(
 ): Promise<vscode.DebugConfiguration | undefined> {
   const { current } = workbench.targets;
   const target = current.kind === 'embedded' ? undefined : current.server.name;
-  if (argument && 'caseName' in argument && argument.caseName !== undefined) {
-    const program = fileOf(vscode.Uri.parse(argument.uri));
-    return { ...LAUNCH, name: argument.caseName, program, case: argument.caseName };
+  if (isAboutCase(argument)) {
+    const chosen = await chooseCase(argument);
+    return (
+      chosen && {
+        ...LAUNCH,
+        name: chosen.caseName,
+        program: fileOf(vscode.Uri.parse(chosen.uri)),
+        case: chosen.caseName,
+      }
+    );
   }
   const entryPoint = await chooseEntryPoint(workbench, argument);
   const inputs =
@@ -34,23 +49,48 @@ async function configure(
   workbench.panel.dropForm();
   if (!inputs) return undefined;
   const program = entryPoint.callee.script?.file;
-  return { ...LAUNCH, name: entryPoint.title, program, target, chosen: remember(entryPoint) };
+  return { ...LAUNCH, name: entryPoint.title, program, target, chosen: choose(entryPoint) };
 }
 
-export async function debugScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
-  const configuration = await configure(workbench, argument, options);
-  if (!configuration) return;
+async function start(configuration: vscode.DebugConfiguration): Promise<void> {
   const folder = vscode.workspace.getWorkspaceFolder(uriOf(configuration.program));
   // Scripts are debugged as they are shown, so nothing needs saving.
   await vscode.debug.startDebugging(folder, configuration, { suppressSaveBeforeStart: true });
 }
 
+export async function debugScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
+  const { panel, lastRun } = workbench;
+  if (!argument && !options?.changeInputs && panel.isPageActive && lastRun) return debugRun(workbench, lastRun);
+  const configuration = await configure(workbench, argument, options);
+  if (configuration) await start(configuration);
+}
+
+/** Replays a run from the keys and the clock that it began with. A live run can only start from the server's keys now. */
+export async function debugRun(workbench: Workbench, run: Run): Promise<void> {
+  const { entryPoint, destination, request, result, savedCase } = run;
+  if (savedCase) return debugScript(workbench, savedCase);
+  const program = entryPoint.callee.script?.file;
+  if (!program) throw new UserError(`The source of ${entryPoint.title} is not known here.`);
+  const replay =
+    destination.kind === 'live' ? undefined : await (await workbench.targets.open(destination)).replay?.(result);
+  const target = destination.kind === 'embedded' ? undefined : destination.server.name;
+  await start({
+    ...LAUNCH,
+    name: entryPoint.title,
+    program,
+    target,
+    chosen: choose(entryPoint, replay ?? { request }),
+  });
+}
+
+/** With no launch.json, F5 gives an empty configuration. */
+function fillEmptyConfiguration(_folder: unknown, given: vscode.DebugConfiguration): vscode.DebugConfiguration {
+  return given.type === TYPE ? given : { ...given, ...LAUNCH, name: 'Redis script', askInputs: true };
+}
+
 function configurationProvider(workbench: Workbench): vscode.DebugConfigurationProvider {
   return {
-    /** With no launch.json, F5 gives an empty configuration. */
-    resolveDebugConfiguration(_folder, given) {
-      return given.type ? given : { ...given, ...LAUNCH, name: 'Redis script', askInputs: true };
-    },
+    resolveDebugConfiguration: fillEmptyConfiguration,
     async resolveDebugConfigurationWithSubstitutedVariables(folder, given) {
       const { askInputs: asks, program, ...rest } = given;
       const cwd = given.cwd ? path.resolve(folder?.uri.fsPath ?? '', given.cwd) : folder?.uri.fsPath;
@@ -80,6 +120,7 @@ function environmentOf(workbench: Workbench, { configuration }: vscode.DebugSess
 export function registerDebugger(workbench: Workbench): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.debug.registerDebugConfigurationProvider(TYPE, configurationProvider(workbench)),
+    vscode.debug.registerDebugConfigurationProvider(F5_TYPE, { resolveDebugConfiguration: fillEmptyConfiguration }),
     vscode.debug.registerDebugAdapterDescriptorFactory(TYPE, {
       async createDebugAdapterDescriptor(session) {
         workbench.debuggedSinceRun = session.name;

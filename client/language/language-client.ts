@@ -1,7 +1,7 @@
 // A bundle of its own, as vscode-languageclient is larger than all the rest of the client.
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { bundlePath } from '../../core/bundle-path';
-import { DOCUMENT_STATUS_NOTIFICATION, META_FILE_REQUEST, SCRIPTS_REQUEST } from '../../server/messages';
+import { DOCUMENT_STATUS_NOTIFICATION, META_FILE_REQUEST, SCRIPTS_REQUEST, USERS_REQUEST } from '../../server/messages';
 import {
   CASE_FILE_GLOB,
   type DocumentStatus,
@@ -12,6 +12,7 @@ import {
 
 export interface LanguageServer {
   scripts(): Promise<WorkspaceScript[]>;
+  usersOf(uri: string): Promise<string[]>;
   metaFile(): Promise<MetaFile>;
   stop(): Promise<void>;
 }
@@ -28,6 +29,7 @@ export async function startLanguageServer(onStatus: (status: DocumentStatus) => 
   await client.start();
   return {
     scripts: () => client.sendRequest(SCRIPTS_REQUEST),
+    usersOf: (uri) => client.sendRequest(USERS_REQUEST, { uri }),
     metaFile: () => client.sendRequest(META_FILE_REQUEST),
     stop: () => client.stop(),
   };

@@ -17,8 +17,8 @@ export class Language {
   /** Fires when an open document turns out to hold Redis scripts. */
   readonly scriptSeen = new vscode.EventEmitter<DocumentStatus>();
   private starting?: Promise<LanguageServer>;
-  /** The URIs of the open documents that can be run. */
-  private readonly scriptUris = new Set<string>();
+  /** What each open document is, by its URI, once the server has said so. */
+  private readonly kinds = new Map<string, DocumentStatus['kind']>();
 
   watchDocuments(): vscode.Disposable {
     for (const document of vscode.workspace.textDocuments) this.consider(document);
@@ -30,12 +30,20 @@ export class Language {
           this.consider(document, new vscode.Range(line, 0, line + text.split('\n').length, 0));
         }
       }),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.note({ uri: uri.toString(), kind: 'other' })),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.kinds.delete(uri.toString()) && this.updateContext()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.starting && this.updateContext()),
     );
   }
 
   async scripts(): Promise<WorkspaceScript[]> {
     return (await this.server()).scripts();
+  }
+
+  /** The URIs of the scripts that a Lua file is a fragment of. */
+  async usersOf(uri: vscode.Uri): Promise<string[]> {
+    // A run need not wait for the server where it has already said that this is no fragment.
+    if (uri.scheme !== 'file' || (this.kinds.get(uri.toString()) ?? 'fragment') !== 'fragment') return [];
+    return (await this.server()).usersOf(uri.toString());
   }
 
   async metaFile(): Promise<MetaFile> {
@@ -67,12 +75,21 @@ export class Language {
 
   private note(status: DocumentStatus): void {
     if (status.kind !== 'other') this.scriptSeen.fire(status);
-    if (status.kind === 'script' || status.kind === 'host') this.scriptUris.add(status.uri);
-    else if (!this.scriptUris.delete(status.uri)) return;
+    this.kinds.set(status.uri, status.kind);
+    this.updateContext();
+  }
+
+  /** Tells the menus, the keys and F5 which files are ours. */
+  private updateContext(): void {
+    const ours = [...this.kinds].filter(([, kind]) => kind !== 'other').map(([uri]) => vscode.Uri.parse(uri));
     // `resourcePath` is a native path in a local window, and a URI's path in a remote one.
-    const paths = [...this.scriptUris]
-      .map((uri) => vscode.Uri.parse(uri))
-      .flatMap(({ path, fsPath }) => [path, fsPath]);
+    const paths = ours.flatMap(({ path, fsPath }) => [path, fsPath]);
     vscode.commands.executeCommand('setContext', 'redisLua.scriptPaths', paths);
+    const active = vscode.window.activeTextEditor?.document.uri.toString();
+    vscode.commands.executeCommand(
+      'setContext',
+      'redisLua.isEditorOurs',
+      ours.some((uri) => uri.toString() === active),
+    );
   }
 }

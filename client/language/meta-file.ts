@@ -44,7 +44,7 @@ async function offer(workbench: Workbench, folder: vscode.WorkspaceFolder): Prom
 export function offerMetaFile(workbench: Workbench): vscode.Disposable {
   const listener = workbench.language.scriptSeen.event(({ kind, uri }) => {
     const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri));
-    if (kind === 'host' || !folder || !vscode.extensions.getExtension(LUA_EXTENSION)) return;
+    if (kind === 'host' || kind === 'cases' || !folder || !vscode.extensions.getExtension(LUA_EXTENSION)) return;
     listener.dispose();
     reportErrors(() => offer(workbench, folder));
   });

@@ -1,13 +1,16 @@
-import { toText } from '../../core/bytes';
-import { count, MAX_SHOWN_BYTES, showBytes } from '../../core/display';
+import { type Bytes, toBytes, toText } from '../../core/bytes';
+import { count, MAX_SHOWN_BYTES, shorten, showBytes } from '../../core/display';
 import { formatReply } from '../../core/format-reply';
 import { isTagged, type Reply } from '../../core/reply';
 import { element, type Markup } from '../panel/markup';
+import { jsonLines, oneLineJson } from './json';
 
 /** The values of one reply that are drawn. The whole reply can be opened as text. */
 export const MAX_SHOWN_VALUES = 1000;
 /** Deeper arrays would be indented out of sight. */
 export const MAX_SHOWN_DEPTH = 20;
+/** A longer JSON reply would push the rest of the result out of sight. */
+const MAX_JSON_LINES = 40;
 
 function itemsOf(reply: Reply): Reply[] | undefined {
   if (Array.isArray(reply)) return reply;
@@ -22,11 +25,19 @@ function typeOf(reply: Reply): string {
   return typeof reply === 'string' ? 'bulk' : 'integer';
 }
 
-function scalarText(reply: Reply): string {
-  if (typeof reply === 'string') return showBytes(reply);
+/** A reply that is one JSON value gets a line for each member. */
+function stringText(bytes: Bytes, isWhole: boolean): string {
+  const lines = isWhole ? jsonLines(bytes) : undefined;
+  if (lines && lines.length <= MAX_JSON_LINES)
+    return lines.map((line) => shorten(toBytes(line), MAX_SHOWN_BYTES, toText)).join('\n');
+  return oneLineJson(bytes, MAX_SHOWN_BYTES) ?? showBytes(bytes);
+}
+
+function scalarText(reply: Reply, isWhole: boolean): string {
+  if (typeof reply === 'string') return stringText(reply, isWhole);
   if (typeof reply !== 'object') return `${reply}`;
   if (!isTagged(reply) || !('text' in reply)) return formatReply(reply);
-  return toText(reply.text.slice(0, MAX_SHOWN_BYTES)) + (reply.text.length > MAX_SHOWN_BYTES ? '…' : '');
+  return shorten(reply.text, MAX_SHOWN_BYTES, toText);
 }
 
 /** A reply as a tree, with the type of each value. */
@@ -36,7 +47,7 @@ export function renderReply(whole: Reply): Markup {
     const type = typeOf(reply);
     const items = itemsOf(reply);
     const tag = element('span.tag', type);
-    if (!items) return element('div', [tag, element(`span.value.${type}`, scalarText(reply))]);
+    if (!items) return element('div', [tag, element(`span.value.${type}`, scalarText(reply, depth === 0))]);
     const heading = [tag, element('span.muted', count(items.length, 'element'))];
     if (items.length === 0) return element('div', heading);
     const rows: Markup[] = [];

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { type Bytes, toText } from '../../core/bytes';
-import { count, MAX_SHOWN_BYTES, showBytes, showDuration, showWord } from '../../core/display';
+import { cached } from '../../core/cached';
+import { count, MAX_SHOWN_BYTES, shorten, showBytes, showDuration, showWord } from '../../core/display';
 import { previewReply } from '../../core/format-reply';
 import { isError } from '../../core/reply';
 import { locateError, locateLine } from '../../core/script/locations';
@@ -19,6 +20,10 @@ export const MAX_SHOWN_LINES = 500;
 /** A command and its reply share one table row. */
 const WORD_BYTES = 120;
 const COMMAND_WORDS = 30;
+/** A trace of this length, and a line that repeats only this often, are shown call by call. */
+const UNFOLDED_CALLS = 20;
+const UNFOLDED_REPEATS = 3;
+const SHOWN_REPEATS = 20;
 
 /** A link whose action is `open`. It names the file only where that is not the script's own. */
 function link(location: Location, script?: Script): Markup {
@@ -44,13 +49,39 @@ function commandText(argv: Bytes[]): string {
   return words.join(' ') + (argv.length > COMMAND_WORDS ? ` … ${argv.length - COMMAND_WORDS} more` : '');
 }
 
+function renderCall({ argv, reply }: TracedCall): Content {
+  const preview = previewReply(reply, WORD_BYTES).slice(0, MAX_SHOWN_BYTES);
+  return [`${commandText(argv)} `, element(`span.answer.${isError(reply) ? 'error' : 'muted'}`, `→ ${preview}`)];
+}
+
+/** The calls of one line as one row that unfolds. It holds the first calls, the first that failed, and the last. */
+function renderRepeats(calls: TracedCall[]): Markup {
+  const names = [...new Set(calls.map(({ argv }) => showWord(argv[0] ?? '', WORD_BYTES).toUpperCase()))];
+  const failures = calls.filter(({ reply }) => isError(reply));
+  const summary = element('summary', [
+    `${count(calls.length, 'call')} of ${names.slice(0, COMMAND_WORDS).join(', ')}`,
+    failures.length > 0 && element('span.error', `, ${failures.length} failed`),
+  ]);
+  const shown = new Set([...calls.slice(0, SHOWN_REPEATS), ...failures.slice(0, 1), calls[calls.length - 1]]);
+  const rows = [...shown].map((call) => element('div', renderCall(call)));
+  const rest = calls.length > shown.size && element('div.muted', notShown(calls.length - shown.size));
+  return element('details', [summary, rows.slice(0, SHOWN_REPEATS), rest, rows.slice(SHOWN_REPEATS)]);
+}
+
+/** In a long trace, the calls of a line that repeats are folded, at the place of the first. */
 function renderCalls(calls: TracedCall[], script?: Script): Content {
   if (calls.length === 0) return element('p.muted', 'None.');
-  return table(calls, ({ argv, reply, line }) => {
-    const preview = previewReply(reply, WORD_BYTES).slice(0, MAX_SHOWN_BYTES);
-    const answer = element(`span.answer.${isError(reply) ? 'error' : 'muted'}`, `→ ${preview}`);
-    return [lineCell(script, line), element('td.value', [`${commandText(argv)} `, answer])];
+  const byLine = new Map<number, TracedCall[]>();
+  for (const call of calls) cached(byLine, call.line, () => []).push(call);
+  const groups = calls.flatMap((call) => {
+    const ofLine = byLine.get(call.line) ?? [];
+    if (calls.length <= UNFOLDED_CALLS || ofLine.length <= UNFOLDED_REPEATS) return [[call]];
+    return ofLine[0] === call ? [ofLine] : [];
   });
+  return table(groups, (group) => [
+    lineCell(script, group[0].line),
+    element('td.value', group.length > 1 ? renderRepeats(group) : renderCall(group[0])),
+  ]);
 }
 
 function renderLogs(logs: LogLine[], script?: Script): Content {
@@ -58,7 +89,7 @@ function renderLogs(logs: LogLine[], script?: Script): Content {
     lineCell(script, line),
     element('td', [
       element('span.tag', level === 'debug' ? level : LOG_LEVELS[level]),
-      element('span.value', toText(message.slice(0, MAX_SHOWN_BYTES)) + (message.length > MAX_SHOWN_BYTES ? '…' : '')),
+      element('span.value', shorten(message, MAX_SHOWN_BYTES, toText)),
     ]),
   ]);
 }
@@ -103,13 +134,13 @@ export function renderResult(run: Run, buttons: Markup[]): Markup {
     element('div.reply', renderReply(result.reply)),
     failedAt && element('p', ['Raised at ', link(failedAt)]),
     result.notes.map((note) => element('p.note', note)),
-    renderInputs(run),
-    result.logs.length > 0 && [element('h2', 'Log'), renderLogs(result.logs, script)],
-    result.calls && [element('h2', 'Commands'), renderCalls(result.calls, script)],
     result.changes && [
       element('h2', destination.kind === 'dry-run' ? 'Keys that would change' : 'Changed keys'),
       renderChanges(result.changes),
     ],
+    renderInputs(run),
+    result.logs.length > 0 && [element('h2', 'Log'), renderLogs(result.logs, script)],
+    result.calls && [element('h2', 'Commands'), renderCalls(result.calls, script)],
     !result.calls &&
       element(
         'p.muted.remark',

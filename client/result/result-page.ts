@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { formatReply } from '../../core/format-reply';
+import { readableReply } from '../../core/format-reply';
 import { isUserError } from '../../core/user-error';
+import { debugRun } from '../debug/debugging';
 import { capitalize } from '../display';
 import { showLocation, showText } from '../documents';
 import { type Action, button, element } from '../panel/markup';
 import type { Run } from '../running/run';
-import { readAgain, referenceTo } from '../scripts/choose';
 import { completeStep } from '../walkthrough';
 import type { Workbench } from '../workbench';
 import { renderResult } from './render-result';
@@ -27,8 +27,7 @@ const BUTTONS: ResultButton[] = [
   {
     label: 'Debug',
     applies: ({ entryPoint }) => entryPoint.callee.script !== undefined,
-    press: async ({ entryPoint, savedCase }, workbench) =>
-      command('redisLua.debugScript', savedCase ?? referenceTo(await readAgain(workbench, entryPoint))),
+    press: (run, workbench) => debugRun(workbench, run),
   },
   {
     label: 'Save as Case',
@@ -36,7 +35,7 @@ const BUTTONS: ResultButton[] = [
       !savedCase && !!result.start && /\.lua$/i.test(request.callee.script?.file ?? ''),
     press: () => command('redisLua.saveAsCase', { fromResult: true }),
   },
-  { label: 'Copy Reply', press: ({ result }) => vscode.env.clipboard.writeText(formatReply(result.reply)) },
+  { label: 'Copy Reply', press: ({ result }) => vscode.env.clipboard.writeText(readableReply(result.reply)) },
   { label: 'Open as Text', press: (run) => showText(resultText(run)) },
 ];
 

@@ -11,6 +11,7 @@ import { type EntryPoint, UNKNOWN_SIGNATURE } from '../scripts/entry-point';
 import { findBySha, findFunction, scriptAtCursor } from '../scripts/find';
 import { describeDestination } from '../targets/destination';
 import { runCase } from '../testing/case-commands';
+import { chooseCase, isAboutCase } from '../testing/choose-case';
 import type { Workbench } from '../workbench';
 import { type RunOptions, run } from './execute';
 
@@ -20,8 +21,10 @@ export async function runScript(workbench: Workbench, argument: ScriptArgument, 
   // The key that runs a script also works in the panel, where it means what the panel shows.
   if (!argument && form?.isActive) return form.scriptId && !options?.changeInputs ? panel.submitForm() : undefined;
   if (!argument && panel.isPageActive && lastStarted) return runAgain(workbench, options);
-  if (argument && 'caseName' in argument && argument.caseName)
-    return runCase(workbench, argument.uri, argument.caseName);
+  if (isAboutCase(argument)) {
+    const chosen = await chooseCase(argument);
+    return chosen && runCase(workbench, chosen);
+  }
   const entryPoint = await chooseEntryPoint(workbench, argument);
   if (entryPoint) await run(workbench, entryPoint, options);
 }

@@ -4,6 +4,9 @@ import { encodeInputs, type Inputs } from '../inputs/inputs';
 import type { EntryPoint } from '../scripts/entry-point';
 import type { Destination } from '../targets/destination';
 
+/** The rows of changed keys that Open as Text gets: about as many lines as an editor opens without strain. */
+export const MAX_TEXT_ROWS = 100_000;
+
 /** A run that has finished. */
 export interface Run {
   entryPoint: EntryPoint;
@@ -20,5 +23,14 @@ export interface Run {
 /** Only the embedded engine gets setup commands. In a dry run they would hide what the server's data does. */
 export function buildRequest({ callee, flavor }: EntryPoint, inputs: Inputs, { kind }: Destination): RunRequest {
   const { keys, args, setup } = encodeInputs(inputs);
-  return { callee, keys, args, flavor, trace: kind !== 'live', saveable: true, ...(kind === 'embedded' && { setup }) };
+  return {
+    callee,
+    keys,
+    args,
+    flavor,
+    trace: kind !== 'live',
+    saveable: true,
+    maxRows: MAX_TEXT_ROWS,
+    ...(kind === 'embedded' && { setup }),
+  };
 }

@@ -1,5 +1,6 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
-import { toBytes, toText } from '../../core/bytes';
+import { sha1, toBytes, toText } from '../../core/bytes';
 import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
 import type { ScriptReference } from '../../server/protocol';
@@ -26,7 +27,7 @@ export function scriptAt(scripts: DocumentScript[], offset: number): DocumentScr
   return from('start') ?? from('statementStart');
 }
 
-function toReference(argument: ScriptArgument): ScriptReference {
+export function toReference(argument: ScriptArgument): ScriptReference {
   if (argument && 'uri' in argument) return argument;
   const uri = argument instanceof vscode.Uri ? argument : currentEditor()?.document.uri;
   if (!uri) throw new UserError('Open a Redis script first.');
@@ -44,13 +45,28 @@ async function pickOne<Item extends { title: string }>(items: Item[], question: 
   return (await vscode.window.showQuickPick(items.map(choiceOf), { placeHolder: question, matchOnDetail: true }))?.item;
 }
 
+/** A fragment seldom works alone, so the user chooses among the scripts that include it. */
+async function chooseWholeScript({ language }: Workbench, uri: vscode.Uri): Promise<vscode.Uri | undefined> {
+  const users = /\.lua$/i.test(uri.path) ? (await language.usersOf(uri)).map((user) => vscode.Uri.parse(user)) : [];
+  if (users.length === 0) return uri;
+  const name = path.posix.basename(uri.path);
+  const choices = [
+    ...users.map((user) => ({ label: plainText(vscode.workspace.asRelativePath(user)), uri: user })),
+    { label: plainText(`${name} alone`), uri },
+  ];
+  const placeHolder = `${name} is a part of other scripts. Which one?`;
+  return (await vscode.window.showQuickPick(choices, { placeHolder }))?.uri;
+}
+
 /** The script that a command is about. It asks where a host file has several and the cursor is in none. */
 export async function chooseScript(
   workbench: Workbench,
   argument: ScriptArgument,
 ): Promise<DocumentScript | undefined> {
   const reference = toReference(argument);
-  const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(reference.uri));
+  const uri = await chooseWholeScript(workbench, vscode.Uri.parse(reference.uri));
+  if (!uri) return undefined;
+  const document = await vscode.workspace.openTextDocument(uri);
   const scripts = await scriptsIn(workbench, fileOf(document.uri));
   const isLua = ['lua', 'plaintext'].includes(document.languageId) || /\.lua$/i.test(document.uri.path);
   if (scripts.length === 0 || !(isLua || scripts[0].script.host)) {
@@ -58,7 +74,9 @@ export async function chooseScript(
   }
   const editor = currentEditor();
   const offset = reference.offset ?? (editor?.document === document ? document.offsetAt(editor.selection.active) : -1);
-  const here = scriptAt(scripts, offset);
+  // A lens or a list may be older than the last edit, so its offset counts only if the text there is the same.
+  const unchanged = scripts.filter(({ script }) => !reference.sha || sha1(script.bytes) === reference.sha);
+  const here = scriptAt(unchanged, offset) ?? (unchanged.length === 1 ? unchanged[0] : undefined);
   const chosen = here ?? (await pickOne(scripts, 'Which script?'));
   if (chosen) (await reader()).requireComplete(chosen);
   return chosen;
@@ -115,10 +133,4 @@ export async function findAgain(workbench: Workbench, entryPoint: EntryPoint): P
   const placeHolder = plainText(`The file has changed. Which script was ${entryPoint.title}?`);
   const choice = await vscode.window.showQuickPick(choices, { placeHolder, matchOnDetail: true });
   return choice && chooseEntryPoint(workbench, { uri: uriOf(file).toString(), offset: choice.item.script.host?.start });
-}
-
-/** The argument that makes another command act on the same script. */
-export function referenceTo({ callee, offset }: EntryPoint): ScriptReference | undefined {
-  const functionName = callee.kind === 'function' ? toText(callee.name) : undefined;
-  return callee.script && { uri: uriOf(callee.script.file).toString(), offset, functionName };
 }

@@ -2,42 +2,55 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { toText } from '../../core/bytes';
 import { UserError } from '../../core/user-error';
-import type { ScriptReference } from '../../server/protocol';
-import { plainText } from '../display';
 import { fileOf, showLocation } from '../documents';
 import { NO_INPUTS } from '../inputs/inputs';
 import { withProgress } from '../messages';
 import { showResult } from '../result/result-page';
+import { MAX_TEXT_ROWS } from '../running/run';
 import { configuredTimeout } from '../running/timeout';
-import { chooseScript, entryPointsOf, type ScriptArgument } from '../scripts/choose';
+import { chooseScript, entryPointsOf, type ScriptArgument, toReference } from '../scripts/choose';
 import { scriptAtCursor } from '../scripts/find';
 import { EMBEDDED } from '../targets/destination';
 import type { Workbench } from '../workbench';
+import { type CaseReference, chooseCase, isAboutCase, pickCase } from './choose-case';
 
-/** Asks for one of a script's cases, and hands it to Run Script or Debug Script. */
-export async function pickCase(workbench: Workbench, argument: ScriptArgument, command: string): Promise<void> {
+/** Asks for one of the cases of a script or a case file, and hands it to Run Script or Debug Script. */
+export async function useCase(workbench: Workbench, argument: ScriptArgument, command: string): Promise<void> {
+  const chosen = await (isAboutCase(argument) ? chooseCase(argument) : chooseCaseOfScript(workbench, argument));
+  if (chosen) await vscode.commands.executeCommand(command, chosen);
+}
+
+async function chooseCaseOfScript(workbench: Workbench, argument: ScriptArgument): Promise<CaseReference | undefined> {
   const script = await chooseScript(workbench, argument);
-  if (!script) return;
+  if (!script) return undefined;
   const { file } = script.script;
-  const functionName = argument && 'functionName' in argument ? argument.functionName : undefined;
-  const names = (await import('./saved-cases')).caseNames(file, functionName);
-  if (names.length === 0) throw new UserError(`${script.title} has no cases. Run it, and choose Save as Case.`);
-  const choices = names.map((name) => ({ label: plainText(name), name }));
-  const choice =
-    choices.length === 1 ? choices[0] : await vscode.window.showQuickPick(choices, { placeHolder: 'Which case?' });
-  if (choice)
-    await vscode.commands.executeCommand(command, { uri: vscode.Uri.file(file).toString(), caseName: choice.name });
+  const cases = (await import('./saved-cases')).casesOfScript(file, toReference(argument).functionName);
+  if (cases.length === 0) throw new UserError(`${script.title} has no cases. Run it, and choose Save as Case.`);
+  return pickCase(vscode.Uri.file(file).toString(), cases);
 }
 
 /** Runs a case as saved input, on a fresh engine whatever the target is, and shows its last call. */
-export async function runCase(workbench: Workbench, uri: string, caseName: string): Promise<void> {
-  const savedCase: ScriptReference = { uri, caseName };
+export async function runCase(workbench: Workbench, savedCase: CaseReference): Promise<void> {
+  const { uri, caseName } = savedCase;
   const { requestOfCase } = await import('./saved-cases');
-  const request = { ...requestOfCase(fileOf(vscode.Uri.parse(uri)), caseName), trace: true, saveable: true };
+  const request = {
+    ...requestOfCase(fileOf(vscode.Uri.parse(uri)), caseName),
+    trace: true,
+    saveable: true,
+    maxRows: MAX_TEXT_ROWS,
+  };
   const { callee } = request;
   const engine = new (await import('../../runner/embedded/embedded-target')).EmbeddedTarget();
-  const running = engine.run({ ...request, timeoutMs: configuredTimeout() }).finally(() => engine.close());
-  const result = await withProgress(`Running the case "${caseName}"`, running, () => engine.kill());
+  const script = {
+    title: `the case "${caseName}"`,
+    destination: EMBEDDED,
+    isOnOwnEngine: true,
+    kill: () => engine.kill(),
+  };
+  const running = workbench.targets.whileRunning(script, () =>
+    engine.run({ ...request, timeoutMs: configuredTimeout() }),
+  );
+  const result = await withProgress(`Running ${script.title}`, running, script.kill).finally(() => engine.close());
   const calls = result.earlier ? `This is the last of its ${result.earlier.length + 1} calls. ` : '';
   result.notes.push(`The case "${caseName}" ran on a fresh engine. ${calls}The Testing view checks what it expects.`);
   const { file } = callee.script;

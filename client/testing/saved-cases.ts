@@ -1,13 +1,21 @@
 // A bundle of its own: it holds the YAML parser.
-import { callsOf } from '../../core/cases/case';
-import { casesOf, findCase } from '../../core/cases/case-files';
+import { type Case, callsOf } from '../../core/cases/case';
+import { casesOf, findCase, loadCaseFile } from '../../core/cases/case-files';
+import { UserError } from '../../core/user-error';
 import { type CaseRequest, caseRequest } from '../../runner/cases/requests';
 import { readShownText } from '../documents';
 
-export function caseNames(script: string, functionName?: string): string[] {
-  return casesOf(script, readShownText)
-    .filter((one) => functionName === undefined || callsOf(one).some((call) => call.functionName === functionName))
-    .map(({ name }) => name);
+export function casesOfScript(script: string, functionName?: string): Case[] {
+  return casesOf(script, readShownText).filter(
+    (testCase) => functionName === undefined || callsOf(testCase).some((call) => call.functionName === functionName),
+  );
+}
+
+/** Throws a `UserError` for a file that has a mistake. */
+export function casesInFile(file: string): Case[] {
+  const { cases, problems } = loadCaseFile(file, readShownText);
+  if (problems.length > 0) throw new UserError(problems[0].message, problems[0].location);
+  return cases;
 }
 
 export function requestOfCase(script: string, name: string): CaseRequest {

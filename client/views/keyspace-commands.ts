@@ -1,18 +1,20 @@
+import { isUtf8 } from 'node:buffer';
 import * as vscode from 'vscode';
-import { formatReply } from '../../core/format-reply';
-import { formatWord } from '../../core/quoting';
+import { type Bytes, toBuffer, toText } from '../../core/bytes';
+import { showBytes, showWord } from '../../core/display';
+import { readableReply } from '../../core/format-reply';
 import { UserError } from '../../core/user-error';
 import { parseSetupLine } from '../../runner/setup';
+import { succeeded } from '../../runner/succeeded';
 import { showText } from '../documents';
 import { confirm, withProgress } from '../messages';
 import { button, element } from '../panel/markup';
 import { renderReply } from '../result/render-reply';
 import { snapshotText } from '../result/result-text';
+import { MAX_TEXT_ROWS } from '../running/run';
+import { EMBEDDED } from '../targets/destination';
 import type { Workbench } from '../workbench';
 import type { KeyspaceNode } from './keyspace-view';
-
-/** About as many lines as an editor opens without strain. */
-export const MAX_OPENED_ROWS = 100_000;
 
 /** Always on the embedded engine, whatever target is selected. */
 export async function runCommand(workbench: Workbench, last?: unknown): Promise<void> {
@@ -26,8 +28,9 @@ export async function runCommand(workbench: Workbench, last?: unknown): Promise<
   if (!text || !command) return;
   panel.cancelForm();
   const engine = await targets.engine();
-  const sending = engine.command(command.argv).finally(() => targets.dataChanged.fire());
-  const reply = await withProgress('Running the command', sending, () => engine.kill());
+  const script = { title: 'the command', destination: EMBEDDED, kill: () => engine.kill() };
+  const sending = targets.whileRunning(script, () => engine.command(command.argv));
+  const reply = await withProgress('Running the command', sending, script.kill);
   const body = element('article', [
     element('h1', text),
     element('p', element('span.tag', 'Embedded engine')),
@@ -38,7 +41,7 @@ export async function runCommand(workbench: Workbench, last?: unknown): Promise<
   panel.show({
     title: 'Command',
     body,
-    onAction: ({ name }) => (name === 'again' ? runCommand(workbench, text) : showText(formatReply(reply))),
+    onAction: ({ name }) => (name === 'again' ? runCommand(workbench, text) : showText(readableReply(reply))),
   });
 }
 
@@ -52,7 +55,29 @@ export async function resetEngine({ targets }: Workbench): Promise<void> {
 export async function openKey({ targets }: Workbench, node?: KeyspaceNode): Promise<void> {
   if (node?.kind !== 'key') return;
   const { db, key } = node.key;
-  const snapshot = await (await targets.engine()).inspect(db, key, 0, MAX_OPENED_ROWS);
+  const snapshot = await (await targets.engine()).inspect(db, key, 0, MAX_TEXT_ROWS);
   if (!snapshot) throw new UserError('The key is gone.');
-  await showText(`${formatWord(key)}: ${snapshotText(snapshot)}\n`);
+  await showText(`${showWord(key, Infinity)}: ${snapshotText(snapshot)}\n`);
+}
+
+/** Text is copied as it is, and other bytes as redis-cli would take them. */
+function copy(bytes: Bytes): Thenable<void> {
+  return vscode.env.clipboard.writeText(isUtf8(toBuffer(bytes)) ? toText(bytes) : showBytes(bytes, Infinity));
+}
+
+export async function copyKeyName(_: Workbench, node?: KeyspaceNode): Promise<void> {
+  if (node?.kind === 'key') await copy(node.key.key);
+}
+
+export async function copyValue(_: Workbench, node?: KeyspaceNode): Promise<void> {
+  if (node?.kind === 'row') await copy(node.row.value);
+}
+
+export async function deleteKey({ targets }: Workbench, node?: KeyspaceNode): Promise<void> {
+  if (node?.kind !== 'key') return;
+  const { db, key } = node.key;
+  const detail = 'It is deleted from the embedded engine. No server is touched.';
+  if (!(await confirm(`Delete ${showWord(key, 100)}?`, detail, 'Delete'))) return;
+  succeeded(await (await targets.engine()).send(['DEL', key], db));
+  targets.dataChanged.fire();
 }

@@ -12,3 +12,9 @@ test('menus, keys and links name only commands that are declared', () => {
   const named = JSON.stringify(manifest.contributes).matchAll(/command(?:":"|:)(redisLua\.\w+)/gi);
   expect([...named].map(([, name]) => name).filter((name) => !declared.includes(name))).toEqual([]);
 });
+
+test("no debugger and no schema claims other people's Lua or YAML files", () => {
+  const { debuggers, ...others } = manifest.contributes;
+  expect(debuggers.filter((type) => 'languages' in type).map(({ when }) => when)).toEqual(['redisLua.isEditorOurs']);
+  expect(others).not.toHaveProperty('yamlValidation');
+});

@@ -1,14 +1,18 @@
-import { expect, test } from 'vitest';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
 import { NO_INPUTS } from '../../../client/inputs/inputs';
+import { jsonLines } from '../../../client/result/json';
 import { renderReply } from '../../../client/result/render-reply';
 import { renderResult } from '../../../client/result/render-result';
 import { resultText } from '../../../client/result/result-text';
 import { buildRequest, type Run } from '../../../client/running/run';
 import { UNKNOWN_SIGNATURE } from '../../../client/scripts/entry-point';
 import { EMBEDDED } from '../../../client/targets/destination';
+import { toBytes } from '../../../core/bytes';
 import type { KeySnapshot, Row } from '../../../core/key-snapshot';
 import { errorReply, OK, type Reply } from '../../../core/reply';
 import { scriptFromBytes } from '../../../core/script/load';
+import { EmbeddedTarget } from '../../../runner/embedded/embedded-target';
 import type { RunResult } from '../../../runner/target';
 import { findAll, textOf } from '../markup-text';
 
@@ -56,7 +60,84 @@ test('a huge result gives a bounded view, and a text that has it all', () => {
   });
   const view = renderResult(run, []);
   expect(JSON.stringify(view).length).toBeLessThan(1_500_000);
-  expect(textOf(view)).toContain('9,500 more');
+  expect(textOf(view)).toContain('10,000 calls of SET');
   const text = resultText(run);
   for (const part of ['"bottom"', '"last"', 'created key999', 'a.lua:3: SET k v']) expect(text).toContain(part);
+});
+
+/** Runs a script as the editor does, after a setup script. */
+async function shown(setup: string, source: string) {
+  const engine = new EmbeddedTarget();
+  onTestFinished(() => engine.close());
+  await engine.send(['EVAL', toBytes(setup), '0']);
+  const base = runOf({});
+  const callee = { kind: 'script' as const, script: scriptFromBytes(toBytes(source), 'a.lua') };
+  const request = { ...base.request, callee, timeoutMs: 60_000 };
+  const run = { ...base, request, result: await engine.run(request) };
+  const markup = renderResult(run, []);
+  const texts = (name: string) => findAll(markup, name).map((found) => textOf(found).replaceAll('|', '').trim());
+  return { run, texts };
+}
+
+test("a loop's commands fold by line, below the changes", async () => {
+  const { texts } = await shown(
+    '',
+    "redis.call('DEL', 'n')\nfor i = 1, 1000 do\nredis.call('INCR', 'n')\nredis.pcall('LLEN', 'n')\nend",
+  );
+  expect(texts('h2')).toEqual(['Reply', 'Changed keys', 'Commands']);
+  expect(texts('summary').slice(1)).toEqual(['1,000 calls of INCR', '1,000 calls of LLEN, 1000 failed']);
+  expect(texts('link')).toEqual(['line 1', 'line 3', 'line 4']);
+  expect(texts('div')).toContain('INCR n → (integer) 1000');
+});
+
+test.each(["redis.call('SET', 'k', LONG .. 'END')", "redis.call('HSET', 'k', 'f', LONG .. 'END')"])(
+  'a long value shows where it changed: %s',
+  async (write) => {
+    const source = (end: string) => write.replace('LONG', "string.rep('é', 3000)").replace('END', end);
+    const { texts } = await shown(source('old'), source('new'));
+    expect([...texts('removed'), ...texts('added')]).toEqual([
+      expect.stringMatching(/5,980 bytes the same\) …"é+old"$/),
+      expect.stringMatching(/…"é+new"$/),
+    ]);
+  },
+);
+
+test('JSON shows as JSON, with only the members that changed marked', async () => {
+  const source = (state: string) =>
+    `local text = '{"id":12345678901234567890,"tags":[${Array.from({ length: 50 }, (_, at) => at)}],"state":"${state}"}'
+    redis.call('SET', 'job', text) return '{"a":[1,{}]}'`;
+  const { texts } = await shown(source('waiting'), source('done'));
+  expect([texts('removed'), texts('added')]).toEqual([['"state": "waiting"'], ['"state": "done"']]);
+  expect(texts('muted')).toContain('… 52 unchanged lines');
+  expect(texts('bulk')).toEqual(['{\n  "a": [\n    1,\n    {}\n  ]\n}']);
+});
+
+test('JSON means the same after it is laid out', () => {
+  fc.assert(
+    fc.property(fc.array(fc.jsonValue({ stringUnit: 'grapheme-ascii' })), (value) => {
+      const text = JSON.stringify(value);
+      expect(JSON.stringify(JSON.parse(jsonLines(text)?.join('\n') ?? ''))).toBe(text);
+    }),
+  );
+});
+
+test('one changed row of a large key is in sight, and the text has every row', async () => {
+  const { run, texts } = await shown(
+    "for i = 1, 5000 do redis.call('RPUSH', 'k', 'item' .. i) end",
+    "redis.call('LSET', 'k', 4000, 'other')",
+  );
+  expect(texts('added')).toEqual(['4000  "other"']);
+  expect(texts('row').length).toBeLessThan(20);
+  expect(resultText(run).match(/"item\d+"/g)).toHaveLength(9999);
+});
+
+test('UTF-8 stays readable in commands, streams and the text, and other bytes stay escaped', async () => {
+  const { run, texts } = await shown(
+    '',
+    "redis.call('XADD', 'clé', '1-1', 'né', 'été') redis.call('ECHO', '\\255') return redis.call('ECHO', 'é')",
+  );
+  for (const text of [texts('article')[0], resultText(run)]) {
+    expect(text).not.toContain('\\xc3');
+    for (const part of ['ECHO é', '"é"', 'né été', '"\\xff"']) expect(text).toContain(part);
+  }
 });
