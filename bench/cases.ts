@@ -61,7 +61,7 @@ function writeCases(folder: string, count: number): void {
   mkdirSync(folder);
   for (const { script } of cases.slice(0, MAKERS.length)) {
     scripts[script] = readFileSync(path.join(__dirname, '..', 'examples', `${script}.lua`), 'utf8');
-    const own = cases.filter((one) => one.script === script);
+    const own = cases.filter((testCase) => testCase.script === script);
     writeFileSync(path.join(folder, `${script}.lua`), scripts[script]);
     writeFileSync(path.join(folder, `${script}.test.yaml`), `cases:\n${own.map(toYaml).join('')}`);
   }

@@ -22,14 +22,16 @@ function sideBySide(expected: string, actual: string): string[] {
   const from = total > MAX_COMPARED_LINES ? Math.max(0, first - LEAD_LINES) : 0;
   const to = Math.min(total, from + MAX_COMPARED_LINES);
   const width = Math.min(COLUMN_WIDTH, Math.max('Expected'.length, ...left.slice(from, to).map((line) => line.length)));
-  const row = (mark: string, one: string, other: string): string => `${mark} ${one.padEnd(width)} | ${other}`.trimEnd();
+  const row = (mark: string, leftText: string, rightText: string): string =>
+    `${mark} ${leftText.padEnd(width)} | ${rightText}`.trimEnd();
   const pieces = (line: string): string[] => line.match(new RegExp(`.{1,${width}}`, 'gu')) ?? [];
   const rows = [row(' ', 'Expected', 'Actual'), ...(from > 0 ? [row(' ', '…', '…')] : [])];
   for (let at = from; at < to; at++) {
-    const [one = '', other = ''] = [left[at], right[at]];
-    const [ones, others] = one.length > width ? [pieces(one), pieces(other)] : [[one], [other]];
-    for (let part = 0; part < Math.max(ones.length, others.length); part++) {
-      rows.push(row(part === 0 && differs(at) ? '>' : ' ', ones[part] ?? '', others[part] ?? ''));
+    const [leftText = '', rightText = ''] = [left[at], right[at]];
+    const [leftParts, rightParts] =
+      leftText.length > width ? [pieces(leftText), pieces(rightText)] : [[leftText], [rightText]];
+    for (let part = 0; part < Math.max(leftParts.length, rightParts.length); part++) {
+      rows.push(row(part === 0 && differs(at) ? '>' : ' ', leftParts[part] ?? '', rightParts[part] ?? ''));
     }
   }
   return to < total ? [...rows, row(' ', '…', '…')] : rows;

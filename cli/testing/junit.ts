@@ -41,7 +41,7 @@ function seconds(ms: number): string {
   return (ms / 1000).toFixed(3);
 }
 
-function testCase({ name, line, result }: Entry, file: string): string {
+function testCaseElement({ name, line, result }: Entry, file: string): string {
   const head = `    <testcase${attributes({ name, classname: file, file, line, time: seconds(result.elapsedMs) })}`;
   const element = ELEMENTS[result.status];
   if (!element) return `${head}/>\n`;
@@ -59,16 +59,16 @@ export function junit(files: CaseFile[], results: ReadonlyMap<Case, CaseResult>)
         const { line } = problem.location;
         return { name: `line ${line}`, line, result: { status: 'error', elapsedMs: 0, ...problem } };
       }),
-      ...cases.flatMap((one) => {
-        const result = results.get(one);
-        return result ? { name: one.name, line: one.line, result } : [];
+      ...cases.flatMap((testCase) => {
+        const result = results.get(testCase);
+        return result ? { name: testCase.name, line: testCase.line, result } : [];
       }),
     ],
   }));
   const body = suites
     .filter(({ entries }) => entries.length > 0)
     .map(({ name, entries }) => {
-      const tests = entries.map((entry) => testCase(entry, name)).join('');
+      const tests = entries.map((entry) => testCaseElement(entry, name)).join('');
       return `  <testsuite${attributes({ name, ...totals(entries) })}>\n${tests}  </testsuite>\n`;
     });
   const all = attributes({ name: 'redis-lua', ...totals(suites.flatMap(({ entries }) => entries)) });

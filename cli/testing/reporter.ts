@@ -42,17 +42,17 @@ export class Reporter {
     }
   }
 
-  add(one: Case, result: CaseResult): void {
+  add(testCase: Case, result: CaseResult): void {
     const { status, message } = result;
-    this.results.set(one, result);
+    this.results.set(testCase, result);
     this.counts[status]++;
     if (this.pending.length === 0) queueMicrotask(() => this.flush());
-    if (one.file !== this.lastFile) this.pending.push(printable(reportedPath(one.file)));
-    this.lastFile = one.file;
+    if (testCase.file !== this.lastFile) this.pending.push(printable(reportedPath(testCase.file)));
+    this.lastFile = testCase.file;
     const label = this.colours ? `\x1b[${COLOURS[status]}m${LABELS[status]}\x1b[0m` : LABELS[status];
     const isFault = status === 'failed' || status === 'error';
     this.pending.push(
-      `  ${label}  ${printable(isFault || message === undefined ? one.name : `${one.name} (${message})`)}`,
+      `  ${label}  ${printable(isFault || message === undefined ? testCase.name : `${testCase.name} (${message})`)}`,
     );
     if (status === 'failed') this.pending.push(...explain(result).map((line) => `        ${line}`), '');
     if (status !== 'error') return;

@@ -77,10 +77,11 @@ export class Explorer implements vscode.Disposable {
     item.range = lineRange(1);
     const [problem] = parsed.problems;
     item.error = problem && `Line ${problem.location.line}: ${problem.message}`;
-    const itemOf = (one: Case): vscode.TestItem => {
-      const child = item.children.get(idOf(one)) ?? controller.createTestItem(idOf(one), plainText(one.name), uri);
-      child.range = lineRange(one.line);
-      child.description = isChecked(one) ? undefined : 'not checked';
+    const itemOf = (testCase: Case): vscode.TestItem => {
+      const child =
+        item.children.get(idOf(testCase)) ?? controller.createTestItem(idOf(testCase), plainText(testCase.name), uri);
+      child.range = lineRange(testCase.line);
+      child.description = isChecked(testCase) ? undefined : 'not checked';
       return child;
     };
     // A half-typed file keeps its cases and their results.
@@ -98,10 +99,10 @@ export class Explorer implements vscode.Disposable {
       const parsed = !excluded.has(fileItem) && fileItem.uri && this.load(fileItem.uri);
       if (!parsed) continue;
       if (parsed.problems.length > 0) selection.problems.set(fileItem, parsed.problems);
-      for (const one of parsed.cases) {
-        const item = fileItem.children.get(idOf(one));
+      for (const testCase of parsed.cases) {
+        const item = fileItem.children.get(idOf(testCase));
         if (item && !excluded.has(item) && (included.has(item) || included.has(fileItem)))
-          selection.cases.set(one, item);
+          selection.cases.set(testCase, item);
       }
     }
     return selection;

@@ -56,7 +56,7 @@ async function passing(cases: Case[]): Promise<Set<Case>> {
     thread,
     timeoutMs: configuredTimeout(),
     read: readShownText,
-    finished: (one, { status }) => status === 'passed' && passed.add(one),
+    finished: (testCase, { status }) => status === 'passed' && passed.add(testCase),
   }).finally(() => thread.close());
   return passed;
 }

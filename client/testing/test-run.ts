@@ -33,10 +33,10 @@ function messageOf({ message = '', location, expected, actual }: Partial<CaseRes
   return shown;
 }
 
-function report(run: vscode.TestRun, item: vscode.TestItem, one: Case, result: CaseResult): void {
+function report(run: vscode.TestRun, item: vscode.TestItem, testCase: Case, result: CaseResult): void {
   const { status, message, elapsedMs, raisedAt, trace = [] } = result;
   if (status === 'passed') {
-    run.appendOutput(`${printable(one.name)}: passed\r\n`);
+    run.appendOutput(`${printable(testCase.name)}: passed\r\n`);
     run.passed(item, elapsedMs);
     return;
   }
@@ -45,7 +45,7 @@ function report(run: vscode.TestRun, item: vscode.TestItem, one: Case, result: C
   const commands = trace.map(({ text, location }) => `  ${location ? `${showPlace(location)}: ` : ''}${text}`);
   // The output is a terminal.
   run.appendOutput(
-    [`${one.name}: ${summary}`, ...commands].map((line) => `${printable(line)}\r\n`).join(''),
+    [`${testCase.name}: ${summary}`, ...commands].map((line) => `${printable(line)}\r\n`).join(''),
     undefined,
     item,
   );
@@ -97,18 +97,19 @@ export async function runTests(
     timeoutMs: configuredTimeout(),
     coverage: kind === vscode.TestRunProfileKind.Coverage,
     read: readShownText,
-    finished: (one: Case, result: CaseResult) => report(run, cases.get(one) as vscode.TestItem, one, result),
+    finished: (testCase: Case, result: CaseResult) =>
+      report(run, cases.get(testCase) as vscode.TestItem, testCase, result),
   };
   try {
     for (const [item, found] of problems) run.errored(item, found.map(messageOf));
     for (const item of cases.values()) run.enqueued(item);
     if (kind !== vscode.TestRunProfileKind.Debug)
       return reportCoverage(run, await runCases([...cases.keys()], options));
-    for (const [one, item] of cases) {
+    for (const [testCase, item] of cases) {
       run.started(item);
-      if (!(await debugCase(one, run)) || signal.aborted) return;
+      if (!(await debugCase(testCase, run)) || signal.aborted) return;
       // The verdict is that of a run of its own, as the user may have changed variables in the debugger.
-      await runCases([one], options);
+      await runCases([testCase], options);
     }
   } finally {
     run.end();

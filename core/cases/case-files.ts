@@ -64,11 +64,11 @@ export function findCaseFiles(paths: string[]): string[] {
 /** The sound cases in a script's own case file that call it. */
 export function casesOf(script: string, read?: ReadText): Case[] {
   const file = caseFileOf(script);
-  return isFile(file) ? loadCaseFile(file, read).cases.filter((one) => calls(one, script)) : [];
+  return isFile(file) ? loadCaseFile(file, read).cases.filter((testCase) => calls(testCase, script)) : [];
 }
 
-function calls(one: Case, script: string): boolean {
-  return callsOf(one).some((call) => isSameFile(call.script, script));
+function calls(testCase: Case, script: string): boolean {
+  return callsOf(testCase).some((call) => isSameFile(call.script, script));
 }
 
 /** A script's own case file or, without one, those in its project that name it. */
@@ -92,9 +92,9 @@ export function findCase(file: string, name: string, read?: ReadText): Case {
   const [problem] = files.flatMap(({ problems }) => problems);
   if (problem) throw new UserError(problem.message, problem.location);
   const cases = files.flatMap((each) => each.cases);
-  const found = cases.find((one) => one.name === name);
+  const found = cases.find((testCase) => testCase.name === name);
   if (!found) {
-    const names = cases.slice(0, LISTED_NAMES).map((one) => JSON.stringify(one.name));
+    const names = cases.slice(0, LISTED_NAMES).map((testCase) => JSON.stringify(testCase.name));
     const known = `${names.join(', ') || 'none'}${cases.length > LISTED_NAMES ? ', …' : ''}`;
     throw new UserError(`${files[0].file} has no case ${JSON.stringify(name)}. It has ${known}`);
   }

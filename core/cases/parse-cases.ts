@@ -61,11 +61,11 @@ export function parseCaseFile({ path: file, text }: SourceFile): CaseFile {
     const lines = new Map<string, number>();
     for (const node of readList(cases, 'cases')) {
       attempt(() => {
-        const one = readCase(node, result.script, reading);
-        const first = lines.get(one.name);
-        if (first) throw new Mistake(`duplicate name: line ${first} also has the case "${one.name}"`, node.start);
-        lines.set(one.name, one.line);
-        result.cases.push(one);
+        const testCase = readCase(node, result.script, reading);
+        const first = lines.get(testCase.name);
+        if (first) throw new Mistake(`duplicate name: line ${first} also has the case "${testCase.name}"`, node.start);
+        lines.set(testCase.name, testCase.line);
+        result.cases.push(testCase);
       });
     }
   });

@@ -21,7 +21,7 @@ export interface TestServer {
   /** Its clock, in Unix milliseconds. */
   now: number;
   /** Runs a case that the engine has played. Throws a `UserError` where no more cases can be run. */
-  confirm(one: Case, onEngine: EngineResult, scripts: Scripts, timeoutMs: number): Promise<CaseResult>;
+  confirm(testCase: Case, onEngine: EngineResult, scripts: Scripts, timeoutMs: number): Promise<CaseResult>;
   close(): Promise<void>;
 }
 
@@ -75,7 +75,7 @@ async function libraryObstacle(router: Router, { libraries, functions }: Plan): 
 async function confirm(
   router: Router,
   user: ConfinedUser,
-  one: Case,
+  testCase: Case,
   { serverPlan, ...onEngine }: EngineResult,
   scripts: Scripts,
   timeoutMs: number,
@@ -85,17 +85,17 @@ async function confirm(
   if ('verdict' in serverPlan) return { elapsedMs: onEngine.elapsedMs, trace: onEngine.trace, ...serverPlan.verdict };
   if (onEngine.status === 'error') return onEngine;
   const obstacle = await libraryObstacle(router, serverPlan.plan);
-  if (obstacle) return { elapsedMs: 0, location: { file: one.file, line: one.line }, ...obstacle };
-  const replies = await transact(user, one, scripts, serverPlan.plan, timeoutMs);
+  if (obstacle) return { elapsedMs: 0, location: { file: testCase.file, line: testCase.line }, ...obstacle };
+  const replies = await transact(user, testCase, scripts, serverPlan.plan, timeoutMs);
   const verdict = judge(
-    one,
+    testCase,
     replies.map((reply) => ({ reply })),
     scripts,
   );
   const result = { ...verdict, elapsedMs: performance.now() - start };
   if (replies.some((reply) => failedWith(reply, HELD_BACK))) {
     const message = 'on the server the script reached for another key or command than on the engine, and was stopped';
-    return { location: { file: one.file, line: one.line }, ...result, status: 'failed', message };
+    return { location: { file: testCase.file, line: testCase.line }, ...result, status: 'failed', message };
   }
   if (verdict.status === onEngine.status) return { ...result, trace: onEngine.trace };
   if (onEngine.status === 'failed')

@@ -20,14 +20,14 @@ interface Queued {
 }
 
 /** Libraries are loaded under names of our own, so that neither REPLACE nor DELETE can reach someone else's. */
-function commandsOf(one: Case, scripts: Scripts, prefix: string): Queued[] {
+function commandsOf(testCase: Case, scripts: Scripts, prefix: string): Queued[] {
   const queue: Queued[] = [];
   const loaded = new Set<Script>();
-  for (const [at, step] of one.steps.entries()) {
+  for (const [at, step] of testCase.steps.entries()) {
     if (step.kind === 'command') queue.push({ argv: step.argv, step: at });
     if (step.kind !== 'call') continue;
     const { script } = scripts.get(step.script) as CaseScript;
-    const callee = calleeOfStep(one, step, script);
+    const callee = calleeOfStep(testCase, step, script);
     if (callee.kind === 'function' && !loaded.has(script)) {
       const renamed = script.bytes.replace(/^(#![^\n]*?\bname=["']?)(?=\w)/i, `$1${prefix}`);
       if (renamed === script.bytes)
@@ -46,7 +46,7 @@ function commandsOf(one: Case, scripts: Scripts, prefix: string): Queued[] {
  */
 export async function transact(
   user: ConfinedUser,
-  one: Case,
+  testCase: Case,
   scripts: Scripts,
   plan: Plan,
   timeoutMs: number,
@@ -54,11 +54,11 @@ export async function transact(
   const call = (argv: Bytes[]): Promise<Reply> => callNode(user.node, argv, timeoutMs);
   const prefix = `test_${user.id}_`;
   const { keys } = plan;
-  const steps = commandsOf(one, scripts, prefix);
+  const steps = commandsOf(testCase, scripts, prefix);
   const libraries = steps.flatMap(({ argv, prepares }) => (prepares && parseShebang(argv[3])?.name) || []);
   const cleanUp = libraries.map((name) => ['FUNCTION', 'DELETE', name]);
   if (keys.length > 0) cleanUp.push(['DEL', ...keys]);
-  const replies: Reply[] = one.steps.map(() => null);
+  const replies: Reply[] = testCase.steps.map(() => null);
   const record = ({ step, prepares }: Queued, reply: Reply): void => {
     if (step !== undefined && !isError(replies[step]) && (!prepares || isError(reply))) replies[step] = reply;
   };
