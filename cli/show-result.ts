@@ -7,15 +7,15 @@ import { locateError, locateLine } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import { type Location, placedMessage } from '../core/user-error';
 import { formatCall, formatLog } from '../runner/format-trace';
-import type { Call, RunResult } from '../runner/target';
+import type { Call, CodePosition, RunResult } from '../runner/target';
 import { jsonReply } from './json-reply';
 import type { CallOptions } from './options';
 
 /** Prints a reply on stdout, and an error's place on stderr. It gives the exit code. */
-export function showReply(reply: Reply, script?: Script, json = false): number {
+export function showReply(reply: Reply, script?: Script, json = false, errorOffset?: number): number {
   process.stdout.write(`${json ? jsonReply(reply) : formatReply(reply)}\n`);
   if (!isError(reply)) return 0;
-  const location = script && locateError(script, reply.text);
+  const location = script && locateError(script, reply.text, errorOffset);
   if (location) remark([placed(toText(reply.text), location)]);
   return 1;
 }
@@ -23,15 +23,16 @@ export function showReply(reply: Reply, script?: Script, json = false): number {
 /** Prints a run: the reply on stdout, and all else on stderr. It gives the exit code. */
 export function showResult(result: RunResult, { callee, keys, args }: Call, options: CallOptions): number {
   const { reply, logs, calls, changes, notes } = result;
-  const at = (line: number, text: string): string => placed(text, callee.script && locateLine(callee.script, line));
-  remark(logs.map((log) => at(log.line, formatLog(log))));
-  if (options.trace) remark(calls?.map((call) => at(call.line, formatCall(call))) ?? []);
+  const at = ({ line, offset }: CodePosition, text: string): string =>
+    placed(text, callee.script && locateLine(callee.script, line, offset));
+  remark(logs.map((log) => at(log, formatLog(log))));
+  if (options.trace) remark(calls?.map((call) => at(call, formatCall(call))) ?? []);
   if (changes && (options.trace || options.dryRun)) {
     if (options.dryRun)
       remark([`Dry run: the server was only read.${changes.length > 0 ? ' A real run would have:' : ''}`]);
     remark(changes.length > 0 ? changes.flatMap(formatChange) : ['No key changed.']);
   }
-  const exitCode = showReply(reply, isError(reply) ? callee.script : undefined, options.json);
+  const exitCode = showReply(reply, isError(reply) ? callee.script : undefined, options.json, result.errorOffset);
   remark(notes);
   if (exitCode !== 0 && args.length === 0 && keys.some((key) => key.includes(','))) {
     remark(['All inputs were taken as keys. The comma before the arguments needs a space on each side.']);

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { Case, CaseFile } from '../core/cases/case';
 import { findCaseFiles, loadCaseFile } from '../core/cases/case-files';
 import { UserError } from '../core/user-error';
@@ -7,7 +6,7 @@ import { runCases } from '../runner/cases/run-cases';
 import { CANNOT_DO } from './failure';
 import type { ServerOptions } from './options';
 import { serverFromOptions } from './target';
-import { coverageTable, lcov } from './testing/coverage-report';
+import { reportCoverage } from './testing/coverage-report';
 import { junit } from './testing/junit';
 import { writeReport } from './testing/report-files';
 import { Reporter } from './testing/reporter';
@@ -60,10 +59,9 @@ async function runFiles(
   reporter.summarize();
   if (signal.aborted) return INTERRUPTED;
   if (options.coverage) {
-    const unrun = options.filter === undefined ? (await import('./testing/untested')).unrunLines(paths) : [];
-    for (const [file, lines] of unrun) if (!coverage.has(file)) coverage.set(file, lines);
-    process.stdout.write(`\n${coverageTable(coverage)}\n`);
-    writeReport(path.join('coverage', 'lcov.info'), lcov(coverage));
+    if (options.filter === undefined)
+      (await import('../runner/coverage/project-coverage')).addProjectScripts(coverage, paths);
+    process.stdout.write(`\n${reportCoverage(coverage)}\n`);
   }
   if (options.junit !== undefined) writeReport(options.junit, junit(files, reporter.results));
   if (reporter.counts.error > 0) return CANNOT_DO;

@@ -70,22 +70,27 @@ export function callsIn(request: RunRequest): Call[] {
   return [...(request.before ?? []).filter((step) => step.kind === 'call'), request];
 }
 
-/** `line` is a line of the script's bytes. */
-export interface TracedCall {
-  argv: Bytes[];
-  reply: Reply;
+/** A line of a script's bytes, and the offset in them where the running statement starts. */
+export interface CodePosition {
   line: number;
+  offset?: number;
 }
 
-export interface LogLine {
+export interface TracedCall extends CodePosition {
+  argv: Bytes[];
+  reply: Reply;
+}
+
+export interface LogLine extends CodePosition {
   level: number | 'debug';
   message: Bytes;
-  line: number;
 }
 
 export interface StepResult {
   /** As a RESP2 client gets it. A script's failure is an error reply, which names its line. */
   reply: Reply;
+  /** Where the statement starts at which the script failed. A live server tells only the line. */
+  errorOffset?: number;
   /** Set where the reply is an error of the engine's own, which a server would not give. */
   stopped?: StopReason;
   /** The error for the first thing that the engine does not implement, even where the script caught it. */

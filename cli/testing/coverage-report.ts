@@ -1,62 +1,63 @@
-import type { Coverage } from '../../runner/cases/result';
-import { reportedPath } from './report-files';
+import path from 'node:path';
+import { printable } from '../../core/display';
+import type { Coverage, LineCoverage } from '../../runner/coverage/coverage';
+import { countHit, formatLcov, type LcovRecord, toRecord } from '../../runner/coverage/lcov';
+import { reportedPath, writeReport } from './report-files';
 
-/** The table lists this many runs of missed lines for a file. The LCOV file has all. */
-const MAX_LISTED_GAPS = 12;
+/** The table lists this many places in a column. The LCOV file has all. */
+const MAX_LISTED_PLACES = 12;
 
-type Lines = [line: number, hits: number][];
-
-function sorted(coverage: Coverage): [file: string, lines: Lines][] {
-  return [...coverage]
-    .map(([file, lines]): [string, Lines] => [reportedPath(file), [...lines].sort(([a], [b]) => a - b)])
-    .sort(([a], [b]) => (a < b ? -1 : 1));
+/** Writes `coverage/lcov.info`, and gives the table to print. */
+export function reportCoverage(coverage: Coverage): string {
+  const records = [...coverage]
+    .map(([file, covered]) => toRecord(reportedPath(file), covered))
+    .sort((first, second) => (first.file < second.file ? -1 : 1));
+  writeReport(path.join('coverage', 'lcov.info'), formatLcov(records));
+  return coverageTable(records);
 }
 
-function countRun(lines: Lines): number {
-  return lines.filter(([, hits]) => hits > 0).length;
+function list(places: string[]): string {
+  return places.slice(0, MAX_LISTED_PLACES).join(', ') + (places.length > MAX_LISTED_PLACES ? ', …' : '');
 }
 
 /** Such as `4, 9-12`. */
-function gapsOf(lines: Lines): string {
+function gapsOf(lines: LineCoverage[]): string {
   const gaps: string[] = [];
   for (let at = 0; at < lines.length; at++) {
-    const [first, hits] = lines[at];
+    const { line: first, hits } = lines[at];
     if (hits > 0) continue;
-    while (lines[at + 1]?.[1] === 0) at++;
-    gaps.push(lines[at][0] === first ? `${first}` : `${first}-${lines[at][0]}`);
+    while (lines[at + 1]?.hits === 0) at++;
+    gaps.push(lines[at].line === first ? `${first}` : `${first}-${lines[at].line}`);
   }
-  return gaps.slice(0, MAX_LISTED_GAPS).join(', ') + (gaps.length > MAX_LISTED_GAPS ? ', …' : '');
+  return list(gaps);
 }
 
-export function coverageTable(coverage: Coverage): string {
-  const files = sorted(coverage);
-  const row = (name: string, lines: Lines, gaps: string): string[] => {
-    const run = countRun(lines);
-    // Rounded down, so that 100% means every line.
-    return [name, `${run}/${lines.length}`, `${lines.length > 0 ? Math.floor((100 * run) / lines.length) : 0}%`, gaps];
-  };
+/** The lines that did not run, and then those with a condition that went only one way. */
+function missedIn({ lines, branches }: LcovRecord): string {
+  const oneWay = [...new Set(branches.filter(({ hits }) => hits === 0).map(({ line }) => `${line}`))];
+  return [gapsOf(lines), oneWay.length > 0 ? `a branch of ${list(oneWay)}` : ''].filter(Boolean).join('; ');
+}
+
+/** It is rounded down, so that 100% means all. */
+function share(items: { hits?: number }[]): string[] {
+  const hit = countHit(items);
+  return items.length > 0 ? [`${hit}/${items.length}`, `${Math.floor((100 * hit) / items.length)}%`] : ['-', ''];
+}
+
+function coverageTable(records: LcovRecord[]): string {
+  const all = { lines: records.flatMap(({ lines }) => lines), branches: records.flatMap(({ branches }) => branches) };
   const rows = [
-    ['File', 'Lines', 'Covered', 'Not run'],
-    ...files.map(([file, lines]) => row(file, lines, gapsOf(lines))),
-    row(
-      'All files',
-      files.flatMap(([, lines]) => lines),
-      '',
-    ),
+    ['File', 'Lines', '', 'Branches', '', 'Not run'],
+    ...records.map((record) => [
+      printable(record.file),
+      ...share(record.lines),
+      ...share(record.branches),
+      missedIn(record),
+    ]),
+    ['All files', ...share(all.lines), ...share(all.branches), ''],
   ];
-  const widths = [0, 1, 2].map((column) => rows.reduce((most, cells) => Math.max(most, cells[column].length), 0));
-  return rows
-    .map(([name, lines, share, gaps]) =>
-      `${name.padEnd(widths[0])}  ${lines.padStart(widths[1])}  ${share.padStart(widths[2])}  ${gaps}`.trimEnd(),
-    )
-    .join('\n');
-}
-
-export function lcov(coverage: Coverage): string {
-  return sorted(coverage)
-    .map(([file, lines]) => {
-      const data = lines.map(([line, hits]) => `DA:${line},${hits}\n`).join('');
-      return `TN:\nSF:${file}\n${data}LF:${lines.length}\nLH:${countRun(lines)}\nend_of_record\n`;
-    })
-    .join('');
+  const widths = rows[0].map((_, column) => rows.reduce((most, cells) => Math.max(most, cells[column].length), 0));
+  const pad = (cell: string, column: number): string =>
+    column === 0 || column === widths.length - 1 ? cell.padEnd(widths[column]) : cell.padStart(widths[column]);
+  return rows.map((cells) => cells.map(pad).join('  ').trimEnd()).join('\n');
 }

@@ -8,7 +8,7 @@ import { locateError, locateLine } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import type { Location } from '../../core/user-error';
 import { LOG_LEVELS } from '../../runner/format-trace';
-import type { LogLine, TracedCall } from '../../runner/target';
+import type { CodePosition, LogLine, TracedCall } from '../../runner/target';
 import { button, type Content, element, type Markup } from '../panel/markup';
 import type { Run } from '../running/run';
 import { destinationName } from '../targets/destination';
@@ -32,8 +32,8 @@ function link(location: Location, script?: Script): Markup {
   return button(label, 'open', { look: 'link', argument: JSON.stringify(location) });
 }
 
-function lineCell(script: Script | undefined, line: number): Markup {
-  return element('td.narrow', script ? link(locateLine(script, line), script) : `line ${line}`);
+function lineCell(script: Script | undefined, { line, offset }: CodePosition): Markup {
+  return element('td.narrow', script ? link(locateLine(script, line, offset), script) : `line ${line}`);
 }
 
 function table<Entry>(entries: Entry[], cells: (entry: Entry) => Content): Content {
@@ -71,22 +71,24 @@ function renderRepeats(calls: TracedCall[]): Markup {
 /** In a long trace, the calls of a line that repeats are folded, at the place of the first. */
 function renderCalls(calls: TracedCall[], script?: Script): Content {
   if (calls.length === 0) return element('p.muted', 'None.');
-  const byLine = new Map<number, TracedCall[]>();
-  for (const call of calls) cached(byLine, call.line, () => []).push(call);
+  const byLine = new Map<string, TracedCall[]>();
+  // A whole script may be one Lua line, so its statements count as lines.
+  const placeOf = ({ line, offset }: TracedCall): string => `${line} ${offset}`;
+  for (const call of calls) cached(byLine, placeOf(call), () => []).push(call);
   const groups = calls.flatMap((call) => {
-    const ofLine = byLine.get(call.line) ?? [];
+    const ofLine = byLine.get(placeOf(call)) ?? [];
     if (calls.length <= UNFOLDED_CALLS || ofLine.length <= UNFOLDED_REPEATS) return [[call]];
     return ofLine[0] === call ? [ofLine] : [];
   });
   return table(groups, (group) => [
-    lineCell(script, group[0].line),
+    lineCell(script, group[0]),
     element('td.value', group.length > 1 ? renderRepeats(group) : renderCall(group[0])),
   ]);
 }
 
 function renderLogs(logs: LogLine[], script?: Script): Content {
-  return table(logs, ({ level, message, line }) => [
-    lineCell(script, line),
+  return table(logs, ({ level, message, ...position }) => [
+    lineCell(script, position),
     element('td', [
       element('span.tag', level === 'debug' ? level : LOG_LEVELS[level]),
       element('span.value', shorten(message, MAX_SHOWN_BYTES, toText)),
@@ -113,9 +115,9 @@ function renderInputs({ request, inputs, entryPoint: { signature } }: Run): Cont
   ];
 }
 
-function errorLocation({ request, result: { reply } }: Run): Location | undefined {
+function errorLocation({ request, result: { reply, errorOffset } }: Run): Location | undefined {
   const { script } = request.callee;
-  return script && isError(reply) ? locateError(script, reply.text) : undefined;
+  return script && isError(reply) ? locateError(script, reply.text, errorOffset) : undefined;
 }
 
 /** All that is known of a run, under a row of buttons. */

@@ -5,6 +5,7 @@ import type { KeySnapshot } from '../../core/key-snapshot';
 import { locateLine } from '../../core/script/locations';
 import { placedMessage } from '../../core/user-error';
 import { formatLog } from '../../runner/format-trace';
+import type { CodePosition } from '../../runner/target';
 import { MAX_TEXT_ROWS, type Run } from '../running/run';
 import { destinationName } from '../targets/destination';
 import { changeVerb } from './render-changes';
@@ -27,22 +28,22 @@ export function snapshotText(snapshot: KeySnapshot, indent = ''): string {
 /** A run with nothing cut, with replies as redis-cli shows them. */
 export function resultText({ entryPoint, destination, request, result }: Run): string {
   const { script } = request.callee;
-  const at = (line: number, text: string): string =>
-    script ? placedMessage(text, locateLine(script, line)) : `line ${line}: ${text}`;
+  const at = ({ line, offset }: CodePosition, text: string): string =>
+    script ? placedMessage(text, locateLine(script, line, offset)) : `line ${line}: ${text}`;
   const side = (name: string, snapshot?: KeySnapshot): string =>
     `  ${name}: ${snapshot ? snapshotText(snapshot, '    ') : 'no such key'}`;
   const sections: Record<string, string[] | undefined> = {
     [`${entryPoint.title} on ${destinationName(destination)}`]: [readableReply(result.reply), ...result.notes],
     Keys: request.keys.map(quote),
     Arguments: request.args.map(quote),
-    Log: result.logs.map((log) => at(log.line, formatLog(log))),
+    Log: result.logs.map((log) => at(log, formatLog(log))),
     'Changed keys': result.changes?.flatMap((change) => [
       `${changeVerb(change)} ${word(change.key)}${change.db ? ` in database ${change.db}` : ''}`,
       side('before', change.before),
       side('after', change.after),
     ]),
     Commands: result.calls?.map(
-      ({ argv, reply, line }) => `${at(line, argv.map(word).join(' '))}\n  ${readableReply(reply, '  ')}`,
+      ({ argv, reply, ...position }) => `${at(position, argv.map(word).join(' '))}\n  ${readableReply(reply, '  ')}`,
     ),
   };
   return Object.entries(sections)

@@ -107,10 +107,18 @@ export function locateSpan(script: Script, start: number, end: number): Span {
   return { file: range.file, line, column, endLine: last.line, endColumn: last.column ?? 1 };
 }
 
+function luaLines(script: Script): number[] {
+  return cached(lineTables, script, () => lineStarts(script.bytes, LUA_LINE_END));
+}
+
+export function isOnLine(script: Script, offset: number, line: number): boolean {
+  return positionIn(luaLines(script), offset).line === line;
+}
+
 function locateLines(script: Script): Location[] {
   return cached(lineLocations, script, () => {
     const code = /[^ \t]|$/g;
-    return lineStarts(script.bytes, LUA_LINE_END).map((start) => {
+    return luaLines(script).map((start) => {
       // The indentation before an include, or in an earlier piece of a string, does not say where the line is.
       code.lastIndex = start;
       const { file, line } = locateRange(script, toFileRange(script, code.exec(script.bytes)?.index ?? start));
@@ -119,16 +127,17 @@ function locateLines(script: Script): Location[] {
   });
 }
 
-/** Where a line of the script's bytes, counted from 1 as Lua counts, was written. */
-export function locateLine(script: Script, line: number): Location {
+/**
+ * Where a line of the script's bytes, counted from 1 as Lua counts, was written. One such line may span several of a
+ * host file, so the `offset` of a statement on it says more.
+ */
+export function locateLine(script: Script, line: number, offset?: number): Location {
+  if (offset !== undefined && isOnLine(script, offset, line)) {
+    const found = locateRange(script, toFileRange(script, offset));
+    return { file: found.file, line: found.line };
+  }
   const lines = locateLines(script);
   return { ...lines[Math.min(Math.max(line, 1), lines.length) - 1] };
-}
-
-/** The lines of the script's bytes that begin on a line of a file. */
-export function scriptLinesAt(script: Script, file: string, line: number): number[] {
-  const spelling = sourceOf(script, file)?.path;
-  return locateLines(script).flatMap((at, index) => (at.file === spelling && at.line === line ? [index + 1] : []));
 }
 
 /** The line that an error reply names. Its first line number is where the error was raised. */
@@ -137,7 +146,7 @@ export function errorLine(errorText: string): number | undefined {
   return match ? Number(match[1]) : undefined;
 }
 
-export function locateError(script: Script, errorText: string): Location | undefined {
+export function locateError(script: Script, errorText: string, offset?: number): Location | undefined {
   const line = errorLine(errorText);
-  return line === undefined ? undefined : locateLine(script, line);
+  return line === undefined ? undefined : locateLine(script, line, offset);
 }

@@ -10,6 +10,7 @@ import { LuaClosure, type LuaFunction, type LuaValue } from './values';
 import { enter, type RunOutcome, watched } from './vm/entry';
 import { type CallOutcome, catchErrors } from './vm/protection';
 import { type Hooks, State } from './vm/state';
+import { statementAt } from './vm/statements';
 import { findUserFrame, setHooks } from './vm/tracing';
 
 export * from './arguments';
@@ -72,4 +73,10 @@ export function protectedCall(callee: LuaValue, args: LuaValue[], handler?: LuaV
 /** The line that the running script's own chunk has reached, across coroutines and `pcall`; 0 outside one. */
 export function currentLine(): number {
   return findUserFrame()?.line ?? 0;
+}
+
+/** Where the statement starts that the running script's own chunk has reached. */
+export function currentOffset(): number | undefined {
+  const frame = findUserFrame();
+  return frame && statementAt(frame.prototype, frame.pc).start;
 }

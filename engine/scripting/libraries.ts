@@ -122,8 +122,7 @@ export class Libraries {
     const chunk = compile(lua, withBlankShebang(source), '@user_function', failure, this.loadTimeGlobals());
     const { observer } = this.engine;
     const registered = new BytesMap<Registration>();
-    lua.setHooks({ line: observer?.loading && observer.line?.bind(observer), counts: observer?.counts?.(source, sha) });
-    observer?.loading?.(source);
+    lua.setHooks({ counts: observer?.counts?.(source, sha) });
     this.loading = { registered, deadline: this.engine.cpuTime() + LOAD_TIMEOUT_MS, polls: 0 };
     try {
       const outcome = lua.run(chunk, []);

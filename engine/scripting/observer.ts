@@ -11,24 +11,25 @@ export interface ScriptRun {
   args: Bytes[];
   /** Whether it has called a write command, after which SCRIPT KILL is refused. */
   wrote: boolean;
+  /** Once it has failed or was stopped: where the statement starts at which that happened. */
+  errorOffset: number | undefined;
 }
 
-/** Follows scripts as they run: for traces, coverage, BUSY and the debugger. Lines are those of `source`. */
+/**
+ * Follows scripts as they run: for traces, coverage, BUSY and the debugger. Lines are those of `source`, and an offset
+ * is where a statement starts in it.
+ */
 export interface ScriptObserver {
   started?(run: ScriptRun): void;
-  /** Before a library's own code runs, in FUNCTION LOAD. If this is set, `line` follows that code too. */
-  loading?(source: Bytes): void;
   /** Before each `redis.call` or `redis.pcall` whose arguments are valid. */
   calling?(argv: Bytes[]): void;
   /** After it, with the reply in the protocol that the script has set. */
-  called?(argv: Bytes[], reply: Reply, line: number): void;
+  called?(argv: Bytes[], reply: Reply, line: number, offset?: number): void;
   /** `level` is that of `redis.log`, from 0 to 3, or `debug` for `redis.debug`. */
-  logged?(level: number | 'debug', message: Bytes, line: number): void;
+  logged?(level: number | 'debug', message: Bytes, line: number, offset?: number): void;
   /** `redis.breakpoint()` was called. */
   breakpoint?(): void;
-  /** Before each line that runs. Scripts run slower while this is set. */
-  line?(line: number): void;
   /** Before a script or a library's own code runs: where to count its instructions. See `mapCode`. */
   counts?(source: Bytes, sha: string): Float64Array | undefined;
-  ended?(reply: Reply): void;
+  ended?(reply: Reply, run: ScriptRun): void;
 }

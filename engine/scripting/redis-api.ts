@@ -8,6 +8,7 @@ import {
   asString,
   cString,
   currentLine,
+  currentOffset,
   formatNumber,
   LuaError,
   LuaTable,
@@ -83,7 +84,7 @@ function log(engine: Engine, args: LuaValue[]): Results {
   if (asNumber(args[0]) === undefined) throw apiError('First argument must be a number (log level).');
   const level = intOf(args[0]);
   if (level < 0 || level > 3) throw apiError('Invalid log level.');
-  engine.observer?.logged?.(level, logMessage(args), currentLine());
+  engine.observer?.logged?.(level, logMessage(args), currentLine(), currentOffset());
   return NOTHING;
 }
 
@@ -141,7 +142,7 @@ export function evalMembers(engine: Engine): Record<string, LuaValue> {
       return observer?.breakpoint !== undefined;
     },
     debug(args: LuaValue[]): Results {
-      engine.observer?.logged?.('debug', args.map(debugText).join(', '), currentLine());
+      engine.observer?.logged?.('debug', args.map(debugText).join(', '), currentLine(), currentOffset());
       return NOTHING;
     },
     replicate_commands: (): boolean => true,

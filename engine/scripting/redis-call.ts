@@ -4,7 +4,7 @@ import { acceptsCount, type Command, findCommand } from '../../core/catalog/cata
 import { formatDouble } from '../../core/double';
 import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
 import { ENGINE_IS_FULL, limitsWrites, writeRefusal } from '../clients/write-limits';
-import { currentLine, isNegative, LuaError, type LuaValue, spend } from '../lua/runtime';
+import { currentLine, currentOffset, isNegative, LuaError, type LuaValue, spend } from '../lua/runtime';
 import type { Watchdog } from '../watchdog';
 import type { ActiveRun } from './run';
 import { apiError } from './script-errors';
@@ -92,7 +92,7 @@ export function callCommand(run: ActiveRun, args: LuaValue[], raises: boolean): 
   const { observer } = connection.engine;
   observer?.calling?.(argv);
   const reply = dispatch(run, argv);
-  observer?.called?.(argv, connection.resp === 2 ? toResp2(reply) : reply, currentLine());
+  observer?.called?.(argv, connection.resp === 2 ? toResp2(reply) : reply, currentLine(), currentOffset());
   const value = replyToLua(reply, connection.resp);
   if (!isError(reply)) return value;
   if (run.uncountedError) connection.engine.statistics.countError(run.uncountedError);

@@ -5,7 +5,7 @@ import type { ScriptFlag } from '../../core/script/shebang';
 import { integerArgument } from '../commands/numbers';
 import type { Connection } from '../connection';
 import { ReplyError } from '../errors';
-import { type Lua, type LuaFunction, LuaTable, type RunOutcome } from '../lua/runtime';
+import { currentOffset, type Lua, type LuaFunction, LuaTable, type RunOutcome } from '../lua/runtime';
 import { Abort } from '../watchdog';
 import type { ScriptRun } from './observer';
 import { applyFlavor, type Sandbox } from './sandbox';
@@ -74,6 +74,7 @@ export function runScript(
     keys,
     args,
     wrote: false,
+    errorOffset: undefined,
     lua,
     connection,
     readOnly: readOnly || noWrites === true,
@@ -86,7 +87,7 @@ export function runScript(
   try {
     const reply = finish(run, start(run, compiled.callee));
     countFailures(run, reply);
-    engine.observer?.ended?.(reply);
+    engine.observer?.ended?.(reply, run);
     return reply;
   } finally {
     scripting.running = undefined;
@@ -115,9 +116,15 @@ function start(run: ActiveRun, callee: LuaFunction): RunOutcome {
   const args = LuaTable.appended(run.args.slice());
   if (run.functionName === undefined) setInputs(lua, keys, args);
   // The hooks are set first, so that a debugger can replace them once it hears of the run.
-  lua.setHooks({ line: observer?.line?.bind(observer), counts: observer?.counts?.(run.source, run.sha) });
+  lua.setHooks({ counts: observer?.counts?.(run.source, run.sha) });
   observer?.started?.(run);
-  return lua.run(callee, run.functionName === undefined ? [] : [keys, args], handleError);
+  const outcome = lua.run(callee, run.functionName === undefined ? [] : [keys, args], (error) => {
+    run.errorOffset = currentOffset();
+    return handleError(error);
+  });
+  if (outcome.kind === 'aborted') run.errorOffset = outcome.offset;
+  run.connection.engine.scripting.errorOffset = run.errorOffset;
+  return outcome;
 }
 
 function raisedError(text: Bytes): Reply {

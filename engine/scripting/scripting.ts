@@ -27,6 +27,8 @@ export class Scripting {
   readonly libraries: Libraries;
   /** The EVAL or FCALL that is under way, with its Lua state. */
   running: ActiveRun | undefined = undefined;
+  /** That of the last run. */
+  errorOffset: number | undefined = undefined;
   private lastUsed?: Lua;
   private connection?: Connection;
 

@@ -1,6 +1,5 @@
 import type { Case } from '../../core/cases/case';
 import { GRACE_MS, Thread } from '../thread/thread';
-import type { Coverage } from './result';
 import type { Batch, EngineResult, Job, Methods } from './worker';
 
 /** With --url, a case is played up to this often. */
@@ -9,7 +8,7 @@ const WATCH_INTERVAL_MS = 1000;
 
 export interface ThreadListener {
   finished(testCase: Case, result: EngineResult): void;
-  covered(coverage: Coverage): void;
+  counted(counts: Batch['counts']): void;
 }
 
 /** A worker for cases, one job at a time. It starts at once, so that it loads while the case files are read. */
@@ -50,8 +49,8 @@ export class CaseThread {
     if (this.thread.isClosed) this.thread = this.start();
     const { thread } = this;
     let reported = 0;
-    this.onBatch = ({ results, coverage }) => {
-      listener.covered(coverage);
+    this.onBatch = ({ results, counts }) => {
+      listener.counted(counts);
       for (const result of results) listener.finished(job.cases[reported++], result);
     };
     let last = { at: 0, since: performance.now() };

@@ -34,7 +34,7 @@ export function judge(testCase: Case, results: readonly StepResult[], scripts: S
   const checked = isChecked(testCase);
   for (const [at, step] of testCase.steps.entries()) {
     if (step.kind === 'advance') continue;
-    const { reply } = results[at];
+    const { reply, errorOffset } = results[at];
     const { check } = step;
     const stopped = engineFault(results[at]);
     if (!stopped && (check ? matches(check.expected, reply) : !isError(reply))) continue;
@@ -43,7 +43,7 @@ export function judge(testCase: Case, results: readonly StepResult[], scripts: S
     const fault = {
       step: at,
       location: { file: testCase.file, line: check?.line ?? step.line },
-      raisedAt: script && locateError(script, error),
+      raisedAt: script && locateError(script, error, errorOffset),
     };
     if (stopped)
       return { ...fault, status: 'failed', message: toText(stopped).replace(/^ERR | script: \w+(, on .*)?\.$/g, '') };

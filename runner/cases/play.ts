@@ -69,11 +69,12 @@ export function play(testCase: Case, { scripts, limits, timeoutMs, frozenAt, wat
     );
     const format = (entry: TracedCall | LogLine): string =>
       'argv' in entry ? formatCall(entry) : formatLog({ ...entry, message: entry.message.slice(0, 1000) });
-    const lines = entries
-      .slice(-MAX_REPORTED_CALLS)
-      .map(
-        ({ script, entry }): TraceLine => ({ text: format(entry), location: script && locateLine(script, entry.line) }),
-      );
+    const lines = entries.slice(-MAX_REPORTED_CALLS).map(
+      ({ script, entry }): TraceLine => ({
+        text: format(entry),
+        location: script && locateLine(script, entry.line, entry.offset),
+      }),
+    );
     const earlier = entries.length - lines.length;
     const cut = notes().length > 0 ? [{ text: '… and more' }] : [];
     return [...(earlier > 0 ? [{ text: `… ${earlier} earlier` }] : []), ...lines, ...cut];

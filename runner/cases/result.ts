@@ -21,11 +21,3 @@ export interface CaseResult {
   raisedAt?: Location;
   trace?: TraceLine[];
 }
-
-/** For each file, how often each line of code ran. */
-export type Coverage = Map<string, Map<number, number>>;
-
-export function addHits(coverage: Coverage, file: string, line: number, hits: number): void {
-  const lines = coverage.get(file) ?? new Map<number, number>();
-  coverage.set(file, lines.set(line, (lines.get(line) ?? 0) + hits));
-}

@@ -1,11 +1,12 @@
 import { type Case, callsOf } from '../../core/cases/case';
 import type { ReadText } from '../../core/script/source';
 import { isUserError, type UserError } from '../../core/user-error';
+import { addCounts, type Coverage } from '../coverage/coverage';
 import type { ServerAddress } from '../live/server-address';
 import type { CaseThread } from './case-thread';
 import { type CaseScript, loadCaseScript } from './requests';
-import { addHits, type CaseResult, type Coverage } from './result';
-import type { EngineResult } from './worker';
+import type { CaseResult } from './result';
+import type { Batch, EngineResult } from './worker';
 
 export interface CaseRunOptions {
   thread: CaseThread;
@@ -22,15 +23,15 @@ export interface CaseRunOptions {
 export async function runCases(all: Case[], options: CaseRunOptions): Promise<Coverage> {
   const { thread, timeoutMs, server, signal, finished } = options;
   const coverage: Coverage = new Map();
-  const covered = (more: Coverage): void => {
-    for (const [file, lines] of more) for (const [line, hits] of lines) addHits(coverage, file, line, hits);
-  };
   const live = server && (await (await import('./live/test-server')).openTestServer(server));
   try {
     const { cases, scripts } = loadScripts(all, options);
+    const counted = (all: Batch['counts']): void => {
+      for (const [address, counts] of all) addCounts(coverage, [(scripts.get(address) as CaseScript).script], counts);
+    };
     const job = { cases, scripts, timeoutMs, coverage: options.coverage ?? false, serverNow: live?.now };
     const played: [Case, EngineResult][] = [];
-    await thread.run(job, { covered, finished: live ? (...pair) => played.push(pair) : finished }, signal);
+    await thread.run(job, { counted, finished: live ? (...pair) => played.push(pair) : finished }, signal);
     for (const [testCase, result] of played) {
       if (live && !signal?.aborted) finished(testCase, await live.confirm(testCase, result, scripts, timeoutMs));
     }

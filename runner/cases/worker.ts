@@ -1,14 +1,14 @@
 // The thread that cases run on.
+import { cached } from '../../core/cached';
 import { type Case, callsOf } from '../../core/cases/case';
 import { isUserError } from '../../core/user-error';
 import type { ScriptObserver } from '../../engine/scripting/observer';
+import { ScriptCounters, type ScriptCounts } from '../coverage/counters';
 import { Limits } from '../embedded/limits';
 import { Channel } from '../thread/channel';
 import { judge, type Scripts } from './judge';
-import { LineCounter } from './line-counter';
 import { type PlayOptions, play } from './play';
-import type { CaseScript } from './requests';
-import type { CaseResult, Coverage } from './result';
+import type { CaseResult } from './result';
 import { planForServer, type ServerPlan } from './server-plan';
 
 /** Results go back in batches: a message costs more than a small case. */
@@ -30,7 +30,8 @@ export interface EngineResult extends CaseResult {
 /** The next results, in the job's order. */
 export interface Batch {
   results: EngineResult[];
-  coverage: Coverage;
+  /** For coverage, with each script's key in `scripts`. */
+  counts: [string, ScriptCounts][];
 }
 
 export type Methods = { run: typeof run };
@@ -50,12 +51,16 @@ function runCase(testCase: Case, options: PlayOptions, serverNow: number | undef
 }
 
 function run({ cases, scripts, timeoutMs, coverage, serverNow }: Job): void {
-  const counter = new LineCounter();
+  // Two files may hold the same bytes, so each has counters of its own.
+  const counters = new Map<string, ScriptCounters>();
   const results: EngineResult[] = [];
   let due = performance.now() + BATCH_MS;
 
-  function send(withCoverage: boolean): void {
-    channel.post({ results: results.splice(0), coverage: withCoverage ? counter.take() : new Map() });
+  function send(withCounts: boolean): void {
+    const counts: Batch['counts'] = [];
+    for (const [key, counter] of withCounts ? counters : [])
+      for (const taken of counter.take()) counts.push([key, taken]);
+    channel.post({ results: results.splice(0), counts });
     due = performance.now() + BATCH_MS;
   }
 
@@ -66,8 +71,13 @@ function run({ cases, scripts, timeoutMs, coverage, serverNow }: Job): void {
     limits.onPoll = () => {
       if (results.length > 0 && performance.now() > due) send(false);
     };
-    const watch = (): ScriptObserver =>
-      counter.observe(callsOf(testCase).map((call) => (scripts.get(call.script) as CaseScript).script));
+    // A script that a setup command brings is not counted.
+    const watch = (): ScriptObserver => ({
+      counts(source, sha) {
+        const call = callsOf(testCase).find(({ script }) => scripts.get(script)?.script.bytes === source);
+        return call && cached(counters, call.script, () => new ScriptCounters()).counts(source, sha);
+      },
+    });
     const start = performance.now();
     const result = runCase(testCase, { scripts, limits, timeoutMs, watch: coverage ? watch : undefined }, serverNow);
     const end = performance.now();

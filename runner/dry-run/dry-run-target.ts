@@ -72,7 +72,10 @@ class DryRunTarget implements Target {
       trace: true,
     });
     if (view.failure) {
-      throw new UserError(view.failure, isError(result.reply) ? locateError(script, result.reply.text) : undefined);
+      throw new UserError(
+        view.failure,
+        isError(result.reply) ? locateError(script, result.reply.text, result.errorOffset) : undefined,
+      );
     }
     return withCaveats({ ...result, notes: [...result.notes, ...view.notes] });
   }

@@ -43,6 +43,7 @@ export class Session {
     const { engine } = this;
     engine.stopped = undefined;
     engine.unsupported = undefined;
+    engine.scripting.errorOffset = undefined;
     if (step.kind === 'advance') {
       this.now += step.ms;
       return { reply: null };
@@ -50,7 +51,7 @@ export class Session {
     const answer = step.kind === 'call' ? this.call(step) : { reply: this.send(step.argv) };
     const reply = portableReply(answer.reply);
     const stopped = reply === TOO_DEEP ? 'too-large' : engine.stopped;
-    return { ...answer, reply, stopped, unsupported: engine.unsupported };
+    return { ...answer, reply, stopped, unsupported: engine.unsupported, errorOffset: engine.scripting.errorOffset };
   }
 
   /** As `take`, but a setup command that fails is a `UserError` with its place. */

@@ -43,10 +43,11 @@ export interface Trace {
 export function startTrace(withCalls: boolean): Trace {
   const calls = new Excerpt<TracedCall>();
   const logs = new Excerpt<LogLine>();
-  const called = (argv: Bytes[], reply: Reply, line: number): void => calls.add({ argv, reply, line }, [argv, reply]);
+  const called = (argv: Bytes[], reply: Reply, line: number, offset?: number): void =>
+    calls.add({ argv, reply, line, offset }, [argv, reply]);
   return {
     observer: {
-      logged: (level, message, line) => logs.add({ level, message, line }, message),
+      logged: (level, message, line, offset) => logs.add({ level, message, line, offset }, message),
       called: withCalls ? called : undefined,
     },
     calls: withCalls ? calls.kept : undefined,

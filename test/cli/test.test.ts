@@ -143,10 +143,15 @@ test('coverage goes through includes and the prelude, and leaves out the scripts
     'tests/a.test.yaml': `script: ../a.lua\ncases:\n- {name: a, args: [5], reply: 10}\n- name: b\n  args: [7]\n  reply: 10\n  setup:\n  - EVAL "\\n\\n\\n\\nreturn" 0`,
   });
   const { code, stdout } = await cli('test', '--coverage');
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/\ninc\/sign.lua +3\/4 +75% {2}4\n/)]);
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/\ninc\/sign.lua +3\/4 +75% +1\/2 +50% {2}4; a branch of 3\n/),
+  ]);
   const lcov = readFileSync(path.join(folder, 'coverage/lcov.info'), 'utf8');
   expect(lcov).toContain('SF:a.lua\nDA:2,2\nLF:1\nLH:1\nend_of_record\n');
-  expect(lcov).toContain('SF:inc/sign.lua\nDA:2,2\nDA:3,2\nDA:4,0\nDA:6,2\n');
+  expect(lcov).toContain(
+    'SF:inc/sign.lua\nDA:2,2\nDA:3,2\nDA:4,0\nDA:6,2\nLF:4\nLH:3\nBRDA:3,0,0,0\nBRDA:3,0,1,2\nBRF:2\nBRH:1\n',
+  );
   expect(lcov).toContain('SF:pre.lua\nDA:1,2\n');
   expect((await cli('run', 'a.lua', '--case', 'a')).stdout).toBe('(integer) 10\n');
 });
@@ -165,6 +170,33 @@ test("coverage counts a folder's scripts that have no case, and no other Lua", a
     (await cli('test', '--coverage', ...args)).stdout.match(/\S+ +\d+\/\d+/g).map((row) => row.replace(/ +/, ' '));
   expect(await table()).toEqual(['a.lua 1/1', 'b.lua 0/2', 'part.lua 0/1', 'files 1/4']);
   for (const args of [['a.lua'], ['--filter', 'a']]) expect(await table(...args)).toEqual(['a.lua 1/1', 'files 1/1']);
+});
+
+test('a script in a string is covered, and its error placed, by statement', async () => {
+  const java = [
+    'class Lock {',
+    '  static final String TAKE = "local n = redis.call(\'INCR\', KEYS[1]); "',
+    '    + "if ARGV[1] then "',
+    '    + "local t = nil; "',
+    '    + "return t[n]; end; "',
+    '    + "return n > 5 and \'many\' or n;";',
+    '  static final String DROP = "return redis.call(\'DEL\', KEYS[1]);";',
+    '}',
+  ];
+  const { cli, folder } = folderWith({
+    'Lock.java': java.join('\n'),
+    'a.test.yaml': 'script: Lock.java#TAKE\ncases: [{name: a, keys: [k], args: [1], reply: 1}]',
+  });
+  const { stdout } = await cli('test', '--coverage');
+  expect(stdout).toMatch(
+    /Lock\.java:5: .*Lock\.java:2: INCR k.*\nLock\.java +4\/6 +66% +1\/6 +16% {2}6-7; a branch of 3\n/s,
+  );
+  expect(readFileSync(path.join(folder, 'coverage/lcov.info'), 'utf8')).toContain('BRDA:3,0,1,0\nBRDA:6,1,0,-\n');
+  const run = await cli('run', 'Lock.java#TAKE', 'k', ',', 'x');
+  expect([run.stdout, run.stderr]).toEqual([
+    expect.stringContaining('user_script:1:'),
+    expect.stringMatching(/^Lock\.java:5: /),
+  ]);
 });
 
 test('a long run tells its progress on stderr', async () => {

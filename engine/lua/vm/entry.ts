@@ -4,11 +4,13 @@ import type { LuaValue } from '../values';
 import { type CallOutcome, catchErrors } from './protection';
 import { running } from './running';
 import type { State } from './state';
+import { statementAt } from './statements';
 import type { LuaThread } from './thread';
 import { applyHooks, findUserFrame } from './tracing';
 
-/** `place` is the innermost line of the chunk that was run. */
-export type RunOutcome = CallOutcome | { kind: 'aborted'; abort: Abort; place: StackLevel | undefined };
+/** `place` is the innermost line of the chunk that was run, and `offset` the start of its statement. */
+export type RunOutcome =
+  CallOutcome | { kind: 'aborted'; abort: Abort; place: StackLevel | undefined; offset?: number };
 
 /** A stack that has grown beyond this is given back after the run. */
 const KEPT_SLOTS = 256;
@@ -33,7 +35,8 @@ export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?
     const abort =
       thrown instanceof RangeError ? new Abort(`ERR too much for the embedded engine: ${thrown.message}`) : thrown;
     if (!(abort instanceof Abort)) throw thrown;
-    return { kind: 'aborted', abort, place: last && { source: last.prototype.source, line: last.line } };
+    const place = last && { source: last.prototype.source, line: last.line };
+    return { kind: 'aborted', abort, place, offset: last && statementAt(last.prototype, last.pc).start };
   } finally {
     running.thread = outer;
     if (frame.depth === 0) releaseStack(thread);

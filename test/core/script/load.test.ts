@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { toBytes, toText } from '../../../core/bytes';
 import { parseLua } from '../../../core/lua/parse';
 import { loadRunnable, loadScript, scriptFromBytes } from '../../../core/script/load';
-import { locateError, locateLine, scriptLinesAt, toFileRange, toScriptOffset } from '../../../core/script/locations';
+import { locateError, locateLine, toFileRange, toScriptOffset } from '../../../core/script/locations';
 import { writeFiles } from '../../support/folders';
 import { runs } from '../../support/runs';
 
@@ -75,7 +75,6 @@ describe('includes and preludes', () => {
     const script = loadScript(at('main.lua'));
     expect(locateLine(script, 3)).toEqual({ file: at('lib/b.lua'), line: 1 });
     expect(locateError(script, 'ERR user_script:10: boom')).toEqual({ file: at('main.lua'), line: 7 });
-    expect(scriptLinesAt(script, at('lib/a.lua'), 2)).toEqual([4]);
   });
 
   it('do not put a prelude before itself', () => {

@@ -8,7 +8,7 @@ async function statuses(text, code, signal?) {
   const scripts = new Map([['a.lua', { script: scriptFromBytes(code, 'a.lua'), flavor: 'redis' }]]);
   const seen = [];
   const thread = new CaseThread();
-  const listener = { finished: ({ name }, { status }) => seen.push(`${name} ${status}`), covered() {} };
+  const listener = { finished: ({ name }, { status }) => seen.push(`${name} ${status}`), counted() {} };
   await thread.run({ cases, scripts, timeoutMs: 3_600_000, coverage: false }, listener, signal);
   await thread.close();
   return seen;
