@@ -25,7 +25,7 @@ export interface Trigger {
 export type TriggersBy<Key> = Map<Key, Trigger[]>;
 
 /** The breakpoints that hold for every script. */
-export interface Traps {
+export interface GlobalBreakpoints {
   /** By the catalog's name of a command. */
   commands: TriggersBy<string>;
   keys: TriggersBy<Bytes>;

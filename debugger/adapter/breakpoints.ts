@@ -4,7 +4,7 @@ import { splitWords } from '../../core/quoting';
 import type { Script } from '../../core/script/script';
 import type { ReadText } from '../../core/script/source';
 import { isUserError } from '../../core/user-error';
-import type { Traps, TriggersBy } from '../messages';
+import type { GlobalBreakpoints, TriggersBy } from '../messages';
 import { canonicalFile, scriptsIn } from './file-scripts';
 import { place } from './placement';
 import type { Match } from './script-matcher';
@@ -45,16 +45,16 @@ export class Breakpoints {
     const name = canonicalFile(file);
     const entries = this.entries.replace(this.files.get(name)?.entries ?? [], wanted);
     const set: FileBreakpoints = { file, virtual, entries, statuses: [] };
-    set.statuses = this.judge(name, set);
+    set.statuses = this.statusesOf(name, set);
     this.files.set(name, set);
     return set.statuses;
   }
 
-  /** Judges the line breakpoints again, and gives those that have changed. */
+  /** Places the line breakpoints again, and gives those that have changed. */
   review(): Status[] {
     return [...this.files].flatMap(([name, set]) => {
       const told = set.statuses;
-      set.statuses = this.judge(name, set);
+      set.statuses = this.statusesOf(name, set);
       return set.statuses.filter((status, at) => JSON.stringify(status) !== JSON.stringify(told[at]));
     });
   }
@@ -81,7 +81,7 @@ export class Breakpoints {
     return this.keys.map(statusOf);
   }
 
-  traps(): Traps {
+  forAllScripts(): GlobalBreakpoints {
     const byPlace = <Where>(entries: Entry<Where>[]): TriggersBy<Where> => {
       const triggers: TriggersBy<Where> = new Map();
       for (const { where, trigger, problem } of entries) if (!problem) addTrigger(triggers, where, trigger);
@@ -107,7 +107,7 @@ export class Breakpoints {
     return triggers;
   }
 
-  private judge(name: string, { file, virtual, entries }: FileBreakpoints): Status[] {
+  private statusesOf(name: string, { file, virtual, entries }: FileBreakpoints): Status[] {
     let scripts: Script[] = [];
     let outside = `This line is not in ${this.launched ? 'the script that is being debugged' : 'a Redis script'}.`;
     try {

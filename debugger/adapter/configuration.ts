@@ -5,7 +5,7 @@ import { MAX_CLOCK_MS } from '../../core/cases/case';
 import { UserError } from '../../core/user-error';
 import { parseSetupLine, readSetupFile } from '../../runner/setup';
 import type { SetupCommand } from '../../runner/target';
-import { fileFromClient } from './dialect';
+import { fileFromClient } from './client-format';
 
 /** A launch or attach configuration. Each reader gives nothing for a missing field, and refuses a wrong one by name. */
 export class Configuration {

@@ -3,8 +3,8 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { UserError } from '../../core/user-error';
 import type { Movement } from '../messages';
 import { CAPABILITIES } from './capabilities';
+import { ClientFormat } from './client-format';
 import type { Controller, Start } from './controller';
-import { Dialect } from './dialect';
 import type { Handler } from './session';
 
 function move(movement: Movement): Handler {
@@ -16,8 +16,8 @@ function move(movement: Movement): Handler {
 
 export const CONTROL_REQUESTS: Record<string, Handler> = {
   initialize(controller: Controller, client: DebugProtocol.InitializeRequestArguments): DebugProtocol.Capabilities {
-    controller.dialect = new Dialect(client);
-    controller.outlet.later(() => controller.outlet.send('initialized'));
+    controller.format = new ClientFormat(client);
+    controller.events.later(() => controller.events.send('initialized'));
     return CAPABILITIES;
   },
   launch: (controller: Controller, fields: Start['fields']) => controller.start({ kind: 'launch', fields }),

@@ -6,15 +6,15 @@ import type { Output, Place, RuntimeEvent, Stop } from '../messages';
 import { attach } from './attach';
 import { Breakpoints, type Status } from './breakpoints';
 import { THREAD } from './capabilities';
+import { ClientFormat } from './client-format';
 import { Configuration } from './configuration';
 import { Debuggee } from './debuggee';
-import { Dialect } from './dialect';
 import type { Environment } from './environment';
 import { launch } from './launch';
 import type { ScriptMatcher } from './script-matcher';
 import { Sources } from './sources';
 
-export interface Outlet {
+export interface EventQueue {
   send(event: string, body?: object): void;
   /** Does a job after the requests and events so far, and so after the current response. */
   later(job: () => unknown): void;
@@ -29,7 +29,7 @@ const CATEGORIES = { trace: 'console', result: 'stdout', error: 'stderr' };
 
 /** The state of a debug session, from its start through its restarts to its end. */
 export class Controller {
-  dialect = new Dialect();
+  format = new ClientFormat();
   readonly breakpoints: Breakpoints;
   sources = new Sources();
   started?: Start;
@@ -45,7 +45,7 @@ export class Controller {
 
   constructor(
     private readonly environment: Environment,
-    readonly outlet: Outlet,
+    readonly events: EventQueue,
   ) {
     this.breakpoints = new Breakpoints(environment.read);
   }
@@ -69,7 +69,7 @@ export class Controller {
       else this.breakpoints.launched = await launch(config, debuggee, this.environment);
     } catch (error) {
       const message = isUserError(error) ? placedMessage(error.message, error.location) : `${error}`;
-      if (this.current === debuggee) this.outlet.later(() => this.fail(message, (error as UserError).location));
+      if (this.current === debuggee) this.events.later(() => this.fail(message, (error as UserError).location));
       await this.close();
       throw error;
     } finally {
@@ -79,23 +79,23 @@ export class Controller {
       this.sources.add(sha1(script.bytes), script.bytes, [{ script, shift: 0 }]);
     }
     this.running = true;
-    this.outlet.later(() => {
+    this.events.later(() => {
       for (const status of this.breakpoints.review()) {
-        this.outlet.send('breakpoint', { reason: 'changed', breakpoint: this.toBreakpoint(status) });
+        this.events.send('breakpoint', { reason: 'changed', breakpoint: this.toBreakpoint(status) });
       }
-      this.arm();
+      this.sendBreakpoints();
       if (this.configured) this.current?.tell('start');
     });
   }
 
   finishConfiguration(): void {
     this.configured = true;
-    this.outlet.later(() => this.running && this.current?.tell('start'));
+    this.events.later(() => this.running && this.current?.tell('start'));
   }
 
   /** Gives the runtime the breakpoints as they now are. */
-  arm(): void {
-    this.current?.tell('setTraps', this.breakpoints.traps());
+  sendBreakpoints(): void {
+    this.current?.tell('setGlobalBreakpoints', this.breakpoints.forAllScripts());
     for (const [sha, matches] of this.sources.matches) {
       this.current?.tell('setLines', sha, this.breakpoints.triggersIn(matches));
     }
@@ -112,17 +112,17 @@ export class Controller {
   async terminate(): Promise<void> {
     const wasOpen = this.current !== undefined;
     await this.close();
-    if (wasOpen) this.outlet.later(() => this.outlet.send('terminated'));
+    if (wasOpen) this.events.later(() => this.events.send('terminated'));
   }
 
   async fail(message: string, location?: Location): Promise<void> {
     this.print({ stream: 'error', text: message }, location && path.isAbsolute(location.file) ? location : undefined);
     await this.close();
-    this.outlet.send('terminated');
+    this.events.send('terminated');
   }
 
   toBreakpoint({ line, ...status }: Status): DebugProtocol.Breakpoint {
-    return { ...status, line: line === undefined ? undefined : this.dialect.lineToClient(line) };
+    return { ...status, line: line === undefined ? undefined : this.format.lineToClient(line) };
   }
 
   /** The fields by which a frame, a scope or an output names its place. */
@@ -133,12 +133,12 @@ export class Controller {
     const sourceReference = this.sources.referenceOf(file);
     const source = sourceReference
       ? { name: file, sourceReference, origin: 'sent by the application' }
-      : { name: path.basename(file).replace(/^untitled:/, ''), path: this.dialect.fileToClient(file) };
-    return { source, line: this.dialect.lineToClient(line) };
+      : { name: path.basename(file).replace(/^untitled:/, ''), path: this.format.fileToClient(file) };
+    return { source, line: this.format.lineToClient(line) };
   }
 
   private spawn(): Debuggee {
-    const debuggee = new Debuggee((event) => this.outlet.later(() => this.current === debuggee && this.handle(event)));
+    const debuggee = new Debuggee((event) => this.events.later(() => this.current === debuggee && this.handle(event)));
     return debuggee;
   }
 
@@ -150,10 +150,10 @@ export class Controller {
       const { reason, description, breakpointIds: hitBreakpointIds, error } = event.stop;
       this.lastStop = event.stop;
       const body = { reason, description, text: error?.text, hitBreakpointIds };
-      this.outlet.send('stopped', { ...body, threadId: THREAD.id, allThreadsStopped: true });
+      this.events.send('stopped', { ...body, threadId: THREAD.id, allThreadsStopped: true });
     } else {
-      this.outlet.send('exited', { exitCode: event.failed ? 1 : 0 });
-      this.outlet.send('terminated');
+      this.events.send('exited', { exitCode: event.failed ? 1 : 0 });
+      this.events.send('terminated');
       await this.close();
     }
   }
@@ -166,6 +166,6 @@ export class Controller {
 
   private print({ stream, text, place }: Output, location?: Location): void {
     const body = { category: CATEGORIES[stream], output: `${text}\n` };
-    this.outlet.send('output', { ...body, ...this.toPosition(place ?? location) });
+    this.events.send('output', { ...body, ...this.toPosition(place ?? location) });
   }
 }

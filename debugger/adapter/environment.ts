@@ -8,7 +8,7 @@ export type { ChosenRun };
 export interface Environment {
   /** Unsaved text. */
   read?: ReadText;
-  /** A saved server, with its password, which so stays out of the launch configuration. */
+  /** A saved server, with its password. That keeps the password out of the launch configuration. */
   savedServer?(name: string): Promise<ServerAddress>;
   /** Throws a `UserError` where no live server may be contacted. */
   checkLiveAllowed?(): void;

@@ -33,8 +33,8 @@ function toValue(shown: ShownValue): Children & { value: string; type: string } 
 }
 
 /** An edit can change more than the variable that the client knows of. */
-function invalidate({ dialect, outlet }: Controller): void {
-  if (dialect.client.supportsInvalidatedEvent) outlet.later(() => outlet.send('invalidated', { areas: ['variables'] }));
+function invalidate({ format, events }: Controller): void {
+  if (format.client.supportsInvalidatedEvent) events.later(() => events.send('invalidated', { areas: ['variables'] }));
 }
 
 async function stackTrace(
@@ -42,7 +42,7 @@ async function stackTrace(
   { startFrame = 0, levels }: DebugProtocol.StackTraceArguments,
 ): Body<DebugProtocol.StackTraceResponse> {
   const { frames, total } = await controller.debuggee.ask('stack', startFrame, levels || Infinity);
-  const column = controller.dialect.firstColumn;
+  const column = controller.format.firstColumn;
   const stackFrames = frames.map((frame, at) => {
     return { id: startFrame + at + 1, name: frame.name, line: 0, column, ...controller.toPosition(frame) };
   });
@@ -98,12 +98,12 @@ async function evaluate(
 }
 
 async function completions(
-  { debuggee, dialect }: Controller,
-  { text = '', line = dialect.firstLine, column = Infinity, frameId }: DebugProtocol.CompletionsArguments,
+  { debuggee, format }: Controller,
+  { text = '', line = format.firstLine, column = Infinity, frameId }: DebugProtocol.CompletionsArguments,
 ): Body<DebugProtocol.CompletionsResponse> {
-  const typed = (text.split('\n')[line - dialect.firstLine] ?? '').slice(0, column - dialect.firstColumn);
+  const typed = (text.split('\n')[line - format.firstLine] ?? '').slice(0, column - format.firstColumn);
   const { items, length } = await debuggee.ask('complete', typed, frameIndex(frameId));
-  const start = typed.length - length + dialect.firstColumn;
+  const start = typed.length - length + format.firstColumn;
   return { targets: items.map(({ label, kind }) => ({ label, type: kind, start, length })) };
 }
 

@@ -15,7 +15,7 @@ const HANDLERS = new Map(Object.entries({ ...CONTROL_REQUESTS, ...BREAKPOINT_REQ
 
 /** These cannot wait behind a launch that is still connecting. */
 const ENDINGS = new Set(['terminate', 'disconnect']);
-/** Their failures have no place of their own in an editor, as those of a watch or a hover have. */
+/** An editor shows the failure of a watch or a hover in its place. For these it needs a pop-up. */
 const ANNOUNCED = new Set(['launch', 'attach', 'restart']);
 
 /**

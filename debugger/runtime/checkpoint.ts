@@ -8,8 +8,8 @@ import { AddressMark } from '../../engine/lua/inspect';
 import type { Lua } from '../../engine/lua/runtime';
 import type { Restore } from '../../engine/scripting/saved-state';
 
-/** An application's script with no breakpoint seldom stops, so it pays for no copy of a key that is larger. */
-export const MAX_COPIED_UNASKED = { elements: 1000, bytes: 65_536 };
+/** An application's script with no breakpoint seldom stops, so larger keys are not copied for it. */
+export const MAX_COPIED_WITHOUT_BREAKPOINT = { elements: 1000, bytes: 65_536 };
 
 /** All that a script can change, as it was when the script started. */
 export class Checkpoint {
@@ -36,15 +36,16 @@ export class Checkpoint {
   }
 
   skipLargeKeys(): void {
-    this.journal.skips = ({ type, size }) => size > MAX_COPIED_UNASKED[type === 'string' ? 'bytes' : 'elements'];
+    this.journal.skips = ({ type, size }) =>
+      size > MAX_COPIED_WITHOUT_BREAKPOINT[type === 'string' ? 'bytes' : 'elements'];
   }
 
   /** Refuses where `restore` could not bring every key back. */
-  requireWhole(): void {
+  checkCanRestore(): void {
     const [[key] = []] = this.journal.skipped.values();
     if (key === undefined) return;
     throw new UserError(
-      `cannot go back: the script had no breakpoint when it began, so no copy was kept of the large key ${showWord(key, 100)}. Set a breakpoint in it, and its next call can`,
+      `cannot go back: the script had no breakpoint when it began, so no copy was kept of the large key ${showWord(key, 100)}. To step back in this script, set a breakpoint in it and call it again`,
     );
   }
 

@@ -3,11 +3,12 @@ import type { Command } from '../../core/catalog/catalog';
 import type { Reply } from '../../core/reply';
 import type { Connection } from '../../engine/connection';
 import { Engine } from '../../engine/engine';
+import { type Lua, LuaTable, type LuaValue, type NativeFunction, type Results } from '../../engine/lua/runtime';
 
 /** What the engine asks of the script that is being debugged. */
 export interface Replayable {
   /** Called once the script has ended. True if all is back as it was, and the script must run again. */
-  startsOver(): boolean;
+  restoreForReplay(): boolean;
   /** A value that a replay could not work out again. */
   recorded<T>(read: () => T): T;
 }
@@ -31,7 +32,7 @@ export class DebugEngine extends Engine {
   override invokeWithinLimits(command: Command, argv: Bytes[], connection: Connection): Reply {
     for (;;) {
       const reply = super.invokeWithinLimits(command, argv, connection);
-      if (!this.script?.startsOver()) return reply;
+      if (!this.script?.restoreForReplay()) return reply;
     }
   }
 
@@ -39,4 +40,36 @@ export class DebugEngine extends Engine {
     if (!this.script || !UNREPEATABLE.has(command.name)) return super.invoke(command, argv, connection);
     return this.script.recorded(() => super.invoke(command, argv, connection));
   }
+}
+
+export interface Wrappers {
+  /** `os.clock` is real time, which a replay must not read again. */
+  clock(read: () => Results): Results;
+  /** `redis.pcall` returns its error, so no hook sees it. */
+  commandFailed(error: LuaTable): void;
+}
+
+const wrapped = new WeakSet<Lua>();
+
+/** Wraps two functions of a Lua state for the debugger. Scripts see no difference. */
+export function wrapSandbox(lua: Lua, wrappers: Wrappers): void {
+  if (wrapped.has(lua)) return;
+  wrapped.add(lua);
+  wrap(lua, 'os', 'clock', (clock, args) => wrappers.clock(() => clock(args)));
+  wrap(lua, 'redis', 'pcall', (pcall, args) => {
+    const result = pcall(args);
+    if (result instanceof LuaTable && result.get('err') !== undefined) wrappers.commandFailed(result);
+    return result;
+  });
+}
+
+function wrap(
+  lua: Lua,
+  library: string,
+  name: string,
+  around: (inner: NativeFunction, args: LuaValue[]) => Results,
+): void {
+  const table = lua.globals.get(library) as LuaTable;
+  const inner = table.get(name) as NativeFunction;
+  table.set(name, (args: LuaValue[]): Results => around(inner, args));
 }

@@ -25,7 +25,7 @@ interface Failure {
 }
 
 /** `changes` tells that the code would change keys or variables if it ran for real. */
-export type Outcome<T> = ({ value: T } | Failure) & { changes: boolean };
+export type Evaluated<T> = ({ value: T } | Failure) & { changes: boolean };
 
 /** A Lua error's text. */
 export function errorText(error: LuaValue): string {
@@ -49,23 +49,23 @@ export class Evaluator {
   constructor(private readonly engine: Engine) {}
 
   /** Leaves no trace, whatever the code does. */
-  tryLua(frame: StackFrame, source: string): Outcome<LuaValue[]> {
+  tryLua(frame: StackFrame, source: string): Evaluated<LuaValue[]> {
     const { evaluation, changed } = this.trial(() => frame.tryOut(toBytes(source), MAX_EVALUATION_STEPS));
     const changes = changed || (evaluation.kind === 'aborted' && evaluation.abort === WRITE);
     return { ...describe(evaluation), changes };
   }
 
-  runLua(frame: StackFrame, source: string): Outcome<LuaValue[]> {
+  runLua(frame: StackFrame, source: string): Evaluated<LuaValue[]> {
     const evaluation = this.observedBy(undefined, () => frame.evaluate(toBytes(source), MAX_EVALUATION_STEPS));
     return { ...describe(evaluation), changes: true };
   }
 
-  tryCommand(argv: Bytes[]): Outcome<Reply> {
+  tryCommand(argv: Bytes[]): Evaluated<Reply> {
     return this.trial(() => this.runCommand(argv));
   }
 
   /** As the script's own `redis.pcall`, so on its database and with its clock. */
-  runCommand(argv: Bytes[]): Outcome<Reply> {
+  runCommand(argv: Bytes[]): Evaluated<Reply> {
     let value: Reply = null;
     const called = (words: Bytes[], reply: Reply): void => {
       this.checkCall(words, reply);

@@ -11,21 +11,21 @@ import { formatLog } from '../../runner/format-trace';
 import type { LogLine } from '../../runner/target';
 import type { Movement, Output, Stop, Trigger } from '../messages';
 import { Checkpoint } from './checkpoint';
-import { type Course, firstTickOf, RUN, TO_START, toNextLine } from './course';
 import type { DebugEngine, Replayable } from './debug-engine';
 import { type Evaluator, errorText } from './evaluator';
+import { firstTickOf, type Goal, RUN, TO_START, toNextLine } from './goal';
 import { History } from './history';
 import type { Printer } from './printer';
 import { quietlyWritten } from './quiet-writes';
-import { type Armed, TriggerCheck } from './triggers';
+import { type ActiveBreakpoints, TriggerCheck } from './triggers';
 
 const REWIND = new Abort('ERR the debugger went back');
 const NONE: readonly Trigger[] = [];
 const AT_BREAKPOINT: Stop = { reason: 'breakpoint' };
 
-export interface Surroundings {
+export interface ExecutionContext {
   engine: DebugEngine;
-  armed: Armed;
+  breakpoints: ActiveBreakpoints;
   evaluator: Evaluator;
   /** Blocks until the user moves on. A stop inside a library function is at no tick, so it allows no edit. */
   wait(stop: Stop, editable: boolean): Movement;
@@ -42,58 +42,60 @@ export class Execution implements Replayable {
   private readonly stopListening: () => void;
   /** By line. An array, as each line that runs looks here. */
   private lineTriggers: (readonly Trigger[] | undefined)[] = [];
-  /** Before this tick, a line with no breakpoint needs no more thought. */
-  private alertAt = 0;
+  /** Before this tick, only a breakpoint can stop the script. */
+  private nextCheckAt = 0;
   private rewinding = false;
   private inCommand = false;
-  private trappedKeys = new Set<Bytes>();
+  private watchedKeysWritten = new Set<Bytes>();
   private tickAtPoll = -1;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly context: ExecutionContext,
     readonly run: ActiveRun,
     private readonly printer: Printer,
-    private course: Course,
+    private goal: Goal,
   ) {
-    this.checkpoint = new Checkpoint(around.engine, run.lua);
-    this.triggers = new TriggerCheck(around.armed, around.evaluator, (stream, text) => this.print(stream, text));
-    this.hitsAtStart = new Map(around.armed.hits);
-    this.stopListening = around.engine.keyspace.listen((db, key) => this.noteWrite(db, key));
-    this.rearm();
+    this.checkpoint = new Checkpoint(context.engine, run.lua);
+    this.triggers = new TriggerCheck(context.breakpoints, context.evaluator, (stream, text) =>
+      this.print(stream, text),
+    );
+    this.hitsAtStart = new Map(context.breakpoints.hits);
+    this.stopListening = context.engine.keyspace.listen((db, key) => this.noteWrite(db, key));
+    this.updateBreakpoints();
   }
 
   /** Takes up changed line breakpoints. */
-  rearm(): void {
+  updateBreakpoints(): void {
     this.lineTriggers = [];
-    for (const [line, triggers] of this.around.armed.lines.get(this.run.sha) ?? []) {
+    for (const [line, triggers] of this.context.breakpoints.lines.get(this.run.sha) ?? []) {
       while (this.lineTriggers.length < line) this.lineTriggers.push(undefined);
       this.lineTriggers[line] = triggers;
     }
   }
 
   pause(): void {
-    this.steer(toNextLine('pause'));
+    this.setGoal(toNextLine('pause'));
   }
 
-  startsOver(): boolean {
+  restoreForReplay(): boolean {
     if (!this.rewinding) return false;
     this.rewinding = false;
     this.checkpoint.restore();
     this.history.rewind();
     this.written.clear();
-    this.around.armed.hits = new Map(this.hitsAtStart);
-    this.steer(this.course);
+    this.context.breakpoints.hits = new Map(this.hitsAtStart);
+    this.setGoal(this.goal);
     return true;
   }
 
   recorded<T>(read: () => T): T {
-    return this.around.evaluator.trying ? read() : this.history.recorded(read);
+    return this.context.evaluator.trying ? read() : this.history.recorded(read);
   }
 
   /** Prints the result, unless the script ended only to be replayed. Gives whether it is over. */
   finish(reply: Reply): boolean {
     if (this.rewinding) return false;
-    this.printer.changes(this.checkpoint.journal, this.around.engine.now, this.written.values());
+    this.printer.changes(this.checkpoint.journal, this.context.engine.now, this.written.values());
     this.printer.reply(reply);
 
     this.stopListening();
@@ -105,14 +107,14 @@ export class Execution implements Replayable {
     const { history } = this;
     history.line(callDepth());
     const triggers = line < this.lineTriggers.length ? this.lineTriggers[line] : undefined;
-    if (triggers === undefined && history.tick < this.alertAt) return;
+    if (triggers === undefined && history.tick < this.nextCheckAt) return;
     // A call that spans lines comes back to its first, which is no new hit.
     const fresh = triggers && !userFrames(1)[0].endsCall;
     this.arrive(fresh ? this.check(triggers, AT_BREAKPOINT) : undefined, true);
   };
 
   calling(argv: Bytes[]): void {
-    const { commands } = this.around.armed.traps;
+    const { commands } = this.context.breakpoints.forAllScripts;
     let triggers = NONE;
     if (commands.size > 0) {
       const names = new Set([argv[0].toLowerCase(), findCommand(argv)?.name ?? '']);
@@ -128,12 +130,12 @@ export class Execution implements Replayable {
     for (const key of quietlyWritten(argv, reply)) this.noteWrite(this.run.connection.db, key);
     this.inCommand = false;
     this.history.tick++;
-    if (this.history.isNew) this.printer.call({ argv, reply, line });
+    if (this.history.isFirstPass) this.printer.call({ argv, reply, line });
     let hit: Stop | undefined;
-    if (this.trappedKeys.size > 0) {
-      const keys = [...this.trappedKeys];
-      this.trappedKeys = new Set();
-      const triggers = keys.flatMap((key) => this.around.armed.traps.keys.get(key) ?? []);
+    if (this.watchedKeysWritten.size > 0) {
+      const keys = [...this.watchedKeysWritten];
+      this.watchedKeysWritten = new Set();
+      const triggers = keys.flatMap((key) => this.context.breakpoints.forAllScripts.keys.get(key) ?? []);
       const description = `${argv[0].toUpperCase()} wrote ${keys.map((key) => showWord(key, 100)).join(', ')}`;
       hit = this.check(triggers, { reason: 'data breakpoint', description });
     }
@@ -152,53 +154,53 @@ export class Execution implements Replayable {
   }
 
   readonly error = (value: LuaValue, caught: boolean): void => {
-    const { traps } = this.around.armed;
+    const { forAllScripts } = this.context.breakpoints;
     this.history.tick++;
-    const stops = caught ? traps.caught : traps.uncaught;
+    const stops = caught ? forAllScripts.caught : forAllScripts.uncaught;
     const description = caught ? 'Caught error' : 'Uncaught error';
     this.arrive(stops ? { reason: 'exception', description, error: { text: errorText(value), caught } } : undefined);
   };
 
   /** A pause cannot wait for the next line where none comes, as in a pattern that backtracks. */
   poll(): void {
-    const { course, history } = this;
-    if (course.kind !== 'step' || course.stop.reason !== 'pause' || this.inCommand || this.rewinding) return;
-    if (this.tickAtPoll === history.tick && currentLine() > 0) this.halt(course.stop, 'library');
+    const { goal, history } = this;
+    if (goal.kind !== 'step' || goal.stop.reason !== 'pause' || this.inCommand || this.rewinding) return;
+    if (this.tickAtPoll === history.tick && currentLine() > 0) this.halt(goal.stop, 'library');
     else this.tickAtPoll = history.tick;
   }
 
   private noteWrite(db: Database, key: Bytes): void {
     this.written.set(db, (this.written.get(db) ?? new Set<Bytes>()).add(key));
-    if (this.inCommand && this.around.armed.traps.keys.has(key)) this.trappedKeys.add(key);
+    if (this.inCommand && this.context.breakpoints.forAllScripts.keys.has(key)) this.watchedKeysWritten.add(key);
   }
 
   private print(stream: Output['stream'], text: string): void {
-    if (this.history.isNew) this.printer.message(stream, text, currentLine());
+    if (this.history.isFirstPass) this.printer.message(stream, text, currentLine());
   }
 
   private check(triggers: readonly Trigger[], stop: Stop): Stop | undefined {
     // A replay passes the breakpoints, and only has to count their hits again.
-    const relevant = this.course.kind === 'replay' ? triggers.filter(({ hitCondition }) => hitCondition) : triggers;
-    const breakpointIds = this.triggers.fire(relevant, this.history.isNew);
+    const relevant = this.goal.kind === 'replay' ? triggers.filter(({ hitCondition }) => hitCondition) : triggers;
+    const breakpointIds = this.triggers.fire(relevant, this.history.isFirstPass);
     return breakpointIds.length > 0 ? { ...stop, breakpointIds } : undefined;
   }
 
   /** At a tick where the script can stop. `hit` is the breakpoint that asks for it, if one does. */
   private arrive(hit: Stop | undefined, atLineStart = false): void {
-    const { course, history } = this;
+    const { goal, history } = this;
     const { tick } = history;
-    if (!hit && tick < this.alertAt) return;
+    if (!hit && tick < this.nextCheckAt) return;
     history.repeatEdits();
-    this.steer(course);
+    this.setGoal(goal);
     let stop = hit;
-    if (course.kind === 'search') {
-      if (hit) course.found = { kind: 'replay', tick, stop: hit };
-      if (tick >= course.tick) this.rewind(course.found);
+    if (goal.kind === 'search') {
+      if (hit) goal.found = { kind: 'replay', tick, stop: hit };
+      if (tick >= goal.tick) this.rewind(goal.found);
       return;
     }
-    if (course.kind === 'replay') stop = tick >= course.tick ? course.stop : undefined;
-    else if (course.kind === 'step' && atLineStart && callDepth() <= course.depth) {
-      if (!stop || course.stop.reason === 'entry') stop = course.stop;
+    if (goal.kind === 'replay') stop = tick >= goal.tick ? goal.stop : undefined;
+    else if (goal.kind === 'step' && atLineStart && callDepth() <= goal.depth) {
+      if (!stop || goal.stop.reason === 'entry') stop = goal.stop;
     }
     if (stop) this.halt(stop, atLineStart ? 'line' : 'event');
   }
@@ -208,11 +210,11 @@ export class Execution implements Replayable {
     const { history } = this;
     this.printer.stopped();
     this.checkpoint.journal.skips = undefined;
-    const movement = this.around.wait(stop, where !== 'library');
-    if (movement === 'continue') this.steer(RUN);
-    else if (movement === 'stepIn') this.steer(toNextLine('step'));
-    else if (movement === 'stepOver') this.steer(toNextLine('step', depth));
-    else if (movement === 'stepOut') this.steer(toNextLine('step', depth - 1));
+    const movement = this.context.wait(stop, where !== 'library');
+    if (movement === 'continue') this.setGoal(RUN);
+    else if (movement === 'stepIn') this.setGoal(toNextLine('step'));
+    else if (movement === 'stepOver') this.setGoal(toNextLine('step', depth));
+    else if (movement === 'stepOut') this.setGoal(toNextLine('step', depth - 1));
     else if (movement === 'stepBack') {
       this.rewind({ kind: 'replay', tick: history.previousLine(depth, where === 'line'), stop: { reason: 'step' } });
     } else {
@@ -221,13 +223,13 @@ export class Execution implements Replayable {
     }
   }
 
-  private steer(course: Course): void {
-    this.course = course;
-    this.alertAt = Math.min(firstTickOf(course), this.history.nextEditAt);
+  private setGoal(goal: Goal): void {
+    this.goal = goal;
+    this.nextCheckAt = Math.min(firstTickOf(goal), this.history.nextEditAt);
   }
 
-  private rewind(course: Course): never {
-    this.course = course;
+  private rewind(goal: Goal): never {
+    this.goal = goal;
     this.rewinding = true;
     throw REWIND;
   }

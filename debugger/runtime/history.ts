@@ -16,15 +16,15 @@ export class History {
   private furthest = 0;
   private readonly edits: Edit[] = [];
   private editsMade = 0;
-  private readonly tape: unknown[] = [];
-  private tapeRead = 0;
+  private readonly recordings: unknown[] = [];
+  private recordingsRead = 0;
   /** For each depth of calls, the tick of its latest line. */
   private lineTicks: number[] = [];
   /** What the latest line replaced there. */
   private replaced = 0;
 
-  /** Whether this moment is being lived for the first time. */
-  get isNew(): boolean {
+  /** False while replaying. */
+  get isFirstPass(): boolean {
     return this.tick > this.furthest;
   }
 
@@ -44,8 +44,8 @@ export class History {
 
   /** Reads a value the first time, and gives the same one in each replay. */
   recorded<T>(read: () => T): T {
-    if (this.tapeRead === this.tape.length) this.tape.push(read());
-    return this.tape[this.tapeRead++] as T;
+    if (this.recordingsRead === this.recordings.length) this.recordings.push(read());
+    return this.recordings[this.recordingsRead++] as T;
   }
 
   /** Makes an edit now. What came after this moment may no longer happen, so it is forgotten. */
@@ -53,7 +53,7 @@ export class History {
     this.edits.length = this.editsMade++;
     this.edits.push({ tick: this.tick, apply });
     this.nextEditAt = Infinity;
-    this.tape.length = this.tapeRead;
+    this.recordings.length = this.recordingsRead;
     this.furthest = this.tick;
     return apply();
   }
@@ -68,7 +68,7 @@ export class History {
     this.furthest = Math.max(this.furthest, this.tick);
     this.tick = 0;
     this.editsMade = 0;
-    this.tapeRead = 0;
+    this.recordingsRead = 0;
     this.lineTicks = [];
     this.nextEditAt = this.edits[0]?.tick ?? Infinity;
   }

@@ -7,7 +7,7 @@ import { LuaTable, type LuaValue } from '../../engine/lua/runtime';
 import type { Completion, FrameSummary, Purpose, ScopeSummary, ShownValue } from '../messages';
 import { isCommand, showReply } from './bare-command';
 import { complete } from './completions';
-import { asExpression, type Evaluator, type Outcome } from './evaluator';
+import { asExpression, type Evaluated, type Evaluator } from './evaluator';
 import type { Execution } from './execution';
 import { KeyItems } from './key-items';
 import { type Item, type Listing, Listings } from './listings';
@@ -24,7 +24,7 @@ function frameAt(index: number): StackFrame {
   return frame;
 }
 
-function unwrap<T>(outcome: Outcome<T>): T {
+function unwrap<T>(outcome: Evaluated<T>): T {
   if ('problem' in outcome) throw new UserError(outcome.problem);
   return outcome.value;
 }

@@ -19,7 +19,7 @@ export const MAX_PRINTED_LENGTH = 1_000_000;
 const MAX_PRINTED_MESSAGE = 10_000;
 const PRINTED_WORDS = 20;
 
-/** Writes one run's story to the console. */
+/** Prints one run's commands, messages and result to the console. */
 export class Printer {
   private counts = { commands: 0, messages: 0 };
 

@@ -17,7 +17,7 @@ import { DebugEngine } from './debug-engine';
 import type { Inspector } from './inspector';
 import { type ChosenRun, LaunchedRun, unobserved } from './launched';
 import { Supervisor, type SupervisorOptions } from './supervisor';
-import { Armed } from './triggers';
+import { ActiveBreakpoints } from './triggers';
 
 type Options = Omit<SupervisorOptions, 'origin'>;
 
@@ -35,7 +35,7 @@ export interface Attach extends Options, Pick<RunRequest, 'setup' | 'flavor'> {
 /** What the adapter can ask for. Each public method is a request, and a `UserError` is its refusal. */
 export class Runtime {
   private readonly limits = new Limits();
-  private readonly armed = new Armed();
+  private readonly breakpoints = new ActiveBreakpoints();
   private supervisor?: Supervisor;
   /** For the console's commands while no script runs. */
   private commandLine?: Connection;
@@ -71,13 +71,13 @@ export class Runtime {
 
   /** With no triggers, the script is forgotten, and announced again when it next runs. */
   setLines(sha: string, triggers?: Messages.TriggersBy<number>): void {
-    if (triggers) this.armed.lines.set(sha, triggers);
-    else this.armed.lines.delete(sha);
-    this.supervisor?.execution?.rearm();
+    if (triggers) this.breakpoints.lines.set(sha, triggers);
+    else this.breakpoints.lines.delete(sha);
+    this.supervisor?.execution?.updateBreakpoints();
   }
 
-  setTraps(traps: Messages.Traps): void {
-    this.armed.traps = traps;
+  setGlobalBreakpoints(forAllScripts: Messages.GlobalBreakpoints): void {
+    this.breakpoints.forAllScripts = forAllScripts;
   }
 
   pause(): void {
@@ -134,7 +134,7 @@ export class Runtime {
 
   private open(engineOptions: Partial<EngineOptions>, options: SupervisorOptions, db = 0): Engine {
     const engine = new DebugEngine({ ...systemOptions(this.limits), ...engineOptions });
-    const supervisor = new Supervisor(engine, this.armed, this.channel, options);
+    const supervisor = new Supervisor(engine, this.breakpoints, this.channel, options);
     this.supervisor = supervisor;
     this.limits.onPoll = () => supervisor.poll();
     this.commandLine = Object.assign(engine.connect(), { db: engine.keyspace.databases[db] });

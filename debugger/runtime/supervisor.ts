@@ -3,14 +3,13 @@ import type { Results } from '../../engine/lua/runtime';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import type { ActiveRun } from '../../engine/scripting/run';
 import type { Movement, RuntimeChannel, Stop } from '../messages';
-import { type Course, RUN, toNextLine } from './course';
-import type { DebugEngine } from './debug-engine';
+import { type DebugEngine, wrapSandbox } from './debug-engine';
 import { Evaluator } from './evaluator';
-import { Execution, type Surroundings } from './execution';
+import { Execution, type ExecutionContext } from './execution';
+import { type Goal, RUN, toNextLine } from './goal';
 import { Inspector } from './inspector';
 import { Printer } from './printer';
-import { tapSandbox } from './sandbox-taps';
-import type { Armed } from './triggers';
+import type { ActiveBreakpoints } from './triggers';
 
 export interface SupervisorOptions {
   stopOnEntry: boolean;
@@ -21,7 +20,7 @@ export interface SupervisorOptions {
 }
 
 /** Follows every script that an engine runs, and holds the one that is paused. */
-export class Supervisor implements Surroundings {
+export class Supervisor implements ExecutionContext {
   readonly evaluator: Evaluator;
   execution?: Execution;
   inspector?: Inspector;
@@ -30,7 +29,7 @@ export class Supervisor implements Surroundings {
 
   constructor(
     readonly engine: DebugEngine,
-    readonly armed: Armed,
+    readonly breakpoints: ActiveBreakpoints,
     private readonly channel: RuntimeChannel,
     private readonly options: SupervisorOptions,
   ) {
@@ -46,7 +45,7 @@ export class Supervisor implements Surroundings {
 
   move(movement: Movement): void {
     if (this.inspector && (movement === 'stepBack' || movement === 'reverseContinue'))
-      this.execution?.checkpoint.requireWhole();
+      this.execution?.checkpoint.checkCanRestore();
     if (this.inspector) this.movement = movement;
     else if (movement === 'continue') this.pauseNext = false;
     else throw new UserError('no script is paused');
@@ -100,31 +99,31 @@ export class Supervisor implements Surroundings {
 
   private begin(run: ActiveRun): Execution {
     const { sha, source, lua } = run;
-    const { armed, channel } = this;
-    if (!armed.lines.has(sha)) {
+    const { breakpoints, channel } = this;
+    if (!breakpoints.lines.has(sha)) {
       channel.post({ kind: 'script', sha, source });
-      channel.waitFor(() => armed.lines.get(sha));
+      channel.waitFor(() => breakpoints.lines.get(sha));
     }
-    tapSandbox(lua, {
+    wrapSandbox(lua, {
       clock: (read: () => Results): Results => this.execution?.recorded(read) ?? read(),
       commandFailed: (error) => this.evaluator.active || this.execution?.error(error, true),
     });
     const printer = new Printer(channel, run, this.options.origin === 'application');
     if (this.options.origin !== 'single') printer.heading();
-    const course = this.firstCourse();
-    const execution = new Execution(this, run, printer, course);
-    if (this.options.origin === 'application' && course === RUN && !this.hasBreakpoints(run))
+    const goal = this.firstGoal();
+    const execution = new Execution(this, run, printer, goal);
+    if (this.options.origin === 'application' && goal === RUN && !this.hasBreakpoints(run))
       execution.checkpoint.skipLargeKeys();
     return execution;
   }
 
   private hasBreakpoints({ sha, source }: ActiveRun): boolean {
-    const { lines, traps } = this.armed;
-    const stops = [lines.get(sha), traps.commands, traps.keys].some((triggers) => triggers?.size);
+    const { lines, forAllScripts } = this.breakpoints;
+    const stops = [lines.get(sha), forAllScripts.commands, forAllScripts.keys].some((triggers) => triggers?.size);
     return stops || source.includes('.breakpoint');
   }
 
-  private firstCourse(): Course {
+  private firstGoal(): Goal {
     const paused = this.pauseNext;
     this.pauseNext = false;
     if (this.options.stopOnEntry) return toNextLine('entry');

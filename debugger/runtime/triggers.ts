@@ -1,8 +1,8 @@
 import { toText } from '../../core/bytes';
 import { userFrames } from '../../engine/lua/inspect';
 import { isTruthy, type LuaValue } from '../../engine/lua/runtime';
-import type { HitCondition, Output, Traps, Trigger, TriggersBy } from '../messages';
-import { asExpression, type Evaluator, type Outcome } from './evaluator';
+import type { GlobalBreakpoints, HitCondition, Output, Trigger, TriggersBy } from '../messages';
+import { asExpression, type Evaluated, type Evaluator } from './evaluator';
 import { previewValue } from './preview';
 
 /** Of one value in a logpoint's message. */
@@ -12,10 +12,10 @@ const LOGGED_LENGTH = 1000;
 const INTERPOLATION = /\{((?:[^{}]|\{[^{}]*\})+)\}/g;
 
 /** The breakpoints that are set, and how often each was hit. They last from one script to the next. */
-export class Armed {
+export class ActiveBreakpoints {
   /** By SHA1. */
   readonly lines = new Map<string, TriggersBy<number>>();
-  traps: Traps = { commands: new Map(), keys: new Map(), uncaught: false, caught: false };
+  forAllScripts: GlobalBreakpoints = { commands: new Map(), keys: new Map(), uncaught: false, caught: false };
   hits = new Map<number, number>();
 }
 
@@ -35,7 +35,7 @@ export class TriggerCheck {
   private readonly givenUp = new Map<string, string>();
 
   constructor(
-    private readonly armed: Armed,
+    private readonly breakpoints: ActiveBreakpoints,
     private readonly evaluator: Evaluator,
     private readonly print: (stream: Output['stream'], text: string) => void,
   ) {}
@@ -57,8 +57,8 @@ export class TriggerCheck {
       if (!isTruthy(outcome.value[0])) return false;
     }
     if (hitCondition) {
-      const hits = (this.armed.hits.get(id) ?? 0) + 1;
-      this.armed.hits.set(id, hits);
+      const hits = (this.breakpoints.hits.get(id) ?? 0) + 1;
+      this.breakpoints.hits.set(id, hits);
       if (!isDue(hitCondition, hits)) return false;
     }
     if (logMessage !== undefined && logs) {
@@ -83,7 +83,7 @@ export class TriggerCheck {
     return text;
   }
 
-  private evaluate(source: string): Outcome<LuaValue[]> {
+  private evaluate(source: string): Evaluated<LuaValue[]> {
     return this.evaluator.tryLua(userFrames(1)[0], source);
   }
 }

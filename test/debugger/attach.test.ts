@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
 import { sha1 } from '../../core/bytes';
-import { MAX_COPIED_UNASKED } from '../../debugger/runtime/checkpoint';
+import { MAX_COPIED_WITHOUT_BREAKPOINT } from '../../debugger/runtime/checkpoint';
 import { freePort } from '../support/redis-server';
 import { adapterIn } from './sessions';
 
@@ -85,7 +85,7 @@ test('a script keeps a copy of a large key only if it has a breakpoint, and cann
   const source = "redis.call('RPUSH', KEYS[1], 'new')\nlocal n = 1\nerror('late')";
   const { dap, app } = await attached({ 'a.lua': source });
   await dap.ask('setExceptionBreakpoints', { filters: ['uncaught'] });
-  await app.rpush('large', ...Array(MAX_COPIED_UNASKED.elements + 1).fill('old'));
+  await app.rpush('large', ...Array(MAX_COPIED_WITHOUT_BREAKPOINT.elements + 1).fill('old'));
   await app.rpush('small', 'old');
   const failOn = async (key, whilePaused) => {
     const reply = app.eval(source, 1, key).catch(() => {});
@@ -111,7 +111,7 @@ test('a script keeps a copy of a large key only if it has a breakpoint, and cann
   });
   await dap.breakAt('a.lua', 2);
   await failOn('large', goesBackTo('large', '1) "old"\n2) "new"'));
-  expect(await app.llen('large')).toBe(MAX_COPIED_UNASKED.elements + 3);
+  expect(await app.llen('large')).toBe(MAX_COPIED_WITHOUT_BREAKPOINT.elements + 3);
 });
 
 test('MONITOR shows a script once, however often it is replayed, and nothing that a hover reads', async () => {

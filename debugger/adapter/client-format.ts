@@ -3,7 +3,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 
 /** How one client counts lines and columns, and spells files. Ours count from 1, and are paths. */
-export class Dialect {
+export class ClientFormat {
   readonly firstLine: number;
   readonly firstColumn: number;
 
