@@ -1,3 +1,4 @@
+import { serverKindOf } from '../core/dialect/releases';
 import { UserError } from '../core/user-error';
 import { readSetupFile } from '../runner/setup';
 import { callsIn, type RunRequest } from '../runner/target';
@@ -25,6 +26,10 @@ export function call(
       replace: options.replace,
     });
     if (inputs.length > 0 && !inputs.includes(',')) refuseLostComma(request);
+    if (options.url !== undefined && (options.target || options.cluster)) {
+      throw new UserError('--target and --cluster cannot be used with --url: the server tells its own version');
+    }
+    request.serverKind = serverKindOf(request.serverKind ?? {}, options);
     const isLive = options.url !== undefined && !options.dryRun;
     if (isLive) {
       if (options.setup !== undefined || request.before?.some((step) => 'argv' in step)) {

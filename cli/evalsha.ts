@@ -1,3 +1,4 @@
+import { serverKindOf } from '../core/dialect/releases';
 import { findScriptBySha } from '../core/project/find-scripts';
 import { findProject } from '../core/project/project';
 import type { Script } from '../core/script/script';
@@ -9,7 +10,8 @@ import type { CallOptions } from './options';
 export function evalsha(sha: string, inputs: string[], options: CallOptions): Promise<number> {
   if (!/^[\da-f]{40}$/i.test(sha)) throw new UserError(`${sha} is not a SHA1, which has 40 hexadecimal digits`);
   return call(inputs, options, async (typed) => {
-    const { root, flavor } = findProject('.');
+    const project = findProject('.');
+    const { root } = project;
     let search: { found?: Script } | undefined;
     const callee: Callee = {
       kind: 'sha',
@@ -22,6 +24,6 @@ export function evalsha(sha: string, inputs: string[], options: CallOptions): Pr
     };
     if (options.url !== undefined && !options.dryRun) return { ...typed, callee };
     if (!callee.script) throw new UserError(`no script under ${root} has the SHA1 ${sha}`);
-    return { ...typed, callee: { kind: 'script', script: callee.script }, flavor };
+    return { ...typed, callee: { kind: 'script', script: callee.script }, serverKind: serverKindOf(project) };
   });
 }

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { version } from '../package.json';
 import { CallCommand } from './call-command';
 import { reportFailure, watchOutput, writeError } from './failure';
-import { wholeNumber, withCallOptions, withReplace, withServerOptions, withTimeout } from './options';
+import { wholeNumber, withCallOptions, withReplace, withServerKind, withServerOptions, withTimeout } from './options';
 
 const program = new Command('redis-lua')
   .description('Run, lint, test and debug Redis Lua scripts, with no server needed.')
@@ -54,8 +54,7 @@ withServerOptions(
 
 withServerOptions(
   withTimeout(
-    program
-      .command('test')
+    withServerKind(program.command('test'))
       .description('run the cases in NAME.test.yaml files')
       .argument('[PATH...]', 'case files, scripts or folders')
       .option('-t, --filter <TEXT>', 'only the cases with TEXT in their name')
@@ -66,8 +65,7 @@ withServerOptions(
   ),
 ).action(async (paths, options) => exitWith(await (await import('./test')).test(paths, options)));
 
-program
-  .command('serve')
+withServerKind(program.command('serve'))
   .description('serve the embedded engine to Redis clients, on 127.0.0.1')
   .option('--port <N>', 'the port; 0 picks a free one', wholeNumber(0, 65535), 6379)
   .action(async (options) => exitWith(await (await import('./serve')).serve(options)));

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { MAX_CLOCK_MS } from '../core/cases/case';
+import { checkTarget, type ServerKind } from '../core/dialect/releases';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../runner/target';
 
 export interface ServerOptions {
@@ -11,7 +12,7 @@ export interface ServerOptions {
   insecure?: boolean;
 }
 
-export interface CallOptions extends ServerOptions {
+export interface CallOptions extends ServerOptions, ServerKind {
   setup?: string;
   now?: number;
   dryRun?: boolean;
@@ -44,10 +45,18 @@ export function withCallOptions(command: Command): Command {
     .option('--arg <VALUE>', 'one argument, whatever it looks like; repeat it in place of the comma')
     .option('--setup <FILE>', 'commands to run first, one a line as typed in redis-cli')
     .option('--now <MS>', 'fix the clock, in Unix milliseconds', wholeNumber(0, MAX_CLOCK_MS));
-  withReplace(withServerOptions(command))
+  withReplace(withServerOptions(withServerKind(command)))
     .option('--dry-run', "with --url: run here, on a read-only view of the server's data")
     .option('--trace', 'show each redis.call, then the changed keys, on stderr');
   return withTimeout(command, 'the time limit').option('--json', 'print the reply as JSON');
+}
+
+export function withServerKind(command: Command): Command {
+  return command
+    .option('--target <T>', "the server's version, such as redis-7.2 or valkey-9, in place of the project's", (text) =>
+      checkTarget(text),
+    )
+    .option('--cluster', 'apply the rules of a cluster');
 }
 
 export function withReplace(command: Command): Command {

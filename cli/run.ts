@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { serverKindOf } from '../core/dialect/releases';
 import { findProject } from '../core/project/project';
 import { loadRunnable } from '../core/script/load';
 import { UserError } from '../core/user-error';
@@ -21,6 +22,6 @@ export function run(file: string, inputs: string[], options: RunOptions): Promis
     if (options.case !== undefined)
       return (await import('./run-case')).requestOfCase(file, options.case, typed, options);
     const callee = calleeOf(loadRunnable(file), options.function, '--function');
-    return { ...typed, callee, flavor: findProject(path.dirname(file)).flavor };
+    return { ...typed, callee, serverKind: serverKindOf(findProject(path.dirname(file))) };
   });
 }

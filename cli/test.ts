@@ -1,5 +1,6 @@
 import type { Case, CaseFile } from '../core/cases/case';
 import { findCaseFiles, loadCaseFile } from '../core/cases/case-files';
+import type { ServerKind } from '../core/dialect/releases';
 import { UserError } from '../core/user-error';
 import { CaseThread } from '../runner/cases/case-thread';
 import { runCases } from '../runner/cases/run-cases';
@@ -11,7 +12,7 @@ import { junit } from './testing/junit';
 import { writeReport } from './testing/report-files';
 import { Reporter } from './testing/reporter';
 
-export interface TestOptions extends ServerOptions {
+export interface TestOptions extends ServerOptions, ServerKind {
   filter?: string;
   coverage?: boolean;
   junit?: string;
@@ -52,6 +53,7 @@ async function runFiles(
     thread,
     server,
     signal,
+    serverKind: options,
     timeoutMs: options.timeout,
     coverage: options.coverage,
     finished: (one, result) => reporter.add(one, result),

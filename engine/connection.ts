@@ -1,4 +1,5 @@
 import type { Bytes } from '../core/bytes';
+import type { Dialect } from '../core/dialect/dialect';
 import type { KeyType } from '../core/key-snapshot';
 import type { Protocol, Reply } from '../core/reply';
 import type { Client } from './clients/clients';
@@ -50,6 +51,10 @@ export class Connection {
 
   get settings(): Settings {
     return this.engine.settings;
+  }
+
+  get dialect(): Dialect {
+    return this.engine.dialect;
   }
 
   get random(): Random {

@@ -1,5 +1,7 @@
 import type { Bytes } from '../core/bytes';
-import { type Command, findCommand } from '../core/catalog/catalog';
+import type { Command } from '../core/catalog/catalog';
+import { type Dialect, dialectOf } from '../core/dialect/dialect';
+import type { ServerKind } from '../core/dialect/releases';
 import { errorReply, isError, type Reply } from '../core/reply';
 import { refusalOf, refuse, unknownCommand } from './clients/admission';
 import { BlockedClients } from './clients/blocked-clients';
@@ -27,8 +29,7 @@ export interface EngineOptions {
   /** Milliseconds of work so far, for `os.clock` and the time limit of FUNCTION LOAD. By default, `clock`. */
   cpuTime?: () => number;
   seed: number;
-  /** A Valkey target also has the `server` alias of the `redis` API. */
-  flavor?: 'redis' | 'valkey';
+  serverKind?: ServerKind;
   watchdog?: Watchdog;
   loader?: Loader;
   /** Compiled scripts, for engines that run the same ones. */
@@ -64,7 +65,8 @@ export class Engine {
   readonly tuning = new Map<string, Bytes>();
   /** Set by a listener that serves other clients in the middle of a long script. */
   busy?: { run: ScriptRun; killed: boolean };
-  flavor: 'redis' | 'valkey';
+  dialect: Dialect = dialectOf();
+  cluster = false;
   clock: () => number;
   readonly cpuTime: () => number;
   /** The clock's reading when the running command began, and that in whole milliseconds. */
@@ -84,13 +86,23 @@ export class Engine {
     this.clock = options.clock;
     this.cpuTime = options.cpuTime ?? options.clock;
     this.chunks = options.chunks;
-    this.flavor = options.flavor ?? 'redis';
+
     this.keyspace = new Keyspace(options.loader);
     this.random = new RandomSource(options.seed);
     this.watchdog = options.watchdog ?? NO_LIMITS;
     this.blocked = new BlockedClients(this);
     this.watches = new Watches(this.keyspace);
     this.scripting = new Scripting(this);
+    this.actAs(options.serverKind ?? {});
+  }
+
+  /** Keys and scripts stay. Under another dialect, scripts start with a new Lua state. */
+  actAs({ target, cluster = false }: ServerKind): void {
+    this.cluster = cluster;
+    const dialect = dialectOf(target);
+    if (dialect === this.dialect) return;
+    this.dialect = dialect;
+    this.scripting.recompile();
   }
 
   connect(): Connection {
@@ -117,7 +129,7 @@ export class Engine {
   execute(connection: Connection, argv: Bytes[]): Reply {
     // While a script is busy, this runs in the middle of it, and must leave its clock and its keys alone.
     if (!this.busy) this.tick();
-    const command = findCommand(argv);
+    const command = this.dialect.findCommand(argv);
     if (connection.client) connection.client.lastCommand = command?.name;
     const refusal = command ? refusalOf(command, argv, connection) : unknownCommand(argv);
     const reply =

@@ -1,5 +1,7 @@
 // The engine's thread of `redis-lua serve`.
+
 import type { MessagePort } from 'node:worker_threads';
+import type { ServerKind } from '../core/dialect/releases';
 import { Engine } from '../engine/engine';
 import { Limits } from '../runner/embedded/limits';
 import { systemOptions } from '../runner/embedded/system';
@@ -11,15 +13,15 @@ import { processFacts } from './process-facts';
 export interface ServeSetup {
   wire: MessagePort;
   port: number;
-  flavor?: 'redis' | 'valkey';
+  serverKind?: ServerKind;
 }
 
 export type Methods = typeof methods;
 
 const methods = {
-  serve({ wire, port, flavor }: ServeSetup): void {
+  serve({ wire, port, serverKind }: ServeSetup): void {
     const limits = new Limits();
-    const engine = new Engine({ ...systemOptions(limits), flavor });
+    const engine = new Engine({ ...systemOptions(limits), serverKind });
     engine.clients.port = port;
     engine.processFacts = processFacts;
     answerWhileBusy(engine, limits, new Host(engine, limits, wire));

@@ -1,4 +1,5 @@
 import type { Bytes } from '../core/bytes';
+import type { ServerKind } from '../core/dialect/releases';
 import type { KeyChange } from '../core/key-snapshot';
 import type { Reply } from '../core/reply';
 import type { Script } from '../core/script/script';
@@ -32,8 +33,8 @@ export interface Call {
   callee: Callee;
   keys: Bytes[];
   args: Bytes[];
-  /** The server that the project writes for. Only the engine heeds it. */
-  flavor?: 'redis' | 'valkey';
+  /** The server that the engine acts as. A live server ignores it. */
+  serverKind?: ServerKind;
 }
 
 /** What a session takes. A `setup` command must succeed, while any reply to a `command` is a result. */

@@ -34,7 +34,7 @@ export async function chosenRun(workbench: Workbench, id: string, onServerData: 
   const callee = { ...entryPoint.callee, script };
   if (choice.replay) return { ...choice.replay, request: { ...choice.replay.request, callee } };
   const { keys, args, setup } = encodeInputs(remembered.last(entryPoint) ?? NO_INPUTS);
-  const request = { callee, keys, args, flavor: entryPoint.flavor };
+  const request = { callee, keys, args, serverKind: entryPoint.serverKind };
   // Setup would hide what a server's data does.
   if (onServerData) return { request };
   return { request: { ...request, setup }, keys: await (await targets.startedEngine)?.copyKeys() };

@@ -21,13 +21,13 @@ export interface Run {
 }
 
 /** Only the embedded engine gets setup commands. In a dry run they would hide what the server's data does. */
-export function buildRequest({ callee, flavor }: EntryPoint, inputs: Inputs, { kind }: Destination): RunRequest {
+export function buildRequest({ callee, serverKind }: EntryPoint, inputs: Inputs, { kind }: Destination): RunRequest {
   const { keys, args, setup } = encodeInputs(inputs);
   return {
     callee,
     keys,
     args,
-    flavor,
+    serverKind,
     trace: kind !== 'live',
     saveable: true,
     maxRows: MAX_TEXT_ROWS,

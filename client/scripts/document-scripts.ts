@@ -1,6 +1,8 @@
 // A bundle of its own: it holds the host-language readers and the project file's schema.
+
 import path from 'node:path';
 import { sha1, toBytes } from '../../core/bytes';
+import { serverKindOf } from '../../core/dialect/releases';
 import { completeScript } from '../../core/hosts/hosts';
 import { findProject } from '../../core/project/project';
 import { addressOf } from '../../core/script/address';
@@ -57,9 +59,11 @@ export function requireComplete({ script }: DocumentScript): void {
 
 /** The script itself or, for a library that registers any, each of its functions. */
 export function entryPointsOf({ id, title, script }: DocumentScript, read: ReadText): EntryPoint[] {
-  const flavor = path.isAbsolute(script.file) ? findProject(path.dirname(script.file), read).flavor : undefined;
+  const serverKind = path.isAbsolute(script.file)
+    ? serverKindOf(findProject(path.dirname(script.file), read))
+    : undefined;
   const signature = inferSignature(script);
-  const shared = { flavor, offset: script.host?.start };
+  const shared = { serverKind, offset: script.host?.start };
   if (signature.functions.length === 0)
     return [{ id, title, callee: { kind: 'script', script }, signature, ...shared }];
   return signature.functions.map(({ name, keys, args }) => ({

@@ -8,7 +8,7 @@ export interface EntryPoint {
   title: string;
   callee: Callee;
   signature: CallSignature;
-  flavor?: RunRequest['flavor'];
+  serverKind?: RunRequest['serverKind'];
   /** Picks its string in a host file. */
   offset?: number;
 }

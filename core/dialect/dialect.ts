@@ -9,6 +9,8 @@ type Traits = { readonly [Name in keyof typeof TABLE]: (typeof TABLE)[Name]['old
 
 /** How one release of one server behaves: its column of the table, and its view of the catalog. */
 export interface Dialect extends Release, Traits {
+  /** The version of Redis that it claims to be. */
+  redisVersion: string;
   /** The top-level commands that it has, with its own arities and its own `forbiddenInScripts`. */
   commands: ReadonlyMap<string, Command>;
   findCommand(argv: readonly Bytes[]): Command | undefined;
@@ -16,7 +18,7 @@ export interface Dialect extends Release, Traits {
   hasOption(command: string, keyword: Bytes): boolean;
 }
 
-const FORKED_FROM = versionNumber('7.2.4');
+const FORKED_FROM = '7.2.4';
 const dialects = new Map<string, Dialect>();
 
 /** For a target such as `redis-7.2` or `valkey-9.0.3`. One past the ends of the table gets the nearest column. */
@@ -30,6 +32,7 @@ export function dialectOf(target: string = DEFAULT_TARGET): Dialect {
     return {
       ...release,
       ...traits,
+      redisVersion: release.flavor === 'redis' ? release.version : FORKED_FROM,
       commands,
       findCommand: (argv) => findCommand(argv, commands),
       hasOption(command, keyword) {
@@ -43,7 +46,8 @@ export function dialectOf(target: string = DEFAULT_TARGET): Dialect {
 /** A row lists the releases of Redis in order, and then those of Valkey. */
 function valueFor<T>({ oldest, ...changes }: Row<T>, { flavor, version }: Release): T {
   const own = versionNumber(version);
-  const reached: Record<string, number> = flavor === 'redis' ? { redis: own } : { redis: FORKED_FROM, valkey: own };
+  const reached: Record<string, number> =
+    flavor === 'redis' ? { redis: own } : { redis: versionNumber(FORKED_FROM), valkey: own };
   const latest = Object.entries<T>(changes).findLast(([name]) => {
     const [product, first] = name.split('-');
     return versionNumber(first) <= reached[product];

@@ -14,6 +14,19 @@ export const TARGETS: string[] = Object.entries(SERIES).flatMap(([flavor, releas
   releases.map((release) => `${flavor}-${release.replace(/\.\d+$/, '')}`),
 );
 
+/** The server that the engine acts as. */
+export interface ServerKind {
+  /** Such as `redis-7.2`. By default, `DEFAULT_TARGET`. */
+  target?: string;
+  /** A cluster, in which every slot but that of a command's keys is on another node. */
+  cluster?: boolean;
+}
+
+/** The project's server, but for what `overrides` sets. */
+export function serverKindOf(project: ServerKind, overrides: ServerKind = {}): ServerKind {
+  return { target: overrides.target ?? project.target, cluster: overrides.cluster ?? project.cluster };
+}
+
 export interface Release {
   flavor: Flavor;
   /** With all three numbers, such as `7.2.11`. */
@@ -57,4 +70,10 @@ function unknownTarget(target: string): UserError {
 export function describeTarget(target: string = DEFAULT_TARGET): string {
   const { flavor, version } = releaseOf(target);
   return `${flavor === 'redis' ? 'Redis' : 'Valkey'} ${version.replace(/\.\d+$/, '')}`;
+}
+
+/** The target for what a live server says of itself. Another product is taken for the Redis version that it claims. */
+export function targetOf(product: string | undefined, version: string | undefined): string | undefined {
+  const numbers = /^\d+\.\d+(\.\d+)?/.exec(version ?? '')?.[0];
+  return numbers && `${product === 'valkey' ? 'valkey' : 'redis'}-${numbers}`;
 }

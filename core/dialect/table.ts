@@ -52,6 +52,8 @@ const SCRIPTING = {
   crashesOnErrorTable: row({ oldest: false, 'redis-7.0': true, 'redis-7.4': false, 'valkey-8.0': false }),
   /** `os`, which holds only `clock`. */
   osLibrary: since('redis-7.4', 'valkey-8.0'),
+  /** Whose version the `redis` table holds: `REDIS_VERSION`, and `VALKEY_VERSION` too. */
+  versionInLua: row<'none' | 'redis' | 'both'>({ oldest: 'none', 'redis-7.0': 'redis', 'valkey-7.2': 'both' }),
   /** `server` is another name for `redis`. */
   serverAlias: since('valkey-7.2'),
   /** The globals of Lua 5.1 that later releases took away. */

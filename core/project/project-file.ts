@@ -2,6 +2,7 @@ import path from 'node:path';
 import { closest, distance } from 'fastest-levenshtein';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import schema from '../../schemas/project.schema.json';
+import { checkTarget } from '../dialect/releases';
 import type { Prelude } from '../script/assemble';
 import { type IncludeRule, resolveFragment } from '../script/includes';
 import { lineStarts, positionIn } from '../script/lines';
@@ -84,13 +85,11 @@ export function parseProjectFile(source: SourceFile, read?: ReadText): Partial<P
   const settings: Partial<Project> = {};
   for (const [name, node] of tree ? members(tree, 'the project file', 'setting', schema.properties) : []) {
     if (name === 'target') {
-      const target = String(node.value).toLowerCase();
-      if (!new RegExp(schema.properties.target.pattern).test(target)) {
-        const text = source.text.slice(node.offset, node.offset + node.length);
-        fail(node.offset, `unknown target ${text}: write a server and a version, such as "redis-7.2" or "valkey-9"`);
+      try {
+        settings.target = checkTarget(String(node.value), true);
+      } catch (error) {
+        fail(node.offset, (error as Error).message);
       }
-      settings.target = target;
-      settings.flavor = target.startsWith('valkey') ? 'valkey' : 'redis';
     } else if (name === 'rules') {
       settings.rules = {};
       for (const [rule, level] of members(node, '"rules"', 'rule', schema.properties.rules.properties)) {

@@ -14,7 +14,6 @@ export interface Project {
   file?: string;
   /** In lower case, such as `redis-7.2` or `valkey-9`. */
   target?: string;
-  flavor: 'redis' | 'valkey';
   rules: Record<string, RuleLevel>;
   /** Globs, relative to the root. */
   scripts: string[];
@@ -27,7 +26,7 @@ export interface Project {
 }
 
 export function defaultProject(root: string): Project {
-  return { root, flavor: 'redis', rules: {}, scripts: [], prelude: [], cluster: false, ignore: [], includes: [] };
+  return { root, rules: {}, scripts: [], prelude: [], cluster: false, ignore: [], includes: [] };
 }
 
 /** A folder, made absolute, and then each folder above it. */

@@ -1,4 +1,5 @@
 import { MessageChannel } from 'node:worker_threads';
+import { serverKindOf } from '../../core/dialect/releases';
 import { findProject } from '../../core/project/project';
 import { UserError } from '../../core/user-error';
 import { listen } from '../../listener/listener';
@@ -11,7 +12,7 @@ export async function attach(config: Configuration, debuggee: Debuggee): Promise
   const wanted = config.wholeNumber('port', 0, 65535);
   if (wanted === undefined)
     throw new UserError('the attach configuration needs "port": where the application connects');
-  const options = { setup: config.setup, flavor: findProject(config.cwd).flavor, ...config.stops };
+  const options = { setup: config.setup, serverKind: serverKindOf(findProject(config.cwd)), ...config.stops };
   const globs = (config.has('scripts') && config.list('scripts')) || ['**'];
   const { port1, port2: wire } = new MessageChannel();
   debuggee.onClose(() => port1.close());

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { serverKindOf } from '../../core/dialect/releases';
 import { completeScript, isHostFile } from '../../core/hosts/hosts';
 import { findProject } from '../../core/project/project';
 import { loadRunnable } from '../../core/script/load';
@@ -41,7 +42,7 @@ function readRequest(program: string, config: Configuration, read?: ReadText): C
     args: config.words('args') ?? [],
     setup: config.setup,
     now: config.now,
-    flavor: findProject(path.dirname(program), read).flavor,
+    serverKind: serverKindOf(findProject(path.dirname(program), read)),
   };
 }
 

@@ -34,7 +34,12 @@ export class LaunchedRun {
     { request, keys = [], state }: ChosenRun,
     db?: number,
   ) {
-    this.session = new Session(engine, { now: request.now, seed: request.seed, db: state?.db ?? db });
+    this.session = new Session(engine, {
+      now: request.now,
+      seed: request.seed,
+      serverKind: request.serverKind,
+      db: state?.db ?? db,
+    });
     this.steps = [...earlierSteps(request), { ...request, kind: 'call' } satisfies Step].reverse();
     Object.assign(engine.settings, state?.settings);
     engine.tick();
@@ -64,9 +69,9 @@ export class LaunchedRun {
     );
   }
 
-  private load({ callee, flavor }: Call): void {
+  private load({ callee }: Call): void {
     if (!callee.script) throw new UserError("the debugger needs the script's source, which is not known here");
-    const loaded = this.session.load(callee.script, flavor);
+    const loaded = this.session.load(callee.script);
     if (isError(loaded)) throw new UserError(toText(loaded.text), locateError(callee.script, loaded.text));
     const { libraries } = this.engine.scripting;
     if (callee.kind !== 'function' || libraries.find(callee.name)) return;

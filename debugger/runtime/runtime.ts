@@ -27,7 +27,7 @@ export interface Launch extends Options {
   serverDb?: number;
 }
 
-export interface Attach extends Options, Pick<RunRequest, 'setup' | 'flavor'> {
+export interface Attach extends Options, Pick<RunRequest, 'setup' | 'serverKind'> {
   wire: MessagePort;
   port: number;
 }
@@ -52,8 +52,8 @@ export class Runtime {
     this.begin = () => this.channel.post(finish(launched));
   }
 
-  attach({ wire, port, setup, flavor, ...options }: Attach): void {
-    const engine = this.open({ flavor }, { ...options, origin: 'application' });
+  attach({ wire, port, setup, serverKind, ...options }: Attach): void {
+    const engine = this.open({ serverKind }, { ...options, origin: 'application' });
     engine.clients.port = port;
     const session = new Session(engine);
     for (const step of earlierSteps({ setup })) {

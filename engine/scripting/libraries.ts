@@ -9,7 +9,7 @@ import { Abort, type Watchdog } from '../watchdog';
 import { loadTimeMembers } from './redis-api';
 import { type Registration, readRegistration } from './register-function';
 import type { CompiledCode } from './run';
-import { applyFlavor, compile, createSandbox, type Sandbox } from './sandbox';
+import { compile, createSandbox, type Sandbox } from './sandbox';
 import { apiError } from './script-errors';
 
 /** Redis gives a library this long to register its functions. */
@@ -142,7 +142,7 @@ export class Libraries {
       ...loadTimeMembers(this.engine),
     });
     const globals = tableOf({ redis: api });
-    applyFlavor(globals, this.engine.flavor);
+    if (this.engine.dialect.serverAlias) globals.set('server', api);
     protectGlobals(api);
     protectGlobals(globals);
     return globals;

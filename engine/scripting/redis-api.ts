@@ -1,5 +1,7 @@
 import { type Bytes, sha1 } from '../../core/bytes';
 import { acceptsCount, findCommand } from '../../core/catalog/catalog';
+import type { Dialect } from '../../core/dialect/dialect';
+import { versionNumber } from '../../core/dialect/releases';
 import { quote } from '../../core/quoting';
 import type { Engine } from '../engine';
 import { tableOf } from '../lua/modules/c-api';
@@ -18,7 +20,6 @@ import {
   spend,
   typeName,
 } from '../lua/runtime';
-import { REDIS_VERSION } from '../version';
 import { callCommand, toWords } from './redis-call';
 import type { ActiveRun } from './run';
 import { apiError } from './script-errors';
@@ -128,9 +129,14 @@ export function loadTimeMembers(engine: Engine): Record<string, LuaValue> {
     LOG_VERBOSE: 1,
     LOG_NOTICE: 2,
     LOG_WARNING: 3,
-    REDIS_VERSION_NUM: REDIS_VERSION.split('.').reduce((number, part) => number * 256 + Number(part), 0),
-    REDIS_VERSION,
+    ...versionMembers(engine.dialect),
   };
+}
+
+function versionMembers({ flavor, version, redisVersion, versionInLua }: Dialect): Record<string, LuaValue> {
+  const redis = { REDIS_VERSION_NUM: versionNumber(redisVersion), REDIS_VERSION: redisVersion };
+  const own = { SERVER_NAME: flavor, VALKEY_VERSION_NUM: versionNumber(version), VALKEY_VERSION: version };
+  return { none: {}, redis, both: { ...redis, ...own } }[versionInLua];
 }
 
 /** The members that EVAL has, and Functions lack. */

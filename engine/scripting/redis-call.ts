@@ -1,6 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import { detach } from '../../core/bytes';
-import { acceptsCount, type Command, findCommand } from '../../core/catalog/catalog';
+import { acceptsCount, type Command } from '../../core/catalog/catalog';
 import { formatDouble } from '../../core/double';
 import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
 import { ENGINE_IS_FULL, limitsWrites, writeRefusal } from '../clients/write-limits';
@@ -62,7 +62,7 @@ function prepareToStore({ flags }: Command, argv: Bytes[], watchdog: Watchdog): 
 }
 
 function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
-  const command = findCommand(argv);
+  const command = run.connection.dialect.findCommand(argv);
   if (!command) {
     run.connection.engine.overrides?.unknown?.(argv);
     return errorReply('ERR Unknown Redis command called from script');

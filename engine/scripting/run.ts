@@ -8,7 +8,7 @@ import { ReplyError } from '../errors';
 import { currentOffset, type Lua, type LuaFunction, LuaTable, type RunOutcome } from '../lua/runtime';
 import { Abort } from '../watchdog';
 import type { ScriptRun } from './observer';
-import { applyFlavor, type Sandbox } from './sandbox';
+import type { Sandbox } from './sandbox';
 import { describeFailure, handleError, scriptEnding } from './script-errors';
 import { luaToReply } from './to-reply';
 
@@ -62,8 +62,7 @@ export function runScript(
   const { engine } = caller;
   const { scripting } = engine;
   const { lua } = sandbox;
-  if (sandbox.flavor !== engine.flavor) applyFlavor(lua.globals, engine.flavor);
-  sandbox.flavor = engine.flavor;
+
   const connection = scripting.connectionFor(caller);
   const keys = argv.slice(3, 3 + count);
   const args = argv.slice(3 + count);

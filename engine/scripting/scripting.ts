@@ -1,5 +1,6 @@
 import { Connection } from '../connection';
 import type { Engine } from '../engine';
+import { ReplyError } from '../errors';
 import type { JsonSettings } from '../lua/modules/json-settings';
 import type { Lua } from '../lua/runtime';
 import { Libraries } from './libraries';
@@ -45,6 +46,32 @@ export class Scripting {
       libraries: libraries.byName.size,
       functions: libraries.functions.size,
     };
+  }
+
+  /** Loads all scripts and libraries again, into new Lua states. Those that the dialect refuses are dropped. */
+  recompile(): void {
+    const { scripts, libraries } = this;
+    const loads = [
+      ...[...scripts.bySha.values()].map(
+        ({ source }) =>
+          () =>
+            scripts.add(source, 'load'),
+      ),
+      ...[...libraries.byName.values()].map(
+        ({ source }) =>
+          () =>
+            libraries.load(source, true),
+      ),
+    ];
+    scripts.flush();
+    libraries.flush();
+    for (const load of loads) {
+      try {
+        load();
+      } catch (error) {
+        if (!(error instanceof ReplyError)) throw error;
+      }
+    }
   }
 
   /** The scripts' own connection, as each run finds it: in RESP2, on its caller's database. */

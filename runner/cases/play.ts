@@ -1,4 +1,4 @@
-import { CASE_SEED, type Case, DEFAULT_NOW } from '../../core/cases/case';
+import { CASE_SEED, type Case, callsOf, DEFAULT_NOW } from '../../core/cases/case';
 import { locateLine } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import { Engine } from '../../engine/engine';
@@ -39,7 +39,8 @@ export interface Played {
 
 /** Takes a case's steps on a fresh engine. Throws a `UserError` where a call does not suit its script. */
 export function play(testCase: Case, { scripts, limits, timeoutMs, frozenAt, watch }: PlayOptions): Played {
-  const engine = new Engine({ ...systemOptions(limits), chunks });
+  const serverKind = scripts.get(callsOf(testCase)[0]?.script)?.serverKind;
+  const engine = new Engine({ ...systemOptions(limits), chunks, serverKind });
   const session = new Session(engine, { now: frozenAt ?? testCase.now ?? DEFAULT_NOW, seed: CASE_SEED });
   const { observer, calls = [], logs, notes } = startTrace(true);
   engine.observer = { ...observer, ...watch?.(engine) };

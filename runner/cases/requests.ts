@@ -8,6 +8,7 @@ import {
   DEFAULT_NOW,
   setsClock,
 } from '../../core/cases/case';
+import { type ServerKind, serverKindOf } from '../../core/dialect/releases';
 import { findProject } from '../../core/project/project';
 import { loadRunnable } from '../../core/script/load';
 import type { Script } from '../../core/script/script';
@@ -19,15 +20,18 @@ import type { Callee, RunRequest, Step } from '../target';
 /** A case's script, and the server that its project writes for. */
 export interface CaseScript {
   script: Script;
-  flavor: 'redis' | 'valkey';
+  serverKind: ServerKind;
 }
 
 export type CaseRequest = RunRequest & { callee: { script: Script } };
 
 /** An error with no place of its own, such as a missing file, gets `namedAt`. */
-export function loadCaseScript(file: string, namedAt: Location, read?: ReadText): CaseScript {
+export function loadCaseScript(file: string, namedAt: Location, read?: ReadText, overrides?: ServerKind): CaseScript {
   try {
-    return { script: loadRunnable(file, read), flavor: findProject(path.dirname(file), read).flavor };
+    return {
+      script: loadRunnable(file, read),
+      serverKind: serverKindOf(findProject(path.dirname(file), read), overrides),
+    };
   } catch (error) {
     throw isUserError(error) ? new UserError(error.message, error.location ?? namedAt) : error;
   }
@@ -46,8 +50,8 @@ export function sessionStep(testCase: Case, step: CaseStep, scriptOf: (call: Cal
   if (step.kind === 'advance') return step;
   const location = { file: testCase.file, line: step.line };
   if (step.kind === 'command') return { kind: step.check ? 'command' : 'setup', argv: step.argv, location };
-  const { script, flavor } = scriptOf(step);
-  return { kind: 'call', callee: calleeOfStep(testCase, step, script), keys: step.keys, args: step.args, flavor };
+  const { script, serverKind } = scriptOf(step);
+  return { kind: 'call', callee: calleeOfStep(testCase, step, script), keys: step.keys, args: step.args, serverKind };
 }
 
 export interface RequestOptions {

@@ -1,4 +1,5 @@
 import { type Case, callsOf } from '../../core/cases/case';
+import type { ServerKind } from '../../core/dialect/releases';
 import type { ReadText } from '../../core/script/source';
 import { isUserError, type UserError } from '../../core/user-error';
 import { addCounts, type Coverage } from '../coverage/coverage';
@@ -14,6 +15,8 @@ export interface CaseRunOptions {
   coverage?: boolean;
   /** Run each case on this server too. */
   server?: ServerAddress;
+  /** Takes the place of what the scripts' projects set. */
+  serverKind?: ServerKind;
   read?: ReadText;
   signal?: AbortSignal;
   finished(testCase: Case, result: CaseResult): void;
@@ -49,7 +52,7 @@ export async function runCases(all: Case[], options: CaseRunOptions): Promise<Co
 /** Reads each script once. A case whose script cannot be read ends here. */
 function loadScripts(
   all: Case[],
-  { read, finished }: CaseRunOptions,
+  { read, serverKind, finished }: CaseRunOptions,
 ): { cases: Case[]; scripts: Map<string, CaseScript> } {
   const scripts = new Map<string, CaseScript>();
   const failures = new Map<string, UserError>();
@@ -57,7 +60,7 @@ function loadScripts(
   function failureOf(file: string, testCase: Case, line: number): UserError | undefined {
     try {
       if (!scripts.has(file) && !failures.has(file))
-        scripts.set(file, loadCaseScript(file, { file: testCase.file, line }, read));
+        scripts.set(file, loadCaseScript(file, { file: testCase.file, line }, read, serverKind));
     } catch (error) {
       if (!isUserError(error)) throw error;
       failures.set(file, error);

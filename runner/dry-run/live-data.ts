@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { targetOf } from '../../core/dialect/releases';
 import { slotOf } from '../../core/key-slot';
 import { formatWord } from '../../core/quoting';
 import type { Reply } from '../../core/reply';
@@ -20,7 +21,8 @@ export const COPY_TIMEOUT_MS = 15_000;
 export interface LiveData {
   readonly label: string;
   readonly db: number;
-  readonly flavor: 'redis' | 'valkey';
+  /** Its product and version, such as `valkey-9.1.0`, if it tells them. */
+  readonly target: string | undefined;
   /** Begins one run's view. It refuses `keys` that a cluster would. With `now`, keys keep the time they have left. */
   view(keys: readonly Bytes[], now?: number): Promise<RunView>;
   close(): Promise<void>;
@@ -41,16 +43,15 @@ export async function openLiveData(server: ServerAddress, connectTimeoutMs?: num
   return {
     label: describeServer(server),
     db: server.db,
-    flavor: router.entry.product === 'valkey' ? 'valkey' : 'redis',
+    target: targetOf(router.entry.product, router.entry.version),
     view: (keys, now) => openView(router, keys, now),
     close: () => router.close(),
   };
 }
 
-/** The request as it runs on a server's data: at the view's time, and for that server's product. */
-export function onServer(request: RunRequest, { flavor }: LiveData, { now }: RunView): RunRequest {
-  const before = request.before?.map((step) => (step.kind === 'call' ? { ...step, flavor } : step));
-  return { ...request, before, now, flavor };
+/** The request as it runs on a server's data: at the view's time, and for that server's version. */
+export function onServer(request: RunRequest, { target }: LiveData, { now }: RunView): RunRequest {
+  return { ...request, now, serverKind: { target: target ?? request.serverKind?.target } };
 }
 
 async function openView(router: Router, keys: readonly Bytes[], givenNow?: number): Promise<RunView> {

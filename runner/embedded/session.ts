@@ -12,7 +12,7 @@ import type { Call, RunRequest, Step, StepResult } from '../target';
 export const MAX_REPLY_DEPTH = 500;
 const TOO_DEEP = errorReply(`ERR the script ran, but its reply is nested past the limit of ${MAX_REPLY_DEPTH} levels`);
 
-export interface SessionStart extends Pick<RunRequest, 'now' | 'seed'> {
+export interface SessionStart extends Pick<RunRequest, 'now' | 'seed' | 'serverKind'> {
   db?: number;
 }
 
@@ -29,8 +29,9 @@ export class Session {
 
   constructor(
     readonly engine: Engine,
-    { now = engine.clock(), seed = engine.random.state, db = 0 }: SessionStart = {},
+    { now = engine.clock(), seed = engine.random.state, db = 0, serverKind }: SessionStart = {},
   ) {
+    if (serverKind) engine.actAs(serverKind);
     this.now = now;
     this.engineClock = engine.clock;
     engine.clock = () => this.now;
@@ -62,8 +63,7 @@ export class Session {
   }
 
   /** Makes the engine ready for a call's script or library. The reply is an error where that does not compile. */
-  load(script: Script, flavor: Call['flavor'] = 'redis'): Reply {
-    this.engine.flavor = flavor;
+  load(script: Script): Reply {
     if (this.libraries.has(script.bytes)) return null;
     // Not on the session's connection, where an open transaction would only queue it.
     const reply = this.engine.execute(this.engine.connect(), loadCommand(script));
@@ -79,8 +79,8 @@ export class Session {
 
   private call(call: Call): StepResult {
     const { kind, script } = call.callee;
-    this.engine.flavor = call.flavor ?? 'redis';
-    const loaded = kind === 'function' && script ? this.load(script, call.flavor) : null;
+
+    const loaded = kind === 'function' && script ? this.load(script) : null;
     if (isError(loaded)) return { reply: loaded };
     const isMissing =
       call.callee.kind === 'sha' && !this.engine.scripting.scripts.bySha.has(call.callee.sha.toLowerCase());

@@ -91,7 +91,7 @@ function save(code, setup) {
   if (!start.setup) return undefined;
   const lines = writeCase({ name: 'saved', ...start, keys: [], args: [], reply, changes });
   const { added } = append('', lines);
-  const scripts = new Map([['a.lua', { script, flavor: 'redis' }]]);
+  const scripts = new Map([['a.lua', { script, serverKind: {} }]]);
   const { status } = judge(added, play(added, { scripts, limits: new Limits(), timeoutMs: 50_000 }).results, scripts);
   return { status, text: lines.join('\n') };
 }

@@ -14,7 +14,7 @@ describe('the project file', () => {
     expect(findProject(at('a/b'))).toMatchObject({
       root: at(),
       target: 'valkey-9',
-      flavor: 'valkey',
+
       rules: { 'nil-reply': 'off' },
       scripts: ['lua/*.lua'],
     });
@@ -24,7 +24,7 @@ describe('the project file', () => {
     ['{\n"target" "redis-7" }', 'not valid JSON: colon expected'],
     ['\n[]', 'must be a JSON object'],
     ['{\n"targte": 1 }', 'unknown setting "targte": did you mean "target"?'],
-    ['{\n"target": 7.2 }', 'unknown target 7.2: write a server and a version'],
+    ['{\n"target": 7.2 }', 'unknown target "7.2". The known targets are redis-6.2, '],
     ['{ "rules": {\n"nil-replies": "off" } }', 'did you mean "nil-reply"?'],
     ['{ "rules": { "nil-reply":\n"disabled" } }', 'use one of error, warning, hint, off'],
     ['{ "rules": {},\n"rules": {} }', '"rules" is given twice'],

@@ -47,16 +47,16 @@ describe.skipIf(lacks('redis'))('the redis table beside Redis', () => {
   );
 });
 
-test('`server` is there only while the flavor is Valkey', () => {
+test('`server` is there only while the target is Valkey', () => {
   const { engine, send } = connectEngine();
   const library = `#!lua name=l\nserver.register_function('f', function() return server.call('echo', server.SERVER_NAME) end)`;
   expect(send('EVAL', 'return server == redis', '0')).toContain("nonexistent global variable 'server'");
   expect(send('FUNCTION', 'LOAD', library)).toContain("nonexistent global variable 'server'");
-  engine.flavor = 'valkey';
+  engine.actAs({ target: 'valkey-9.1' });
   expect(send('EVAL', 'return server == redis', '0')).toBe(':1\r\n');
   send('FUNCTION', 'LOAD', library);
   expect(send('FCALL', 'f', '0')).toBe('$6\r\nvalkey\r\n');
-  engine.flavor = 'redis';
+  engine.actAs({});
   expect(send('FCALL', 'f', '0')).toContain("nonexistent global variable 'server'");
   expect(send('EVAL', 'return redis.SERVER_NAME', '0')).toBe('$-1\r\n');
 });

@@ -7,7 +7,7 @@ import { applyFix, lint } from './linting';
 
 /** The reply on a keyspace with the string `s`, the list `l` and the hash `h`, as RESP on one line. */
 function run(source: string) {
-  const { send } = connectEngine({ clock: () => 1_700_000_000_123.456, flavor: 'redis' });
+  const { send } = connectEngine({ clock: () => 1_700_000_000_123.456 });
   send('SET', 's', '7');
   send('RPUSH', 'l', 'a', 'b');
   send('HSET', 'h', 'f', 'v');

@@ -5,7 +5,7 @@ import { CaseThread } from '../../../runner/cases/case-thread';
 
 async function statuses(text, code, signal?) {
   const { cases } = parseCaseFile({ path: 'a.test.yaml', text });
-  const scripts = new Map([['a.lua', { script: scriptFromBytes(code, 'a.lua'), flavor: 'redis' }]]);
+  const scripts = new Map([['a.lua', { script: scriptFromBytes(code, 'a.lua'), serverKind: {} }]]);
   const seen = [];
   const thread = new CaseThread();
   const listener = { finished: ({ name }, { status }) => seen.push(`${name} ${status}`), counted() {} };
