@@ -3,7 +3,8 @@ import './vm/overrides';
 import type { Bytes } from '../../core/bytes';
 import { withBlankShebang } from '../../core/script/shebang';
 import { compileChunk } from './compiler/compile';
-import { isTest, Op, type Prototype } from './vm/bytecode';
+import { reachableFrom } from './jit/flow';
+import type { Prototype } from './vm/bytecode';
 import { type Branch, counterCount, counterOf, functionsOf, type Statement } from './vm/statements';
 
 export interface MappedStatement extends Statement {
@@ -42,14 +43,5 @@ export function mapCode(script: Bytes): CodeMap {
 
 /** Leaves out such code as the return that follows a function's own last `return`. */
 export function reachableInstructions({ code }: Prototype): Set<number> {
-  const reached = new Set([0]);
-  for (const pc of reached) {
-    const { opcode, C, sBx } = code[pc];
-    const alwaysJumps = opcode === Op.jump || opcode === Op.forPrepare;
-    if (alwaysJumps || opcode === Op.forLoop || opcode === Op.iterateLoop) reached.add(pc + 1 + sBx);
-    if (isTest(code[pc])) reached.add(pc + 2).add(pc + 2 + code[pc + 1].sBx);
-    else if (opcode === Op.loadBoolean && C !== 0) reached.add(pc + 2);
-    else if (!alwaysJumps && opcode !== Op.return && opcode !== Op.tailCall) reached.add(pc + 1);
-  }
-  return reached;
+  return reachableFrom(code, 0);
 }

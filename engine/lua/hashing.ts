@@ -1,6 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import type { LuaValue } from './values';
-import { running } from './vm/running';
+import { running, spendOnBytes } from './vm/running';
 
 const double = new Float64Array(1);
 const halves = new Uint32Array(double.buffer);
@@ -9,11 +9,32 @@ const halves = new Uint32Array(double.buffer);
 const FIRST_ADDRESS = 0x7f0000010000;
 const ADDRESS_STEP = 64;
 
+/** No table has enough nodes to use more bits of a hash, and V8 stores this many with no allocation. */
+const HASH_BITS = 2 ** 30 - 1;
+
+/** Lua hashes a string once, when it makes it. We do so at each use, and remember the last few long ones. */
+const LONG_KEY = 64;
+const recent = Array.from({ length: 8 }, () => ({ text: '', hash: 0 }));
+
 /** Redis hashes every byte, where stock Lua skips some of a long string. */
-function hashString(text: Bytes): number {
+function hashBytes(text: Bytes): number {
   let hash = text.length;
   for (let i = text.length - 1; i >= 0; i--) hash ^= (hash << 5) + (hash >>> 2) + text.charCodeAt(i);
-  return hash;
+  return hash & HASH_BITS;
+}
+
+export function hashString(text: Bytes): number {
+  if (text.length < LONG_KEY) return hashBytes(text);
+  spendOnBytes(text.length);
+  const known = recent[(text.length + text.charCodeAt(0) + text.charCodeAt(text.length - 1)) & 7];
+  if (known.text !== text) known.hash = hashBytes(text);
+  known.text = text;
+  return known.hash;
+}
+
+/** Lets go of a run's strings. */
+export function forgetHashes(): void {
+  for (const known of recent) known.text = '';
 }
 
 function serialNumber(object: object): number {
@@ -33,9 +54,8 @@ export function addressOf(object: object): number {
   return FIRST_ADDRESS + serialNumber(object) * ADDRESS_STEP;
 }
 
-/** The node at which Lua 5.1 starts to look for a key. `mask` is the number of nodes, less one. */
+/** The node at which Lua 5.1 starts to look for a key that is no string. `mask` is the number of nodes, less one. */
 export function homeNode(key: LuaValue, mask: number): number {
-  if (typeof key === 'string') return hashString(key) & mask;
   if (typeof key === 'number') {
     if (key === 0) return 0;
     double[0] = key;

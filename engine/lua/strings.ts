@@ -15,6 +15,14 @@ export function reserveString(length: number): void {
   }
 }
 
+/** Longer strings are seldom names. V8 also hashes very long ones badly, so that many would slow each other down. */
+const LONGEST_INTERNED = 200;
+
+/** For a name that is compared often. As a property name, V8 keeps one copy of the text, and compares it by address. */
+export function intern(text: Bytes): Bytes {
+  return text.length > LONGEST_INTERNED ? text : Object.keys({ [text]: 0 })[0];
+}
+
 export function joinStrings(left: Bytes, right: Bytes): Bytes {
   if (left.length + right.length < EAGER_LENGTH) return left + right;
   reserveString(left.length + right.length);

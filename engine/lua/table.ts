@@ -1,20 +1,19 @@
+import type { Bytes } from '../../core/bytes';
 import { runtimeError } from './errors';
-import { homeNode } from './hashing';
+import { hashString, homeNode } from './hashing';
 import { ceilLog2, KeyCensus, MAX_PART_SIZE } from './table-sizes';
 import { type LuaValue, nils } from './values';
 import { reserve, running, spend, spendOnBytes } from './vm/running';
 
-/** A node is three entries of `nodes`: its key, its value, and the offset of the next node in its chain. */
-const NODE = 3;
+/** A node is four entries of `nodes`: its key, its value, the offset of the next in its chain, and a string's hash. */
+const NODE = 4;
 const VALUE = 1;
 const LINK = 2;
+const HASH = 3;
 const END = -1;
 
 /** Up to here, comparing each key is quicker than hashing one. */
 const SCANNED_LENGTH = 4 * NODE;
-
-/** Up to here, a copy is smaller than what V8 makes of an array that grows. */
-const COPIED_LENGTH = 32;
 
 const census = new KeyCensus();
 
@@ -29,6 +28,8 @@ export class LuaTable {
   /** The values of the keys from 1 to its length, some of them nil. */
   array: LuaValue[] = EMPTY;
   nodes: LuaValue[] = EMPTY;
+  /** How many values the array part has, if they all come before its nils. Otherwise, or if that is unknown, -1. */
+  private filled = 0;
   /** No node from this offset on is free. */
   private freeBelow = 0;
   metatable: LuaTable | undefined = undefined;
@@ -38,26 +39,28 @@ export class LuaTable {
   /** The sizes are those of `lua_createtable`. */
   constructor(arraySize = 0, hashSize = 0) {
     running.trial?.made(this);
-    if (arraySize > 0) this.growArray(arraySize);
+    if (arraySize > 0) this.array = nils(arraySize);
     if (hashSize > 0) this.allocateNodes(hashSize);
   }
 
   /** A list whose array part is `values` itself, as if it had been created with that size. */
-  static of(values: LuaValue[]): LuaTable {
-    const table = new LuaTable();
+  static of(values: LuaValue[], hashSize = 0): LuaTable {
+    const table = new LuaTable(0, hashSize);
     table.array = values;
+    table.filled = -1;
     return table;
   }
 
   /** The table that comes of setting 1, 2, 3... in an empty one, made in one step. It takes over `values`: no nils. */
   static appended(values: LuaValue[]): LuaTable {
     const table = LuaTable.of(values);
+    table.filled = values.length;
     if (values.length > 2) table.growArray(1 << ceilLog2(values.length));
     return table;
   }
 
   get nodeCount(): number {
-    return (this.nodes.length / NODE) | 0;
+    return this.nodes.length >> 2;
   }
 
   get(key: LuaValue): LuaValue {
@@ -68,13 +71,34 @@ export class LuaTable {
 
   /** As in Lua 5.1, even a nil value claims a node for its key. */
   set(key: LuaValue, value: LuaValue): void {
-    if (typeof key === 'number' && this.inArray(key)) {
-      this.array[key - 1] = value;
-      return;
+    if (typeof key === 'string') {
+      this.setString(key, hashString(key), value);
+    } else if (typeof key === 'number' && this.inArray(key)) {
+      this.setInArray(key - 1, value);
+    } else {
+      const at = this.find(key);
+      if (at === END) this.add(key, value, 0);
+      else this.nodes[at + VALUE] = value;
     }
-    const at = this.find(key);
-    if (at === END) this.add(key, value);
-    else this.nodes[at + VALUE] = value;
+  }
+
+  /** As `set`, where the key's hash is known. Gives the offset of its node. */
+  setString(key: Bytes, hash: number, value: LuaValue): number {
+    const at = this.findString(key, hash);
+    if (at === END) return this.add(key, value, hash);
+    this.nodes[at + VALUE] = value;
+    return at;
+  }
+
+  /** Makes room for a constructor's list items. */
+  ensureArray(size: number): void {
+    if (size > this.array.length) this.resize(size, this.nodeCount);
+  }
+
+  /** Takes the nodes of a table that got the same keys in the same order, with values of its own in them. */
+  adoptNodes(model: LuaTable, nodes: LuaValue[]): void {
+    this.nodes = nodes;
+    this.freeBelow = model.freeBelow;
   }
 
   /** What each change by a script starts with. */
@@ -91,7 +115,8 @@ export class LuaTable {
 
   /** The `#` operator. */
   length(): number {
-    const array = this.array;
+    const { array, filled } = this;
+    if (filled >= 0 && filled < array.length) return filled;
     let present = 0;
     let absent = array.length;
     if (absent > 0 && array[absent - 1] === undefined) {
@@ -137,48 +162,70 @@ export class LuaTable {
     if (key === undefined) return 0;
     if (typeof key === 'number' && this.inArray(key)) return key;
     const at = this.find(key);
-    return at === END ? -1 : this.array.length + ((at / NODE) | 0) + 1;
+    return at === END ? -1 : this.array.length + (at >> 2) + 1;
   }
 
   /** The offset of a key in `nodes`, where its value follows it, or -1. */
   find(key: LuaValue): number {
     const nodes = this.nodes;
     if (key === undefined) return END;
-    if (typeof key === 'string' && key.length > 64) spendOnBytes(key.length);
     if (nodes.length <= SCANNED_LENGTH) {
+      if (typeof key === 'string' && key.length > 64) spendOnBytes(key.length);
       for (let at = 0; at < nodes.length; at += NODE) if (nodes[at] === key) return at;
       return END;
     }
-    let at = this.home(key);
+    if (typeof key === 'string') return this.findString(key, hashString(key));
+    let at = this.home(key, 0);
     while (at !== END && nodes[at] !== key) at = nodes[at + LINK] as number;
     return at;
   }
 
-  /** Sets a key that the table does not have. */
-  add(key: LuaValue, value: LuaValue): void {
-    if (key === undefined) throw runtimeError('table index is nil');
-    if (Number.isNaN(key)) throw runtimeError('table index is NaN');
-    const at = this.claimNode(key);
-    if (at === END) {
-      this.rehash(key);
-      this.set(key, value);
-    } else {
-      this.nodes[at] = key;
-      this.nodes[at + VALUE] = value;
-    }
+  /** As `find`, where the key's hash is known. */
+  findString(key: Bytes, hash: number): number {
+    const nodes = this.nodes;
+    if (nodes.length === 0) return END;
+    let at = (hash & ((nodes.length >> 2) - 1)) * NODE;
+    while (at !== END && (nodes[at + HASH] !== hash || nodes[at] !== key)) at = nodes[at + LINK] as number;
+    return at;
   }
 
-  /** Makes room for a constructor's list items. */
-  ensureArray(size: number): void {
-    if (size > this.array.length) this.resize(size, this.nodeCount);
+  /** Sets a key that the table does not have. `hash` is 0 for all but a string. Gives its node, if it got one. */
+  private add(key: LuaValue, value: LuaValue, hash: number): number {
+    if (key === undefined) throw runtimeError('table index is nil');
+    if (Number.isNaN(key)) throw runtimeError('table index is NaN');
+    let at = this.claimNode(key, hash);
+    if (at === END) {
+      this.rehash(key);
+      if (typeof key === 'number' && this.inArray(key)) {
+        this.setInArray(key - 1, value);
+        return END;
+      }
+      at = this.claimNode(key, hash);
+    }
+    const nodes = this.nodes;
+    nodes[at] = key;
+    nodes[at + VALUE] = value;
+    nodes[at + HASH] = hash;
+    return at;
+  }
+
+  private setInArray(at: number, value: LuaValue): void {
+    const { array, filled } = this;
+    if (value === undefined) {
+      if (at < filled) this.filled = at === filled - 1 ? at : -1;
+    } else if (at >= filled) {
+      this.filled = at === filled ? at + 1 : -1;
+    }
+    array[at] = value;
   }
 
   private inArray(key: number): boolean {
     return (key | 0) === key && key > 0 && key <= this.array.length;
   }
 
-  private home(key: LuaValue): number {
-    return homeNode(key, this.nodeCount - 1) * NODE;
+  private home(key: LuaValue, hash: number): number {
+    const mask = this.nodeCount - 1;
+    return (typeof key === 'string' ? hash & mask : homeNode(key, mask)) * NODE;
   }
 
   private lengthBeyondArray(): number {
@@ -201,16 +248,16 @@ export class LuaTable {
   }
 
   /** Finds a node for a new key, or -1 if all are taken. A key away from its home gives way to one that is at home. */
-  private claimNode(key: LuaValue): number {
+  private claimNode(key: LuaValue, hash: number): number {
     const nodes = this.nodes;
     if (nodes.length === 0) return END;
-    const home = this.home(key);
+    const home = this.home(key, hash);
     if (nodes[home + VALUE] === undefined) return home;
     let free = this.freeBelow - NODE;
     while (free >= 0 && nodes[free] !== undefined) free -= NODE;
     if (free < 0) return END;
     this.freeBelow = free;
-    let before = this.home(nodes[home]);
+    let before = this.home(nodes[home], nodes[home + HASH] as number);
     if (before === home) {
       nodes[free + LINK] = nodes[home + LINK];
       nodes[home + LINK] = free;
@@ -225,12 +272,33 @@ export class LuaTable {
 
   private rehash(newKey: LuaValue): void {
     const { array, nodes } = this;
+    spend((array.length + nodes.length) >> 3);
+    // The two usual cases need no census: a list that grows at its end, and a table with only names for keys.
+    if (nodes.length === 0 && this.filled === array.length && newKey === array.length + 1 && newKey <= MAX_PART_SIZE) {
+      this.resize(1 << ceilLog2(newKey), 0);
+      return;
+    }
+    const names = array.length === 0 && typeof newKey === 'string' ? this.countNames() : -1;
+    if (names >= 0) {
+      this.resize(0, names + 1);
+      return;
+    }
     census.start(array);
     census.add(newKey);
     for (let at = 0; at < nodes.length; at += NODE) if (nodes[at + VALUE] !== undefined) census.add(nodes[at]);
     const { arraySize, hashSize } = census.sizes();
-    spend((array.length + nodes.length) >> 3);
     this.resize(arraySize, hashSize);
+  }
+
+  /** How many entries the nodes hold, or -1 if a key may be an index. */
+  private countNames(): number {
+    const nodes = this.nodes;
+    let count = 0;
+    for (let at = 0; at < nodes.length; at += NODE) {
+      if (typeof nodes[at] === 'number') return -1;
+      if (nodes[at + VALUE] !== undefined) count++;
+    }
+    return count;
   }
 
   private resize(arraySize: number, hashSize: number): void {
@@ -241,33 +309,47 @@ export class LuaTable {
     this.allocateNodes(hashSize);
     if (arraySize < array.length) {
       this.array = array.slice(0, arraySize);
-      for (let at = arraySize; at < array.length; at++) if (array[at] !== undefined) this.add(at + 1, array[at]);
+      if (this.filled > arraySize) this.filled = arraySize;
+      for (let at = arraySize; at < array.length; at++) if (array[at] !== undefined) this.add(at + 1, array[at], 0);
     }
     for (let at = nodes.length - NODE; at >= 0; at -= NODE) {
       const key = nodes[at];
       const value = nodes[at + VALUE];
       if (value === undefined) continue;
-      if (typeof key === 'number' && this.inArray(key)) this.array[key - 1] = value;
-      else this.add(key, value);
+      if (typeof key === 'number' && this.inArray(key)) this.setInArray(key - 1, value);
+      else this.add(key, value, nodes[at + HASH] as number);
     }
+    if (this.filled < 0) this.filled = countFilled(this.array);
   }
 
   private growArray(size: number): void {
     const array = this.array;
-    if (size > COPIED_LENGTH) {
-      if (array.length === 0) this.array = nils(size);
-      else while (array.length < size) array.push(undefined);
-      return;
-    }
-    this.array = nils(size);
-    for (let at = 0; at < array.length; at++) this.array[at] = array[at];
+    const grown = nils(size);
+    for (let at = 0; at < array.length; at++) grown[at] = array[at];
+    this.array = grown;
   }
 
   private allocateNodes(count: number): void {
     if (count > MAX_PART_SIZE) throw runtimeError('table overflow');
-    const nodes = count === 0 ? EMPTY : nils(NODE << ceilLog2(count));
-    for (let at = LINK; at < nodes.length; at += NODE) nodes[at] = END;
-    this.nodes = nodes;
-    this.freeBelow = nodes.length;
+    this.nodes = count === 0 ? EMPTY : freeNodes(1 << ceilLog2(count));
+    this.freeBelow = this.nodes.length;
   }
+}
+
+function freeNodes(count: number): LuaValue[] {
+  if (count === 1) return [undefined, undefined, END, 0];
+  if (count === 2) return [undefined, undefined, END, 0, undefined, undefined, END, 0];
+  const nodes = nils(count * NODE);
+  for (let at = 0; at < nodes.length; at += NODE) {
+    nodes[at + LINK] = END;
+    nodes[at + HASH] = 0;
+  }
+  return nodes;
+}
+
+function countFilled(array: LuaValue[]): number {
+  const count = array.indexOf(undefined);
+  if (count < 0) return array.length;
+  for (let at = count + 1; at < array.length; at++) if (array[at] !== undefined) return -1;
+  return count;
 }

@@ -12,8 +12,24 @@ export type LuaFunction = NativeFunction | LuaClosure;
 /** One value (`undefined` is one nil), or an array for any other number of them. */
 export type Results = LuaValue | readonly LuaValue[];
 
+export const NO_RESULTS: readonly LuaValue[] = [undefined].slice(1);
+
 /** A function written in JavaScript. It owns `args`, and fails by throwing a `LuaError`. */
-export type NativeFunction = (args: LuaValue[]) => Results;
+export type NativeFunction = ((args: LuaValue[]) => Results) & Shortcuts;
+
+/**
+ * What compiled code tries first, by the number of arguments, as it needs no frame and no list. A shortcut takes only
+ * the usual case and raises no Lua error. For any other it does nothing and gives nil, and the function is called.
+ */
+export interface Shortcuts {
+  with1?(first: LuaValue): Results;
+  with2?(first: LuaValue, second: LuaValue): Results;
+  with3?(first: LuaValue, second: LuaValue, third: LuaValue): Results;
+}
+
+export function withShortcuts(native: NativeFunction, shortcuts: Shortcuts): NativeFunction {
+  return Object.assign(native, shortcuts);
+}
 
 export type TypeName = 'nil' | 'boolean' | 'number' | 'string' | 'table' | 'function' | 'userdata' | 'thread';
 
@@ -21,7 +37,7 @@ export type TypeName = 'nil' | 'boolean' | 'number' | 'string' | 'table' | 'func
 export class LuaClosure {
   p = undefined as unknown as Prototype;
   /** The first holds the global environment. */
-  readonly upvals: Slot[] = [];
+  upvals: Slot[] = [];
 }
 
 /** An opaque value, such as `cjson.null`. */
@@ -56,6 +72,18 @@ export function isFunction(value: LuaValue): value is LuaFunction {
   return typeof value === 'function' || value instanceof LuaClosure;
 }
 
+/** The results of a protected call that went well. */
+export function withStatus(values: readonly LuaValue[]): LuaValue[] {
+  const results = nils(values.length + 1);
+  results[0] = true;
+  for (let i = 0; i < values.length; i++) results[i + 1] = values[i];
+  return results;
+}
+
+/** Copying these is quicker than filling a new array. */
+const NILS: LuaValue[] = [undefined];
+const MOST_KEPT_NILS = 2 ** 15;
+
 /** An array of nils. V8 keeps it as an array of any values, so storing a NaN never changes its sign. */
 export function nils(length: number): LuaValue[] {
   switch (length) {
@@ -68,8 +96,10 @@ export function nils(length: number): LuaValue[] {
     case 4:
       return [undefined, undefined, undefined, undefined];
   }
-  const values: LuaValue[] = [undefined];
-  values.pop();
-  for (let i = 0; i < length; i++) values.push(undefined);
-  return values;
+  if (length > MOST_KEPT_NILS) {
+    const parts = Array<LuaValue[]>(Math.floor(length / MOST_KEPT_NILS)).fill(nils(MOST_KEPT_NILS));
+    return nils(length % MOST_KEPT_NILS).concat(...parts);
+  }
+  while (NILS.length < length) NILS.push(undefined);
+  return NILS.slice(0, length);
 }

@@ -11,6 +11,7 @@ import {
   stackLevel,
   tostring,
   typeName,
+  withStatus,
 } from '../lua/runtime';
 import { errorTable, singleField } from './to-lua';
 
@@ -25,7 +26,7 @@ export function apiError(message: Bytes): LuaError {
 /** Redis's `pcall` gives the text of an error table, as scripts expected before errors were tables. */
 export function pcall(args: LuaValue[]): LuaValue[] {
   const outcome = protectedCall(args.length > 0 ? args.shift() : true, args);
-  if (outcome.kind === 'returned') return [true as LuaValue].concat(outcome.values);
+  if (outcome.kind === 'returned') return withStatus(outcome.values);
   const { error } = outcome;
   if (!(error instanceof LuaTable)) return [false, error];
   const text = index(error, 'err');

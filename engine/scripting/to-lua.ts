@@ -35,7 +35,7 @@ export function trimLineEnds(text: Bytes): Bytes {
 
 export function singleField(name: Bytes, value: LuaValue): LuaTable {
   const table = new LuaTable(0, 1);
-  table.add(name, value);
+  table.set(name, value);
   return table;
 }
 

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import { BytesMap } from '../../../core/bytes-map';
 import type { LuaTable } from '../table';
 import type { LuaClosure } from '../values';
 import type { Prototype } from '../vm/bytecode';
@@ -10,7 +11,7 @@ const MAX_CACHED_SOURCE_BYTES = 2 ** 20;
 
 /** Lets many short-lived Lua states share compiled code, which holds no state. */
 export class ChunkCache {
-  private readonly chunks = new Map<Bytes, Prototype>();
+  private readonly chunks = new BytesMap<Prototype>();
   private bytes = 0;
 
   compile(source: Bytes, chunkName: Bytes, environment: LuaTable): LuaClosure {

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
-import { Op } from '../vm/bytecode';
+import { ITEMS_PER_BATCH, Op } from '../vm/bytecode';
 import { ALL } from '../vm/calls';
 import { lcode, lobject, lopcodes } from '../vm/fengari';
 import { ARITHMETIC } from '../vm/operators';
@@ -49,9 +49,6 @@ const LITERALS = new Map([
   ['true', Kind.VTRUE],
   ['false', Kind.VFALSE],
 ]);
-
-/** How many list items of a constructor wait in registers, at most. */
-const ITEMS_PER_BATCH = 50;
 
 export function isNumeral({ k, t, f }: Expression): boolean {
   return k === Kind.VKFLT && t === NO_JUMPS && f === NO_JUMPS;

@@ -1,8 +1,10 @@
 import type { Bytes } from '../../../core/bytes';
 import { MAX_LOCALS, MAX_UPVALUES } from '../../../core/lua/limits';
+import { intern } from '../strings';
 import type { LuaValue } from '../values';
 import { type LocalVariable, Op, Prototype } from '../vm/bytecode';
 import { lcode, lparser, ltable } from '../vm/fengari';
+import { FieldCache, LONGEST_NAME } from '../vm/field-cache';
 import { Slot } from '../vm/slot';
 import { counterCount } from '../vm/statements';
 import type { Parser } from './parser';
@@ -48,6 +50,12 @@ export function isOpen({ k }: Expression): boolean {
   return k === Kind.VCALL || k === Kind.VVARARG;
 }
 
+function constantSlot(value: LuaValue): Slot {
+  const slot = new Slot(value);
+  if (typeof value === 'string' && value.length <= LONGEST_NAME) slot.cache = new FieldCache(value);
+  return slot;
+}
+
 /** The scopes of a function that is being compiled. The terse fields belong to fengari's code generator. */
 export class FunctionState {
   readonly f: Prototype;
@@ -69,7 +77,7 @@ export class FunctionState {
     readonly outer: FunctionState | undefined,
     line: number,
   ) {
-    this.f = new Prototype(ls.scanner.chunkName, line);
+    this.f = new Prototype(ls.scanner.chunkName, line, outer?.f);
     this.f.upvalues.push({ name: ENVIRONMENT, instack: false, idx: 0 });
   }
 
@@ -80,8 +88,7 @@ export class FunctionState {
   }
 
   stringConstant(text: Bytes): Expression {
-    // As a property name, V8 keeps one copy of the text, and compares it by address.
-    return expression(Kind.VK, lcode.luaK_stringK(this, Object.keys({ [text]: 0 })[0]));
+    return expression(Kind.VK, lcode.luaK_stringK(this, intern(text)));
   }
 
   declare(name: Bytes): void {
@@ -171,7 +178,7 @@ export class FunctionState {
     lcode.luaK_ret(this, 0, 0);
     this.endScope(0);
     if (Math.max(this.nk, prototype.p.length) > MAX_CONSTANTS) throw this.ls.scanner.error('constant table overflow');
-    prototype.k = prototype.k.map(({ value }): Slot => new Slot((value ?? undefined) as LuaValue));
+    prototype.k = prototype.k.map(({ value }) => constantSlot((value ?? undefined) as LuaValue));
     for (const instruction of prototype.code) {
       if (instruction.opcode === Op.concat53) instruction.opcode = Op.concat;
       else if (instruction.opcode === Op.power53) instruction.opcode = Op.power;

@@ -16,7 +16,16 @@ import { addressOf } from '../hashing';
 import { asNumber, asString, formatNumber } from '../numbers';
 import { StringBuilder } from '../strings';
 import { LuaTable } from '../table';
-import { isTruthy, type LuaValue, type NativeFunction, nils, type Results, typeName, Userdata } from '../values';
+import {
+  isTruthy,
+  type LuaValue,
+  type NativeFunction,
+  nils,
+  type Results,
+  typeName,
+  Userdata,
+  withStatus,
+} from '../values';
 import { call } from '../vm/calls';
 import { ipairsStep, next, pairsStep } from '../vm/iteration';
 import { metamethod, metatableOf } from '../vm/metatables';
@@ -71,7 +80,7 @@ function assert(args: LuaValue[]): Results {
 }
 
 function statusAndValues(outcome: CallOutcome): Results {
-  return outcome.kind === 'returned' ? [true, ...outcome.values] : [false, outcome.error];
+  return outcome.kind === 'returned' ? withStatus(outcome.values) : [false, outcome.error];
 }
 
 function pcall(args: LuaValue[]): Results {

@@ -1,10 +1,12 @@
 // JavaScript's collector frees the memory. What scripts can see of Lua's is done by walking what they can reach:
 // the size of the heap, as an estimate, and the clearing of weak tables in a full collection.
+import { BytesSet } from '../../../core/bytes-map';
 import { checkOption, optionalInt } from '../arguments';
 import { LuaTable } from '../table';
 import { LuaClosure, type LuaValue, type NativeFunction, type Results } from '../values';
+import { Op } from '../vm/bytecode';
 import { currentThread, running, spend } from '../vm/running';
-import { LuaThread } from '../vm/thread';
+import { type Frame, LuaThread } from '../vm/thread';
 
 const OPTIONS = ['stop', 'restart', 'collect', 'count', 'step', 'setpause', 'setstepmul'] as const;
 
@@ -20,6 +22,13 @@ function weakness(table: LuaTable): { keys: boolean; values: boolean } {
   return { keys: letters.includes('k'), values: letters.includes('v') };
 }
 
+function compiledRegisters({ compiled, readRegisters, pc }: Frame): LuaValue[] {
+  if (!compiled || !readRegisters) return [];
+  const { opcode, A } = compiled.code[pc];
+  // Registers above a call hold only what earlier statements left there.
+  return readRegisters(opcode === Op.call || opcode === Op.tailCall ? A : undefined);
+}
+
 function* references(value: LuaValue): Generator<LuaValue> {
   if (value instanceof LuaTable) {
     const weak = weakness(value);
@@ -32,27 +41,30 @@ function* references(value: LuaValue): Generator<LuaValue> {
     for (const upvalue of value.upvals) yield upvalue.value;
   } else if (value instanceof LuaThread) {
     for (let at = 0; at < value.top; at++) yield value.stack[at].value;
+    for (let frame: Frame | undefined = value.ci; frame; frame = frame.previous) yield* compiledRegisters(frame);
   } else if (typeof value === 'function') {
     yield wrappedThreads.get(value);
   }
 }
 
-function isAllocated(value: LuaValue): boolean {
-  return value !== undefined && typeof value !== 'number' && typeof value !== 'boolean';
+function isObject(value: LuaValue): boolean {
+  return typeof value === 'object' || typeof value === 'function';
 }
 
-function reachableValues(): Set<LuaValue> {
+function reachableValues(): { objects: Set<LuaValue>; strings: BytesSet } {
   const thread = currentThread();
   const { main, globals, stringMetatable } = thread.state;
-  const reached = new Set<LuaValue>([thread, main, globals, stringMetatable]);
+  const objects = new Set<LuaValue>([thread, main, globals, stringMetatable]);
+  const strings = new BytesSet();
   // A Set's iterator also visits what is added on the way.
-  for (const value of reached) {
+  for (const value of objects) {
     for (const reference of references(value)) {
-      if (isAllocated(reference)) reached.add(reference);
-      spend(1);
+      if (typeof reference === 'string') strings.add(reference);
+      else if (isObject(reference)) objects.add(reference);
+      spend(typeof reference === 'string' ? 1 + (reference.length >> 6) : 1);
     }
   }
-  return reached;
+  return { objects, strings };
 }
 
 function sizeOf(value: LuaValue): number {
@@ -64,13 +76,14 @@ function sizeOf(value: LuaValue): number {
 
 function kilobytesInUse(): number {
   let bytes = 0;
-  for (const value of reachableValues()) bytes += sizeOf(value);
+  const { objects, strings } = reachableValues();
+  for (const value of [...objects, ...strings]) bytes += sizeOf(value);
   return bytes / 1024;
 }
 
 function clearWeakTables(): void {
-  const reached = reachableValues();
-  const isGone = (value: LuaValue): boolean => isAllocated(value) && !reached.has(value);
+  const reached = reachableValues().objects;
+  const isGone = (value: LuaValue): boolean => isObject(value) && !reached.has(value);
   for (const table of reached) {
     if (!(table instanceof LuaTable) || table.metatable === undefined) continue;
     for (const [key, value] of table.entries()) if (isGone(key) || isGone(value)) table.set(key, undefined);

@@ -1,19 +1,21 @@
 import { argumentError, MAX_NATIVE_STACK } from '../arguments';
 import { LuaError, libraryError, runtimeError, where } from '../errors';
 import { asString } from '../numbers';
-import { LuaClosure, type LuaValue, type NativeFunction, type Results } from '../values';
+import { LuaClosure, type LuaValue, type NativeFunction, type Results, withStatus } from '../values';
+import { type Instruction, Op } from '../vm/bytecode';
 import { ALL, MAX_NATIVE_DEPTH, pushValues, returnValues, startCall, valuesFrom } from '../vm/calls';
 import { lvm } from '../vm/fengari';
 import { reportError } from '../vm/protection';
 import { currentThread, running } from '../vm/running';
-import { LuaThread } from '../vm/thread';
+import { ENTRY_FRAME, type Frame, LuaThread } from '../vm/thread';
 import { applyHooks } from '../vm/tracing';
 import { wrappedThreads } from './collector';
 
-/** Thrown to leave the VM. The coroutine's frames stay as they are. */
-class Yield {
-  constructor(readonly values: LuaValue[]) {}
-}
+/** The VM has no way out but a return, and an exception is slow. So the function that yields runs this in its place. */
+const LEAVE: Instruction[] = [{ opcode: Op.return, A: 0, B: 1, C: 0, Bx: 0, sBx: 0 }];
+
+/** What `yield` has changed in its caller's frame. One yield at a time is on its way out. */
+const beforeYield = { code: LEAVE, nextPc: 0, hookmask: 0 };
 
 function create(args: LuaValue[]): LuaThread {
   if (!(args[0] instanceof LuaClosure)) throw argumentError(0, 'Lua function expected');
@@ -23,8 +25,8 @@ function create(args: LuaValue[]): LuaThread {
   return thread;
 }
 
-/** Runs a coroutine's function, or goes on after its `yield`, until the function returns. */
-function runToEnd(thread: LuaThread, args: LuaValue[]): LuaValue[] {
+/** Runs a coroutine's function, or goes on after its `yield`, until it returns or yields. */
+function runUntilPause(thread: LuaThread, args: LuaValue[]): LuaValue[] {
   if (thread.ci.depth === 0) {
     pushValues(thread, 2, args);
     startCall(thread, 1, ALL);
@@ -32,8 +34,15 @@ function runToEnd(thread: LuaThread, args: LuaValue[]): LuaValue[] {
     returnValues(thread, thread.ci, args);
   }
   // The VM comes back each time that the frame in which it was entered returns.
-  while (thread.ci.depth > 0) lvm.luaV_execute(thread);
-  return valuesFrom(thread, 1);
+  while (thread.ci.depth > 0 && thread.yielded === undefined) lvm.luaV_execute(thread);
+  const { yielded } = thread;
+  if (yielded === undefined) return valuesFrom(thread, 1);
+  const caller = thread.ci.previous as Frame;
+  caller.l_code = beforeYield.code;
+  caller.l_savedpc = beforeYield.nextPc;
+  thread.hookmask = beforeYield.hookmask;
+  thread.yielded = undefined;
+  return yielded;
 }
 
 /** `catchers` is 1 if the resumer gets an error as a value, and 0 if it raises it again. */
@@ -41,6 +50,7 @@ function resumeThread(thread: LuaThread, args: LuaValue[], catchers: 0 | 1): Lua
   const resumer = currentThread();
   const state = resumer.state;
   const { nativeDepth, catchers: outerCatchers } = state;
+  const { stackLeft } = running;
   if (thread.status !== 'suspended') return new LuaError(`cannot resume ${thread.status} coroutine`);
   if (args.length > MAX_NATIVE_STACK) throw libraryError('too many arguments to resume');
   if (nativeDepth >= MAX_NATIVE_DEPTH) return new LuaError('C stack overflow');
@@ -52,11 +62,12 @@ function resumeThread(thread: LuaThread, args: LuaValue[], catchers: 0 | 1): Lua
   switchTo(thread);
   let outcome: LuaValue[] | LuaError;
   try {
-    outcome = runToEnd(thread, args);
-    thread.status = 'dead';
+    outcome = runUntilPause(thread, args);
+    thread.status = thread.ci.depth > 0 ? 'suspended' : 'dead';
   } catch (thrown) {
-    outcome = thrown instanceof Yield ? thrown.values : reportError(state, thrown);
-    thread.status = thrown instanceof Yield ? 'suspended' : 'dead';
+    running.stackLeft = stackLeft;
+    outcome = reportError(state, thrown);
+    thread.status = 'dead';
   }
   thread.resumer = undefined;
   state.nativeDepth = nativeDepth;
@@ -79,7 +90,7 @@ function checkThread(args: LuaValue[]): LuaThread {
 
 function resume(args: LuaValue[]): Results {
   const outcome = resumeThread(checkThread(args), args.slice(1), 1);
-  return outcome instanceof LuaError ? [false, outcome.value] : [true, ...outcome];
+  return outcome instanceof LuaError ? [false, outcome.value] : withStatus(outcome);
 }
 
 function wrap(args: LuaValue[]): NativeFunction {
@@ -96,12 +107,21 @@ function wrap(args: LuaValue[]): NativeFunction {
   return wrapper;
 }
 
-function yieldValues(args: LuaValue[]): never {
+function yieldValues(args: LuaValue[]): Results {
   const thread = currentThread();
   if (thread.state.nativeDepth !== thread.yieldDepth) {
     throw runtimeError('attempt to yield across metamethod/C-call boundary');
   }
-  throw new Yield(args);
+  const caller = thread.ci.previous as Frame;
+  beforeYield.code = caller.l_code;
+  beforeYield.nextPc = caller.l_savedpc;
+  beforeYield.hookmask = thread.hookmask;
+  caller.l_code = LEAVE;
+  caller.l_savedpc = 0;
+  caller.callstatus |= ENTRY_FRAME;
+  thread.hookmask = 0;
+  thread.yielded = args;
+  return undefined;
 }
 
 export const COROUTINE_FUNCTIONS: Record<string, NativeFunction> = {

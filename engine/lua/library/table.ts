@@ -2,7 +2,7 @@ import { checkFunction, checkInt, checkTable, optionalInt, optionalString } from
 import { libraryError } from '../errors';
 import { asString } from '../numbers';
 import { StringBuilder } from '../strings';
-import { type LuaValue, type NativeFunction, type Results, typeName } from '../values';
+import { type LuaValue, type NativeFunction, NO_RESULTS, type Results, typeName } from '../values';
 import { callWithTwo } from '../vm/calls';
 import { next } from '../vm/iteration';
 import { spend } from '../vm/running';
@@ -53,8 +53,6 @@ function maxn(args: LuaValue[]): Results {
   }
   return greatest;
 }
-
-const NO_RESULTS: Results = [];
 
 function insert(args: LuaValue[]): Results {
   const table = checkTable(args, 0);

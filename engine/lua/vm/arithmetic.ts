@@ -1,9 +1,15 @@
 import { pow } from '../../numeric/elementary';
-import { NEGATIVE_NAN } from '../numbers';
+import { isNegative, NEGATIVE_NAN, POSITIVE_NAN } from '../numbers';
 
 /** Lua 5.1 defines `%` by this formula, so `x % math.huge` is NaN and large quotients lose digits. */
 export function modulo(left: number, right: number): number {
   return left - Math.floor(left / right) * right;
+}
+
+/** Once V8 has optimized a minus sign, it no longer flips that of a NaN. */
+export function negate(operand: number): number {
+  if (!Number.isNaN(operand)) return -operand;
+  return isNegative(operand) ? POSITIVE_NAN : NEGATIVE_NAN;
 }
 
 /** C's `pow`, with the signs that glibc gives to NaNs. */

@@ -1,10 +1,13 @@
 import type { Bytes } from '../../../core/bytes';
+import type { HotFunction } from '../jit/tier';
+import type { LuaClosure, LuaValue, Results } from '../values';
 import type { Slot } from './slot';
 import type { Branch, Statement } from './statements';
 
 /** The opcodes of fengari's VM that this layer emits or reads. */
 export const Op = {
   move: 0,
+  loadConstant: 1,
   loadBoolean: 3,
   loadNil: 4,
   getUpvalue: 5,
@@ -22,12 +25,16 @@ export const Op = {
   power53: 17,
   divide: 18,
   negate: 25,
+  not: 27,
+  length: 28,
   // No value is an integer here, so the VM hands each bitwise opcode to `overrides.ts`. They stand for what 5.1
   // does differently from 5.3.
   power: 20,
   checkLoop: 21,
   fillArg: 22,
   concat: 26,
+  /** Hands the call to compiled code. It is in no prototype's code: see `jit/tier.ts`. */
+  handOver: 23,
 
   concat53: 29,
   jump: 30,
@@ -52,6 +59,9 @@ export const Op = {
 /** Set in an operand that is the index of a constant, not of a register. */
 export const CONSTANT_BIT = 256;
 
+/** How many list items of a constructor wait in registers, at most. */
+export const ITEMS_PER_BATCH = 50;
+
 export interface Instruction {
   opcode: number;
   A: number;
@@ -75,7 +85,10 @@ export interface UpvalueSource {
   idx: number;
 }
 
-/** A compiled function. The terse names are those that fengari's code generator and VM use. */
+/** A function as JavaScript. `tailCalls` is how many callers have given up its frame. */
+export type CompiledFunction = (tailCalls: number, closure: LuaClosure, ...args: LuaValue[]) => Results;
+
+/** A function as bytecode. The terse names are those that fengari's code generator and VM use. */
 export class Prototype {
   readonly code: Instruction[] = [];
   readonly lineinfo: number[] = [];
@@ -95,11 +108,18 @@ export class Prototype {
   needsArgTable = false;
   /** The name that it was declared with, such as `queue.push`. */
   name: Bytes | undefined = undefined;
+  /** How much it has been interpreted. Once it is hot, it is compiled to JavaScript. */
+  heat = 0;
+  hot: HotFunction | undefined = undefined;
+  compiled: CompiledFunction | undefined = undefined;
+  /** The same, but it counts its instructions. */
+  compiledCounting: CompiledFunction | undefined = undefined;
 
   /** `line` is 0 for a whole chunk. */
   constructor(
     readonly source: Bytes,
     readonly line: number,
+    readonly outer: Prototype | undefined,
   ) {}
 
   /** Lua 5.3 reuses closures, where 5.1 always makes a new one. */
@@ -113,6 +133,10 @@ export class Prototype {
 /** A jump follows each test. The VM takes it, or passes over it, as part of the test. */
 export function isTest({ opcode }: Instruction): boolean {
   return opcode >= Op.equal && opcode <= Op.testSet;
+}
+
+export function makesCalls({ code }: Prototype): boolean {
+  return code.some(({ opcode }) => opcode === Op.call || opcode === Op.tailCall);
 }
 
 /** The locals in scope at an instruction. Each one's index is its register. */

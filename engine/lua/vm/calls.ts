@@ -1,12 +1,15 @@
 // Calls and returns. Stack slots and frames are reused, where fengari makes new ones for each call.
 import { runtimeError, UnhandledError } from '../errors';
+import { allResults, callWithList, firstResult } from '../jit/calls';
+import { codeFor, existingCode } from '../jit/tier';
 import { isFunction, LuaClosure, type LuaValue, type NativeFunction, nils, type Results } from '../values';
-import type { Prototype } from './bytecode';
+import { type CompiledFunction, Op, type Prototype } from './bytecode';
 import { lvm } from './fengari';
 import { metamethod } from './metatables';
-import { operandError } from './names';
+import { currentInstruction, operandError } from './names';
 import { currentThread, running, spend } from './running';
-import { Frame, LUA_FRAME, type LuaThread, MAX_FRAMES } from './thread';
+import type { State } from './state';
+import { type Frame, LUA_FRAME, type LuaThread, MAX_FRAMES } from './thread';
 
 /** As a number of results. */
 export const ALL = -1;
@@ -28,6 +31,7 @@ export function startCall(thread: LuaThread, at: number, wanted: number): boolea
   if (callee instanceof LuaClosure) {
     running.trial?.beforeCall(callee);
     enterFunction(thread, callee.p, at, wanted);
+    thread.ci.l_code = codeFor(thread, callee.p);
     return false;
   }
   insertCallMetamethod(thread, at);
@@ -41,10 +45,11 @@ function callNative(thread: LuaThread, callee: NativeFunction, at: number, wante
   const frame = pushFrame(thread, at, wanted);
   frame.callstatus = 0;
   frame.top = top;
-  returnValues(thread, frame, callee(args));
+  const results = callee(args);
+  if (thread.yielded === undefined) returnValues(thread, frame, results);
 }
 
-function enterFunction(thread: LuaThread, prototype: Prototype, at: number, wanted: number): void {
+export function enterFunction(thread: LuaThread, prototype: Prototype, at: number, wanted: number): void {
   const { stack, top } = thread;
   const base = prototype.isVararg ? top : at + 1;
   const end = base + prototype.maxstacksize;
@@ -68,8 +73,8 @@ function enterFunction(thread: LuaThread, prototype: Prototype, at: number, want
 function pushFrame(thread: LuaThread, at: number, wanted: number): Frame {
   const caller = thread.ci;
   if (caller.depth + 1 >= thread.frameLimit) overflow(thread);
-  caller.inner ??= new Frame(thread.stack[at], caller);
-  const frame = caller.inner;
+  const frame = caller.inner ?? caller.addInner();
+  frame.compiled = undefined;
   frame.func = thread.stack[at];
   frame.funcOff = at;
   frame.nresults = wanted;
@@ -85,10 +90,19 @@ function overflow(thread: LuaThread): never {
   throw runtimeError('stack overflow');
 }
 
+/** What is called in place of a value that is no function. */
+export function callHandler(callee: LuaValue): LuaValue {
+  const handler = metamethod(callee, '__call');
+  if (isFunction(handler)) return handler;
+  const instruction = currentInstruction();
+  const isCall = instruction?.opcode === Op.call || instruction?.opcode === Op.tailCall;
+  const iterator = instruction?.opcode === Op.iterate ? instruction.A + 3 : undefined;
+  throw operandError('call', callee, isCall ? instruction.A : iterator);
+}
+
 function insertCallMetamethod(thread: LuaThread, at: number): void {
   const stack = thread.stack;
-  const handler = metamethod(stack[at].value, '__call');
-  if (!isFunction(handler)) throw operandError('call', stack[at].value, stack[at]);
+  const handler = callHandler(stack[at].value);
   thread.grow(thread.top + 1);
   for (let i = thread.top++; i > at; i--) stack[i].value = stack[i - 1].value;
   stack[at].value = handler;
@@ -96,6 +110,7 @@ function insertCallMetamethod(thread: LuaThread, at: number): void {
 
 /** Ends a Lua function's call, whose results are on the stack. True if the caller wanted a fixed number. */
 export function finishCall(thread: LuaThread, frame: Frame, first: number, count: number): boolean {
+  if (thread.yielded !== undefined) return false;
   const stack = thread.stack;
   const { funcOff: at, nresults: wanted } = frame;
   const kept = wanted === ALL ? count : wanted;
@@ -126,15 +141,18 @@ export function returnValues(thread: LuaThread, frame: Frame, results: Results):
   thread.top = at + kept;
 }
 
-/** Runs a whole call, nested on the JavaScript stack. After an error, the catcher restores the depth. */
+/** Starts a call that is nested on the JavaScript stack. After an error, the catcher restores the depth. */
+function nest(state: State): void {
+  if (++state.nativeDepth < MAX_NATIVE_DEPTH) return;
+  if (state.nativeDepth === MAX_NATIVE_DEPTH) throw runtimeError('C stack overflow');
+  if (state.nativeDepth >= MAX_NATIVE_DEPTH_IN_HANDLER) throw new UnhandledError(ERROR_IN_HANDLER);
+}
+
+/** Runs a whole call, with its function and arguments on the stack. */
 export function runCall(thread: LuaThread, at: number, wanted: number): void {
-  const state = thread.state;
-  if (++state.nativeDepth >= MAX_NATIVE_DEPTH) {
-    if (state.nativeDepth === MAX_NATIVE_DEPTH) throw runtimeError('C stack overflow');
-    if (state.nativeDepth >= MAX_NATIVE_DEPTH_IN_HANDLER) throw new UnhandledError(ERROR_IN_HANDLER);
-  }
+  nest(thread.state);
   if (!startCall(thread, at, wanted)) lvm.luaV_execute(thread);
-  state.nativeDepth--;
+  thread.state.nativeDepth--;
 }
 
 /** Puts values on the stack from `at` up. */
@@ -155,10 +173,19 @@ export function valuesFrom(thread: LuaThread, at: number): LuaValue[] {
 export function call(callee: LuaValue, args: readonly LuaValue[]): LuaValue[] {
   const thread = currentThread();
   const { top, free: at } = thread;
-  pushValues(thread, at + 1, args);
-  thread.stack[at].value = callee;
-  runCall(thread, at, ALL);
-  const results = valuesFrom(thread, at);
+  let results: LuaValue[];
+  if (takesDirectCall(thread, callee)) {
+    nest(thread.state);
+    spend(1);
+    thread.top = at;
+    results = allResults(callWithList(0, callee, args));
+    thread.state.nativeDepth--;
+  } else {
+    pushValues(thread, at + 1, args);
+    thread.stack[at].value = callee;
+    runCall(thread, at, ALL);
+    results = valuesFrom(thread, at);
+  }
   thread.top = top;
   return results;
 }
@@ -167,12 +194,29 @@ export function call(callee: LuaValue, args: readonly LuaValue[]): LuaValue[] {
 export function callWithTwo(callee: LuaValue, first: LuaValue, second: LuaValue): LuaValue {
   const thread = currentThread();
   const { stack, top, free: at } = thread;
-  if (at + 3 > stack.length) thread.grow(at + 3);
-  stack[at].value = callee;
-  stack[at + 1].value = first;
-  stack[at + 2].value = second;
-  thread.top = at + 3;
-  runCall(thread, at, 1);
+  const compiled = takesDirectCall(thread, callee);
+  let result: LuaValue;
+  if (compiled !== undefined) {
+    nest(thread.state);
+    spend(1);
+    thread.top = at;
+    const results = compiled(0, callee as LuaClosure, first, second);
+    result = Array.isArray(results) ? firstResult(results) : (results as LuaValue);
+    thread.state.nativeDepth--;
+  } else {
+    if (at + 3 > stack.length) thread.grow(at + 3);
+    stack[at].value = callee;
+    stack[at + 1].value = first;
+    stack[at + 2].value = second;
+    thread.top = at + 3;
+    runCall(thread, at, 1);
+    result = stack[at].value;
+  }
   thread.top = top;
-  return stack[at].value;
+  return result;
+}
+
+/** Compiled code needs no slots. It cannot yield across native code in any case, so it may run in a coroutine too. */
+function takesDirectCall(thread: LuaThread, callee: LuaValue): CompiledFunction | undefined {
+  return callee instanceof LuaClosure ? existingCode(thread, callee.p) : undefined;
 }

@@ -1,5 +1,6 @@
 import { Abort } from '../../watchdog';
 import type { StackLevel } from '../errors';
+import { forgetHashes } from '../hashing';
 import type { LuaValue } from '../values';
 import { type CallOutcome, catchErrors } from './protection';
 import { running } from './running';
@@ -14,6 +15,7 @@ export type RunOutcome =
 
 /** A stack that has grown beyond this is given back after the run. */
 const KEPT_SLOTS = 256;
+const KEPT_FRAMES = 32;
 
 /** Calls into Lua from outside, perhaps while a script is paused. Whatever is thrown, the state stays usable. */
 export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?: LuaValue): RunOutcome {
@@ -21,6 +23,7 @@ export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?
   const thread = outer?.state === state ? outer : state.main;
   const { ci: frame, top } = thread;
   const { nativeDepth, catchers } = state;
+  const { stackLeft } = running;
   running.thread = thread;
   applyHooks(thread);
   try {
@@ -39,6 +42,7 @@ export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?
     return { kind: 'aborted', abort, place, offset: last && statementAt(last.prototype, last.pc).start };
   } finally {
     running.thread = outer;
+    running.stackLeft = stackLeft;
     if (frame.depth === 0) releaseStack(thread);
   }
 }
@@ -65,5 +69,10 @@ function releaseStack({ stack, ci: frame }: LuaThread): void {
     stack.length = 1;
     frame.inner = undefined;
   }
+  for (let inner = frame.inner; inner; inner = inner.inner) {
+    inner.readRegisters = undefined;
+    if (inner.depth === KEPT_FRAMES) inner.inner = undefined;
+  }
   for (let at = 1; at < stack.length; at++) stack[at].value = undefined;
+  forgetHashes();
 }

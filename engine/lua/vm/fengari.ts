@@ -1,5 +1,6 @@
 // Loads fengari's code generator and VM, and none of its libraries. This uses `require` because the first
 // overrides must be in place before the other modules load: they copy these functions as they do.
+import { mapKey } from '../../../core/bytes-map';
 import { modulo } from './arithmetic';
 import { spendOnBytes } from './running';
 
@@ -9,7 +10,7 @@ const strings: Fengari.Strings = require('fengari/src/lstring.js');
 // The assertions are about fengari's own value and frame types.
 limits.lua_assert = (): void => {};
 limits.luai_nummod = (_thread: unknown, left: number, right: number): number => modulo(left, right);
-strings.luaS_hashlongstr = (text: string): string => text;
+strings.luaS_hashlongstr = mapKey;
 strings.luaS_eqlngstr = (left: string, right: string): boolean => {
   if (left.length === right.length) spendOnBytes(left.length);
   return left === right;

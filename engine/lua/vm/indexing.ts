@@ -1,87 +1,83 @@
-import { runtimeError } from '../errors';
+import { type LuaError, runtimeError } from '../errors';
 import { LuaTable } from '../table';
 import { isFunction, type LuaValue } from '../values';
+import { Op } from './bytecode';
 import { call, callWithTwo } from './calls';
-import { metamethod } from './metatables';
-import { operandError } from './names';
+import { FieldCache } from './field-cache';
+import { metamethod, metatableOf } from './metatables';
+import { currentInstruction, operandError } from './names';
 import { running } from './running';
-import { Slot } from './slot';
 
 /** How many `__index` or `__newindex` tables Lua 5.1 follows. */
 const MAX_CHAIN = 100;
 
-/** The offset of a string key in a table's nodes, or -1. Most code finds a field where it found it last time. */
-function findField(table: LuaTable, key: Slot): number {
-  const { hint, value } = key;
-  if (hint < table.nodes.length && table.nodes[hint] === value) return hint;
-  const at = table.find(value);
-  if (at >= 0) key.hint = at;
-  return at;
+const INDEX = new FieldCache('__index');
+
+/** Only the object that the script itself indexed has a name, not one further along the chain. */
+function indexError(value: LuaValue, links: number): LuaError {
+  const instruction = links === 0 ? currentInstruction() : undefined;
+  return operandError('index', value, instruction?.opcode === Op.setTable ? instruction.A : instruction?.B);
 }
 
-function rawGet(table: LuaTable, key: Slot): LuaValue {
-  if (typeof key.value !== 'string') return table.get(key.value);
-  const at = findField(table, key);
-  return at < 0 ? undefined : table.nodes[at + 1];
-}
-
-/** `object[key]`, for the VM. */
-export function getField(object: Slot, key: Slot): LuaValue {
-  let current = object.value;
+/** `object[key]`. A `cache` is for that key. */
+export function index(object: LuaValue, key: LuaValue, cache?: FieldCache): LuaValue {
+  let current = object;
   for (let links = 0; links < MAX_CHAIN; links++) {
+    let metatable: LuaTable | undefined;
     if (current instanceof LuaTable) {
-      const value = rawGet(current, key);
-      if (value !== undefined || current.metatable === undefined) return value;
+      const value = cache === undefined ? current.get(key) : cache.get(current);
+      metatable = current.metatable;
+      if (value !== undefined || metatable === undefined) return value;
+    } else {
+      metatable = metatableOf(current);
     }
-    const handler = metamethod(current, '__index');
+    const handler = metatable && INDEX.get(metatable);
     if (handler === undefined) {
       if (current instanceof LuaTable) return undefined;
-      throw operandError('index', current, links === 0 ? object : undefined);
+      throw indexError(current, links);
     }
-    if (isFunction(handler)) return callWithTwo(handler, current, key.value);
+    if (isFunction(handler)) return callWithTwo(handler, current, key);
     current = handler;
   }
   throw runtimeError('loop in gettable');
 }
 
-/** `object[key] = value`, for the VM. */
-export function setField(object: Slot, key: Slot, value: LuaValue): void {
-  const table = object.value;
-  if (!(table instanceof LuaTable) || table.metatable !== undefined || table.readonly || running.trial !== undefined) {
-    setThroughMetatables(object, key, value);
-  } else if (typeof key.value === 'string') {
-    const at = findField(table, key);
-    if (at < 0) table.add(key.value, value);
-    else table.nodes[at + 1] = value;
+/** `object[key] = value`. A `cache` is for that key. */
+export function assign(object: LuaValue, key: LuaValue, value: LuaValue, cache?: FieldCache): void {
+  if (!(object instanceof LuaTable) || object.readonly || running.trial !== undefined || hasNewIndex(object)) {
+    assignThroughMetatables(object, key, value);
+  } else if (cache === undefined) {
+    object.set(key, value);
   } else {
-    table.set(key.value, value);
+    cache.set(object, value);
   }
 }
 
-function setThroughMetatables(object: Slot, key: Slot, value: LuaValue): void {
-  let current = object.value;
+const NEW_INDEX = new FieldCache('__newindex');
+
+function hasNewIndex({ metatable }: LuaTable): boolean {
+  return metatable !== undefined && NEW_INDEX.get(metatable) !== undefined;
+}
+
+function assignThroughMetatables(object: LuaValue, key: LuaValue, value: LuaValue): void {
+  let current = object;
   for (let links = 0; links < MAX_CHAIN; links++) {
     let handler: LuaValue;
     if (current instanceof LuaTable) {
       current.checkWritable();
-      if (rawGet(current, key) === undefined) handler = metamethod(current, '__newindex');
+      if (current.get(key) === undefined) handler = metamethod(current, '__newindex');
       // Lua 5.1 makes room for the key before it looks for the metamethod.
-      current.set(key.value, handler === undefined ? value : undefined);
+      current.set(key, handler === undefined ? value : undefined);
       if (handler === undefined) return;
     } else {
       handler = metamethod(current, '__newindex');
-      if (handler === undefined) throw operandError('index', current, links === 0 ? object : undefined);
+      if (handler === undefined) throw indexError(current, links);
     }
     if (isFunction(handler)) {
-      call(handler, [current, key.value, value]);
+      call(handler, [current, key, value]);
       return;
     }
     current = handler;
   }
   throw runtimeError('loop in settable');
-}
-
-/** `object[key]`, for native functions. */
-export function index(object: LuaValue, key: LuaValue): LuaValue {
-  return getField(new Slot(object), new Slot(key));
 }

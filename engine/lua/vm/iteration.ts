@@ -1,22 +1,15 @@
 import { checkInt, checkTable } from '../arguments';
 import { runtimeError } from '../errors';
 import { LuaTable } from '../table';
-import type { LuaValue, Results } from '../values';
-import { runCall } from './calls';
+import { type LuaValue, nils, type Results } from '../values';
+import { call, runCall } from './calls';
 import { spend } from './running';
 import type { LuaThread } from './thread';
 
-function advance(table: LuaTable, position: number): number {
-  if (position < 0) throw runtimeError("invalid key to 'next'");
-  const next = table.advance(position);
-  // A table that was emptied keeps its size, so this may have been a long way.
-  spend(1 + (((next || table.array.length + table.nodes.length) - position) >> 5));
-  return next;
-}
-
 export function next(args: LuaValue[]): Results {
   const table = checkTable(args, 0);
-  const position = advance(table, table.positionOf(args[1]));
+  const position = positionAfter(table, args[1], 0);
+  if (position < 0) throw runtimeError("invalid key to 'next'");
   return position === 0 ? undefined : [table.keyAt(position), table.valueAt(position)];
 }
 
@@ -29,6 +22,27 @@ export function ipairsStep(args: LuaValue[]): Results {
   const index = (checkInt(args, 1) + 1) | 0;
   const value = checkTable(args, 0).get(index);
   return value === undefined ? [] : [index, value];
+}
+
+/**
+ * The position that follows a key in a table's order: 0 after the last, and -1 if the table lacks the key.
+ * `guess` may be the key's own position.
+ */
+export function positionAfter(table: LuaTable, key: LuaValue, guess: number): number {
+  const position = key !== undefined && guess > 0 && table.keyAt(guess) === key ? guess : table.positionOf(key);
+  if (position < 0) return position;
+  const following = table.advance(position);
+  // A table that was emptied keeps its size, so this may have been a long way.
+  spend(1 + (((following || table.array.length + table.nodeCount) - position) >> 5));
+  return following;
+}
+
+/** What a generic `for` gets from any iterator. */
+export function nextValues(step: LuaValue, state: LuaValue, control: LuaValue): LuaValue[] {
+  const args = nils(2);
+  args[0] = state;
+  args[1] = control;
+  return call(step, args);
 }
 
 /** One turn of a generic `for`. The usual iterators need no call, and no search for the previous key. */
@@ -47,10 +61,8 @@ export function iterate(thread: LuaThread, at: number, wanted: number): void {
     }
     if (step === pairsStep || step === next) {
       const control = stack[at - 1];
-      const isKnown = key !== undefined && control.position > 0 && table.keyAt(control.position) === key;
-      const last = isKnown ? control.position : table.positionOf(key);
-      if (last >= 0) {
-        const position = advance(table, last);
+      const position = positionAfter(table, key, control.position);
+      if (position >= 0) {
         control.position = position;
         stack[at].value = position === 0 ? undefined : table.keyAt(position);
         if (position > 0) stack[at + 1].value = table.valueAt(position);

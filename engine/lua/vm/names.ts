@@ -3,7 +3,6 @@ import { cString, type LuaError, runtimeError } from '../errors';
 import { type LuaValue, typeName } from '../values';
 import { CONSTANT_BIT, type Instruction, localsAt, Op, type Prototype } from './bytecode';
 import { currentThread, spend } from './running';
-import type { Slot } from './slot';
 import type { Frame } from './thread';
 
 export interface VariableName {
@@ -11,20 +10,26 @@ export interface VariableName {
   name: Bytes;
 }
 
-/** Such as `attempt to index local 't' (a nil value)`. `slot` is where the value came from, if that is known. */
-export function operandError(action: string, value: LuaValue, slot?: Slot): LuaError {
-  const { ci: frame, stack } = currentThread();
-  const index = slot && frame.isLua ? stack.indexOf(slot, frame.l_base) : -1;
-  const variable = index < 0 ? undefined : nameRegister(frame.prototype, frame.pc, index - frame.l_base);
+/** Such as `attempt to index local 't' (a nil value)`. `operand` is where the value came from, if known. */
+export function operandError(action: string, value: LuaValue, operand?: number): LuaError {
+  const frame = currentThread().ci;
+  const isRegister = operand !== undefined && operand < CONSTANT_BIT;
+  const variable = isRegister ? nameRegister(frame.prototype, frame.pc, operand) : undefined;
   const type = `a ${typeName(value)} value`;
   return runtimeError(`attempt to ${action} ${variable ? `${variable.kind} '${variable.name}' (${type})` : type}`);
+}
+
+/** The instruction that is running, unless a native function is. */
+export function currentInstruction(): Instruction | undefined {
+  const frame = currentThread().ci;
+  return frame.isLua ? frame.instruction : undefined;
 }
 
 /** The name by which a frame's function was called. */
 export function calledName(frame: Frame): VariableName | undefined {
   const caller = frame.previous;
   if (!caller?.isLua || frame.tailCalls > 0) return undefined;
-  const { opcode, A } = caller.l_code[caller.pc];
+  const { opcode, A } = caller.instruction;
   const isCall = opcode === Op.call || opcode === Op.tailCall || opcode === Op.iterate;
   return isCall ? nameRegister(caller.prototype, caller.pc, A) : undefined;
 }

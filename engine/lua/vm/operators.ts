@@ -5,12 +5,12 @@ import { asNumber, asString } from '../numbers';
 import { joinStrings } from '../strings';
 import { LuaTable } from '../table';
 import { isTruthy, type LuaValue, typeName } from '../values';
-import { modulo, power } from './arithmetic';
+import { modulo, negate, power } from './arithmetic';
+import { type Instruction, Op } from './bytecode';
 import { callWithTwo } from './calls';
 import { metamethod } from './metatables';
-import { operandError } from './names';
+import { currentInstruction, operandError } from './names';
 import { spendOnBytes } from './running';
-import type { Slot } from './slot';
 
 export const ARITHMETIC = {
   __add: (left: number, right: number): number => left + right,
@@ -19,37 +19,46 @@ export const ARITHMETIC = {
   __div: (left: number, right: number): number => left / right,
   __mod: modulo,
   __pow: power,
-  __unm: (operand: number): number => -operand,
+  __unm: negate,
 };
 
 export type ArithmeticEvent = keyof typeof ARITHMETIC;
 
-export function arithmetic(event: ArithmeticEvent, left: Slot, right: Slot): LuaValue {
-  const first = asNumber(left.value);
-  const second = asNumber(right.value);
+export const EVENTS_BY_OPCODE: Record<number, ArithmeticEvent> = {
+  [Op.add]: '__add',
+  [Op.subtract]: '__sub',
+  [Op.multiply]: '__mul',
+  [Op.modulo]: '__mod',
+  [Op.divide]: '__div',
+  [Op.negate]: '__unm',
+  [Op.power]: '__pow',
+};
+
+export function arithmetic(event: ArithmeticEvent, left: LuaValue, right: LuaValue): LuaValue {
+  const first = asNumber(left);
+  const second = asNumber(right);
   if (first !== undefined && second !== undefined) return ARITHMETIC[event](first, second);
-  return callBinary(event, left, right, 'perform arithmetic on', first === undefined ? left : right);
+  const handler = metamethod(left, event) ?? metamethod(right, event);
+  if (handler !== undefined) return callWithTwo(handler, left, right);
+  const { B, C } = currentInstruction() as Instruction;
+  throw operandError('perform arithmetic on', first === undefined ? left : right, first === undefined ? B : C);
 }
 
-function callBinary(event: string, left: Slot, right: Slot, action: string, culprit: Slot): LuaValue {
-  const handler = metamethod(left.value, event) ?? metamethod(right.value, event);
-  if (handler === undefined) throw operandError(action, culprit.value, culprit);
-  return callWithTwo(handler, left.value, right.value);
+/** One step of `..`, which goes from right to left. The operands are those of `register` and the next. */
+export function concatenate(left: LuaValue, right: LuaValue, register: number): LuaValue {
+  const start = asString(left);
+  const end = asString(right);
+  if (start !== undefined && end !== undefined) return joinStrings(start, end);
+  const handler = metamethod(left, '__concat') ?? metamethod(right, '__concat');
+  if (handler !== undefined) return callWithTwo(handler, left, right);
+  throw operandError('concatenate', start === undefined ? left : right, start === undefined ? register : register + 1);
 }
 
-/** Joins the slots from `first` to `last`, starting at the right. They are temporaries, and are overwritten. */
-export function concatenate(stack: Slot[], first: number, last: number): LuaValue {
-  for (let at = last - 1; at >= first; at--) {
-    const left = stack[at];
-    const right = stack[at + 1];
-    const start = asString(left.value);
-    const end = asString(right.value);
-    left.value =
-      start !== undefined && end !== undefined
-        ? joinStrings(start, end)
-        : callBinary('__concat', left, right, 'concatenate', start === undefined ? left : right);
-  }
-  return stack[first].value;
+/** The `#` operator. */
+export function lengthOf(value: LuaValue): number {
+  if (value instanceof LuaTable) return value.length();
+  if (typeof value === 'string') return value.length;
+  throw operandError('get length of', value, currentInstruction()?.B);
 }
 
 /** Comparisons use a metamethod only if both operands have the same one. */
@@ -59,9 +68,15 @@ function compareByMetamethod(event: string, left: LuaValue, right: LuaValue): bo
   return isTruthy(callWithTwo(handler, left, right));
 }
 
-/** `==`, for two different tables. */
-export function tablesEqual(left: LuaValue, right: LuaValue): boolean {
-  return compareByMetamethod('__eq', left, right) ?? false;
+export function equal(left: LuaValue, right: LuaValue): boolean {
+  if (typeof left === 'string') {
+    if (typeof right !== 'string' || left.length !== right.length) return false;
+    spendOnBytes(left.length);
+    return left === right;
+  }
+  if (left === right) return true;
+  const mayHaveHandler = left instanceof LuaTable && left.metatable !== undefined && right instanceof LuaTable;
+  return mayHaveHandler && compareByMetamethod('__eq', left, right) === true;
 }
 
 export function lessThan(left: LuaValue, right: LuaValue): boolean {
@@ -100,11 +115,9 @@ function orderError(left: LuaValue, right: LuaValue): LuaError {
 
 const LOOP_VALUES = ['initial value', 'limit', 'step'];
 
-/** Turns the three values of a numeric `for` into numbers. */
-export function checkLoop(stack: Slot[], first: number): void {
-  for (let i = 0; i < LOOP_VALUES.length; i++) {
-    const number = asNumber(stack[first + i].value);
-    if (number === undefined) throw runtimeError(`'for' ${LOOP_VALUES[i]} must be a number`);
-    stack[first + i].value = number;
-  }
+/** Turns one of the three values of a numeric `for` into a number. */
+export function loopNumber(value: LuaValue, which: number): number {
+  const number = asNumber(value);
+  if (number === undefined) throw runtimeError(`'for' ${LOOP_VALUES[which]} must be a number`);
+  return number;
 }

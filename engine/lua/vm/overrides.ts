@@ -1,24 +1,26 @@
 // Every function that fengari's VM calls outside itself, replaced by ours. The overrides are global to a process.
 
-import { LuaTable } from '../table';
-import { LuaClosure, type LuaValue } from '../values';
+import { handOver } from '../jit/tier';
+import type { LuaTable } from '../table';
+import { LuaClosure } from '../values';
 import { power } from './arithmetic';
 import { decodeSize, type Instruction, Op } from './bytecode';
 import { finishCall, startCall } from './calls';
+import { argTable, createTable } from './constructors';
 import { ldebug, ldo, lfunc, lobject, ltable, ltm } from './fengari';
-import { getField, setField } from './indexing';
+import { assign, index } from './indexing';
 import { iterate } from './iteration';
-import { operandError } from './names';
 import {
-  type ArithmeticEvent,
   arithmetic,
-  checkLoop,
   concatenate,
+  EVENTS_BY_OPCODE,
+  equal,
+  lengthOf,
   lessOrEqual,
   lessThan,
-  tablesEqual,
+  loopNumber,
 } from './operators';
-import { reserve, spend } from './running';
+import { spend } from './running';
 import type { Slot } from './slot';
 import type { LuaThread } from './thread';
 import { traceLine } from './tracing';
@@ -50,6 +52,7 @@ ldo.luaD_call = iterate;
 lfunc.luaF_findupval = (thread: LuaThread, index: number): Slot => thread.capture(index);
 // The compiler makes each backward jump close its scope, so this is where `while` and `repeat` meet the watchdog.
 lfunc.luaF_close = (thread: LuaThread, level: number): void => {
+  if (thread.yielded !== undefined) return;
   thread.close(level);
   spend(1);
 };
@@ -58,14 +61,13 @@ ldebug.luaG_traceexec = traceLine;
 
 ltable.luaH_new = (thread: LuaThread): LuaTable => {
   const { B, C } = currentInstruction(thread);
-  if (B >= 8 || C >= 8) reserve(decodeSize(B) * 8 + decodeSize(C) * 48);
-  return new LuaTable(decodeSize(B), decodeSize(C));
+  return createTable(decodeSize(B), decodeSize(C));
 };
 ltable.luaH_getn = (table: LuaTable): number => table.length();
 // The VM stores a constructor's items from the last to the first.
-ltable.luaH_setint = (table: LuaTable, index: number, item: Slot): void => {
-  table.ensureArray(index);
-  table.array[index - 1] = item.value;
+ltable.luaH_setint = (table: LuaTable, key: number, item: Slot): void => {
+  table.ensureArray(key);
+  table.set(key, item.value);
 };
 
 /** To the VM, each table access is a call of one of these, as is `==` on two tables, and `#` on what has no length. */
@@ -88,42 +90,32 @@ ltm.luaT_gettmbyobj = (_thread: LuaThread, _operand: Slot, event: number): Opera
 ltm.fasttm = (_thread: LuaThread, metatable: LuaTable | undefined, event: number): Operation | null =>
   event === TM_EQ && metatable !== undefined ? EQUAL : null;
 ltm.luaT_callTM = (_thread: LuaThread, operation: Operation, first: Slot, second: Slot, third: Slot): void => {
-  if (operation === GET) third.value = getField(first, second);
-  else if (operation === SET) setField(first, second, third.value);
-  else if (operation === EQUAL) third.setbvalue(tablesEqual(first.value, second.value));
-  else throw operandError('get length of', first.value, first);
+  if (operation === GET) third.value = index(first.value, second.value, second.cache);
+  else if (operation === SET) assign(first.value, second.value, third.value, second.cache);
+  else if (operation === EQUAL) third.setbvalue(equal(first.value, second.value));
+  else third.value = lengthOf(first.value);
 };
 ltm.luaT_callorderTM = (_thread: LuaThread, left: Slot, right: Slot, event: number): boolean =>
   event === TM_LT ? lessThan(left.value, right.value) : lessOrEqual(left.value, right.value);
 
-const EVENTS_BY_OPCODE: Record<number, ArithmeticEvent> = {
-  [Op.add]: '__add',
-  [Op.subtract]: '__sub',
-  [Op.multiply]: '__mul',
-  [Op.modulo]: '__mod',
-  [Op.divide]: '__div',
-  [Op.negate]: '__unm',
-  [Op.power]: '__pow',
-};
-
 ltm.luaT_trybinTM = (thread: LuaThread, left: Slot, right: Slot, result: Slot): void => {
   const { opcode, A, B, C } = currentInstruction(thread);
-  const base = thread.ci.l_base;
-  if (opcode === Op.concat) result.value = concatenate(thread.stack, base + B, base + C);
-  else if (opcode === Op.checkLoop) checkLoop(thread.stack, base + A);
-  else if (opcode === Op.fillArg) result.value = argTable(thread);
-  else if (opcode === Op.power && typeof left.value === 'number' && typeof right.value === 'number') {
+  const { stack, ci: frame } = thread;
+  const base = frame.l_base;
+  if (opcode === Op.concat) {
+    let value = stack[base + C].value;
+    for (let register = C - 1; register >= B; register--)
+      value = concatenate(stack[base + register].value, value, register);
+    result.value = value;
+  } else if (opcode === Op.checkLoop) {
+    for (let i = 0; i < 3; i++) stack[base + A + i].value = loopNumber(stack[base + A + i].value, i);
+  } else if (opcode === Op.handOver) {
+    handOver(thread);
+  } else if (opcode === Op.fillArg) {
+    result.value = frame.prototype.needsArgTable ? argTable(thread.extraArguments(frame)) : undefined;
+  } else if (opcode === Op.power && typeof left.value === 'number' && typeof right.value === 'number') {
     result.value = power(left.value, right.value);
-  } else result.value = arithmetic(EVENTS_BY_OPCODE[opcode], left, right);
+  } else {
+    result.value = arithmetic(EVENTS_BY_OPCODE[opcode], left.value, right.value);
+  }
 };
-
-/** The value of the local `arg` that each vararg function has. */
-function argTable(thread: LuaThread): LuaValue {
-  if (!thread.ci.prototype.needsArgTable) return undefined;
-  const values = thread.extraArguments(thread.ci);
-  reserve(values.length * 8);
-  const table = new LuaTable(0, 1);
-  table.array = values;
-  table.set('n', values.length);
-  return table;
-}

@@ -7,10 +7,15 @@ export const STEPS_PER_POLL = 2000;
 /** Smaller allocations are left to the polls. */
 const LARGE_ALLOCATION = 16 * 1024;
 
+/** About a third of V8's stack. Redis allows more frames than all of it would hold, so deeper calls are interpreted. */
+export const STACK_BUDGET = 350_000;
+
 /** Lua runs synchronously, so library functions find their thread here, and need no handle on it. */
 export const running = {
   thread: undefined as LuaThread | undefined,
   stepsLeft: STEPS_PER_POLL,
+  /** How many more bytes of the JavaScript stack compiled functions may take. Whoever catches an error restores it. */
+  stackLeft: STACK_BUDGET,
   /** Set while the debugger evaluates something that must leave no trace. */
   trial: undefined as Trial | undefined,
 };
@@ -25,7 +30,7 @@ export function spend(steps: number): void {
   if (running.stepsLeft < 0) poll();
 }
 
-function poll(): void {
+export function poll(): void {
   running.stepsLeft = STEPS_PER_POLL;
   running.thread?.state.poll(STEPS_PER_POLL);
 }

@@ -1,5 +1,6 @@
 import { LuaTable } from '../table';
 import type { LuaValue } from '../values';
+import type { FieldCache } from './field-cache';
 import { spend } from './running';
 
 const OTHER_TAG = 2;
@@ -13,8 +14,9 @@ const TABLE_TAG = 5;
  * for a metamethod, and so hands the operation to `overrides.ts`.
  */
 export class Slot {
-  /** Guesses at where a table has this value as a key: an offset in its nodes, and a position in its order. */
-  hint = 0;
+  /** Set in a constant that is a name. */
+  cache: FieldCache | undefined = undefined;
+  /** In the control variable of a `for`: where the table had this key in its order, at the last turn. */
   position = 0;
 
   constructor(public value: LuaValue) {}

@@ -1,4 +1,5 @@
 import type { Watchdog } from '../../watchdog';
+import { warmRunningFunction } from '../jit/tier';
 import { LuaTable } from '../table';
 import type { LuaValue } from '../values';
 import type { Statement } from './statements';
@@ -47,5 +48,6 @@ export class State {
   poll(steps: number): void {
     if (this.budget) this.budget(steps);
     else this.watchdog.poll();
+    warmRunningFunction();
   }
 }

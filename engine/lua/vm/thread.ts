@@ -1,4 +1,4 @@
-import type { LuaClosure, LuaValue } from '../values';
+import { type LuaClosure, type LuaValue, nils } from '../values';
 import type { Instruction, Prototype } from './bytecode';
 import { reserve } from './running';
 import { Slot } from './slot';
@@ -6,6 +6,9 @@ import type { State } from './state';
 
 /** The bit of `callstatus` by which the VM knows a Lua function. */
 export const LUA_FRAME = 2;
+
+/** The bit of `callstatus` that makes the VM return to its own caller when the frame ends. */
+export const ENTRY_FRAME = 8;
 
 /** Lua 5.1 doubles its list of frames, and reports an overflow when that would pass 20,000. */
 export const MAX_FRAMES = 16384;
@@ -29,6 +32,12 @@ export class Frame {
   callsBelow = 0;
   /** The instruction that the line hook saw last. */
   tracedPc = -1;
+  /** Set while compiled code runs in it, which uses no slots, and of the VM's fields only `l_savedpc`. */
+  compiled: Prototype | undefined = undefined;
+  /** Compiled code shows its function and registers here, if its script can reach `collectgarbage`. */
+  readRegisters: ((count?: number) => LuaValue[]) | undefined = undefined;
+  /** Where the counters of its function start: see `countersOf`. */
+  firstCounter = 0;
   /** The frame for calls from this one, kept for reuse. */
   inner: Frame | undefined = undefined;
   readonly depth: number;
@@ -46,16 +55,25 @@ export class Frame {
     this.tracedPc = -1;
   }
 
+  addInner(): Frame {
+    this.inner = new Frame(this.func, this);
+    return this.inner;
+  }
+
   get isLua(): boolean {
-    return (this.callstatus & LUA_FRAME) !== 0;
+    return this.compiled !== undefined || (this.callstatus & LUA_FRAME) !== 0;
   }
 
   get prototype(): Prototype {
-    return (this.func.value as LuaClosure).p;
+    return this.compiled ?? (this.func.value as LuaClosure).p;
   }
 
   get pc(): number {
     return Math.max(this.l_savedpc - 1, 0);
+  }
+
+  get instruction(): Instruction {
+    return this.prototype.code[this.pc];
   }
 
   get line(): number {
@@ -78,6 +96,8 @@ export class LuaThread {
   resumer: LuaThread | undefined = undefined;
   /** The state's `nativeDepth` when it was resumed. It can yield only from that depth. */
   yieldDepth = -1;
+  /** What it yields, until the VM has returned. */
+  yielded: LuaValue[] | undefined = undefined;
 
   constructor(readonly state: State) {}
 
@@ -91,12 +111,15 @@ export class LuaThread {
 
   /** The first slot that no active function uses. */
   get free(): number {
-    return Math.max(this.top, this.ci.top);
+    return this.ci.compiled === undefined ? Math.max(this.top, this.ci.top) : this.top;
   }
 
   /** The arguments of a Lua function that `...` stands for. */
   extraArguments(frame: Frame): LuaValue[] {
-    return this.stack.slice(frame.funcOff + 1 + frame.prototype.numparams, frame.l_base).map(({ value }) => value);
+    const first = frame.funcOff + 1 + frame.prototype.numparams;
+    const values = nils(Math.max(frame.l_base - first, 0));
+    for (let i = 0; i < values.length; i++) values[i] = this.stack[first + i].value;
+    return values;
   }
 
   /** Drops the calls above `frame`, after an error. */

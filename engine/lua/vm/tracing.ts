@@ -7,6 +7,9 @@ import type { Frame, LuaThread } from './thread';
 /** The bit of `hookmask` that makes the VM call `traceLine` before each instruction. */
 const LINE_MASK = 4;
 
+/** Writes past the end of a typed array are dropped. */
+const NO_COUNTERS = new Float64Array(0);
+
 export function traceLine({ ci: frame, state }: LuaThread): void {
   const pc = frame.l_savedpc - 1;
   const { prototype, tracedPc: previousPc } = frame;
@@ -14,7 +17,8 @@ export function traceLine({ ci: frame, state }: LuaThread): void {
   if (prototype.source !== state.userSource) return;
   const { counts, statement: hook, line } = state.hooks;
   if (counts) {
-    counts[counterOf(prototype, pc)]++;
+    // A hand-over to compiled code stands in the place of an instruction, which is counted when it runs.
+    if (frame.l_code[pc] === prototype.code[pc]) counts[counterOf(prototype, pc)]++;
     const wasTest = previousPc >= 0 && isTest(prototype.code[previousPc]);
     if (wasTest) counts[counterOf(prototype, previousPc) + (pc === previousPc + 2 ? 1 : 2)]++;
   }
@@ -27,6 +31,14 @@ export function traceLine({ ci: frame, state }: LuaThread): void {
   const previous = wentOn ? statementAt(prototype, previousPc) : undefined;
   // The head of a `for` goes straight to its first test.
   if (statement.kind !== 'loop' || previous?.start !== statement.start) hook(statement, previous);
+}
+
+/** The array in which a frame of compiled code counts its instructions. It also sets the frame's `firstCounter`. */
+export function countersOf(frame: Frame): Float64Array {
+  const { prototype } = frame;
+  const { userSource, hooks } = currentThread().state;
+  frame.firstCounter = prototype.firstCounter;
+  return prototype.source === userSource ? (hooks.counts as Float64Array) : NO_COUNTERS;
 }
 
 /** Makes a thread follow its state's hooks. */

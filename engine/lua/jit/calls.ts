@@ -1,0 +1,114 @@
+// The calls of compiled code. Arguments and results are JavaScript's own, as those of native functions are.
+import { LuaClosure, type LuaValue, type NativeFunction, type Results } from '../values';
+import { ALL, callHandler, enterFunction, pushValues, valuesFrom } from '../vm/calls';
+import { lvm } from '../vm/fengari';
+import { currentThread, reserve, running } from '../vm/running';
+import { compiledFor } from './tier';
+
+/** What these take of the JavaScript stack, in bytes, at most. */
+const INTERPRETER_BYTES = 1000;
+const DETOUR_BYTES = 400;
+const ARGUMENT_BYTES = 24;
+
+/**
+ * A function returns this in place of results, to have its caller make its tail call. So a chain of tail calls needs
+ * no more stack as it goes on. It is a list, so callers that expect one value need no check of their own for it.
+ */
+export const TAIL_CALL: readonly LuaValue[] = list();
+const pending = { tailCalls: 0, callee: undefined as LuaValue, args: TAIL_CALL };
+
+/** V8 keeps this array as one of any values. In an array of numbers, a NaN would lose its sign. */
+export function list(...values: LuaValue[]): LuaValue[] {
+  return values;
+}
+
+/** Stands in for a compiled function, where the callee has none. */
+export function callValue(tailCalls: number, callee: LuaValue, ...args: LuaValue[]): Results {
+  return typeof callee === 'function' ? callNative(callee, args) : callWithList(tailCalls, callee, args);
+}
+
+export function callWithList(tailCalls: number, callee: LuaValue, args: readonly LuaValue[]): Results {
+  if (typeof callee === 'function') return callNative(callee, args.slice());
+  if (!(callee instanceof LuaClosure))
+    return callWithList(tailCalls, callHandler(callee), joinLists(list(callee), args));
+  const { stackLeft } = running;
+  running.stackLeft -= DETOUR_BYTES + args.length * ARGUMENT_BYTES;
+  const compiled = compiledFor(currentThread(), callee.p);
+  const results = compiled ? compiled(tailCalls, callee, ...args) : interpret(tailCalls, callee, args);
+  running.stackLeft = stackLeft;
+  return results;
+}
+
+function callNative(callee: NativeFunction, args: LuaValue[]): Results {
+  const thread = currentThread();
+  const caller = thread.ci;
+  const frame = caller.inner ?? caller.addInner();
+  frame.compiled = undefined;
+  frame.callstatus = 0;
+  frame.tailCalls = 0;
+  frame.top = thread.top;
+  thread.ci = frame;
+  const results = callee(args);
+  thread.ci = caller;
+  return results;
+}
+
+/** It is no native call to Lua, and so does not count toward the limit on those. */
+export function interpret(tailCalls: number, callee: LuaClosure, args: readonly LuaValue[]): Results {
+  const thread = currentThread();
+  const { top, free: at } = thread;
+  pushValues(thread, at + 1, args);
+  thread.stack[at].value = callee;
+  enterFunction(thread, callee.p, at, ALL);
+  thread.ci.tailCalls = tailCalls;
+  running.stackLeft -= INTERPRETER_BYTES;
+  lvm.luaV_execute(thread);
+  running.stackLeft += INTERPRETER_BYTES;
+  const results = thread.top === at + 1 ? thread.stack[at].value : valuesFrom(thread, at);
+  thread.top = top;
+  return results;
+}
+
+/** A native function is called at once, as it leaves its caller's frame in place. `tailCalls` counts this one. */
+export function tailCall(tailCalls: number, callee: LuaValue, args: LuaValue[]): Results {
+  if (typeof callee === 'function') return callNative(callee, args);
+  if (!(callee instanceof LuaClosure)) return tailCall(tailCalls, callHandler(callee), joinLists(list(callee), args));
+  pending.tailCalls = tailCalls;
+  pending.callee = callee;
+  pending.args = args;
+  return TAIL_CALL;
+}
+
+/** Makes the tail calls that are pending, if any. */
+export function finalResults(first: Results): Results {
+  let results = first;
+  while (results === TAIL_CALL) {
+    const { tailCalls, callee, args } = pending;
+    pending.callee = undefined;
+    pending.args = TAIL_CALL;
+    results = callWithList(tailCalls, callee, args);
+  }
+  return results;
+}
+
+export function firstResult(results: Results): LuaValue {
+  const final = finalResults(results);
+  return Array.isArray(final) ? final[0] : (final as LuaValue);
+}
+
+export function allResults(results: Results): LuaValue[] {
+  const final = finalResults(results);
+  return Array.isArray(final) ? final : list(final as LuaValue);
+}
+
+/** Adds the values of a call or of `...` to `fixed`, which it takes over. */
+export function joinLists(fixed: LuaValue[], open: Results): LuaValue[] {
+  if (!Array.isArray(open)) {
+    fixed.push(open as LuaValue);
+    return fixed;
+  }
+  reserve(open.length * 8);
+  if (fixed.length === 0) return open.slice();
+  for (const value of open) fixed.push(value);
+  return fixed;
+}

@@ -1,0 +1,142 @@
+// Writes a Lua function as a JavaScript function. No text of the script goes into it: it gets constants as values.
+import { LuaTable } from '../table';
+import { LuaClosure, type LuaValue, NO_RESULTS } from '../values';
+import { modulo, power } from '../vm/arithmetic';
+import { type CompiledFunction, makesCalls, type Prototype } from '../vm/bytecode';
+import { argTable, createTable, setItems } from '../vm/constructors';
+import { assign, index } from '../vm/indexing';
+import { ipairsStep, next, nextValues, pairsStep, positionAfter } from '../vm/iteration';
+import { arithmetic, concatenate, equal, lengthOf, lessOrEqual, lessThan, loopNumber } from '../vm/operators';
+import { poll, running } from '../vm/running';
+import { Slot } from '../vm/slot';
+import { functionsOf } from '../vm/statements';
+import { countersOf } from '../vm/tracing';
+import * as calls from './calls';
+import { Flow } from './flow';
+import { FunctionWriter } from './function-writer';
+import { writeInstruction } from './instructions';
+
+export interface Variant {
+  /** Whether it counts its instructions, as the interpreter does for coverage and profiles. */
+  counting: boolean;
+  /** The chunk that the host called. Any other came from `loadstring`. */
+  userSource: string;
+  /** The top of the loop at which it takes a call over from the interpreter. */
+  loop?: number;
+}
+
+/** What a function takes of the JavaScript stack, in bytes. Its arguments for calls count as a copy of each variable. */
+const FRAME_BYTES = 130;
+const VARIABLE_BYTES = 16;
+
+/** The globals by which a script can get at the collector, which must then see its registers. */
+const WAYS_TO_COLLECTOR = new Set<LuaValue>(['collectgarbage', 'gcinfo', '_G', 'getfenv', 'load', 'loadstring']);
+const reachesCollector = new WeakMap<Prototype, boolean>();
+
+const scratch = new Float64Array(1);
+
+/** V8 works out what it can ahead of time, and gets the sign of a NaN wrong. It cannot see through this. */
+function opaque(value: number): number {
+  scratch[0] = value;
+  return scratch[0];
+}
+
+/** All that generated code may call. Each operator is the interpreter's own. */
+function support(): Record<string, unknown> {
+  return {
+    ...{
+      LuaTable,
+      LuaClosure,
+      Slot,
+      NO_RESULTS,
+      running,
+      poll,
+      countersOf,
+      opaque,
+      isArray: Array.isArray,
+      floor: Math.floor,
+    },
+    ...{ argTable, createTable, setItems, assign, index, ipairsStep, next, nextValues, pairsStep, positionAfter },
+    ...{ arithmetic, concatenate, equal, lengthOf, lessOrEqual, lessThan, loopNumber, modulo, power },
+    ...calls,
+  };
+}
+
+function showsRegisters(prototype: Prototype, { userSource }: Variant): boolean {
+  let chunk = prototype;
+  while (chunk.outer) chunk = chunk.outer;
+  if (chunk.source !== userSource) return true;
+  const reaches =
+    reachesCollector.get(chunk) ??
+    functionsOf(chunk).some(({ k }) => k.some(({ value }) => WAYS_TO_COLLECTOR.has(value)));
+  reachesCollector.set(chunk, reaches);
+  return reaches;
+}
+
+/** Makes each source differ. V8 would otherwise share what it learns among functions that only look alike. */
+let generated = 0;
+
+/** Gives nothing if the jumps fit no loops and blocks. */
+export function generate(prototype: Prototype, variant: Variant): CompiledFunction | undefined {
+  const flow = new Flow(prototype.code, variant.loop ?? 0);
+  if (!flow.isStructured) return undefined;
+  const writer = new FunctionWriter(prototype, flow, variant.counting, showsRegisters(prototype, variant));
+  const body = flow.write(
+    (pc) => writeInstruction(writer, pc),
+    (pc) => loopTop(writer, pc, variant),
+  );
+  const start = prologue(writer, variant);
+  const helpers = support();
+  const constants = writer.constants.map((_, at) => `const k${at} = constants[${at}];`);
+  const source = `'use strict'; const { ${Object.keys(helpers)} } = helpers; ${constants.join(' ')}
+    return (function lua${generated++}${start}\n${body}\n});`;
+  return new Function('helpers', 'constants', source)(helpers, writer.constants);
+}
+
+function loopTop({ flow }: FunctionWriter, pc: number, { loop }: Variant): string {
+  const inward = flow.entryJumps.get(pc);
+  const onward = `${inward === loop ? 'entering = false; ' : ''}${flow.entryJump(inward ?? pc)}`;
+  return `${inward === undefined ? '' : `if (entering) { ${onward} }`} ${pollAt(flow.loops.get(pc) as number)}`;
+}
+
+function pollAt(pc: number): string {
+  return `if (--running.stepsLeft < 0) { frame.l_savedpc = ${pc + 1}; poll(); }`;
+}
+
+/** The parameters, and the code that takes a frame and fills the registers. */
+function prologue(writer: FunctionWriter, { loop, counting }: Variant): string {
+  const { prototype, registers } = writer;
+  const all = Array.from({ length: prototype.maxstacksize }, (_, register) => register);
+  const named = loop === undefined ? all.slice(0, prototype.numparams).map((register) => `r${register}`) : [];
+  const given = loop === undefined ? [...named, ...(prototype.isVararg ? ['...varargs'] : [])] : ['slots', 'varargs'];
+  const variables = [
+    ...all.slice(named.length).map((register) => `r${register}`),
+    ...registers.slotNames,
+    ...writer.variables,
+  ];
+  const bytes = FRAME_BYTES + VARIABLE_BYTES * (named.length + variables.length);
+  const lines = [`(${['tailCalls', 'closure', ...given]}) {`];
+  if (writer.usesStack) {
+    lines.push('const stackLeft = running.stackLeft;');
+    if (loop === undefined)
+      lines.push(`if (stackLeft < ${bytes}) return interpret(tailCalls, closure, list(${given}));`);
+    lines.push(`running.stackLeft = stackLeft - ${bytes};`);
+  }
+  lines.push(
+    'const thread = running.thread, caller = thread.ci, frame = caller.inner ?? caller.addInner(), upvalues = closure.upvals;',
+    `frame.compiled = ${writer.constant(prototype)}; frame.tailCalls = tailCalls; thread.ci = frame;`,
+    `var ${variables}, entering = true;`,
+  );
+  if (loop === undefined) lines.push(registers.enterScopes(-1, 0));
+  else
+    lines.push(
+      ...all.map((at) => (registers.isShared(at, loop) ? `s${at} = slots[${at}];` : `r${at} = slots[${at}].value;`)),
+    );
+  if (counting) lines.push('const counts = countersOf(frame), first = frame.firstCounter;');
+  if (writer.showsRegisters) {
+    const values = `[${all.map((register) => registers.anywhere(register))}].slice(0, count)`;
+    lines.push(`frame.readRegisters = (count) => [closure, ${prototype.isVararg ? '...varargs, ' : ''}...${values}];`);
+  }
+  if (makesCalls(prototype)) lines.push(pollAt(loop ?? 0));
+  return lines.join('\n');
+}
