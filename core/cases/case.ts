@@ -11,6 +11,8 @@ export const MAX_CLOCK_MS = Math.floor(Number.MAX_SAFE_INTEGER / 1000);
 /** What a reply must be. `plain` also matches an integer, and `error` is a part of the message. */
 export type Expectation =
   | { kind: 'plain' | 'string' | 'error'; text: Bytes }
+  /** `text` is from `canonicalJson`. */
+  | { kind: 'json'; text: Bytes }
   | { kind: 'nil' }
   | { kind: 'list' | 'unordered'; items: Expectation[] }
   /** A flat list of names and values, with the pairs in any order. */

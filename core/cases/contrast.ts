@@ -3,6 +3,7 @@ import { count, MAX_SHOWN_BYTES, showBytes } from '../display';
 import { formatReply } from '../format-reply';
 import { errorReply, isTagged, type Reply, statusReply } from '../reply';
 import type { Expectation } from './case';
+import { canonicalJson } from './json-match';
 import { inOrderOf, matches, textOf } from './match';
 
 /** Of an array, this many items past those expected are shown. */
@@ -62,11 +63,12 @@ export function contrast(expected: Expectation, reply: Reply): { expected: strin
       const same = ofReply(actual);
       return [same, same];
     }
-    if (typeof actual === 'string' && (wanted.kind === 'plain' || wanted.kind === 'string')) {
+    if (typeof actual === 'string' && 'text' in wanted && wanted.kind !== 'error') {
+      const text = (wanted.kind === 'json' && canonicalJson(actual)) || actual;
       let common = 0;
-      while (wanted.text[common] === actual[common]) common++;
+      while (common < text.length && wanted.text[common] === text[common]) common++;
       const from = common > 2 * LEAD_BYTES ? common - LEAD_BYTES : 0;
-      return [string(wanted.text, from), string(actual, from)];
+      return [string(wanted.text, from), string(text, from)];
     }
     const isInteger = textOf(actual) !== undefined && typeof actual !== 'object';
     if (isInteger && wanted.kind === 'plain' && /^-?\d+$/.test(wanted.text))

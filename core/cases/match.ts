@@ -4,6 +4,7 @@ import { cached } from '../cached';
 import { isError, isTagged, type Reply } from '../reply';
 import { encodeReply } from '../resp';
 import type { Expectation } from './case';
+import { canonicalJson } from './json-match';
 
 /** The text of an integer, bulk or status reply. */
 export function textOf(reply: Reply): Bytes | undefined {
@@ -24,6 +25,8 @@ export function matches(expected: Expectation, reply: Reply): boolean {
       return textOf(reply) === expected.text;
     case 'string':
       return typeof reply !== 'number' && typeof reply !== 'bigint' && textOf(reply) === expected.text;
+    case 'json':
+      return typeof reply === 'string' && canonicalJson(reply) === expected.text;
     case 'error':
       return isError(reply) && reply.text.includes(expected.text);
     default: {
@@ -53,14 +56,18 @@ export function inOrderOf(replies: Reply[], kind: 'unordered' | 'pairs', items: 
 }
 
 /** An expectation can match only a reply with the same outline, which keeps the search short. */
-function outlineOfReply(reply: Reply): string {
-  if (Array.isArray(reply)) return `[${reply.map(outlineOfReply).sort()}]`;
-  return isNil(reply) ? 'nil' : (textOf(reply) ?? 'error');
+function outlineOfReply(reply: Reply, outlineText: (text: Bytes) => string): string {
+  if (Array.isArray(reply)) return `[${reply.map((item) => outlineOfReply(item, outlineText)).sort()}]`;
+  return isNil(reply) ? 'nil' : outlineText(textOf(reply) ?? 'error');
 }
 
-function outlineOf(expected: Expectation): string {
-  if ('items' in expected) return `[${expected.items.map(outlineOf).sort()}]`;
-  return expected.kind === 'nil' || expected.kind === 'error' ? expected.kind : expected.text;
+function outlineOf(expected: Expectation, outlineText: (text: Bytes) => string): string {
+  if ('items' in expected) return `[${expected.items.map((item) => outlineOf(item, outlineText)).sort()}]`;
+  return expected.kind === 'nil' || expected.kind === 'error' ? expected.kind : outlineText(expected.text);
+}
+
+function holdsJson(expected: Expectation): boolean {
+  return 'items' in expected ? expected.items.some(holdsJson) : expected.kind === 'json';
 }
 
 /** Equal replies, and which of their places are free, or held by which kind of item. */
@@ -82,12 +89,13 @@ interface ItemKind {
  * and must then move on to the integer. So this is a bipartite matching, in which equal things count as one node.
  */
 function assign(items: Expectation[], replies: Reply[]): (number | undefined)[] {
+  const outlineText = items.some(holdsJson) ? (text: Bytes): string => canonicalJson(text) ?? text : String;
   const byOutline = new BytesMap<ReplyKind[]>();
   const replyKinds = new BytesMap<ReplyKind>();
   replies.forEach((reply, at) => {
     const kind = cached(replyKinds, encodeReply(reply, 2), (): ReplyKind => {
       const made = { reply, free: [], held: new Map() };
-      cached(byOutline, outlineOfReply(reply), () => []).push(made);
+      cached(byOutline, outlineOfReply(reply, outlineText), () => []).push(made);
       return made;
     });
     kind.free.push(at);
@@ -96,7 +104,7 @@ function assign(items: Expectation[], replies: Reply[]): (number | undefined)[] 
   const itemKinds = new BytesMap<ItemKind>();
   items.forEach((item, index) => {
     const kind = cached(itemKinds, JSON.stringify(item), () => ({
-      fits: (byOutline.get(outlineOf(item)) ?? []).filter(({ reply }) => matches(item, reply)),
+      fits: (byOutline.get(outlineOf(item, outlineText)) ?? []).filter(({ reply }) => matches(item, reply)),
       stuck: false,
     }));
     kind.stuck ||= !place(index, kind, owners);

@@ -3,6 +3,7 @@ import schema from '../../schemas/case.schema.json';
 import { type Bytes, toBytes } from '../bytes';
 import { splitCommand, UNCLOSED_QUOTE } from '../quoting';
 import { type Expectation, MAX_CLOCK_MS } from './case';
+import { canonicalJson, JSON_NUMBER } from './json-match';
 import { type Entry, entriesOf, isEmpty, Mistake, type YamlNode } from './yaml-tree';
 
 const YAML_NULL = /^(null|Null|NULL|~)$/;
@@ -47,6 +48,11 @@ export function readText(node: YamlNode, what: string): string {
 
 function readUtf8(node: YamlNode, what: string): Bytes {
   const text = readText(node, what);
+  if (node.kind === 'scalar' && node.cutOff) {
+    const advice =
+      'If it is part of the value, put the whole value in single quotes. If it is a comment, put a space after the #';
+    throw new Mistake(`YAML reads "${node.cutOff}" as a comment, which cuts ${what} short. ${advice}`, node.start);
+  }
   if (!NOT_ASCII.test(text)) return text;
   if (!text.includes('\ufffd')) return toBytes(text);
   const advice = 'save the file as UTF-8, and write bytes as {hex: ff00}, or as "\\xff" in a command';
@@ -94,21 +100,37 @@ export function readError({ value }: Entry): Expectation {
   return { kind: 'error', text: readUtf8(value, 'the text of the error') };
 }
 
+/** A YAML value as JSON text. What JSON would not read as a number, `true`, `false` or `null` is a string. */
+function readJson(node: YamlNode): Bytes {
+  if (node.kind === 'scalar') {
+    const text = readUtf8(node, 'a JSON value');
+    if (node.plain && YAML_NULL.test(text)) return 'null';
+    return node.plain && (/^(true|false)$/.test(text) || JSON_NUMBER.test(text)) ? text : JSON.stringify(text);
+  }
+  if (node.kind === 'list') return `[${node.items.map(readJson)}]`;
+  return `{${entriesOf(node).map(({ key, value }) => `${JSON.stringify(readUtf8(key, 'a name'))}:${readJson(value)}`)}}`;
+}
+
 export function readExpectation(node: YamlNode): Expectation {
   if (node.kind === 'list') return { kind: 'list', items: node.items.map(readExpectation) };
   if (node.kind === 'scalar') {
     if (isEmpty(node)) throw new Mistake("the reply is missing: write null for nil, or '' for no text", node.start);
     if (node.plain && YAML_NULL.test(node.text)) return { kind: 'nil' };
+    if (node.plain && /^-?\d+$/.test(node.text)) return { kind: 'plain', text: node.text };
     return { kind: node.plain ? 'plain' : 'string', text: readUtf8(node, 'the reply') };
   }
   const { properties } = schema.definitions.form;
   const form = readForm(node, properties);
   if (!form) {
     const forms = Object.keys(properties).join(', ');
-    throw new Mistake(`a mapping in a reply must have one field, of ${forms}. Put JSON in single quotes`, node.start);
+    throw new Mistake(
+      `a mapping in a reply must have one field, of ${forms}. For JSON, write { json: VALUE }`,
+      node.start,
+    );
   }
   const [name, entry] = form;
   if (name === 'hex') return { kind: 'string', text: readHex(entry) };
+  if (name === 'json') return { kind: 'json', text: canonicalJson(readJson(entry.value)) as Bytes };
   if (name === 'error') return readError(entry);
   if (name === 'unordered') return { kind: 'unordered', items: readList(entry, name).map(readExpectation) };
   if (entry.value.kind !== 'map') throw new Mistake('"pairs" must be a mapping of names to values', entry.value.start);

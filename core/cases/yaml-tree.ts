@@ -6,6 +6,9 @@ export const MAX_YAML_DEPTH = 100;
 export const MAX_ALIASED_SIZE = 64 * 2 ** 20;
 const NODE_SIZE = 32;
 
+/** People put a space after the `#` of a comment, and none in `#fff`, `argument #1` or SORT's `GET #`. */
+const DOUBTFUL_COMMENT = /[ \t]+(#(?!#*[ \t]+\S)[^\r\n]{0,40})/y;
+
 /** A YAML value with its offset. Scalars stay the text that was typed. */
 export type YamlNode = YamlScalar | YamlCollection;
 
@@ -15,6 +18,8 @@ export interface YamlScalar {
   text: string;
   /** Neither quoted nor a block. */
   plain: boolean;
+  /** A comment after plain text that may be meant as part of it, as in `SADD tags #db`. */
+  cutOff?: string;
 }
 
 export interface YamlCollection {
@@ -112,8 +117,10 @@ export function parseYaml(text: string): YamlNode | undefined {
       // `&word` alone would pass for an empty value.
       if (anchor && plain && value === '')
         throw new Mistake('put text that starts with & in quotes', event.anchorStart);
+      DOUBTFUL_COMMENT.lastIndex = event.valueEnd;
+      const cutOff = plain && value !== '' ? DOUBTFUL_COMMENT.exec(text)?.[1] : undefined;
       add({
-        node: { kind: 'scalar', start: offset, text: value, plain },
+        node: { kind: 'scalar', start: offset, text: value, plain, cutOff },
         size: NODE_SIZE + value.length,
         depth: 0,
         anchor,
