@@ -1,5 +1,5 @@
 import { execFileSync, execSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -28,6 +28,33 @@ afterAll(() => {
 test('the packed package installs elsewhere with no dependencies, and runs a script', () => {
   expect(shell('npx --no redis-lua run sum.lua k , 40 2', folder)).toBe('(integer) 42');
 });
+
+test('the steps that the manual gives for CI work', () => {
+  const steps = [...readFileSync('docs/linting.md', 'utf8').matchAll(/^- run: (.*)/gm)].map(([, step]) => step);
+  const archive = `${manifest.name}-${manifest.version}.tgz`;
+  cpSync(path.join(folder, archive), path.join(folder, 'tools', archive));
+  const prefix = path.join(source, 'global');
+  const PATH = [path.join(prefix, 'bin'), process.env.PATH].join(path.delimiter);
+  const env = { ...process.env, PATH, npm_config_prefix: prefix, npm_config_offline: 'true' };
+  for (const step of steps) execSync(step, { cwd: folder, env, stdio: 'pipe' });
+  expect(readFileSync(path.join(folder, 'report.xml'), 'utf8')).toContain('tests="1" failures="0"');
+});
+
+test.skipIf(lacks('unzip'))(
+  'with a repository, each image and link of the Marketplace page leads to a file in it',
+  () => {
+    const vsix = path.join(source, 'extension.vsix');
+    const repository = 'https://github.com/OWNER/NAME';
+    execFileSync(process.execPath, ['scripts/package.mjs', vsix, '--repository', repository], { stdio: 'pipe' });
+    const page = execFileSync(programPath('unzip'), ['-p', vsix, 'extension/readme.md'], { encoding: 'utf8' });
+    const targets = [...page.replace(/```.*?```/gs, '').matchAll(/(!?)\[[^\]]*\]\(([^)#]+)/g)];
+    expect(targets.some(([, image]) => image)).toBe(true);
+    for (const [, image, target] of targets) {
+      const base = `${repository}/${image ? 'raw' : 'blob'}/HEAD/`;
+      expect([target.slice(0, base.length), existsSync(target.slice(base.length))]).toEqual([base, true]);
+    }
+  },
+);
 
 const NODES = ['node-20.12', 'node-22', 'node-24'] as const;
 

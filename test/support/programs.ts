@@ -17,6 +17,7 @@ const PROGRAMS = {
   chromium: { variable: 'CHROMIUM', onPath: true },
   openssl: { variable: 'OPENSSL', onPath: true },
   nutcracker: { variable: 'NUTCRACKER', installed: '/usr/sbin/nutcracker', onPath: true },
+  unzip: { variable: 'UNZIP_PROGRAM', onPath: true },
   luacheck: { variable: 'LUACHECK', onPath: true },
   selene: { variable: 'SELENE', installed: 'peers/bin/selene', onPath: true },
   'lua-language-server': { variable: 'LUA_LANGUAGE_SERVER', installed: 'peers/bin/lua-language-server', onPath: true },
