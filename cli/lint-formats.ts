@@ -5,11 +5,14 @@ import { positionIn } from '../core/script/lines';
 import { sourceLines, sourceOf } from '../core/script/locations';
 import { readSource } from '../core/script/source';
 import type { Report, Severity } from '../lint/finding';
+import { ruleSection } from '../lint/rule-links';
 import { RULES } from '../lint/rules/rules';
 import { version } from '../package.json';
 
 /** A longer line is shown only around the finding. */
 const MAX_EXCERPT = 160;
+/** GitHub takes 1,024 characters, and escapes add some. */
+const MAX_SARIF_DESCRIPTION = 950;
 
 /** Lines and columns count from 1, and the end is just past the last character. */
 interface Row {
@@ -28,6 +31,7 @@ interface Row {
 interface Totals {
   scripts: number;
   fixed: number;
+  inBaseline: number;
 }
 
 export function toRow({ script, range, rule, severity, message, fixes }: Report, file: string): Row {
@@ -60,7 +64,7 @@ function excerpt({ line, column, endLine, endColumn, lineText }: Row): string {
   return `${gutter} | ${shown}\n${' '.repeat(gutter.length)} | ${marks}\n`;
 }
 
-function text(rows: Row[], { scripts, fixed }: Totals): string {
+function text(rows: Row[], { scripts, fixed, inBaseline }: Totals): string {
   const findings = rows.map(
     (row) =>
       `${printable(`${row.file}:${row.line}:${row.column}: ${row.severity}: ${row.message} [${row.rule}]`)}\n${excerpt(row)}\n`,
@@ -74,6 +78,7 @@ function text(rows: Row[], { scripts, fixed }: Totals): string {
     fixed > 0 && `Fixed ${count(fixed, 'problem')}.`,
     scripts === 0 ? 'No Redis scripts found.' : `${counts.join(', ') || 'No problems'} in ${count(scripts, 'script')}.`,
     fixable > 0 && fixed === 0 && `${fixable} can be fixed with --fix.`,
+    inBaseline > 0 && `${count(inBaseline, 'finding')} in the baseline.`,
   ];
   return `${findings.join('')}${summary.filter(Boolean).join(' ')}\n`;
 }
@@ -105,11 +110,17 @@ function sarif(rows: Row[]): string {
     path.isAbsolute(file) ? pathToFileURL(file).href : file.split(path.sep).map(encodeURIComponent).join('/');
   // In SARIF's text, `{0}` is a placeholder and `[a](b)` is a link.
   const plain = (words: string): object => ({ text: words.replace(/[{}]/g, '$&$&').replaceAll('](', '\\](') });
-  const rules = RULES.map(({ id, severity, summary }) => ({
-    id,
-    shortDescription: plain(summary),
-    defaultConfiguration: { level: level(severity) },
-  }));
+  const rules = RULES.map(({ id, severity, summary }) => {
+    const markdown = ruleSection(id) ?? summary;
+    const description = markdown.split('\n\n')[0].replace(/^(Error|Warning|Hint)\. /, '');
+    return {
+      id,
+      shortDescription: plain(summary),
+      fullDescription: plain(description.replaceAll('\n', ' ').slice(0, MAX_SARIF_DESCRIPTION)),
+      help: { text: markdown.replace(/^```.*\n?/gm, ''), markdown },
+      defaultConfiguration: { level: level(severity) },
+    };
+  });
   const results = rows.map(({ file, line, column, endLine, endColumn, rule, severity, message }) => {
     const region = { startLine: line, startColumn: column, endLine, endColumn };
     const locations = [{ physicalLocation: { artifactLocation: { uri: uri(file) }, region } }];

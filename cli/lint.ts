@@ -3,6 +3,7 @@ import { cached } from '../core/cached';
 import { listCandidates, mayBeScript } from '../core/project/find-scripts';
 import { ProjectIndex } from '../core/project/project-index';
 import { isUserError, type UserError } from '../core/user-error';
+import { baselineFailures, notInBaseline } from '../lint/baseline';
 import type { Report } from '../lint/finding';
 import { fixFile } from '../lint/fix-file';
 import { lintFiles } from '../lint/lint-files';
@@ -10,16 +11,28 @@ import { byteOrderMark } from '../lint/rules/byte-order-mark';
 import { isWorthTuning, tuneV8 } from '../server/v8-tuning';
 import { CANNOT_DO, reportFailure } from './failure';
 import { FORMATS, type LintFormat, toRow } from './lint-formats';
+import { writeBaselines } from './write-baseline';
 
-export async function lint(paths: string[], options: { format: LintFormat; fix?: boolean }): Promise<number> {
+export interface LintOptions {
+  format: LintFormat;
+  fix?: boolean;
+  failOn: 'error' | 'warning';
+  writeBaseline?: boolean;
+}
+
+export async function lint(paths: string[], options: LintOptions): Promise<number> {
   const given = paths.length > 0 ? paths : ['.'];
   const candidates = listCandidates(given);
   if (isWorthTuning(candidates.map(({ file }) => file))) await tuneV8();
   const unsaved = new Map<string, string>();
   const index = new ProjectIndex((file) => unsaved.get(file));
   let result = await lintFiles(candidates, index);
-  const { fixed, unwritten } = await fixFiles(options.fix ? result.reports : [], index, unsaved);
+  const [damage] = baselineFailures(candidates.map(({ file }) => file));
+  // A baseline that is written anew need not be sound, unless it must say what --fix leaves alone.
+  if (damage && (options.fix || !options.writeBaseline)) throw damage;
+  const { fixed, unwritten } = await fixFiles(options.fix ? notInBaseline(result.reports) : [], index, unsaved);
   if (options.fix && result.reports.length > 0) result = await lintFiles(candidates, new ProjectIndex());
+  if (options.writeBaseline) writeBaselines(result.reports, given, candidates, index);
 
   const failures = candidates.flatMap(({ file }) => {
     const failure = index.failureOf(file);
@@ -28,11 +41,12 @@ export async function lint(paths: string[], options: { format: LintFormat; fix?:
   const names = new Map<string, string>();
   const shown = (file: string): string =>
     cached(names, file, () => (given.every(path.isAbsolute) ? file : path.relative('.', file)));
-  const rows = result.reports.map((report) => toRow(report, shown(report.range.file)));
-  process.stdout.write(FORMATS[options.format](rows, { scripts: result.scriptCount, fixed }));
+  const rows = notInBaseline(result.reports).map((report) => toRow(report, shown(report.range.file)));
+  const inBaseline = result.reports.length - rows.length;
+  process.stdout.write(FORMATS[options.format](rows, { scripts: result.scriptCount, fixed, inBaseline }));
   for (const failure of [...failures, ...unwritten]) reportFailure(failure);
   if (failures.length + unwritten.length > 0) return CANNOT_DO;
-  return rows.some(({ severity }) => severity !== 'hint') ? 1 : 0;
+  return rows.some(({ severity }) => severity === 'error' || severity === options.failOn) ? 1 : 0;
 }
 
 /** Gives the number of fixes made. A file that cannot be written does not keep the others from being fixed. */
@@ -50,7 +64,7 @@ async function fixFiles(
       fixed += await fixFile(file, marked.has(file), async (text) => {
         unsaved.set(file, text);
         index.forgetContents();
-        return (await lintFiles([{ file, named: true, origin: path.dirname(file) }], index)).reports;
+        return notInBaseline((await lintFiles([{ file, named: true, origin: path.dirname(file) }], index)).reports);
       });
     } catch (error) {
       if (!isUserError(error)) throw error;

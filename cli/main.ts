@@ -76,6 +76,12 @@ program
   .argument('[PATH...]', 'files and folders; the current folder by default')
   .addOption(new Option('--format <FORMAT>').choices(['text', 'json', 'sarif', 'github']).default('text'))
   .option('--fix', 'apply the fixes that are certain')
+  .addOption(
+    new Option('--fail-on <LEVEL>', 'the least level that gives exit code 1')
+      .choices(['error', 'warning'])
+      .default('warning'),
+  )
+  .option('--write-baseline', "accept today's findings, so that only new ones are reported")
   .action(async (paths, options) => exitWith(await (await import('./lint')).lint(paths, options)));
 
 program

@@ -36,5 +36,8 @@ export async function lintFiles(candidates: Candidate[], index: ProjectIndex): P
     ...[...roots].map((file) => index.load(file)),
     ...hosts.flatMap((host) => readHostScripts(host, index.read)),
   ];
-  return { reports: await lintScripts(scripts, index, (file) => asked.has(file)), scriptCount: scripts.length };
+  return {
+    reports: await lintScripts(scripts, index, (file) => asked.has(file), { keepsAll: true }),
+    scriptCount: scripts.length,
+  };
 }

@@ -40,6 +40,8 @@ export function lintScript(script: Script, options: LintOptions = {}): Finding[]
   };
 
   for (const problem of script.problems) found.push([0, { ...problem, rule: syntax.id, severity: 'error', fixes: [] }]);
+  for (const problem of script.wrongCaseIncludes ?? [])
+    found.push([0, { ...problem, rule: syntax.id, severity: 'warning', fixes: [] }]);
   for (const file of script.byteOrderMarks) {
     const level = options.rules?.[byteOrderMark.id] ?? byteOrderMark.severity;
     if (level !== 'off' && !isSilenced(byteOrderMark.id, file)) found.push([0, byteOrderMarkFinding(file, level)]);

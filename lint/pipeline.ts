@@ -1,21 +1,30 @@
 import { cached } from '../core/cached';
+import { ignoredByProject } from '../core/project/ignored';
 import { isLuaFile, type ProjectIndex } from '../core/project/project-index';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile } from '../core/script/source';
+import { notInBaseline } from './baseline';
 import { explainBorrowedNames } from './borrowed-names';
 import { type Report, withUncertainFixes } from './finding';
 import { lintScript } from './lint-script';
 
+export interface PipelineOptions {
+  /** Where it says no between two scripts, the rest are left out. */
+  mayContinue?(): Promise<boolean>;
+  /** For the command line, which counts and writes the baseline, and checks each file that is named. */
+  keepsAll?: boolean;
+}
+
 /**
  * The one way from scripts to reports, for the CLI, the editor and their fix-all. `isAsked` tells the files that the
- * user asked about: a script of another file is reported on only within those. Where `mayContinue` says no between two
- * scripts, the rest are left out.
+ * user asked about: a script of another file is reported on only within those. Findings in ignored files and in a
+ * baseline are left out.
  */
 export async function lintScripts(
   scripts: Script[],
   index: ProjectIndex,
   isAsked: (file: string) => boolean,
-  mayContinue?: () => Promise<boolean>,
+  { mayContinue, keepsAll }: PipelineOptions = {},
 ): Promise<Report[]> {
   const reports: Report[][] = [];
   for (const script of scripts) {
@@ -23,7 +32,11 @@ export async function lintScripts(
     const found = explainBorrowedNames(script, await lintInProject(script, index), index);
     reports.push(isAsked(script.file) ? found : found.filter(({ range }) => isAsked(range.file)));
   }
-  return mergeReports(scripts, reports.flat());
+  const isIgnored = ignoredByProject(index.read);
+  const merged = mergeReports(scripts, reports.flat()).filter(
+    ({ range: { file } }) => (keepsAll && isAsked(file)) || !isIgnored(file),
+  );
+  return keepsAll ? merged : notInBaseline(merged);
 }
 
 /** Lints a script with its project's settings, and against its case file. */

@@ -81,7 +81,9 @@ export class Diagnostics {
     const isCurrent = (): boolean => this.workspace.contentsOf(file) === contents;
     // Pausing between the users of a fragment keeps typing smooth.
     const mayContinue = (): Promise<boolean> => nextTurn().then(isCurrent);
-    const reports = await lintScripts(contents.scripts, this.workspace.index, (other) => other === file, mayContinue);
+    const reports = await lintScripts(contents.scripts, this.workspace.index, (other) => other === file, {
+      mayContinue,
+    });
     return isCurrent() ? reports : undefined;
   }
 

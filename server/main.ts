@@ -16,6 +16,7 @@ import { isHostFile } from '../core/hosts/hosts';
 import { PROJECT_FILE } from '../core/project/project';
 import { isLuaFile } from '../core/project/project-index';
 import { isFile } from '../core/script/source';
+import { BASELINE_FILE } from '../lint/baseline';
 import { version } from '../package.json';
 import { codeActions, FIX_ALL, toWorkspaceEdit } from './code-actions';
 import { Diagnostics } from './diagnostics';
@@ -81,7 +82,9 @@ connection.onInitialize(({ capabilities, workspaceFolders, rootUri }) => {
 connection.onInitialized(() => {
   if (client.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
     const watchers = [
-      ...['**/*.lua', CASE_FILE_GLOB, `**/${PROJECT_FILE}`].map((globPattern) => ({ globPattern })),
+      ...['**/*.lua', CASE_FILE_GLOB, `**/${PROJECT_FILE}`, `**/${BASELINE_FILE}`].map((globPattern) => ({
+        globPattern,
+      })),
       // No pattern matches folders alone.
       { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete },
     ];

@@ -15,6 +15,7 @@ import { standsAlone } from '../core/script/outline';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile, MAX_SOURCE_BYTES, type ReadText } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
+import { baselineFailures } from '../lint/baseline';
 import { caseProblems } from './cases/case-problems';
 import { type Cursor, cursorIn } from './editing/analyzed-script';
 import { mayBecomeScript } from './editing/new-script';
@@ -159,6 +160,7 @@ export class Workspace {
     }
     const projectFailure = this.projectFailureOf(file);
     if (projectFailure && contents.scripts.length > 0) contents.failures.push(projectFailure);
+    if (contents.scripts.length > 0) contents.failures.push(...baselineFailures([file]));
     return contents;
   }
 

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
+import { withoutIgnored } from '../project/ignored';
 import { findProject } from '../project/project';
 import { listFiles, repositoryRoot } from '../project/walk';
 import { fileError, isFile, type ReadText, readSource } from '../script/source';
@@ -56,7 +57,8 @@ export function findCaseFiles(paths: string[]): string[] {
     } catch (error) {
       throw fileError('read', given, error);
     }
-    return listFiles(given, (name) => CASE_FILE_SUFFIX.test(name)).filter((file) => isCaseFile(file));
+    const found = listFiles(given, (name) => CASE_FILE_SUFFIX.test(name));
+    return withoutIgnored(found, given).filter((file) => isCaseFile(file));
   });
   return [...new Set(files.map((file) => path.resolve(file)))];
 }

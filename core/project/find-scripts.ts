@@ -6,6 +6,7 @@ import type { Script } from '../script/script';
 import { fileError, MAX_SOURCE_BYTES, type ReadText, readSource } from '../script/source';
 import { isUserError } from '../user-error';
 import { isRedisLua } from './detect';
+import { withoutIgnored } from './ignored';
 import { isLuaFile, ProjectIndex } from './project-index';
 import { listFiles } from './walk';
 
@@ -30,7 +31,8 @@ export function listCandidates(paths: string[]): Candidate[] {
       throw fileError('read', given, error);
     }
     if (!isFolder) candidates.set(full, { file: full, named: true, origin: path.dirname(full) });
-    for (const file of isFolder ? listFiles(full, (name) => isLuaFile(name) || isHostFile(name)) : []) {
+    const found = isFolder ? listFiles(full, (name) => isLuaFile(name) || isHostFile(name)) : [];
+    for (const file of withoutIgnored(found, full)) {
       if (!candidates.has(file)) candidates.set(file, { file, named: false, origin: full });
     }
   }

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { type Bytes, toBuffer, toText } from '../bytes';
 import { isUserError } from '../user-error';
-import { findIncludes, type Include, resolveFragment } from './includes';
+import { correctedRequest, findIncludes, type Include, resolveFragment } from './includes';
 import type { FileRange, Script, Segment } from './script';
 import { MAX_SOURCE_BYTES, type ReadText, readSource, type Source } from './source';
 
@@ -76,6 +76,17 @@ export function assembleScript(
     return true;
   }
 
+  function resolve(folder: string, request: string, range: FileRange): string {
+    const file = resolveFragment(folder, request, read);
+    const right = correctedRequest(folder, request, file);
+    if (right) {
+      const message = `The letter case is wrong: the file is ${right}. On Linux, other tools will not find it.`;
+      script.wrongCaseIncludes ??= [];
+      script.wrongCaseIncludes.push({ range, message });
+    }
+    return file;
+  }
+
   function expand(cursor: Cursor, chain: string[]): void {
     const { source } = cursor;
     for (const include of findIncludes(source.bytes)) {
@@ -83,7 +94,7 @@ export function assembleScript(
       const range = rangeOf(cursor, include);
       if (include.request === undefined) {
         script.problems.push({ range, message: 'an include needs a path in quotes: --- @include "path"' });
-      } else if (splice(resolveFragment(path.dirname(source.path), include.request, read), range, chain)) {
+      } else if (splice(resolve(path.dirname(source.path), include.request, range), range, chain)) {
         cursor.byte = include.end;
         cursor.offset = range.end;
       }

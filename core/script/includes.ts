@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { type Bytes, toText } from '../bytes';
 import { isFile, type ReadText } from './source';
@@ -39,9 +40,38 @@ export function findIncludes(bytes: Bytes): Include[] {
   return includes;
 }
 
-/** The file that a path means in `folder`, whether or not it exists. `.lua` is optional. */
+/**
+ * The file that a path means in `folder`, whether or not it exists. `.lua` is optional. A path in the wrong letter case
+ * gives the file's real name, so that it is one file on every system.
+ */
 export function resolveFragment(folder: string, request: string, read?: ReadText): string {
   const file = path.resolve(folder, request.replaceAll('\\', '/'));
-  const exists = (candidate: string): boolean => isFile(candidate) || read?.(candidate) !== undefined;
-  return /\.lua$/i.test(file) || (!exists(`${file}.lua`) && exists(file)) ? file : `${file}.lua`;
+  const choices = /\.lua$/i.test(file) ? [file] : [`${file}.lua`, file];
+  const found = choices.find((choice) => isFile(choice) || read?.(choice) !== undefined);
+  if (!found) return choices.map((choice) => realSpelling(folder, choice)).find(isFile) ?? choices[0];
+  const name = path.basename(found);
+  const otherCase = name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();
+  const ignoresCase = isFile(path.join(path.dirname(found), otherCase));
+  return ignoresCase ? realSpelling(folder, found) : found;
+}
+
+/** How to write a path that `resolveFragment` took in the wrong letter case. Nothing where it is right. */
+export function correctedRequest(folder: string, request: string, file: string): string | undefined {
+  if (file.startsWith(path.resolve(folder, request.replaceAll('\\', '/')))) return undefined;
+  return path.relative(folder, file).replaceAll(path.sep, '/');
+}
+
+/** The file with the names that lead to it from `folder` as the disk has them. */
+function realSpelling(folder: string, file: string): string {
+  let reached = path.resolve(folder);
+  try {
+    for (const typed of path.relative(reached, file).split(path.sep)) {
+      const names = typed === '..' ? [] : readdirSync(reached);
+      const real = names.includes(typed) ? typed : names.find((name) => name.toLowerCase() === typed.toLowerCase());
+      reached = path.resolve(reached, real ?? typed);
+    }
+  } catch {
+    return file;
+  }
+  return reached;
 }

@@ -57,6 +57,8 @@ export interface Script {
   /** Each file that a segment names. */
   sources: SourceFile[];
   problems: AssemblyProblem[];
+  /** Includes that were found only in another letter case. */
+  wrongCaseIncludes?: AssemblyProblem[];
   /** The files that began with a BOM, which the bytes leave out. */
   byteOrderMarks: string[];
   /** In a script that an application sent: the name of the source that holds the parts that no file has. */

@@ -220,3 +220,21 @@ return redis.call('SET', KEYS[1], a, b, 1), misspelt
   const problems = Object.values(JSON.parse(readFileSync(at('../log/check.json'), 'utf8'))).flat();
   expect(problems.map(({ message }) => message)).toEqual(['Undefined global `misspelt`.']);
 });
+
+it('passes over ignored files and the baseline, and says where that is damaged', async () => {
+  const old = "redis.call('GETT', KEYS[1])\n";
+  const { at, server, show } = await workspaceWith({
+    '.redis-lua.json': '{ "ignore": ["vendor"] }',
+    'vendor/v.lua': old,
+    'a.lua': old,
+  });
+  execFileSync(process.execPath, [bundlePath('cli'), 'lint', '--write-baseline'], { cwd: at(), stdio: 'pipe' });
+  expect(await show('vendor/v.lua').diagnostics()).toEqual([]);
+  const found = await show('a.lua', `redis.call('GET')\n${old}`).diagnostics();
+  expect(codes(found)).toEqual(['wrong-arity']);
+  writeFileSync(at('.redis-lua-baseline.json'), '{\n,');
+  await show('a.lua', old).diagnostics(has('unknown-command'));
+  expect(await server.diagnostics(uriOf(at('.redis-lua-baseline.json')))).toMatchObject([
+    { message: expect.stringContaining('the baseline is damaged'), range: { start: { line: 1 } } },
+  ]);
+});
