@@ -1,11 +1,13 @@
-// What passes between the adapter and the runtime's thread. The runtime knows scripts by SHA1, and lines of their bytes.
+// What passes between the adapter and the runtime's thread. The runtime knows scripts by SHA1, and places by their bytes.
 import type { Bytes } from '../core/bytes';
 import type { ServerReads } from '../runner/embedded/server-loader';
 import type { Channel } from '../runner/thread/channel';
 
+/** `offset` is where a statement starts. With a `line` too, the script is within that statement, on that line. */
 export interface Place {
   sha: string;
-  line: number;
+  line?: number;
+  offset?: number;
 }
 
 export interface HitCondition {
@@ -47,10 +49,12 @@ export interface Output {
   stream: 'trace' | 'result' | 'error';
   text: string;
   place?: Place;
+  /** The adapter puts the script's name before the text. */
+  isHeading?: boolean;
 }
 
 export type RuntimeEvent =
-  /** A script that has no line breakpoints yet is about to run. It waits for `setLines`. */
+  /** A script is new to the runtime. It waits for `setLines` before it runs. */
   | { kind: 'script'; sha: string; source: Bytes }
   | { kind: 'stopped'; stop: Stop }
   | { kind: 'output'; output: Output }

@@ -1,10 +1,11 @@
 import path from 'node:path';
-import type { Bytes } from '../bytes';
+import { type Bytes, sha1, toText } from '../bytes';
 import { completeScript, findHostScripts, isHostFile } from '../hosts/hosts';
 import { findProject } from '../project/project';
 import { parseAddress, pickScript } from './address';
 import { assembleScript, plainScript } from './assemble';
 import type { Script } from './script';
+import { isLibrary, parseShebang } from './shebang';
 import { type ReadText, readSource, sourceFromBytes } from './source';
 
 /**
@@ -32,4 +33,11 @@ export function loadRunnable(address: string, read?: ReadText): Script {
 /** A script that has no folder, such as one that a client sent or an untitled buffer. */
 export function scriptFromBytes(bytes: Bytes, name: string): Script {
   return plainScript(sourceFromBytes(bytes, name));
+}
+
+/** A script that an application sent, and that no file holds. Its name is its SHA1. */
+export function sentScript(bytes: Bytes): Script {
+  const library = isLibrary(bytes) ? `${parseShebang(bytes)?.name}-` : '';
+  const name = `${library}${sha1(bytes)}.lua`;
+  return { ...plainScript({ path: name, bytes, text: toText(bytes), hasByteOrderMark: false }), sentSource: name };
 }

@@ -1,11 +1,10 @@
 // The map from the bytes that an application sent to the files and strings that they came from.
 import path from 'node:path';
-import { type Bytes, sha1, toText } from '../bytes';
+import type { Bytes } from '../bytes';
 import { cached } from '../cached';
-import { plainScript } from '../script/assemble';
+import { sentScript } from '../script/load';
 import { sourceOf, toFileRange } from '../script/locations';
 import type { Script, Segment, SourceFile } from '../script/script';
-import { isLibrary, parseShebang } from '../script/shebang';
 import type { Token } from '../script/tokens';
 import { type Copies, chooseParts } from './choose';
 import { type Occurrence, SentTokens } from './occurrences';
@@ -23,13 +22,6 @@ function keysOf(tokens: PatternToken[], keys: Set<number>): Set<number> {
     [older, old] = [old, hash];
   }
   return keys;
-}
-
-/** A script with no source in any file. Its name is its SHA1. */
-export function sentScript(bytes: Bytes): Script {
-  const library = isLibrary(bytes) ? `${parseShebang(bytes)?.name}-` : '';
-  const name = `${library}${sha1(bytes)}.lua`;
-  return { ...plainScript({ path: name, bytes, text: toText(bytes), hasByteOrderMark: false }), sentSource: name };
 }
 
 export class SourceMatcher {

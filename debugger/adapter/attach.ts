@@ -14,6 +14,7 @@ export async function attach(config: Configuration, debuggee: Debuggee): Promise
     throw new UserError('the attach configuration needs "port": where the application connects');
   const options = { setup: config.setup, serverKind: serverKindOf(findProject(config.cwd)), ...config.stops };
   const globs = (config.has('scripts') && config.list('scripts')) || ['**'];
+  config.refuseUnread('an attach');
   const { port1, port2: wire } = new MessageChannel();
   debuggee.onClose(() => port1.close());
   const { port, close, closed } = await listen(wanted, port1);
@@ -26,5 +27,5 @@ export async function attach(config: Configuration, debuggee: Debuggee): Promise
   await debuggee.transfer([wire], 'attach', { wire, port, ...options });
   const text = `Listening on 127.0.0.1:${port}. Point your application at this port. Keys are kept in memory only.`;
   debuggee.report({ kind: 'output', output: { stream: 'trace', text } });
-  return (await import('./script-matcher')).createMatcher(config.cwd, globs);
+  return new (await import('./script-matcher')).ScriptMatcher(config.cwd, globs);
 }

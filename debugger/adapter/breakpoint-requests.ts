@@ -4,11 +4,14 @@ import { showWord } from '../../core/display';
 import { formatWord } from '../../core/quoting';
 import { isFile } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
-import { keyOfWord, type Status } from './breakpoints';
+import { keyOfWord } from './breakpoints';
 import { CAPABILITIES } from './capabilities';
 import { fileFromClient } from './client-format';
 import type { Controller } from './controller';
+import type { ShownFile } from './line-breakpoints';
+import type { Position } from './placement';
 import type { Handler } from './session';
+import type { Conditions, Status } from './triggers';
 
 type Body = DebugProtocol.SetBreakpointsResponse['body'];
 
@@ -17,18 +20,35 @@ function respond(controller: Controller, statuses: Status[]): Body {
   return { breakpoints: statuses.map((status) => controller.toBreakpoint(status)) };
 }
 
+function shownFile({ sources, edits, cwd }: Controller, source: DebugProtocol.Source | undefined): ShownFile {
+  const copy = sources.copy(source?.sourceReference ?? 0);
+  if (copy) return { file: copy.path, text: copy.text, isCopy: true };
+  // After a restart, a script that an application sent has another number, but the same name.
+  if (source?.sourceReference && source.name) return { file: source.name, text: undefined, isCopy: true };
+  if (!source?.path) throw new UserError('the breakpoints have no source');
+  // A name that is no file under `cwd` may be that of an untitled buffer.
+  const named = fileFromClient(source.path);
+  const file = isFile(path.resolve(cwd, named)) ? path.resolve(cwd, named) : named;
+  return { file, text: edits.currentText(file) };
+}
+
 function setBreakpoints(controller: Controller, args: DebugProtocol.SetBreakpointsArguments): Body {
-  const { source, lines = [], breakpoints: wanted = lines.map((line) => ({ line })) } = args;
-  const { breakpoints, format, sources } = controller;
-  const virtual = sources.virtualScript(source?.sourceReference ?? 0);
-  // After a restart, a virtual source has another number, but the same name.
-  const file = virtual?.file ?? (source?.sourceReference ? source.name : source?.path);
-  if (!file) throw new UserError('the breakpoints have no source');
-  const placed = wanted.map((at): [number, DebugProtocol.SourceBreakpoint] => [format.lineFromClient(at.line), at]);
-  // A name that is no file under `cwd` may be that of an untitled buffer or of a virtual source.
-  const named = fileFromClient(file);
-  const underCwd = path.resolve(controller.cwd, named);
-  return respond(controller, breakpoints.setLines(isFile(underCwd) ? underCwd : named, placed, virtual));
+  const { source, lines = [], breakpoints = lines.map((line): DebugProtocol.SourceBreakpoint => ({ line })) } = args;
+  const wanted = breakpoints.map((at): [Position, Conditions] => [controller.format.positionFromClient(at), at]);
+  return respond(controller, controller.breakpoints.lines.set(shownFile(controller, source), wanted));
+}
+
+function breakpointLocations(
+  controller: Controller,
+  { source, line, column, endLine = line, endColumn }: DebugProtocol.BreakpointLocationsArguments,
+): DebugProtocol.BreakpointLocationsResponse['body'] {
+  const { format, breakpoints } = controller;
+  const from = format.positionFromClient({ line, column });
+  const to = format.positionFromClient({ line: endLine, column: endColumn });
+  const isInRange = ({ line, column = 1 }: Position): boolean =>
+    (line > from.line || column >= (from.column ?? 1)) && (line < to.line || column <= (to.column ?? Infinity));
+  const positions = breakpoints.lines.positionsIn(shownFile(controller, source), from.line, to.line);
+  return { breakpoints: positions.filter(isInRange).map((position) => format.positionToClient(position)) };
 }
 
 async function dataBreakpointInfo(
@@ -42,6 +62,7 @@ async function dataBreakpointInfo(
 
 export const BREAKPOINT_REQUESTS: Record<string, Handler> = {
   setBreakpoints,
+  breakpointLocations,
   dataBreakpointInfo,
   setFunctionBreakpoints: (
     controller: Controller,

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { Position } from './placement';
 
 /** How one client counts lines and columns, and spells files. Ours count from 1, and are paths. */
 export class ClientFormat {
@@ -12,12 +13,23 @@ export class ClientFormat {
     this.firstColumn = client.columnsStartAt1 === false ? 0 : 1;
   }
 
-  lineToClient(line: number): number {
-    return line - 1 + this.firstLine;
+  positionToClient({ line, column }: Position): Position {
+    return {
+      line: line - 1 + this.firstLine,
+      column: column === undefined ? undefined : column - 1 + this.firstColumn,
+    };
   }
 
-  lineFromClient(line: number): number {
-    return line + 1 - this.firstLine;
+  positionFromClient({ line, column }: Position): Position {
+    return {
+      line: line + 1 - this.firstLine,
+      column: typeof column === 'number' ? column + 1 - this.firstColumn : undefined,
+    };
+  }
+
+  /** Where a completion starts, after this many characters. nvim-dap counts that from 0, whatever it says of columns. */
+  completionStart(before: number): number {
+    return before + (this.client.clientID === 'neovim' ? 0 : this.firstColumn);
   }
 
   fileToClient(file: string): string {

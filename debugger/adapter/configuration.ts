@@ -7,11 +7,21 @@ import { parseSetupLine, readSetupFile } from '../../runner/setup';
 import type { SetupCommand } from '../../runner/target';
 import { fileFromClient } from './client-format';
 
+/** The fields that editors keep for themselves. Those that start with two underscores are theirs too. */
+const EDITOR_FIELDS = new Set(
+  `type request name presentation internalConsoleOptions preLaunchTask postDebugTask serverReadyAction debugServer
+  suppressMultipleSessionWarning windows linux osx chosen testId label adapter`.split(/\s+/),
+);
+
 /** A launch or attach configuration. Each reader gives nothing for a missing field, and refuses a wrong one by name. */
 export class Configuration {
   readonly cwd: string;
+  readonly stops: { stopOnEntry: boolean; noDebug: boolean };
+  private readonly unread: Set<string>;
 
   constructor(private readonly fields: Record<string, unknown>) {
+    this.unread = new Set(Object.keys(fields));
+    this.stops = { stopOnEntry: this.flag('stopOnEntry'), noDebug: this.flag('noDebug') };
     this.cwd = path.resolve(fileFromClient(this.text('cwd') ?? ''));
     if (!statSync(this.cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new UserError(`"cwd" is not a folder: ${this.cwd}`);
@@ -77,11 +87,16 @@ export class Configuration {
     return this.list('setup')?.flatMap((line, at) => parseSetupLine(line, { file: 'setup', line: at + 1 }) ?? []);
   }
 
-  get stops(): { stopOnEntry: boolean; noDebug: boolean } {
-    return { stopOnEntry: this.flag('stopOnEntry'), noDebug: this.flag('noDebug') };
+  /** A field that nothing has read would be ignored. `kind` is such as `an attach`. */
+  refuseUnread(kind: string): void {
+    for (const name of [...this.unread]) {
+      if (EDITOR_FIELDS.has(name) || name.startsWith('__') || !this.has(name) || this.fields[name] === false) continue;
+      throw new UserError(`"${name}" has no effect in ${kind}: remove it from the debug configuration`);
+    }
   }
 
   private field(name: string): unknown {
+    this.unread.delete(name);
     return this.fields[name] ?? undefined;
   }
 }

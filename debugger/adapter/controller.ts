@@ -1,18 +1,22 @@
 import path from 'node:path';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { type Bytes, sha1 } from '../../core/bytes';
+import { sentScript } from '../../core/script/load';
 import { isUserError, type Location, placedMessage, UserError } from '../../core/user-error';
 import type { Output, Place, RuntimeEvent, Stop } from '../messages';
 import { attach } from './attach';
-import { Breakpoints, type Status } from './breakpoints';
+import { Breakpoints } from './breakpoints';
 import { THREAD } from './capabilities';
 import { ClientFormat } from './client-format';
 import { Configuration } from './configuration';
 import { Debuggee } from './debuggee';
+import { EditedFiles } from './edited-files';
 import type { Environment } from './environment';
 import { launch } from './launch';
+import { canonicalFile } from './placement';
 import type { ScriptMatcher } from './script-matcher';
-import { Sources } from './sources';
+import { type Copy, Sources } from './sources';
+import type { Status } from './triggers';
 
 export interface EventQueue {
   send(event: string, body?: object): void;
@@ -31,7 +35,8 @@ const CATEGORIES = { trace: 'console', result: 'stdout', error: 'stderr' };
 export class Controller {
   format = new ClientFormat();
   readonly breakpoints: Breakpoints;
-  sources = new Sources();
+  readonly edits: EditedFiles;
+  sources: Sources;
   started?: Start;
   /** Where relative paths start. */
   cwd = '';
@@ -47,7 +52,9 @@ export class Controller {
     private readonly environment: Environment,
     readonly events: EventQueue,
   ) {
-    this.breakpoints = new Breakpoints(environment.read);
+    this.edits = new EditedFiles(environment.read);
+    this.breakpoints = new Breakpoints(this.edits, environment.read);
+    this.sources = new Sources(this.edits);
   }
 
   get debuggee(): Debuggee {
@@ -59,14 +66,17 @@ export class Controller {
   async start(start: Start): Promise<void> {
     if (this.started) await this.close();
     const debuggee = this.current ?? this.spawn();
-    Object.assign(this, { current: debuggee, started: start, isStarting: true, sources: new Sources() });
+    Object.assign(this, { current: debuggee, started: start, isStarting: true, sources: new Sources(this.edits) });
     try {
       const config = new Configuration(start.fields);
       this.cwd = config.cwd;
       this.configured ||= config.stops.noDebug;
-      this.breakpoints.launched = undefined;
-      if (start.kind === 'attach') this.matcher = await attach(config, debuggee);
-      else this.breakpoints.launched = await launch(config, debuggee, this.environment);
+      this.breakpoints.lines.known = undefined;
+      this.matcher = start.kind === 'attach' ? await attach(config, debuggee) : undefined;
+      for (const script of this.matcher ? [] : await launch(config, debuggee, this.environment)) {
+        const sha = sha1(script.bytes);
+        this.sources.add(sha, [...(this.sources.bySha.get(sha) ?? []), script]);
+      }
     } catch (error) {
       const message = isUserError(error) ? placedMessage(error.message, error.location) : `${error}`;
       if (this.current === debuggee) this.events.later(() => this.fail(message, (error as UserError).location));
@@ -75,14 +85,11 @@ export class Controller {
     } finally {
       this.isStarting = false;
     }
-    for (const script of this.breakpoints.launched ?? []) {
-      this.sources.add(sha1(script.bytes), script.bytes, [{ script, shift: 0 }]);
-    }
+    const whyWaiting = this.matcher && ((file: string): string => this.whyWaiting(file));
+    this.breakpoints.lines.known = { scripts: () => this.sources.scripts(), whyWaiting };
     this.running = true;
     this.events.later(() => {
-      for (const status of this.breakpoints.review()) {
-        this.events.send('breakpoint', { reason: 'changed', breakpoint: this.toBreakpoint(status) });
-      }
+      this.reviewBreakpoints();
       this.sendBreakpoints();
       if (this.configured) this.current?.tell('start');
     });
@@ -96,8 +103,8 @@ export class Controller {
   /** Gives the runtime the breakpoints as they now are. */
   sendBreakpoints(): void {
     this.current?.tell('setGlobalBreakpoints', this.breakpoints.forAllScripts());
-    for (const [sha, matches] of this.sources.matches) {
-      this.current?.tell('setLines', sha, this.breakpoints.triggersIn(matches));
+    for (const [sha, scripts] of this.sources.bySha) {
+      this.current?.tell('setLines', sha, this.breakpoints.lines.triggersIn(scripts));
     }
   }
 
@@ -121,20 +128,40 @@ export class Controller {
     this.events.send('terminated');
   }
 
-  toBreakpoint({ line, ...status }: Status): DebugProtocol.Breakpoint {
-    return { ...status, line: line === undefined ? undefined : this.format.lineToClient(line) };
+  toBreakpoint({ line, column, ...status }: Status): DebugProtocol.Breakpoint {
+    return line === undefined ? status : { ...status, ...this.format.positionToClient({ line, column }) };
   }
 
   /** The fields by which a frame, a scope or an output names its place. */
-  toPosition(at: Place | Location | undefined): { source?: DebugProtocol.Source; line?: number } {
-    const location = at && ('sha' in at ? this.sources.locate(at) : at);
+  toPosition(at: Place | Location | undefined): { source?: DebugProtocol.Source; line?: number; column?: number } {
+    const location: (Location & { copy?: Copy }) | undefined = at && ('sha' in at ? this.sources.locate(at) : at);
     if (!location) return {};
-    const { file, line } = location;
-    const sourceReference = this.sources.referenceOf(file);
-    const source = sourceReference
-      ? { name: file, sourceReference, origin: 'sent by the application' }
-      : { name: path.basename(file).replace(/^untitled:/, ''), path: this.format.fileToClient(file) };
-    return { source, line: this.format.lineToClient(line) };
+    const { file, copy } = location;
+    const name = path.basename(file).replace(/^untitled:/, '');
+    const source = copy
+      ? { name, sourceReference: copy.reference, origin: copy.origin }
+      : { name, path: this.format.fileToClient(file) };
+    return { source, ...this.format.positionToClient(location) };
+  }
+
+  private reviewBreakpoints(): void {
+    for (const status of this.breakpoints.lines.review()) {
+      this.events.send('breakpoint', { reason: 'changed', breakpoint: this.toBreakpoint(status) });
+    }
+  }
+
+  private whyWaiting(file: string): string {
+    const name = canonicalFile(file);
+    const isSame = (other: string): boolean =>
+      path.basename(other) === path.basename(name) && canonicalFile(other) === name;
+    if (path.isAbsolute(file) && !this.matcher?.files.some(isSame)) {
+      return 'The application has not sent this code, and the file is not searched: add it to "scripts" in the attach configuration.';
+    }
+    const hasUnknown = this.sources.scripts().some((script) => script.file === script.sentSource);
+    const hint = hasUnknown
+      ? ' It did send a script that matches no file: it may run another version of this one.'
+      : '';
+    return `The application has not yet sent a script that holds this line.${hint}`;
   }
 
   private spawn(): Debuggee {
@@ -159,13 +186,16 @@ export class Controller {
   }
 
   private identify(sha: string, source: Bytes): void {
-    const forgotten = this.sources.add(sha, source, this.matcher?.(source) ?? []);
+    const scripts = this.sources.bySha.get(sha) ?? this.matcher?.match(source) ?? [sentScript(source)];
+    const forgotten = this.sources.add(sha, scripts);
     if (forgotten) this.debuggee.tell('setLines', forgotten);
-    this.debuggee.tell('setLines', sha, this.breakpoints.triggersIn(this.sources.matches.get(sha) ?? []));
+    this.reviewBreakpoints();
+    this.debuggee.tell('setLines', sha, this.breakpoints.lines.triggersIn(scripts));
   }
 
-  private print({ stream, text, place }: Output, location?: Location): void {
-    const body = { category: CATEGORIES[stream], output: `${text}\n` };
+  private print({ stream, text, place, isHeading }: Output, location?: Location): void {
+    const name = isHeading && place ? this.sources.nameOf(place.sha, this.cwd) : '';
+    const body = { category: CATEGORIES[stream], output: `${name}${text}\n` };
     this.events.send('output', { ...body, ...this.toPosition(place ?? location) });
   }
 }

@@ -42,9 +42,9 @@ async function stackTrace(
   { startFrame = 0, levels }: DebugProtocol.StackTraceArguments,
 ): Body<DebugProtocol.StackTraceResponse> {
   const { frames, total } = await controller.debuggee.ask('stack', startFrame, levels || Infinity);
-  const column = controller.format.firstColumn;
   const stackFrames = frames.map((frame, at) => {
-    return { id: startFrame + at + 1, name: frame.name, line: 0, column, ...controller.toPosition(frame) };
+    const { source, line = 0, column = controller.format.firstColumn } = controller.toPosition(frame);
+    return { id: startFrame + at + 1, name: frame.name, source, line, column };
   });
   return { stackFrames, totalFrames: total };
 }
@@ -103,7 +103,7 @@ async function completions(
 ): Body<DebugProtocol.CompletionsResponse> {
   const typed = (text.split('\n')[line - format.firstLine] ?? '').slice(0, column - format.firstColumn);
   const { items, length } = await debuggee.ask('complete', typed, frameIndex(frameId));
-  const start = typed.length - length + format.firstColumn;
+  const start = format.completionStart(typed.length - length);
   return { targets: items.map(({ label, kind }) => ({ label, type: kind, start, length })) };
 }
 
@@ -115,9 +115,9 @@ function exceptionInfo({ lastStop }: Controller): DebugProtocol.ExceptionInfoRes
 }
 
 function source({ sources }: Controller, args: DebugProtocol.SourceArguments): DebugProtocol.SourceResponse['body'] {
-  const script = sources.virtualScript(args.source?.sourceReference ?? args.sourceReference);
-  if (!script) throw new UserError('that script is not known to this session');
-  return { content: script.sources[0].text, mimeType: 'text/x-lua' };
+  const copy = sources.copy(args.source?.sourceReference ?? args.sourceReference);
+  if (!copy) throw new UserError('that script is not known to this session');
+  return { content: copy.text, mimeType: 'text/x-lua' };
 }
 
 export const INSPECTION_REQUESTS: Record<string, Handler> = {

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { serverKindOf } from '../../core/dialect/releases';
-import { completeScript, isHostFile } from '../../core/hosts/hosts';
 import { findProject } from '../../core/project/project';
 import { loadRunnable } from '../../core/script/load';
 import type { Script } from '../../core/script/script';
@@ -13,12 +12,15 @@ import { callsIn } from '../../runner/target';
 import type { Configuration } from './configuration';
 import type { Debuggee } from './debuggee';
 import type { ChosenRun, Environment } from './environment';
-import { scriptsIn, spanOf } from './file-scripts';
 
 /** Gets the debuggee ready for a launch configuration's run, and gives the scripts of that. */
 export async function launch(config: Configuration, debuggee: Debuggee, environment: Environment): Promise<Script[]> {
   const server = await serverOf(config, environment);
   const run = (await environment.chosenRun?.()) ?? { request: await readRun(config, !!server, environment.read) };
+  const source = environment.chosenRun ? 'takes its inputs from the editor' : config.has('case') && 'runs a case';
+  // The editor has already chosen the script in it.
+  if (environment.chosenRun) config.text('program');
+  config.refuseUnread(source ? `a launch that ${source}` : 'a launch');
   if (server) await launchOnLiveData(config, debuggee, run, server);
   else await debuggee.ask('launch', { run, ...config.stops });
   return [...new Set(callsIn(run.request).flatMap(({ callee }) => callee.script ?? []))];
@@ -35,29 +37,18 @@ async function readRun(config: Configuration, onServerData: boolean, read?: Read
 }
 
 function readRequest(program: string, config: Configuration, read?: ReadText): CaseRequest {
-  const script = isHostFile(program) ? pickScript(program, config, read) : loadRunnable(program, read);
+  const line = config.wholeNumber('line', 1, Number.MAX_SAFE_INTEGER);
+  const script = loadRunnable(line === undefined ? program : `${program}:${line}`, read);
+  if (line !== undefined && !script.host)
+    throw new UserError('"line" has no effect here: it picks a string in a host file');
   return {
     callee: calleeOf(script, config.text('function'), '"function"'),
     keys: config.words('keys') ?? [],
     args: config.words('args') ?? [],
     setup: config.setup,
     now: config.now,
-    serverKind: serverKindOf(findProject(path.dirname(program), read)),
+    serverKind: serverKindOf(findProject(path.dirname(script.file), read)),
   };
-}
-
-/** In another language's file, `line` picks one of several strings. */
-function pickScript(program: string, config: Configuration, read?: ReadText): Script {
-  const scripts = scriptsIn(program, read);
-  if (scripts.length === 0) throw new UserError(`there is no Redis script in ${program}`);
-  const line = config.wholeNumber('line', 1, Number.MAX_SAFE_INTEGER);
-  const chosen = scripts.filter((script) => {
-    const { first, last } = spanOf(script);
-    return line === undefined || (first <= line && line <= last);
-  });
-  if (chosen.length === 1) return completeScript(chosen[0]);
-  const lines = scripts.map((script) => spanOf(script).first).join(', ');
-  throw new UserError(`"line" must pick one of the scripts in ${program}, which start on lines ${lines}`);
 }
 
 async function serverOf(config: Configuration, environment: Environment): Promise<ServerAddress | undefined> {

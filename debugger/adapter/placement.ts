@@ -1,44 +1,91 @@
+// Which statements of a script a breakpoint in a file stands for.
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
 import { toText } from '../../core/bytes';
-import { locateLine } from '../../core/script/locations';
-import type { Script } from '../../core/script/script';
-import { isLibrary, parseShebang } from '../../core/script/shebang';
+import { cached } from '../../core/cached';
+import { isHostFile } from '../../core/hosts/hosts';
+import { isLuaFile } from '../../core/project/project-index';
+import { locateRange, locateSpan, type Span } from '../../core/script/locations';
+import type { Script, SourceFile } from '../../core/script/script';
+import { isLibrary } from '../../core/script/shebang';
+import { isFile } from '../../core/script/source';
+import { mapCode } from '../../engine/lua/code-map';
 import { LuaError } from '../../engine/lua/errors';
-import { codeLines } from '../../engine/lua/inspect';
-import { canonicalFile, spanOf } from './file-scripts';
 
-/** Where a breakpoint lands: on a line of its file, and on the line of the script's bytes that starts there. */
-export type Placement = { line: number; scriptLine: number } | { problem: string };
-
-/** For each of a script's files, by its canonical name, its lines with code in order. Or why it does not compile. */
-type CodeMap = Map<string, { line: number; scriptLine: number }[]> | string;
-
-const codeMaps = new WeakMap<Script, CodeMap>();
-
-function mapCode(script: Script): CodeMap {
-  const { bytes, sources } = script;
-  const files = new Map(sources.map(({ path }) => [path, canonicalFile(path)]));
-  const map: CodeMap = new Map([...files.values()].map((file) => [file, []]));
-  try {
-    // A library's top level runs while it loads, when nothing stops.
-    for (const scriptLine of codeLines(bytes.slice(parseShebang(bytes)?.length), isLibrary(bytes))) {
-      const { file, line } = locateLine(script, scriptLine);
-      map.get(files.get(file) ?? file)?.push({ line, scriptLine });
-    }
-    return map;
-  } catch (thrown) {
-    if (thrown instanceof LuaError) return `The script does not compile: ${toText(`${thrown.value}`)}`;
-    throw thrown;
-  }
+/** A line of a file, or with a column one statement on it. */
+export interface Position {
+  line: number;
+  column?: number;
 }
 
-/** Nothing where that line of the file, by its canonical name, is no part of the script. */
-export function place(script: Script, file: string, line: number): Placement | undefined {
-  const map = codeMaps.get(script) ?? mapCode(script);
-  codeMaps.set(script, map);
-  if (typeof map === 'string') return { problem: map };
-  const code = map.get(file);
-  const { first, last } = code ? spanOf(script) : { first: 1, last: 0 };
-  if (!code || line < first || line > last) return undefined;
-  const where = isLibrary(script.bytes) ? 'in a function ' : '';
-  return code.find((at) => at.line >= line) ?? { problem: `There is no code ${where}on or after this line.` };
+/** Where a breakpoint lands, and where its statements start in the script's bytes. */
+export type Placement = (Position & { offsets: number[] }) | { problem: string };
+
+export interface PlacedStatement extends Span {
+  offset: number;
+}
+
+const sourcesByName = new WeakMap<Script, Map<string, SourceFile>>();
+const placedStatements = new WeakMap<Script, PlacedStatement[] | string>();
+
+/** One name for a file, however a client spells it. An untitled buffer has a URI for its name. */
+export function canonicalFile(file: string): string {
+  if (isFile(file)) return realpathSync.native(file);
+  return path.isAbsolute(file) ? path.resolve(file) : file;
+}
+
+/** The script's copy of a file, by that file's canonical name. */
+export function sourceNamed(script: Script, name: string): SourceFile | undefined {
+  const index = (): Map<string, SourceFile> =>
+    new Map(script.sources.map((source) => [canonicalFile(source.path), source]));
+  return cached(sourcesByName, script, index).get(name);
+}
+
+/** The statements in one file at which the script can stop, in order. Or why it does not compile. */
+export function statementsIn(script: Script, source: SourceFile): PlacedStatement[] | string {
+  const all = cached(placedStatements, script, () => {
+    try {
+      // A library's top level runs while it loads, when nothing stops.
+      return mapCode(script.bytes)
+        .statements.filter(({ inFunction }) => inFunction || !isLibrary(script.bytes))
+        .map(({ start, end }): PlacedStatement => ({ ...locateSpan(script, start, end), offset: start }))
+        .sort((first, second) => first.line - second.line || first.column - second.column);
+    } catch (thrown) {
+      if (thrown instanceof LuaError) return `The script does not compile: ${toText(`${thrown.value}`)}`;
+      throw thrown;
+    }
+  });
+  return typeof all === 'string' ? all : all.filter(({ file }) => file === source.path);
+}
+
+/** A script has all the lines of a Lua file, but in a host file only those of its strings. */
+function holdsLine(script: Script, { path: file }: SourceFile, line: number): boolean {
+  const host = file === script.file ? script.host : undefined;
+  if (!host && (isLuaFile(file) || !isHostFile(file))) return true;
+  const lineAt = (start: number): number => locateRange(script, { file, start, end: start }).line;
+  const ranges = [
+    ...(host ? [host] : []),
+    ...script.segments.flatMap(({ source }) => (source.file === file ? source : [])),
+  ];
+  return ranges.some(({ start, end }) => lineAt(start) <= line && line <= lineAt(end));
+}
+
+/** Nothing where that line is no part of the script. */
+export function place(script: Script, source: SourceFile, { line, column }: Position): Placement | undefined {
+  if (!holdsLine(script, source, line)) return undefined;
+  const statements = statementsIn(script, source);
+  if (typeof statements === 'string') return { problem: statements };
+  const next = statements.find((statement) => statement.line >= line);
+  const previous = statements.findLast((statement) => statement.line < line);
+  // A line in the middle of a statement belongs to it, unless the statement holds a function with code further down.
+  const isInside = previous && previous.endLine >= line && !(next && next.line <= previous.endLine);
+  const found = isInside ? previous : next;
+  if (!found)
+    return { problem: `There is no code ${isLibrary(script.bytes) ? 'in a function ' : ''}on or after this line.` };
+  const onLine = statements.filter((statement) => statement.line === found.line);
+  if (column === undefined || found.line !== line)
+    return { line: found.line, offsets: onLine.map(({ offset }) => offset) };
+  const start = (onLine.findLast((statement) => statement.column <= column) ?? found).column;
+  const offsets = onLine.filter((statement) => statement.column === start).map(({ offset }) => offset);
+  return { line, column: start, offsets };
 }

@@ -1,57 +1,75 @@
-import { type Bytes, toText } from '../../core/bytes';
-import { plainScript } from '../../core/script/assemble';
-import { locateLine } from '../../core/script/locations';
-import type { Script } from '../../core/script/script';
-import { isLibrary, parseShebang } from '../../core/script/shebang';
+import path from 'node:path';
+import { addressOf } from '../../core/script/address';
+import { isOnLine, locateLine, locateSpan, sourceOf } from '../../core/script/locations';
+import type { Script, SourceFile } from '../../core/script/script';
 import type { Location } from '../../core/user-error';
 import type { Place } from '../messages';
-import type { Match } from './script-matcher';
+import type { EditedFiles } from './edited-files';
 
 /** An application may make up scripts without end. An older one is looked up again when it next runs. */
 export const MAX_KNOWN_SCRIPTS = 1000;
+
+/** A source that the client gets from the adapter, as no file has its text. */
+export interface Copy extends SourceFile {
+  /** DAP's source reference. */
+  reference: number;
+  origin: string;
+}
 
 /** The scripts that the runtime has met, and the files that they come from. */
 export class Sources {
   /** A client may keep a source through a restart, so no number is used twice. */
   private static lastReference = 0;
   /** By SHA1. Several files can hold the same script, and the first is the one that is shown. */
-  readonly matches = new Map<string, Match[]>();
-  /** The scripts that match no file, by DAP's source reference. */
-  private readonly virtual = new Map<number, Script>();
-  private readonly references = new Map<string, number>();
+  readonly bySha = new Map<string, Script[]>();
+  private readonly copies = new Map<number, Copy>();
+
+  constructor(private readonly edits: EditedFiles) {}
 
   /** Gives the SHA1 of a script that was forgotten to make room. */
-  add(sha: string, source: Bytes, matches: Match[]): string | undefined {
-    this.matches.set(sha, matches.length > 0 ? matches : [{ script: this.addVirtual(sha, source), shift: 0 }]);
-    if (this.matches.size <= MAX_KNOWN_SCRIPTS) return undefined;
-    const [[oldest, [{ script }]]] = this.matches;
-    this.matches.delete(oldest);
-    this.virtual.delete(this.references.get(script.file) ?? 0);
-    this.references.delete(script.file);
+  add(sha: string, scripts: Script[]): string | undefined {
+    this.bySha.set(sha, scripts);
+    if (this.bySha.size <= MAX_KNOWN_SCRIPTS) return undefined;
+    const [[oldest, [{ sentSource }]]] = this.bySha;
+    this.bySha.delete(oldest);
+    for (const copy of this.copies.values()) if (copy.path === sentSource) this.copies.delete(copy.reference);
     return oldest;
   }
 
-  locate({ sha, line }: Place): Location | undefined {
-    const [match] = this.matches.get(sha) ?? [];
-    return match && locateLine(match.script, line - match.shift);
+  scripts(): Script[] {
+    return [...this.bySha.values()].flat();
   }
 
-  /** Only a script that matches no file has one. */
-  referenceOf(file: string): number | undefined {
-    return this.references.get(file);
+  /** A script's address from a folder, or its SHA1 where no file holds it. */
+  nameOf(sha: string, folder: string): string {
+    const [script] = this.bySha.get(sha) ?? [];
+    if (!script || script.file === script.sentSource) return `Script ${sha.slice(0, 8)} (matches no file)`;
+    return addressOf(script, path.isAbsolute(script.file) ? path.relative(folder, script.file) : script.file);
   }
 
-  virtualScript(reference: number): Script | undefined {
-    return this.virtual.get(reference);
+  /** Where to show a place: in its file as that is now, or in a copy where the line is not there any more. */
+  locate({ sha, line, offset }: Place): (Location & { copy?: Copy }) | undefined {
+    const [script] = this.bySha.get(sha) ?? [];
+    if (!script) return undefined;
+    const isStatement = offset !== undefined && (line === undefined || isOnLine(script, offset, line));
+    const location: Location = isStatement ? locateSpan(script, offset, offset) : locateLine(script, line ?? 1);
+    const source = sourceOf(script, location.file);
+    if (!source) return location;
+    if (source.path === script.sentSource) return { ...location, copy: this.copyOf(source, 'sent by the application') };
+    const text = this.edits.currentText(source.path);
+    const moved = text === undefined ? undefined : this.edits.moveLine(location.line, source.text, text);
+    if (moved?.isSame) return { ...location, line: moved.line };
+    return { ...location, copy: this.copyOf(source, 'as it was before the edit') };
   }
 
-  private addVirtual(sha: string, bytes: Bytes): Script {
-    const library = isLibrary(bytes) ? `${parseShebang(bytes)?.name}-` : '';
-    const name = `${library}${sha}.lua`;
-    const script = plainScript({ path: name, bytes, text: toText(bytes), hasByteOrderMark: false });
-    const reference = ++Sources.lastReference;
-    this.virtual.set(reference, script);
-    this.references.set(name, reference);
-    return script;
+  copy(reference: number): Copy | undefined {
+    return this.copies.get(reference);
+  }
+
+  private copyOf(source: SourceFile, origin: string): Copy {
+    for (const copy of this.copies.values()) if (copy.path === source.path && copy.text === source.text) return copy;
+    const copy = { ...source, origin, reference: ++Sources.lastReference };
+    this.copies.set(copy.reference, copy);
+    return copy;
   }
 }

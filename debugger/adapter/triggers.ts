@@ -14,6 +14,19 @@ export interface Entry<Where> {
   problem?: string;
 }
 
+/** What the client is told of a breakpoint. */
+export interface Status {
+  id: number;
+  verified: boolean;
+  line?: number;
+  column?: number;
+  message?: string;
+}
+
+export function statusOf({ trigger, problem }: Entry<unknown>): Status {
+  return { id: trigger.id, verified: !problem, message: problem };
+}
+
 function parseHitCondition(text: string): HitCondition | undefined {
   const [, sign = '==', digits] = /^(>=?|<=?|={1,3}|%)?\s*(\d+)$/.exec(text.replace(/(%\s*\d+)\s*==\s*0$/, '$1')) ?? [];
   if (digits === undefined || (sign === '%' && Number(digits) === 0)) return undefined;
@@ -50,5 +63,5 @@ function read<Where>(where: Where, { condition, hitCondition: hits, logMessage }
 }
 
 export function addTrigger<Key>(triggers: TriggersBy<Key>, key: Key, trigger: Trigger): void {
-  triggers.set(key, [...(triggers.get(key) ?? []), trigger]);
+  triggers.set(key, [...new Set(triggers.get(key)).add(trigger)]);
 }

@@ -1,7 +1,7 @@
 import { COMMANDS } from '../../core/catalog/catalog';
 import { formatWord } from '../../core/quoting';
 import type { Database } from '../../engine/keyspace/database';
-import type { StackFrame } from '../../engine/lua/inspect';
+import type { StackFrame, Variable } from '../../engine/lua/inspect';
 import { isFunction, LuaTable, type LuaValue } from '../../engine/lua/runtime';
 import type { Completion } from '../messages';
 import { isCommand } from './bare-command';
@@ -51,8 +51,8 @@ export function completeCommand(text: string): Completions {
 }
 
 /** What may follow `text` in a frame. It only reads tables, and so runs nothing. */
-export function complete(text: string, frame: StackFrame, db: Database): Completions {
-  const variables = [...frame.locals(), ...frame.upvalues()];
+export function complete(text: string, frame: StackFrame, consoleVariables: Variable[], db: Database): Completions {
+  const variables = [...frame.locals(), ...frame.upvalues(), ...consoleVariables];
   const [, quotedName] = /call\s*\(\s*['"](\w*)$/.exec(text) ?? [];
   if (quotedName !== undefined) return matching(commandNames(), quotedName);
   const [, command, word] = /^\s*(\w+)\s+(?:[^\s=]+\s+)*(\S*)$/.exec(text) ?? [];

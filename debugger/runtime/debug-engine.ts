@@ -15,12 +15,15 @@ export interface Replayable {
 
 /** A rollback restores neither statistics nor idle times. */
 const UNREPEATABLE = new Set(['info', 'object|idletime']);
+const LOADS = new Set(['script|load', 'function|load']);
 
 /** An engine that can run a script several times for one command, also inside a transaction. */
 export class DebugEngine extends Engine {
   script?: Replayable;
   /** Time that went by on the clock while a script was paused, and that expiries have yet to be moved by. */
   pausedMs = 0;
+  /** Is told of each script and library that a client loads. */
+  onLoad?: (source: Bytes) => void;
 
   /** A lock that the application took is still there after a pause, and TIME still agrees with its own clock. */
   override tick(): void {
@@ -37,6 +40,7 @@ export class DebugEngine extends Engine {
   }
 
   override invoke(command: Command, argv: Bytes[], connection: Connection): Reply {
+    if (LOADS.has(command.name)) this.onLoad?.(argv[argv.length - 1]);
     if (!this.script || !UNREPEATABLE.has(command.name)) return super.invoke(command, argv, connection);
     return this.script.recorded(() => super.invoke(command, argv, connection));
   }

@@ -1,7 +1,8 @@
 import { type Bytes, toBytes, toText } from '../../core/bytes';
 import { isError, type Reply } from '../../core/reply';
+import { tokenize } from '../../core/script/tokens';
 import type { Engine } from '../../engine/engine';
-import type { Evaluation, StackFrame } from '../../engine/lua/inspect';
+import { type Evaluation, newVariable, type StackFrame, type Variable } from '../../engine/lua/inspect';
 import { asString, LuaTable, type LuaValue } from '../../engine/lua/runtime';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import { callCommand, READ_ONLY_REFUSAL } from '../../engine/scripting/redis-call';
@@ -38,25 +39,49 @@ export function asExpression(source: string): string {
   return `(${source}\n)`;
 }
 
+/** Bytes are shown as `\x92`, which Lua 5.1 would read as `x92`. So that a shown value can be typed, it becomes `\146`. */
+function typedCode(source: string): Bytes {
+  const code = toBytes(source);
+  if (!code.includes('\\x')) return code;
+  const inDecimal = (sequence: Bytes, hex?: string): Bytes =>
+    hex ? `\\${`${Number.parseInt(hex, 16)}`.padStart(3, '0')}` : sequence;
+  return tokenize(code)
+    .filter(({ kind, text }) => kind === 'string' && text[0] !== '[')
+    .reduce(
+      (result, { text, start, end }) =>
+        result.slice(0, start) + text.replace(/\\(?:x([\da-fA-F]{2})|.)/gs, inDecimal) + result.slice(end),
+      code,
+    );
+}
+
 /** Runs the user's code inside a paused script, unseen by breakpoints and by the trace. */
 export class Evaluator {
   /** Whether such code is running. */
   active = false;
   /** Whether it is only a trial, whose effects are undone. */
   trying = false;
+  /** The locals that were declared in the console. */
+  consoleVariables: Variable[] = [];
   private deadline = Infinity;
 
   constructor(private readonly engine: Engine) {}
 
-  /** Leaves no trace, whatever the code does. */
-  tryLua(frame: StackFrame, source: string): Evaluated<LuaValue[]> {
-    const { evaluation, changed } = this.trial(() => frame.tryOut(toBytes(source), MAX_EVALUATION_STEPS));
+  declare(name: Bytes, value: LuaValue): void {
+    this.consoleVariables.push(newVariable(name, value));
+  }
+
+  /** Leaves no trace, whatever the code does. A hover shows the `script`'s own text, which the user did not type. */
+  tryLua(frame: StackFrame, source: string, from: 'console' | 'script' = 'console'): Evaluated<LuaValue[]> {
+    const [code, variables] = from === 'script' ? [toBytes(source), []] : [typedCode(source), this.consoleVariables];
+    const { evaluation, changed } = this.trial(() => frame.tryOut(code, MAX_EVALUATION_STEPS, variables));
     const changes = changed || (evaluation.kind === 'aborted' && evaluation.abort === WRITE);
     return { ...describe(evaluation), changes };
   }
 
   runLua(frame: StackFrame, source: string): Evaluated<LuaValue[]> {
-    const evaluation = this.observedBy(undefined, () => frame.evaluate(toBytes(source), MAX_EVALUATION_STEPS));
+    const evaluation = this.observedBy(undefined, () =>
+      frame.evaluate(typedCode(source), MAX_EVALUATION_STEPS, this.consoleVariables),
+    );
     return { ...describe(evaluation), changes: true };
   }
 

@@ -1,19 +1,20 @@
 import type { Bytes } from '../../core/bytes';
+import { BytesSet } from '../../core/bytes-map';
 import { findCommand } from '../../core/catalog/catalog';
 import { showWord } from '../../core/display';
 import type { Reply } from '../../core/reply';
 import type { Database } from '../../engine/keyspace/database';
-import { callDepth, userFrames } from '../../engine/lua/inspect';
-import { currentLine, type LuaValue } from '../../engine/lua/runtime';
+import { callDepth, type Statement, userFrames } from '../../engine/lua/inspect';
+import { currentLine, currentOffset, type LuaValue } from '../../engine/lua/runtime';
 import type { ActiveRun } from '../../engine/scripting/run';
 import { Abort } from '../../engine/watchdog';
 import { formatLog } from '../../runner/format-trace';
-import type { LogLine } from '../../runner/target';
-import type { Movement, Output, Stop, Trigger } from '../messages';
+import type { LogLine, TracedCall } from '../../runner/target';
+import type { Movement, Output, Stop, Trigger, TriggersBy } from '../messages';
 import { Checkpoint } from './checkpoint';
 import type { DebugEngine, Replayable } from './debug-engine';
 import { type Evaluator, errorText } from './evaluator';
-import { firstTickOf, type Goal, RUN, TO_START, toNextLine } from './goal';
+import { firstTickOf, type Goal, RUN, TO_START, toNextStatement } from './goal';
 import { History } from './history';
 import type { Printer } from './printer';
 import { quietlyWritten } from './quiet-writes';
@@ -22,6 +23,8 @@ import { type ActiveBreakpoints, TriggerCheck } from './triggers';
 const REWIND = new Abort('ERR the debugger went back');
 const NONE: readonly Trigger[] = [];
 const AT_BREAKPOINT: Stop = { reason: 'breakpoint' };
+const EDIT_UNDONE =
+  'Going back undid the change that you made at the error. To run the statement with that value, set it again here.';
 
 export interface ExecutionContext {
   engine: DebugEngine;
@@ -36,12 +39,12 @@ export class Execution implements Replayable {
   readonly history = new History();
   readonly checkpoint: Checkpoint;
   /** The keys that were written, in order. */
-  readonly written = new Map<Database, Set<Bytes>>();
+  readonly written = new Map<Database, BytesSet>();
   private readonly triggers: TriggerCheck;
   private readonly hitsAtStart: Map<number, number>;
   private readonly stopListening: () => void;
-  /** By line. An array, as each line that runs looks here. */
-  private lineTriggers: (readonly Trigger[] | undefined)[] = [];
+  /** By the offset of a statement. */
+  private statementTriggers: TriggersBy<number> = new Map();
   /** Before this tick, only a breakpoint can stop the script. */
   private nextCheckAt = 0;
   private rewinding = false;
@@ -61,20 +64,17 @@ export class Execution implements Replayable {
     );
     this.hitsAtStart = new Map(context.breakpoints.hits);
     this.stopListening = context.engine.keyspace.listen((db, key) => this.noteWrite(db, key));
+    context.evaluator.consoleVariables = [];
     this.updateBreakpoints();
   }
 
   /** Takes up changed line breakpoints. */
   updateBreakpoints(): void {
-    this.lineTriggers = [];
-    for (const [line, triggers] of this.context.breakpoints.lines.get(this.run.sha) ?? []) {
-      while (this.lineTriggers.length < line) this.lineTriggers.push(undefined);
-      this.lineTriggers[line] = triggers;
-    }
+    this.statementTriggers = this.context.breakpoints.lines.get(this.run.sha) ?? new Map();
   }
 
   pause(): void {
-    this.setGoal(toNextLine('pause'));
+    this.setGoal(toNextStatement('pause'));
   }
 
   restoreForReplay(): boolean {
@@ -82,6 +82,7 @@ export class Execution implements Replayable {
     this.rewinding = false;
     this.checkpoint.restore();
     this.history.rewind();
+    this.context.evaluator.consoleVariables = [];
     this.written.clear();
     this.context.breakpoints.hits = new Map(this.hitsAtStart);
     this.setGoal(this.goal);
@@ -103,14 +104,15 @@ export class Execution implements Replayable {
     return true;
   }
 
-  readonly line = (line: number): void => {
-    const { history } = this;
-    history.line(callDepth());
-    const triggers = line < this.lineTriggers.length ? this.lineTriggers[line] : undefined;
+  readonly statement = ({ start }: Statement, previous: Statement | undefined): void => {
+    const { history, statementTriggers } = this;
+    history.statement(callDepth());
+    const triggers = statementTriggers.size > 0 ? statementTriggers.get(start) : undefined;
     if (triggers === undefined && history.tick < this.nextCheckAt) return;
-    // A call that spans lines comes back to its first, which is no new hit.
-    const fresh = triggers && !userFrames(1)[0].endsCall;
-    this.arrive(fresh ? this.check(triggers, AT_BREAKPOINT) : undefined, true);
+    // A breakpoint on a line is on each statement there, but it is hit only as the script comes to the line.
+    const passed = previous && statementTriggers.get(previous.start);
+    const hit = triggers?.filter(({ id }) => !passed?.some((trigger) => trigger.id === id));
+    this.arrive(hit && this.check(hit, AT_BREAKPOINT), true);
   };
 
   calling(argv: Bytes[]): void {
@@ -126,11 +128,12 @@ export class Execution implements Replayable {
     this.inCommand = true;
   }
 
-  called(argv: Bytes[], reply: Reply, line: number): void {
+  called(call: TracedCall): void {
+    const { argv, reply } = call;
     for (const key of quietlyWritten(argv, reply)) this.noteWrite(this.run.connection.db, key);
     this.inCommand = false;
     this.history.tick++;
-    if (this.history.isFirstPass) this.printer.call({ argv, reply, line });
+    if (this.history.isFirstPass) this.printer.call(call);
     let hit: Stop | undefined;
     if (this.watchedKeysWritten.size > 0) {
       const keys = [...this.watchedKeysWritten];
@@ -144,7 +147,7 @@ export class Execution implements Replayable {
 
   logged(log: LogLine): void {
     this.history.tick++;
-    this.print('result', formatLog(log));
+    if (this.history.isFirstPass) this.print('result', formatLog(log));
     this.arrive(undefined);
   }
 
@@ -161,7 +164,7 @@ export class Execution implements Replayable {
     this.arrive(stops ? { reason: 'exception', description, error: { text: errorText(value), caught } } : undefined);
   };
 
-  /** A pause cannot wait for the next line where none comes, as in a pattern that backtracks. */
+  /** A pause cannot wait for the next statement where none comes, as in a pattern that backtracks. */
   poll(): void {
     const { goal, history } = this;
     if (goal.kind !== 'step' || goal.stop.reason !== 'pause' || this.inCommand || this.rewinding) return;
@@ -170,23 +173,24 @@ export class Execution implements Replayable {
   }
 
   private noteWrite(db: Database, key: Bytes): void {
-    this.written.set(db, (this.written.get(db) ?? new Set<Bytes>()).add(key));
+    this.written.set(db, (this.written.get(db) ?? new BytesSet()).add(key));
     if (this.inCommand && this.context.breakpoints.forAllScripts.keys.has(key)) this.watchedKeysWritten.add(key);
   }
 
   private print(stream: Output['stream'], text: string): void {
-    if (this.history.isFirstPass) this.printer.message(stream, text, currentLine());
+    this.printer.message(stream, text, { line: currentLine(), offset: currentOffset() });
   }
 
   private check(triggers: readonly Trigger[], stop: Stop): Stop | undefined {
     // A replay passes the breakpoints, and only has to count their hits again.
+    const isReplay = this.goal.kind === 'replay' || this.goal.kind === 'search';
     const relevant = this.goal.kind === 'replay' ? triggers.filter(({ hitCondition }) => hitCondition) : triggers;
-    const breakpointIds = this.triggers.fire(relevant, this.history.isFirstPass);
+    const breakpointIds = this.triggers.fire(relevant, (id) => !isReplay && this.history.isFirstReport(id));
     return breakpointIds.length > 0 ? { ...stop, breakpointIds } : undefined;
   }
 
   /** At a tick where the script can stop. `hit` is the breakpoint that asks for it, if one does. */
-  private arrive(hit: Stop | undefined, atLineStart = false): void {
+  private arrive(hit: Stop | undefined, atStatement = false): void {
     const { goal, history } = this;
     const { tick } = history;
     if (!hit && tick < this.nextCheckAt) return;
@@ -199,24 +203,30 @@ export class Execution implements Replayable {
       return;
     }
     if (goal.kind === 'replay') stop = tick >= goal.tick ? goal.stop : undefined;
-    else if (goal.kind === 'step' && atLineStart && callDepth() <= goal.depth) {
+    else if (goal.kind === 'step' && atStatement && callDepth() <= goal.depth) {
       if (!stop || goal.stop.reason === 'entry') stop = goal.stop;
     }
-    if (stop) this.halt(stop, atLineStart ? 'line' : 'event');
+    if (stop) this.halt(stop, atStatement ? 'statement' : 'event');
   }
 
-  private halt(stop: Stop, where: 'line' | 'event' | 'library'): void {
+  private halt(stop: Stop, where: 'statement' | 'event' | 'library'): void {
     const depth = userFrames(1)[0]?.depth ?? callDepth();
     const { history } = this;
     this.printer.stopped();
     this.checkpoint.journal.skips = undefined;
     const movement = this.context.wait(stop, where !== 'library');
+    const goesBack = movement === 'stepBack' || movement === 'reverseContinue';
+    if (goesBack && stop.error && history.wasEditedNow) this.print('trace', EDIT_UNDONE);
     if (movement === 'continue') this.setGoal(RUN);
-    else if (movement === 'stepIn') this.setGoal(toNextLine('step'));
-    else if (movement === 'stepOver') this.setGoal(toNextLine('step', depth));
-    else if (movement === 'stepOut') this.setGoal(toNextLine('step', depth - 1));
+    else if (movement === 'stepIn') this.setGoal(toNextStatement('step'));
+    else if (movement === 'stepOver') this.setGoal(toNextStatement('step', depth));
+    else if (movement === 'stepOut') this.setGoal(toNextStatement('step', depth - 1));
     else if (movement === 'stepBack') {
-      this.rewind({ kind: 'replay', tick: history.previousLine(depth, where === 'line'), stop: { reason: 'step' } });
+      this.rewind({
+        kind: 'replay',
+        tick: history.previousStatement(depth, where === 'statement'),
+        stop: { reason: 'step' },
+      });
     } else {
       const tick = where === 'library' ? history.tick : history.tick - 1;
       this.rewind(tick === 0 ? TO_START : { kind: 'search', tick, found: TO_START });

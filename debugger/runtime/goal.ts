@@ -3,7 +3,7 @@ import type { Stop } from '../messages';
 /** Where a script should stop next, besides its breakpoints. */
 export type Goal =
   | { kind: 'run' }
-  /** To the next line that is no deeper than `depth`. */
+  /** To the next statement that is no deeper than `depth`. */
   | { kind: 'step'; depth: number; stop: Stop }
   /** A replay, which passes all breakpoints. */
   | { kind: 'replay'; tick: number; stop: Stop }
@@ -13,7 +13,7 @@ export type Goal =
 export const RUN: Goal = { kind: 'run' };
 export const TO_START: Goal = { kind: 'replay', tick: 1, stop: { reason: 'entry' } };
 
-export function toNextLine(reason: Stop['reason'], depth = Infinity): Goal {
+export function toNextStatement(reason: Stop['reason'], depth = Infinity): Goal {
   return { kind: 'step', depth, stop: { reason } };
 }
 

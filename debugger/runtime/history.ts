@@ -1,11 +1,19 @@
+import { cached } from '../../core/cached';
+
 /** Something that the user changed while the script was paused. */
 interface Edit {
   tick: number;
   apply(): unknown;
 }
 
+interface Reported {
+  id: number;
+  from: number;
+  to: number;
+}
+
 /**
- * What a replay needs to know of a run. Time is counted in ticks: one for each line, command, log line and error.
+ * What a replay needs to know of a run. Time is counted in ticks: one for each statement, command, log line and error.
  * A replay makes the same ticks again, so a tick's number names a moment.
  */
 export class History {
@@ -18,9 +26,12 @@ export class History {
   private editsMade = 0;
   private readonly recordings: unknown[] = [];
   private recordingsRead = 0;
-  /** For each depth of calls, the tick of its latest line. */
-  private lineTicks: number[] = [];
-  /** What the latest line replaced there. */
+  /** The ticks between which a breakpoint printed: in earlier passes through the script, and in this one. */
+  private reported: Reported[] = [];
+  private readonly reportedInPass = new Map<number, Reported>();
+  /** For each depth of calls, the tick of its latest statement. */
+  private statementTicks: number[] = [];
+  /** What the latest statement replaced there. */
   private replaced = 0;
 
   /** False while replaying. */
@@ -28,17 +39,30 @@ export class History {
     return this.tick > this.furthest;
   }
 
-  line(depth: number): void {
-    const { lineTicks } = this;
-    while (lineTicks.length <= depth) lineTicks.push(0);
-    this.replaced = lineTicks[depth];
-    lineTicks[depth] = ++this.tick;
+  get wasEditedNow(): boolean {
+    return this.edits[this.editsMade - 1]?.tick === this.tick;
   }
 
-  /** When the last line began that is no deeper than `depth`. At the start of a line, that is the one before. */
-  previousLine(depth: number, atLineStart: boolean): number {
-    const ticks = this.lineTicks.slice(0, depth + 1);
-    if (atLineStart) ticks[depth] = this.replaced;
+  /** Whether a breakpoint has not printed at this moment before. One that was set after going back has not. */
+  isFirstReport(id: number): boolean {
+    const { tick } = this;
+    if (this.reported.some((pass) => pass.id === id && pass.from <= tick && tick <= pass.to)) return false;
+    const range = cached(this.reportedInPass, id, () => ({ id, from: tick, to: tick }));
+    range.to = tick;
+    return true;
+  }
+
+  statement(depth: number): void {
+    const { statementTicks } = this;
+    while (statementTicks.length <= depth) statementTicks.push(0);
+    this.replaced = statementTicks[depth];
+    statementTicks[depth] = ++this.tick;
+  }
+
+  /** When the last statement began that is no deeper than `depth`. At the start of a statement, that is the one before. */
+  previousStatement(depth: number, atStatement: boolean): number {
+    const ticks = this.statementTicks.slice(0, depth + 1);
+    if (atStatement) ticks[depth] = this.replaced;
     return ticks.reduce((latest, tick) => Math.max(latest, tick), 1);
   }
 
@@ -55,6 +79,7 @@ export class History {
     this.nextEditAt = Infinity;
     this.recordings.length = this.recordingsRead;
     this.furthest = this.tick;
+    this.reported = this.reported.map((range) => ({ ...range, to: Math.min(range.to, this.tick) }));
     return apply();
   }
 
@@ -66,10 +91,12 @@ export class History {
 
   rewind(): void {
     this.furthest = Math.max(this.furthest, this.tick);
+    this.reported.push(...this.reportedInPass.values());
+    this.reportedInPass.clear();
     this.tick = 0;
     this.editsMade = 0;
     this.recordingsRead = 0;
-    this.lineTicks = [];
+    this.statementTicks = [];
     this.nextEditAt = this.edits[0]?.tick ?? Infinity;
   }
 }

@@ -1,6 +1,7 @@
 import { type Bytes, toBytes, toText } from '../../core/bytes';
 import { showBytes } from '../../core/display';
 import { splitWords } from '../../core/quoting';
+import { blockStep, codeTokens } from '../../core/script/tokens';
 import { isUserError, UserError } from '../../core/user-error';
 import { type StackFrame, userFrames, type Variable } from '../../engine/lua/inspect';
 import { LuaTable, type LuaValue } from '../../engine/lua/runtime';
@@ -59,13 +60,17 @@ export class Inspector {
     const frames = all.slice(start, start + count).map((frame): FrameSummary => {
       const outermost = frame === all.at(-1) ? functionName : undefined;
       const name = frame.name ?? outermost ?? (frame.definedAt === 0 ? 'main chunk' : '(anonymous)');
-      return { name: toText(name), sha, line: frame.line };
+      return { name: toText(name), sha, ...frame.position };
     });
     return { frames, total: all.length };
   }
 
   scopes(frame: number): ScopeSummary[] {
-    const start = { sha: this.execution.run.sha, line: Math.max(frameAt(frame).definedAt, 1) };
+    const start = {
+      sha: this.execution.run.sha,
+      line: Math.max(frameAt(frame).definedAt, 1),
+      offset: frameAt(frame).firstOffset,
+    };
     const list = (items: () => Item[]): Pick<ScopeSummary, 'reference'> =>
       this.listings.add(() => fixedListing(frame, items()));
     const keys = new KeyItems(this.execution, (words) => this.write(words));
@@ -81,7 +86,8 @@ export class Inspector {
     const assign = this.listings.find(reference, name)?.assign;
     if (!assign) throw new UserError(`${name} cannot be changed here`);
     const frame = this.listings.frameOf(reference);
-    const expression = asExpression(source);
+    // The editor starts from the shown value, which for a hash field may end with its expiry.
+    const expression = asExpression(source.replace(/ \(expires [\d\-T:.Z+]+\)$/, ''));
     unwrap(this.evaluator.tryLua(frameAt(frame), expression));
     const item = this.edit(() => assign(unwrap(this.evaluator.runLua(frameAt(frame), expression))[0]));
     return this.listings.show(item);
@@ -92,18 +98,23 @@ export class Inspector {
     const { evaluator } = this;
     const argv = (purpose !== 'hover' && splitWords(toBytes(source))) || [];
     // A variable wins over a command of its name, as `keys` and `type` are both.
-    if (isCommand(argv) && !isVisible(frameAt(frame), argv[0])) return this.command(argv, purpose);
-    const tried = evaluator.tryLua(frameAt(frame), source);
+    const isVariable = (name: Bytes): boolean =>
+      isVisible(frameAt(frame), name) || evaluator.consoleVariables.some((variable) => variable.name === name);
+    if (isCommand(argv) && !isVariable(argv[0])) return this.command(argv, purpose);
+    const scope = purpose === 'hover' ? 'script' : 'console';
+    const tried = evaluator.tryLua(frameAt(frame), source, scope);
     if ('problem' in tried && tried.invalid) {
       if (isCommand(argv)) return this.command(argv, purpose);
       if (/^\s*[A-Z]+\s+\w/.test(source)) throw new UserError(`there is no Redis command ${argv[0]}`);
     }
+    const declared = purpose === 'console' && ('value' in tried || tried.changes) ? declaredNames(source) : [];
+    if (declared.length > 0) return this.declare(source, declared, frame);
     const changed = tried.changes && purpose === 'console';
     const values = unwrap(changed ? this.edit(() => evaluator.runLua(frameAt(frame), source)) : tried);
     if (purpose === 'copy') return { value: values.map(wholeText).join(', '), type: '', reference: 0, changed };
     if (values.length === 0) return { value: '', type: '', reference: 0, changed };
     const several = values.length > 1;
-    const get = (): LuaValue => unwrap(evaluator.tryLua(frameAt(frame), source))[0];
+    const get = (): LuaValue => unwrap(evaluator.tryLua(frameAt(frame), source, scope))[0];
     const origin = { name: source, frame, ...(!changed && !several && { expression: `(${source})`, get }) };
     const item = luaItem(several ? LuaTable.of(values) : values[0], origin);
     if (several) Object.assign(item, { value: values.map((value) => previewValue(value)).join(', '), type: 'values' });
@@ -111,7 +122,19 @@ export class Inspector {
   }
 
   complete(text: string, frame: number): { items: Completion[]; length: number } {
-    return complete(text, frameAt(frame), this.execution.run.connection.db);
+    return complete(text, frameAt(frame), this.evaluator.consoleVariables, this.execution.run.connection.db);
+  }
+
+  /** Keeps the console's own locals for the rest of the run. */
+  private declare(source: string, names: string[], frame: number): ShownValue & { changed: boolean } {
+    const taken = names.find((name) => isVisible(frameAt(frame), name));
+    if (taken)
+      throw new UserError(`the script has its own ${taken}: choose another name, or leave out "local" to change it`);
+    this.edit(() => {
+      const values = unwrap(this.evaluator.runLua(frameAt(frame), `${source}\nreturn ${names}`));
+      for (const [at, name] of names.entries()) this.evaluator.declare(name, values[at]);
+    });
+    return { value: '', type: '', reference: 0, changed: true };
   }
 
   private command(argv: Bytes[], purpose: Purpose): ShownValue & { changed: boolean } {
@@ -162,6 +185,22 @@ export class Inspector {
 function isVisible(frame: StackFrame, name: Bytes): boolean {
   const variables = [...frame.locals(), ...frame.upvalues()];
   return variables.some((variable) => variable.name === name) || frame.globals.get(name) !== undefined;
+}
+
+/** The locals that code leaves behind. Code that ends with `return` is complete in itself, and leaves none. */
+function declaredNames(source: string): string[] {
+  const tokens = codeTokens(source);
+  const names: string[] = [];
+  let depth = 0;
+  for (const [at, token] of tokens.entries()) {
+    if (depth === 0 && token.text === 'return') return [];
+    for (let next = at + 1; depth === 0 && token.text === 'local'; next += 2) {
+      names.push(tokens[tokens[next].text === 'function' ? next + 1 : next].text);
+      if (tokens[next + 1]?.text !== ',') break;
+    }
+    depth += blockStep(token);
+  }
+  return names;
 }
 
 function wholeText(value: LuaValue): string {

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { BytesSet } from '../../core/bytes-map';
 import { describeKey, showRowValue, showWord } from '../../core/display';
 import type { KeySnapshot, Row } from '../../core/key-snapshot';
 import type { Database } from '../../engine/keyspace/database';
@@ -40,7 +41,7 @@ export class KeyItems {
 
   /** The keys that the script names or wrote come first. Nothing here costs more for a larger keyspace. */
   private keys(db: Database, declared: readonly Bytes[], others: Item[] = []): Listing {
-    const first = new Set<Bytes>();
+    const first = new BytesSet();
     for (const keys of [declared, this.execution.written.get(db) ?? []]) {
       for (const key of keys) {
         if (first.size === UNPAGED_CHILDREN) break;
@@ -114,7 +115,9 @@ export class KeyItems {
     if (!command || !editable) return item;
     const assign = (value: LuaValue): Item => {
       this.write(page.type === 'zset' ? [command, key, value, label] : [command, key, label, value]);
-      return this.row(key, page, { label, value: `${value}` }, position, editable);
+      // HSET takes a field's expiry away.
+      if (row.expiresAt !== undefined) this.write(['HPEXPIREAT', key, `${row.expiresAt}`, 'FIELDS', '1', label]);
+      return this.row(key, page, { ...row, label, value: `${value}` }, position, editable);
     };
     return { ...item, assign };
   }

@@ -1,4 +1,4 @@
-import { type Bytes, toText } from '../../core/bytes';
+import type { Bytes } from '../../core/bytes';
 import { showWord } from '../../core/display';
 import { formatChange } from '../../core/format-change';
 import { formatReply } from '../../core/format-reply';
@@ -9,7 +9,7 @@ import type { ScriptRun } from '../../engine/scripting/observer';
 import { listChanges } from '../../runner/embedded/execute';
 import { portableReply } from '../../runner/embedded/session';
 import { formatCall } from '../../runner/format-trace';
-import type { TracedCall } from '../../runner/target';
+import type { CodePosition, TracedCall } from '../../runner/target';
 import type { Output, RuntimeChannel } from '../messages';
 
 /** From one stop to the next. A loop could print faster than any console can take it. */
@@ -34,16 +34,16 @@ export class Printer {
   heading(): void {
     const { sha, functionName, keys, args } = this.run;
     const inputs = args.length > 0 ? [...keys, ',', ...args] : keys;
-    const name = functionName === undefined ? `Script ${sha.slice(0, 8)}` : `Function ${toText(functionName)}`;
-    this.post('trace', `${name} ${showWords(inputs)}`.trimEnd(), 1);
+    const text = ` ${showWords(functionName === undefined ? inputs : [functionName, ...inputs])}`.trimEnd();
+    this.channel.post({ kind: 'output', output: { stream: 'trace', text, place: { sha, line: 1 }, isHeading: true } });
   }
 
   call(call: TracedCall): void {
-    if (this.admits('commands')) this.post('trace', formatCall(call), call.line);
+    if (this.admits('commands')) this.post('trace', formatCall(call), call);
   }
 
-  message(stream: Output['stream'], text: string, line: number): void {
-    if (this.admits('messages')) this.post(stream, cut(text, MAX_PRINTED_MESSAGE), line);
+  message(stream: Output['stream'], text: string, position: CodePosition): void {
+    if (this.admits('messages')) this.post(stream, cut(text, MAX_PRINTED_MESSAGE), position);
   }
 
   /** The script has stopped, so the console has time to catch up. */
@@ -53,7 +53,7 @@ export class Printer {
   }
 
   /** To compare a key costs as much as it is large, so for a script that `isBrief` the keys are only named. */
-  changes(journal: Journal, now: number, written: Iterable<Set<Bytes>>): void {
+  changes(journal: Journal, now: number, written: Iterable<Iterable<Bytes>>): void {
     if (this.isBrief || journal.skipped.size > 0) {
       const keys = [...written].flatMap((some) => [...some]);
       if (keys.length > 0) this.post('trace', `wrote ${showWords(keys)}`);
@@ -67,7 +67,7 @@ export class Printer {
   reply(reply: Reply): void {
     const shown = portableReply(reply);
     const text = printedReply(shown);
-    if (isError(shown)) this.post('error', text, errorLine(shown.text));
+    if (isError(shown)) this.post('error', text, { line: errorLine(shown.text), offset: this.run.errorOffset });
     else this.post('result', text);
   }
 
@@ -78,8 +78,8 @@ export class Printer {
     return this.counts[kind]++ < limit;
   }
 
-  private post(stream: Output['stream'], text: string, line?: number): void {
-    const place = line ? { sha: this.run.sha, line } : undefined;
+  private post(stream: Output['stream'], text: string, { line, offset }: Partial<CodePosition> = {}): void {
+    const place = line ? { sha: this.run.sha, line, offset } : undefined;
     this.channel.post({ kind: 'output', output: { stream, text, place } });
   }
 }

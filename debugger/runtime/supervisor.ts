@@ -1,3 +1,4 @@
+import { sha1 } from '../../core/bytes';
 import { UserError } from '../../core/user-error';
 import type { Results } from '../../engine/lua/runtime';
 import type { ScriptObserver } from '../../engine/scripting/observer';
@@ -6,7 +7,7 @@ import type { Movement, RuntimeChannel, Stop } from '../messages';
 import { type DebugEngine, wrapSandbox } from './debug-engine';
 import { Evaluator } from './evaluator';
 import { Execution, type ExecutionContext } from './execution';
-import { type Goal, RUN, toNextLine } from './goal';
+import { type Goal, RUN, toNextStatement } from './goal';
 import { Inspector } from './inspector';
 import { Printer } from './printer';
 import type { ActiveBreakpoints } from './triggers';
@@ -35,6 +36,11 @@ export class Supervisor implements ExecutionContext {
   ) {
     this.evaluator = new Evaluator(engine);
     engine.observer = this.observer();
+    if (options.origin !== 'application') return;
+    engine.onLoad = (source) => {
+      const sha = sha1(source);
+      if (!breakpoints.lines.has(sha)) channel.post({ kind: 'script', sha, source });
+    };
   }
 
   /** With no script running, the next one stops. */
@@ -76,7 +82,7 @@ export class Supervisor implements ExecutionContext {
     return {
       started: () => this.start(this.engine.scripting.running as ActiveRun),
       calling: (argv) => this.execution?.calling(argv),
-      called: (argv, reply, line) => this.execution?.called(argv, reply, line),
+      called: (argv, reply, line, offset) => this.execution?.called({ argv, reply, line, offset }),
       logged: (level, message, line) => this.execution?.logged({ level, message, line }),
       breakpoint: () => this.execution?.breakpoint(),
       ended: (reply) => {
@@ -93,8 +99,8 @@ export class Supervisor implements ExecutionContext {
     this.engine.script = this.execution;
     // By now a replay has shown its EVAL to MONITOR again.
     this.execution.checkpoint.restoreClients();
-    const { line, error } = this.execution;
-    if (!this.options.noDebug) run.lua.setHooks({ line, error });
+    const { statement, error } = this.execution;
+    if (!this.options.noDebug) run.lua.setHooks({ statement, error });
   }
 
   private begin(run: ActiveRun): Execution {
@@ -126,7 +132,7 @@ export class Supervisor implements ExecutionContext {
   private firstGoal(): Goal {
     const paused = this.pauseNext;
     this.pauseNext = false;
-    if (this.options.stopOnEntry) return toNextLine('entry');
-    return paused ? toNextLine('pause') : RUN;
+    if (this.options.stopOnEntry) return toNextStatement('entry');
+    return paused ? toNextStatement('pause') : RUN;
   }
 }

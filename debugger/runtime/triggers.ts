@@ -13,7 +13,7 @@ const INTERPOLATION = /\{((?:[^{}]|\{[^{}]*\})+)\}/g;
 
 /** The breakpoints that are set, and how often each was hit. They last from one script to the next. */
 export class ActiveBreakpoints {
-  /** By SHA1. */
+  /** By SHA1, and then by the offset of a statement. */
   readonly lines = new Map<string, TriggersBy<number>>();
   forAllScripts: GlobalBreakpoints = { commands: new Map(), keys: new Map(), uncaught: false, caught: false };
   hits = new Map<number, number>();
@@ -40,18 +40,18 @@ export class TriggerCheck {
     private readonly print: (stream: Output['stream'], text: string) => void,
   ) {}
 
-  /** Counts the hits, prints the logpoints if `logs` is set, and gives the ids of those that stop. */
-  fire(triggers: readonly Trigger[], logs: boolean): number[] {
-    return triggers.filter((trigger) => this.stops(trigger, logs)).map(({ id }) => id);
+  /** Counts the hits, and gives the ids of those that stop. `mayPrint` is asked before one prints. */
+  fire(triggers: readonly Trigger[], mayPrint: (id: number) => boolean): number[] {
+    return triggers.filter((trigger) => this.stops(trigger, mayPrint)).map(({ id }) => id);
   }
 
-  private stops({ id, condition, hitCondition, logMessage }: Trigger, logs: boolean): boolean {
+  private stops({ id, condition, hitCondition, logMessage }: Trigger, mayPrint: (id: number) => boolean): boolean {
     if (condition !== undefined) {
       const outcome = this.evaluate(asExpression(condition));
       if ('problem' in outcome) {
         if (awaitsLoop(outcome.problem)) return false;
         // To run past would hide that the breakpoint does not work.
-        this.print('error', `The condition ${condition} failed: ${outcome.problem}`);
+        if (mayPrint(id)) this.print('error', `The condition ${condition} failed: ${outcome.problem}`);
         return true;
       }
       if (!isTruthy(outcome.value[0])) return false;
@@ -61,7 +61,7 @@ export class TriggerCheck {
       this.breakpoints.hits.set(id, hits);
       if (!isDue(hitCondition, hits)) return false;
     }
-    if (logMessage !== undefined && logs) {
+    if (logMessage !== undefined && mayPrint(id)) {
       const text = logMessage.replace(INTERPOLATION, (_, source) => this.interpolate(source));
       this.print('result', text);
     }

@@ -26,7 +26,8 @@ export function mapCode(script: Bytes): CodeMap {
   const chunk = compileChunk(withBlankShebang(script), '@user_script', []);
   const map: CodeMap = { statements: [], branches: [], counterCount: counterCount(chunk) };
   for (const prototype of functionsOf(chunk)) {
-    const reached = reachableInstructions(prototype);
+    // That leaves out the return that follows a function's own last `return`.
+    const reached = reachableFrom(prototype.code, 0);
     for (const statement of prototype.statements) {
       if (statement.kind === 'loop' || !reached.has(statement.pc)) continue;
       map.statements.push({
@@ -39,9 +40,4 @@ export function mapCode(script: Bytes): CodeMap {
   }
   map.statements.sort((first, second) => first.start - second.start);
   return map;
-}
-
-/** Leaves out such code as the return that follows a function's own last `return`. */
-export function reachableInstructions({ code }: Prototype): Set<number> {
-  return reachableFrom(code, 0);
 }

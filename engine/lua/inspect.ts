@@ -1,20 +1,24 @@
-// For debuggers and coverage. Frames can be read wherever a script waits: in a hook (see `Lua.setHooks`),
+// For debuggers. Frames can be read wherever a script waits: in a hook (see `Lua.setHooks`),
 // in the watchdog's poll, or in a native function. They are valid only until it goes on.
 import './vm/overrides';
 import type { Bytes } from '../../core/bytes';
-import { reachableInstructions } from './code-map';
-import { compileChunk } from './compiler/compile';
 import { type Evaluation, evaluateIn, onTrial, type Variable } from './evaluation';
 import type { LuaTable } from './table';
 import type { LuaClosure, LuaValue } from './values';
-import { localsAt, Op } from './vm/bytecode';
+import { localsAt } from './vm/bytecode';
 import { calledName } from './vm/names';
 import { running } from './vm/running';
+import { Slot } from './vm/slot';
+import { type Statement, statementAt } from './vm/statements';
 import type { Frame, LuaThread } from './vm/thread';
 import { findUserFrame } from './vm/tracing';
 
 export { AddressMark } from './vm/trial';
-export type { Evaluation, Variable };
+export type { Evaluation, Statement, Variable };
+
+export function newVariable(name: Bytes, value: LuaValue): Variable {
+  return { name, slot: new Slot(value) };
+}
 
 /** A call of a function in the user's chunk. */
 export class StackFrame {
@@ -43,10 +47,16 @@ export class StackFrame {
     return depthOf(this.frame) + depthThrough(this.thread.resumer);
   }
 
-  /** Whether it is about to make a call whose arguments are ready. A call that spans lines does so on its first. */
-  get endsCall(): boolean {
-    const { opcode } = this.frame.prototype.code[this.frame.pc];
-    return opcode === Op.call || opcode === Op.tailCall;
+  /** Where its statement starts in the source. `line` is given only once the statement is under way. */
+  get position(): { offset: number; line?: number } {
+    const { prototype, pc, line } = this.frame;
+    const statement = statementAt(prototype, pc);
+    return { offset: statement.start, line: statement.pc === pc ? undefined : line };
+  }
+
+  /** Where the function's first statement starts in the source. */
+  get firstOffset(): number {
+    return this.frame.prototype.statements[0].start;
   }
 
   get globals(): LuaTable {
@@ -83,16 +93,16 @@ export class StackFrame {
 
   /**
    * Runs an expression, or else statements, as if written at this point: assignments change the variables.
-   * No hook fires. It is aborted after about `maxSteps` calls and turns of loops.
+   * No hook fires. It is aborted after about `maxSteps` calls and turns of loops. It also sees the `outer` variables.
    */
-  evaluate(source: Bytes, maxSteps: number): Evaluation {
-    const variables = [...this.upvalues(), ...this.allLocals()];
+  evaluate(source: Bytes, maxSteps: number, outer: Variable[] = []): Evaluation {
+    const variables = [...outer, ...this.upvalues(), ...this.allLocals()];
     return evaluateIn({ variables, environment: this.closure.upvals[0], varargs: this.varargs() }, source, maxSteps);
   }
 
   /** As `evaluate`, and then undoes all that it did in Lua. `changed` tells whether it had, or needs, an effect. */
-  tryOut(source: Bytes, maxSteps: number): { evaluation: Evaluation; changed: boolean } {
-    return onTrial(() => this.evaluate(source, maxSteps));
+  tryOut(source: Bytes, maxSteps: number, outer: Variable[] = []): { evaluation: Evaluation; changed: boolean } {
+    return onTrial(() => this.evaluate(source, maxSteps, outer));
   }
 
   private get closure(): LuaClosure {
@@ -129,16 +139,4 @@ function depthThrough(innermost: LuaThread | undefined): number {
   let depth = 0;
   for (let thread = innermost; thread; thread = thread.resumer) depth += depthOf(thread.ci);
   return depth;
-}
-
-/** The lines at which the line hook can fire, in order. Throws a `LuaError` if the source does not compile. */
-export function codeLines(source: Bytes, onlyInFunctions = false): number[] {
-  const lines = new Set<number>();
-  const chunk = compileChunk(source, '@user_script', []);
-  const functions = onlyInFunctions ? [...chunk.p] : [chunk];
-  for (const prototype of functions) {
-    for (const pc of reachableInstructions(prototype)) lines.add(prototype.lineinfo[pc]);
-    for (const inner of prototype.p) functions.push(inner);
-  }
-  return [...lines].sort((first, second) => first - second);
 }

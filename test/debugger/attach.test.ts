@@ -35,7 +35,7 @@ async function isFree(port: number) {
 
 test("an ioredis application's EVAL and EVALSHA stop with its inputs, while other clients wait", async () => {
   const { dap, app, connect } = await attached({ 'lua/take.lua': TAKE }, { scripts: ['lua/*.lua'] });
-  expect(await dap.breakAt('lua/take.lua', 3)).toMatchObject([{ verified: true }]);
+  expect(await dap.breakAt('lua/take.lua', 3)).toMatchObject([{ verified: false }]);
   const other = await connect();
   app.defineCommand('take', { numberOfKeys: 1, lua: TAKE });
   await app.set('stock', 10, 'PX', 60_000);
@@ -59,7 +59,7 @@ test('the console tells of each script, and compares the keys of one that stoppe
   app.eval(TAKE, 1, 'k', 1);
   await dap.rest();
   await dap.ask('continue');
-  const heading = `take.lua:1 Script ${sha1(TAKE).slice(0, 8)} k , 1`;
+  const heading = 'take.lua:1 take.lua k , 1';
   await expect
     .poll(() => dap.console.slice(1), { timeout: 30_000 })
     .toEqual([
@@ -149,6 +149,35 @@ test('a script matches its file despite surrounding space and line ends, in Lua 
   }
 });
 
+test('a breakpoint is hollow, with the reason, until a script that holds it is sent', async () => {
+  const { dap, app } = await attached({ 'take.lua': TAKE, 'old/take.lua': TAKE }, { scripts: ['*.lua'] });
+  const [{ id, verified, message }] = await dap.breakAt('take.lua', 1);
+  expect([verified, message]).toEqual([false, 'The application has not yet sent a script that holds this line.']);
+  expect(await dap.breakAt('old/take.lua', 2)).toMatchObject([
+    { verified: false, message: expect.stringContaining('"scripts"') },
+  ]);
+  const told = () => dap.events.findLast(({ body }) => body?.breakpoint?.id === id)?.body.breakpoint;
+  await app.eval(TAKE.replace('DECRBY', 'INCRBY'), 1, 'k', 1);
+  await expect.poll(told).toMatchObject({ verified: false, message: expect.stringContaining('matches no file') });
+  await expect.poll(() => dap.console.join()).toMatch(/Script \w{8} \(matches no file\) k , 1/);
+  await app.script('LOAD', TAKE);
+  await expect.poll(told).toMatchObject({ verified: true, line: 2 });
+});
+
+test('a script that is joined from several files stops in each, and in its part with no source', async () => {
+  const helper = 'local function double(n)\n  return n * 2\nend\n';
+  const { dap, app } = await attached({ 'take.lua': TAKE, 'lib/double.lua': helper });
+  await dap.breakAt('lib/double.lua', 2);
+  const sent = `${helper} ARGV[1] = double(ARGV[1]) ${TAKE.replace(/--.*/, '')}`.replaceAll('\n', ' ');
+  const reply = app.eval(sent, 1, 'k', 2);
+  expect(await dap.rest()).toBe('breakpoint double.lua:2');
+  const { source, column } = (await dap.frames())[1];
+  expect([(await dap.ask('source', source)).content, column]).toEqual([sent, sent.indexOf('ARGV') + 1]);
+  expect([await dap.go('next'), await dap.go('next')]).toEqual(['step take.lua:2', 'step take.lua:3']);
+  await dap.ask('continue');
+  expect(await reply).toBe(-4);
+});
+
 test('globs reach into ignored folders, and can leave files out', async () => {
   const files = { '.gitignore': 'vendor', 'vendor/old/take.lua': TAKE, 'vendor/queue/real.lua': TAKE };
   const { dap, app } = await attached(files, { scripts: ['vendor/**/*.lua', '!vendor/old/**'], stopOnEntry: true });
@@ -214,6 +243,7 @@ test('a port in use is named', async () => {
   const { port } = await attached({});
   const dap = await adapterIn({});
   expect(await dap.refusal('attach', { port })).toBe(`cannot listen on 127.0.0.1:${port}: the port is in use`);
+  expect(await dap.refusal('attach', { port, keys: ['k'] })).toMatch(/"keys" has no effect in an attach/);
   expect(await dap.refusal('attach')).toMatch(/needs "port"/);
 });
 

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { adapterIn, launch, stopAt } from './sessions';
@@ -118,7 +118,7 @@ describe('line breakpoints', () => {
   test("they work in another language's strings, and leave its own lines alone", async () => {
     const source = 'import x from "x";\nconst a = `return KEYS[1]`;\nconst b = `\n  local n = #ARGV\n  return n\n`;\n';
     const dap = await adapterIn({ 'app.ts': source });
-    expect(await dap.refusal('launch', { program: 'app.ts' })).toMatch(/"line" must pick .* lines 2, 3$/);
+    expect(await dap.refusal('launch', { program: 'app.ts' })).toMatch(/Choose one of:\n.*app.ts#a\n.*app.ts#b$/);
     await dap.rest();
     await dap.ask('launch', { program: 'app.ts', line: 4, args: ['x'] });
     expect(await dap.breakAt('app.ts', 1, 5)).toMatchObject([{ verified: false }, { verified: true, line: 5 }]);
@@ -132,6 +132,66 @@ describe('line breakpoints', () => {
     await dap.breakAt('link/a.lua', 5);
     expect(await dap.run()).toBe('breakpoint a.lua:5');
   });
+});
+
+describe('statements', () => {
+  const JAVA = [
+    'class Lock {',
+    '  static final String TAKE = "local n = #KEYS; "',
+    '    + "local t = nil; redis.call(\'PING\'); "',
+    '    + "return t[n];";',
+    '}',
+  ].join('\n');
+
+  test('a script that is one Lua line stops, steps and fails on the lines of its host file', async () => {
+    const dap = await adapterIn({ 'Lock.java': JAVA });
+    await dap.ask('launch', { program: 'Lock.java#TAKE' });
+    await dap.ask('setExceptionBreakpoints', { filters: ['uncaught'] });
+    expect(await dap.breakAt('Lock.java', 3)).toMatchObject([{ verified: true, line: 3 }]);
+    expect([await dap.run(), await dap.values('Locals')]).toEqual(['breakpoint Lock.java:3', { n: '0' }]);
+    expect([await dap.go('next'), (await dap.frames())[0].column]).toEqual(['step Lock.java:3', 23]);
+    expect([await dap.go('next'), await dap.go('stepBack')]).toEqual(['step Lock.java:4', 'step Lock.java:3']);
+    expect([await dap.go('continue'), await dap.go('continue')]).toEqual(['exception Lock.java:4', 'terminated']);
+    expect(dap.console).toEqual([
+      'Lock.java:3 PING -> PONG',
+      expect.stringMatching(/^Lock.java:4 \(error\) ERR user_script:1: .* on @user_script:1\.$/),
+    ]);
+  });
+
+  test('a breakpoint with a column stops at that statement alone', async () => {
+    const dap = await launch("local s = 'é😀' for i = 1, 3 do if i == 2 then s = i end end return s");
+    const source = { path: path.join(dap.folder, 'a.lua') };
+    const { breakpoints } = await dap.ask('breakpointLocations', { source, line: 1 });
+    expect(breakpoints.map(({ column }) => column)).toEqual([1, 17, 33, 48, 62]);
+    expect(await dap.breakAt('a.lua', { line: 1, column: 50 })).toMatchObject([{ verified: true, column: 48 }]);
+    expect([await dap.run(), await dap.evaluate('i')]).toEqual(['breakpoint a.lua:1', '2']);
+    expect([(await dap.frames())[0].column, await dap.go('continue')]).toEqual([48, 'terminated']);
+  });
+
+  test('a breakpoint in the middle of a statement moves to its start, but not out of a function in it', async () => {
+    const dap = await launch(["redis.call('SET',", "  'k', 1)", 'pcall(function()', '  -- note', '  return 1', 'end)']);
+    expect(await dap.breakAt('a.lua', 2, 4)).toMatchObject([
+      { line: 1, message: 'Moved to line 1: the statement starts there.' },
+      { line: 5 },
+    ]);
+  });
+});
+
+test('after an edit, stops and breakpoints follow their lines, and a line that changed opens as it was', async () => {
+  const lines = ['local a = 1', 'local b = 2', 'local c = 3', 'local d = 4', 'return a'];
+  const dap = await stopAt(1, lines);
+  writeFileSync(path.join(dap.folder, 'a.lua'), ['-- new', 'local z', ...lines.with(2, 'local c = 30')].join('\r\n'));
+  expect(await dap.go('next')).toBe('step a.lua:4');
+  expect(await dap.go('next')).toBe('step a.lua:3');
+  const [{ source }] = await dap.frames();
+  expect([source.path, (await dap.ask('source', source)).content]).toEqual([undefined, lines.join('\n')]);
+  expect(await dap.breakAt('a.lua', 2, 7)).toMatchObject([
+    { verified: false, message: expect.stringContaining('edited') },
+    { verified: true, line: 7 },
+  ]);
+  expect([await dap.go('continue'), await dap.evaluate('d')]).toEqual(['breakpoint a.lua:7', '4']);
+  await dap.ask('restart');
+  expect(await dap.rest()).toBe('breakpoint a.lua:2');
 });
 
 describe('other breakpoints', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { launch, stopAt } from './sessions';
+import { adapterIn, launch, stopAt } from './sessions';
 
 describe('variables', () => {
   test('the scopes of each frame, with shadowed names hidden', async () => {
@@ -234,4 +234,39 @@ describe('the console', () => {
     expect(dap.console.at(-2)).toBe('After 1000 commands, no more are shown until the next stop.');
     expect(dap.console.at(-1).slice(-30)).toBe('x… (cut at 1000000 characters)');
   });
+});
+
+test('a value that is shown can be set again, byte for byte, and a hash field keeps its expiry', async () => {
+  const setup = ['SET s "\\x92\\x01\\\\x41"', 'HSET h f v', 'HPEXPIRE h 5000 FIELDS 1 f'];
+  const dap = await stopAt(2, ["local s = redis.call('GET', 's')", 'return s'], { setup });
+  const { s } = await dap.values('Locals');
+  expect([await dap.set(['Locals'], 's', s), await dap.set(['Keyspace'], 's', s)]).toEqual([s, s]);
+  expect(await dap.evaluate(`#s, s == ${s}, #"\\x012"`)).toBe('6, true, 2');
+  await dap.set(['Keyspace', 'h'], 'f', (await dap.values('Keyspace', 'h')).f.replace('"v"', '"w"'));
+  expect([await dap.evaluate('HGET h f'), await dap.evaluate('HPTTL h FIELDS 1 f')]).toEqual([
+    '"w"',
+    '1) (integer) 5000',
+  ]);
+});
+
+test('a local that is declared in the console is kept, and the script does not see it', async () => {
+  const dap = await stopAt(2, ['local n = 1', 'n = n + 1', 'n = n + 1', 'return n']);
+  await dap.evaluate('local z, t = 5, {} local function twice(x) return x * 2 end');
+  await dap.evaluate('z = z + 1');
+  for (const movement of ['next', 'next', 'stepBack'] as const) await dap.go(movement);
+  expect([await dap.evaluate('twice(z) + n'), await dap.values('Locals')]).toEqual(['14', { n: '2' }]);
+  expect(await dap.evaluate('local n = 9')).toMatch(/^refused: the script has its own n/);
+  expect(await dap.evaluate('local n = 9 return n')).toBe('9');
+});
+
+test.each([
+  ['vscode', 5],
+  ['neovim', 4],
+])('a completion starts where %s expects it', async (clientID, start) => {
+  const dap = await adapterIn({ 'a.lua': 'local total = 1\nreturn total' }, { clientID, columnsStartAt1: true });
+  await dap.ask('launch', { program: 'a.lua' });
+  await dap.breakAt('a.lua', 2);
+  await dap.run();
+  const { targets } = await dap.ask('completions', { text: '1 + tot', column: 8, frameId: 1 });
+  expect(targets).toMatchObject([{ label: 'total', start, length: 3 }]);
 });

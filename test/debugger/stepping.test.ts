@@ -133,6 +133,25 @@ describe('back', () => {
     expect(await dap.evaluate('seen', 'clipboard')).toBe(first);
   });
 
+  test('a logpoint that is added after going back prints, and only once', async () => {
+    const dap = await stopAt(4, ['local n = 1', 'n = n + 1', 'n = n + 1', 'return n']);
+    await dap.go('reverseContinue');
+    await dap.breakAt('a.lua', 4, { line: 3, logMessage: 'n is {n}' });
+    await walk(dap, 'continue', 'reverseContinue', 'continue');
+    expect(dap.console).toEqual(['a.lua:3 n is 2']);
+  });
+
+  test('going back from an error says that a change made there is undone', async () => {
+    const dap = await launch(['local n', 'return n + 1']);
+    await dap.ask('setExceptionBreakpoints', { filters: ['uncaught'] });
+    await dap.run();
+    await dap.set(['Locals'], 'n', '1');
+    await dap.go('stepBack');
+    expect(dap.console).toEqual([expect.stringMatching(/undid the change .* set it again/)]);
+    await dap.set(['Locals'], 'n', '1');
+    expect([await dap.go('continue'), dap.console.at(-1)]).toEqual(['terminated', '(integer) 2']);
+  });
+
   test('edits are made again in a replay', async () => {
     const dap = await stopAt(2, ['local n, t = 1, { list = { 1 } }', 'n = n + 1', 'n = n * 2', 'return n']);
     await dap.set(['Locals'], 'n', '10');

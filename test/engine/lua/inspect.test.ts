@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { callDepth, codeLines, type StackFrame, userFrames, type Variable } from '../../../engine/lua/inspect';
+import { mapCode } from '../../../engine/lua/code-map';
+import { callDepth, type StackFrame, userFrames, type Variable } from '../../../engine/lua/inspect';
 import { type Hooks, Lua, protectGlobals } from '../../../engine/lua/runtime';
 import { NO_LIMITS } from '../../../engine/watchdog';
 
@@ -10,9 +11,19 @@ function runWith(source: string, hooks: Hooks) {
   return lua.run(lua.compile(source, '@user_script'), []);
 }
 
+const lineAt = (source: string, offset: number) => source.slice(0, offset).split('\n').length;
+
+/** Hooks that are told the line of each statement. */
+const onLine = (source: string, hook: (line: number) => unknown): Hooks => ({
+  statement: ({ start }) => hook(lineAt(source, start)),
+});
+
 function linesRun(source: string) {
   const lines: number[] = [];
-  runWith(source, { line: (line) => lines.push(line) });
+  runWith(
+    source,
+    onLine(source, (line) => lines.push(line)),
+  );
   return lines;
 }
 
@@ -20,17 +31,16 @@ function linesRun(source: string) {
 function pauseAndLook<T>(source: string, look: (frames: StackFrame[]) => T) {
   const marked = source.split('\n').findIndex((line) => line.endsWith('-- here')) + 1;
   const seen: T[] = [];
-  const outcome = runWith(source, {
-    line(line) {
-      if (line === marked && seen.length === 0) seen.push(look(userFrames()));
-    },
-  });
+  const outcome = runWith(
+    source,
+    onLine(source, (line) => line === marked && seen.length === 0 && seen.push(look(userFrames()))),
+  );
   return { seen: seen[0], outcome };
 }
 
 const byName = (variables: Variable[]) => variables.map(({ name, slot }) => [name, slot.value]);
 
-describe('the line hook', () => {
+describe('the statement hook', () => {
   test('fires for each line, each turn of a loop, and not again on the way back from a call', () => {
     const source = 'local function f(...)\n return 1\nend\nfor i = 1, 2 do\n local x = f() + f()\nend\nreturn 2';
     expect(linesRun(source)).toEqual([1, 4, 5, 2, 2, 4, 5, 2, 2, 4, 7]);
@@ -47,7 +57,7 @@ describe('the line hook', () => {
 
   test('can be switched on from a poll in a coroutine, and then follows the resumer too', () => {
     const lines = new Set<number>();
-    const lua: Lua = new Lua({ poll: () => lua.setHooks({ line: (line) => lines.add(line) }), reserve() {} });
+    const lua: Lua = new Lua({ poll: () => lua.setHooks(onLine(source, (line) => lines.add(line))), reserve() {} });
     const source = 'local x\ncoroutine.wrap(function()\nfor i = 1, 1e4 do\nx = i\nend\nend)()\nreturn x';
     lua.run(lua.compile(source, '@user_script'), []);
     expect([...lines].sort()).toEqual([3, 4, 6, 7]);
@@ -78,8 +88,9 @@ describe('the line hook', () => {
       end
       return total
       `;
-    expect(codeLines(source)).toEqual([2, 3, 4, 5, 6, 8, 11, 13, 14, 15, 16, 17, 18, 20, 23]);
-    expect([...new Set(linesRun(source))].sort((a, b) => a - b)).toEqual(codeLines(source));
+    const codeLines = [...new Set(mapCode(source).statements.map(({ start }) => lineAt(source, start)))];
+    expect(codeLines).toEqual([2, 3, 4, 5, 6, 8, 11, 13, 14, 15, 16, 17, 18, 20, 23]);
+    expect([...new Set(linesRun(source))].sort((a, b) => a - b)).toEqual(codeLines);
   });
 });
 
@@ -156,7 +167,10 @@ describe('a paused script', () => {
     const source = `local function inner()\n return 1\nend
       local function outer()\n return inner()\nend
       coroutine.wrap(function()\n outer()\nend)()\nreturn`;
-    runWith(source, { line: (line) => Object.assign(depths, { [line]: callDepth() }) });
+    runWith(
+      source,
+      onLine(source, (line) => Object.assign(depths, { [line]: callDepth() })),
+    );
     const inward = [10, 8, 5, 2].map((line) => depths[line]);
     expect(inward).toEqual([...new Set(inward)].sort((a, b) => a - b));
     expect(depths[10]).toBe(depths[7]);

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { sha1 } from '../../../core/bytes';
 import { call } from '../../../engine/lua/runtime';
 import { Abort } from '../../../engine/watchdog';
+import { mapCode } from '../../../engine/lua/code-map';
 import { connectEngine } from '../../support/engine';
 
 /** An engine that allows a run 50 polls, and no allocation above a megabyte. */
@@ -77,15 +78,14 @@ test('the observer hears of a run, in order', () => {
   expect(engine.scripting.running).toBeUndefined();
 });
 
-test("the observer follows a library's own lines only if it asks to", () => {
+test("the observer can count what a library's own code runs", () => {
   const { engine, send } = connectEngine();
   const library = `#!lua name=l\nlocal f = redis.log\nredis.register_function('f', f)`;
-  const seen: unknown[] = [];
-  engine.observer = { line: (line) => seen.push(line) };
+  const { statements, counterCount } = mapCode(library);
+  const counts = new Float64Array(counterCount);
+  engine.observer = { counts: (source) => (source === library ? counts : undefined) };
   send('FUNCTION', 'LOAD', library);
-  engine.observer.loading = (source) => seen.push(source);
-  send('FUNCTION', 'LOAD', 'REPLACE', library);
-  expect(seen).toEqual([library, 2, 3]);
+  expect(statements.map(({ counter }) => counts[counter])).toEqual([1, 1]);
 });
 
 test('a run that is replayed from a saved state gives the same reply', () => {

@@ -1,0 +1,63 @@
+// A file may be edited while a script from it runs. Lines of one text are then carried over to the other.
+import { statSync } from 'node:fs';
+import { diffArrays } from 'diff';
+import { type ReadText, readSource } from '../../core/script/source';
+import { isUserError } from '../../core/user-error';
+
+/** More changed lines than this take too long to compare, and make it another file. */
+const MAX_CHANGED_LINES = 2000;
+const KEPT_COMPARISONS = 50;
+
+/** Where a line is in another text. It `isSame` unless it was rewritten there. */
+export interface MovedLine {
+  line: number;
+  isSame: boolean;
+}
+
+function compare(from: string, to: string): (MovedLine | undefined)[] {
+  const [before, after] = [from, to].map((text) => text.split(/\r\n?|\n/));
+  const changes = diffArrays(before, after, { maxEditLength: MAX_CHANGED_LINES }) ?? [];
+  const moved: (MovedLine | undefined)[] = [];
+  let line = 1;
+  for (const [at, { added, removed, count }] of changes.entries()) {
+    const isRewritten = removed && changes[at + 1]?.added && changes[at + 1].count === count;
+    for (let step = 0; step < count && !added; step++) {
+      moved.push(!removed || isRewritten ? { line: line + step, isSame: !removed } : undefined);
+    }
+    if (!removed) line += count;
+  }
+  return moved;
+}
+
+export class EditedFiles {
+  private readonly saved = new Map<string, { version: string; text: string }>();
+  private readonly comparisons: { from: string; to: string; moved: (MovedLine | undefined)[] }[] = [];
+
+  constructor(private readonly read?: ReadText) {}
+
+  /** What the editor shows for a file now. Nothing where it cannot be read. */
+  currentText(file: string): string | undefined {
+    try {
+      const shown = this.read?.(file);
+      const stats = shown === undefined ? statSync(file, { throwIfNoEntry: false }) : undefined;
+      if (!stats) return shown;
+      const version = `${stats.ctimeMs} ${stats.size}`;
+      if (this.saved.get(file)?.version !== version) this.saved.set(file, { version, text: readSource(file).text });
+      return this.saved.get(file)?.text;
+    } catch (error) {
+      if (isUserError(error) || (error as NodeJS.ErrnoException).code) return undefined;
+      throw error;
+    }
+  }
+
+  /** Nothing where the line is gone. */
+  moveLine(line: number, from: string, to: string): MovedLine | undefined {
+    if (from === to) return { line, isSame: true };
+    let known = this.comparisons.find((comparison) => comparison.from === from && comparison.to === to);
+    if (!known) {
+      known = { from, to, moved: compare(from, to) };
+      if (this.comparisons.unshift(known) > KEPT_COMPARISONS) this.comparisons.pop();
+    }
+    return known.moved[line - 1];
+  }
+}
