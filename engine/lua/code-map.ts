@@ -4,7 +4,6 @@ import type { Bytes } from '../../core/bytes';
 import { withBlankShebang } from '../../core/script/shebang';
 import { compileChunk } from './compiler/compile';
 import { reachableFrom } from './jit/flow';
-import type { Prototype } from './vm/bytecode';
 import { type Branch, counterCount, counterOf, functionsOf, type Statement } from './vm/statements';
 
 export interface MappedStatement extends Statement {

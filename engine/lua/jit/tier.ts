@@ -62,7 +62,6 @@ function warm(prototype: Prototype, heat: number): HotFunction | undefined {
 function allowsCompiledCode({ state, ci: frame }: LuaThread): boolean {
   const { hooks } = state;
   const isDebugged =
-    hooks.line !== undefined ||
     hooks.statement !== undefined ||
     hooks.error !== undefined ||
     state.budget !== undefined;

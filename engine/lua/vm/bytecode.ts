@@ -98,6 +98,8 @@ export class Prototype {
   readonly locals: LocalVariable[] = [];
   /** In the order of their code. */
   readonly statements: Statement[] = [];
+  /** The statement of each instruction. It is made once a debugger needs it. */
+  statementsByPc: Statement[] | undefined = undefined;
   readonly branches: Branch[] = [];
   /** See `counterOf`. */
   firstCounter = 0;

@@ -23,7 +23,7 @@ import {
 import { spend } from './running';
 import type { Slot } from './slot';
 import type { LuaThread } from './thread';
-import { traceLine } from './tracing';
+import { traceInstruction } from './tracing';
 
 function currentInstruction({ ci: frame }: LuaThread): Instruction {
   return frame.l_code[frame.l_savedpc - 1];
@@ -57,7 +57,7 @@ lfunc.luaF_close = (thread: LuaThread, level: number): void => {
   spend(1);
 };
 
-ldebug.luaG_traceexec = traceLine;
+ldebug.luaG_traceexec = traceInstruction;
 
 ltable.luaH_new = (thread: LuaThread): LuaTable => {
   const { B, C } = currentInstruction(thread);

@@ -6,8 +6,6 @@ import type { Statement } from './statements';
 import { LuaThread } from './thread';
 
 export interface Hooks {
-  /** Before the first instruction of a line, and each time a loop goes back. */
-  line?(line: number): void;
   /** Before each statement. `previous` ran just before it in the same call, unless a loop has gone back since. */
   statement?(statement: Statement, previous: Statement | undefined): void;
   /** Where to count how often each instruction of the chunk runs: see `counterOf`. */

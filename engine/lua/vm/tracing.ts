@@ -4,31 +4,30 @@ import type { Hooks, State } from './state';
 import { counterOf, statementAt } from './statements';
 import type { Frame, LuaThread } from './thread';
 
-/** The bit of `hookmask` that makes the VM call `traceLine` before each instruction. */
+/** The bit of `hookmask` that makes the VM call `traceInstruction` before each instruction. */
 const LINE_MASK = 4;
 
 /** Writes past the end of a typed array are dropped. */
 const NO_COUNTERS = new Float64Array(0);
 
-export function traceLine({ ci: frame, state }: LuaThread): void {
+export function traceInstruction({ ci: frame, state }: LuaThread): void {
   const pc = frame.l_savedpc - 1;
   const { prototype, tracedPc: previousPc } = frame;
   frame.tracedPc = pc;
   if (prototype.source !== state.userSource) return;
-  const { counts, statement: hook, line } = state.hooks;
+  const { counts, statement: hook } = state.hooks;
   if (counts) {
     // A hand-over to compiled code stands in the place of an instruction, which is counted when it runs.
     if (frame.l_code[pc] === prototype.code[pc]) counts[counterOf(prototype, pc)]++;
     const wasTest = previousPc >= 0 && isTest(prototype.code[previousPc]);
     if (wasTest) counts[counterOf(prototype, previousPc) + (pc === previousPc + 2 ? 1 : 2)]++;
   }
-  const { lineinfo } = prototype;
-  if (line && (previousPc < 0 || pc <= previousPc || lineinfo[pc] !== lineinfo[previousPc])) line(lineinfo[pc]);
   if (!hook) return;
-  const statement = statementAt(prototype, pc);
+  prototype.statementsByPc ??= prototype.code.map((_, at) => statementAt(prototype, at));
+  const statement = prototype.statementsByPc[pc];
   if (statement.pc !== pc) return;
   const wentOn = previousPc >= prototype.statements[0].pc && previousPc < pc;
-  const previous = wentOn ? statementAt(prototype, previousPc) : undefined;
+  const previous = wentOn ? prototype.statementsByPc[previousPc] : undefined;
   // The head of a `for` goes straight to its first test.
   if (statement.kind !== 'loop' || previous?.start !== statement.start) hook(statement, previous);
 }
@@ -43,8 +42,8 @@ export function countersOf(frame: Frame): Float64Array {
 
 /** Makes a thread follow its state's hooks. */
 export function applyHooks(thread: LuaThread): void {
-  const { line, statement, counts } = thread.state.hooks;
-  const mask = line || statement || counts ? LINE_MASK : 0;
+  const { statement, counts } = thread.state.hooks;
+  const mask = statement || counts ? LINE_MASK : 0;
   if (mask === thread.hookmask) return;
   thread.hookmask = mask;
   for (let frame: Frame | undefined = thread.ci; frame; frame = frame.previous) frame.tracedPc = frame.l_savedpc - 1;
