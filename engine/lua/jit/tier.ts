@@ -61,10 +61,7 @@ function warm(prototype: Prototype, heat: number): HotFunction | undefined {
 /** A debugger needs the interpreter's slots and hooks. */
 function allowsCompiledCode({ state, ci: frame }: LuaThread): boolean {
   const { hooks } = state;
-  const isDebugged =
-    hooks.statement !== undefined ||
-    hooks.error !== undefined ||
-    state.budget !== undefined;
+  const isDebugged = hooks.statement !== undefined || hooks.error !== undefined || state.budget !== undefined;
   return !isDebugged && running.stackLeft > STACK_MARGIN && frame.depth < DEEPEST_START;
 }
 

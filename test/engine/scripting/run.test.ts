@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { sha1 } from '../../../core/bytes';
+import { mapCode } from '../../../engine/lua/code-map';
 import { call } from '../../../engine/lua/runtime';
 import { Abort } from '../../../engine/watchdog';
-import { mapCode } from '../../../engine/lua/code-map';
 import { connectEngine } from '../../support/engine';
 
 /** An engine that allows a run 50 polls, and no allocation above a megabyte. */
