@@ -29,7 +29,9 @@ export function showResult(result: RunResult, { callee, keys, args }: Call, opti
   if (options.trace) remark(calls?.map((call) => at(call, formatCall(call))) ?? []);
   if (changes && (options.trace || options.dryRun)) {
     if (options.dryRun)
-      remark([`Dry run: the server was only read.${changes.length > 0 ? ' A real run would have:' : ''}`]);
+      remark([
+        `Dry run: the server was only read.${changes.length > 0 ? ` ${result.refusal ? 'If the server allowed it, a' : 'A'} real run would have:` : ''}`,
+      ]);
     remark(changes.length > 0 ? changes.flatMap(formatChange) : ['No key changed.']);
   }
   const exitCode = showReply(reply, isError(reply) ? callee.script : undefined, options.json, result.errorOffset);

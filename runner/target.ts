@@ -109,6 +109,8 @@ export interface RunResult extends StepResult {
   changes?: KeyChange[];
   /** What the run began with. `setup` rebuilds the keys that it read, and is missing where they are too much. */
   start?: { now: number; db: number; setup?: Bytes[][]; id?: number };
+  /** From a dry run: the first thing that the server would refuse in a real run. `notes` says it too. */
+  refusal?: { reason: string; location?: Location };
   /** The results of the calls in `before`. */
   earlier?: RunResult[];
   /** What else the user should know, such as that earlier writes stay, or that a long trace was cut. */

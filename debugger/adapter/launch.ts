@@ -73,15 +73,10 @@ async function launchOnLiveData(
   const { openLiveData, onServer } = await import('../../runner/dry-run/live-data');
   const data = await openLiveData(server);
   debuggee.onClose(() => data.close());
-  const view = await data.view(run.request.keys, run.request.now);
-  const tell = (text: string): void => debuggee.report({ kind: 'output', output: { stream: 'trace', text } });
-  const told = new Set<string>();
-  const tellNotes = (): void => {
-    for (const note of view.notes) if (!told.has(note) && told.add(note)) tell(note);
-  };
-  tell(`Dry run on ${data.label}: each key is copied when it is first touched, and the server is only read.`);
-  tellNotes();
-  debuggee.services = { copyKey: (db, key) => view.copyKey(db, key).finally(tellNotes) };
+  const note = (text: string): void => debuggee.report({ kind: 'output', output: { stream: 'trace', text } });
+  note(`Dry run on ${data.label}: each key is copied when it is first touched, and the server is only read.`);
+  const view = await data.view({ request: run.request, now: run.request.now, note });
+  debuggee.services = view;
   const request = onServer(run.request, data, view);
   await debuggee.ask('launch', { run: { ...run, request }, serverDb: data.db, ...config.stops });
 }

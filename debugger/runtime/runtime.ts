@@ -5,8 +5,9 @@ import { isUserError, placedMessage, UserError } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import type { Engine, EngineOptions } from '../../engine/engine';
 import { Host } from '../../listener/host';
+import { ServerState } from '../../runner/dry-run/server-state';
 import { Limits } from '../../runner/embedded/limits';
-import { serverLoader } from '../../runner/embedded/server-loader';
+import { serverAsker, serverLoader } from '../../runner/embedded/server-loader';
 import { Session } from '../../runner/embedded/session';
 import { systemOptions } from '../../runner/embedded/system';
 import { callsIn, DEFAULT_TIMEOUT_MS, earlierSteps, type RunRequest } from '../../runner/target';
@@ -45,9 +46,11 @@ export class Runtime {
 
   /** Gets ready for the first call. The clock stands still, but for the steps of a case that move it. */
   launch({ run, serverDb, ...options }: Launch): void {
-    const loader = serverDb === undefined ? undefined : serverLoader(this.channel, this.limits, () => engine.now);
+    const ask = serverDb === undefined ? undefined : serverAsker(this.channel, this.limits);
+    const loader = ask && serverLoader(ask, () => engine.now);
     const origin = callsIn(run.request).length > 1 ? 'steps' : 'single';
     const engine: Engine = this.open({ loader }, { ...options, origin }, run.state?.db ?? serverDb);
+    engine.overrides = ask && new ServerState(engine, ask);
     const launched = new LaunchedRun(engine, this.limits, run, serverDb);
     this.begin = () => this.channel.post(finish(launched));
   }

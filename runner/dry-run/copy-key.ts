@@ -40,10 +40,11 @@ export async function copyKey(source: KeySource): Promise<KeyCopy | undefined> {
 async function tryCopy(source: KeySource): Promise<KeyCopy | 'replaced' | undefined> {
   const { key, read } = source;
   // Hosted services may deny OBJECT and MEMORY, and the copy does without them.
-  const [typeReply, encodingReply, memory] = await Promise.all([
+  const [typeReply, encodingReply, memory, idle] = await Promise.all([
     read(['TYPE', key]),
     read(['OBJECT', 'ENCODING', key]),
     read(['MEMORY', 'USAGE', key, 'SAMPLES', '1000']),
+    read(['OBJECT', 'IDLETIME', key]),
   ]);
   const { text: type } = succeeded(typeReply) as { text: Bytes };
   if (type === 'none') return undefined;
@@ -79,6 +80,7 @@ async function tryCopy(source: KeySource): Promise<KeyCopy | 'replaced' | undefi
     expiresAt: expiryOnRunClock(source, succeeded(left) as Integer, absolute),
     fieldExpiries: fieldsMayExpire ? await fieldExpiries(source, contents as Bytes[]) : undefined,
     clockShift: source.clockShift,
+    idleSeconds: typeof idle === 'number' ? idle : undefined,
   };
 }
 

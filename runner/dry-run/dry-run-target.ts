@@ -6,7 +6,6 @@ import { UserError } from '../../core/user-error';
 import { EmbeddedTarget } from '../embedded/embedded-target';
 import type { ServerAddress } from '../live/server-address';
 import type { Replay, RunRequest, RunResult, Target } from '../target';
-import { withCaveats } from './caveats';
 import { type LiveData, onServer, openLiveData } from './live-data';
 
 /** Runs scripts on the embedded engine, over a copy of a live server's keys. Only read commands reach the server. */
@@ -47,7 +46,7 @@ class DryRunTarget implements Target {
 
   /** Runs on the copy, as the last run left it. */
   async send(argv: Bytes[]): Promise<Reply> {
-    if (!this.hasRun) await this.engine.startOnServerData(await this.data.view([]), this.data.db);
+    if (!this.hasRun) await this.engine.startOnServerData(await this.data.view({ note() {} }), this.data.db);
     return this.engine.send(argv);
   }
 
@@ -63,20 +62,28 @@ class DryRunTarget implements Target {
     const { callee } = request;
     const script = callee.script ?? (callee.kind === 'sha' ? this.scripts.get(callee.sha.toLowerCase()) : undefined);
     if (!script) throw new UserError("a dry run needs the script's source, which is not known here");
-    const view = await this.data.view(request.keys, request.now);
+    const call = { ...request, callee: callee.kind === 'function' ? callee : { kind: 'script' as const, script } };
+    const notes: string[] = [];
+    const view = await this.data.view({ request: call, now: request.now, note: (text) => notes.push(text) });
     await this.engine.startOnServerData(view, this.data.db);
     this.hasRun = true;
-    const result = await this.engine.run({
-      ...onServer(request, this.data, view),
-      callee: callee.kind === 'function' ? callee : { kind: 'script', script },
-      trace: true,
-    });
+    const result = await this.engine.run({ ...onServer(call, this.data, view), trace: true });
     if (view.failure) {
       throw new UserError(
         view.failure,
         isError(result.reply) ? locateError(script, result.reply.text, result.errorOffset) : undefined,
       );
     }
-    return withCaveats({ ...result, notes: [...result.notes, ...view.notes] });
+    const all = [...(result.earlier ?? []), result];
+    const cause = all.some(({ stopped }) => stopped)
+      ? 'stopped early'
+      : all.some(({ unsupported }) => unsupported) && 'met something that the engine lacks';
+    if (cause) notes.push(`The dry run ${cause}, so it cannot tell what a real run would return or change.`);
+    return {
+      ...result,
+      changes: cause ? undefined : result.changes,
+      refusal: view.refusal,
+      notes: [...result.notes, ...notes],
+    };
   }
 }

@@ -24,7 +24,7 @@ export type { KeySummary };
 export class EmbeddedTarget implements Target {
   readonly kind = 'embedded';
   readonly label = 'Embedded engine';
-  private thread = startThread();
+  private thread = this.start();
   /** Ends the thread if it stays silent. It is set while a request is under way. */
   private lastResort?: NodeJS.Timeout;
   private queue: Promise<unknown> = Promise.resolve();
@@ -79,7 +79,7 @@ export class EmbeddedTarget implements Target {
   /** Forgets all keys, and from now on copies each from a server on its first touch. Runs start in database `db`. */
   async startOnServerData(server: ServerReads, db: number): Promise<void> {
     await this.ask('startOnServerData', [db]);
-    this.thread.services = { copyKey: (...args) => server.copyKey(...args).finally(() => this.lastResort?.refresh()) };
+    this.thread.services = server;
   }
 
   /** Forgets all keys, scripts and functions. */
@@ -98,7 +98,7 @@ export class EmbeddedTarget implements Target {
     timeoutMs: number = DEFAULT_TIMEOUT_MS,
   ): Promise<ResultOf<Methods[Name]>> {
     const answer = this.queue.then(() => {
-      if (this.thread.isClosed) this.thread = startThread();
+      if (this.thread.isClosed) this.thread = this.start();
       const { thread } = this;
       const giveUp = (): Promise<void> =>
         thread.close(keysWereLost(`the embedded engine did not stop at the time limit of ${timeoutMs} ms`));
@@ -112,11 +112,12 @@ export class EmbeddedTarget implements Target {
     this.queue = answer.catch(() => {});
     return answer;
   }
-}
 
-function startThread(): Thread<Methods, never, ServerReads> {
-  const thread = new Thread<Methods, never, ServerReads>('worker');
-  // An idle engine keeps no process alive; a request's timer does.
-  thread.unref();
-  return thread;
+  private start(): Thread<Methods, never, ServerReads> {
+    // Waiting for a server does not count towards the time limit.
+    const thread = new Thread<Methods, never, ServerReads>('worker', { served: () => this.lastResort?.refresh() });
+    // An idle engine keeps no process alive; a request's timer does.
+    thread.unref();
+    return thread;
+  }
 }

@@ -6,13 +6,14 @@ import { UserError } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import { Engine } from '../../engine/engine';
 import { snapshot } from '../../engine/keyspace/snapshot';
+import { ServerState } from '../dry-run/server-state';
 import type { CopiedKey } from '../keys/key-copy';
 import { DEFAULT_TIMEOUT_MS, type Replay, type RunRequest, type RunResult } from '../target';
 import { Channel } from '../thread/channel';
 import { runOnEngine } from './execute';
 import { Limits } from './limits';
 import { copyKeys, type RunStart } from './replay';
-import { type ServerReads, serverLoader } from './server-loader';
+import { type ServerReads, serverAsker, serverLoader } from './server-loader';
 import { portableReply } from './session';
 import { systemOptions } from './system';
 
@@ -70,7 +71,9 @@ const methods = {
   },
 
   startOnServerData(db: number): void {
-    engine = new Engine({ ...systemOptions(limits), loader: serverLoader(channel, limits, () => engine.now) });
+    const ask = serverAsker(channel, limits);
+    engine = new Engine({ ...systemOptions(limits), loader: serverLoader(ask, () => engine.now) });
+    engine.overrides = new ServerState(engine, ask);
     home = db;
     commandLine = undefined;
   },

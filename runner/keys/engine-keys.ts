@@ -42,7 +42,7 @@ export function restoreCopy(key: Bytes, copy: KeyCopy, now: number): Stored {
   const stored = connection.db.deleteWithoutNotify(key) as Stored;
   if (failure)
     throw new Abort(`ERR could not copy the key ${toBytes(formatWord(key))}: ${failure.text}`, 'server-data');
-  return { value: stored.value, expiresAt: copy.expiresAt };
+  return { value: stored.value, expiresAt: copy.expiresAt, idleSeconds: copy.idleSeconds };
 }
 
 /** The encoding decides the order of elements, and depends on the key's past and on its server's settings. */

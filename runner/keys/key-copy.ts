@@ -14,6 +14,7 @@ export interface KeyCopy {
   fieldExpiries?: [field: Bytes, expiresAt: Integer][];
   /** How far the run's clock is ahead of the times inside `contents`. */
   clockShift?: number;
+  idleSeconds?: number;
 }
 
 /** With no `copy`, the key is known to be missing. */

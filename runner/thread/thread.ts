@@ -14,6 +14,8 @@ export const GRACE_MS = 20_000;
 
 export interface ThreadListener<Event> {
   event?(event: Event): void;
+  /** One of the worker's blocking calls was answered. */
+  served?(): void;
   /** The worker died. `cause` is for its user. Open requests are rejected after this. */
   crashed?(cause: string): void;
 }
@@ -57,6 +59,7 @@ export class Thread<Methods, Event = never, Services extends object = object> {
     port1.on('message', async (call: Request) => {
       port1.postMessage(await this.serve(call));
       this.signal(Slot.answered);
+      listener.served?.();
     });
     port1.unref();
   }

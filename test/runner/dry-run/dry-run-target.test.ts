@@ -33,7 +33,8 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a dry run on %s', (program) 
     expect(sent).toContain('hgetall');
     // Redis 6.2 counts subcommands under their container.
     const reads = (name: string) =>
-      /^(time|object|memory)$/.test(name) || findCommand(name.split('|'))?.flags.includes('readonly');
+      /^(time|object|memory|info|acl(\|getuser)?)$/.test(name) ||
+      findCommand(name.split('|'))?.flags.includes('readonly');
     expect(sent.filter((name) => !reads(name))).toEqual([]);
 
     const live = await keep(connectLive(address(server.url)));
@@ -66,7 +67,10 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a dry run on %s', (program) 
     const reader = await keep(connectDryRun(address(server.url, { username: 'reader', password: 'pw' })));
     const { reply, notes, changes } = await reader.run(evaluate(WORK, ['user']));
     expect(reply).toEqual(['a', 42, '3']);
-    expect(notes).toEqual([expect.stringMatching(/this computer's clock/)]);
+    expect(notes).toEqual([
+      expect.stringMatching(/this computer's clock/),
+      expect.stringMatching(/this user's rights/),
+    ]);
     expect(changes?.find(({ key }) => key === 'n')?.after?.ttl).toBeGreaterThan(900_000);
   });
 
@@ -110,10 +114,11 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a dry run on %s', (program) 
     test.each([
       ["redis.call('DBSIZE')", /stopped early/],
       ['while true do end', /stopped early/],
-      ["redis.pcall('JSON.SET', 'doc', '$', '1')", /could not do JSON.SET/],
-      ["pcall(redis.call, 'DUMP', 'n')", /could not do DUMP/],
+      ["for i = 1, 10001 do redis.call('PING') end pcall(redis.call, 'VCARD', 'v')", /the engine lacks/],
     ])('predicts no changes after %s, where a real run goes another way', async (source, note) => {
-      const { changes, notes } = await dry.run(evaluate(`redis.call('INCR', 'n') ${source}`, [], { timeoutMs: 2000 }));
+      const { changes, notes } = await dry.run(
+        evaluate(`redis.call('INCR', 'n') ${source}`, [], { timeoutMs: source.startsWith('while') ? 200 : 50_000 }),
+      );
       expect(changes).toBeUndefined();
       expect(notes.at(-1)).toMatch(note);
     });
