@@ -99,7 +99,11 @@ export function evaluateCall(flow: Flow, node: Call, isStatement = false): Value
 export function callValue(flow: Flow, node: Call, { callee: { api, closure } }: Value, args: Values): Values {
   if (api) return callApi(flow, node, api, args);
   if (closure && flow.reachable && mayFollow(flow, closure.node)) return follow(flow, node, closure, args);
-  for (const { value } of args.list) release(flow, value);
+  for (const { value } of args.list) {
+    release(flow, value);
+    // The function may be the check, as `is_empty(reply)` is.
+    if (value.failure.missing) flow.store.proveOne(value.failure.missing.present);
+  }
   if (flow.reachable) flow.store.epoch++;
   return unknownValues(node);
 }

@@ -1,6 +1,7 @@
 import type { BinaryExpression, Expression, LogicalExpression } from 'luaparse';
 import { isComparison, leftChain } from '../core/lua/syntax-tree';
 import { newBlock } from './blocks';
+import { operandsOf } from './derivation';
 import { evaluate } from './expressions';
 import { closeBlock, type Flow, isRecording, note, operate } from './flow';
 import { join } from './join';
@@ -136,8 +137,11 @@ function testLink(
 }
 
 /** `reply or 0` is 0 where the command found nothing. */
-function withDefault(joined: Value, { origin, failure }: Value, fallback: Value): Value {
+function withDefault(joined: Value, value: Value, fallback: Value): Value {
+  const { failure } = value;
+  const { origin } = operandsOf(value, 'tonumber')?.[0] ?? value;
   const empty = constantOf(fallback);
-  if (!failure.missing || origin?.kind !== 'reply' || origin.part || (empty !== 0 && empty !== '0')) return joined;
-  return withProofs(joined, { measure: { empty, filled: [], bounded: [], nothing: origin.use.nothing } });
+  if (!failure.missing || (empty !== 0 && empty !== '0')) return joined;
+  const nothing = origin?.kind === 'reply' && !origin.part ? origin.use.nothing : undefined;
+  return withProofs(joined, { measure: { empty, filled: [failure.missing.present], bounded: [], nothing } });
 }

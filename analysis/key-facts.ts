@@ -180,5 +180,6 @@ function describeList(flow: Flow, use: CommandUse, roles: KeyRoles, table: Table
   };
   // V8 makes a function that is written straight into a field in its old heap, where it would keep all of `flow`.
   table.source.present = present;
-  if (name === 'hmget' && (keyIsThere || isRecord(flow, asked))) table.source.together = newFact(keyIsThere);
+  if (name === 'hmget' && (keyIsThere || isRecord(flow, asked)))
+    table.source.together = newFact(keyIsThere || asked.some((_, at) => present(at + 1)));
 }

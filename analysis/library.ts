@@ -6,7 +6,7 @@ import { typedValue } from './api-values';
 import { newBlock } from './blocks';
 import { callValue } from './calls';
 import { callRedis } from './commands';
-import { derive } from './derivation';
+import { another, derive } from './derivation';
 import { valueAt } from './expressions';
 import { closeBlock, type Flow, isRecording, noteError, operate, placeOf, single, unknownValues } from './flow';
 import { asNumber, length } from './operators';
@@ -100,6 +100,8 @@ const protectedCall: Model = (flow, node, args, api) => {
   const succeeded = newFact();
   const ok: Operand = { node, value: withProofs(ofKinds(TRUE | FALSE), { ifTrue: [succeeded] }) };
   // Guarding a library function, as in `pcall(cjson.decode, text)`, is the check that it needs.
+  if (calledApi === 'cjson.decode' && api === 'pcall')
+    return listOf([ok, { node, value: decoded(node, calledApi, valueAt(args, 1)) }]);
   if (calledApi && !calledApi.startsWith('redis.')) return unknownValues(node, [ok]);
   const mark = store.mark();
   const passed = api === 'pcall' ? listOf(args.list.slice(1), args.rest, args) : listOf([]);
@@ -184,13 +186,18 @@ const encode: Model = (flow, _node, { list: [operand] }, api) => {
   return undefined;
 };
 
+function decoded(node: Call, api: string, text: Value): Value {
+  const isJson = api === 'cjson.decode' && constantOf(text) === undefined;
+  return derive(ofKinds(ANY, { kind: 'decoded', node, isJson }), api, [text], node);
+}
+
 const decode: Model = (flow, node, args, api) => {
-  const value = ofKinds(ANY, { kind: 'decoded', node });
+  const value = decoded(node, api, valueAt(args, 0));
   if (api !== 'cjson.decode') return listOf([], { node, value });
   const names = jsonFieldNames(constantOf(valueAt(args, 0)));
   if (names.length === 0) return value;
   const table = newTable(flow.store.epoch);
-  for (const name of names) table.fields.set(name, newCell(value, flow.store.epoch));
+  for (const name of names) table.fields.set(name, newCell(another(value), flow.store.epoch));
   return tableValue(table);
 };
 
@@ -279,7 +286,7 @@ function capture(node: Call): Value {
 const NEEDS_ITS_ARGUMENTS =
   /^(math|bit|string)\.|^(cjson\.decode|cmsgpack\.unpack|redis\.sha1hex|redis\.(error|status)_reply)$/;
 const NEEDS_A_TABLE = /^(i?pairs|next|unpack|table\.(concat|insert|remove|sort))$/;
-const PURE = /^(to(number|string)|(string|bit)\..*|math\.(?!random).*|redis\.sha1hex|cjson\.decode)$/;
+const PURE = /^(to(number|string)|(string|bit)\..*|math\.(?!random).*|redis\.sha1hex)$/;
 const VARIABLE_RESULTS =
   /^(select|string\.(find|match|byte)|(struct|cmsgpack)\.unpack.*|coroutine\..*|load(string)?|assert)$/;
 
@@ -325,6 +332,8 @@ export function callApi(flow: Flow, node: Call, api: string, args: Values): Valu
   const result = model?.(flow, node, args, api) ?? resultsBySignature(node, api, types);
   const values = 'list' in result ? result : single(node, result);
   const [first] = values.list;
+  // Each reading of the clock is a value of its own.
+  if (api === 'os.clock') derive(first.value, api, [UNKNOWN], node);
   if (isPure && first && !args.rest && !first.value.derivation) {
     const isUnchanged = first.value.id === list[0]?.value.id;
     if (!isUnchanged)

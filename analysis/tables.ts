@@ -124,9 +124,11 @@ function initialValue(flow: Flow, table: Table, key: Bytes | number | undefined,
   if (index !== undefined && (index < 1 || index > (table.length ?? index))) return UNKNOWN;
   const shapes = index === undefined ? shape.items : [shape.items[(index - 1) % shape.items.length] ?? { kind: 'any' }];
   const proven = together ?? newFact(index !== undefined && present?.(index));
-  const item = shapes.map((itemShape) => shapedValue(flow, itemShape, part, proven)).reduce(join);
-  if (shape.kind === 'tuple' || shape.filled) return shapes.length > 1 ? withNumber(item, { fraction: false }) : item;
-  const optional = withProofs(shapes.length > 1 ? withNumber(item, { fraction: false }) : item, {
+  const joined = shapes.map((itemShape) => shapedValue(flow, itemShape, part, proven)).reduce(join);
+  // It may be a member as well as a score.
+  const item = shapes.length > 1 ? withNumber(joined, { numeric: false, fraction: false }) : joined;
+  if (shape.kind === 'tuple' || shape.filled) return item;
+  const optional = withProofs(item, {
     ifTrue: [table.filled],
   });
   if (!item.failure.missing) optional.kinds |= NIL;
@@ -167,9 +169,12 @@ export function readField(flow: Flow, table: Table, key: Operand, node: Operand[
     const item = anyItem(flow, table, node, isItem ? 'numbers' : 'all');
     if (!table.source || item === UNKNOWN) return { node, value: join(item, NIL_VALUE) };
     if (isUsually(key.value, STRING)) return { node, value: UNKNOWN };
+    const isScore = isSecondOfPair(table, key.value);
     // `values[i]` can be narrowed, whatever `i` is.
     const cell = cached(table.fields, `[${identify(key.value)}]`, () =>
-      newCell(derive(copy(item), '[]', [constant(table.id), key.value], node)),
+      newCell(
+        derive(isScore ? withNumber(item, { numeric: true }) : copy(item), '[]', [constant(table.id), key.value], node),
+      ),
     );
     return { node, value: readCell(flow, cell, false), cell };
   }
@@ -180,6 +185,14 @@ export function readField(flow: Flow, table: Table, key: Operand, node: Operand[
   if (loose.kinds !== 0 && !value.callee.closure)
     return { node, value: isAbsent ? join(settle(loose), value) : UNKNOWN };
   return isAbsent && table.epoch !== flow.store.epoch ? { node, value: UNKNOWN } : { node, value, cell };
+}
+
+/** As `flat[i + 1]` is in `for i = 1, #flat, 2`, where the second of each pair spells a number. */
+function isSecondOfPair({ source }: Table, index: Value): boolean {
+  const second = source?.shape.kind === 'list' ? source.shape.items[1] : undefined;
+  if (second?.kind !== 'string' || !second.holds || (index.number.reaches ?? 1) % 2 !== 0) return false;
+  const loop = (operandsOf(index, '+')?.[0] ?? index).derivation?.node;
+  return loop?.type === 'ForNumericStatement' && loop.step?.type === 'NumericLiteral' && loop.step.value === 2;
 }
 
 function store(flow: Flow, cell: Cell, value: Value): void {

@@ -25,7 +25,9 @@ export type Origin =
   | { kind: 'keys' | 'argv'; node: Node; index?: number }
   /** `part`: from within the reply. `item`: its index, where it is an item of the reply itself. */
   | { kind: 'reply'; node: Node; command: string; use: CommandUse; part: boolean; item?: number }
-  | { kind: 'literal' | 'computed' | 'decoded'; node: Node };
+  /** `isJson`: from JSON that is not written into the script. */
+  | { kind: 'decoded'; node: Node; isJson: boolean }
+  | { kind: 'literal' | 'computed'; node: Node };
 
 /** A variable, a field or a fact: something whose value depends on the path taken. */
 export interface Cell {

@@ -1,7 +1,7 @@
 import type { Node } from 'luaparse';
 import { type Analysis, analyze } from '../analysis/analyze';
 import { toText } from '../core/bytes';
-import { parseTarget } from '../core/catalog/availability';
+import { dialectOf } from '../core/dialect/dialect';
 import { segmentAt, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import type { Finding, LintOptions } from './finding';
@@ -76,5 +76,14 @@ function contextOf(
     return `\`${toText(shown).replace(/\s+/g, ' ')}${last < end ? '...' : ''}\``;
   };
   // The spread is last, so that V8 gives every script's context the same shape.
-  return { script, options, target: parseTarget(options.target), has, text, show, report, ...analysis };
+  return {
+    script,
+    options,
+    target: options.target ? dialectOf(options.target) : undefined,
+    has,
+    text,
+    show,
+    report,
+    ...analysis,
+  };
 }

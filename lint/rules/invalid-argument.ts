@@ -16,7 +16,7 @@ export const invalidArgument: Rule = {
       for (const word of use.words.filter(isRefused)) reportValue(context, use, word, always ? 'error' : 'warning');
     }
     const problemOf = (use: CommandUse): ReturnType<typeof argumentProblem> => {
-      const problem = argumentProblem(use);
+      const problem = argumentProblem(use, context.target);
       return problem?.kind === 'count' ? undefined : problem;
     };
     for (const { use, fault, always } of faultsIn(uses.command, problemOf)) {

@@ -1,7 +1,12 @@
+import { loopsAround } from '../../analysis/blocks';
+import { alternativesOf, isSame, operandsOf, sourcesOf } from '../../analysis/derivation';
 import { isInput } from '../../analysis/tables';
-import { type IndexUse, indicesRead } from '../../analysis/uses';
-import { constantOf, isUsually, numberConstant, STRING, type Table } from '../../analysis/value';
+import { type ComparisonUse, type IndexUse, indicesRead, type Uses } from '../../analysis/uses';
+import { constantOf, isUsually, numberConstant, STRING, type Table, type Value } from '../../analysis/value';
+import { contains } from '../../core/lua/syntax-tree';
+import { isEquality } from './conditions';
 import { faultsIn, type Rule, type RuleContext, replace } from './rule';
+import { comparisonsIn } from './scans';
 
 export const keysIndex: Rule = {
   id: 'keys-index',
@@ -10,23 +15,44 @@ export const keysIndex: Rule = {
   check(context) {
     const tables = new Set(context.uses.inputs.keys());
     // A helper may be given other tables too.
-    for (const { use, always } of faultsIn(context.uses.index, isMisread)) if (always) reportIndex(context, use);
+    for (const { use, always } of faultsIn(context.uses.index, (use) => isMisread(context.uses, use)))
+      if (always) reportIndex(context, use);
     if (!context.has('all-uses')) return;
     for (const table of tables) if (!context.ranged.has(table)) checkGaps(context, table);
   },
 };
 
-function isMisread({ base, key }: IndexUse): boolean {
-  const table = base.value.tables?.length === 1 && base.value.tables[0];
+function isMisread(uses: Uses, use: IndexUse): boolean {
+  const { value } = use.key;
+  const table = use.base.value.tables?.length === 1 && use.base.value.tables[0];
   if (!table || !isInput(table)) return false;
-  return isUsually(key.value, STRING)
-    ? !table.hasOwnNames
-    : (numberConstant(key.value) ?? key.value.number.reaches ?? 1) < 1;
+  if (isUsually(value, STRING)) return !table.hasOwnNames;
+  if ((numberConstant(value) ?? value.number.reaches ?? 1) >= 1) return false;
+  if (value.constant !== undefined || (isCounter(value) && isInEveryRound(use))) return true;
+  const loop = loopsAround(use).find(({ node }) =>
+    sourcesOf(value).some(({ derivation }) => derivation?.node === node),
+  );
+  if (!loop || !(isCounter(value) || isInEveryRound(use))) return false;
+  // It is right where a test of the counter keeps it from the first round, or where the script expects nil there.
+  const compared = comparisonsIn(uses, loop).filter(
+    ({ whole }) => !('condition' in loop.node) || whole !== loop.node.condition,
+  );
+  const isItem = (tested: Value): boolean =>
+    alternativesOf(tested).some((item) => isSame(operandsOf(item, '[]')?.[1] ?? item, value));
+  const isOfCounter = (tested: Value): boolean =>
+    sourcesOf(tested, (operator) => operator !== '[]').some(({ derivation }) => derivation?.node === loop.node);
+  const rulesOut = (tested: Value, test: ComparisonUse): boolean =>
+    (isEquality(test) && isItem(tested)) || (!isInEveryRound(use) && isOfCounter(tested));
+  return (
+    !compared.some((test) => rulesOut(test.left.value, test) || rulesOut(test.right.value, test)) &&
+    !uses.condition.some((test) => contains(loop.node.range, test.node.range) && isItem(test.value))
+  );
 }
 
-function reportIndex({ report, show, text }: RuleContext, { node, base, key }: IndexUse): void {
+function reportIndex({ report, show, text }: RuleContext, use: IndexUse): void {
+  const { node, base, key } = use;
   const name = text(base.node);
-  const index = numberConstant(key.value) ?? key.value.number.reaches;
+  const index = numberConstant(key.value) ?? key.value.number.reaches ?? 0;
   if (isUsually(key.value, STRING)) {
     const word = constantOf(key.value) as string | undefined;
     const isNumber = key.node.type === 'StringLiteral' && /^[1-9]\d*$/.test(word ?? '');
@@ -38,10 +64,23 @@ function reportIndex({ report, show, text }: RuleContext, { node, base, key }: I
     const fixes = [
       index === -1 && key.node.type === 'UnaryExpression' && replace(key.node, `#${name}`, 'Take the last', false),
     ];
-    const when = key.value.constant === undefined ? `nil when the index is ${index}` : 'always nil';
+    const isConstant = key.value.constant !== undefined;
     const advice = index < 0 ? `The last is at \`#${name}\`.` : 'Lua counts from 1.';
-    report(node, `${show(node)} is ${when}. ${advice}`, { fixes });
+    const severity = isConstant || (isCounter(key.value) && isInEveryRound(use)) ? 'error' : 'warning';
+    report(node, `${show(node)} is ${isConstant ? 'always nil' : `nil when the index is ${index}`}. ${advice}`, {
+      severity,
+      fixes,
+    });
   }
+}
+
+function isCounter({ derivation }: Value): boolean {
+  return derivation?.operator === 'loop';
+}
+
+/** Whether no condition stands between the index and the loop whose counter it is made from. */
+function isInEveryRound({ key, block }: IndexUse): boolean {
+  return sourcesOf(key.value).some((source) => isCounter(source) && source.derivation?.node === block.node);
 }
 
 function checkGaps(context: RuleContext, table: Table): void {

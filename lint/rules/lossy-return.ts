@@ -3,6 +3,7 @@ import { NIL, NUMBER, STRING, TABLE, type Value } from '../../analysis/value';
 import { toText } from '../../core/bytes';
 import { itemNode, type ReturnedPart, returnedParts } from './returned-parts';
 import { type Rule, type RuleContext, replace, wrap } from './rule';
+import { comparisonsIn } from './scans';
 
 /** The fields that make a table a special reply, and what each must hold. */
 const WRAPPERS = new Map(
@@ -28,6 +29,7 @@ export const lossyReturn: Rule = {
         if (part.contents.entries.some(isWrapperField)) continue;
         checkKeys(context, part);
         checkGaps(context, part);
+        checkSkipped(context, part);
       }
     }
   },
@@ -85,4 +87,21 @@ function checkGaps({ report }: RuleContext, { contents, node, isExact }: Returne
       : own && wrap(own, '(', ' or false)', 'Return false when it is nil', !isLast);
   const problem = `Item ${gap} ${items.has(gap) ? 'may be' : 'is'} nil, and Redis drops everything from the first nil on.`;
   report(own ?? node, `${problem} Use \`false\`, which arrives as a nil reply.`, { fixes: [fix] });
+}
+
+function checkSkipped({ report, uses }: RuleContext, { contents: { skippedBy }, node }: ReturnedPart): void {
+  if (!skippedBy) return;
+  // With `if i <= limit`, the rounds that store nothing are the last ones.
+  const isIndex = ({ derivation, number }: Value): boolean =>
+    derivation?.node === skippedBy.node && number.reaches !== undefined;
+  const isCutShort = comparisonsIn(uses, skippedBy).some(
+    (use) =>
+      /^[<>]/.test(use.node.operator) &&
+      !skippedBy.exitTests.has(use.whole) &&
+      (isIndex(use.left.value) || isIndex(use.right.value)),
+  );
+  if (isCutShort) return;
+  const problem =
+    "This list gets an item at the loop's index only in some rounds, and Redis drops everything from the first gap on.";
+  report(node, `${problem} Append with \`list[#list + 1]\`, or store \`false\` in the other rounds.`);
 }

@@ -1,4 +1,7 @@
+import { blocksAround } from '../../analysis/blocks';
+import { type Template, templateOf } from '../../analysis/derivation';
 import type { CommandUse } from '../../analysis/uses';
+import { TABLE } from '../../analysis/value';
 import { toText } from '../../core/bytes';
 import {
   type Availability,
@@ -6,7 +9,11 @@ import {
   isAvailable,
   optionAvailability,
 } from '../../core/catalog/availability';
+import { acceptsCount } from '../../core/catalog/catalog';
 import { commandLabel } from '../../core/catalog/check-arguments';
+import { apiAvailability, hasApi } from '../../core/dialect/api';
+import type { Dialect } from '../../core/dialect/dialect';
+import { describeTarget } from '../../core/dialect/releases';
 import { API } from '../../core/lua/api';
 import type { Span } from '../../core/lua/syntax-tree';
 import { parseShebang, SCRIPT_FLAGS } from '../../core/script/shebang';
@@ -18,28 +25,90 @@ import { unknownFlags } from './syntax';
 
 const NAMES = { redis: 'Redis', valkey: 'Valkey' };
 
+/** Ways to write a command that only some servers take, and how to find the word that shows each. */
+const FORMS: [row: keyof Dialect, command: RegExp, what: string, find: (use: CommandUse) => number | undefined][] = [
+  ['streamBlockInScripts', /^xread(group)?$/, 'BLOCK in a script', ({ match }) => match?.options.get('BLOCK')],
+  [
+    'setNxWithGet',
+    /^set$/,
+    'both NX and GET',
+    ({ match }) => (match?.options.has('NX') ? match.options.get('GET') : undefined),
+  ],
+  [
+    'streamAutoSequence',
+    /^xadd$/,
+    'an id that ends in `-*`',
+    (use) => findId(use, (parts) => `${parts.at(-1)}`.endsWith('-*')),
+  ],
+  [
+    'streamLastEntryId',
+    /^xread$/,
+    'the id `+`',
+    ({ words, rest }) => (!rest && words.at(-1)?.text === '+' ? words.length - 1 : undefined),
+  ],
+];
+
 export const newerThanTarget: Rule = {
   id: 'newer-than-target',
   severity: 'error',
-  summary: "A command, option, shebang flag or API that the project's target lacks.",
+  summary: "What the project's target lacks, refuses, or does otherwise in a script.",
   check(context) {
-    const { uses, text } = context;
+    const { uses, text, target } = context;
     checkShebang(context);
     for (const use of uses.command) checkCommand(context, use);
     const dated = uses.api.filter(({ name }) => API.get(name)?.since);
     const probed = dated.length > 0 ? probedNames(context) : undefined;
     for (const { node, name } of dated) {
-      const { since, only } = API.get(name) ?? {};
-      if (probed?.has(name) || name === 'os.clock') continue;
-      // Valkey began as a copy of Redis 7.2, and got `os` in 8.0.
-      const availability = only ? { [only]: since } : { redis: since, valkey: name === 'os' ? '8.0' : since };
-      const isAlias = name === 'server' && text(node) === name && context.target !== undefined;
-      need(context, node, `\`${name}\``, availability, {
+      if (probed?.has(name) || name === 'os.clock' || (target && hasApi(target, name))) continue;
+      const isAlias = name === 'server' && text(node) === name && target !== undefined;
+      need(context, node, `\`${name}\``, apiAvailability(name), {
         fixes: [isAlias && replace(node, 'redis', 'Use redis', true)],
       });
     }
+    if (target) checkLuaCalls(context, target);
   },
 };
+
+function findId({ words, match }: CommandUse, fits: (parts: Template) => boolean): number | undefined {
+  const at = match?.values.findIndex((argument) => argument?.name === 'id') ?? -1;
+  return at >= 0 && fits(templateOf(words[at].value)) ? at : undefined;
+}
+
+function checkLuaCalls({ uses, report, options }: RuleContext, target: Dialect): void {
+  const server = `the project's target, ${describeTarget(options.target)},`;
+  const isSeeded = uses.api.some(({ name }) => name === 'math.randomseed');
+  for (const { api, node, args, block } of uses.apiCall) {
+    if (api === 'math.random' && target.reseedsRandom && !isSeeded) {
+      const problem = `On ${server} \`math.random\` gives the same numbers in every run.`;
+      report(node, `${problem} Pass a random value in ARGV, and give it to \`math.randomseed\`.`, {
+        severity: 'warning',
+      });
+    }
+    const thrown = api === 'error' && args.list[0]?.value;
+    if (!thrown || thrown.kinds !== TABLE || !thrown.tables || thrown.failure.attempt) continue;
+    // An error that the script catches never reaches the server. An uncalled function may be called under `pcall`.
+    const isCaught = blocksAround(block).some(
+      ({ kind, parent, node }) =>
+        kind === 'protected' ||
+        (!parent && node.type !== 'Chunk' && uses.api.some(({ name }) => /^x?pcall$/.test(name))),
+    );
+    if (isCaught) continue;
+    if (
+      target.crashesOnErrorTable &&
+      thrown.tables.every(({ fields, named }) => !fields.has('err') && named.value.kinds === 0)
+    )
+      report(
+        node,
+        `\`error\` with a table that has no \`err\` crashes ${server.slice(0, -1)}. Raise a string, or \`{ err = '...' }\`.`,
+      );
+    else if (!target.shebangs)
+      report(
+        node,
+        `On ${server} \`error\` with a table fails with a message of the server's own, and the table is lost. Raise a string.`,
+        { severity: 'warning' },
+      );
+  }
+}
 
 /** Reports what the target lacks. Says whether it did. */
 function need(
@@ -49,7 +118,7 @@ function need(
   availability: Availability,
   options?: ReportOptions,
 ): boolean {
-  const { target, report } = context;
+  const { target, report, options: settings } = context;
   if (!target) {
     if (!availability.redis)
       report(place, `Only Valkey has ${what}. If that is your server, set \`target\` in .redis-lua.json.`, {
@@ -61,7 +130,7 @@ function need(
   const server = NAMES[target.flavor];
   const since = availability[target.flavor]?.replace(/^(\d+\.\d+).*/, '$1');
   const problem = since ? `${what} needs ${server} ${since}` : `${server} does not have ${what}`;
-  report(place, `${problem}, and the project's target is ${server} ${target.version}.`, options);
+  report(place, `${problem}, and the project's target is ${describeTarget(settings.target)}.`, options);
   return true;
 }
 
@@ -79,7 +148,8 @@ function checkCommand(context: RuleContext, use: CommandUse): void {
   const label = commandLabel(command);
   const options = extra === undefined ? [] : [[words[extra].text?.toUpperCase() as string, extra] as const];
   if (context.target) {
-    if (need(context, words[0].node, label, commandAvailability(name))) return;
+    // Any release may have loaded a module.
+    if (name.includes('.') || need(context, words[0].node, label, commandAvailability(name))) return;
     options.push(...(match?.options ?? []));
     for (const [at, argument] of match?.values.entries() ?? []) {
       if (!argument?.since || argument.token) continue;
@@ -88,11 +158,30 @@ function checkCommand(context: RuleContext, use: CommandUse): void {
         valkey: argument.since,
       });
     }
-    const both = name === 'set' && match?.options.has('NX') && match.options.get('GET');
-    if (both) need(context, words[both].node, 'SET with both NX and GET', { redis: '7.0', valkey: '7.0' });
+    checkForms(context, context.target, use);
   }
   for (const [keyword, at] of options)
     need(context, words[at].node, `${label} ... ${keyword}`, optionAvailability(name, keyword));
+}
+
+function checkForms({ report, options }: RuleContext, target: Dialect, use: CommandUse): void {
+  const { command, words, rest, match } = use;
+  const own = command && target.findCommand(command.name.split('|'));
+  if (!own || command.forbiddenInScripts) return;
+  const label = commandLabel(command);
+  const server = `The project's target, ${describeTarget(options.target)},`;
+  if (own.forbiddenInScripts) {
+    const advice = own.flags.includes('blocking')
+      ? 'A script never waits, so use the command that does not block.'
+      : 'Send it from the application.';
+    report(words[0].node, `${server} does not allow ${label} in a script. ${advice}`);
+  } else if (!rest && match?.options.size === 0 && !acceptsCount(own, words.length)) {
+    report(use.node, `${server} does not take this many arguments for ${label}.`);
+  }
+  for (const [row, names, what, find] of FORMS) {
+    const at = !target[row] && names.test(command.name) ? find(use) : undefined;
+    if (at !== undefined) report(words[at].node, `${server} refuses ${label} with ${what}.`);
+  }
 }
 
 function checkShebang(context: RuleContext): void {

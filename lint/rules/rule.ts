@@ -1,7 +1,7 @@
-import type { Expression, Node } from 'luaparse';
+import type { Node } from 'luaparse';
 import type { Analysis } from '../../analysis/analyze';
 import type { Bytes } from '../../core/bytes';
-import type { ServerVersion } from '../../core/catalog/availability';
+import type { Dialect } from '../../core/dialect/dialect';
 import type { Span } from '../../core/lua/syntax-tree';
 import type { Script } from '../../core/script/script';
 import type { LintOptions, Severity } from '../finding';
@@ -30,7 +30,8 @@ export type Need = 'all-statements' | 'all-uses' | 'all-arguments';
 export interface RuleContext extends Analysis {
   script: Script;
   options: LintOptions;
-  target?: ServerVersion;
+  /** The server that the project names, if it names one. */
+  target?: Dialect;
   /** For a rule of which only a part has a need. */
   has(need: Need): boolean;
   /** A node's source. */
@@ -91,6 +92,6 @@ export function wrap(
 }
 
 /** Whether an operator or `.field` can be put beside the expression with no parentheses. */
-export function isSimple({ type }: Expression): boolean {
+export function isSimple({ type }: Node): boolean {
   return /^(Identifier|MemberExpression|IndexExpression|\w*CallExpression)$/.test(type);
 }

@@ -1,5 +1,4 @@
 import type { Node } from 'luaparse';
-import { isAvailable } from '../../core/catalog/availability';
 import { COMMANDS } from '../../core/catalog/catalog';
 import { API, apiMembers } from '../../core/lua/api';
 import { nearest } from './nearest';
@@ -35,7 +34,6 @@ export const MISSING_GLOBALS: ReadonlyMap<string, string> = new Map(
     ffi: 'Use `struct`.',
   }),
 );
-const REMOVED_IN_7 = /^(print|setfenv|getfenv|newproxy)$/;
 
 const MEMBER_ADVICE = new Map(
   Object.entries({
@@ -60,10 +58,9 @@ export const unavailableApi: Rule = {
   summary: 'A function or library that the sandbox lacks.',
   check(context) {
     const { bindings, uses, report, target } = context;
-    const isOld = target !== undefined && !isAvailable({ redis: '7.0', valkey: '7.0' }, target);
     for (const { node, assignment } of bindings.globals) {
       const advice = MISSING_GLOBALS.get(node.name);
-      if (advice && !assignment && !(isOld && REMOVED_IN_7.test(node.name)))
+      if (advice && !assignment && !target?.oldGlobals.includes(node.name))
         report(node, `Redis has no \`${node.name}\`. ${advice}`);
     }
     const missing = uses.api.filter(({ name }) => !API.has(name));

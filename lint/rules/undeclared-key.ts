@@ -1,6 +1,7 @@
+import { alternativesOf, identify, templateOf } from '../../analysis/derivation';
 import { indicesRead, type Word } from '../../analysis/uses';
 import { isKnown, NUMBER, type Origin, STRING } from '../../analysis/value';
-import type { Repair, Rule, RuleContext } from './rule';
+import type { Repair, Rule } from './rule';
 
 const SOURCES: Record<Exclude<Origin['kind'], 'keys'>, string> = {
   literal: 'is written into the script',
@@ -16,23 +17,34 @@ export const undeclaredKey: Rule = {
   summary: 'A key that does not come from KEYS.',
   check(context) {
     const byOrigin = new Map<unknown, Word[]>();
+    const mistakes = new Map<unknown, unknown>();
     for (const use of context.uses.command) {
       if (!use.keyPositions || use.command?.forbiddenInScripts) continue;
       for (const at of use.keyPositions) {
         const key = use.words[at] ?? use.rest;
         const { origin } = key.value;
         if (!origin || origin.kind === 'keys' || !mayBeKey(key)) continue;
-        const identity = identify(context, key, origin);
+        // A helper makes another key in each call, but from the same code.
+        const identity = mistakes.get(origin.node) ?? mistakeOf(key, origin);
+        if (origin.kind === 'computed') mistakes.set(origin.node, identity);
         if (!byOrigin.get(identity)?.push(key)) byOrigin.set(identity, [key]);
       }
     }
     const canAdd = !context.isLibrary && !context.ranged.has(context.inputs.KEYS);
     const next = [...indicesRead(context, context.inputs.KEYS).keys()].reduce((a, b) => Math.max(a, b), 0) + 1;
     for (const keys of byOrigin.values()) {
-      const { kind } = keys[0].value.origin as Origin;
-      const message = `This key ${SOURCES[kind as keyof typeof SOURCES]}, so a cluster cannot route the script by it. Pass it in ${context.isLibrary ? 'the keys' : 'KEYS'}.`;
-      context.report(keys[0].node, message, {
-        fixes: [canAdd && kind === 'literal' && keys[0].text !== undefined && moveToKeys(keys, next)],
+      const [first] = keys;
+      const { kind } = first.value.origin as Origin;
+      const isPlain = kind === 'literal' || kind === 'argv' || first.text !== undefined;
+      const sharesSlot = !isPlain && startsWithKey(first);
+      const source = SOURCES[kind as keyof typeof SOURCES];
+      const advice = `Pass it in ${context.isLibrary ? 'the keys' : 'KEYS'}.`;
+      const message = sharesSlot
+        ? `This key is made from a declared one, so in a cluster it is in the same slot only through a hash tag. ${advice}`
+        : `This key ${source}, so a cluster cannot route the script by it. ${advice}`;
+      context.report(first.node, message, {
+        severity: isPlain || (context.options.cluster && !sharesSlot) ? 'warning' : 'hint',
+        fixes: [canAdd && kind === 'literal' && first.text !== undefined && moveToKeys(keys, next)],
       });
     }
   },
@@ -42,11 +54,23 @@ function mayBeKey({ value, text }: Word): boolean {
   return text !== '' && (!isKnown(value) || (value.kinds & (STRING | NUMBER)) !== 0);
 }
 
+/** As in `KEYS[1] .. ':count'`, or `'{' .. KEYS[1] .. '}:count'`. */
+function startsWithKey({ value }: Word): boolean {
+  return alternativesOf(value).every((alternative) => {
+    const [first, second] = templateOf(alternative);
+    const start = first === '{' ? second : first;
+    return typeof start === 'object' && start.value.origin?.kind === 'keys';
+  });
+}
+
 /** What makes two keys the same mistake. */
-function identify({ text, isLibrary }: RuleContext, key: Word, origin: Origin): unknown {
-  if (key.text !== undefined) return `'${key.text}`;
-  if (origin.kind === 'argv') return origin.index && !isLibrary ? origin.index : origin.node;
-  return origin.kind === 'reply' ? origin.node : text(origin.kind === 'decoded' ? key.node : origin.node);
+function mistakeOf({ value, text }: Word, origin: Origin): unknown {
+  const isSameEverywhere =
+    text !== undefined ||
+    origin.kind === 'computed' ||
+    origin.kind === 'decoded' ||
+    ('index' in origin && origin.index);
+  return isSameEverywhere ? identify(value) : origin.node;
 }
 
 /** Never certain: callers must pass one more key. */

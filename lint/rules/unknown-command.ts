@@ -1,10 +1,20 @@
-import type { Node } from 'luaparse';
+import { templateOf } from '../../analysis/derivation';
 import type { Word } from '../../analysis/uses';
 import { toText } from '../../core/bytes';
 import { commandAvailability } from '../../core/catalog/availability';
 import { COMMANDS } from '../../core/catalog/catalog';
 import { nearest } from './nearest';
 import { type Rule, type RuleContext, replace } from './rule';
+
+/** Commands with no dot that modules and other servers add: Tair's, KeyDB's and Dragonfly's. */
+const FOREIGN =
+  /^(ca[sd]|gcra|ex(?:[hz][a-z]+|set|get|gae|setver|incrby(?:float)?|ca[sd]|append|prepend)|p?expiremember(?:at)?|field(?:expire|ttl)|saddex|stick)$/;
+
+/** Most modules put a dot in their commands' names. Only a module that the catalog has can be checked. */
+function isForeign(name: string): boolean {
+  const prefix = /^([\w-]+\.)[\w.-]+$/.exec(name)?.[1];
+  return prefix ? !COMMANDS.has(`${prefix}get`) : FOREIGN.test(name);
+}
 
 export const unknownCommand: Rule = {
   id: 'unknown-command',
@@ -15,8 +25,7 @@ export const unknownCommand: Rule = {
       const [first, second] = words;
       const name = first?.text?.toLowerCase();
       if (first && name === undefined) checkJoined(context, first);
-      // A module's commands have a dot in their names.
-      if (command || name === undefined || /^[\w-]+\.[\w.-]+$/.test(name)) continue;
+      if (command || name === undefined || isForeign(name)) continue;
       const subcommands = COMMANDS.get(name)?.subcommands;
       if (!subcommands) {
         if (!commandAvailability(name).valkey || name.includes('|'))
@@ -28,23 +37,11 @@ export const unknownCommand: Rule = {
   },
 };
 
-/** The parts of `a .. b .. c`, or the template of `string.format`. */
-function partsOf({ text }: RuleContext, node: Node): Node[] {
-  if (node.type === 'CallExpression') return text(node.base) === 'string.format' ? node.arguments.slice(0, 1) : [];
-  const parts: Node[] = [node];
-  for (const part of parts)
-    if (part.type === 'BinaryExpression' && part.operator === '..') parts.push(part.left, part.right);
-  return parts;
-}
-
 /** `'GET ' .. key`: whatever the rest is, no name has a space in it. */
-function checkJoined(context: RuleContext, { node, value: { origin } }: Word): void {
-  if (origin?.kind !== 'computed') return;
-  const spaced = partsOf(context, origin.node).filter(
-    (part) => part.type === 'StringLiteral' && part.value.includes(' '),
-  );
+function checkJoined(context: RuleContext, { node, value }: Word): void {
+  const spaced = templateOf(value).filter((part) => typeof part === 'string' && part.includes(' '));
   if (spaced.length === 0) return;
-  const isPair = node.type === 'BinaryExpression' && spaced.length === 1 && spaced[0] === node.left;
+  const isPair = node.type === 'BinaryExpression' && spaced.length === 1;
   const start = isPair && /^(['"])(\w+) \1\s*\.\.\s*/.exec(context.text(node));
   const fixes = [
     !!start &&

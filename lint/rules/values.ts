@@ -1,7 +1,10 @@
 // What several rules ask about values.
+
+import type { Variable } from '../../analysis/bindings';
 import { identify } from '../../analysis/derivation';
 import type { CommandUse, Uses } from '../../analysis/uses';
-import type { Operand } from '../../analysis/value';
+import type { Operand, Value } from '../../analysis/value';
+import { cached } from '../../core/cached';
 import { argumentKind } from '../../core/catalog/check-arguments';
 
 /** The words of names, in lower case: `ttlMs` and `TTL_MS` both give `ttl` and `ms`. */
@@ -16,11 +19,15 @@ export function kindOfWord({ command, match }: CommandUse, at: number): string |
 }
 
 /** Each value that is converted to a number, calculated with, or given to a command as a number. */
-export function numberUses({ operation, command }: Uses): Operand[] {
-  const found: Operand[] = operation.filter((use) => /^(arithmetic|tonumber|math\.|bit\.)/.test(use.operation));
+export function numberUses({ operation, command }: Uses, wanted: (value: Value) => boolean = () => true): Operand[] {
+  const found: Operand[] = operation.filter(
+    (use) => wanted(use.value) && /^(arithmetic|tonumber|math\.|bit\.)/.test(use.operation),
+  );
   for (const use of command) {
-    for (const [at, word] of use.words.entries()) {
-      if (word.text === undefined && /integer|double|time|score/.test(kindOfWord(use, at) ?? '')) found.push(word);
+    for (let at = 0; at < use.words.length; at++) {
+      const word = use.words[at];
+      if (word.text === undefined && wanted(word.value) && /integer|double|time|score/.test(kindOfWord(use, at) ?? ''))
+        found.push(word);
     }
   }
   return found;
@@ -29,4 +36,16 @@ export function numberUses({ operation, command }: Uses): Operand[] {
 /** Identifies the key, with the field or member if there is one, that a command reads or writes first. */
 export function storedAt({ keys, roles, words }: CommandUse, member = roles?.members[0]): string | undefined {
   return member === undefined ? keys[0] : `${keys[0]} ${identify(words[member].value)}`;
+}
+
+const namings = new WeakMap<Uses, Map<number, Set<Variable>>>();
+
+/** The variables that hold this very value, in the order in which they get it. */
+export function namesGivenTo(uses: Uses, { id }: Value): Variable[] {
+  const byId = cached(namings, uses, () => {
+    const variables = new Map<number, Set<Variable>>();
+    for (const { variable, value } of uses.naming) cached(variables, value.id, () => new Set()).add(variable);
+    return variables;
+  });
+  return [...(byId.get(id) ?? [])];
 }

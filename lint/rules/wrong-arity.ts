@@ -1,6 +1,7 @@
 import type { CommandUse } from '../../analysis/uses';
 import { acceptsCount } from '../../core/catalog/catalog';
 import { commandLabel } from '../../core/catalog/check-arguments';
+import type { Dialect } from '../../core/dialect/dialect';
 import { count } from '../../core/display';
 import { argumentProblem } from './command-problems';
 import { faultsIn, type Rule } from './rule';
@@ -10,12 +11,12 @@ export const wrongArity: Rule = {
   severity: 'error',
   summary: 'Too few or too many arguments, or an unpaired field and value.',
   needs: 'all-arguments',
-  check({ uses, report }) {
-    for (const { use, fault } of faultsIn(uses.command, arityFault)) report(use.node, fault);
+  check({ uses, report, target }) {
+    for (const { use, fault } of faultsIn(uses.command, (use) => arityFault(use, target))) report(use.node, fault);
   },
 };
 
-function arityFault(use: CommandUse): string | undefined {
+function arityFault(use: CommandUse, target?: Dialect): string | undefined {
   const { command, words, rest } = use;
   if (words.length === 0 && !rest) return 'This needs at least the name of a command.';
   if (!command || command.forbiddenInScripts) return undefined;
@@ -26,6 +27,6 @@ function arityFault(use: CommandUse): string | undefined {
     const takes = `${arity < 0 ? 'at least ' : ''}${count(wanted, 'argument')}`;
     return `${commandLabel(command)} takes ${takes}, but gets ${words.length - names}.`;
   }
-  const problem = use.match?.mismatch && argumentProblem(use);
+  const problem = use.match?.mismatch && argumentProblem(use, target);
   return problem?.kind === 'count' ? problem.message : undefined;
 }

@@ -38,7 +38,7 @@ test('breaking each example makes one of its cases fail', async () => {
     'queue-url': ['== 0', '== 1'],
     'queue-url-buggy': ['if not', 'if 0 =='],
     'rate-limit': ["'-inf', now - window", "'-inf', now - window - 1"],
-    'remove-evens': ['KEYS[1], 0, element', 'KEYS[1], 1, "x"'],
+    'remove-evens': ["'RPOP'", "'LPOP'"],
   };
   const files = examples();
   for (const [name, [from, to]] of Object.entries(breaks))

@@ -144,3 +144,37 @@ test('a command joined to its key is split in two', () => {
   const source = "return redis.call('GET ' .. KEYS[1])";
   expect(applyFix(source, lint(source)[0].fixes[0])).toBe("return redis.call('GET', KEYS[1])");
 });
+
+test.each([
+  ["'jobs'", 'warning', 'warning'],
+  ['ARGV[1]', 'warning', 'warning'],
+  ["'job:' .. ARGV[1]", 'hint', 'warning'],
+  ["redis.call('LPOP', KEYS[1]) or ''", 'hint', 'warning'],
+  ["KEYS[1] .. ':' .. ARGV[1]", 'hint', 'hint'],
+  ["string.format('{%s}:n', KEYS[1])", 'hint', 'hint'],
+])('the undeclared key %s is a %s, and in a cluster a %s', (key, ...levels) => {
+  const levelOf = (cluster: boolean) =>
+    lint(`return redis.call('GET', ${key})`, { cluster }).map(({ severity }) => severity);
+  expect([...levelOf(false), ...levelOf(true)]).toEqual(levels);
+});
+
+test.each([
+  ['for i = 0, #ARGV do redis.log(1, ARGV[i]) end', 'error', 'index is 0'],
+  ['for i = 1, #ARGV do redis.log(1, ARGV[i - 1]) end', 'warning', 'index is 0'],
+  ["if not redis.call('PTTL', KEYS[1]) then return 0 end", 'warning', '-2 for a missing key, and -1'],
+  [
+    "redis.call('HDEL', KEYS[1], 'a') redis.call('ZREM', KEYS[2], 'a') return #redis.call('HGET', KEYS[1], 'a')",
+    'warning',
+    'always missing, as HDEL',
+  ],
+])('%s gets a fitting level and advice', (source, severity, words) => {
+  expect(lint(source)).toMatchObject([{ severity, message: expect.stringContaining(words) }]);
+});
+
+test.each(['BF.ADD', 'FT._LIST', 'TS.ADD', 'CL.THROTTLE', 'EXHSET', 'CAS'])(
+  "a module's %s is never unknown",
+  (name) => {
+    for (const target of [undefined, 'redis-6.2', 'valkey-9'])
+      expect(lint(`return redis.call('${name}', KEYS[1])`, { target })).toEqual([]);
+  },
+);

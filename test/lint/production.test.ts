@@ -19,11 +19,13 @@ function faults(scripts: Script[]) {
 }
 
 test("bullmq's scripts get only the warnings that they have earned", () => {
-  // Timestamps are ordered as text, and a score divided by 4096 is returned.
+  // Timestamps are ordered as text, a score divided by 4096 is returned, and LREM runs for each job of a set.
   expect(faults(files('bullmq/dist/cjs/commands/*.lua').map((file) => loadScript(file)))).toEqual([
     'cleanList.lua string-number',
     'cleanSet.lua string-number',
+    ...Array(2).fill('moveStalledJobsToWait-9.lua blocks-server'),
     'moveToActive-11.lua float-return',
+    ...Array(3).fill('removeJobFromAnyState.lua blocks-server'),
   ]);
 });
 

@@ -73,6 +73,27 @@ const FIXES: [string, string, boolean, string, number?][] = [
   ['string-number', "return string.gsub(ARGV[1], '0', '2') > 11", true, ':1'],
   ['string-number', 'local tonumber = tonumber return ARGV[1] > 9', true, ':1'],
   ['unavailable-api', 'local unpack = table.unpack return unpack({ 4 })', true, ':4'],
+  ['time-unit', "local ms = 9000 redis.call('expire', KEYS[1], ms) return redis.call('TTL', KEYS[1])", false, ':9'],
+  [
+    'time-unit',
+    "redis.call('SET', KEYS[1], 1, 'PX', redis.call('TIME')[1] + 60) return redis.call('TTL', KEYS[1])",
+    false,
+    ':60',
+  ],
+  [
+    'lost-expiry',
+    "redis.call('EXPIRE', KEYS[1], 9) redis.call('SET', KEYS[1], 1) return redis.call('TTL', KEYS[1])",
+    false,
+    ':9',
+  ],
+  [
+    'lost-expiry',
+    "redis.call('EXPIRE', KEYS[1], math.floor(ARGV[2] / ARGV[1])) return redis.call('TTL', KEYS[1])",
+    false,
+    ':1',
+  ],
+  ['float-argument', "return redis.call('INCRBY', KEYS[1], ARGV[2] / 2)", false, ':11'],
+  ['unescaped-pattern', "return ('10x'):match('^' .. ARGV[1] .. '(.)')", false, '$1 x'],
   ['string-escape', "return #'x\\1\\z 2'", true, ':3'],
   ['string-escape', "return '\\u0041'", false, '$1 A'],
   ['string-escape', "return '\\x411\\z  b\\u{41}'", true, '$4 A1bA'],
@@ -124,11 +145,11 @@ describe('on every labelled bug', () => {
   );
 
   test('each fix leaves valid Lua with fewer findings of its rule', () => {
-    for (const { rule, source } of bugs) {
-      const findings = lint(source).filter((finding) => finding.rule === rule);
+    for (const { rule, source, project } of bugs) {
+      const findings = lint(source, project).filter((finding) => finding.rule === rule);
       for (const fix of findings.flatMap(({ fixes }) => fixes)) {
         const fixed = applyFix(source, fix);
-        const left = lint(fixed).filter((finding) => finding.rule === rule || finding.rule === 'syntax');
+        const left = lint(fixed, project).filter((finding) => finding.rule === rule || finding.rule === 'syntax');
         expect(left.length, fixed).toBeLessThan(findings.length);
       }
     }

@@ -1,7 +1,5 @@
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { FIXTURES } from './fixtures';
-import { linesOf } from './linting';
+import { expectLabels } from './linting';
 
-test.each(FIXTURES)('$rule: $name', ({ rule, source, lines }) => {
-  expect(linesOf(rule, source)).toEqual(lines);
-});
+test.each(FIXTURES)('$rule: $name', expectLabels);

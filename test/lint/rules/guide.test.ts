@@ -14,7 +14,10 @@ test.each(RULES)('the section on $id gives its severity', ({ id, severity }) => 
 
 test.each(RULES.filter(({ check }) => check))('the examples of $id are wrong and right', ({ id }) => {
   const [wrong, right] = [...(sections.get(id) ?? '').matchAll(/```lua\n(.*?)```/gs)].map((match) => match[1]);
-  const findings = (source: string) => lint(source).map(({ rule }) => rule);
+  const findings = (source: string) =>
+    lint(source, id === 'cross-slot' ? { cluster: true, rules: { 'undeclared-key': 'off' } } : {}).map(
+      ({ rule }) => rule,
+    );
   expect(findings(wrong)).toEqual([id]);
   expect(findings(right)).toEqual([]);
   const command = id === 'function-library' ? ['FUNCTION', 'LOAD', right] : ['EVAL', right, '2', 'a', 'b', '1', '2'];

@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { toBytes } from '../../../core/bytes';
 import { scriptFromBytes } from '../../../core/script/load';
 import type { Fix, LintOptions } from '../../../lint/finding';
@@ -14,6 +15,14 @@ export function lint(source: string, options?: LintOptions) {
 /** The lines on which one rule reports. */
 export function linesOf(rule: string, source: string, options?: LintOptions) {
   return [...new Set(lint(source, options).flatMap((finding) => (finding.rule === rule ? [finding.line] : [])))];
+}
+
+/** The rule reports on just these lines. With none, the script has no error or warning but those that `also` names. */
+export function expectLabels({ rule, source, lines, project = {}, also = [] as string[] }) {
+  expect(linesOf(rule, source, project)).toEqual(lines);
+  if (lines.length > 0) return;
+  const others = lint(source, project).filter(({ severity }) => severity !== 'hint');
+  expect([...new Set(others.map((finding) => finding.rule))].sort()).toEqual(also);
 }
 
 export function applyFix(source: string, { edits }: Fix) {

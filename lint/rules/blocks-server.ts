@@ -1,0 +1,135 @@
+import { blocksAround, type Loop, loopsAround, variesIn } from '../../analysis/blocks';
+import { sourcesOf } from '../../analysis/derivation';
+import type { CommandUse, ComparisonUse, Uses } from '../../analysis/uses';
+import { isUsually, NUMBER, numberConstant, type Value } from '../../analysis/value';
+import { cached } from '../../core/cached';
+import type { Rule, RuleContext } from './rule';
+import { comparisonsIn, cursorOf, mayBeCursor } from './scans';
+
+const BLOCKED = 'and no other client is served meanwhile.';
+const ONE_PAGE = 'Scan one page in each call, and return the cursor.';
+
+export const blocksServer: Rule = {
+  id: 'blocks-server',
+  severity: 'warning',
+  summary: 'Work that grows with the data, or waiting, while no other client is served.',
+  check(context) {
+    const { uses, report } = context;
+    const commandsIn = new Map<Loop, CommandUse[]>();
+    for (const use of uses.command) {
+      if (!use.isReachable) continue;
+      const label = use.roles?.label;
+      const loops = use.block.depth > 0 ? loopsAround(use) : [];
+      for (const loop of loops) if (isOpenEnded(loop)) cached(commandsIn, loop, () => []).push(use);
+      if (label === 'KEYS')
+        report(use.node, `KEYS goes through every key of the database, ${BLOCKED} Use SCAN, one page in each call.`);
+      else if (use.roles?.isScan && scansToTheEnd(uses, use, loops[0]))
+        report(use.node, `This runs ${label} to its end, however much data there is, ${BLOCKED} ${ONE_PAGE}`);
+      else if (walksKey(use) && loops.some(({ isOverAnyLength }) => isOverAnyLength)) {
+        const problem = `${label} goes through a whole key for each item of a reply of any length, ${BLOCKED}`;
+        report(use.node, `${problem} Limit the loop, or read the key once before it.`);
+      }
+    }
+    for (const call of uses.apiCall) {
+      if (call.api === 'os.clock')
+        for (const loop of loopsAround(call).filter(isOpenEnded)) cached(commandsIn, loop, () => []);
+    }
+    for (const [loop, commands] of commandsIn) checkWaiting(context, loop, commands);
+  },
+};
+
+function isOpenEnded({ node }: Loop): boolean {
+  if (node.type === 'ForNumericStatement')
+    return node.end.type === 'MemberExpression' && node.end.identifier.name === 'huge';
+  return node.type !== 'ForGenericStatement';
+}
+
+function walksKey({ roles, reply, words, match }: CommandUse): boolean {
+  if (!roles || roles.walksKey) return roles !== undefined;
+  if (reply.kind !== 'list' || !reply.unbounded || !/RANGE/.test(roles.label)) return false;
+  const isByIndex =
+    /^(L|Z|ZREV)RANGE$/.test(roles.label) && !match?.options.has('BYSCORE') && !match?.options.has('BYLEX');
+  return isByIndex
+    ? words[2].text === '0'
+    : words.slice(2, 4).every(({ text }) => /^[-+](inf)?$|^inf$/i.test(text ?? ''));
+}
+
+/** The comparisons that can end a loop. Where a flag ends it, any of them may set that flag. */
+function exitComparisons(uses: Uses, loop: Loop): ComparisonUse[] {
+  const all = comparisonsIn(uses, loop);
+  const hasFlag = uses.condition.some(
+    ({ node, whole, value }) =>
+      node.type !== 'BooleanLiteral' && loop.exitTests.has(whole) && value.origin?.kind !== 'reply',
+  );
+  return hasFlag ? all : all.filter(({ whole }) => loop.exitTests.has(whole));
+}
+
+function isClock({ origin, derivation }: Value): boolean {
+  return (origin?.kind === 'reply' && /^(TIME|P?TTL)$/.test(origin.command)) || derivation?.operator === 'os.clock';
+}
+
+function scansToTheEnd(uses: Uses, scan: CommandUse, loop: Loop | undefined): boolean {
+  const cursor = cursorOf(scan);
+  if (!cursor) return false;
+  if (!loop || !mayBeCursor(cursor.value, scan)) {
+    // A function that calls itself for the next page, and counts nothing.
+    const caller = blocksAround(scan.block).find(({ kind }) => kind === 'call');
+    const isInCaller = ({ block }: ComparisonUse): boolean =>
+      caller !== undefined && blocksAround(block).includes(caller);
+    const tests = caller?.isRecursive ? uses.comparison.filter(isInCaller) : [];
+    const isOfCursor = ({ left, right }: ComparisonUse): boolean =>
+      mayBeCursor(left.value, scan) || mayBeCursor(right.value, scan);
+    return (
+      tests.some(isOfCursor) &&
+      tests.every(
+        (test) => isOfCursor(test) || [test.left, test.right].some(({ value }) => numberConstant(value) === 0),
+      )
+    );
+  }
+  // A count of rounds or of items, or the time that has passed.
+  const isLimit = (value: Value): boolean =>
+    !mayBeCursor(value, scan) &&
+    sourcesOf(value).some((source) => {
+      const { derivation } = source;
+      const isCounter = derivation?.node === loop.node && (source.kinds & NUMBER) !== 0 && !mayBeCursor(source, scan);
+      const isLength =
+        derivation?.operator === '#' && derivation.operands[0].tables?.every((table) => !table.source) !== false;
+      return isCounter || isLength || isClock(source);
+    }) &&
+    (value.kinds & NUMBER) !== 0;
+  return (
+    isOpenEnded(loop) &&
+    !exitComparisons(uses, loop).some(({ left, right }) => isLimit(left.value) || isLimit(right.value))
+  );
+}
+
+/** A loop that only reads the same things again can end only through the clock, as no other client can write. */
+function checkWaiting({ uses, report }: RuleContext, loop: Loop, commands: CommandUse[]): void {
+  const isWork = ({ command, roles, match, words, rest }: CommandUse): boolean => {
+    if (!command || !roles || rest || roles.isScan || command.group === 'pubsub') return true;
+    // Trying a lock again changes nothing while it is taken.
+    const isTry = /setnx$/.test(command.name) || match?.options.has('NX');
+    return (command.writes && !isTry) || words.some(({ value }) => variesIn(value, loop));
+  };
+  if (!loop.goesRound || commands.some(isWork)) return;
+  const tested = [
+    ...exitComparisons(uses, loop).flatMap(({ left, right }) => [left, right]),
+    ...uses.condition.filter(({ whole }) => loop.exitTests.has(whole)),
+  ].flatMap(({ value }) => sourcesOf(value));
+  const isReadInLoop = ({ origin, derivation }: Value): boolean =>
+    origin?.kind === 'reply' ? commands.some(({ node }) => node === origin.node) : derivation?.operator === 'os.clock';
+  const reads = tested.filter(isReadInLoop);
+  // With a count that moves on, the clock is a time limit on some work.
+  const isCounted = tested.some(
+    (value) => value.derivation?.node === loop.node && isUsually(value, NUMBER) && !sourcesOf(value).some(isReadInLoop),
+  );
+  if (reads.length === 0 || isCounted) return;
+  const place =
+    'condition' in loop.node
+      ? loop.node.condition
+      : { range: [loop.node.range[0], loop.node.range[0] + 'for'.length] as const };
+  const problem = reads.some(isClock)
+    ? `This loop waits for time to pass, ${BLOCKED}`
+    : 'This loop waits for a key to change, but no other client can write while a script runs.';
+  report(place, `${problem} Return, and let the application wait and call again.`);
+}

@@ -1,0 +1,80 @@
+import { type Loop, loopsAround, surestBlock, variesIn } from '../../analysis/blocks';
+import { alternativesOf, sourcesOf } from '../../analysis/derivation';
+import type { CommandUse, Uses } from '../../analysis/uses';
+import { constantOf, type Table, type Value, YES } from '../../analysis/value';
+import type { Rule } from './rule';
+import { comparisonsIn, cursorOf, isNextCursor, mayBeCursor, nextCursor } from './scans';
+
+const RENEW = 'Set the cursor to the first item of the reply in every round.';
+
+export const stuckCursor: Rule = {
+  id: 'stuck-cursor',
+  severity: 'warning',
+  summary: 'A scan loop whose cursor is not renewed in every round, or that ends at an empty page.',
+  check({ uses, report }) {
+    for (const scan of uses.command) {
+      if (!scan.roles?.isScan || !scan.isReachable) continue;
+      const [loop] = loopsAround(scan);
+      const cursor = cursorOf(scan);
+      if (!loop?.atNextRound || !cursor) continue;
+      const { label } = scan.roles;
+      // With another key or pattern in each round, each is a scan of its own.
+      const isOneScan =
+        mayBeCursor(cursor.value, scan) || scan.words.every((word) => word === cursor || !variesIn(word.value, loop));
+      if (!isOneScan) continue;
+      if (isNeverRenewed(cursor.value, loop)) {
+        report(
+          scan.node,
+          `The loop never gives ${label} the cursor that it returned, so it does not get to the next page. ${RENEW}`,
+        );
+      } else if (maySkipRenewal(uses, scan, cursor.value, loop)) {
+        report(
+          scan.node,
+          `In some rounds the cursor of ${label} is not renewed, so the scan repeats a page or ends early. ${RENEW}`,
+        );
+      } else if (needsItems(scan, loop)) {
+        report(
+          scan.node,
+          `The loop ends at an empty page, but ${label} gives those before its end too. Stop only when the cursor is '0'.`,
+        );
+      }
+    }
+  },
+};
+
+function isNeverRenewed(cursor: Value, loop: Loop): boolean {
+  if (!variesIn(cursor, loop)) return true;
+  const { current, next } = nextCursor(cursor, loop) ?? {};
+  if (!current || !next) return false;
+  // As with `cursor = cursor + 1`.
+  const isCounted = ({ id, derivation, constant }: Value): boolean =>
+    id === current.id || constant !== undefined || /^([-+]|tonumber|tostring)$/.test(derivation?.operator ?? '');
+  return sourcesOf(next, (operator) => operator !== 'loop').every(isCounted);
+}
+
+function maySkipRenewal(uses: Uses, scan: CommandUse, cursor: Value, loop: Loop): boolean {
+  const { current, next } = nextCursor(cursor, loop) ?? {};
+  if (!current || !next || surestBlock(scan).loop !== loop) return false;
+  // As in `if page[1] == '0' then done = true else cursor = page[1] end`.
+  const testsFirst = comparisonsIn(uses, loop).some(
+    ({ left, right, whole }) =>
+      !loop.exitTests.has(whole) &&
+      [left, right].some(({ value }) => alternativesOf(value).every((source) => isNextCursor(source, scan))),
+  );
+  const kept = new Set([next]);
+  for (const { id, derivation } of kept) {
+    if (id !== current.id && /^(either|loop)$/.test(derivation?.operator ?? ''))
+      for (const operand of derivation?.operands ?? []) kept.add(operand);
+  }
+  return !testsFirst && constantOf(next) === undefined && [...kept].some(({ id }) => id === current.id);
+}
+
+/** Whether the loop goes round again only after a page with items. */
+function needsItems(scan: CommandUse, { carried, atNextRound }: Loop): boolean {
+  const isOfScan = ({ source }: Table): boolean => source?.origin.node === scan.node;
+  const tables = [scan.value, ...carried.values()].flatMap(({ tables = [] }) => tables.filter(isOfScan));
+  const pages = tables.flatMap((table) =>
+    table.source?.shape.kind === 'tuple' ? (table.fields.get(2)?.value.tables ?? []) : table,
+  );
+  return pages.some(({ filled, writes }) => writes === 0 && atNextRound?.get(filled) === YES);
+}
