@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { type Bytes, toBuffer, toBytes, toText } from './bytes';
-import type { KeySnapshot, Row } from './key-snapshot';
+import type { KeySnapshot, KeyType, Row } from './key-snapshot';
 import { quote, splitWords } from './quoting';
 
 /** More of one value than fits a screen. The whole value can be opened as text. */
@@ -63,18 +63,28 @@ export function showDuration(ms: number): string {
   return `${amount < 10 ? Number(amount.toPrecision(2)) : Math.round(amount)} ${name}`;
 }
 
-const ELEMENTS = { string: 'byte', list: 'element', hash: 'field', set: 'member', zset: 'member', stream: 'entry' };
+const ELEMENTS: Record<KeyType, string> = {
+  string: 'byte',
+  list: 'element',
+  hash: 'field',
+  set: 'member',
+  zset: 'member',
+  stream: 'entry',
+  array: 'item',
+  'ReJSON-RL': 'value',
+};
+const WRITTEN_FOR_PEOPLE: KeyType[] = ['zset', 'stream', 'ReJSON-RL'];
 
 /** Such as `hash, 3 fields, expires in 60 s`. */
 export function describeKey({ type, size, ttl }: KeySnapshot): string {
   return `${type}, ${count(size, ELEMENTS[type])}${ttl === undefined ? '' : `, expires in ${showDuration(ttl)}`}`;
 }
 
-/** A row's value. A score and a stream entry's fields are already written for people. */
+/** A row's value. A score, a stream entry's fields and a JSON value are already written for people. */
 export function showRowValue({ type }: KeySnapshot, { value, expiresAt }: Row, limit = MAX_SHOWN_BYTES): string {
   const fields = type === 'stream' && value.includes('\\x') ? splitWords(value) : undefined;
   const written = fields ? toBytes(fields.map((word) => showWord(word, Infinity)).join(' ')) : value;
-  const text = shorten(written, limit, type === 'zset' || type === 'stream' ? toText : quoteText);
+  const text = shorten(written, limit, WRITTEN_FOR_PEOPLE.includes(type) ? toText : quoteText);
   const expiry = expiresAt === undefined ? undefined : new Date(expiresAt).toJSON();
   return expiry ? `${text} (expires ${expiry})` : text;
 }

@@ -1,10 +1,11 @@
 import type { Bytes } from './bytes';
 
-export type KeyType = 'string' | 'list' | 'hash' | 'set' | 'zset' | 'stream';
+export type KeyType = 'string' | 'list' | 'hash' | 'set' | 'zset' | 'stream' | 'array' | 'ReJSON-RL';
 
 /**
  * One element of a value, for people to read: a list's index and element, a hash's field and value, a sorted set's
- * member and score, a stream's id and fields. A string and a set's member have no label.
+ * member and score, a stream's id and fields, a JSON scalar's path and text.
+ * A string and a set's member have no label.
  */
 export interface Row {
   label?: Bytes;

@@ -3,7 +3,7 @@ import type { Command } from '../core/catalog/catalog';
 import { type Dialect, dialectOf } from '../core/dialect/dialect';
 import type { ServerKind } from '../core/dialect/releases';
 import { errorReply, isError, type Reply } from '../core/reply';
-import { refusalOf, refuse, unknownCommand } from './clients/admission';
+import { moduleRefusal, refusalOf, refuse, unknownCommand } from './clients/admission';
 import { BlockedClients } from './clients/blocked-clients';
 import { Channels } from './clients/channels';
 import { Clients } from './clients/clients';
@@ -131,7 +131,9 @@ export class Engine {
     if (!this.busy) this.tick();
     const command = this.dialect.findCommand(argv);
     if (connection.client) connection.client.lastCommand = command?.name;
-    const refusal = command ? refusalOf(command, argv, connection) : unknownCommand(argv);
+    const refusal = command
+      ? refusalOf(command, argv, connection)
+      : (moduleRefusal(argv, this) ?? unknownCommand(argv));
     const reply =
       refusal === undefined ? this.accept(command as Command, argv, connection) : refuse(command, refusal, connection);
     if (connection.wait) this.blocked.add(connection, command as Command);

@@ -20,3 +20,13 @@ export function wrongArity(commandName: string): ReplyError {
 export function notImplemented(what: string): ReplyError {
   return new Unsupported(`ERR ${what} is not implemented by the embedded engine`);
 }
+
+/** Gives nothing where the action answers with an error. */
+export function unlessRefused<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof ReplyError) return undefined;
+    throw error;
+  }
+}

@@ -40,7 +40,7 @@ export function matchesGlob(pattern: Bytes, text: Bytes, ignoreCase = false, wat
   return skipStars(pattern, at) === pattern.length;
 }
 
-function lowerAscii(bytes: Bytes): Bytes {
+export function lowerAscii(bytes: Bytes): Bytes {
   return bytes.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 

@@ -62,6 +62,9 @@ function checkOf({ key, after }: KeyChange): [argv: Bytes[], reply: string] {
   if (!after) return [['EXISTS', key], '0'];
   const { type, size, rows, partial } = after;
   const values = rows.map(({ value }) => value);
+  if (type === 'array' || type === 'ReJSON-RL') {
+    return [['TYPE', key], quoted(type)];
+  }
   const length = { string: 'STRLEN', list: 'LLEN', set: 'SCARD', hash: 'HLEN', zset: 'ZCARD', stream: 'XLEN' }[type];
   const weight = rows.reduce((sum, { label = '', value }) => sum + label.length + value.length, 0);
   if (partial || type === 'stream' || weight > MAX_CHECK_LENGTH) return [[length, key], `${size}`];

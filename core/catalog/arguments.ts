@@ -1,5 +1,6 @@
 import type { Command } from './catalog';
 import table from './generated/arguments.json';
+import { JSON_ARGUMENTS } from './modules';
 
 /** One node of a command's syntax, as COMMAND DOCS describes it. */
 export interface Argument {
@@ -17,7 +18,7 @@ export interface Argument {
 
 /** The arguments after the command's name, or after its subcommand. */
 export function argumentsOf(command: Command): Argument[] {
-  return (table as Record<string, Argument[]>)[command.name] ?? [];
+  return (table as Record<string, Argument[]>)[command.name] ?? JSON_ARGUMENTS[command.name] ?? [];
 }
 
 /** Every keyword in a syntax, with the version that added it, or '' if it is as old as the command. */

@@ -3,6 +3,7 @@ import { argumentsOf, keywordVersions } from './arguments';
 import { type Command, findCommand, readCommands } from './catalog';
 import valkeyTable from './generated/valkey.json';
 import valkeyFacts from './generated/valkey-commands.json';
+import { JSON_COMMANDS } from './modules';
 
 export interface ServerVersion {
   flavor: Flavor;
@@ -20,6 +21,9 @@ const VALKEY = new Map(Object.entries(valkeyTable as unknown as Record<string, C
 export function valkeyCommands(): Command[] {
   return readCommands(valkeyFacts);
 }
+
+/** Any release may have loaded the JSON module. */
+const WITH_MODULE: Availability = { redis: '1.0', valkey: '1.0' };
 
 /** Options that came later than their command, where COMMAND DOCS does not say so. */
 const UNDATED_OPTIONS: Record<string, Availability> = {
@@ -60,12 +64,14 @@ function rank(version: string): number {
 
 /** For a lower-case name, as `container|subcommand` for a subcommand. */
 export function commandAvailability(name: string): Availability {
+  if (Object.hasOwn(JSON_COMMANDS, name)) return WITH_MODULE;
   const command = findCommand(name.split('|'));
   return { redis: command?.name === name ? (command.since ?? '1.0') : undefined, valkey: VALKEY.get(name)?.[0] };
 }
 
 /** For an upper-case keyword of a command. */
 export function optionAvailability(name: string, keyword: string): Availability {
+  if (Object.hasOwn(JSON_COMMANDS, name)) return WITH_MODULE;
   const command = findCommand(name.split('|'));
   const since = commandAvailability(name);
   const dated = (version: string | undefined, first?: string): string | undefined => (version === '' ? first : version);

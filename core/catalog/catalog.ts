@@ -1,5 +1,6 @@
 import type { Bytes } from '../bytes';
 import table from './generated/commands.json';
+import { JSON_COMMANDS } from './modules';
 
 /** Where some of a command's keys are. With neither `index` nor `keyword`, only the command itself can tell. */
 export interface KeySpec {
@@ -34,7 +35,7 @@ export interface Command extends CommandFacts {
 }
 
 /** Redis 8.8's top-level commands, by lower-case name. */
-export const COMMANDS: ReadonlyMap<string, Command> = groupCommands(readCommands(table));
+export const COMMANDS: ReadonlyMap<string, Command> = groupCommands([table, JSON_COMMANDS].flatMap(readCommands));
 
 /** The commands and subcommands of a generated table. */
 export function readCommands(generated: object): Command[] {

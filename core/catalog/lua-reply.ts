@@ -16,6 +16,7 @@ export type LuaReply = { missing?: 'false' | 'nil' } & (
 const ANY: LuaReply = { kind: 'any' };
 
 export function luaReply(type: ReplyType, protocol: Protocol): LuaReply {
+  if (type.resp2Only && protocol === 3) return ANY;
   const present = presentReply(type, protocol);
   return type.optional ? { missing: protocol === 2 ? 'false' : 'nil', ...present } : present;
 }

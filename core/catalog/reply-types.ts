@@ -1,8 +1,13 @@
 import type { Command } from './catalog';
 import { type ArgumentMatch, matchArguments, type Words } from './match-arguments';
+import { isLegacyJsonPath } from './modules';
 
 /** The shape of a command's reply, by its RESP3 kind. `lua-reply.ts` says what Lua makes of it. */
-export type ReplyType = { optional?: boolean } & (
+export type ReplyType = {
+  optional?: boolean;
+  /** RESP3 gets another shape, which is not described. */
+  resp2Only?: boolean;
+} & (
   | { kind: 'any' | 'status' | 'double' | 'verbatim' | 'boolean' }
   /** `about` is the usual size of a timestamp. */
   | { kind: 'integer'; about?: number }
@@ -41,6 +46,7 @@ const SECONDS_NOW = 1.8e9;
 
 // With a spread, V8 would give each of these a shape of its own.
 const maybe = (type: ReplyType, optional = true): ReplyType => Object.assign({}, type, { optional });
+const resp2Only = (type: ReplyType): ReplyType => Object.assign({}, type, { resp2Only: true });
 const list = (item: ReplyType, unbounded = false): ReplyType => ({ kind: 'array', item, unbounded });
 const filled = (item: ReplyType): ReplyType => ({ kind: 'array', item, filled: true });
 const tuple = (...items: ReplyType[]): ReplyType => ({ kind: 'tuple', items });
@@ -77,6 +83,14 @@ function searchReply(call: Call): ReplyType {
     ...(call.has('WITHCOORD') ? [tuple(DOUBLE, DOUBLE)] : []),
   ];
   return list(extras.length > 0 ? tuple(BULK, ...extras) : BULK, isUnlimited(call));
+}
+
+/** A legacy JSON path gives one reply. A path that starts with `$` gives a list, with one for each value. */
+function byJsonPath(legacy: ReplyType, forEach: ReplyType): (call: Call) => ReplyType {
+  return (call) => {
+    const path = call.value('path');
+    return path === undefined ? ANY : path === null || isLegacyJsonPath(path) ? legacy : forEach;
+  };
 }
 
 /** Commands, then their reply. A function stands for a reply that depends on the arguments. */
@@ -188,6 +202,26 @@ const GROUPS: [names: string, reply: ReplyType | ((call: Call) => ReplyType)][] 
   ['xread', maybe({ kind: 'streams', key: BULK, value: list(ENTRY), filled: true })],
   // An entry that was deleted has no fields, and CLAIM adds to each.
   ['xreadgroup', maybe({ kind: 'streams', key: BULK, value: list(filled(ANY)), filled: true })],
+  ['json.clear json.del json.forget', INTEGER],
+  ['json.mset', STATUS],
+  // Below the root, these give nil where the parent of the new value is missing.
+  [
+    'json.merge json.set',
+    (call) => maybe(STATUS, call.has('NX') || call.has('XX') || !['$', '.'].includes(call.value('path') ?? '')),
+  ],
+  ['json.get', (call) => (call.has('FORMAT') ? ANY : maybe(BULK))],
+  ['json.mget', filled(maybe(BULK))],
+  [
+    'json.arrappend json.arrindex json.arrinsert json.arrtrim json.strappend',
+    byJsonPath(INTEGER, list(maybe(INTEGER))),
+  ],
+  ['json.arrlen json.objlen json.strlen', byJsonPath(maybe(INTEGER), list(maybe(INTEGER)))],
+  ['json.arrpop', (call) => (call.has('FORMAT') ? ANY : byJsonPath(maybe(BULK), list(maybe(BULK)))(call))],
+  ['json.objkeys', byJsonPath(maybe(list(BULK)), list(maybe(list(BULK))))],
+  ['json.toggle', byJsonPath(BULK, list(maybe(INTEGER)))],
+  ['json.type', byJsonPath(resp2Only(maybe(BULK)), resp2Only(maybe(list(BULK))))],
+  ['json.numincrby json.nummultby json.numpowby', byJsonPath(resp2Only(FLOAT), resp2Only(BULK))],
+  ['json.debug json.resp', ANY],
   // These depend on an operation or a subcommand of their own.
   ['arop pfdebug vsim cluster|migration cluster|syncslots', ANY],
 ];

@@ -41,6 +41,16 @@ const COMMANDS = {
   /** `BITCOUNT key start`, with no end. */
   bitcountWithoutEnd: since('valkey-8.0'),
   setNxWithGet: since('redis-7.0'),
+  /** The version of the format that DUMP writes, and the newest that RESTORE reads. */
+  rdbVersion: row({
+    oldest: 9,
+    'redis-7.0': 10,
+    'redis-7.2': 11,
+    'redis-7.4': 12,
+    'redis-8.6': 13,
+    'redis-8.8': 14,
+    'valkey-9.0': 80,
+  }),
 };
 
 const SCRIPTING = {

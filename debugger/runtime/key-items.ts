@@ -124,7 +124,16 @@ export class KeyItems {
 }
 
 const MARKS = { created: 'changed (created by this script)', changed: 'changed by this script', deleted: '' };
-const ROW_TYPES = { string: 'string', list: 'element', hash: 'field', set: 'member', zset: 'score', stream: 'entry' };
+const ROW_TYPES = {
+  string: 'string',
+  list: 'element',
+  hash: 'field',
+  set: 'member',
+  zset: 'score',
+  stream: 'entry',
+  array: 'item',
+  'ReJSON-RL': 'JSON',
+};
 const SETTERS: Partial<Record<KeySnapshot['type'], Bytes>> = { list: 'LSET', hash: 'HSET', zset: 'ZADD' };
 
 function showTtl(ttl: number | undefined): string {

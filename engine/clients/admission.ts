@@ -2,9 +2,11 @@
 
 import type { Bytes } from '../../core/bytes';
 import { acceptsCount, COMMANDS, type Command } from '../../core/catalog/catalog';
+import { isOtherModuleCommand } from '../../core/catalog/modules';
 import { errorReply, type Reply } from '../../core/reply';
 import type { Connection } from '../connection';
-import { wrongArity } from '../errors';
+import type { Engine } from '../engine';
+import { notImplemented, wrongArity } from '../errors';
 import type { ScriptRun } from '../scripting/observer';
 import { endTransaction, willQueue } from './transactions';
 import { ENGINE_IS_FULL, limitsWrites, needsOf, writeRefusal } from './write-limits';
@@ -18,6 +20,14 @@ const MAY_REPLICATE = /^(eval|evalsha|fcall|s?publish)$/;
 /** Redis formats these as C strings. */
 function excerpt(word: Bytes, room: number = QUOTED_BYTES): Bytes {
   return word.slice(0, room).split('\0')[0];
+}
+
+/** A server may have the command from a module, so it is not called unknown. */
+export function moduleRefusal([name]: Bytes[], engine: Engine): Bytes | undefined {
+  if (!isOtherModuleCommand(name)) return undefined;
+  const { text } = notImplemented(`the module command '${excerpt(name)}'`);
+  engine.unsupported ??= text;
+  return text;
 }
 
 export function unknownCommand(argv: Bytes[]): Bytes {

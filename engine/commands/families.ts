@@ -1,8 +1,11 @@
 import { EVAL_COMMANDS } from '../scripting/eval-commands';
 import { FUNCTION_COMMANDS } from '../scripting/function-commands';
+import { ARRAY_ITEMS } from './array/items';
+import { ARRAY_SEARCHES } from './array/search';
 import { BITFIELD } from './bitmap/bitfield';
 import { BITOP } from './bitmap/bitop';
 import { BITS } from './bitmap/bits';
+import { DUMP_COMMANDS } from './generic/dump';
 import { KEY_EXPIRY_COMMANDS } from './generic/expiry';
 import { KEY_COMMANDS } from './generic/keys';
 import { SORT_COMMANDS } from './generic/sort';
@@ -12,6 +15,10 @@ import type { Family } from './handler';
 import { HASH_EXPIRY_COMMANDS } from './hash/expiry';
 import { FIELD_COMMANDS } from './hash/fields';
 import { HYPERLOGLOG } from './hyperloglog/hyperloglog';
+import { JSON_ARRAYS } from './json/arrays';
+import { JSON_READING } from './json/reading';
+import { JSON_SCALARS } from './json/scalars';
+import { JSON_WRITING } from './json/writing';
 import { ELEMENT_COMMANDS } from './list/elements';
 import { LIST_POP_COMMANDS } from './list/pops';
 import { CLIENT_COMMANDS } from './server/client';
@@ -66,6 +73,7 @@ export const HANDLERS: Family = {
   ...KEY_COMMANDS,
   ...KEY_EXPIRY_COMMANDS,
   ...SORT_COMMANDS,
+  ...DUMP_COMMANDS,
   ...FIELD_COMMANDS,
   ...HASH_EXPIRY_COMMANDS,
   ...ELEMENT_COMMANDS,
@@ -90,4 +98,10 @@ export const HANDLERS: Family = {
   ...STREAM_PENDING,
   ...STREAM_RANGES,
   ...STREAM_READING,
+  ...ARRAY_ITEMS,
+  ...ARRAY_SEARCHES,
+  ...JSON_READING,
+  ...JSON_WRITING,
+  ...JSON_SCALARS,
+  ...JSON_ARRAYS,
 };

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../core/bytes';
-import { HEXADECIMAL } from '../../core/double';
+import { divideToEven, HEXADECIMAL } from '../../core/double';
 
 /** `units` × 2^`exponent`. */
 export interface Finite {
@@ -49,6 +49,31 @@ export function formatLongDouble({ units, exponent }: Finite): Bytes {
   const digits = String(scaled).padStart(DECIMALS + 1, '0');
   const fraction = digits.slice(-DECIMALS).replace(/0+$/, '');
   return `${units < 0n ? '-' : ''}${digits.slice(0, -DECIMALS)}${fraction && '.'}${fraction}`;
+}
+
+/** As `%.17Lg`. */
+export function formatGeneral(value: LongDouble): Bytes {
+  if (typeof value === 'number') return Number.isNaN(value) ? 'nan' : value < 0 ? '-inf' : 'inf';
+  const { units, exponent } = value;
+  if (units === 0n) return '0';
+  // 2^-n is 5^n × 10^-n, so these are the exact digits.
+  const exact = exponent < 0 ? magnitude(units) * 5n ** BigInt(-exponent) : magnitude(units) << BigInt(exponent);
+  const dropped = Math.max(0, String(exact).length - DECIMALS);
+  const kept = String(divideToEven(exact, 10n ** BigInt(dropped)));
+  const power = kept.length - 1 + dropped + Math.min(exponent, 0);
+  const scientific = power < -4 || power >= DECIMALS;
+  const point = scientific ? 1 : Math.max(power + 1, 1);
+  const digits = scientific ? kept : '0'.repeat(Math.max(-power, 0)) + kept;
+  const fraction = digits.slice(point).replace(/0+$/, '');
+  const suffix = scientific ? `e${power < 0 ? '-' : '+'}${String(Math.abs(power)).padStart(2, '0')}` : '';
+  return `${units < 0n ? '-' : ''}${digits.slice(0, point)}${fraction && '.'}${fraction}${suffix}`;
+}
+
+/** For a finite number. */
+export function fromDouble(value: number): Finite {
+  let [units, exponent] = [value, 0];
+  for (; !Number.isInteger(units); exponent--) units *= 2;
+  return { units: BigInt(units), exponent };
 }
 
 export function add(a: Finite, b: Finite): LongDouble {

@@ -71,9 +71,9 @@ export class Database {
   }
 
   /** Marks the key as used, even under NO-TOUCH. Returns whether it exists. */
-  touch(key: Bytes): boolean {
+  touch(key: Bytes, secondsAgo = 0): boolean {
     const entry = this.lookUp(key);
-    if (entry) entry.usedAt = this.second;
+    if (entry) entry.usedAt = this.second - secondsAgo;
     return entry !== undefined;
   }
 
@@ -286,7 +286,7 @@ export class Database {
     const entry = this.open(key);
     if (!entry) return false;
     const { size, type } = entry.value;
-    const empty = size === 0 && type !== 'string' && type !== 'stream';
+    const empty = size === 0 && type !== 'string' && type !== 'stream' && type !== 'ReJSON-RL';
     if (empty) this.setRaw(key, undefined);
     else this.expiries.reschedule(entry, entry.value.nextExpiry);
     return empty;

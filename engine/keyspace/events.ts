@@ -1,6 +1,6 @@
 /** The names of keyspace notifications, by the letter that turns them on in `notify-keyspace-events`. */
 export const EVENTS = {
-  g: ['del', 'expire', 'persist', 'rename_from', 'rename_to', 'move_from', 'move_to', 'copy_to'],
+  g: ['del', 'expire', 'persist', 'rename_from', 'rename_to', 'move_from', 'move_to', 'copy_to', 'restore'],
   $: ['set', 'setrange', 'append', 'incrby', 'incrbyfloat', 'setbit', 'pfadd'],
   l: ['lpush', 'rpush', 'lpop', 'rpop', 'linsert', 'lset', 'lrem', 'ltrim', 'sortstore'],
   s: ['sadd', 'srem', 'spop', 'sinterstore', 'sunionstore', 'sdiffstore'],
@@ -21,6 +21,12 @@ export const EVENTS = {
   t: [
     ...(['xadd', 'xtrim', 'xdel', 'xsetid', 'xgroup-create', 'xgroup-setid', 'xgroup-destroy'] as const),
     ...(['xgroup-createconsumer', 'xgroup-delconsumer'] as const),
+  ],
+  a: ['arset', 'armset', 'ardel', 'ardelrange', 'arinsert', 'arring', 'arseek'],
+  d: [
+    ...(['json.set', 'json.mset', 'json.merge', 'json.del', 'json.clear', 'json.toggle', 'json.strappend'] as const),
+    ...(['json.numincrby', 'json.nummultby', 'json.numpowby'] as const),
+    ...(['json.arrappend', 'json.arrinsert', 'json.arrpop', 'json.arrtrim'] as const),
   ],
   x: ['expired'],
   e: ['evicted'],

@@ -6,9 +6,9 @@ import type { Family, Handler } from '../commands/handler';
 import type { Connection } from '../connection';
 import { ReplyError } from '../errors';
 import { matchesGlob } from '../glob';
+import { dumpLibraries, readLibraries } from '../rdb/libraries';
 import { hasFlushMode } from './eval-commands';
 import { type Library, type LibraryFunction, RESTORE_POLICIES } from './libraries';
-import { dumpLibraries, readDump } from './library-dump';
 import { keyCount, runScript } from './run';
 
 function callFunction(readOnly: boolean): Handler {
@@ -57,15 +57,16 @@ function checkAtMost(count: number, argv: Bytes[]): void {
   throw new ReplyError(`ERR unknown subcommand or wrong number of arguments for '${argv[1]}'. Try FUNCTION HELP.`);
 }
 
-function dump(_: Bytes[], { engine }: Connection): Reply {
-  return dumpLibraries([...engine.scripting.libraries.byName.values()].map(({ source }) => source));
+function dump(_: Bytes[], { engine, dialect }: Connection): Reply {
+  const sources = [...engine.scripting.libraries.byName.values()].map(({ source }) => source);
+  return dumpLibraries(sources, dialect.rdbVersion);
 }
 
-function restore(argv: Bytes[], { engine }: Connection): Reply {
+function restore(argv: Bytes[], connection: Connection): Reply {
   checkAtMost(4, argv);
   const policy = RESTORE_POLICIES.find((name) => name === (argv[3]?.toLowerCase() ?? 'append'));
   if (!policy) throw new ReplyError('ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.');
-  engine.scripting.libraries.restore(readDump(argv[2], engine.watchdog), policy);
+  connection.engine.scripting.libraries.restore(readLibraries(argv[2], connection), policy);
   return OK;
 }
 

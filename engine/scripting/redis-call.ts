@@ -3,6 +3,7 @@ import { detach } from '../../core/bytes';
 import { acceptsCount, type Command } from '../../core/catalog/catalog';
 import { formatDouble } from '../../core/double';
 import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
+import { moduleRefusal } from '../clients/admission';
 import { ENGINE_IS_FULL, limitsWrites, writeRefusal } from '../clients/write-limits';
 import { currentLine, currentOffset, isNegative, LuaError, type LuaValue, spend } from '../lua/runtime';
 import type { Watchdog } from '../watchdog';
@@ -64,8 +65,9 @@ function prepareToStore({ flags }: Command, argv: Bytes[], watchdog: Watchdog): 
 function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
   const command = run.connection.dialect.findCommand(argv);
   if (!command) {
-    run.connection.engine.overrides?.unknown?.(argv);
-    return errorReply('ERR Unknown Redis command called from script');
+    const { engine } = run.connection;
+    engine.overrides?.unknown?.(argv);
+    return errorReply(moduleRefusal(argv, engine) ?? 'ERR Unknown Redis command called from script');
   }
   const refused = refusal(run, command, argv.length);
   const { connection } = run;

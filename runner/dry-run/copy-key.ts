@@ -53,7 +53,7 @@ async function tryCopy(source: KeySource): Promise<KeyCopy | 'replaced' | undefi
   const commands = TYPE_COMMANDS[type as KeyType];
   const encoding = typeof encodingReply === 'string' ? encodingReply : '';
   if (typeof memory === 'number') checkBytes(memory);
-  if (!isCompact(encoding)) {
+  if (commands.length && !isCompact(encoding)) {
     const length = await read([commands.length, key]);
     if (wasReplaced(length)) return 'replaced';
     const size = succeeded(length) as number;
@@ -61,8 +61,9 @@ async function tryCopy(source: KeySource): Promise<KeyCopy | 'replaced' | undefi
     else checkElements(size, type === 'stream' ? MAX_COPIED_STREAM_ENTRIES : MAX_COPIED_ELEMENTS);
   }
 
-  const [contents, left, absolute] = await Promise.all([
+  const [contents, cursor, left, absolute] = await Promise.all([
     read(commands.read(key)),
+    commands.readCursor && read([commands.readCursor, key]),
     read(['PTTL', key]),
     read(['PEXPIRETIME', key]),
   ]);
@@ -77,6 +78,7 @@ async function tryCopy(source: KeySource): Promise<KeyCopy | 'replaced' | undefi
     type: type as KeyType,
     encoding,
     contents,
+    cursor: cursor && succeeded(cursor),
     expiresAt: expiryOnRunClock(source, succeeded(left) as Integer, absolute),
     fieldExpiries: fieldsMayExpire ? await fieldExpiries(source, contents as Bytes[]) : undefined,
     clockShift: source.clockShift,
@@ -108,7 +110,7 @@ function expiryOnRunClock({ now, clockShift }: KeySource, left: Integer, absolut
 }
 
 function wasReplaced(reply: Reply): boolean {
-  return failedWith(reply, /^(WRONGTYPE|ERR no such key)/);
+  return failedWith(reply, /^(WRONGTYPE|ERR no such key|Existing key has wrong)/);
 }
 
 function weigh(reply: Reply): number {

@@ -24,12 +24,14 @@ export function copyStored(key: Bytes, { value, expiresAt }: Stored, now: number
   const { type, encoding, nextExpiry = Infinity } = value;
   const connection = scratchAt(type === 'stream' ? now : 0);
   connection.db.setRaw(key, { value, expiresAt: undefined });
-  const contents = toResp2(connection.engine.execute(connection, TYPE_COMMANDS[type].read(key)));
+  const { read, readCursor } = TYPE_COMMANDS[type];
+  const contents = toResp2(connection.engine.execute(connection, read(key)));
+  const cursor = readCursor && connection.engine.execute(connection, [readCursor, key]);
   connection.db.setRaw(key, undefined);
   const fieldExpiries = (nextExpiry < Infinity ? [...value.rows()] : []).flatMap((row): [Bytes, Integer][] =>
     row.expiresAt === undefined ? [] : [[row.label as Bytes, row.expiresAt]],
   );
-  return { type, encoding, contents, expiresAt, fieldExpiries };
+  return { type, encoding, contents, cursor, expiresAt, fieldExpiries };
 }
 
 /** Throws an `Abort` where the engine cannot hold the key. */
@@ -48,7 +50,7 @@ export function restoreCopy(key: Bytes, copy: KeyCopy, now: number): Stored {
 /** The encoding decides the order of elements, and depends on the key's past and on its server's settings. */
 function encodingCommands(key: Bytes, copy: KeyCopy): { before?: Bytes[][]; after?: Bytes[][] } {
   const { type, encoding, contents, fieldExpiries } = copy;
-  if (encoding === 'raw') return { after: [['APPEND', key, '']] };
+  if (type === 'string' && encoding === 'raw') return { after: [['APPEND', key, '']] };
   // A list that was once large stays a quicklist down to half of the usual 8 KB.
   if (encoding === 'quicklist') return { before: [['CONFIG', 'SET', 'list-max-listpack-size', '-1']] };
   if (!encoding || (type !== 'set' && type !== 'zset' && type !== 'hash')) return {};

@@ -10,6 +10,8 @@ export interface KeyCopy {
   encoding: string;
   /** The RESP2 reply to its type's `read` command. */
   contents: Reply;
+  /** The reply to its type's `readCursor` command. */
+  cursor?: Reply;
   expiresAt?: Integer;
   fieldExpiries?: [field: Bytes, expiresAt: Integer][];
   /** How far the run's clock is ahead of the times inside `contents`. */
@@ -26,12 +28,16 @@ export interface CopiedKey {
 
 interface TypeCommands {
   /** The command that gives the number of elements, or of a string's bytes. */
-  length: Bytes;
+  length?: Bytes;
   /** The one command that reads it all, so that the copy is of one moment. */
   read(key: Bytes): Bytes[];
+  readCursor?: Bytes;
   /** The commands that build the contents in a missing key. */
   write(key: Bytes, copy: KeyCopy): Bytes[][];
 }
+
+/** An array's highest index is the one before this. ARNEXT gives nil when its cursor has reached it. */
+const ARRAY_END = 2n ** 64n - 1n;
 
 const oneCommand =
   (name: Bytes): TypeCommands['write'] =>
@@ -48,6 +54,19 @@ export const TYPE_COMMANDS: Record<KeyType, TypeCommands> = {
     write: (key, { contents }) => [['ZADD', key, ...(contents as Bytes[]).map((_, at, pairs) => pairs[at ^ 1])]],
   },
   stream: { length: 'XLEN', read: (key) => ['XINFO', 'STREAM', key, 'FULL', 'COUNT', '0'], write: streamCommands },
+  array: {
+    length: 'ARCOUNT',
+    read: (key) => ['ARSCAN', key, '0', `${ARRAY_END - 1n}`],
+    readCursor: 'ARNEXT',
+    write: (key, { contents, cursor }) => [
+      ['ARMSET', key].concat((contents as Reply[][]).flat().map(String)),
+      ...(cursor === 0 ? [] : [['ARSEEK', key, `${cursor ?? ARRAY_END}`]]),
+    ],
+  },
+  'ReJSON-RL': {
+    read: (key) => ['JSON.GET', key],
+    write: (key, { contents }) => [['JSON.SET', key, '$', contents as Bytes]],
+  },
 };
 
 export function isCompact(encoding: string): boolean {

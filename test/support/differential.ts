@@ -27,6 +27,7 @@ const CONTENTS = {
   hash: ['HGETALL'],
   set: ['SMEMBERS'],
   zset: ['ZRANGE', '0', '-1', 'WITHSCORES'],
+  array: ['ARSCAN', '0', '18446744073709551614'],
   stream: ['FULL', 'COUNT', '0'],
 };
 

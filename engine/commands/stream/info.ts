@@ -27,7 +27,7 @@ function describedStream(argv: Bytes[], db: Database): StreamValue {
 
 function streamFields(stream: StreamValue, now: number): Fields {
   const { log, producers } = stream;
-  const remembered = producers.counts(now);
+  const remembered = producers.list(now).map(([, messages]) => messages.length);
   return {
     length: stream.size,
     'radix-tree-keys': log.blockCount,

@@ -99,6 +99,11 @@ export class Log {
     return found;
   }
 
+  /** Each block's entries, with the ID and the fields that it began with. */
+  allBlocks(): Iterable<Entry & { readonly entries: readonly Entry[] }> {
+    return this.blocks.from(0);
+  }
+
   *entries(): Generator<Entry> {
     for (const block of this.blocks.from(0)) yield* block.entries;
   }

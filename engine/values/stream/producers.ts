@@ -47,9 +47,12 @@ export class Producers {
     return true;
   }
 
-  /** How many messages are remembered of each producer. */
-  counts(now: number): number[] {
-    return [...(this.messages?.keys() ?? [])].flatMap((producer) => this.recent(producer, now)?.size ?? []);
+  /** The messages that are remembered of each producer, oldest first. */
+  list(now: number): [producer: Bytes, messages: [message: Bytes, id: StreamId][]][] {
+    return [...(this.messages?.keys() ?? [])].flatMap((producer) => {
+      const known = this.recent(producer, now);
+      return known ? [[producer, Array.from(known, ([message, { id }]) => [message, id])]] : [];
+    });
   }
 
   clone(): Producers {

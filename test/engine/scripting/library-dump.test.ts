@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { dumpLibraries } from '../../../engine/scripting/library-dump';
+import { dumpLibraries } from '../../../engine/rdb/libraries';
 import { anyBytes } from '../../support/lua-values';
 import { lacks } from '../../support/programs';
 import { runs } from '../../support/runs';
@@ -42,7 +42,7 @@ describe.skipIf(lacks('redis'))('FUNCTION DUMP and RESTORE beside Redis', () => 
         [library('c', 'h'), library('c', 'i')],
         [library('c', 'h'), library('d', 'h')],
         [library('c', 'h'), 'return 1'],
-      ].map(dumpLibraries);
+      ].map((sources) => dumpLibraries(sources, 14));
       for (const payload of [...payloads, '', payloads[1].replace('lua', 'LUA')]) {
         await same('FUNCTION', 'FLUSH');
         await same('FUNCTION', 'LOAD', library('a', 'f'));

@@ -1,0 +1,72 @@
+// Estimates of the memory that Redis would use for a key, from the sizes of its structures on a 64-bit machine.
+import type { Bytes } from '../../core/bytes';
+import type { Value } from '../keyspace/value';
+import { JsonDocument } from './json/document';
+import { childrenOf, isArray, isObject, type Json } from './json/tree';
+import { EMPTY_LISTPACK_SIZE, listpackEntrySize } from './listpack';
+import { StreamValue } from './stream/stream';
+
+/** The object that holds a key's name and points to its value. */
+const KEY_BYTES = 20;
+const POINTER_BYTES = 8;
+/** A string's length and capacity, and its closing zero. */
+const STRING_BYTES = 4;
+
+/** For the encodings that store each word apart: the bytes of the empty value, and those added to each row's words. */
+const TABLE_BYTES: Record<string, [empty: number, row: number]> = {
+  hashtable: [100, 28],
+  skiplist: [700, 64],
+  'sliced-array': [150, 0],
+};
+/** Blocks of listpacks, with their index. */
+const EMPTY_STREAM_BYTES = 600;
+const STREAM_ENTRY_BYTES = 10;
+const PENDING_ENTRY_BYTES = 120;
+
+/** The allocator has four sizes between one power of two and the next. */
+function allocated(bytes: number): number {
+  const step = Math.max(8, 2 ** Math.floor(Math.log2(bytes)) / 4);
+  return Math.ceil(bytes / step) * step;
+}
+
+export function estimateKeyBytes(key: Bytes, value: Value): number {
+  const own = KEY_BYTES + key.length;
+  if (value.type === 'string') {
+    const text = value.encoding === 'int' ? 0 : value.size + STRING_BYTES;
+    return value.encoding === 'embstr' ? allocated(own + text) : allocated(own) + allocated(text);
+  }
+  if (value instanceof JsonDocument) return allocated(own) + estimateJsonBytes(value.root);
+  return allocated(own) + (value instanceof StreamValue ? streamBytes(value) : collectionBytes(value));
+}
+
+function collectionBytes(value: Value): number {
+  const table = TABLE_BYTES[value.encoding];
+  const hasLabels = value.type === 'hash' || value.type === 'zset';
+  let bytes = table?.[0] ?? EMPTY_LISTPACK_SIZE;
+  for (const row of value.rows()) {
+    const words = hasLabels ? [row.label ?? '', row.value] : [row.value];
+    if (table) bytes += table[1] + allocated(words.join('').length + STRING_BYTES * words.length);
+    else for (const word of words) bytes += listpackEntrySize(word);
+  }
+  return bytes;
+}
+
+function streamBytes({ log, groups }: StreamValue): number {
+  let bytes = EMPTY_STREAM_BYTES;
+  for (const { fields } of log.entries()) {
+    bytes += fields.reduce((sum, word, at) => sum + (at % 2) * listpackEntrySize(word), STREAM_ENTRY_BYTES);
+  }
+  for (const group of groups.values()) bytes += group.pending.size * PENDING_ENTRY_BYTES;
+  return bytes;
+}
+
+/** Each value is one word, which points to more where the value does not fit in it. */
+export function estimateJsonBytes(value: Json): number {
+  if (typeof value === 'string')
+    return POINTER_BYTES + (value.length < POINTER_BYTES ? 0 : allocated(value.length + 8));
+  if (typeof value === 'number') return 2 * POINTER_BYTES;
+  const names = isObject(value) ? value.keys : [];
+  const header = (isArray(value) || isObject(value)) && childrenOf(value).length > 0 ? 16 : 0;
+  const parts = [...names, ...childrenOf(value)];
+  return parts.reduce<number>((sum, part) => sum + estimateJsonBytes(part), POINTER_BYTES + header);
+}
