@@ -19,12 +19,12 @@ export function reportFailure(error: Error): number {
   return CANNOT_DO;
 }
 
-/** A reader that stops early, such as `head`, is no failure. A full disk is. */
+/** A reader that stops early, such as `head`, is no failure. A full disk is, but the job still ends in order. */
 export function watchOutput(): void {
   process.stderr.on('error', () => {});
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code === 'EPIPE') return;
+    if (error.code === 'EPIPE' || process.exitCode === CANNOT_DO) return;
     writeError(`redis-lua: cannot write the output: ${error.message}`);
-    process.exit(CANNOT_DO);
+    process.exitCode = CANNOT_DO;
   });
 }

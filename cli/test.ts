@@ -27,7 +27,11 @@ export async function test(given: string[], options: TestOptions): Promise<numbe
   const thread = new CaseThread();
   // A run ends in order, so that a live server is left as it was found. A second signal ends it at once.
   const interruption = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => interruption.abort());
+  const interrupt = (): void => interruption.abort();
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, interrupt);
+  // A terminal that closes sends this twice: once itself, and once through the shell.
+  process.on('SIGHUP', interrupt);
+  if (options.watch) process.stdout.on('error', interrupt);
   const { signal } = interruption;
   try {
     const runOnce = (): Promise<number> => runFiles(paths, options, thread, signal);
@@ -49,6 +53,10 @@ async function runFiles(
   const files = findCaseFiles(paths).map((file) => loadCaseFile(file));
   const cases = chooseCases(files, paths, options.filter);
   const reporter = new Reporter(files, cases);
+  // CI must never find an older report, or one in which cases are silently missing.
+  const writeJunit = (whyNotRun: string): void => {
+    if (options.junit !== undefined) writeReport(options.junit, junit(files, reporter.allResults(whyNotRun)));
+  };
   const coverage = await runCases(cases, {
     thread,
     server,
@@ -56,18 +64,27 @@ async function runFiles(
     serverKind: options,
     timeoutMs: options.timeout,
     coverage: options.coverage,
-    finished: (one, result) => reporter.add(one, result),
-  }).finally(() => reporter.stop());
+    finished: (testCase, result) => reporter.add(testCase, result),
+  })
+    .finally(() => reporter.stop())
+    .catch((error: Error) => {
+      writeJunit(error.message);
+      throw error;
+    });
   reporter.summarize();
+  writeJunit('the run was interrupted');
   if (signal.aborted) return INTERRUPTED;
   if (options.coverage) {
     if (options.filter === undefined)
       (await import('../runner/coverage/project-coverage')).addProjectScripts(coverage, paths);
     process.stdout.write(`\n${reportCoverage(coverage)}\n`);
   }
-  if (options.junit !== undefined) writeReport(options.junit, junit(files, reporter.results));
   if (reporter.counts.error > 0) return CANNOT_DO;
-  return reporter.counts.failed > 0 ? 1 : 0;
+  if (reporter.counts.failed > 0) return 1;
+  if (server && reporter.counts.passed === 0) {
+    throw new UserError('the server confirmed nothing: each case was skipped, or expects nothing');
+  }
+  return 0;
 }
 
 function chooseCases(files: CaseFile[], paths: string[], filter: string | undefined): Case[] {

@@ -1,4 +1,5 @@
 import type { Bytes } from '../core/bytes';
+import type { SavedCheck } from '../core/cases/write-case';
 import type { ServerKind } from '../core/dialect/releases';
 import type { KeyChange } from '../core/key-snapshot';
 import type { Reply } from '../core/reply';
@@ -111,6 +112,8 @@ export interface RunResult extends StepResult {
   start?: { now: number; db: number; setup?: Bytes[][]; id?: number };
   /** From a dry run: the first thing that the server would refuse in a real run. `notes` says it too. */
   refusal?: { reason: string; location?: Location };
+  /** With `start`: what a case must find afterwards. Missing where the run was stopped, or wrote too much. */
+  checks?: SavedCheck[];
   /** The results of the calls in `before`. */
   earlier?: RunResult[];
   /** What else the user should know, such as that earlier writes stay, or that a long trace was cut. */

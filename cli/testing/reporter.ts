@@ -20,7 +20,7 @@ const CLEAR_LINE = '\r\x1b[K';
 
 /** Prints results as they come: a line for each case on stdout, and on stderr the mistakes in files and progress. */
 export class Reporter {
-  readonly results = new Map<Case, CaseResult>();
+  private readonly results = new Map<Case, CaseResult>();
   readonly counts: Record<CaseStatus, number> = { passed: 0, failed: 0, error: 0, skipped: 0, unchecked: 0 };
   private readonly start = performance.now();
   private readonly colours = process.stdout.isTTY && process.stdout.hasColors();
@@ -63,6 +63,12 @@ export class Reporter {
   stop(): void {
     clearInterval(this.timer);
     this.flush();
+  }
+
+  /** With an error for each case that the run did not reach. */
+  allResults(whyNotRun: string): Map<Case, CaseResult> {
+    const notRun: CaseResult = { status: 'error', elapsedMs: 0, message: `not run: ${whyNotRun}` };
+    return new Map(this.cases.map((testCase) => [testCase, this.results.get(testCase) ?? notRun]));
   }
 
   summarize(): void {

@@ -14,6 +14,7 @@ import { reportFailure } from '../failure';
  */
 const POLL_MS = 200;
 const PAUSE_PER_LOOK = 20;
+const READER_EXIT_MS = 1000;
 
 function orNone<T>(list: () => T[]): T[] {
   try {
@@ -59,12 +60,15 @@ export async function watch(paths: string[], run: () => Promise<unknown>, signal
     const dependencies = dependenciesOf(caseFiles);
     const dependencyStamp = stampOf(dependencies);
     await run().catch(reportFailure);
-    process.stdout.write('\nWatching for changes. Press Ctrl+C to stop.\n\n');
+    process.stdout.write('\nWatching for changes. Press Ctrl+C to stop.\n');
+    // Only a write shows that a reader such as `head` has gone, so the empty line comes when it has had time to go.
+    const emptyLine = setTimeout(() => process.stdout.write('\n'), process.stdout.isTTY ? 0 : READER_EXIT_MS).unref();
     for (let pause = POLL_MS; !signal.aborted; ) {
       await sleep(pause, undefined, { signal }).catch(() => {});
       const start = performance.now();
       if (stampOf(dependencies) !== dependencyStamp || stampOf(find()) !== caseStamp) break;
       pause = Math.max(POLL_MS, PAUSE_PER_LOOK * (performance.now() - start));
     }
+    clearTimeout(emptyLine);
   }
 }

@@ -21,17 +21,17 @@ function describeRun({ request: { callee, keys, args }, result }: Run): {
   const script = callee.script?.file ?? '';
   if (!path.isAbsolute(script) || !/\.lua$/i.test(script))
     throw new UserError('Only a script that is saved as a .lua file can have cases.');
-  const { reply, start, changes = [] } = result;
+  const { reply, start, checks, stopped } = result;
   if (!start)
     throw new UserError('A live server does not tell which keys a script read. Make a dry run, and save that.');
-  if (!start.setup) {
+  if (stopped) throw new UserError('The run was stopped before its end, so no case could repeat it.');
+  if (!start.setup || !checks) {
     throw new UserError(
-      `The run read too much for a case: the limits are ${MAX_SAVED_KEYS} keys and ${MAX_SAVED_BYTES / 1024} KB.`,
+      `The run read or wrote too much for a case: the limits are ${MAX_SAVED_KEYS} keys and ${MAX_SAVED_BYTES / 1024} KB.`,
     );
   }
   const functionName = callee.kind === 'function' ? callee.name : undefined;
-  const own = changes.filter(({ db }) => db === start.db);
-  return { script, run: { now: start.now, functionName, setup: start.setup, keys, args, reply, changes: own } };
+  return { script, run: { now: start.now, functionName, setup: start.setup, keys, args, reply, checks } };
 }
 
 function askName(file: string, script: string): Thenable<string | undefined> {

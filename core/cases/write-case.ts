@@ -1,15 +1,22 @@
 import { isUtf8 } from 'node:buffer';
 import { type Bytes, toBuffer, toBytes, toText } from '../bytes';
+import { cached } from '../cached';
 import { showWord } from '../display';
-import type { KeyChange } from '../key-snapshot';
 import { formatWord } from '../quoting';
 import { isError, type Reply } from '../reply';
 import { isNil, textOf } from './match';
 
-/** More changed keys, or longer ones, would make a case that nobody reads. */
-const MAX_CHECKED_KEYS = 20;
-const MAX_CHECKED_KEY_BYTES = 200;
-const MAX_CHECK_LENGTH = 2000;
+/** YAML allows a key of at most 1,024 characters, unless `?` stands before it. */
+const MAX_PLAIN_KEY = 1000;
+
+/** A command that reads a key after the run, and its reply. */
+export interface SavedCheck {
+  db: number;
+  argv: Bytes[];
+  reply: Reply;
+  /** How to match a reply whose order a server may choose. */
+  order?: 'unordered' | 'pairs';
+}
 
 /** A run, to be written as a case. */
 export interface SavedRun {
@@ -20,7 +27,7 @@ export interface SavedRun {
   keys: Bytes[];
   args: Bytes[];
   reply: Reply;
-  changes: KeyChange[];
+  checks: SavedCheck[];
 }
 
 function isText(bytes: Bytes): boolean {
@@ -57,42 +64,36 @@ function expectation(reply: Reply): string {
   return typeof reply === 'number' || typeof reply === 'bigint' ? `${reply}` : quoted(textOf(reply) ?? '');
 }
 
-/** A command that reads a changed key, and its reply. */
-function checkOf({ key, after }: KeyChange): [argv: Bytes[], reply: string] {
-  if (!after) return [['EXISTS', key], '0'];
-  const { type, size, rows, partial } = after;
-  const values = rows.map(({ value }) => value);
-  if (type === 'array' || type === 'ReJSON-RL') {
-    return [['TYPE', key], quoted(type)];
+function checkLines({ argv, reply, order }: SavedCheck): string[] {
+  let expected = expectation(reply);
+  if (order === 'unordered') expected = `{ unordered: ${expected} }`;
+  if (order === 'pairs') {
+    const items = reply as Bytes[];
+    const pairs = items.flatMap((name, at) => (at % 2 === 0 ? `${input(name)}: ${quoted(items[at + 1])}` : []));
+    expected = `{ pairs: { ${pairs.join(', ')} } }`;
   }
-  const length = { string: 'STRLEN', list: 'LLEN', set: 'SCARD', hash: 'HLEN', zset: 'ZCARD', stream: 'XLEN' }[type];
-  const weight = rows.reduce((sum, { label = '', value }) => sum + label.length + value.length, 0);
-  if (partial || type === 'stream' || weight > MAX_CHECK_LENGTH) return [[length, key], `${size}`];
-  if (type === 'string') return [['GET', key], quoted(values[0])];
-  if (type === 'list') return [['LRANGE', key, '0', '-1'], expectation(values)];
-  if (type === 'set') return [['SMEMBERS', key], `{ unordered: ${expectation(values)} }`];
-  if (type === 'zset')
-    return [
-      ['ZRANGE', key, '0', '-1', 'WITHSCORES'],
-      expectation(rows.flatMap(({ label = '', value }) => [label, value])),
-    ];
-  return [
-    ['HGETALL', key],
-    `{ pairs: { ${rows.map(({ label = '', value }) => `${input(label)}: ${quoted(value)}`).join(', ')} } }`,
-  ];
+  const line = command(argv);
+  return line.length > MAX_PLAIN_KEY ? [`? ${line}`, `: ${expected}`] : [`${line}: ${expected}`];
 }
 
+const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+const block = (field: string, lines: string[]): string[] => (lines.length > 0 ? [`${field}:`, ...indent(lines)] : []);
+const item = ([first, ...rest]: string[]): string[] => [`- ${first}`, ...indent(rest)];
+
 /** The lines of an item of `cases`, with no indentation before its dash. */
-export function writeCase({ name, now, functionName, setup, keys, args, reply, changes }: SavedRun): string[] {
-  const block = (field: string, lines: string[]): string[] =>
-    lines.length > 0 ? [`${field}:`, ...lines.map((line) => `  ${line}`)] : [];
+export function writeCase({ name, now, functionName, setup, keys, args, reply, checks }: SavedRun): string[] {
   const list = (field: string, items: Bytes[]): string[] =>
     items.length > 0 ? [`${field}: [${items.map(input).join(', ')}]`] : [];
-  const checks = changes
-    .filter(({ key }) => key.length <= MAX_CHECKED_KEY_BYTES)
-    .slice(0, MAX_CHECKED_KEYS)
-    .map(checkOf);
-  const fields = [
+  const byDb = new Map<number, SavedCheck[]>([[0, []]]);
+  for (const check of checks) cached(byDb, check.db, () => []).push(check);
+  const result = isError(reply) ? `error: ${errorPart(reply.text)}` : `reply: ${expectation(reply)}`;
+  // The keys of each other database are checked in a step that selects it.
+  const steps = [...byDb].map(([db, own]) => [
+    db === 0 ? result : `command: SELECT ${db}`,
+    ...block('after', own.flatMap(checkLines)),
+  ]);
+  return item([
+    `name: ${input(toBytes(name))}`,
     ...(now === undefined ? [] : [`now: ${now}`]),
     ...(functionName === undefined ? [] : [`function: ${input(functionName)}`]),
     ...block(
@@ -101,11 +102,6 @@ export function writeCase({ name, now, functionName, setup, keys, args, reply, c
     ),
     ...list('keys', keys),
     ...list('args', args),
-    isError(reply) ? `error: ${errorPart(reply.text)}` : `reply: ${expectation(reply)}`,
-    ...block(
-      'after',
-      checks.map(([argv, expected]) => `${command(argv)}: ${expected}`),
-    ),
-  ];
-  return [`- name: ${input(toBytes(name))}`, ...fields.map((line) => `  ${line}`)];
+    ...(steps.length === 1 ? steps[0] : block('steps', steps.flatMap(item))),
+  ]);
 }

@@ -54,6 +54,11 @@ export class Journal {
     }
   }
 
+  /** Each key that was opened for a change, in that order. Some may be as they were. */
+  *written(): Generator<[Database, Bytes]> {
+    for (const [db, keys] of this.originals) for (const key of keys.keys()) yield [db, key];
+  }
+
   /** Puts every key back as it was, and starts afresh. */
   rollBack(): void {
     for (const [db, keys] of this.originals) for (const [key, stored] of keys) db.setRaw(key, stored);

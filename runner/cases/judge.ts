@@ -14,9 +14,14 @@ export type Scripts = ReadonlyMap<string, CaseScript>;
 /** `step` is the index of the step that it is about. */
 export type Verdict = Omit<CaseResult, 'elapsedMs'> & { step?: number };
 
-/** The error of a step that met one of the engine's limits, or something not implemented. No expectation holds then. */
-export function engineFault({ reply, stopped, unsupported }: StepResult): Bytes | undefined {
-  return stopped && isError(reply) ? reply.text : unsupported;
+export interface CaseStepResult extends StepResult {
+  /** The script does not compile, or its library lacks the function. */
+  neverRan?: boolean;
+}
+
+/** The error of a step that never ran, met a limit, or needs what is not implemented. No expectation holds then. */
+export function engineFault({ reply, stopped, neverRan, unsupported }: CaseStepResult): Bytes | undefined {
+  return (stopped || neverRan) && isError(reply) ? reply.text : unsupported;
 }
 
 function nameOf(step: CallStep | CommandStep): string {
@@ -30,7 +35,7 @@ function nameOf(step: CallStep | CommandStep): string {
 }
 
 /** Compares the reply of each step, from the engine or a server, with what the case expects. The first fault counts. */
-export function judge(testCase: Case, results: readonly StepResult[], scripts: Scripts): Verdict {
+export function judge(testCase: Case, results: readonly CaseStepResult[], scripts: Scripts): Verdict {
   const checked = isChecked(testCase);
   for (const [at, step] of testCase.steps.entries()) {
     if (step.kind === 'advance') continue;

@@ -1,4 +1,5 @@
 import { CASE_SEED, type Case, callsOf, DEFAULT_NOW } from '../../core/cases/case';
+import { isError } from '../../core/reply';
 import { locateLine } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import { Engine } from '../../engine/engine';
@@ -9,8 +10,8 @@ import { Session } from '../embedded/session';
 import { systemOptions } from '../embedded/system';
 import { startTrace } from '../embedded/trace';
 import { formatCall, formatLog } from '../format-trace';
-import type { LogLine, StepResult, TracedCall } from '../target';
-import { engineFault, type Scripts } from './judge';
+import type { Call, LogLine, TracedCall } from '../target';
+import { type CaseStepResult, engineFault, type Scripts } from './judge';
 import { type CaseScript, sessionStep } from './requests';
 import type { TraceLine } from './result';
 
@@ -32,9 +33,15 @@ export interface PlayOptions {
 
 export interface Played {
   /** One for each step, up to one that the engine could not do. */
-  results: StepResult[];
+  results: CaseStepResult[];
   /** What the scripts did, up to and with a step. */
   trace(step?: number): TraceLine[];
+}
+
+function cannotStart(session: Session, call: Call): boolean {
+  const { callee } = call;
+  if (callee.kind === 'function') return !session.engine.scripting.libraries.functions.has(callee.name.toLowerCase());
+  return callee.script !== undefined && isError(session.load(callee.script));
 }
 
 /** Takes a case's steps on a fresh engine. Throws a `UserError` where a call does not suit its script. */
@@ -44,13 +51,17 @@ export function play(testCase: Case, { scripts, limits, timeoutMs, frozenAt, wat
   const session = new Session(engine, { now: frozenAt ?? testCase.now ?? DEFAULT_NOW, seed: CASE_SEED });
   const { observer, calls = [], logs, notes } = startTrace(true);
   engine.observer = { ...observer, ...watch?.(engine) };
-  const results: StepResult[] = [];
+  const results: CaseStepResult[] = [];
   const ends: { script?: Script; calls: number; logs: number }[] = [];
 
   limits.within(timeoutMs, () => {
     for (const written of testCase.steps) {
       const step = sessionStep(testCase, written, ({ script }) => scripts.get(script) as CaseScript);
-      const result = session.take(step.kind === 'advance' && frozenAt !== undefined ? { ...step, ms: 0 } : step);
+      const result: CaseStepResult = session.take(
+        step.kind === 'advance' && frozenAt !== undefined ? { ...step, ms: 0 } : step,
+      );
+      if (step.kind === 'call' && isError(result.reply) && !result.stopped)
+        result.neverRan = cannotStart(session, step);
       results.push(result);
       ends.push({
         script: step.kind === 'call' ? step.callee.script : undefined,

@@ -4,6 +4,7 @@ import { UserError } from '../../core/user-error';
 import type { Engine } from '../../engine/engine';
 import type { Journal } from '../../engine/keyspace/journal';
 import { SNAPSHOT_ROWS } from '../../engine/keyspace/snapshot';
+import { finalChecks } from '../keys/final-checks';
 import { KeysRead } from '../keys/keys-read';
 import { type Call, DEFAULT_TIMEOUT_MS, earlierSteps, type RunRequest, type RunResult, SENT_SOURCE } from '../target';
 import type { Limits } from './limits';
@@ -101,7 +102,8 @@ function traceCall(session: Session, call: Call, request: RunRequest, keepStart?
     result.changes = listed.changes;
     result.notes.push(...listed.notes);
     const setup = keysRead?.rebuild(journal, connection.db, engine.now);
-    return keysRead ? { ...result, start: { now: engine.now, db: connection.db.index, setup } } : result;
+    const checks = setup && !answer.stopped ? finalChecks(engine, journal, connection.db) : undefined;
+    return keysRead ? { ...result, start: { now: engine.now, db: connection.db.index, setup }, checks } : result;
   } finally {
     engine.observer = undefined;
     keyspace.onTouch = undefined;

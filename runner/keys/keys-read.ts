@@ -1,6 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import { BytesSet } from '../../core/bytes-map';
-import type { Database } from '../../engine/keyspace/database';
+import type { Database, Stored } from '../../engine/keyspace/database';
 import type { Journal } from '../../engine/keyspace/journal';
 import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../target';
 import { copyStored } from './engine-keys';
@@ -8,6 +8,10 @@ import { setupCommands } from './key-copy';
 
 /** What an element weighs beyond its bytes, so that a huge collection is refused before it is read. */
 const ELEMENT_BYTES = 16;
+
+export function leastBytes({ value }: Stored): number {
+  return value.size * (value.type === 'string' ? 1 : ELEMENT_BYTES);
+}
 
 /** Notes the keys that a run looks up, to give them afterwards as they were before it. */
 export class KeysRead {
@@ -31,7 +35,7 @@ export class KeysRead {
       for (const key of keys) {
         const stored = journal.original(db, key);
         if (!stored) continue;
-        if (stored.value.size * (stored.value.type === 'string' ? 1 : ELEMENT_BYTES) > room) return undefined;
+        if (leastBytes(stored) > room) return undefined;
         for (const argv of setupCommands(key, copyStored(key, stored, now), now)) {
           room -= argv.reduce((sum, word) => sum + word.length + 1, 0);
           commands.push(argv);

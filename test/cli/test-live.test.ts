@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import { createConnection } from 'node:net';
 import path from 'node:path';
-import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { bundlePath } from '../../core/bundle-path';
 import { scriptFromBytes } from '../../core/script/load';
 import { connectDryRun } from '../../runner/dry-run/dry-run-target';
@@ -186,6 +187,41 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('test --url on %s', (program)
       await ask(server, `ACL DELUSER ${left}`);
     }
     expect(await state()).toEqual(before);
+  });
+
+  test('a terminal that closes leaves no user', async () => {
+    const { folder } = folderWith(
+      withCases("return redis.call('INCR', KEYS[1])", ...Array(50).fill('keys: [k], reply: 1')),
+    );
+    const proxy = await keep(startProxy(server));
+    const hangUp = vi.fn(async () => child.kill('SIGHUP'));
+    // One signal comes during a case, and another during the clean-up.
+    proxy.before = { request: /EVAL|DELUSER/, act: hangUp };
+    // As on a terminal that is gone, each write fails.
+    const output = openSync(`${folder}/a.lua`, 'r');
+    const child = spawn(process.execPath, [bundlePath('cli'), 'test', '--url', `${proxy.url}/5`], {
+      cwd: folder,
+      stdio: ['ignore', output, output],
+    });
+    closeSync(output);
+    onTestFinished(() => void child.kill('SIGKILL'));
+    expect((await once(child, 'exit'))[1]).toBeNull();
+    expect(hangUp.mock.calls.length).toBeGreaterThan(1);
+    expect(await ask(server, 'ACL USERS')).not.toContain('redis-lua-test');
+  });
+
+  test('a server that dies still leaves a JUnit report, with each case', async () => {
+    const proxy = await keep(startProxy(server));
+    const cases = ['keys: [k], reply: 1', 'keys: [last], reply: 1', 'keys: [k], reply: 1'];
+    const { cli, folder } = folderWith(withCases("return redis.call('INCR', KEYS[1])", ...cases));
+    proxy.cutAt = /WATCH\r\n\$4\r\nlast/;
+    expect((await cli('test', '--url', `${proxy.url}/5`, '--junit', 'r.xml')).code).toBe(2);
+    expect(readFileSync(`${folder}/r.xml`, 'utf8')).toMatch(/tests="3" failures="0" errors="2".*not run: lost the/s);
+  });
+
+  test('a run that confirms nothing is no success', async () => {
+    const { code, stderr } = await run(withCases("return redis.call('TIME')[1]", 'reply: 1700000000', 'keys: []'));
+    expect([code, stderr]).toEqual([2, expect.stringContaining('the server confirmed nothing')]);
   });
 
   test('a lost connection leaves no key, and is not tried again', async () => {

@@ -250,6 +250,13 @@ test('--watch runs again when an include changes or a case file appears', async 
   await once(child, 'exit');
 });
 
+test.skipIf(process.platform === 'win32')('--watch ends when its reader does', async () => {
+  const { exec } = folderWith({ 'a.lua': 'return 1', 'a.test.yaml': 'cases: [{name: a, reply: 1}]' });
+  // This reader takes all that the first run prints, so only a later write can show that it has gone.
+  const line = '"$0" "$1" test --watch | sed /Watching/q';
+  expect(await exec('sh', '-c', line, process.execPath, bundlePath('cli'))).toMatchObject({ code: 0 });
+});
+
 test('run --case takes the inputs, setup and clock, and makes each call of its steps', async () => {
   const { cli } = folderWith({
     'a.lua': "return redis.call('GET', KEYS[1]) .. ARGV[1] .. redis.call('TIME')[1]",

@@ -44,14 +44,13 @@ test('any bytes are read back as they were written', () => {
   fc.assert(
     fc.property(fc.array(bytes, { minLength: 2, maxLength: 4 }), (words) => {
       const [key, label] = words;
-      const after = { type: 'hash', size: 1, partial: false, rows: [{ label, value: key }] };
       const run = {
         name: 'n',
         setup: [['DEL', ...words]],
         keys: words,
         args: words,
         reply: words,
-        changes: [{ db: 0, key, after }],
+        checks: [{ db: 0, argv: ['HGETALL', key], reply: [label, key], order: 'pairs' }],
       };
       const [setup, call, check] = append('', writeCase(run)).added.steps;
       expect([setup.argv, call.keys, check.argv]).toEqual([['DEL', ...words], words, ['HGETALL', key]]);
@@ -87,14 +86,60 @@ function save(code, setup) {
   const script = scriptFromBytes(code, 'a.lua');
   const engine = new Engine({ clock: () => 1_800_000_000_000, seed: 1 });
   const request = { callee: { kind: 'script', script }, keys: [], args: [], setup: parseSetup(setup, 's') };
-  const { reply, changes, start } = runOnEngine(engine, new Limits(), { ...request, trace: true, saveable: true });
-  if (!start.setup) return undefined;
-  const lines = writeCase({ name: 'saved', ...start, keys: [], args: [], reply, changes });
-  const { added } = append('', lines);
-  const scripts = new Map([['a.lua', { script, serverKind: {} }]]);
-  const { status } = judge(added, play(added, { scripts, limits: new Limits(), timeoutMs: 50_000 }).results, scripts);
-  return { status, text: lines.join('\n') };
+  const { reply, checks, start } = runOnEngine(engine, new Limits(), { ...request, trace: true, saveable: true });
+  if (!start.setup || !checks) return undefined;
+  const text = writeCase({ name: 'saved', ...start, keys: [], args: [], reply, checks }).join('\n');
+  return { status: statusWith(code, text), text };
 }
+
+function statusWith(code, text) {
+  const { added } = append('', text.split('\n'));
+  const scripts = new Map([['a.lua', { script: scriptFromBytes(code, 'a.lua') }]]);
+  return judge(added, play(added, { scripts, limits: new Limits(), timeoutMs: 50_000 }).results, scripts).status;
+}
+
+test('a saved case fails without any one of the writes', () => {
+  const setup = `SET limit 1 PX 59900\nSET lasting 1 EX 9\nSET gone 1\nHSET h a 1 b 2\nHEXPIRE h 9 FIELDS 1 b
+    XADD x 1-1 a b\nXADD x 1-2 a b\nXGROUP CREATE x g 0\nXREADGROUP GROUP g me COUNT 1 STREAMS x >\nXADD y 1-1 a b`;
+  const writes = [
+    "c('INCR', 'limit')",
+    "c('EXPIRE', 'limit', 60)",
+    "c('PERSIST', 'lasting')",
+    "c('DEL', 'gone')",
+    "c('HPEXPIRE', 'h', 70, 'FIELDS', 1, 'a')",
+    "c('HPERSIST', 'h', 'FIELDS', 1, 'b')",
+    "c('XADD', 'x', '*', 'field', 'value')",
+    "c('XREADGROUP', 'GROUP', 'g', 'me', 'COUNT', 1, 'STREAMS', 'x', '>')",
+    "c('XACK', 'x', 'g', '1-1')",
+    "c('XCLAIM', 'x', 'g', 'you', 0, '1-2')",
+    "c('XGROUP', 'CREATE', 'y', 'g', '$')",
+    "for i = 1, 300 do c('ZADD', 'z', i, i) end",
+    "c('ZINCRBY', 'z', 0.5, 300)",
+    "for i = 1, 30 do c('SET', 'k' .. i, i) end",
+    "c('SETRANGE', 'k30', 5000, 'x')",
+    "c('SET', string.rep('long', 400), 1)",
+    "c('JSON.SET', 'j', '$', '{\"a\":1}')",
+    "c('ARSET', 'ar', 5, 'v')",
+    "c('ARSEEK', 'ar', 9)",
+    "c('SELECT', 2) c('SET', 'limit', 5)",
+  ];
+  const code = (lines) => `local c = redis.call\n${lines.join('\n')}`;
+  const { status, text } = save(code(writes), setup);
+  expect(status).toBe('passed');
+  expect(writes.filter((_, at) => statusWith(code(writes.toSpliced(at, 1)), text) !== 'failed')).toEqual([]);
+  expect(statusWith(code(writes).replace("'value'", "'other'"), text)).toBe('failed');
+});
+
+test.each([
+  ['return (', 'error: ERR', 'failed'],
+  ['#!lua flags=nope\nreturn 1', 'error: ERR', 'failed'],
+  ['#!lua name=lib\nreturn (', 'function: f\n  error: ERR', 'failed'],
+  ["#!lua name=lib\nredis.register_function('g', function() end)", 'function: f\n  error: ERR', 'failed'],
+  ["#!lua name=lib\nredis.register_function('F', function() error('x') end)", 'function: f\n  error: ERR', 'passed'],
+  ["return redis.error_reply('ERR Error compiling script')", 'error: ERR', 'passed'],
+])('%j, with %j, has %s', (code, fields, status) => {
+  expect(statusWith(code, `- name: n\n  ${fields}`)).toBe(status);
+});
 
 test('a saved run holds the keys that it read, as they were, and passes', () => {
   const { status, text } = save(
@@ -105,7 +150,9 @@ test('a saved run holds the keys that it read, as they were, and passes', () => 
     XADD x 1-1 a b\nXGROUP CREATE x g 0\nXREADGROUP GROUP g me STREAMS x >\nSELECT 3\nSET far away\nSELECT 0`,
   );
   expect(text).toContain('setup:\n    - SET s 1\n    - PEXPIRE s 5000\n    - RPUSH l a\n');
-  expect(text).toContain('GET s: "2"\n    EXISTS l: 0\n    SMEMBERS set: { unordered: ["a", "b", "c"] }');
+  expect(text).toContain(
+    'GET s: "2"\n    PTTL s: 5000\n    EXISTS l: 0\n    SMEMBERS set: { unordered: ["a", "b", "c"] }',
+  );
   expect(text).not.toContain('unread');
   expect(status).toBe('passed');
 });
@@ -114,6 +161,7 @@ test('a saved error leaves out the SHA1 and the line', () => {
   expect(save("error('boom')", '')).toEqual({ status: 'passed', text: expect.stringMatching(/error: "boom"$/) });
 });
 
-test('a run that read too much gives no setup', () => {
+test('a run that read or wrote too much cannot be saved', () => {
+  expect(save("return redis.call('SETRANGE', 'big', 300000, 'x')", '')).toBeUndefined();
   expect(save("return redis.call('STRLEN', 'big')", 'SETRANGE big 300000 x')).toBeUndefined();
 });

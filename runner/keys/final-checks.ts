@@ -1,0 +1,68 @@
+// What a saved case checks after its call: all of each key that the run wrote, so that no write can go missing unseen.
+import type { Bytes } from '../../core/bytes';
+import type { SavedCheck } from '../../core/cases/write-case';
+import { type Reply, toResp2 } from '../../core/reply';
+import type { Engine } from '../../engine/engine';
+import type { Database, Stored } from '../../engine/keyspace/database';
+import type { Journal } from '../../engine/keyspace/journal';
+import { fieldsOf } from '../live/fields';
+import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../target';
+import { TYPE_COMMANDS } from './key-copy';
+import { leastBytes } from './keys-read';
+
+type Read = (argv: Bytes[], order?: SavedCheck['order']) => Reply;
+
+/** In the case, `home` is database 0. There are none where the keys are too many or too large. */
+export function finalChecks(engine: Engine, journal: Journal, home: Database): SavedCheck[] | undefined {
+  const checks: SavedCheck[] = [];
+  const connection = engine.connect();
+  let room = MAX_SAVED_BYTES;
+  let count = 0;
+  try {
+    for (const [db, key] of journal.written()) {
+      const stored = db.getRaw(key);
+      if (++count > MAX_SAVED_KEYS || (stored && leastBytes(stored) > room)) return undefined;
+      const index = db === home ? 0 : db.index;
+      const read: Read = (argv, order) => {
+        const reply = toResp2(engine.execute(connection, argv));
+        room -= sizeOf(reply);
+        checks.push({ db: index, argv, reply, order });
+        return reply;
+      };
+      connection.db = db;
+      if (stored) checkKey(key, stored, journal.original(db, key), read);
+      else checks.push({ db: index, argv: ['EXISTS', key], reply: 0 });
+      if (room < 0) return undefined;
+    }
+    return checks;
+  } finally {
+    engine.disconnect(connection);
+  }
+}
+
+function checkKey(key: Bytes, { value }: Stored, before: Stored | undefined, read: Read): void {
+  const { type } = value;
+  if (type === 'stream') checkStream(key, read);
+  else read(TYPE_COMMANDS[type].read(key), type === 'set' ? 'unordered' : type === 'hash' ? 'pairs' : undefined);
+  const { readCursor } = TYPE_COMMANDS[type];
+  if (readCursor) read([readCursor, key]);
+  read(['PTTL', key]);
+  if (type === 'hash' && [value, before?.value].some((hash) => (hash?.nextExpiry ?? Infinity) < Infinity)) {
+    const fields = [...value.rows()].map(({ label = '' }) => label);
+    read(['HPTTL', key, 'FIELDS', `${fields.length}`, ...fields]);
+  }
+}
+
+/** Not with XINFO STREAM, which also shows how a server stores it. */
+function checkStream(key: Bytes, read: Read): void {
+  read(['XRANGE', key, '-', '+']);
+  const groups = read(['XINFO', 'GROUPS', key]);
+  for (const { name, pending } of Array.isArray(groups) ? groups.map(fieldsOf) : []) {
+    if (pending !== 0) read(['XPENDING', key, name as Bytes, '-', '+', `${pending}`]);
+  }
+}
+
+function sizeOf(reply: Reply): number {
+  if (Array.isArray(reply)) return reply.reduce((sum: number, item) => sum + sizeOf(item), 0);
+  return typeof reply === 'string' ? reply.length + 1 : 1;
+}
