@@ -2,7 +2,7 @@
 import type { Bytes } from '../../core/bytes';
 import type { Value } from '../keyspace/value';
 import { JsonDocument } from './json/document';
-import { childrenOf, isArray, isObject, type Json } from './json/tree';
+import { childrenOf, isObject, type Json } from './json/tree';
 import { EMPTY_LISTPACK_SIZE, listpackEntrySize } from './listpack';
 import { StreamValue } from './stream/stream';
 
@@ -65,8 +65,11 @@ export function estimateJsonBytes(value: Json): number {
   if (typeof value === 'string')
     return POINTER_BYTES + (value.length < POINTER_BYTES ? 0 : allocated(value.length + 8));
   if (typeof value === 'number') return 2 * POINTER_BYTES;
-  const names = isObject(value) ? value.keys : [];
-  const header = (isArray(value) || isObject(value)) && childrenOf(value).length > 0 ? 16 : 0;
-  const parts = [...names, ...childrenOf(value)];
-  return parts.reduce<number>((sum, part) => sum + estimateJsonBytes(part), POINTER_BYTES + header);
+  const children = childrenOf(value);
+  if (children.length === 0) return POINTER_BYTES;
+  // Room doubles, from four. A member also takes a word for its name, and its share of a hash table.
+  const spare = 2 ** Math.ceil(Math.log2(Math.max(children.length, 4))) - children.length;
+  const own = isObject(value) ? 24 + 10 * children.length + 26 * spare : 16 + POINTER_BYTES * spare;
+  const parts = [...(isObject(value) ? value.keys : []), ...children];
+  return parts.reduce<number>((sum, part) => sum + estimateJsonBytes(part), own);
 }

@@ -110,9 +110,9 @@ export function changeEach<T extends Json>(connection: Connection, key: Bytes, p
       if (!change.accepts(value)) throw NO_SUCH_PATH;
       replies[at] = change.apply(value, steps, document);
     }
-    event = change.event;
+    if (path.legacy || replies.some((reply) => reply !== null)) event = change.event;
   } finally {
-    // An error leaves the earlier changes, and sends no notification.
+    // An error leaves the earlier changes. It sends no notification, nor does a pop that found only empty arrays.
     if (places.length > 0) connection.db.commitChange(key, event, event ? 1 : 0);
   }
   return path.legacy ? replies[places[places.length - 1].at] : replies;

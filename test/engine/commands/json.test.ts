@@ -189,6 +189,14 @@ describe('commands', () => {
     expect([run('JSON.DEL', 'k', '$.b'), run('EXISTS', 'k')]).toEqual([1, 0]);
   });
 
+  test('a change is announced, and a pop from an empty array is not', () => {
+    const { run, connection } = withDocument('[1]');
+    const events: string[] = [];
+    connection.engine.keyspace.onEvent = (_db, _key, event) => events.push(event);
+    for (const command of ['JSON.ARRPOP', 'JSON.ARRPOP', 'JSON.DEL']) run(command, 'k', '$');
+    expect(events).toEqual(['json.arrpop', 'json.del']);
+  });
+
   test('RESP3 gets numbers and expanded values', () => {
     const { raw, connection } = withDocument('{"n":1,"o":{"t":true}}');
     connection.resp = 3;
