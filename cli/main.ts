@@ -1,5 +1,6 @@
 // Declares the subcommands. Each is loaded when it runs, and resolves to its exit code.
 import { Command, Option } from 'commander';
+import { MAX_CLOCK_MS } from '../core/cases/case';
 import { version } from '../package.json';
 import { CallCommand } from './call-command';
 import { reportFailure, watchOutput, writeError } from './failure';
@@ -65,10 +66,16 @@ withServerOptions(
   ),
 ).action(async (paths, options) => exitWith(await (await import('./test')).test(paths, options)));
 
-withServerKind(program.command('serve'))
+withServerOptions(withServerKind(program.command('serve')))
   .description('serve the embedded engine to Redis clients, on 127.0.0.1')
-  .option('--port <N>', 'the port; 0 picks a free one', wholeNumber(0, 65535), 6379)
-  .action(async (options) => exitWith(await (await import('./serve')).serve(options)));
+  .usage('[options] [-- COMMAND...]')
+  .argument('[COMMAND...]', 'run this with REDIS_URL, REDIS_HOST and REDIS_PORT set, and end with it')
+  .passThroughOptions()
+  .option('--port <N>', 'the port: 6379, or a free one with a command. 0 picks a free one', wholeNumber(0, 65535))
+  .option('--now <MS>', 'fix the clock, in Unix milliseconds; CLOCK.ADVANCE moves it', wholeNumber(0, MAX_CLOCK_MS))
+  .option('--coverage', 'at the end, print which lines and branches ran, and write coverage/lcov.info')
+  .addHelpText('after', "\nWith --url, clients get a private copy of that server's data. The server is only read.")
+  .action(async (command, options) => exitWith(await (await import('./serve')).serve(command, options)));
 
 program
   .command('lint')

@@ -1,11 +1,70 @@
+import { toText } from '../core/bytes';
 import { type ServerKind, serverKindOf } from '../core/dialect/releases';
 import { findProject } from '../core/project/project';
-import { startServer } from '../listener/server';
+import { type EmbeddedServer, startServer } from '../listener/server';
+import type { ServeReport } from '../listener/worker';
+import { writeError } from './failure';
+import type { ServerOptions } from './options';
+import { serverFromOptions } from './target';
 
-/** Serves until a client's SHUTDOWN, or until the process is ended. */
-export async function serve(options: { port: number } & ServerKind): Promise<number> {
-  const server = await startServer(options.port, serverKindOf(findProject(process.cwd()), options));
-  console.log(`Ready to accept connections on 127.0.0.1:${server.port}. Keys are kept in memory only.`);
-  await server.closed;
-  return 0;
+export interface ServeOptions extends ServerOptions, ServerKind {
+  port?: number;
+  now?: number;
+  coverage?: boolean;
+}
+
+const REDIS_PORT = 6379;
+
+/** Serves until the command has ended. Without one, until a client's SHUTDOWN or a signal. */
+export async function serve(command: string[], options: ServeOptions): Promise<number> {
+  const { now, coverage, port = command.length > 0 ? 0 : REDIS_PORT } = options;
+  const project = findProject(process.cwd());
+  const address = serverFromOptions(options);
+  const data = address && (await (await import('../runner/dry-run/live-data')).openLiveData(address));
+  try {
+    const copyOf = await data?.copy({ now, note: (text) => writeError(`redis-lua: ${text}`) });
+    const serverKind = serverKindOf({ ...project, target: data?.target ?? project.target }, options);
+    const server = await startServer(port, { serverKind, now, coverage, copyOf });
+    const origin = data && `It starts from the data of ${data.label}, which is only read.`;
+    if (command.length > 0) return await serveCommand(server, command, data?.db, options);
+    if (coverage) for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, server.close);
+    console.log(
+      `Ready to accept connections on 127.0.0.1:${server.port}. ${origin ?? 'Keys are kept in memory only.'}`,
+    );
+    const report = await server.closed;
+    if (coverage) await showReport(report, options);
+    return 0;
+  } finally {
+    await data?.close();
+  }
+}
+
+async function serveCommand(
+  server: EmbeddedServer,
+  command: string[],
+  db: number | undefined,
+  options: ServeOptions,
+): Promise<number> {
+  const url = `redis://127.0.0.1:${server.port}${db ? `/${db}` : ''}`;
+  const env = { REDIS_URL: url, REDIS_HOST: '127.0.0.1', REDIS_PORT: `${server.port}` };
+  const crash = new AbortController();
+  server.closed.catch(() => crash.abort());
+  const { runCommand } = await import('./serving/command');
+  const exitCode = await runCommand(command, env, crash.signal).finally(server.close);
+  const report = await server.closed;
+  await showReport(report, options);
+  if (report.connections === 0) {
+    writeError(
+      `redis-lua: the command never connected to ${url}. Have it read REDIS_URL, or REDIS_HOST and REDIS_PORT, or give its port with --port.`,
+    );
+  }
+  return exitCode;
+}
+
+/** A report that was asked for goes to stdout. Otherwise that belongs to the command. */
+async function showReport(report: ServeReport, options: ServeOptions): Promise<void> {
+  if (report.unsupported) writeError(`redis-lua: a client got this error: ${toText(report.unsupported)}`);
+  if (!options.coverage && report.failures.length === 0) return;
+  const parts = (await import('./serving/report')).reportOnScripts(report, options);
+  (options.coverage ? process.stdout : process.stderr).write(parts.map((part) => `\n${part}\n`).join(''));
 }

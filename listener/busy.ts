@@ -1,31 +1,48 @@
 import type { Engine } from '../engine/engine';
-import type { ScriptRun } from '../engine/scripting/observer';
 import { Abort, SCRIPT_KILLED } from '../engine/watchdog';
-import type { Limits } from '../runner/embedded/limits';
-import type { Host } from './host';
+
+/** How often a busy script looks at the sockets. */
+const SERVE_EVERY_MS = 2;
+
+export interface BusyListener {
+  /** A script has become busy, or has ended after that. */
+  changed(isBusy: boolean): void;
+  /** Serves what other clients have sent. */
+  serveWaiting(): void;
+}
 
 /** Once a script has run for `busy-reply-threshold`, other clients get BUSY, and may kill it. */
-export function answerWhileBusy(engine: Engine, limits: Limits, host: Host): void {
-  let running: ScriptRun | undefined;
-  let startedAt = 0;
-  let serving = false;
-  engine.observer = {
-    started(run) {
-      running = run;
-      startedAt = performance.now();
-    },
-    ended() {
-      running = undefined;
-      engine.busy = undefined;
-    },
-  };
-  limits.onPoll = () => {
-    const threshold = engine.settings['busy-reply-threshold'];
-    if (!running || serving || performance.now() - startedAt < threshold) return;
-    engine.busy ??= { run: running, killed: false };
-    serving = true;
-    host.serveWaiting();
-    serving = false;
+export class BusyWatch {
+  /** Set by the script's first poll, so that a short script reads no clock. */
+  private startedAt: number | undefined = undefined;
+  private nextServeAt = 0;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly listener: BusyListener,
+  ) {}
+
+  /** Call it from the watchdog's poll. */
+  poll(): void {
+    const { engine } = this;
+    const run = engine.scripting.running;
+    if (!run) return;
+    const now = performance.now();
+    this.startedAt ??= now;
+    if (now < this.nextServeAt || now - this.startedAt < engine.settings['busy-reply-threshold']) return;
+    if (!engine.busy) this.listener.changed(true);
+    engine.busy ??= { run, killed: false };
+    // The commands that are served now may poll too.
+    this.nextServeAt = Infinity;
+    this.listener.serveWaiting();
+    this.nextServeAt = performance.now() + SERVE_EVERY_MS;
     if (engine.busy.killed) throw new Abort(SCRIPT_KILLED, 'killed');
-  };
+  }
+
+  /** Call it at the end of each script. */
+  ended(): void {
+    this.startedAt = undefined;
+    if (this.engine.busy) this.listener.changed(false);
+    this.engine.busy = undefined;
+  }
 }

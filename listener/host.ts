@@ -1,14 +1,15 @@
-import { type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
-import { type Bytes, toBuffer } from '../core/bytes';
-import { errorReply, type Reply } from '../core/reply';
+import type { MessagePort } from 'node:worker_threads';
+import type { Bytes } from '../core/bytes';
+import { errorReply, isError, type Reply } from '../core/reply';
 import { encodeReply } from '../core/resp';
 import type { Client } from '../engine/clients/clients';
 import type { Connection } from '../engine/connection';
 import type { Engine } from '../engine/engine';
 import type { Limits } from '../runner/embedded/limits';
 import { MAX_TIMEOUT_MS } from '../runner/target';
+import { isClockAdvance, TestClock } from './clock';
 import { ProtocolError, RequestParser } from './request-parser';
-import { Backlog, type WireMessage } from './wire';
+import { type Inlet, type Link, MAX_BACKLOG, WireLinks } from './wire';
 
 /** Redis drops a subscriber that falls this far behind. */
 const MAX_SUBSCRIBER_BACKLOG = 32 * 2 ** 20;
@@ -24,181 +25,209 @@ function isPush(reply: Reply): boolean {
   return typeof reply === 'object' && reply !== null && 'kind' in reply && reply.kind === 'push';
 }
 
-interface Session {
-  id: number;
+/** A client's socket, and all that belongs to it. */
+interface Peer {
+  link: Link;
   connection: Connection;
   client: Client;
   parser: RequestParser;
-  backlog: Backlog;
   output: Bytes;
   /** One of its commands is running. */
   running: boolean;
   /** Its socket has no more to send. */
   ended: boolean;
-  timer?: NodeJS.Timeout;
+  /** A blocking command times out in real time, or when the engine's clock reaches `dueAt`, whichever is first. */
+  timeout: { timer: NodeJS.Timeout; dueAt: number } | undefined;
 }
 
-/** Serves RESP clients on the engine's thread. Their bytes come over `wire`, from `listen`. */
+/** Serves RESP clients on the engine's thread. Those of `listen` come over `wire`. */
 export class Host {
-  private readonly sessions = new Map<number, Session>();
-  private readonly byConnection = new Map<Connection, Session>();
-  /** Sessions that may have a request to run. */
-  private readonly ready = new Set<Session>();
+  /** The database that each client starts in. */
+  homeDb = 0;
+  /** Told of each request that gets an error. */
+  onError?: (argv: Bytes[], text: Bytes) => void;
+  private readonly peers = new Map<Connection, Peer>();
+  /** Peers that may have a request to run. */
+  private readonly ready = new Set<Peer>();
+  private readonly wire: WireLinks;
+  private readonly clock: TestClock;
 
   constructor(
     private readonly engine: Engine,
     private readonly limits: Limits,
-    private readonly wire: MessagePort,
+    wire: MessagePort,
   ) {
-    wire.on('message', (message: WireMessage) => this.receive(message));
-    setInterval(() => this.keepHouse(), HOUSEKEEPING_MS).unref();
+    this.wire = new WireLinks(wire, (link, address) => this.open(link, address));
+    this.clock = new TestClock(engine, () => this.catchUp());
+    const keepHouse = (): void => {
+      this.catchUp();
+      this.runReady();
+    };
+    setInterval(keepHouse, HOUSEKEEPING_MS).unref();
   }
 
-  /** Serves what has come in, from the middle of a busy script. */
+  open(link: Link, address: string): Inlet {
+    const { engine } = this;
+    const connection = engine.connect();
+    connection.db = engine.keyspace.databases[this.homeDb];
+    const client = engine.clients.open(connection, address);
+    const parser = new RequestParser();
+    const peer: Peer = {
+      link,
+      connection,
+      client,
+      parser,
+      output: '',
+      running: false,
+      ended: false,
+      timeout: undefined,
+    };
+    this.peers.set(connection, peer);
+    return {
+      data: (chunk) => {
+        if (!parser.push(chunk)) engine.disconnect(connection);
+        this.wake(peer);
+      },
+      drained: () => this.wake(peer),
+      end: () => {
+        peer.ended = true;
+        this.wake(peer);
+      },
+    };
+  }
+
+  /** Serves what has come over the wire, from the middle of a busy script. */
   serveWaiting(): void {
     this.runReady();
-    // A bound, so that a chatty client cannot starve the script.
-    for (let served = 0; served < 64; served++) {
-      const next = receiveMessageOnPort(this.wire);
-      if (!next) return;
-      this.receive(next.message);
-    }
+    this.wire.takeWaiting();
   }
 
-  private post(...message: WireMessage): void {
-    this.wire.postMessage(message);
-  }
-
-  private receive([kind, id, bytes = '']: WireMessage): void {
-    const session = kind === 'open' ? this.open(id, bytes) : this.sessions.get(id);
-    if (!session) return;
-    if (kind === 'data' && !session.parser.push(toBuffer(bytes))) this.engine.disconnect(session.connection);
-    else if (kind === 'mark') this.post('taken', id);
-    else if (kind === 'taken') session.backlog.taken();
-    else if (kind === 'close') session.ended = true;
-    this.ready.add(session);
+  private wake(peer: Peer): void {
+    if (this.ready.size === 0 && !peer.running && this.engine.clients.due.size === 0) this.runRequests(peer);
+    else this.ready.add(peer);
     this.runReady();
-  }
-
-  private open(id: number, address: string): Session {
-    const connection = this.engine.connect();
-    const client = this.engine.clients.open(connection, address);
-    const buffers = { parser: new RequestParser(), backlog: new Backlog(), output: '' };
-    const session: Session = { id, connection, client, ...buffers, running: false, ended: false };
-    this.sessions.set(id, session);
-    this.byConnection.set(connection, session);
-    return session;
   }
 
   private runReady(): void {
     this.collectMail();
-    for (const session of this.ready) {
-      this.ready.delete(session);
-      if (!session.running) this.runRequests(session);
+    if (this.ready.size === 0) return;
+    for (const peer of this.ready) {
+      this.ready.delete(peer);
+      if (!peer.running) this.runRequests(peer);
     }
   }
 
-  private runRequests(session: Session): void {
+  private runRequests(peer: Peer): void {
     const { engine } = this;
-    const { connection, client, backlog } = session;
-    while (!client.closing && !connection.wait && !backlog.full) {
-      const argv = this.nextRequest(session);
+    const { connection, client, link } = peer;
+    while (!client.closing && !connection.wait && link.backlog <= MAX_BACKLOG && !engine.clients.shuttingDown) {
+      const argv = this.nextRequest(peer);
       if (!argv) break;
-      this.run(session, argv);
+      this.run(peer, argv);
       this.collectMail();
-      if (engine.clients.shuttingDown) {
-        this.post('shutdown', 0);
-        return;
-      }
     }
-    this.flush(session);
+    if (engine.clients.shuttingDown) {
+      this.wire.shutDown();
+      return;
+    }
+    this.flush(peer);
     const overrun =
-      backlog.bytes > MAX_SUBSCRIBER_BACKLOG &&
+      link.backlog > MAX_SUBSCRIBER_BACKLOG &&
       (engine.channels.isSubscriber(connection) || engine.clients.monitors.has(connection));
-    if (overrun || (session.ended && !backlog.full)) engine.disconnect(connection);
-    if (client.closing) this.close(session);
+    if (overrun || (peer.ended && link.backlog <= MAX_BACKLOG)) engine.disconnect(connection);
+    if (client.closing) this.close(peer);
   }
 
-  private nextRequest(session: Session): Bytes[] | undefined {
+  private nextRequest(peer: Peer): Bytes[] | undefined {
     try {
-      const argv = session.parser.next(this.engine.settings['proto-max-bulk-len']);
+      const argv = peer.parser.next(this.engine.settings['proto-max-bulk-len']);
       if (!argv || !HTTP_WORD.test(argv[0])) return argv;
-      session.output = '';
+      peer.output = '';
     } catch (error) {
       if (!(error instanceof ProtocolError)) throw error;
-      this.write(session, errorReply(error.text));
+      this.write(peer, errorReply(error.text));
     }
-    this.engine.disconnect(session.connection);
+    this.engine.disconnect(peer.connection);
     return undefined;
   }
 
-  private run(session: Session, argv: Bytes[]): void {
+  private run(peer: Peer, argv: Bytes[]): void {
     const { engine } = this;
-    const { connection, client } = session;
-    const execute = (): Reply => engine.execute(connection, argv);
-    session.running = true;
+    const { connection, client } = peer;
+    const execute = (): Reply =>
+      isClockAdvance(argv) ? this.clock.advance(argv, connection) : engine.execute(connection, argv);
+    peer.running = true;
     const reply = engine.busy ? execute() : this.limits.within(Infinity, execute);
-    session.running = false;
+    peer.running = false;
     client.activeAt = engine.now;
-    if (connection.wait) this.startTimer(session, connection.wait.timeout);
-    else if (client.mutedReplies === 0 || isPush(reply)) this.write(session, reply);
+    if (isError(reply)) this.onError?.(argv, reply.text);
+    if (connection.wait) this.startTimer(peer, connection.wait.timeout, engine.time + connection.wait.timeout);
+    else if (client.mutedReplies === 0 || isPush(reply)) this.write(peer, reply);
     if (client.mutedReplies > 0) client.mutedReplies--;
   }
 
-  private startTimer(session: Session, timeout: number): void {
-    if (timeout === 0) return;
+  private startTimer(peer: Peer, ms: number, dueAt: number): void {
+    if (ms === 0) return;
     const ring = (): void => {
-      if (timeout > MAX_TIMEOUT_MS) this.startTimer(session, timeout - MAX_TIMEOUT_MS);
-      else this.engine.blocked.timeOut(session.connection);
+      if (ms > MAX_TIMEOUT_MS) this.startTimer(peer, ms - MAX_TIMEOUT_MS, dueAt);
+      else this.engine.blocked.timeOut(peer.connection);
       this.runReady();
     };
     // Node's timers may ring up to a millisecond early.
-    session.timer = setTimeout(ring, Math.min(timeout + 1, MAX_TIMEOUT_MS));
+    peer.timeout = { timer: setTimeout(ring, Math.min(ms + 1, MAX_TIMEOUT_MS)), dueAt };
+  }
+
+  private stopTimer(peer: Peer): void {
+    clearTimeout(peer.timeout?.timer);
+    peer.timeout = undefined;
   }
 
   private collectMail(): void {
     const { due } = this.engine.clients;
     if (due.size === 0) return;
     for (const connection of due) {
-      const session = this.byConnection.get(connection);
+      const peer = this.peers.get(connection);
       // A client's own messages come after the reply to the command that published them.
-      if (session?.running) continue;
+      if (peer?.running) continue;
       due.delete(connection);
-      if (!session) continue;
-      if (!connection.wait) clearTimeout(session.timer);
-      for (const reply of session.client.mail.splice(0)) this.write(session, reply);
-      this.ready.add(session);
+      if (!peer) continue;
+      if (!connection.wait) this.stopTimer(peer);
+      for (const reply of peer.client.mail.splice(0)) this.write(peer, reply);
+      this.ready.add(peer);
     }
   }
 
-  private write(session: Session, reply: Reply): void {
+  private write(peer: Peer, reply: Reply): void {
     try {
-      session.output += encodeReply(reply, session.connection.resp);
+      peer.output += encodeReply(reply, peer.connection.resp);
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
-      session.output += `-ERR the reply is too large for the embedded engine: ${error.message}\r\n`;
+      peer.output += `-ERR the reply is too large for the embedded engine: ${error.message}\r\n`;
     }
-    if (session.output.length > FLUSH_BYTES) this.flush(session);
+    if (peer.output.length > FLUSH_BYTES) this.flush(peer);
   }
 
-  private flush(session: Session): void {
-    const { id, output, backlog } = session;
+  private flush(peer: Peer): void {
+    const { output } = peer;
     if (output === '') return;
-    session.output = '';
-    this.post('data', id, output);
-    if (backlog.add(output.length)) this.post('mark', id);
+    peer.output = '';
+    peer.link.write(output);
   }
 
-  private close(session: Session): void {
-    clearTimeout(session.timer);
-    this.byConnection.delete(session.connection);
-    if (this.sessions.delete(session.id)) this.post('close', session.id);
+  private close(peer: Peer): void {
+    this.stopTimer(peer);
+    if (this.peers.delete(peer.connection)) peer.link.close();
   }
 
-  private keepHouse(): void {
-    this.engine.tick();
-    this.engine.blocked.retryDue();
-    this.engine.blocked.serve();
-    this.runReady();
+  /** Does all that the passing of time has made due. */
+  private catchUp(): void {
+    const { engine } = this;
+    const { blocked } = engine;
+    engine.tick();
+    blocked.retryDue();
+    blocked.serve();
+    for (const connection of blocked.commands.keys()) {
+      if ((this.peers.get(connection)?.timeout?.dueAt ?? Infinity) <= engine.time) blocked.timeOut(connection);
+    }
   }
 }

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import type { MessagePort } from 'node:worker_threads';
 import { UserError } from '../core/user-error';
-import { Backlog, type WireMessage } from './wire';
+import { Backlog, MAX_BACKLOG, type WireMessage } from './wire';
 
 export interface Listener {
   port: number;
@@ -11,37 +11,13 @@ export interface Listener {
   close(): void;
 }
 
-/** Listens on 127.0.0.1, and only carries bytes to and from the `Host` at the other end of `wire`. */
-export async function listen(port: number, wire: MessagePort): Promise<Listener> {
-  const sockets = new Map<number, { socket: Socket; backlog: Backlog }>();
-  const post = (...message: WireMessage): void => wire.postMessage(message);
-  let lastId = 0;
-
+/** Listens on 127.0.0.1. Port 0 picks a free one. */
+export async function openPort(
+  port: number,
+  accept: (socket: Socket) => void,
+): Promise<{ server: Server; port: number }> {
   // Half open, as a client may end its side and still wait for replies.
-  const server = createServer({ noDelay: true, allowHalfOpen: true }, (socket) => {
-    const id = ++lastId;
-    const backlog = new Backlog();
-    sockets.set(id, { socket, backlog });
-    post('open', id, `${socket.remoteAddress}:${socket.remotePort}`);
-    socket.on('data', (chunk) => {
-      post('data', id, chunk.toString('latin1'));
-      if (backlog.add(chunk.length)) post('mark', id);
-      if (backlog.full) socket.pause();
-    });
-    socket.on('end', () => post('close', id));
-    socket.on('error', () => socket.destroy());
-    socket.on('close', () => {
-      sockets.delete(id);
-      post('close', id);
-    });
-  });
-
-  function close(): void {
-    server.close();
-    for (const { socket } of sockets.values()) socket.destroy();
-    wire.close();
-  }
-
+  const server = createServer({ noDelay: true, allowHalfOpen: true }, accept);
   try {
     await once(server.listen(port, '127.0.0.1'), 'listening');
   } catch (error) {
@@ -50,19 +26,74 @@ export async function listen(port: number, wire: MessagePort): Promise<Listener>
       `cannot listen on 127.0.0.1:${port}: ${code === 'EADDRINUSE' ? 'the port is in use' : message}`,
     );
   }
+  return { server, port: (server.address() as AddressInfo).port };
+}
 
-  wire.on('message', ([kind, id, bytes = '']: WireMessage) => {
-    if (kind === 'shutdown') return close();
-    const open = sockets.get(id);
+export function addressOf(socket: Socket): string {
+  return `${socket.remoteAddress}:${socket.remotePort}`;
+}
+
+/** Carries the bytes of sockets to and from the `Host` at the other end of a wire. */
+export class Relay {
+  private readonly sockets = new Map<number, { socket: Socket; backlog: Backlog }>();
+  private lastId = 0;
+
+  constructor(
+    private readonly wire: MessagePort,
+    private readonly onShutdown: () => void,
+  ) {
+    wire.on('message', (message: WireMessage) => this.receive(message));
+  }
+
+  add(socket: Socket): void {
+    const id = ++this.lastId;
+    const backlog = new Backlog();
+    this.sockets.set(id, { socket, backlog });
+    this.post('open', id, addressOf(socket));
+    socket.on('data', (chunk) => {
+      this.post('data', id, chunk.toString('latin1'));
+      if (backlog.add(chunk.length)) this.post('mark', id);
+      if (backlog.bytes > MAX_BACKLOG) socket.pause();
+    });
+    socket.on('end', () => this.post('close', id));
+    socket.on('error', () => socket.destroy());
+    socket.on('close', () => {
+      this.sockets.delete(id);
+      this.post('close', id);
+    });
+  }
+
+  close(): void {
+    for (const { socket } of this.sockets.values()) socket.destroy();
+    this.wire.close();
+  }
+
+  private post(...message: WireMessage): void {
+    this.wire.postMessage(message);
+  }
+
+  private receive([kind, id, bytes = '']: WireMessage): void {
+    if (kind === 'shutdown') this.onShutdown();
+    const open = this.sockets.get(id);
     if (!open) return;
     const { socket, backlog } = open;
     if (kind === 'data') socket.write(bytes, 'latin1');
-    else if (kind === 'mark') socket.write('', () => post('taken', id));
+    else if (kind === 'mark') socket.write('', () => this.post('taken', id));
     else if (kind === 'close') socket.destroySoon();
     else {
       backlog.taken();
-      if (!backlog.full) socket.resume();
+      if (backlog.bytes <= MAX_BACKLOG) socket.resume();
     }
-  });
-  return { port: (server.address() as AddressInfo).port, closed: once(server, 'close'), close };
+  }
+}
+
+/** Listens on this thread, and only carries bytes. So it also takes clients while the engine's thread is paused. */
+export async function listen(wanted: number, wire: MessagePort): Promise<Listener> {
+  const close = (): void => {
+    server.close();
+    relay.close();
+  };
+  const { server, port } = await openPort(wanted, (socket) => relay.add(socket));
+  const relay = new Relay(wire, close);
+  return { port, closed: once(server, 'close'), close };
 }

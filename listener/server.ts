@@ -1,23 +1,64 @@
 import { MessageChannel } from 'node:worker_threads';
-import { UserError } from '../core/user-error';
-import { keysWereLost, Thread } from '../runner/thread/thread';
-import { type Listener, listen } from './listener';
-import type { Methods, ServeSetup } from './worker';
+import type { CopyStart } from '../runner/dry-run/private-copy';
+import type { ServerReads } from '../runner/embedded/server-loader';
+import { GRACE_MS, keysWereLost, Thread } from '../runner/thread/thread';
+import { type Listener, openPort, Relay } from './listener';
+import { acceptMeanwhile, HAS_DESCRIPTORS } from './own-sockets';
+import type { BusyEvent, EngineSetup, Methods, ServeReport } from './worker';
 
-/** A fresh engine over RESP on 127.0.0.1. Port 0 picks a free one. `closed` rejects if the engine dies. */
-export async function startServer(port: number, serverKind?: ServeSetup['serverKind']): Promise<Listener> {
-  const { port1, port2 } = new MessageChannel();
-  const listener = await listen(port, port1);
-  let failure: UserError | undefined;
-  const crashed = (cause: string): void => {
-    failure = new UserError(keysWereLost(cause));
-    listener.close();
-  };
-  const thread = new Thread<Methods>('serve-worker', { crashed });
-  await thread.transfer([port2], 'serve', { wire: port2, port: listener.port, serverKind });
-  const closed = listener.closed.then(async () => {
-    await thread.close();
-    if (failure) throw failure;
+export interface ServeOptions extends EngineSetup {
+  /** The live server whose data it starts from. */
+  copyOf?: { reads: ServerReads; start: CopyStart };
+  /** Has this thread hold the sockets, as it must on Windows. */
+  relays?: boolean;
+}
+
+export interface EmbeddedServer extends Listener {
+  /** It rejects if the engine dies. */
+  closed: Promise<ServeReport>;
+}
+
+/** A fresh engine over RESP on 127.0.0.1. Port 0 picks a free one. */
+export async function startServer(wanted: number, options: ServeOptions = {}): Promise<EmbeddedServer> {
+  const { copyOf, relays = !HAS_DESCRIPTORS, ...setup } = options;
+  let close = (): void => {};
+  const closing = new Promise<void>((resolve) => {
+    close = resolve;
   });
-  return { ...listener, closed };
+  const { port1, port2: wire } = new MessageChannel();
+  const relay = new Relay(port1, close);
+  let stopAccepting: (() => void) | undefined;
+  const thread = new Thread<Methods, BusyEvent, ServerReads>('serve-worker', {
+    crashed: close,
+    event({ descriptor }) {
+      stopAccepting?.();
+      stopAccepting = descriptor === undefined ? undefined : acceptMeanwhile(descriptor, (socket) => relay.add(socket));
+    },
+  });
+  thread.services = copyOf?.reads;
+
+  let relayed: Awaited<ReturnType<typeof openPort>> | undefined;
+  async function end(): Promise<void> {
+    stopAccepting?.();
+    relayed?.server.close();
+    relay.close();
+    await thread.close();
+  }
+
+  /** A script that still runs is stopped, so that the thread can answer. */
+  async function report(): Promise<ServeReport> {
+    thread.isStopping = true;
+    const lastResort = setTimeout(() => thread.close(keysWereLost('the embedded engine did not stop')), GRACE_MS);
+    return thread.ask('report').finally(() => clearTimeout(lastResort));
+  }
+
+  try {
+    if (relays) relayed = await openPort(wanted, (socket) => relay.add(socket));
+    const where = { wire, port: relayed?.port ?? wanted, listens: !relays };
+    const port = await thread.transfer([wire], 'serve', { ...setup, ...where, copy: copyOf?.start });
+    return { port, close, closed: closing.then(report).finally(end) };
+  } catch (error) {
+    await end();
+    throw error;
+  }
 }

@@ -1,5 +1,6 @@
-// What passes between the thread that holds the sockets and the thread that holds the engine.
-import type { Bytes } from '../core/bytes';
+// The byte stream between a thread that holds sockets and the thread that holds the engine.
+import { type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
+import { type Bytes, toBuffer } from '../core/bytes';
 
 /** `taken` confirms the bytes up to the other side's last `mark`, so that neither side runs far ahead. */
 export type WireMessage = [
@@ -9,6 +10,27 @@ export type WireMessage = [
 ];
 
 const MARK_EVERY_BYTES = 2 ** 20;
+/** A sender that is further ahead than this waits. */
+export const MAX_BACKLOG = 8 * MARK_EVERY_BYTES;
+
+/** The way to a client's socket, on this thread or another. */
+export interface Link {
+  /** How many bytes were written, and not yet taken. */
+  readonly backlog: number;
+  write(bytes: Bytes): void;
+  /** Closes the socket, once all is sent. */
+  close(): void;
+}
+
+/** What the host wants to hear of a socket. */
+export interface Inlet {
+  data(chunk: Buffer): void;
+  /** The link's backlog has shrunk. */
+  drained(): void;
+  end(): void;
+}
+
+export type OpenLink = (link: Link, address: string) => Inlet;
 
 /** Counts what one side has sent for one socket, and the other has not yet taken. */
 export class Backlog {
@@ -29,9 +51,63 @@ export class Backlog {
   taken(): void {
     this.bytes -= this.marks.shift() ?? 0;
   }
+}
 
-  /** The sender should wait for a `taken`. */
-  get full(): boolean {
-    return this.bytes > 8 * MARK_EVERY_BYTES;
+/** The engine's end of a wire. */
+export class WireLinks {
+  private readonly sockets = new Map<number, { inlet: Inlet; backlog: Backlog }>();
+
+  constructor(
+    private readonly wire: MessagePort,
+    private readonly open: OpenLink,
+  ) {
+    wire.on('message', (message: WireMessage) => this.receive(message));
+  }
+
+  /** For the middle of a script. It takes only so much, so that a chatty client cannot starve the script. */
+  takeWaiting(): void {
+    for (let taken = 0; taken < 64; taken++) {
+      const next = receiveMessageOnPort(this.wire);
+      if (!next) return;
+      this.receive(next.message);
+    }
+  }
+
+  shutDown(): void {
+    this.post('shutdown', 0);
+  }
+
+  private post(...message: WireMessage): void {
+    this.wire.postMessage(message);
+  }
+
+  private receive([kind, id, bytes = '']: WireMessage): void {
+    const socket = this.sockets.get(id);
+    if (kind === 'open') this.add(id, bytes);
+    else if (kind === 'data') socket?.inlet.data(toBuffer(bytes));
+    else if (kind === 'mark') this.post('taken', id);
+    else if (kind === 'close') socket?.inlet.end();
+    else {
+      socket?.backlog.taken();
+      socket?.inlet.drained();
+    }
+  }
+
+  private add(id: number, address: string): void {
+    const backlog = new Backlog();
+    const link: Link = {
+      get backlog(): number {
+        return backlog.bytes;
+      },
+      write: (bytes) => {
+        this.post('data', id, bytes);
+        if (backlog.add(bytes.length)) this.post('mark', id);
+      },
+      close: () => {
+        this.sockets.delete(id);
+        this.post('close', id);
+      },
+    };
+    this.sockets.set(id, { backlog, inlet: this.open(link, address) });
   }
 }

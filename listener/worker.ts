@@ -1,31 +1,94 @@
 // The engine's thread of `redis-lua serve`.
-
 import type { MessagePort } from 'node:worker_threads';
+import type { Bytes } from '../core/bytes';
 import type { ServerKind } from '../core/dialect/releases';
 import { Engine } from '../engine/engine';
+import { ScriptCounters, type ScriptCounts } from '../runner/coverage/counters';
+import { type CopyStart, startAsCopy } from '../runner/dry-run/private-copy';
 import { Limits } from '../runner/embedded/limits';
+import { type ServerReads, serverAsker, serverLoader } from '../runner/embedded/server-loader';
 import { systemOptions } from '../runner/embedded/system';
 import { Channel } from '../runner/thread/channel';
-import { answerWhileBusy } from './busy';
+import { BusyWatch } from './busy';
+import { Failures, type ScriptFailure } from './failures';
 import { Host } from './host';
+import { OwnSockets } from './own-sockets';
 import { processFacts } from './process-facts';
 
-export interface ServeSetup {
+export interface EngineSetup {
+  serverKind?: ServerKind;
+  /** Fixes the clock, in Unix milliseconds. */
+  now?: number;
+  coverage?: boolean;
+}
+
+interface ServeSetup extends EngineSetup {
   wire: MessagePort;
   port: number;
-  serverKind?: ServerKind;
+  /** False where the other thread already listens on the port. */
+  listens: boolean;
+  copy?: CopyStart;
+}
+
+/** What the clients did. */
+export interface ServeReport {
+  connections: number;
+  failures: ScriptFailure[];
+  counts: ScriptCounts[];
+  /** The error for the first thing that they asked for, and the engine lacks. */
+  unsupported?: Bytes;
+}
+
+/** While a script is busy, this has the descriptor of the socket on which nobody accepts. */
+export interface BusyEvent {
+  descriptor?: number;
 }
 
 export type Methods = typeof methods;
 
+const channel = new Channel<BusyEvent, ServerReads>();
+const limits = new Limits(channel);
+const failures = new Failures();
+const counters = new ScriptCounters();
+let engine: Engine;
+
 const methods = {
-  serve({ wire, port, serverKind }: ServeSetup): void {
-    const limits = new Limits();
-    const engine = new Engine({ ...systemOptions(limits), serverKind });
-    engine.clients.port = port;
+  /** Gives the port. */
+  async serve({ wire, port, listens, copy, serverKind, now, coverage }: ServeSetup): Promise<number> {
+    const ask = serverAsker(channel, limits);
+    engine = new Engine({ ...systemOptions(limits), serverKind, loader: copy && serverLoader(ask, () => engine.now) });
     engine.processFacts = processFacts;
-    answerWhileBusy(engine, limits, new Host(engine, limits, wire));
+    if (now !== undefined) engine.clock = () => now;
+    if (copy) startAsCopy(engine, ask, copy);
+
+    const host = new Host(engine, limits, wire);
+    host.homeDb = copy?.db ?? 0;
+    host.onError = (argv, text) => failures.refused(argv, text);
+    const sockets = new OwnSockets((link, address) => host.open(link, address));
+    const busy = new BusyWatch(engine, {
+      changed: (isBusy) => channel.post({ descriptor: isBusy ? sockets.descriptor : undefined }),
+      serveWaiting() {
+        host.serveWaiting();
+        sockets.takeWaiting();
+      },
+    });
+    limits.onPoll = () => busy.poll();
+    engine.observer = {
+      counts: coverage ? counters.counts : undefined,
+      ended(reply, run) {
+        busy.ended();
+        failures.ended(reply, run);
+      },
+    };
+    engine.clients.port = listens ? await sockets.listen(port) : port;
+    return engine.clients.port;
+  },
+
+  report(): ServeReport {
+    engine.clients.shuttingDown = true;
+    const { clients, unsupported } = engine;
+    return { connections: clients.opened, failures: failures.all, counts: counters.take(), unsupported };
   },
 };
 
-new Channel().serve(methods);
+channel.serve(methods);

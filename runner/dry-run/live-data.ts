@@ -1,10 +1,16 @@
+import type { Bytes } from '../../core/bytes';
 import { targetOf } from '../../core/dialect/releases';
 import { UserError } from '../../core/user-error';
 import { DATABASE_COUNT } from '../../engine/keyspace/keyspace';
+import { failedWith, fieldsOf } from '../live/fields';
 import { Router } from '../live/router';
 import { describeServer, type ServerAddress } from '../live/server-address';
 import type { RunRequest } from '../target';
+import type { CopyStart } from './private-copy';
 import { ServerView, type ViewOptions } from './server-view';
+
+/** A smaller difference between two clocks may only be the time that the reply took. */
+const SAME_CLOCK_MS = 50;
 
 /** A live server's data, open for reading only. */
 export interface LiveData {
@@ -13,6 +19,8 @@ export interface LiveData {
   /** Its product and version, such as `valkey-9.1.0`, if it tells them. */
   readonly target: string | undefined;
   view(options: ViewOptions): Promise<ServerView>;
+  /** All that an engine needs to be an application's private copy of the data. See `startAsCopy`. */
+  copy(options: ViewOptions): Promise<{ reads: ServerView; start: CopyStart }>;
   close(): Promise<void>;
 }
 
@@ -25,8 +33,19 @@ export async function openLiveData(server: ServerAddress, connectTimeoutMs?: num
     db: server.db,
     target: targetOf(router.entry.product, router.entry.version),
     view: (options) => ServerView.open(router, options),
+    copy: (options) => openCopy(router, options),
     close: () => router.close(),
   };
+}
+
+async function openCopy(router: Router, options: ViewOptions): Promise<{ reads: ServerView; start: CopyStart }> {
+  const reads = await ServerView.open(router, options);
+  const shift = options.now === undefined ? reads.now - Date.now() : 0;
+  const list = await reads.read(['FUNCTION', 'LIST', 'WITHCODE']);
+  if (failedWith(list, /^NOPERM/)) reads.note("This user may not list the server's Functions, so the copy has none.");
+  const libraries = Array.isArray(list) ? list.map((library) => fieldsOf(library).library_code as Bytes) : [];
+  const clockShift = Math.abs(shift) < SAME_CLOCK_MS ? 0 : shift;
+  return { reads, start: { db: router.server.db, clockShift, isCluster: router.isCluster, libraries } };
 }
 
 /** The request as it runs on a server's data: at the view's time, and for that server's version. */

@@ -9,6 +9,7 @@ import type { Needs } from '../../engine/clients/write-limits';
 import type { Checks, ScriptPlace, ServerReads } from '../embedded/server-loader';
 import type { KeyCopy } from '../keys/key-copy';
 import type { Route, Router } from '../live/router';
+import { succeeded } from '../succeeded';
 import { callsIn, type RunRequest, type RunResult } from '../target';
 import { copyKey } from './copy-key';
 import { permits, type Read, readCondition, rightsRefusal, type ServerCondition, stateRefusal } from './refusals';
@@ -86,28 +87,24 @@ export class ServerView implements ServerReads {
       }
     }
     const read: Read = (argv) => router.call(argv, { keys: [key], db, timeoutMs: COPY_TIMEOUT_MS });
-    const now = Math.floor(this.now + performance.now() - this.openedAt);
-    try {
+    const now = this.serverTime();
+    const what = `${isDryRun ? 'the dry run ' : ''}cannot copy the key ${formatWord(key)}: `;
+    return this.watch(what, async () => {
       if (isDryRun && ++this.copied > MAX_COPIED_KEYS)
         throw new UserError(`the limit is ${MAX_COPIED_KEYS} keys in one run`);
-      return await copyKey({ key, read, now, clockShift, note: (text) => this.note(text) });
-    } catch (error) {
-      this.failure = `${isDryRun ? 'the dry run ' : ''}cannot copy the key ${formatWord(key)}: ${(error as Error).message}`;
-      throw new UserError(this.failure);
-    }
+      return copyKey({ key, read, now, clockShift, note: (text) => this.note(text) });
+    });
   }
 
-  async read(argv: Bytes[], db?: number, key?: Bytes): Promise<Reply> {
-    try {
-      return await askRouter(this.router, argv, {
-        keys: key === undefined ? this.keys : [key],
-        db,
-        timeoutMs: COPY_TIMEOUT_MS,
-      });
-    } catch (error) {
-      this.failure = (error as Error).message;
-      throw error;
-    }
+  read(argv: Bytes[], db?: number, key?: Bytes): Promise<Reply> {
+    const route = { keys: key === undefined ? this.keys : [key], db, timeoutMs: COPY_TIMEOUT_MS };
+    return this.watch('', () => askRouter(this.router, argv, route));
+  }
+
+  async keysAliveAt(db: number, keys: Bytes[], now: number): Promise<Bytes[]> {
+    const ahead = now - this.serverTime();
+    const left = await Promise.all(keys.map((key) => this.read(['PTTL', key], db, key)));
+    return keys.filter((_, at) => succeeded(left[at]) === -1 || Number(left[at]) >= Math.max(ahead, 0));
   }
 
   /** A server does not tell its patterns, so with any of them the count is only known to be at least this. */
@@ -158,6 +155,26 @@ export class ServerView implements ServerReads {
     if (this.rightsUnknown)
       this.note("The server does not tell this user's rights, so a real run may still be refused.");
     return condition.isUnrestricted || this.rightsUnknown ? 'first-write' : 'all';
+  }
+
+  /** The server's present moment, on the copy's clock. */
+  private serverTime(): number {
+    return Math.floor(this.now + performance.now() - this.openedAt);
+  }
+
+  /** Keeps the reason of a failure. An application goes on, so its user hears of the first of each row of failures. */
+  private async watch<T>(prefix: string, work: () => Promise<T>): Promise<T> {
+    const isDryRun = this.options.request !== undefined;
+    try {
+      const result = await work();
+      if (!isDryRun) this.failure = undefined;
+      return result;
+    } catch (error) {
+      const failure = prefix + (error as Error).message;
+      if (!isDryRun && this.failure === undefined) this.note(failure);
+      this.failure = failure;
+      throw new UserError(failure);
+    }
   }
 
   private script(sha: string | undefined): Script | undefined {

@@ -23,6 +23,8 @@ export interface ServerReads {
   copyKey(db: number, key: Bytes): Promise<KeyCopy | undefined>;
   /** A command that only reads. On a cluster it goes to the node of `key`, or else of the run's keys. */
   read(argv: Bytes[], db?: number, key?: Bytes): Promise<Reply>;
+  /** Those of the keys that have not expired at this time of the copy's clock. */
+  keysAliveAt(db: number, keys: Bytes[], now: number): Promise<Bytes[]>;
   /** What a PUBLISH or SPUBLISH would answer. */
   countSubscribers(argv: Bytes[], place: ScriptPlace): Promise<number>;
   /** Whether this user may send a command, if the server tells. */

@@ -58,16 +58,20 @@ export class Channel<Event = never, Services = object> {
   }
 
   private answer([id, method, args]: Request, isInScript: boolean): void {
-    let answer: Answer;
-    try {
-      answer = { id, value: Reflect.apply(Reflect.get(this.methods, method), this.methods, args) };
-    } catch (error) {
-      if (isUserError(error)) answer = { id, refusal: error.message, location: error.location };
-      else if (error instanceof Abort) answer = { id, refusal: error.text };
+    const send = (answer: Answer): void => this.port.postMessage(answer);
+    const refuse = (error: unknown): void => {
+      if (isUserError(error)) send({ id, refusal: error.message, location: error.location });
+      else if (error instanceof Abort) send({ id, refusal: error.text });
       // If it were thrown on, it would end the paused script.
-      else if (isInScript) answer = { id, refusal: `internal error: ${error}` };
+      else if (isInScript) send({ id, refusal: `internal error: ${error}` });
       else throw error;
+    };
+    try {
+      const result = Reflect.apply(Reflect.get(this.methods, method), this.methods, args);
+      if (result instanceof Promise) result.then((value) => send({ id, value }), refuse);
+      else send({ id, value: result });
+    } catch (error) {
+      refuse(error);
     }
-    this.port.postMessage(answer);
   }
 }

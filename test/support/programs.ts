@@ -17,6 +17,7 @@ const PROGRAMS = {
   chromium: { variable: 'CHROMIUM', onPath: true },
   openssl: { variable: 'OPENSSL', onPath: true },
   nutcracker: { variable: 'NUTCRACKER', installed: '/usr/sbin/nutcracker', onPath: true },
+  'redis-py': { variable: 'REDIS_PY_FOLDER', installed: '/usr/lib/python3/dist-packages/redis' },
   unzip: { variable: 'UNZIP_PROGRAM', onPath: true },
   luacheck: { variable: 'LUACHECK', onPath: true },
   selene: { variable: 'SELENE', installed: 'peers/bin/selene', onPath: true },

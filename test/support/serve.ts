@@ -3,8 +3,8 @@ import { startServer } from '../../listener/server';
 import { connectRaw, type RawClient } from './raw-client';
 
 /** A fresh `serve` for the current test. */
-export async function serveForTest() {
-  const server = await startServer(0);
+export async function serveForTest(options = {}) {
+  const server = await startServer(0, options);
   onTestFinished(async () => {
     server.close();
     await server.closed;

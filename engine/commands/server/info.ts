@@ -29,7 +29,7 @@ function size(name: string, bytes: number): Fields {
 const sum = (numbers: Iterable<number>): number => [...numbers].reduce((total, each) => total + each, 0);
 
 function describeDatabase(db: Database): string {
-  return `keys=${db.size},expires=${db.expiringCount},avg_ttl=0,subexpiry=${db.fieldExpiringCount}`;
+  return `keys=${db.presentKeys.length},expires=${db.expiringCount},avg_ttl=0,subexpiry=${db.fieldExpiringCount}`;
 }
 
 /** Only what the engine knows: it has no allocator of its own, disk or replicas to report on. */
@@ -110,7 +110,7 @@ const SECTIONS: Record<string, (engine: Engine, facts?: ProcessFacts) => Fields>
   Cluster: () => ({ cluster_enabled: 0 }),
   Keyspace: ({ keyspace }) =>
     Object.fromEntries(
-      keyspace.databases.filter((db) => db.size > 0).map((db) => [`db${db.index}`, describeDatabase(db)]),
+      keyspace.databases.filter((db) => db.presentKeys.length > 0).map((db) => [`db${db.index}`, describeDatabase(db)]),
     ),
 };
 

@@ -1,0 +1,100 @@
+// Sockets on the engine's own thread, so that a request crosses no thread. While a script is busy, Node's event loop
+// stands still there. Open sockets are then read by their descriptors, and a helper accepts new ones.
+import { spawn } from 'node:child_process';
+import { readSync } from 'node:fs';
+import type { Server, Socket } from 'node:net';
+import { addressOf, openPort } from './listener';
+import type { Inlet, Link, OpenLink } from './wire';
+
+/** Windows has no descriptors for sockets, so there all go through a `Relay`. */
+export const HAS_DESCRIPTORS = process.platform !== 'win32';
+
+const READ_BYTES = 64 * 1024;
+
+/** Node takes a descriptor in its public API, but gives one only in this field. */
+function descriptorOf(owner: Socket | Server): number | undefined {
+  return (owner as { _handle?: { fd: number } })._handle?.fd;
+}
+
+class SocketLink implements Link {
+  constructor(private readonly socket: Socket) {}
+
+  get backlog(): number {
+    return this.socket.destroyed ? 0 : this.socket.writableLength;
+  }
+
+  write(bytes: string): void {
+    this.socket.write(bytes, 'latin1');
+  }
+
+  close(): void {
+    this.socket.destroySoon();
+  }
+}
+
+export class OwnSockets {
+  /** Of the listening socket. */
+  descriptor?: number;
+  private readonly inlets = new Map<Socket, Inlet>();
+  private buffer = Buffer.allocUnsafe(READ_BYTES);
+
+  constructor(private readonly open: OpenLink) {}
+
+  /** Gives the port. */
+  async listen(wanted: number): Promise<number> {
+    const { server, port } = await openPort(wanted, (socket) => this.add(socket));
+    this.descriptor = descriptorOf(server);
+    return port;
+  }
+
+  /** Reads what has come in, from the middle of a script. The event loop will see an end or a failure later. */
+  takeWaiting(): void {
+    for (const [socket, inlet] of this.inlets) {
+      const length = this.read(socket);
+      if (length === 0) continue;
+      const chunk = this.buffer.subarray(0, length);
+      this.buffer = Buffer.allocUnsafe(READ_BYTES);
+      inlet.data(chunk);
+    }
+  }
+
+  private read(socket: Socket): number {
+    const descriptor = descriptorOf(socket);
+    try {
+      return descriptor === undefined ? 0 : readSync(descriptor, this.buffer);
+    } catch {
+      // Mostly EAGAIN: there is nothing to read.
+      return 0;
+    }
+  }
+
+  private add(socket: Socket): void {
+    const inlet = this.open(new SocketLink(socket), addressOf(socket));
+    this.inlets.set(socket, inlet);
+    socket.on('data', inlet.data).on('drain', inlet.drained).on('end', inlet.end);
+    socket.on('error', () => socket.destroy());
+    socket.on('close', () => {
+      this.inlets.delete(socket);
+      inlet.end();
+    });
+  }
+}
+
+/** A thread cannot share a socket with another and then let go of it, but a process can. */
+const ACCEPTING_PROGRAM = `
+const server = require('net').createServer({ pauseOnConnect: true }, (socket) => process.send('', socket));
+server.listen({ fd: 3 });
+process.on('message', () => server.close(() => process.disconnect()));
+process.on('disconnect', () => process.exit());`;
+
+/** Accepts a busy thread's new connections on this one, until the returned function is called. */
+export function acceptMeanwhile(descriptor: number, accept: (socket: Socket) => void): () => void {
+  const helper = spawn(process.execPath, ['-e', ACCEPTING_PROGRAM], {
+    stdio: ['ignore', 'ignore', 'ignore', descriptor, 'ipc'],
+    env: {},
+  });
+  // With no helper, new clients only wait for the script to end.
+  helper.on('error', () => {});
+  helper.on('message', (_, socket) => socket && accept(Object.assign(socket as Socket, { allowHalfOpen: true })));
+  return () => helper.send('stop', () => {});
+}
