@@ -42,8 +42,6 @@ interface Peer {
 
 /** Serves RESP clients on the engine's thread. Those of `listen` come over `wire`. */
 export class Host {
-  /** The database that each client starts in. */
-  homeDb = 0;
   /** Told of each request that gets an error. */
   onError?: (argv: Bytes[], text: Bytes) => void;
   private readonly peers = new Map<Connection, Peer>();
@@ -56,6 +54,8 @@ export class Host {
     private readonly engine: Engine,
     private readonly limits: Limits,
     wire: MessagePort,
+    /** The database that each client starts in. */
+    private readonly homeDb = 0,
   ) {
     this.wire = new WireLinks(wire, (link, address) => this.open(link, address));
     this.clock = new TestClock(engine, () => this.catchUp());

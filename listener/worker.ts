@@ -61,8 +61,7 @@ const methods = {
     if (now !== undefined) engine.clock = () => now;
     if (copy) startAsCopy(engine, ask, copy);
 
-    const host = new Host(engine, limits, wire);
-    host.homeDb = copy?.db ?? 0;
+    const host = new Host(engine, limits, wire, copy?.db);
     host.onError = (argv, text) => failures.refused(argv, text);
     const sockets = new OwnSockets((link, address) => host.open(link, address));
     const busy = new BusyWatch(engine, {

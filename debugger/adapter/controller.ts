@@ -72,7 +72,7 @@ export class Controller {
       this.cwd = config.cwd;
       this.configured ||= config.stops.noDebug;
       this.breakpoints.lines.known = undefined;
-      this.matcher = start.kind === 'attach' ? await attach(config, debuggee) : undefined;
+      this.matcher = start.kind === 'attach' ? await attach(config, debuggee, this.environment) : undefined;
       for (const script of this.matcher ? [] : await launch(config, debuggee, this.environment)) {
         const sha = sha1(script.bytes);
         this.sources.add(sha, [...(this.sources.bySha.get(sha) ?? []), script]);

@@ -51,9 +51,9 @@ function readRequest(program: string, config: Configuration, read?: ReadText): C
   };
 }
 
-async function serverOf(config: Configuration, environment: Environment): Promise<ServerAddress | undefined> {
+export async function serverOf(config: Configuration, environment: Environment): Promise<ServerAddress | undefined> {
   const [url, target] = [config.text('url'), config.text('target')];
-  if (url && target) throw new UserError('the launch configuration has both "url" and "target": keep one');
+  if (url && target) throw new UserError('the debug configuration has both "url" and "target": keep one');
   if (url) {
     environment.checkLiveAllowed?.();
     const server = parseServerUrl(url);

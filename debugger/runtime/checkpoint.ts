@@ -20,6 +20,7 @@ export class Checkpoint {
   /** KEYS, SCAN and RANDOMKEY show the order of the keys. This is what stood at each position that a delete changed. */
   private readonly places = new Map<Database, Map<number, Bytes>>();
   private readonly sizes: number[];
+  private readonly detached: boolean[];
 
   constructor(
     private readonly engine: Engine,
@@ -27,6 +28,7 @@ export class Checkpoint {
   ) {
     this.journal = engine.keyspace.openJournal();
     const { keyspace } = engine;
+    this.detached = keyspace.databases.map((db) => db.isDetached);
     this.sizes = keyspace.databases.map((db) => db.presentKeys.length);
     // Under a loader more keys may come in, and no command can see their order.
     if (!keyspace.loader) keyspace.onReorder = (db, positions) => this.keepPlaces(db, positions);
@@ -51,6 +53,7 @@ export class Checkpoint {
 
   restore(): void {
     this.journal.rollBack();
+    for (const db of this.engine.keyspace.databases) db.isDetached = this.detached[db.index];
     for (const [db, places] of this.places) db.arrange(places);
     this.addresses.takeBack();
     this.restoreScripting();

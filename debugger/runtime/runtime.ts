@@ -5,6 +5,7 @@ import { isUserError, placedMessage, UserError } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import type { Engine, EngineOptions } from '../../engine/engine';
 import { Host } from '../../listener/host';
+import { type CopyStart, startAsCopy } from '../../runner/dry-run/private-copy';
 import { ServerState } from '../../runner/dry-run/server-state';
 import { Limits } from '../../runner/embedded/limits';
 import { serverAsker, serverLoader } from '../../runner/embedded/server-loader';
@@ -28,9 +29,11 @@ export interface Launch extends Options {
   serverDb?: number;
 }
 
-export interface Attach extends Options, Pick<RunRequest, 'setup' | 'serverKind'> {
+export interface Attach extends Options, Pick<RunRequest, 'setup' | 'serverKind' | 'now'> {
   wire: MessagePort;
   port: number;
+  /** Set where the application gets a copy of a server's data. */
+  copy?: CopyStart;
 }
 
 /** What the adapter can ask for. Each public method is a request, and a `UserError` is its refusal. */
@@ -55,15 +58,19 @@ export class Runtime {
     this.begin = () => this.channel.post(finish(launched));
   }
 
-  attach({ wire, port, setup, serverKind, ...options }: Attach): void {
-    const engine = this.open({ serverKind }, { ...options, origin: 'application' });
+  attach({ wire, port, setup, serverKind, now, copy, ...options }: Attach): void {
+    const ask = serverAsker(this.channel, this.limits);
+    const loader = copy && serverLoader(ask, () => engine.now);
+    const engine: Engine = this.open({ serverKind, loader }, { ...options, origin: 'application' }, copy?.db);
+    if (now !== undefined) engine.clock = () => now;
+    if (copy) unobserved(engine, () => startAsCopy(engine, ask, copy));
     engine.clients.port = port;
-    const session = new Session(engine);
+    const session = new Session(engine, { db: copy?.db });
     for (const step of earlierSteps({ setup })) {
       this.limits.within(DEFAULT_TIMEOUT_MS, () => unobserved(engine, () => session.takeOrThrow(step)));
     }
     session.close();
-    this.begin = () => new Host(engine, this.limits, wire);
+    this.begin = () => new Host(engine, this.limits, wire, copy?.db);
   }
 
   /** Runs the launched script, or begins to serve clients. */

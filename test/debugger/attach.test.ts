@@ -7,7 +7,9 @@ import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
 import { sha1 } from '../../core/bytes';
 import { MAX_COPIED_WITHOUT_BREAKPOINT } from '../../debugger/runtime/checkpoint';
-import { freePort } from '../support/redis-server';
+import { ask } from '../support/deployments';
+import { lacks } from '../support/programs';
+import { freePort, startRedis } from '../support/redis-server';
 import { adapterIn } from './sessions';
 
 const TAKE = "-- Takes from a stock.\nlocal left = redis.call('DECRBY', KEYS[1], ARGV[1])\nreturn left\n";
@@ -261,4 +263,19 @@ test('the same holds when the client just goes away', async () => {
   await expect.poll(() => dap.console.at(-1), { timeout: 30_000 }).toMatch(/started/);
   await dap.close();
   expect([await isFree(port), await dap.exited]).toEqual([true, [0, null]]);
+});
+
+test.skipIf(lacks('redis'))("with a url, the application stops on a private copy of the server's data", async () => {
+  const server = await startRedis();
+  onTestFinished(() => server.stop());
+  await ask(server, 'SET stock 10', 'SET other 1');
+  const { dap, app } = await attached({ 'take.lua': TAKE }, { url: server.url, now: 5000 });
+  await dap.breakAt('take.lua', 3);
+  const reply = app.eval(TAKE, 1, 'stock', 3);
+  expect(await dap.rest()).toBe('breakpoint take.lua:3');
+  await dap.go('stepBack');
+  await dap.breakAt('take.lua');
+  await dap.ask('continue');
+  expect([await reply, await app.dbsize(), await app.time()]).toEqual([7, 2, ['5', '0']]);
+  expect(await ask(server, 'GET stock')).toContain('10');
 });
