@@ -16,9 +16,14 @@ const PROGRAMS = {
   worker: 'runner/embedded/worker.ts',
 };
 
+/** Large libraries that few scripts need. Each is a bundle of its own, which is read when it is required. */
+const RARE_LIBRARIES = ['re2js'];
+
 /** The name in dist/ of the bundle that starts from a source file. */
 export function bundleName(file) {
-  return Object.keys(PROGRAMS).find((name) => PROGRAMS[name] === file) ?? file.slice(0, -3).replaceAll('/', '-');
+  return (
+    Object.keys(PROGRAMS).find((name) => PROGRAMS[name] === file) ?? file.replace(/\.ts$/, '').replaceAll('/', '-')
+  );
 }
 
 /**
@@ -49,14 +54,18 @@ export async function findEntries(root) {
     return [...files].some((file) => file.startsWith('fengari'));
   };
   const entries = Object.values(metafile.outputs).flatMap(({ entryPoint }) => entryPoint ?? []);
-  return { withEngine: entries.filter(needsEngine), others: entries.filter((entry) => !needsEngine(entry)) };
+  const others = entries.filter((entry) => !needsEngine(entry));
+  return { withEngine: entries.filter(needsEngine), others: [...others, ...RARE_LIBRARIES] };
 }
 
-/** Leaves each `import('./x')` as a request for the bundle of x. */
+/** Leaves each `import('./x')` as a request for the bundle of x, and the same for a rare library. */
 export function lazyBundles(root) {
   return {
     name: 'lazy-bundles',
     setup(bundler) {
+      bundler.onResolve({ filter: new RegExp(`^(${RARE_LIBRARIES.join('|')})$`) }, ({ kind, path: name }) =>
+        kind === 'entry-point' ? undefined : { path: `./${name}.js`, external: true },
+      );
       bundler.onResolve({ filter: /^\./ }, ({ kind, path: request, resolveDir }) => {
         if (kind !== 'dynamic-import' || resolveDir.includes('node_modules')) return undefined;
         const source = path.relative(root, path.resolve(resolveDir, request)).split(path.sep).join('/');

@@ -15,7 +15,7 @@ function show(title, commandLine, expectedStatus) {
 
 show('The linter finds the bug in this script:', 'lint examples/add-if-exists-buggy.lua', 1);
 show(
-  'The mended script runs on the embedded engine:',
+  'The fixed script runs on the embedded engine:',
   'run examples/add-if-exists.lua post:11:tags , code --setup examples/add-if-exists.setup --trace',
   0,
 );

@@ -76,3 +76,12 @@ test('dist/ holds fengari once', () => {
   const holders = maps.filter((name) => readFileSync(path.join('dist', name), 'utf8').includes('fengari/src/lvm.js'));
   expect(holders).toEqual(['engine.js.map']);
 });
+
+test.each(['cli-main', 'cli-lint', 'extension', 'server'])('%s starts without the engine', (name) => {
+  expect(readFileSync(`dist/${name}.js`, 'utf8')).not.toContain('./engine.js');
+});
+
+test('the engine is all ASCII, which V8 holds in half the memory and reads faster', () => {
+  // esbuild escapes all but regular expressions: write \u2026 in those.
+  expect(readFileSync('dist/engine.js', 'latin1').match(/.{20}[\x80-\xff]/)?.[0]).toBeUndefined();
+});

@@ -5,8 +5,8 @@ import { formatWord } from '../../core/quoting';
 import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import { failedWith } from './fields';
-import type { Node, NodeEndpoint } from './node';
-import { describeEndpoint, type Endpoint, type TcpEndpoint } from './server-address';
+import { loopbackDoubt, type Node, type NodeEndpoint } from './node';
+import { describeEndpoint, hostOf, type TcpEndpoint } from './server-address';
 
 /** The hash slot that all the keys share, if there are any. */
 export function commonSlot(keys: readonly Bytes[]): number | undefined {
@@ -44,8 +44,6 @@ interface Member {
 
 /** Unless it is told otherwise, a node's cluster bus listens this far above the port that it really serves. */
 const BUS_OFFSET = 10_000;
-
-const isLoopback = (host: string): boolean => /^(localhost$|127\.|::1$)/.test(host);
 
 /** Turns the addresses that nodes announce into endpoints that are checked before use. */
 export class ClusterMembers {
@@ -99,9 +97,8 @@ export class ClusterMembers {
   private doubt({ host }: TcpEndpoint, member: Member | undefined): string | undefined {
     const { named } = this;
     const { endpoint } = this.entry;
-    if (isLoopback(host) && !isLoopback(hostOf(endpoint)))
-      return 'that address is this computer, and the cluster is not';
-    if (!named) return undefined;
+    const remote = loopbackDoubt(host, endpoint);
+    if (remote || !named) return remote;
     if ('port' in endpoint && named.port !== endpoint.port) {
       return `the node at port ${endpoint.port} calls its own port ${named.port}`;
     }
@@ -111,8 +108,4 @@ export class ClusterMembers {
     }
     return undefined;
   }
-}
-
-function hostOf(endpoint: Endpoint): string {
-  return 'host' in endpoint ? endpoint.host : 'localhost';
 }

@@ -5,7 +5,7 @@ import { isUserError, UserError } from '../../core/user-error';
 import { explainConnectFailure } from './connect-failure';
 import { failedWith, fieldsOf } from './fields';
 import { openSocket, type ReplySocket, wasClosed } from './reply-socket';
-import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
+import { describeEndpoint, type Endpoint, hostOf, type ServerAddress } from './server-address';
 import { tlsOptions } from './tls-options';
 
 /** For the socket, and again for the first answer. It is ample for a server on another continent. */
@@ -33,6 +33,12 @@ export interface Announcement {
   isStranger(reply: Reply, mode: string | undefined): boolean;
   /** Why the address is likely wrong. Then no password is sent to find out. */
   doubt?: string;
+}
+
+/** The `doubt` where a server on another computer announces an address that here means this one. */
+export function loopbackDoubt(announced: string, announcer: Endpoint): string | undefined {
+  const isLoopback = (host: string): boolean => /^(localhost$|127\.|::1$)/.test(host);
+  return isLoopback(announced) && !isLoopback(hostOf(announcer)) ? 'here that address is this computer' : undefined;
 }
 
 export type NodeEndpoint = Endpoint & { announcement?: Announcement };

@@ -2,7 +2,7 @@ import { toBytes, toText } from '../../core/bytes';
 import { isError, type Reply } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
 import { fieldsOf } from './fields';
-import { ConnectError, callNode, type Node, type NodeEndpoint, openNode } from './node';
+import { ConnectError, callNode, loopbackDoubt, type Node, type NodeEndpoint, openNode } from './node';
 import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
 
 /** Asks each Sentinel in turn where the primary is now. */
@@ -43,7 +43,8 @@ async function askSentinel(node: Node, name: string, limitMs: number): Promise<N
     const { ip, port, runid } = fieldsOf(details);
     const id = ip === reply[0] && port === reply[1] ? runid : undefined;
     const isStranger = (info: Reply): boolean => !!id && typeof info === 'string' && !info.includes(`run_id:${id}`);
-    const announcement = { by: `the Sentinel ${place}`, question: ['INFO', 'server'], isStranger };
+    const doubt = loopbackDoubt(String(reply[0]), node.endpoint);
+    const announcement = { by: `the Sentinel ${place}`, question: ['INFO', 'server'], isStranger, doubt };
     return { host: String(reply[0]), port: Number(reply[1]), announcement };
   } finally {
     node.socket.close();

@@ -85,6 +85,10 @@ export function describeEndpoint(endpoint: Endpoint): string {
   return `${endpoint.host.includes(':') ? `[${endpoint.host}]` : endpoint.host}:${endpoint.port}`;
 }
 
+export function hostOf(endpoint: Endpoint): string {
+  return 'host' in endpoint ? endpoint.host : 'localhost';
+}
+
 /** With no colon the text is a password, as in redis-cli. `user:` names a user alone. */
 function parseCredentials(text: string): Pick<ServerAddress, 'username' | 'password'> {
   const [username, password] = text.includes(':') ? splitOnce(text, ':') : ['', text];

@@ -91,6 +91,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', LONG, (
     reply: [42, "small"]
     after:
       GET hits: "42"
+      PTTL hits: -1
 `);
   });
 

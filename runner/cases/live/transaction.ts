@@ -75,13 +75,13 @@ export async function transact(
     if (size !== 0) throw intrusion();
     const queued = await Promise.all([...queue.map(({ argv }) => argv), ...cleanUp].map(call));
     expectNoError(queued.slice(queue.length));
-    const outcome = await call(['EXEC']);
-    if (Array.isArray(outcome)) {
-      for (const [at, entry] of queue.entries()) record(entry, outcome[at]);
+    const executed = await call(['EXEC']);
+    if (Array.isArray(executed)) {
+      for (const [at, entry] of queue.entries()) record(entry, executed[at]);
       return replies;
     }
-    if (outcome === null) throw intrusion();
-    if (!queued.some(isError)) expectNoError([outcome]);
+    if (executed === null) throw intrusion();
+    if (!queued.some(isError)) expectNoError([executed]);
     for (const [at, entry] of queue.entries()) if (isError(queued[at])) record(entry, queued[at]);
     queue = queue.filter((_, at) => !isError(queued[at]));
   }
