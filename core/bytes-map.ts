@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Bytes } from './bytes';
 
 /** V8 hashes a longer string by its length alone, so a Map with many of one length slows down with each. */
-const LONGEST_HASHED_STRING = 16383;
+export const LONGEST_HASHED_STRING = 16383;
 
 /** A short string that stands for the bytes in a Map or a Set. Its first character is no byte, so no two clash. */
 export function mapKey(bytes: Bytes): string {

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { LONGEST_HASHED_STRING } from '../../core/bytes-map';
 import type { LuaValue } from './values';
 import { running, spendOnBytes } from './vm/running';
 
@@ -12,9 +13,14 @@ const ADDRESS_STEP = 64;
 /** No table has enough nodes to use more bits of a hash, and V8 stores this many with no allocation. */
 const HASH_BITS = 2 ** 30 - 1;
 
-/** Lua hashes a string once, when it makes it. We do so at each use, and remember the last few long ones. */
-const LONG_KEY = 64;
-const recent = Array.from({ length: 8 }, () => ({ text: '', hash: 0 }));
+/** Lua hashes a string once, when it makes it. For a shorter key than this, doing so at each use is as quick. */
+const SHORTEST_REMEMBERED = 13;
+
+/** A run stops remembering hashes when this many more keys were new than were known. */
+const NEW_KEYS = 2048;
+const MOST_REMEMBERED_BYTES = 2 ** 22;
+
+const remembered = { hashes: new Map<Bytes, number>(), bytes: 0, credit: NEW_KEYS, lastText: '', lastHash: 0 };
 
 /** Redis hashes every byte, where stock Lua skips some of a long string. */
 function hashBytes(text: Bytes): number {
@@ -24,17 +30,32 @@ function hashBytes(text: Bytes): number {
 }
 
 export function hashString(text: Bytes): number {
-  if (text.length < LONG_KEY) return hashBytes(text);
+  if (text.length < SHORTEST_REMEMBERED) return hashBytes(text);
   spendOnBytes(text.length);
-  const known = recent[(text.length + text.charCodeAt(0) + text.charCodeAt(text.length - 1)) & 7];
-  if (known.text !== text) known.hash = hashBytes(text);
-  known.text = text;
-  return known.hash;
+  if (text.length > LONGEST_HASHED_STRING) {
+    if (remembered.lastText !== text) remembered.lastHash = hashBytes(text);
+    remembered.lastText = text;
+    return remembered.lastHash;
+  }
+  if (remembered.credit === 0) return hashBytes(text);
+  const known = remembered.hashes.get(text);
+  if (known !== undefined) {
+    if (remembered.credit < NEW_KEYS) remembered.credit++;
+    return known;
+  }
+  const hash = hashBytes(text);
+  remembered.credit--;
+  remembered.bytes += text.length;
+  if (remembered.bytes < MOST_REMEMBERED_BYTES) remembered.hashes.set(text, hash);
+  return hash;
 }
 
 /** Lets go of a run's strings. */
 export function forgetHashes(): void {
-  for (const known of recent) known.text = '';
+  if (remembered.bytes > 0) remembered.hashes.clear();
+  remembered.bytes = 0;
+  remembered.credit = NEW_KEYS;
+  remembered.lastText = '';
 }
 
 function serialNumber(object: object): number {

@@ -25,7 +25,9 @@ export function isNegative(value: number): boolean {
 /** A number as `tostring` and `..` write it: `%.14g`. */
 export function formatNumber(value: number): Bytes {
   if (Number.isInteger(value) && value !== 0 && Math.abs(value) < 1e14) return `${value}`;
-  return formatFloat(value, 'g', 14);
+  // Where JavaScript's shortest form has no more digits than that, and no exponent, it is the same.
+  const shortest = Math.abs(value) >= 1e-4 && Math.abs(value) < 1e14 ? `${value}` : undefined;
+  return shortest !== undefined && shortest.length <= 15 ? shortest : formatFloat(value, 'g', 14);
 }
 
 /** C's `%e`, `%f` and `%g`. `alternate` is the flag `#`. */
@@ -33,6 +35,8 @@ export function formatFloat(value: number, style: 'e' | 'f' | 'g', precision: nu
   const sign = isNegative(value) ? '-' : '';
   const size = Math.abs(value);
   if (!Number.isFinite(size)) return sign + (size === Infinity ? 'inf' : 'nan');
+  if (style === 'f' && precision > 0 && size < 1e21 && !mayBeTie(size, precision))
+    return sign + size.toFixed(precision);
   if (style === 'f') return sign + withPoint(fixedDigits(size, precision), precision, alternate);
   const count = style === 'e' ? precision + 1 : precision || 1;
   const { digits, exponent } = significantDigits(size, count);
@@ -51,7 +55,8 @@ function withPoint(digits: string, decimals: number, alternate: boolean): string
 
 /** JavaScript rounds a tie up, and C to even. A tie at `decimals` needs a value with that few binary places. */
 function mayBeTie(size: number, decimals: number): boolean {
-  return (size * 2 ** (decimals + 1)) % 2 === 1;
+  const scaled = size * (decimals >= 0 && decimals < 30 ? 2 << decimals : 2 ** (decimals + 1));
+  return Number.isInteger(scaled) && scaled % 2 === 1;
 }
 
 function fixedDigits(size: number, decimals: number): string {
@@ -83,8 +88,29 @@ const DECIMAL = /^[ \t-\r]*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?[ \t-\r]*$/
 const WORD = /^[ \t-\r]*([^ \t-\r]+)[ \t-\r]*$/;
 const NOT_A_NUMBER = /^[+-]?nan(?:\(\w*\))?$/i;
 
+/** Up to 15 digits, and ten to the power of as many, are exact in a double, so one division rounds correctly. */
+const EXACT_DIGITS = 15;
+
+/** The usual short number, with no sign and no exponent, or -1. */
+function parsePlain(bytes: Bytes): number {
+  if (bytes.length === 0 || bytes.length > EXACT_DIGITS) return -1;
+  let digits = 0;
+  let scale = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const digit = bytes.charCodeAt(at) - 0x30;
+    if (digit >= 0 && digit <= 9) {
+      digits = digits * 10 + digit;
+      scale *= 10;
+    } else if (digit === -2 && scale === 0 && at > 0) scale = 1;
+    else return -1;
+  }
+  return scale === 0 ? digits : digits / scale;
+}
+
 /** Reads a number as Lua 5.1 does, by C's `strtod`: with hexadecimal, `inf` and `nan`, and up to a zero byte. */
 export function parseNumber(bytes: Bytes): number | undefined {
+  const plain = parsePlain(bytes);
+  if (plain >= 0) return plain;
   spendOnBytes(bytes.length);
   if (DECIMAL.test(bytes)) return Number(bytes);
   if (bytes.includes('\0')) return parseNumber(cString(bytes));

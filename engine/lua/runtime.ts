@@ -18,7 +18,7 @@ export { cString, LuaError, libraryError, type StackLevel, stackLevel, where } f
 export { tostring } from './library/base';
 export { libraryTable, protectGlobals } from './library/sandbox';
 export { asNumber, asString, castToLong, formatFloat, formatNumber, isNegative, parseNumber } from './numbers';
-export { reserveString } from './strings';
+export { reserveString, substring } from './strings';
 export { LuaTable } from './table';
 export * from './values';
 export { call } from './vm/calls';

@@ -1,6 +1,6 @@
 // Building strings within the limits of the watchdog and of V8.
 import { constants } from 'node:buffer';
-import type { Bytes } from '../../core/bytes';
+import { type Bytes, detach } from '../../core/bytes';
 import { Abort } from '../watchdog';
 import { reserve, spend, spendOnBytes } from './vm/running';
 
@@ -23,6 +23,20 @@ export function intern(text: Bytes): Bytes {
   return text.length > LONGEST_INTERNED ? text : Object.keys({ [text]: 0 })[0];
 }
 
+/** A part of a shorter string than this may as well keep all of it. */
+const SHORTEST_RELEASED = 128;
+
+/**
+ * A part of a string, as a value for a script. In V8 it would keep the whole alive, however small it is. So it is
+ * copied each time its length falls below another power of two, and never holds more than twice its size.
+ */
+export function substring(text: Bytes, start: number, end: number): Bytes {
+  const part = text.slice(start, end);
+  if (text.length < SHORTEST_RELEASED || Math.clz32(part.length) === Math.clz32(text.length)) return part;
+  reserve(part.length);
+  return detach(part);
+}
+
 export function joinStrings(left: Bytes, right: Bytes): Bytes {
   if (left.length + right.length < EAGER_LENGTH) return left + right;
   reserveString(left.length + right.length);
@@ -33,9 +47,12 @@ export function joinStrings(left: Bytes, right: Bytes): Bytes {
 const BATCH_PIECES = 4096;
 const BATCH_BYTES = 64 * 1024;
 
+/** Up to this many pieces, adding strings is quicker than joining a list. */
+const FEW_PIECES = 12;
+
 /** Collects the pieces of a string whose length is not known beforehand. */
 export class StringBuilder {
-  private readonly batches: Bytes[] = [];
+  private batches: Bytes[] | undefined = undefined;
   private pieces: Bytes[] = [];
   private length = 0;
   private batchedLength = 0;
@@ -50,17 +67,25 @@ export class StringBuilder {
   }
 
   build(): Bytes {
-    this.endBatch();
-    if (this.batches.length === 1) return this.batches[0];
+    const { pieces, separator } = this;
+    if (!this.batches && pieces.length <= FEW_PIECES && this.length < SHORTEST_RELEASED) {
+      let text = pieces[0] ?? '';
+      for (let at = 1; at < pieces.length; at++) text += separator + pieces[at];
+      return text;
+    }
+    const batches = this.endBatch();
+    if (batches.length === 1) return batches[0];
     reserveString(this.length);
-    return this.batches.join(this.separator);
+    return batches.join(separator);
   }
 
-  private endBatch(): void {
+  private endBatch(): Bytes[] {
     reserveString(this.length - this.batchedLength);
+    this.batches ??= [];
     this.batches.push(this.pieces.join(this.separator));
     this.pieces = [];
     this.batchedLength = this.length;
+    return this.batches;
   }
 }
 

@@ -130,6 +130,11 @@ export class LuaTable {
     return this.nodes.length === 0 ? absent : this.lengthBeyondArray();
   }
 
+  /** Whether the array part is known to have a value for each key of a range. */
+  isFilled(first: number, last: number): boolean {
+    return first >= 1 && last <= this.filled;
+  }
+
   /** The entries in the order of `pairs`. */
   *entries(): Generator<[key: LuaValue, value: LuaValue]> {
     for (let at = this.advance(0); at > 0; at = this.advance(at)) yield [this.keyAt(at), this.valueAt(at)];

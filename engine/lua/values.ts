@@ -95,9 +95,14 @@ export function nils(length: number): LuaValue[] {
       return [undefined, undefined, undefined];
     case 4:
       return [undefined, undefined, undefined, undefined];
+    case 5:
+      return [undefined, undefined, undefined, undefined, undefined];
+    case 8:
+      return [undefined, undefined, undefined, undefined, undefined, undefined, undefined, undefined];
   }
   if (length > MOST_KEPT_NILS) {
-    const parts = Array<LuaValue[]>(Math.floor(length / MOST_KEPT_NILS)).fill(nils(MOST_KEPT_NILS));
+    while (NILS.length < MOST_KEPT_NILS) NILS.push(undefined);
+    const parts = Array<LuaValue[]>(Math.floor(length / MOST_KEPT_NILS)).fill(NILS);
     return nils(length % MOST_KEPT_NILS).concat(...parts);
   }
   while (NILS.length < length) NILS.push(undefined);

@@ -20,19 +20,23 @@ export function add(a: Wide, b: Wide): Wide {
 }
 
 /** The upper 26 bits. The product of two such halves is exact. */
-function upperHalf(x: number): number {
+export function upperHalf(x: number): number {
   const spread = x * (2 ** 27 + 1);
   return spread - (spread - x);
 }
 
+/** What rounding has taken from `product`, which is `a * b`. */
+export function productError(a: number, b: number, product: number): number {
+  const aUpper = upperHalf(a);
+  const bUpper = upperHalf(b);
+  const aLower = a - aUpper;
+  const bLower = b - bUpper;
+  return aUpper * bUpper - product + aUpper * bLower + aLower * bUpper + aLower * bLower;
+}
+
 export function multiply(a: Wide, b: Wide): Wide {
   const product = a.high * b.high;
-  const aUpper = upperHalf(a.high);
-  const bUpper = upperHalf(b.high);
-  const aLower = a.high - aUpper;
-  const bLower = b.high - bUpper;
-  const error = aUpper * bUpper - product + aUpper * bLower + aLower * bUpper + aLower * bLower;
-  return wide(product, error + a.high * b.low + a.low * b.high);
+  return wide(product, productError(a.high, b.high, product) + a.high * b.low + a.low * b.high);
 }
 
 export function divide(a: Wide, b: Wide): Wide {

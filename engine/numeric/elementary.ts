@@ -1,54 +1,27 @@
 // glibc rounds these functions correctly all but always, where V8 is one bit off in up to a sixth of cases.
 // A score or a stored number shows that bit, so each is worked out here with more bits, and rounded once.
 // Far outside the range that scripts use, V8's answer stands.
-import { add, divide, multiply, negate, type Wide, wide } from './double-double';
+import { add, divide, multiply, productError, type Wide, wide } from './double-double';
+import { seriesSine } from './series';
+import { result, tabulatedExp, tabulatedLog, tabulatedSine } from './tabulated';
 
-const LN_2 = wide(Math.LN2, 2.3190468138462996e-17);
-const HALF_PI = [Math.PI / 2, 6.123233995736766e-17, -1.4973849048591698e-33];
-
-const INVERSE_FACTORIALS = [wide(1)];
-for (let n = 1; n < 24; n++) INVERSE_FACTORIALS.push(divide(INVERSE_FACTORIALS[n - 1], wide(n)));
-
-/** Terms from this factorial on are too small to need more than a double. */
-const WIDE_TERMS = 8;
-
-/** The sum of `x ** k / (first + k * step)!`. */
-function series(x: Wide, first: number, step: number): Wide {
-  let n = INVERSE_FACTORIALS.length - step + first;
-  let tail = 0;
-  for (; n >= WIDE_TERMS; n -= step) tail = tail * x.high + INVERSE_FACTORIALS[n].high;
-  let sum = wide(tail);
-  for (; n >= 0; n -= step) sum = add(multiply(sum, x), INVERSE_FACTORIALS[n]);
-  return sum;
-}
+/** Between these, a power of `e` is a normal double. */
+const LEAST_EXPONENT = -708.39;
+const GREATEST_EXPONENT = 709.77;
 
 /** Whether products of such numbers, and their rounding errors, stay clear of the ends of a double's range. */
 function isModerate(x: number): boolean {
   return Math.abs(x) > 1e-290 && Math.abs(x) < 1e290;
 }
 
-function wideExp(x: Wide): Wide {
-  const twos = Math.round(x.high / Math.LN2);
-  const { high, low } = series(add(x, multiply(LN_2, wide(-twos))), 0, 1);
-  // Two steps, as the whole power of two may be just out of range.
-  const first = 2 ** (twos >> 1);
-  const second = 2 ** (twos - (twos >> 1));
-  return { high: high * first * second, low: low * first * second };
-}
-
-/** One step of Newton's method doubles the bits of V8's answer. */
-function wideLog(x: number): Wide {
-  if (Math.abs(x - 1) < 1e-9) return wide(x - 1, (x - 1) ** 2 * ((x - 1) / 3 - 0.5));
-  const guess = Math.log(x);
-  return wide(guess, add(multiply(wide(x), wideExp(wide(-guess))), wide(-1)).high);
-}
-
 export function exp(x: number): number {
-  return Math.abs(x) < 709 ? wideExp(wide(x)).high : Math.exp(x);
+  return x > LEAST_EXPONENT && x < GREATEST_EXPONENT ? tabulatedExp(x, 0) : Math.exp(x);
 }
 
 export function log(x: number): number {
-  return x > 0 && isModerate(x) ? wideLog(x).high : Math.log(x);
+  if (!(x > 0 && isModerate(x))) return Math.log(x);
+  tabulatedLog(x);
+  return result[0];
 }
 
 /** This one is not correctly rounded in glibc: it splits off a power of two, and sums three rounded parts. */
@@ -60,13 +33,26 @@ export function log10(x: number): number {
   return twos * 3.694239077158931e-13 + Math.LOG10E * log(x / 2 ** twos) + twos * 0.30102999566361177;
 }
 
+/** By squaring. It is exact for as long as a double holds all its digits. */
+function wholePower(base: number, exponent: number): number {
+  let product = 1;
+  for (let bits = exponent, factor = base; bits > 0; bits >>= 1, factor *= factor) if (bits & 1) product *= factor;
+  return product;
+}
+
 export function pow(base: number, exponent: number): number {
   if (exponent === 2) return base * base;
-  const guess = base ** exponent;
-  const isExact = Number.isInteger(exponent) && (base === 2 || (Number.isInteger(base) && Number.isSafeInteger(guess)));
-  const size = Math.abs(guess);
-  if (isExact || !isModerate(base) || !isModerate(exponent) || !(size > 1e-307 && size < Infinity)) return guess;
-  return Math.sign(guess) * wideExp(multiply(wideLog(Math.abs(base)), wide(exponent))).high;
+  const isWhole = Number.isInteger(exponent);
+  if (!isModerate(base) || !isModerate(exponent) || (base < 0 && !isWhole)) return base ** exponent;
+  if (isWhole && exponent > 0 && exponent < 64 && Number.isInteger(base)) {
+    const exact = wholePower(base, exponent);
+    if (Math.abs(exact) <= 2 ** 53 || base === 2) return exact;
+  }
+  tabulatedLog(Math.abs(base));
+  const high = result[0] * exponent;
+  if (!(high > LEAST_EXPONENT && high < GREATEST_EXPONENT)) return base ** exponent;
+  const size = tabulatedExp(high, productError(result[0], exponent, high) + result[1] * exponent);
+  return base < 0 && exponent % 2 !== 0 ? -size : size;
 }
 
 export function cosh(x: number): number {
@@ -78,13 +64,14 @@ export function cosh(x: number): number {
 
 /** The sine of `x` plus a number of right angles. */
 function wideSine(x: number, rightAngles: number): Wide {
-  const turns = Math.round(x / HALF_PI[0]);
-  let rest = wide(x);
-  for (const part of HALF_PI) rest = add(rest, multiply(wide(part), wide(-turns)));
-  const quadrant = turns + rightAngles;
-  const square = negate(multiply(rest, rest));
-  const value = quadrant & 1 ? series(square, 0, 2) : multiply(rest, series(square, 1, 2));
-  return quadrant & 2 ? negate(value) : value;
+  if (Math.abs(x) > 1e6) return seriesSine(x, rightAngles);
+  tabulatedSine(x, rightAngles);
+  return { high: result[0], low: result[1] };
+}
+
+/** Where a sine is nearly level, going back to its angle needs more bits than the table gives. */
+function sineNear(value: number): typeof wideSine {
+  return Math.abs(value) < 0.9 ? wideSine : seriesSine;
 }
 
 function isModerateAngle(x: number): boolean {
@@ -106,13 +93,13 @@ export function tan(x: number): number {
 export function asin(x: number): number {
   const guess = Math.asin(x);
   if (!isModerateAngle(guess) || Math.abs(x) === 1) return guess;
-  return guess - add(wideSine(guess, 0), wide(-x)).high / Math.cos(guess);
+  return guess - add(sineNear(x)(guess, 0), wide(-x)).high / Math.cos(guess);
 }
 
 export function acos(x: number): number {
   const guess = Math.acos(x);
   if (!(Math.abs(x) < 1)) return guess;
-  return guess + add(wideSine(guess, 1), wide(-x)).high / Math.sin(guess);
+  return guess + add(sineNear(x)(guess, 1), wide(-x)).high / Math.sin(guess);
 }
 
 export function atan2(y: number, x: number): number {

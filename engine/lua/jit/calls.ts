@@ -1,5 +1,5 @@
 // The calls of compiled code. Arguments and results are JavaScript's own, as those of native functions are.
-import { LuaClosure, type LuaValue, type NativeFunction, type Results } from '../values';
+import { LuaClosure, type LuaValue, type NativeFunction, nils, type Results } from '../values';
 import { ALL, callHandler, enterFunction, pushValues, valuesFrom } from '../vm/calls';
 import { lvm } from '../vm/fengari';
 import { currentThread, reserve, running } from '../vm/running';
@@ -14,7 +14,7 @@ const ARGUMENT_BYTES = 24;
  * A function returns this in place of results, to have its caller make its tail call. So a chain of tail calls needs
  * no more stack as it goes on. It is a list, so callers that expect one value need no check of their own for it.
  */
-export const TAIL_CALL: readonly LuaValue[] = list();
+export const TAIL_CALL = list();
 const pending = { tailCalls: 0, callee: undefined as LuaValue, args: TAIL_CALL };
 
 /** V8 keeps this array as one of any values. In an array of numbers, a NaN would lose its sign. */
@@ -27,8 +27,9 @@ export function callValue(tailCalls: number, callee: LuaValue, ...args: LuaValue
   return typeof callee === 'function' ? callNative(callee, args) : callWithList(tailCalls, callee, args);
 }
 
-export function callWithList(tailCalls: number, callee: LuaValue, args: readonly LuaValue[]): Results {
-  if (typeof callee === 'function') return callNative(callee, args.slice());
+/** A native function takes `args` over. */
+export function callWithList(tailCalls: number, callee: LuaValue, args: LuaValue[]): Results {
+  if (typeof callee === 'function') return callNative(callee, args);
   if (!(callee instanceof LuaClosure))
     return callWithList(tailCalls, callHandler(callee), joinLists(list(callee), args));
   const { stackLeft } = running;
@@ -101,14 +102,12 @@ export function allResults(results: Results): LuaValue[] {
   return Array.isArray(final) ? final : list(final as LuaValue);
 }
 
-/** Adds the values of a call or of `...` to `fixed`, which it takes over. */
+/** A new list: `fixed`, and then the values of a call or of `...`. */
 export function joinLists(fixed: LuaValue[], open: Results): LuaValue[] {
-  if (!Array.isArray(open)) {
-    fixed.push(open as LuaValue);
-    return fixed;
-  }
-  reserve(open.length * 8);
-  if (fixed.length === 0) return open.slice();
-  for (const value of open) fixed.push(value);
-  return fixed;
+  const rest = Array.isArray(open) ? open : list(open as LuaValue);
+  if (rest.length >= 8) reserve(rest.length * 8);
+  const all = nils(fixed.length + rest.length);
+  for (let i = 0; i < fixed.length; i++) all[i] = fixed[i];
+  for (let i = 0; i < rest.length; i++) all[fixed.length + i] = rest[i];
+  return all;
 }

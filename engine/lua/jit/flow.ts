@@ -99,9 +99,7 @@ export class Flow {
         else if (places[next] > place + 1) addBlock(place, places[next]);
       }
     }
-    const loops = [...this.loops].map(
-      ([top, last]): Region => ({ kind: 'loop', start: places[top], end: places[last] + 1 }),
-    );
+    const loops = this.loopRegions();
     const around = loops.filter(({ start, end }) => start < places[entry] && places[entry] < end);
     const tops = around.map(({ start }) => start).sort((first, second) => first - second);
     for (const [index, top] of tops.entries()) {
@@ -110,6 +108,19 @@ export class Flow {
       addBlock(top, next);
     }
     return [...loops, ...[...blockStarts].map(([end, start]): Region => ({ kind: 'block', start, end }))];
+  }
+
+  /** A loop that ends the body of another goes back to that one from its own top. The outer must still hold all of it. */
+  private loopRegions(): Region[] {
+    const regions: Region[] = [];
+    for (const [start, pc] of [...this.order.entries()].reverse()) {
+      const last = this.loops.get(pc);
+      if (last === undefined) continue;
+      let end = this.places[last] + 1;
+      for (let at = regions.length - 1; at >= 0 && regions[at].start < end; at--) end = Math.max(end, regions[at].end);
+      regions.push({ kind: 'loop', start, end });
+    }
+    return regions;
   }
 
   /** Makes blocks start earlier where they would overlap. A loop cannot. */

@@ -2,7 +2,7 @@
 import { LuaTable } from '../table';
 import { LuaClosure, type LuaValue, NO_RESULTS } from '../values';
 import { modulo, power } from '../vm/arithmetic';
-import { type CompiledFunction, makesCalls, type Prototype } from '../vm/bytecode';
+import { type CompiledFunction, makesCalls, Op, type Prototype } from '../vm/bytecode';
 import { argTable, createTable, setItems } from '../vm/constructors';
 import { assign, index } from '../vm/indexing';
 import { ipairsStep, next, nextValues, pairsStep, positionAfter } from '../vm/iteration';
@@ -93,10 +93,13 @@ export function generate(prototype: Prototype, variant: Variant): CompiledFuncti
   return new Function('helpers', 'constants', source)(helpers, writer.constants);
 }
 
-function loopTop({ flow }: FunctionWriter, pc: number, { loop }: Variant): string {
+function loopTop({ flow, prototype }: FunctionWriter, pc: number, { loop }: Variant): string {
   const inward = flow.entryJumps.get(pc);
+  const { opcode } = prototype.code[pc];
+  // The interpreter polls in the test of a `for`, and in the jump back of other loops.
+  const polledAt = opcode === Op.forLoop || opcode === Op.iterate ? pc : (flow.loops.get(pc) as number);
   const onward = `${inward === loop ? 'entering = false; ' : ''}${flow.entryJump(inward ?? pc)}`;
-  return `${inward === undefined ? '' : `if (entering) { ${onward} }`} ${pollAt(flow.loops.get(pc) as number)}`;
+  return `${inward === undefined ? '' : `if (entering) { ${onward} }`} ${pollAt(polledAt)}`;
 }
 
 function pollAt(pc: number): string {

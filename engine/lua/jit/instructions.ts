@@ -180,8 +180,11 @@ function onNumbers(opcode: number, a: string, { text: b, constant }: Operand): s
       return `${a} * ${b}`;
     case Op.divide:
       return checked(`${a} / ${b}`, `opaque(${a}) / ${b}`);
-    case Op.modulo:
-      return checked(`${a} - floor(${a} / ${b}) * ${b}`, `modulo(opaque(${a}), ${b})`);
+    case Op.modulo: {
+      const areCounts = `(${a} | 0) === ${a} && (${b} | 0) === ${b} && ${a} >= 0 && ${b} > 0`;
+      const byFormula = checked(`${a} - floor(${a} / ${b}) * ${b}`, `modulo(opaque(${a}), ${b})`);
+      return `(${areCounts} ? (${a} | 0) % (${b} | 0) : ${byFormula})`;
+    }
     default:
       return `power(${a}, ${b})`;
   }

@@ -24,6 +24,7 @@ import {
   type Results,
   typeName,
   Userdata,
+  withShortcuts,
   withStatus,
 } from '../values';
 import { call } from '../vm/calls';
@@ -127,7 +128,7 @@ function select(args: LuaValue[]): Results {
   const index = checkInt(args, 0);
   const first = index < 0 ? args.length + index : index;
   if (first < 1) throw argumentError(0, 'index out of range');
-  return args.slice(first);
+  return first === args.length - 1 ? args[first] : args.slice(first);
 }
 
 function unpack(args: LuaValue[]): Results {
@@ -170,6 +171,12 @@ function load(args: LuaValue[]): Results {
   }
 }
 
+function iterator(step: NativeFunction, start: LuaValue): NativeFunction {
+  return withShortcuts((args) => [step, checkTable(args, 0), start], {
+    with1: (table) => (table instanceof LuaTable ? [step, table, start] : undefined),
+  });
+}
+
 export const BASE_FUNCTIONS: Record<string, NativeFunction> = {
   assert,
   collectgarbage,
@@ -184,12 +191,19 @@ export const BASE_FUNCTIONS: Record<string, NativeFunction> = {
   rawget: (args) => checkTable(args, 0).get(checkAny(args, 1)),
   rawset,
   select,
-  setmetatable,
-  tonumber,
-  tostring: (args) => tostring(checkAny(args, 0)),
-  type: (args) => typeName(checkAny(args, 0)),
+  setmetatable: withShortcuts(setmetatable, {
+    with2(table, metatable) {
+      if (!(table instanceof LuaTable && metatable instanceof LuaTable) || table.metatable || table.readonly)
+        return undefined;
+      table.metatable = metatable;
+      return table;
+    },
+  }),
+  tonumber: withShortcuts(tonumber, { with1: asNumber }),
+  tostring: withShortcuts((args) => tostring(checkAny(args, 0)), { with1: asString }),
+  type: withShortcuts((args) => typeName(checkAny(args, 0)), { with1: typeName }),
   unpack,
   xpcall,
-  ipairs: (args) => [ipairsStep, checkTable(args, 0), 0],
-  pairs: (args) => [pairsStep, checkTable(args, 0), undefined],
+  ipairs: iterator(ipairsStep, 0),
+  pairs: iterator(pairsStep, undefined),
 };

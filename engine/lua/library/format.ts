@@ -1,9 +1,10 @@
 // `string.format`, with the conversions of C's `sprintf`.
 import type { Bytes } from '../../../core/bytes';
+import { cached } from '../../../core/cached';
 import { argumentError, checkInteger, checkNumber, checkString } from '../arguments';
 import { cString, libraryError } from '../errors';
 import { castToLong, formatFloat } from '../numbers';
-import { changeInBatches, joinStrings } from '../strings';
+import { changeInBatches, joinStrings, substring } from '../strings';
 import type { LuaValue } from '../values';
 import { spend, spendOnBytes } from '../vm/running';
 
@@ -17,48 +18,74 @@ interface Conversion {
 const MODIFIERS = /([-+ #0]*)(\d{0,2})(?:\.(\d{0,2}))?/y;
 const MAX_FLAGS = 5;
 
-export function format(args: LuaValue[]): Bytes {
-  const template = checkString(args, 0);
-  spendOnBytes(template.length);
-  let result = '';
-  let at = 0;
-  let index = 0;
-  for (let mark = template.indexOf('%'); mark >= 0; mark = template.indexOf('%', at)) {
-    spend(1);
-    result = joinStrings(result, template.slice(at, mark));
-    at = mark + 1;
-    if (template[at] === '%') {
-      result += template[at++];
-      continue;
-    }
-    if (++index >= args.length) throw argumentError(index, 'no value');
-    const conversion: Conversion = { flags: '', width: 0, precision: undefined, letter: '' };
-    if (template[at] <= '9') at = readModifiers(template, at, conversion);
-    conversion.letter = template.charAt(at++);
-    result = joinStrings(result, convert(conversion, args, index));
-  }
-  return joinStrings(result, template.slice(at));
+/** A template as the text before each conversion, the conversions, and the text after the last. */
+interface Template {
+  texts: Bytes[];
+  conversions: Conversion[];
 }
 
-function readModifiers(template: Bytes, start: number, conversion: Conversion): number {
-  MODIFIERS.lastIndex = start;
-  const [all, flags, width, precision] = MODIFIERS.exec(template) as RegExpExecArray;
-  const end = start + all.length;
-  if (flags.length > MAX_FLAGS) throw libraryError('invalid format (repeated flags)');
-  if (template[end] >= '0' && template[end] <= '9') throw libraryError('invalid format (width or precision too long)');
-  conversion.flags = flags;
-  conversion.width = Number(width);
-  conversion.precision = precision === undefined ? undefined : Number(precision);
-  return end;
+/** Scripts use a few short templates many times. */
+const CACHED_TEMPLATES = 200;
+const CACHED_LENGTH = 200;
+const templates = new Map<Bytes, Template>();
+
+export function format(args: LuaValue[]): Bytes {
+  const { texts, conversions } = templateFor(checkString(args, 0));
+  let result = texts[0];
+  for (let index = 1; index <= conversions.length; index++) {
+    spend(1);
+    if (index >= args.length) throw argumentError(index, 'no value');
+    result = joinStrings(joinStrings(result, convert(conversions[index - 1], args, index)), texts[index]);
+  }
+  return result;
+}
+
+function templateFor(source: Bytes): Template {
+  if (source.length > CACHED_LENGTH) return readTemplate(source);
+  if (templates.size >= CACHED_TEMPLATES) templates.clear();
+  return templates.get(source) ?? cached(templates, source, () => readTemplate(source));
+}
+
+function readTemplate(source: Bytes): Template {
+  spendOnBytes(source.length);
+  const template: Template = { texts: [], conversions: [] };
+  let text = '';
+  let at = 0;
+  for (let mark = source.indexOf('%'); mark >= 0; mark = source.indexOf('%', at)) {
+    spend(1);
+    text = joinStrings(text, source.slice(at, mark));
+    at = mark + 1;
+    if (source[at] === '%') {
+      text += source[at++];
+      continue;
+    }
+    MODIFIERS.lastIndex = at;
+    const [all, flags, width, precision] = MODIFIERS.exec(source) as RegExpExecArray;
+    at += all.length;
+    const letter = source.charAt(at++);
+    template.texts.push(text);
+    template.conversions.push({
+      flags,
+      width: Number(width),
+      precision: precision === undefined ? undefined : Number(precision),
+      letter,
+    });
+    text = '';
+  }
+  template.texts.push(joinStrings(text, source.slice(at)));
+  return template;
 }
 
 function convert(conversion: Conversion, args: LuaValue[], index: number): Bytes {
   const { letter, precision } = conversion;
+  if (conversion.flags.length > MAX_FLAGS) throw libraryError('invalid format (repeated flags)');
   switch (letter) {
     case 's': {
       const text = checkString(args, index);
       // A long string bypasses `sprintf`, and so keeps its zero bytes.
-      return precision === undefined && text.length >= 100 ? text : pad(conversion, cString(text.slice(0, precision)));
+      return precision === undefined && text.length >= 100
+        ? text
+        : pad(conversion, cString(precision === undefined ? text : substring(text, 0, precision)));
     }
     case 'd':
     case 'i':
@@ -81,6 +108,7 @@ function convert(conversion: Conversion, args: LuaValue[], index: number): Bytes
     case 'q':
       return quote(checkString(args, index));
     default:
+      if (letter >= '0' && letter <= '9') throw libraryError('invalid format (width or precision too long)');
       throw libraryError(`invalid option '%${cString(letter)}' to 'format'`);
   }
 }
@@ -110,6 +138,8 @@ function withPrecision(digits: string, precision: number | undefined): string {
 
 function signedInteger(conversion: Conversion, value: number): Bytes {
   const size = Math.abs(value);
+  if (size < 2 ** 53 && conversion.width === 0 && conversion.flags === '' && conversion.precision === undefined)
+    return `${value}`;
   const digits = withPrecision(`${size < 2 ** 53 ? size : BigInt(size)}`, conversion.precision);
   return padNumber(conversion, signOf(conversion, value < 0), digits, conversion.precision === undefined);
 }

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
 import { libraryError } from '../errors';
+import { substring } from '../strings';
 import { type LuaValue, nils } from '../values';
 import { spend, spendOnBytes } from '../vm/running';
 import { compilePattern, type Pattern, type Step } from './pattern';
@@ -14,9 +15,9 @@ export class Matcher {
   readonly isAnchored: boolean;
   private readonly pattern: Pattern;
   /** The start and end of each capture. Going back needs no undo, as each is written again on the way forward. */
-  private readonly bounds: number[] = [];
+  private readonly bounds: number[];
   /** Three numbers for each step that has another way to go: the step, where it starts, and where it ends now. */
-  private readonly choices: number[] = [];
+  private readonly choices: number[] = [0, 0, 0, 0, 0, 0];
 
   constructor(
     readonly text: Bytes,
@@ -24,8 +25,9 @@ export class Matcher {
     mayAnchor: boolean,
   ) {
     this.isAnchored = mayAnchor && source[0] === '^';
-    this.pattern = compilePattern(this.isAnchored ? source.slice(1) : source);
-    for (let i = 0; i < this.pattern.captures.length; i++) this.bounds.push(0, 0);
+    this.pattern = compilePattern(source, this.isAnchored);
+    const count = this.pattern.captures.length;
+    this.bounds = count <= 3 ? [0, 0, 0, 0, 0, 0] : Array(2 * count).fill(0);
   }
 
   /** Finds the first match that starts at `from` or later. */
@@ -49,7 +51,7 @@ export class Matcher {
   }
 
   get matched(): Bytes {
-    return this.text.slice(this.start, this.end);
+    return substring(this.text, this.start, this.end);
   }
 
   get captureCount(): number {
@@ -59,7 +61,7 @@ export class Matcher {
   /** With no captures, the first one is the whole match. */
   capture(index: number): Bytes | number {
     const kind = this.pattern.captures[index];
-    if (kind === 'text') return this.text.slice(this.bounds[2 * index], this.bounds[2 * index + 1]);
+    if (kind === 'text') return substring(this.text, this.bounds[2 * index], this.bounds[2 * index + 1]);
     if (kind === 'position') return this.bounds[2 * index] + 1;
     if (kind === undefined && index === 0) return this.matched;
     throw libraryError(kind ? 'unfinished capture' : 'invalid capture index');

@@ -2,29 +2,37 @@ import { acos, asin, atan2, cos, cosh, exp, log, log10, sin, tan } from '../../n
 import { argumentError, checkInt, checkNumber } from '../arguments';
 import { libraryError } from '../errors';
 import { isNegative, NEGATIVE_NAN, POSITIVE_NAN } from '../numbers';
-import type { LuaValue, NativeFunction, Results } from '../values';
+import { type LuaValue, type NativeFunction, type Results, withShortcuts } from '../values';
 import { power } from '../vm/arithmetic';
 import { currentThread } from '../vm/running';
 import type { State } from '../vm/state';
 
 const RADIANS_PER_DEGREE = Math.PI / 180;
 
+function ofNumber(compute: (x: number) => number): NativeFunction {
+  return withShortcuts((args) => compute(checkNumber(args, 0)), {
+    with1: (x) => (typeof x === 'number' ? compute(x) : undefined),
+  });
+}
+
 /** A NaN passes through with its sign. Outside its domain, each function of glibc gives one of a fixed sign. */
 function unary(compute: (x: number) => number, invalid = NEGATIVE_NAN): NativeFunction {
-  return (args: LuaValue[]): number => {
-    const x = checkNumber(args, 0);
+  return ofNumber((x) => {
     const result = compute(x);
     if (!Number.isNaN(result)) return result;
     return Number.isNaN(x) ? x : invalid;
-  };
+  });
 }
 
 /** C leaves the order of a call's arguments open, and Redis's build checks the second one first. */
 function binary(compute: (x: number, y: number) => number): NativeFunction {
-  return (args: LuaValue[]): number => {
+  const native = (args: LuaValue[]): number => {
     const y = checkNumber(args, 1);
     return compute(checkNumber(args, 0), y);
   };
+  return withShortcuts(native, {
+    with2: (x, y) => (typeof x === 'number' && typeof y === 'number' ? compute(x, y) : undefined),
+  });
 }
 
 function withNaNs(compute: (x: number, y: number) => number): (x: number, y: number) => number {
@@ -65,22 +73,17 @@ function modf(args: LuaValue[]): Results {
   return [Math.trunc(x), isNegative(x) ? -fraction : fraction];
 }
 
-function max(args: LuaValue[]): number {
-  let greatest = checkNumber(args, 0);
-  for (let i = 1; i < args.length; i++) {
-    const x = checkNumber(args, i);
-    if (x > greatest) greatest = x;
-  }
-  return greatest;
-}
-
-function min(args: LuaValue[]): number {
-  let least = checkNumber(args, 0);
-  for (let i = 1; i < args.length; i++) {
-    const x = checkNumber(args, i);
-    if (x < least) least = x;
-  }
-  return least;
+/** `math.max` and `math.min`, which differ from JavaScript's for a NaN and for -0. */
+function extreme(beats: (x: number, best: number) => boolean): NativeFunction {
+  const choose = (best: number, x: number): number => (beats(x, best) ? x : best);
+  const native = (args: LuaValue[]): number => {
+    let best = checkNumber(args, 0);
+    for (let i = 1; i < args.length; i++) best = choose(best, checkNumber(args, i));
+    return best;
+  };
+  const with2 = (x: LuaValue, y: LuaValue): number | undefined =>
+    typeof x === 'number' && typeof y === 'number' ? choose(x, y) : undefined;
+  return withShortcuts(native, { with2, with3: (x, y, z) => with2(with2(x, y), z) });
 }
 
 const HALF = 2 ** 24;
@@ -112,27 +115,27 @@ function randomseed(args: LuaValue[]): Results {
 }
 
 export const MATH_FUNCTIONS: Record<string, NativeFunction> = {
-  abs: (args) => Math.abs(checkNumber(args, 0)),
+  abs: ofNumber(Math.abs),
   acos: unary(acos, POSITIVE_NAN),
   asin: unary(asin, POSITIVE_NAN),
   atan2: binary(withNaNs(atan2)),
   atan: unary((x) => atan2(x, 1)),
-  ceil: (args) => Math.ceil(checkNumber(args, 0)),
+  ceil: ofNumber(Math.ceil),
   cosh: unary(cosh),
   cos: unary(cos),
-  deg: (args) => checkNumber(args, 0) / RADIANS_PER_DEGREE,
+  deg: ofNumber((x) => x / RADIANS_PER_DEGREE),
   exp: unary(exp),
-  floor: (args) => Math.floor(checkNumber(args, 0)),
+  floor: ofNumber(Math.floor),
   fmod: binary(withNaNs((x, y) => x % y)),
   frexp,
   ldexp,
   log10: unary(log10, POSITIVE_NAN),
   log: unary(log, POSITIVE_NAN),
-  max,
-  min,
+  max: extreme((x, best) => x > best),
+  min: extreme((x, best) => x < best),
   modf,
   pow: binary(power),
-  rad: (args) => checkNumber(args, 0) * RADIANS_PER_DEGREE,
+  rad: ofNumber((x) => x * RADIANS_PER_DEGREE),
   random,
   randomseed,
   sinh: unary(Math.sinh),

@@ -60,6 +60,7 @@ const CLASSES: Record<string, RegExp> = {
 const ANY: ByteSet = new Uint8Array(256).fill(1);
 const simpleSets = new Map<Bytes, ByteSet>([['.', ANY]]);
 const patterns = new Map<Bytes, Pattern>();
+const anchoredPatterns = new Map<Bytes, Pattern>();
 
 /** The set for one character, or for `%` and one character. */
 function simpleSet(text: Bytes): ByteSet {
@@ -197,11 +198,13 @@ class PatternReader implements Pattern {
 }
 
 /** A pattern ends at its first zero byte. A leading `^` is the caller's to handle. */
-export function compilePattern(source: Bytes): Pattern {
-  let pattern = patterns.get(source);
-  if (pattern) return pattern;
-  pattern = new PatternReader(cString(source));
-  if (patterns.size >= CACHED_PATTERNS) patterns.clear();
-  if (source.length <= CACHED_LENGTH) patterns.set(source, pattern);
+/** `skipsAnchor` leaves out the `^` at its start. */
+export function compilePattern(source: Bytes, skipsAnchor: boolean): Pattern {
+  const cache = skipsAnchor ? anchoredPatterns : patterns;
+  const known = source.length <= CACHED_LENGTH ? cache.get(source) : undefined;
+  if (known) return known;
+  const pattern = new PatternReader(cString(skipsAnchor ? source.slice(1) : source));
+  if (cache.size >= CACHED_PATTERNS) cache.clear();
+  if (source.length <= CACHED_LENGTH) cache.set(source, pattern);
   return pattern;
 }

@@ -1,17 +1,26 @@
 // The string functions that take a pattern.
-import type { Bytes } from '../../../core/bytes';
+import { type Bytes, detach } from '../../../core/bytes';
 import { argumentError, checkString, optionalInt, optionalInteger } from '../arguments';
-import { cString, libraryError } from '../errors';
+import { libraryError } from '../errors';
 import { asString } from '../numbers';
 import { findText, StringBuilder } from '../strings';
 import { LuaTable } from '../table';
-import { isFunction, isTruthy, type LuaValue, type NativeFunction, type Results, typeName } from '../values';
+import { isFunction, isTruthy, type LuaValue, type NativeFunction, nils, type Results, typeName } from '../values';
 import { call } from '../vm/calls';
 import { index } from '../vm/indexing';
 import { running, spendOnBytes } from '../vm/running';
 import { Matcher } from './matcher';
 
-const HAS_SPECIALS = /[$%(*+\-.?[^]/;
+const SPECIALS = new Uint8Array(256);
+for (const special of '$%(*+-.?[^') SPECIALS[special.charCodeAt(0)] = 1;
+
+/** As in C, a zero byte ends the search. */
+function hasSpecials(pattern: Bytes): boolean {
+  spendOnBytes(pattern.length);
+  for (let at = 0; at < pattern.length && pattern.charCodeAt(at) !== 0; at++)
+    if (SPECIALS[pattern.charCodeAt(at)]) return true;
+  return false;
+}
 
 /** A negative position counts from the end, and one before the start is 0. */
 export function resolvePosition(position: number, text: Bytes): number {
@@ -26,14 +35,17 @@ export function find(args: LuaValue[]): Results {
   const text = checkString(args, 0);
   const pattern = checkString(args, 1);
   const from = startOffset(args, text);
-  if (isTruthy(args[3]) || !HAS_SPECIALS.test(cString(pattern))) {
+  if (isTruthy(args[3]) || !hasSpecials(pattern)) {
     const start = findText(text, pattern, from);
     return start < 0 ? undefined : [start + 1, start + pattern.length];
   }
   const matcher = new Matcher(text, pattern, true);
   if (!matcher.search(from)) return undefined;
-  const range = [matcher.start + 1, matcher.end];
-  return matcher.captureCount === 0 ? range : [...range, ...matcher.captures()];
+  const results = nils(2 + matcher.captureCount);
+  results[0] = matcher.start + 1;
+  results[1] = matcher.end;
+  for (let at = 2; at < results.length; at++) results[at] = matcher.capture(at - 2);
+  return results;
 }
 
 export function match(args: LuaValue[]): Results {
@@ -79,7 +91,9 @@ export function gsub(args: LuaValue[]): Results {
   }
   if (count === 0) return [text, 0];
   result.add(text.slice(copied));
-  return [result.build(), count];
+  const replaced = result.build();
+  // A short result may be no more than parts of the text.
+  return [text.length > 2 * replaced.length ? detach(replaced) : replaced, count];
 }
 
 /** `%0` to `%9` are captures. `%` before anything else drops out, and at the very end gives a zero byte. */

@@ -9,8 +9,8 @@ import {
   optionalInteger,
 } from '../arguments';
 import { libraryError } from '../errors';
-import { changeInBatches, reserveString } from '../strings';
-import { type LuaValue, type NativeFunction, nils, type Results } from '../values';
+import { changeInBatches, reserveString, substring } from '../strings';
+import { type LuaValue, type NativeFunction, nils, type Results, withShortcuts } from '../values';
 import { format } from './format';
 import { find, gmatch, gsub, match, resolvePosition } from './search';
 
@@ -67,26 +67,47 @@ function reverse(args: LuaValue[]): Bytes {
   return toBuffer(text).reverse().toString('latin1');
 }
 
+function between(text: Bytes, first: number, last: number): Bytes {
+  const start = Math.max(resolvePosition(first, text), 1) - 1;
+  const end = resolvePosition(last, text);
+  return end === start + 1 ? text.charAt(start) : substring(text, start, end);
+}
+
 function sub(args: LuaValue[]): Bytes {
-  const text = checkString(args, 0);
-  const first = Math.max(resolvePosition(checkInteger(args, 1), text), 1);
-  return text.slice(first - 1, resolvePosition(optionalInteger(args, 2, -1), text));
+  return between(checkString(args, 0), checkInteger(args, 1), optionalInteger(args, 2, -1));
+}
+
+function isInt(value: LuaValue): value is number {
+  return typeof value === 'number' && (value | 0) === value;
+}
+
+function byteAt(text: LuaValue, position: LuaValue): number | undefined {
+  const isInside = typeof text === 'string' && isInt(position) && position >= 1 && position <= text.length;
+  return isInside ? text.charCodeAt(position - 1) : undefined;
+}
+
+function quickSub(text: LuaValue, first: LuaValue, last: LuaValue): Bytes | undefined {
+  return typeof text === 'string' && isInt(first) && isInt(last) ? between(text, first, last) : undefined;
 }
 
 export const STRING_FUNCTIONS: Record<string, NativeFunction> = {
-  byte,
-  char,
+  byte: withShortcuts(byte, { with1: (text) => byteAt(text, 1), with2: byteAt }),
+  char: withShortcuts(char, {
+    with1: (code) => (isInt(code) && code >>> 8 === 0 ? String.fromCharCode(code) : undefined),
+  }),
   dump,
   find,
   format,
   gfind: gmatch,
   gmatch,
   gsub,
-  len: (args) => checkString(args, 0).length,
+  len: withShortcuts((args) => checkString(args, 0).length, {
+    with1: (text) => (typeof text === 'string' ? text.length : undefined),
+  }),
   lower: changeCase(/[A-Z]+/g, (text) => text.toLowerCase()),
   match,
   rep,
   reverse,
-  sub,
+  sub: withShortcuts(sub, { with2: (text, first) => quickSub(text, first, -1), with3: quickSub }),
   upper: changeCase(/[a-z]+/g, (text) => text.toUpperCase()),
 };

@@ -2,7 +2,8 @@ import { checkFunction, checkInt, checkTable, optionalInt, optionalString } from
 import { libraryError } from '../errors';
 import { asString } from '../numbers';
 import { StringBuilder } from '../strings';
-import { type LuaValue, type NativeFunction, NO_RESULTS, type Results, typeName } from '../values';
+import { LuaTable } from '../table';
+import { type LuaValue, type NativeFunction, NO_RESULTS, type Results, typeName, withShortcuts } from '../values';
 import { callWithTwo } from '../vm/calls';
 import { next } from '../vm/iteration';
 import { spend } from '../vm/running';
@@ -54,16 +55,30 @@ function maxn(args: LuaValue[]): Results {
   return greatest;
 }
 
+/** Moves the items from `first` to `last` up or down by one. */
+function moveItems(table: LuaTable, first: number, last: number, by: 1 | -1): void {
+  const count = last - first + 1;
+  let from = by === 1 ? last : first;
+  if (table.isFilled(Math.min(first, first + by), Math.max(last, last + by))) {
+    const { array } = table;
+    spend(Math.max(count, 0) >> 6);
+    for (let left = count; left > 0; left--, from -= by) array[from - 1 + by] = array[from - 1];
+    return;
+  }
+  for (let left = count; left > 0; left--, from -= by) {
+    table.set(from + by, table.get(from));
+    if ((left & 15) === 0) spend(1);
+  }
+}
+
 function insert(args: LuaValue[]): Results {
   const table = checkTable(args, 0);
   const end = table.length() + 1;
   if (args.length !== 2 && args.length !== 3) throw libraryError("wrong number of arguments to 'insert'");
   const position = args.length === 2 ? end : checkInt(args, 1);
   table.checkWritable();
-  for (let index = end; index > position; index--) {
-    table.set(index, table.get(index - 1));
-    if ((index & 15) === 0) spend(1);
-  }
+  if (position < end) table.set(end, table.get(end - 1));
+  moveItems(table, position, end - 2, 1);
   table.set(position, args[args.length - 1]);
   return NO_RESULTS;
 }
@@ -75,10 +90,7 @@ function remove(args: LuaValue[]): Results {
   if (position < 1 || position > last) return NO_RESULTS;
   table.checkWritable();
   const removed = table.get(position);
-  for (let index = position; index < last; index++) {
-    table.set(index, table.get(index + 1));
-    if ((index & 15) === 0) spend(1);
-  }
+  moveItems(table, position + 1, last, -1);
   table.set(last, undefined);
   return removed;
 }
@@ -94,7 +106,13 @@ export const TABLE_FUNCTIONS: Record<string, NativeFunction> = {
   foreachi,
   getn: (args) => checkTable(args, 0).length(),
   maxn,
-  insert,
+  insert: withShortcuts(insert, {
+    with2(table, value) {
+      if (!(table instanceof LuaTable) || table.readonly) return undefined;
+      table.set(table.length() + 1, value);
+      return NO_RESULTS;
+    },
+  }),
   remove,
   setn,
   sort,

@@ -4,10 +4,21 @@ import { reserve } from '../runtime';
 /** Copying a shorter string byte by byte is quicker than a call into Node. */
 const SHORT_STRING = 48;
 
+/** The buffer of the last writer is used again, unless it has grown large. */
+const FIRST_SIZE = 1024;
+const LARGEST_SPARE = 2 ** 17;
+let spare: Buffer | undefined;
+
+const scratch = new DataView(new ArrayBuffer(8));
+
 /** Builds an encoder's output. It asks the watchdog before it grows, as shared tables can make the output explode. */
 export class ByteWriter {
-  buffer: Buffer = Buffer.allocUnsafe(256);
+  buffer: Buffer = spare ?? Buffer.allocUnsafeSlow(FIRST_SIZE);
   length = 0;
+
+  constructor() {
+    spare = undefined;
+  }
 
   /** Adds `count` bytes for the caller to fill, and gives their offset. It may replace `buffer`. */
   extend(count: number): number {
@@ -40,12 +51,14 @@ export class ByteWriter {
 
   float(value: number, size: 4 | 8, bigEndian: boolean): void {
     const at = this.extend(size);
-    if (size === 4) this.buffer[bigEndian ? 'writeFloatBE' : 'writeFloatLE'](value, at);
-    else this.buffer[bigEndian ? 'writeDoubleBE' : 'writeDoubleLE'](value, at);
+    if (size === 4) scratch.setFloat32(0, value, !bigEndian);
+    else scratch.setFloat64(0, value, !bigEndian);
+    for (let i = 0; i < size; i++) this.buffer[at + i] = scratch.getUint8(i);
   }
 
   finish(): Bytes {
     reserve(this.length);
+    if (this.buffer.length <= LARGEST_SPARE) spare = this.buffer;
     return this.buffer.toString('latin1', 0, this.length);
   }
 

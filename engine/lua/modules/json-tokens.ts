@@ -1,5 +1,5 @@
 import { type Bytes, toBytes } from '../../../core/bytes';
-import { type LuaError, type LuaValue, libraryError, parseNumber, spend } from '../runtime';
+import { type LuaError, type LuaValue, libraryError, parseNumber, spend, substring } from '../runtime';
 import { JSON_NULL } from './json-settings';
 
 /** As cjson's messages name them. A fault in the text is a token too, named for the fault. */
@@ -127,7 +127,7 @@ export class JsonTokens {
     for (let from = this.at, at = from; ; ) {
       const byte = this.byteAt(at);
       if (byte === 0x22) {
-        this.value = decoded + this.text.slice(from, at);
+        this.value = decoded + substring(this.text, from, at);
         this.at = at + 1;
         return 'T_STRING';
       }
@@ -140,7 +140,7 @@ export class JsonTokens {
       if (escaped === undefined) {
         return this.fault(this.text[at + 1] === 'u' ? 'invalid unicode escape code' : 'invalid escape code', at);
       }
-      decoded += this.text.slice(from, at) + escaped;
+      decoded += substring(this.text, from, at) + escaped;
       at = this.at;
       from = at;
     }

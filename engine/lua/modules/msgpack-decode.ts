@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
-import { LuaTable, type LuaValue, libraryError, spend } from '../runtime';
+import { LuaTable, type LuaValue, libraryError, spend, substring } from '../runtime';
 import { readFloat, readInteger } from './byte-reader';
 import { checkStack } from './c-api';
 
@@ -95,6 +95,6 @@ export class MessagePackReader {
   }
 
   private string(length: number): Bytes {
-    return this.data.slice(this.take(length), this.at);
+    return substring(this.data, this.take(length), this.at);
   }
 }

@@ -14,13 +14,21 @@ import {
   nils,
   optionalInteger,
   spend,
+  substring,
 } from '../runtime';
 import { readFloat, readInteger } from './byte-reader';
 import { ByteWriter } from './byte-writer';
 import { checkStack } from './c-api';
 
-const FIXED_SIZES: Record<string, number> = { b: 1, B: 1, h: 2, H: 2, l: 8, L: 8, T: 8, f: 4, d: 8, x: 1 };
-const INTEGER_OPTIONS = 'bBhHlLTiI';
+/** By the code of an option's letter. */
+function byOption(values: Record<string, number>): Uint8Array {
+  const table = new Uint8Array(256);
+  for (const [letter, value] of Object.entries(values)) table[letter.charCodeAt(0)] = value;
+  return table;
+}
+
+const FIXED_SIZES = byOption({ b: 1, B: 1, h: 2, H: 2, l: 8, L: 8, T: 8, f: 4, d: 8, x: 1 });
+const IS_INTEGER = byOption({ b: 1, B: 1, h: 1, H: 1, l: 1, L: 1, T: 1, i: 1, I: 1 });
 const MAX_INTEGER_SIZE = 32;
 const NATIVE_ALIGNMENT = 8;
 
@@ -28,6 +36,7 @@ const NATIVE_ALIGNMENT = 8;
 class Format {
   option = '';
   size = 0;
+  isInteger = false;
   bigEndian = false;
   private alignment = 1;
   private at = 0;
@@ -37,10 +46,12 @@ class Format {
   advance(): boolean {
     if (this.at === this.text.length) return false;
     spend(1);
-    const option = this.text[this.at++];
+    const code = this.text.charCodeAt(this.at++);
+    const option = String.fromCharCode(code);
+    this.isInteger = IS_INTEGER[code] === 1;
     this.option = option;
     if (option === 'c') this.size = this.count(1);
-    else if (option !== 'i' && option !== 'I') this.size = FIXED_SIZES[option] ?? 0;
+    else if (option !== 'i' && option !== 'I') this.size = FIXED_SIZES[code];
     else {
       this.size = this.count(4);
       if (this.size > MAX_INTEGER_SIZE) {
@@ -52,7 +63,7 @@ class Format {
 
   /** How many bytes go before this option's value, at that offset. */
   padding(offset: number): number {
-    if (this.size === 0 || this.option === 'c') return 0;
+    if (this.alignment === 1 || this.size === 0 || this.option === 'c') return 0;
     const unit = Math.min(this.size, this.alignment);
     return (unit - (offset & (unit - 1))) & (unit - 1);
   }
@@ -71,8 +82,13 @@ class Format {
 
   private count(fallback: number): number {
     const { text, at: start } = this;
-    while (text[this.at] >= '0' && text[this.at] <= '9') this.at++;
-    const count = this.at === start ? fallback : Number(text.slice(start, this.at));
+    let count = 0;
+    for (; this.at < text.length; this.at++) {
+      const digit = text.charCodeAt(this.at) - 0x30;
+      if (digit < 0 || digit > 9) break;
+      count = count * 10 + digit;
+    }
+    if (this.at === start) return fallback;
     if (count >= 2 ** 31) throw libraryError('integral size overflow');
     return count;
   }
@@ -91,12 +107,13 @@ function castToWord(number: number): number {
 function pack(args: LuaValue[]): Bytes {
   const format = readFormat(args);
   const output = new ByteWriter();
-  // Redis reports the first missing value as nil.
-  args.push(undefined);
+  const given = args.length;
   for (let index = 1; format.advance(); ) {
+    // Redis reports the first missing value as nil.
+    if (index === given && args.length === given) args.push(undefined);
     const { option, size, bigEndian } = format;
-    output.integer(0, format.padding(output.length), false);
-    if (INTEGER_OPTIONS.includes(option)) output.integer(castToWord(checkNumber(args, index++)), size, bigEndian);
+    for (let left = format.padding(output.length); left > 0; left--) output.byte(0);
+    if (format.isInteger) output.integer(castToWord(checkNumber(args, index++)), size, bigEndian);
     else if (option === 'f' || option === 'd') output.float(checkNumber(args, index++), size as 4 | 8, bigEndian);
     else if (option === 'x') output.byte(0);
     else if (option === 'c' || option === 's') {
@@ -125,16 +142,16 @@ function unpack(args: LuaValue[]): LuaValue[] {
     at += format.padding(at);
     if (at < 0 || at + size > data.length) throw tooShort();
     checkStack(args.length + values.length + 2, 'too many results');
-    if (INTEGER_OPTIONS.includes(option)) values.push(readInteger(data, at, size, bigEndian, option >= 'a'));
+    if (format.isInteger) values.push(readInteger(data, at, size, bigEndian, option.charCodeAt(0) >= 0x61));
     else if (option === 'f' || option === 'd') values.push(readFloat(data, at, size as 4 | 8, bigEndian));
     else if (option === 'c') {
       if (size === 0) size = takeSize(values);
       if (size < 0 || at + size > data.length) throw tooShort();
-      values.push(data.slice(at, at + size));
+      values.push(substring(data, at, at + size));
     } else if (option === 's') {
       size = data.indexOf('\0', at) + 1 - at;
       if (size <= 0) throw libraryError('unfinished string in data');
-      values.push(data.slice(at, at + size - 1));
+      values.push(substring(data, at, at + size - 1));
     } else if (option !== 'x') format.control();
     spend(size >> 6);
     at += size;

@@ -178,7 +178,7 @@ export function call(callee: LuaValue, args: readonly LuaValue[]): LuaValue[] {
     nest(thread.state);
     spend(1);
     thread.top = at;
-    results = allResults(callWithList(0, callee, args));
+    results = allResults(callWithList(0, callee, args as LuaValue[]));
     thread.state.nativeDepth--;
   } else {
     pushValues(thread, at + 1, args);
