@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { isHostFile } from '../core/hosts/hosts';
 import { PROJECT_FILE } from '../core/project/project';
 import type { ProjectIndex } from '../core/project/project-index';
 import type { Script } from '../core/script/script';
@@ -12,7 +11,7 @@ import { type Report, withUncertainFixes } from './finding';
 export function explainBorrowedNames(script: Script, reports: Report[], index: ProjectIndex): Report[] {
   const { file, sources } = script;
   const isOfGlobal = ({ rule }: Report): boolean => rule === 'undefined-global' || rule === 'global-write';
-  if (sources.length > 1 || isHostFile(file) || !path.isAbsolute(file) || !reports.some(isOfGlobal)) return reports;
+  if (sources.length > 1 || script.host || !path.isAbsolute(file) || !reports.some(isOfGlobal)) return reports;
   const { declaredIn, users } = index.sharedNamesIn(path.dirname(file));
   const lenderFor = (report: Report): string | undefined => {
     const lender = isOfGlobal(report) && declaredIn.get(sources[0].text.slice(report.range.start, report.range.end));

@@ -63,7 +63,7 @@ export function repairPlacer(script: Script, variables: Variable[]): (repair: Re
 export function spellEdits(script: Script, edits: Edit[]): Edit[] | undefined {
   // Text copied from the file has U+FFFD in place of bytes that are not UTF-8.
   if (edits.length === 0 || edits.some(({ text }) => text.includes('\ufffd'))) return undefined;
-  if (isHostFile(script.file)) return spellForHost(script, edits);
+  if (script.host) return spellForHost(script, edits);
   return edits.map(({ range, text }) => ({
     range,
     text: text.replace(/\r?\n/g, () => lineEndOf(sourceOf(script, range.file)?.text ?? '')),

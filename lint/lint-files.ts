@@ -16,8 +16,12 @@ export interface LintResult {
 
 /** Lints the scripts among some files, with their fragments, and the fragments among them, within their users. */
 export async function lintFiles(candidates: Candidate[], index: ProjectIndex): Promise<LintResult> {
-  const luaFiles = candidates.filter(({ file }) => !isHostFile(file));
-  for (const { file } of luaFiles) index.factsOf(file);
+  for (const { file } of candidates) if (!isHostFile(file)) index.factsOf(file);
+  const strings = candidates.flatMap((candidate) =>
+    index.isHost(candidate.file) ? readHostScripts(candidate, index.read) : [],
+  );
+  const hosts = new Set(strings.map(({ file }) => file));
+  const luaFiles = candidates.filter(({ file }) => !isHostFile(file) && !hosts.has(file));
   const mayHaveUsers = ({ file, named }: Candidate): boolean =>
     !named || luaFiles.length > FEW_FILES || !standsAlone(readSource(file, index.read).bytes);
   for (const origin of new Set(luaFiles.filter(mayHaveUsers).map(({ origin }) => origin)))
@@ -31,11 +35,7 @@ export async function lintFiles(candidates: Candidate[], index: ProjectIndex): P
     if (users.length === 0 && (named || index.isScript(file))) roots.add(file);
   }
 
-  const hosts = candidates.filter(({ file }) => isHostFile(file));
-  const scripts = [
-    ...[...roots].map((file) => index.load(file)),
-    ...hosts.flatMap((host) => readHostScripts(host, index.read)),
-  ];
+  const scripts = [...[...roots].map((file) => index.load(file)), ...strings];
   return {
     reports: await lintScripts(scripts, index, (file) => asked.has(file), { keepsAll: true }),
     scriptCount: scripts.length,

@@ -1,5 +1,5 @@
 // Bundles each process and worker into dist/.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { bundleName, findEntries, lazyBundles } from './bundles.mjs';
@@ -37,6 +37,17 @@ function engineBundle(entries) {
   };
 }
 
+/** tree-sitter and its grammars, which are loaded from dist/parsers when a host file needs them. */
+const PARSER_FILES = [
+  'web-tree-sitter/web-tree-sitter.cjs',
+  'web-tree-sitter/web-tree-sitter.wasm',
+  ...'c-sharp cpp go java javascript php python ruby rust tsx typescript'
+    .split(' ')
+    .map((name) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
+  ...['kotlin', 'lua'].map((name) => `@tree-sitter-grammars/tree-sitter-${name}/tree-sitter-${name}.wasm`),
+  ...['elixir', 'scala'].map((name) => `tree-sitter-${name}/tree-sitter-${name}.wasm`),
+].map((file) => path.join('node_modules', file));
+
 const { withEngine, others } = await findEntries(root);
 rmSync(path.join(root, 'dist'), { recursive: true, force: true });
 mkdirSync(path.join(root, 'dist'));
@@ -60,6 +71,11 @@ const { metafile } = await build({
 for (const name of withEngine.map(bundleName)) {
   writeDist(`${name}.js`, `module.exports = require('./engine.js')['${name}']();\n`);
 }
-const bundledFiles = Object.keys(metafile.inputs).map((input) => path.resolve(root, input).split(path.sep).join('/'));
+mkdirSync(path.join(root, 'dist/parsers'));
+for (const file of PARSER_FILES)
+  copyFileSync(path.join(root, file), path.join(root, 'dist/parsers', path.basename(file)));
+const bundledFiles = [...Object.keys(metafile.inputs), ...PARSER_FILES].map((input) =>
+  path.resolve(root, input).split(path.sep).join('/'),
+);
 writeDist('licenses.txt', licenseText(bundledFiles));
 writeCodeCaches(root);

@@ -1,7 +1,7 @@
 import { type CodeAction, CodeActionKind, type CodeActionParams, type WorkspaceEdit } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { toBytes } from '../core/bytes';
-import { findHostScripts, isHostFile } from '../core/hosts/hosts';
+import { findHostScripts } from '../core/hosts/hosts';
 import { assembleScript } from '../core/script/assemble';
 import type { Script } from '../core/script/script';
 import { type ReadText, readSource, sourceFromBytes } from '../core/script/source';
@@ -79,8 +79,8 @@ async function fixAllEdit(workspace: Workspace, file: string): Promise<Workspace
   const original = sourceFromBytes(toBytes(workspace.read(file) ?? ''), file);
   const { source, count } = await fixAll(original, async (text) => {
     const read: ReadText = (other) => (other === file ? text : workspace.read(other));
-    const edited = isHostFile(file)
-      ? findHostScripts(file, text)
+    const edited = scripts[0]?.host
+      ? findHostScripts(file, text, read)
       : scripts.map((script) => assembleScript(readSource(script.file, read), project.prelude, read));
     return lintScripts(edited, workspace.index, (other) => other === file);
   });

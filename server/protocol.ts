@@ -11,7 +11,7 @@ export const CASE_FILE_GLOB = '**/*.test.{yaml,yml}';
 /** The one argument of a lens's command. */
 export interface ScriptReference {
   uri: string;
-  /** Picks a string in a host file: an offset in the document's text, for `hostScriptAt`. */
+  /** Picks a string in a host file: an offset in the document's text. */
   offset?: number;
   /** The SHA1 of that string, as an edit may have put another at the offset since. */
   sha?: string;
@@ -52,4 +52,10 @@ export const HOST_LANGUAGE_IDS = [
   'java',
   'csharp',
   'php',
+  'rust',
+  'kotlin',
+  'scala',
+  'elixir',
+  'c',
+  'cpp',
 ];

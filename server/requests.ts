@@ -14,7 +14,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { sha1 } from '../core/bytes';
 import { isCaseFile } from '../core/cases/case-files';
-import { isComplete, isHostFile } from '../core/hosts/hosts';
+import { isComplete } from '../core/hosts/hosts';
 import { findScripts } from '../core/project/find-scripts';
 import { locateRange, sourceOf, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
@@ -71,7 +71,7 @@ export function answerRequests(
     if (!document) return [];
     const file = workspace.fileOf(document);
     const { scripts } = workspace.contentsOf(file);
-    return scripts.slice(0, isHostFile(file) ? undefined : 1).flatMap((script) => answer(script, file));
+    return scripts.slice(0, scripts[0]?.host ? undefined : 1).flatMap((script) => answer(script, file));
   }
 
   function linked(cursor: Cursor): Binding[] {
@@ -128,7 +128,7 @@ export function answerRequests(
     const file = workspace.fileOf(document);
     const offset = workspace.offsetIn(document, position);
     const { scripts } = workspace.contentsOf(file);
-    const source = scripts[0] && !isHostFile(file) ? sourceOf(scripts[0], file) : undefined;
+    const source = scripts[0] && !scripts[0].host ? sourceOf(scripts[0], file) : undefined;
     const included = source && includeAt(source, offset);
     if (included) return [{ uri: workspace.uriOf(included), range: Range.create(0, 0, 0, 0) }];
     // A name in a fragment may be declared by each script that uses it.

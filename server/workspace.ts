@@ -5,6 +5,7 @@ import { URI } from 'vscode-uri';
 import { toBytes } from '../core/bytes';
 import { isCaseFile } from '../core/cases/case-files';
 import { findHostScripts, isHostFile } from '../core/hosts/hosts';
+import { HOST_LANGUAGES } from '../core/hosts/languages/languages';
 import { isRedisLua, mentionsRedis } from '../core/project/detect';
 import { ancestors, defaultProject, findProject, type Project } from '../core/project/project';
 import { isLuaFile, ProjectIndex } from '../core/project/project-index';
@@ -24,18 +25,7 @@ import { mayBecomeScript } from './editing/new-script';
 export const MAX_LIVE_USERS = 50;
 
 const HOST_ENDINGS = new Map(
-  Object.entries({
-    javascript: 'js',
-    javascriptreact: 'js',
-    typescript: 'ts',
-    typescriptreact: 'ts',
-    python: 'py',
-    go: 'go',
-    ruby: 'rb',
-    java: 'java',
-    csharp: 'cs',
-    php: 'php',
-  }),
+  HOST_LANGUAGES.flatMap(({ editorIds, endings }) => editorIds.map((id) => [id, endings[0]])),
 );
 
 /** What an open document is to us. */
@@ -75,7 +65,7 @@ export class Workspace {
     const { scheme, fsPath } = URI.parse(uri);
     const ending = HOST_ENDINGS.get(languageId);
     if (scheme === 'file' && (!ending || isHostFile(fsPath))) return fsPath;
-    return `${uri}.${ending ?? 'lua'}`;
+    return `${uri}${ending ?? '.lua'}`;
   }
 
   uriOf(file: string): string {
@@ -104,7 +94,9 @@ export class Workspace {
 
   fileChanged(file: string): void {
     if (isHostFile(file)) {
-      this.contents.delete(file);
+      // Another host file may take its constants from this one.
+      for (const [other, { scripts }] of this.contents)
+        if (other === file || scripts[0]?.host) this.contents.delete(other);
       return;
     }
     this.contents.clear();
@@ -140,8 +132,10 @@ export class Workspace {
     const project = this.index.project(file);
     const contents: Contents = { scripts: [], project, failures: [] };
     try {
-      if (isHostFile(file)) {
-        contents.scripts = findHostScripts(file, text.replace(/^\ufeff/, ''));
+      const isHost = isHostFile(file) || (isOnDisk && isLuaFile(file) && this.index.isHost(file));
+      const strings = isHost ? findHostScripts(file, text.replace(/^\ufeff/, ''), this.read) : [];
+      if (isHostFile(file) || strings.length > 0) {
+        contents.scripts = strings;
       } else if (!isOnDisk) {
         const script = scriptFromBytes(toBytes(text), file);
         contents.scripts = isRedisLua(script.bytes) ? [script] : [];

@@ -1,42 +1,33 @@
+// The parts of a script that its host program computes.
 import { type Bytes, toBytes } from '../bytes';
 import { appendSegment, emptyScript } from '../script/assemble';
 import { segmentAt } from '../script/locations';
 import type { Script, SourceFile } from '../script/script';
 import { codeTokens } from '../script/tokens';
-import { type Piece, rewrite, UNKNOWN } from './pieces';
-
-const PLACEHOLDERS = {
-  percent: /%%|%n|%(?:\(\w+\)|\[\d+\]|\d+\$|<\w+>)?[-+#0]{0,4}\d{0,4}(?:\.\d+)?[a-zA-Z]|%\{\w+\}/g,
-  braces: /\{\{|\}\}|\{[^{}\r\n]*\}/g,
-  template: /\$\{\w+\}|[$@]\w+|\{\{ ?\.?\w+ ?\}\}|<%=[^%\r\n]*%>/g,
-};
-
-export type PlaceholderStyle = keyof typeof PLACEHOLDERS;
-
-const LITERAL_PLACEHOLDERS: Record<string, Bytes> = { '%%': '%', '%n': '\n', '{{': '{', '}}': '}' };
-
-export function withPlaceholders(text: string, pieces: Piece[], style: PlaceholderStyle): Piece[] {
-  return rewrite(text, pieces, PLACEHOLDERS[style], (match) => LITERAL_PLACEHOLDERS[match] ?? UNKNOWN);
-}
+import type { Text } from './text/text';
 
 /** After these tokens, and before those, a hole is a value. Anywhere else it stands for statements. */
 const BEFORE_VALUE = /^(?:[^\w)\]};"']+|return|local|and|or|not|if|elseif|while|until|in|for|function)$/;
 const AFTER_VALUE = /^[=(.,:[]$/;
 
 /** A hole becomes a name, which the analysis takes as an unknown value, or a blank where it stands for statements. */
-export function scriptFromPieces(source: SourceFile, pieces: Piece[]): Script {
+export function scriptFromText(main: SourceFile, text: Text): Script {
   const build = (blanks: Set<number>): Script => {
-    const script = { ...emptyScript(source.path), sources: [source] };
-    for (const [index, piece] of pieces.entries()) {
-      const { kind, start, end } = piece;
-      const standIn = blanks.has(index) ? ' ' : `__hole${index}`;
-      const bytes = 'bytes' in piece ? piece.bytes : kind === 'hole' ? standIn : toBytes(source.text.slice(start, end));
-      appendSegment(script, bytes, { file: source.path, start, end }, kind);
+    const script = { ...emptyScript(main.path), sources: [...new Set([main, ...text.map(({ source }) => source)])] };
+    for (const [index, run] of text.entries()) {
+      const { kind, source, start, end } = run;
+      const range = { file: source.path, start, end };
+      if (run.kind === 'hole') {
+        appendSegment(script, run.name === undefined ? '' : blanks.has(index) ? ' ' : `__hole${index}`, range, kind);
+        script.segments[script.segments.length - 1].name = run.name;
+      } else {
+        appendSegment(script, run.kind === 'escape' ? run.bytes : toBytes(source.text.slice(start, end)), range, kind);
+      }
     }
     return script;
   };
   const draft = build(new Set());
-  if (pieces.every(({ kind }) => kind !== 'hole')) return draft;
+  if (text.every(({ kind }) => kind !== 'hole')) return draft;
   const blanks = new Set<number>();
   const code = codeTokens(draft.bytes);
   for (const [index, { kind, text, start, end }] of code.entries()) {
@@ -52,7 +43,7 @@ export function scriptFromPieces(source: SourceFile, pieces: Piece[]): Script {
 }
 
 /** Marks a script as a part of a larger one. */
-export function withUnknownRest(script: Script): Script {
+export function withUnknownRest<Part extends Script>(script: Part): Part {
   const { source } = script.segments[0];
   return {
     ...script,
@@ -63,4 +54,26 @@ export function withUnknownRest(script: Script): Script {
 /** Whether there are statements that we cannot see, which may declare or use any name. */
 export function hasUnknownStatements({ segments }: Script): boolean {
   return segments.some(({ kind, start, end }) => kind === 'hole' && end - start <= 1);
+}
+
+/** The names of the values that the host program puts into a script when it runs. */
+export function holeNames({ segments }: Script): string[] {
+  return [...new Set(segments.flatMap(({ kind, name }) => (kind === 'hole' && name !== undefined ? name : [])))];
+}
+
+/** Puts text in place of the holes that have these names. */
+export function fillHoles(script: Script, values: ReadonlyMap<string, Bytes>): Script {
+  const filled: Script = { ...script, bytes: '', segments: [] };
+  for (const segment of script.segments) {
+    const value = segment.name === undefined ? undefined : values.get(segment.name);
+    const start = filled.bytes.length;
+    filled.bytes += value ?? script.bytes.slice(segment.start, segment.end);
+    filled.segments.push({
+      ...segment,
+      start,
+      end: filled.bytes.length,
+      kind: value === undefined ? segment.kind : 'escape',
+    });
+  }
+  return filled;
 }

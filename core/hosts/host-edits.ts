@@ -2,7 +2,7 @@ import { toBytes } from '../bytes';
 import { applyEdits, lineEndOf, type TextEdit } from '../script/edits';
 import { segmentAt, toScriptOffset } from '../script/locations';
 import type { Script } from '../script/script';
-import { hostScriptAt } from './hosts';
+import { findHostScripts } from './hosts';
 
 type Spelling = (lua: string) => string;
 
@@ -35,6 +35,8 @@ function isHarmless(script: Script, { range: { file, start, end }, text: lua }: 
  */
 export function spellForHost(script: Script, edits: TextEdit[]): TextEdit[] | undefined {
   const [{ path, text }] = script.sources;
+  // A constant of another file may serve other scripts too.
+  if (edits.some(({ range }) => range.file !== path)) return undefined;
   const inScript: TextEdit[] = [];
   for (const { range, text: lua } of edits) {
     const [start, end] = [range.start, range.end].map((offset) => toScriptOffset(script, path, offset));
@@ -58,8 +60,8 @@ export function spellForHost(script: Script, edits: TextEdit[]): TextEdit[] | un
         const key = spelt.map((edit) => edit.text).join('\0');
         if (tried.has(key)) continue;
         tried.add(key);
-        const edited = hostScriptAt(path, applyEdits(text, spelt), script.segments[0].source.start);
-        if (edited && comparable(edited.bytes) === wanted) return spelt;
+        const edited = findHostScripts(path, applyEdits(text, spelt));
+        if (edited.some(({ bytes }) => comparable(bytes) === wanted)) return spelt;
       }
     }
   }

@@ -1,11 +1,36 @@
 import { parseLua } from '../lua/parse';
 import { usesRedisGlobals } from '../project/detect';
 import { outlineOf } from '../script/outline';
-import type { Script, SourceFile } from '../script/script';
+import type { Script } from '../script/script';
 import { blockStep, codeTokens, KEYWORDS, type Token } from '../script/tokens';
-import { scriptFromPieces, withPlaceholders, withUnknownRest } from './holes';
-import type { Piece } from './pieces';
+import { scriptFromText } from './holes';
+import type { HostFile } from './syntax/tree';
+import { format } from './text/formats';
+import { replaceIn, spell, type Text } from './text/text';
 import type { Usage } from './usage';
+
+export interface Recognized {
+  script: Script;
+  /** False where it may be only a part of a script. */
+  isWhole: boolean;
+  /** It lacks names, a `return` or valid syntax, or has the marks of a format string. */
+  mayBeUnfinished: boolean;
+  /** The `@name` parameters, in the order of `ARGV`. */
+  parameters?: string[];
+}
+
+/**
+ * Does what StackExchange.Redis's `LuaScript.Prepare` does. Each `@name` becomes an item of `ARGV`, in the order of
+ * first use, also within Lua's strings and comments. `@@name` is an escape, and `a@name` declares no parameter.
+ */
+function withOrdinalParameters(text: Text): { text: Text; parameters: string[] } {
+  const parameters = [...new Set(spell(text).match(/(?<=(?<![\w@])@)[a-z_]\w*/gi))];
+  const replaced = replaceIn(text, /(?<=(@)?)@([a-z_]\w*)/gi, ([, escaped, name]) => {
+    const index = parameters.indexOf(name);
+    return index >= 0 ? `ARGV[${index + 1}]` : escaped && name;
+  });
+  return { text: replaced, parameters };
+}
 
 function parses({ bytes }: Script): boolean {
   return !('problem' in parseLua(bytes));
@@ -47,36 +72,52 @@ function hasAtTopLevel(code: Token[], ...words: string[]): boolean {
   return false;
 }
 
-/**
- * The script that a string holds, if it holds one. Where it may be only a part of a script, it is marked so, and
- * nothing is then said of its syntax or of names that the rest may declare.
- */
-export function recognizeScript(source: SourceFile, pieces: Piece[], usage: Usage): Script | undefined {
-  let script = scriptFromPieces(source, pieces);
-  const code = codeTokens(script.bytes);
+/** The script that a string holds, if it holds one. */
+export function recognizeScript({ source, language }: HostFile, written: Text, usage: Usage): Recognized | undefined {
+  let script = scriptFromText(source, written);
+  let code = codeTokens(script.bytes);
+  const hasParameters = language.grammar === 'c-sharp' && code.some(({ text }) => text === '@');
+  const { text, parameters } = hasParameters
+    ? withOrdinalParameters(written)
+    : { text: written, parameters: undefined };
+  if (hasParameters) {
+    script = scriptFromText(source, text);
+    code = codeTokens(script.bytes);
+  }
   const hasShebang = /^\s*#!lua\b/.test(script.bytes);
   if (!hasShebang && !usesRedisGlobals(code)) return undefined;
-  let isValid = parses(script);
+  let outline = outlineOf(script.bytes);
+  let isValid = outline !== undefined || parses(script);
+  const isFinished = isValid && !/%[sdv(]|\{\w*\}|\{\{/.test(script.bytes);
   // The string may be filled in where we cannot see it: in another file, or by a client library.
   for (const style of ['percent', 'template'] as const) {
     if (isValid) break;
-    const filled = scriptFromPieces(source, withPlaceholders(source.text, pieces, style));
+    const filled = scriptFromText(source, format(text, style));
     isValid = parses(filled);
-    if (isValid) script = filled;
+    if (isValid) [script, outline] = [filled, outlineOf(filled.bytes)];
   }
   const isCode =
-    isValid || hasShebang || readsAsCode(script.bytes, code) || (usage.named && hasFullCall(script.bytes, code));
+    isValid || hasShebang || readsAsCode(script.bytes, code) || (usage.isMarked && hasFullCall(script.bytes, code));
   if (!isCode) return undefined;
   const returns = hasAtTopLevel(code, 'return');
-  const isScript = usage.named || hasShebang;
+  const isScript = usage.isMarked || hasShebang;
   // A lone call, such as "redis.call()" in a test's title or a message, is only a mention.
   const usesInputs = code.some(({ text }) => text === 'KEYS' || text === 'ARGV');
-  if (!isScript && !usage.partial && !usesInputs && !code.some(({ text }) => KEYWORDS.has(text))) return undefined;
+  if (!isScript && !usage.isPart && !usesInputs && !code.some(({ text }) => KEYWORDS.has(text))) return undefined;
   const isTemplate = /%\{|\{\{|<%/.test(script.bytes) || code.some(({ text }) => /^[$@?]$/.test(text));
+  const needsNothing =
+    outline?.needs.every((name) =>
+      script.segments.some(
+        ({ kind, start, end }) => kind === 'hole' && end > start && name.includes(script.bytes.slice(start, end)),
+      ),
+    ) ?? false;
+  const acts = returns || hasShebang || hasAtTopLevel(code, 'call', 'pcall');
+  // Code that only defines functions is there for other code to use, whatever its name.
+  const onlyDefines = isValid && !acts && (outline?.unused.length ?? 0) > 0;
   const isWhole =
-    isScript ||
+    (isScript && !onlyDefines) ||
     (returns && (isValid || (!isTemplate && /\n./.test(script.bytes.trim())))) ||
     // A part of a script most often gives itself away by a name that the rest declares.
-    (isValid && hasAtTopLevel(code, 'call', 'pcall') && outlineOf(script.bytes)?.needs.length === 0);
-  return isWhole && !usage.partial ? script : withUnknownRest(script);
+    (isValid && acts && needsNothing);
+  return { script, isWhole, parameters, mayBeUnfinished: !(isFinished && returns && needsNothing) };
 }

@@ -1,158 +1,208 @@
-import type { Chain, Code } from './chains';
-import type { HostToken } from './scanner';
-import type { Trimming } from './trimming';
+// What the host program does with a string: what it is a part of, what it is called, and what is said about it.
+import {
+  type Call,
+  callAround,
+  callOf,
+  itemOf,
+  nameOf,
+  operatorOf,
+  plainName,
+  referenceOf,
+  resultOf,
+  unwrap,
+} from './syntax/expressions';
+import type { SyntaxNode } from './syntax/tree';
+import { type Write, writeOfValue, writesOf } from './syntax/variables';
+import { isStringCall } from './text/string-calls';
 
-/** What the host program does with a string, as far as the tokens around it tell. */
 export interface Usage {
+  /** The variable, field or key that gets the string, or the function that returns it. */
+  holder?: Write;
+  /** The names that it can be addressed by, the best first. */
+  names: string[];
   /** Its name, or the call that gets it, says that it is a script. */
-  named: boolean;
-  variable?: string;
-  /** More text is joined to it or replaced in it, so we have only a part of the script. */
-  partial: boolean;
-  /** A statement by itself: a docstring. */
-  discarded: boolean;
-  placeholders?: 'percent' | 'braces';
-  /** What is done to the literal itself, in order. */
-  steps: Trimming[];
+  isMarked: boolean;
+  /** It is joined to more text in a way that we do not follow. */
+  isPart: boolean;
+  /** The declaration or statement that it stands in. */
+  statement: SyntaxNode;
 }
 
 const SCRIPT_WORD = /lua|eval|(?<!de|java|type|sub|tran)script|function_?load|definecommand/i;
-const BUILDER =
-  /^(?:append\w*|push|unshift|add|concat|write\w*|join|implode|\w*_?replace\w*|strtr|cleandoc|stringbu\w+)$/i;
-const EDITING_METHOD =
-  /^(?:replace\w*|g?sub|concat|append|substitute|safe_substitute|insert|slice|substring|squish|strip_?(?:indent|heredoc))$/i;
-const NEUTRAL_METHOD = /^(?:freeze|dup|encode|getBytes|toString|to_s|intern|b)$/;
+/** What these give is a reply, so its variable does not name the script. */
+const RUNS_SCRIPT = /eval|exec|run|invoke|call|send|^do$|query|^command/i;
+const COLLECTS_TEXT = /^(?:append\w*|push\w*|unshift|insert|extend|add|write\w*|strn?cat|[fs]n?printf)$/i;
 
-/** How many calls and qualifiers are followed around a string, so that time stays linear. */
-const MAX_STEPS = 8;
-
-/** Where a name such as `this.scripts.lock` starts. */
-function qualifiedStart(tokens: HostToken[], name: number, concat: string): number {
-  const isQualifier = (text?: string): boolean => text !== concat && /^(?:\.|->|::)$/.test(text ?? '');
-  let first = name;
-  for (let step = 0; step < MAX_STEPS && isQualifier(tokens[first - 1]?.text); step++) first -= 2;
-  return first;
+/** The string literal that holds a node, unless the node is in code within it. */
+export function literalAround(node: SyntaxNode): SyntaxNode | undefined {
+  // Text is at most a few levels below its literal.
+  for (let outer: SyntaxNode | undefined = node, level = 0; outer && level < 4; outer = outer.parent, level++) {
+    if (outer.role === 'interpolation') return undefined;
+    const literal = outer.role === 'string' ? outer : outer.file.language.stringOfBody?.(outer);
+    if (literal) return literal;
+  }
+  return undefined;
 }
 
-function noteStep(name: string, usage: Usage): boolean {
-  const known = usage.steps.length;
-  if (name === 'dedent' || name === 'chomp') usage.steps.push(name);
-  if (/^(?:l?trim|l?strip|trimspace|trimstart|stripleading)$/i.test(name)) usage.steps.push('trim start');
-  if (/^(?:r?trim|r?strip|trimspace|trimend|striptrailing)$/i.test(name)) usage.steps.push('trim end');
-  return usage.steps.length > known || NEUTRAL_METHOD.test(name);
+/** The expression that makes a longer or changed string from this one. */
+function nextOuter(node: SyntaxNode): SyntaxNode | undefined {
+  const { parent } = node;
+  if (!parent) return undefined;
+  const { role } = parent;
+  const { concat, appends } = node.file.language;
+  if (role === 'adjacent' || (role === 'group' && unwrap(parent) === unwrap(node))) return parent;
+  if (role === 'binary' && operatorOf(parent) === concat) return parent;
+  if (parent.type === 'ERROR' && parent.parent?.role === 'adjacent') return parent.parent;
+  const code = role === 'block' && parent.parent?.role === 'interpolation' ? parent.parent : parent;
+  if (code.role === 'interpolation') return code.parent && literalAround(code.parent);
+  if (role === 'string' || parent.type === 'heredoc_body') return literalAround(parent);
+  const outer = callAround(node);
+  const call = outer && callOf(outer);
+  if (call && isStringCall(call) && (role !== 'member' || call.owner === node)) return outer;
+  // A chain of appends that starts with a new builder, and not with a variable.
+  if (outer && call && appends.includes(call.name) && !writeOfValue(node))
+    return call.owner && callOf(call.owner) ? outer : undefined;
+  // A list that is made by a call, and then joined.
+  if (outer && call && /^(?:listOf|arrayOf|asList|of|List|Seq|Array)$/.test(call.name)) return nextOuter(outer);
+  const member = role === 'member' && parent.operands[0] === node ? referenceOf(parent) : undefined;
+  return member && isStringCall({ ...member, args: [] }) ? parent : undefined;
 }
 
-/** Looks outwards from an expression, and gives the variable that it is assigned to, as a token's index. */
-function follow(
-  { tokens, partner, parent }: Code,
-  from: number,
-  to: number,
-  concat: string,
-  usage: Usage,
-): number | undefined {
-  const textAt = (at: number): string => tokens[at]?.text ?? '';
-  let [first, last] = [from, to];
-  for (let step = 0; step < MAX_STEPS; step++) {
-    const [before, after] = [textAt(first - 1), textAt(last + 1)];
-    if (after === '.' && concat !== '.') {
-      const method = textAt(last + 2);
-      if (/^format(?:ted|_map)?$/.test(method)) usage.placeholders = method === 'formatted' ? 'percent' : 'braces';
-      else if (!noteStep(method, usage)) usage.partial ||= EDITING_METHOD.test(method);
-      // `strip(";")` takes off more than white space.
-      else
-        usage.partial ||=
-          /trim|strip|chomp/i.test(method) && tokens[last + 4]?.kind === 'string' && textAt(last + 3) === '(';
-      last = textAt(last + 3) === '(' ? Math.max(partner[last + 3], last + 3) : last + 2;
+/**
+ * The largest string expression that a node is a part of. `givesText` tells whether a call is one that we can follow.
+ * `known` keeps the answers for the nodes on the way.
+ */
+export function wholeExpression(
+  node: SyntaxNode,
+  givesText: (call: SyntaxNode) => boolean = () => true,
+  known: Map<SyntaxNode, SyntaxNode> = new Map(),
+): SyntaxNode {
+  const path = [node];
+  for (let outer = nextOuter(node); outer; outer = known.has(outer) ? undefined : nextOuter(outer)) {
+    if (outer.role === 'call' && !givesText(outer)) break;
+    path.push(outer);
+  }
+  const last = path[path.length - 1];
+  const whole = known.get(last) ?? last;
+  for (const part of path) known.set(part, whole);
+  return whole;
+}
+
+function calleeText(node: SyntaxNode, { args }: Call): string {
+  const end = args[0]?.value.start ?? node.end;
+  return node.file.source.text.slice(Math.max(node.start, end - 80), end);
+}
+
+function statementOf(node: SyntaxNode): SyntaxNode {
+  let statement = node;
+  const holdsStatements = ({ role, type, parent }: SyntaxNode): boolean =>
+    !parent || role === 'block' || role === 'function' || role === 'list' || /body|declaration_list/.test(type);
+  while (statement.parent && !holdsStatements(statement.parent) && !/_spec$/.test(statement.type))
+    statement = statement.parent;
+  return statement;
+}
+
+function enclosingFunction(node: SyntaxNode): string | undefined {
+  for (let func = node.enclosing('function'); func; func = func.enclosing('function')) {
+    const name = nameOf(func) ?? writeOfValue(func)?.name;
+    if (name) return name;
+  }
+  return undefined;
+}
+
+/** The write of the function that gives this expression as its result. */
+function returnedBy(node: SyntaxNode): Write | undefined {
+  const func = node.enclosing('function');
+  const result = func && resultOf(func);
+  if (!func || !result || unwrap(result) !== unwrap(node)) return undefined;
+  return writesOf(node.file, nameOf(func) ?? '').find((write) => write.node === func) ?? writeOfValue(func);
+}
+
+export function usageOf(node: SyntaxNode): Usage {
+  const { text } = node.file.source;
+  const { concat } = node.file.language;
+  const usage: Usage = { names: [], isMarked: false, isPart: false, statement: statementOf(node) };
+  const lesserNames: string[] = [];
+  // Goes out through the choices and wrappers that the string passes on its way to a variable.
+  for (let value: SyntaxNode | undefined = node; value?.parent; ) {
+    const parent: SyntaxNode = value.parent;
+    usage.holder = writeOfValue(value) ?? returnedBy(value);
+    if (usage.holder) break;
+    if (parent.role === 'conditional' || parent.role === 'binary') {
+      value = wholeExpression(parent);
+      usage.isPart ||= value !== parent && unwrap(value) !== parent;
       continue;
     }
-    if (after === '%') usage.placeholders = 'percent';
-    usage.partial ||= [before, after].some((text) => text === concat || text === `${concat}=` || text === '<<');
-    const isCall = /^(?!(?:return|await)$)[\w$@>]/.test(textAt(first - 2));
-    if (before !== '(' || partner[first - 1] !== last + 1 || (isCall && !noteStep(textAt(first - 2), usage))) break;
-    first = isCall ? qualifiedStart(tokens, first - 2, concat) : first - 1;
-    last++;
+    const outer = callAround(value);
+    const call = outer && callOf(outer);
+    if (!outer || !call) break;
+    const { key } = itemOf(parent);
+    if (key) lesserNames.push(key);
+    const isMarked =
+      SCRIPT_WORD.test(calleeText(outer, call)) ||
+      SCRIPT_WORD.test(key ?? '') ||
+      call.args.some((arg) => /^["':]eval(?:_ro)?["']?$/i.test(arg.value.text.slice(0, 12)));
+    usage.isMarked ||= isMarked;
+    usage.isPart ||= COLLECTS_TEXT.test(call.name);
+    const isWrapper =
+      !RUNS_SCRIPT.test(call.name) && (isMarked || call.args.length === 1 || !node.enclosing('function'));
+    value = isWrapper ? outer : undefined;
+    // Rust: `LazyLock::new(|| Script::new("..."))`.
+    if (value && outer.parent?.role === 'function' && !nameOf(outer.parent)) value = outer.parent;
   }
 
-  const open = parent[first] ?? -1;
-  const callee = textAt(open) === '(' ? textAt(open - 1) : '';
-  if (/^(?:v?sprintf|format|appendformat)$/i.test(callee) && first <= open + 5) {
-    usage.placeholders = /Format$/.test(callee) || textAt(open - 3) === 'MessageFormat' ? 'braces' : 'percent';
-  }
-  usage.partial ||= BUILDER.test(callee);
-  // `redis.eval "..."` has no brackets, and `redis.call('EVAL', "...")` says it in a string.
-  usage.named ||= tokens[first - 1]?.kind === 'word' && SCRIPT_WORD.test(textAt(first - 1));
-  // The word may be in the class, as in `LuaScript.Prepare(` and `new RedisScript<Long>(`.
-  const lead = callee === '' ? [] : tokens.slice(Math.max(0, open - 4), open);
-  usage.named ||= lead.some(({ text }) => SCRIPT_WORD.test(text));
-  if (!/^(?::?=|:|=>)$/.test(textAt(first - 1))) return undefined;
-  // A type may stand between: `name: string = "..."`, or Go's `var name string = "..."`.
-  const isTyped = /^(?:str|string|bytes|String)$/.test(textAt(first - 2));
-  const variable = first - (!isTyped ? 2 : textAt(first - 3) === ':' ? 4 : 3);
-  usage.named ||= SCRIPT_WORD.test(textAt(variable));
-  return tokens[variable]?.kind === 'word' && /^:?=$/.test(textAt(first - 1)) ? variable : undefined;
+  // ioredis: `defineCommand("name", { lua: "..." })`.
+  const around = callAround(node);
+  const definition = around && callOf(around);
+  if (definition?.name === 'defineCommand' && definition.args[0].value.role === 'string')
+    usage.names.push(plainName(definition.args[0].value));
+  const { holder } = usage;
+  usage.isPart ||= holder?.kind === 'append';
+  const owner = holder?.isMember ? holder.owner : undefined;
+  const qualified = holder?.owner && `${holder.owner}.${holder.name}`;
+  const func = enclosingFunction(node);
+  usage.names.push(...[holder?.name, func, qualified, owner, ...lesserNames].filter((name) => name !== undefined));
+  const before = text.slice(Math.max(0, node.start - 120), node.start);
+  usage.isMarked ||=
+    SCRIPT_WORD.test(`${holder?.name} ${owner}`) ||
+    // A heredoc's label, a template's tag or a sigil.
+    /^(?:<<<?[~-]?\s*['"]?|~)?\w*(?:lua|script)\w*(?:['"`\s]|$)/i.test(node.text.slice(0, 40)) ||
+    /\/\* ?lua ?\*\/|language=lua|@Language\("lua"\)|["']eval(?:_ro)?["'], *$/i.test(before);
+  // Where the host file does not parse, a chain may have fallen apart.
+  const isBroken = node.parent?.type === 'ERROR' || node.parent?.raw.hasError;
+  usage.isPart ||= Boolean(
+    isBroken &&
+      (before.trimEnd().endsWith(concat) ||
+        text
+          .slice(node.end, node.end + 120)
+          .trimStart()
+          .startsWith(concat)),
+  );
+  usage.isPart ||=
+    node.parent?.type === 'token_tree' && /concat|format|write/.test(node.parent.parent?.operands[0].text ?? '');
+  return usage;
 }
 
-const bareName = (word: string): string => word.replace(/^[$@]+/, '');
+/** A statement that is only a string, or Elixir's `@doc`. */
+export function isDocumentation(node: SyntaxNode): boolean {
+  const { parent, file } = node;
+  if (file.language.grammar === 'python') return parent?.type === 'expression_statement';
+  return /@(?:module|type)?doc\s+$/.test(file.source.text.slice(Math.max(0, node.start - 20), node.start));
+}
 
-/** Gives a function that tells the usage of each string of a file. `lists[0]` is the code outside interpolations. */
-export function usageReader(text: string, lists: Code[], concat: string): (chain: Chain) => Usage {
-  const blank = (): Usage => ({ named: false, partial: false, discarded: false, steps: [] });
-  const places = new Map<string, [Code, number][]>();
-  for (const code of lists) {
-    for (const [index, token] of code.tokens.entries()) {
-      if (token.kind !== 'word') continue;
-      const name = bareName(token.text);
-      const known = places.get(name);
-      if (known) known.push([code, index]);
-      else places.set(name, [[code, index]]);
-    }
+const COMMENT_LINE = /^\s*(?:\/\/|\/\*|\*|#(?![a-z[])|--)/;
+const ANNOTATION_LINE = /^\s*(?:@[A-Z]|#?\[\w)/;
+
+/** The comment lines right above a statement, without their marks. */
+export function commentAbove({ file, start }: SyntaxNode): string {
+  const { text } = file.source;
+  const lines: string[] = [];
+  for (let end = text.lastIndexOf('\n', start); end > 0; ) {
+    const from = text.lastIndexOf('\n', end - 1) + 1;
+    const line = text.slice(from, end);
+    if (COMMENT_LINE.test(line)) lines.push(line.replace(/^\s*[/*#-]+!?|\*\/\s*$/g, ''));
+    else if (!ANNOTATION_LINE.test(line)) break;
+    end = from - 1;
   }
-
-  /** What the rest of the file does with a variable. */
-  const variables = new Map<string, Usage>();
-  function usageOfVariable(name: string): Usage {
-    const known = variables.get(name);
-    if (known) return known;
-    const usage = blank();
-    for (const [code, index] of places.get(name) ?? []) {
-      const first = qualifiedStart(code.tokens, index, concat);
-      if (!/^:?=$/.test(code.tokens[index + 1]?.text)) follow(code, first, index, concat, usage);
-      usage.partial ||= code !== lists[0] && first <= 0 && index === code.tokens.length - 1;
-    }
-    // PHP interpolates a variable with no braces, so it is in no list of tokens.
-    usage.partial ||= interpolated.has(name);
-    variables.set(name, usage);
-    return usage;
-  }
-  const interpolated = new Set(
-    lists[0].tokens
-      .flatMap(({ literal }) => literal?.body.pieces.filter(({ kind }) => kind === 'hole') ?? [])
-      .map(({ start, end }) => bareName(text.slice(start, end))),
-  );
-
-  return ({ code, first, last, parts }) => {
-    const { tokens, parent } = code;
-    const usage = blank();
-    const variable = follow(code, first, last, concat, usage);
-    if (variable !== undefined) {
-      const elsewhere = usageOfVariable(bareName(tokens[variable].text));
-      usage.variable = bareName(tokens[variable].text);
-      usage.named ||= elsewhere.named;
-      usage.partial ||= elsewhere.partial;
-      usage.placeholders ??= elsewhere.placeholders;
-    }
-    const before = tokens[first - 1];
-    const start = tokens[first]?.start ?? 0;
-    usage.named ||=
-      parts.some((part) => 'body' in part && SCRIPT_WORD.test(part.label ?? '')) ||
-      /\/\* ?lua ?\*\/|language=lua|["']eval(?:_ro)?["'], *$/i.test(text.slice(Math.max(0, start - 120), start));
-    usage.discarded =
-      code === lists[0] &&
-      parent[first] < 0 &&
-      tokens[first].startsLine &&
-      tokens[last + 1]?.startsLine !== false &&
-      /^(?:"""|''')/.test(text.slice(start, start + 4).replace(/^[ru]/i, '')) &&
-      !/^[=+]$/.test(before?.text);
-    return usage;
-  };
+  return lines.reverse().join('\n');
 }

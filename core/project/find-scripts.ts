@@ -42,7 +42,7 @@ export function listCandidates(paths: string[]): Candidate[] {
 /** In a folder, a host file that is too large or cannot be read is most likely none of ours. */
 export function readHostScripts({ file, named }: Candidate, read?: ReadText): Script[] {
   try {
-    return findHostScripts(file, readSource(file, read).text);
+    return findHostScripts(file, readSource(file, read).text, read);
   } catch (error) {
     if (named || !isUserError(error)) throw error;
     return [];
@@ -62,13 +62,14 @@ export function mayBeScript(file: string): boolean {
   }
 }
 
-/** The scripts in files and folders, by absolute path: Lua files that are not fragments, and strings in host files. */
+/** The whole scripts in files and folders, by absolute path: Lua files and strings that are not fragments. */
 export function findScripts(paths: string[], read?: ReadText, index: ProjectIndex = new ProjectIndex(read)): Script[] {
   const candidates = listCandidates(paths);
   for (const { file } of candidates) if (!isHostFile(file)) index.factsOf(file);
   return candidates.flatMap((candidate) => {
     const { file, named } = candidate;
-    if (isHostFile(file)) return readHostScripts(candidate, read);
+    const strings = index.isHost(file) ? readHostScripts(candidate, read) : [];
+    if (strings.length > 0 || isHostFile(file)) return strings.filter(({ host }) => !host?.isFragment);
     return named || (index.isScript(file) && index.usersOf(file).length === 0) ? [index.load(file)] : [];
   });
 }

@@ -2,6 +2,8 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { cached } from '../cached';
+import { isHostFile } from '../hosts/hosts';
+import { mayHoldScripts } from '../hosts/mentions';
 import { assembleScript } from '../script/assemble';
 import { findIncludes, resolveFragment } from '../script/includes';
 import { findSharedNames, type Outline, outlineOf, type SharedNames } from '../script/outline';
@@ -24,6 +26,8 @@ interface Facts {
   /** When it was read, as `Date.now` gives it. */
   readAt: number;
   usesRedis: boolean;
+  /** It is no script itself, but its strings may be. */
+  mayBeHost?: boolean;
   includes: string[];
   failure?: UserError;
   /** Read only when it is asked for. */
@@ -128,6 +132,7 @@ export class ProjectIndex {
       facts.usesRedis = isRedisLua(bytes);
       // It is most likely loaded next.
       if (facts.usesRedis) this.sources.set(file, source);
+      else facts.mayBeHost = mayHoldScripts(source);
       facts.includes = findIncludes(bytes).flatMap(({ request }) =>
         request === undefined ? [] : resolveFragment(path.dirname(file), request, this.read),
       );
@@ -137,6 +142,13 @@ export class ProjectIndex {
     }
     for (const included of facts.includes) cached(this.includers, included, () => new Set()).add(file);
     return facts;
+  }
+
+  /** Whether a file's scripts are in its strings, if it has any: it is in another language, or is Lua as in OpenResty. */
+  isHost(file: string): boolean {
+    return (
+      isHostFile(file) || (this.factsOf(file).mayBeHost === true && !this.isScript(file) && !this.isIncluded(file))
+    );
   }
 
   /** Why an indexed file could not be read. */

@@ -1,5 +1,5 @@
 import { UserError } from '../user-error';
-import { locateRange } from './locations';
+import { locateRange, sourceLines } from './locations';
 import type { Script } from './script';
 import { isFile } from './source';
 
@@ -29,28 +29,42 @@ export function firstLine(script: Script): number {
 /** The address of a script. It uses the name where that is enough, as a name survives edits and a line does not. */
 export function addressOf(script: Script, file: string = script.file): string {
   if (!script.host) return file;
-  return script.host.isNameUnique ? `${file}#${script.host.name}` : `${file}:${firstLine(script)}`;
+  return script.host.uniqueName ? `${file}#${script.host.uniqueName}` : `${file}:${firstLine(script)}`;
 }
 
 function scriptsOnLine(scripts: Script[], line: number): Script[] {
   const starting = scripts.filter((script) => firstLine(script) === line);
   if (starting.length > 0) return starting;
-  return scripts.filter((script) => {
+  const around = scripts.filter((script) => {
     const { file, host } = script;
     const lineAt = (start: number): number => locateRange(script, { file, start, end: start }).line;
     return !host || (lineAt(host.statementStart) <= line && line <= lineAt(host.end));
   });
+  if (around.length > 0) return around;
+  // The line may be in a constant that scripts are built from.
+  return scripts.filter((script) => {
+    const lines = sourceLines(script.sources[0]);
+    const [start, end = Infinity] = [lines[line - 1], lines[line]];
+    return script.segments.some(
+      ({ source }) => source.file === script.file && source.start < end && start < source.end,
+    );
+  });
 }
 
 /** The one of a file's scripts that an address means. Throws a `UserError` that lists the choices. */
-export function pickScript(scripts: Script[], { file, name, line }: Address): Script {
-  if (scripts.length === 0) throw new UserError(`there is no Redis script in ${file}`);
+export function pickScript(all: Script[], { file, name, line }: Address): Script {
+  const scripts = all.filter(({ host }) => !host?.isFragment);
+  if (scripts.length === 0) {
+    throw new UserError(`there is no Redis script in ${file}${all.length > 0 ? ', only fragments of scripts' : ''}`);
+  }
   let matches = line === undefined ? scripts : scriptsOnLine(scripts, line);
   if (name !== undefined) matches = scripts.filter(({ host }) => host?.name === name);
+  if (name !== undefined && matches.length === 0)
+    matches = scripts.filter(({ host }) => host?.otherNames.includes(name));
   if (matches.length === 1) return matches[0];
   const choices = (matches.length > 0 ? matches : scripts).map((script) => {
     const { host } = script;
-    return `\n  ${addressOf(script, file)}${host?.name && !host.isNameUnique ? ` (${host.name})` : ''}`;
+    return `\n  ${addressOf(script, file)}${host?.name && host.name !== host.uniqueName ? ` (${host.name})` : ''}`;
   });
   if (choices.length > MAX_CHOICES) choices.splice(MAX_CHOICES, Infinity, '\n  and more: see redis-lua list');
   const count = matches.length === 0 ? 'no script' : `${matches.length} scripts`;

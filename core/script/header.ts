@@ -1,4 +1,4 @@
-import { toText } from '../bytes';
+import { toBytes, toText } from '../bytes';
 import { segmentAt } from './locations';
 import type { Script } from './script';
 import { type Token, tokenize } from './tokens';
@@ -11,22 +11,23 @@ export interface DocumentedInput {
   name?: string;
   /** It stands for this input and all later ones. */
   variadic: boolean;
-  /** Offsets of `KEYS[n]` in the script's bytes. */
-  start: number;
-  end: number;
 }
 
 const MENTION = /\b(KEYS|ARGV)\[(\d{1,4})( ?(?:\.\.|\+|-|\xe2\x80\xa6)[^\]\r\n]{0,12})?\](\.\.+|\+)?/g;
 const MAX_NAME_LENGTH = 60;
 
-/** The inputs that the comments before the code of the script's own file describe. */
+/** The inputs that the comments before the code of the script's own file describe, or else its host does. */
 export function readHeader(script: Script): DocumentedInput[] {
   const isOwn = ({ start }: Token): boolean => segmentAt(script, start)?.source.file === script.file;
   const tokens = tokenize(script.bytes, (token) => token.kind !== 'comment' && isOwn(token));
-  return tokens.filter((token) => token.kind === 'comment' && isOwn(token)).flatMap(documentedInputs);
+  const own = tokens.filter((token) => token.kind === 'comment' && isOwn(token)).flatMap(documentedInputs);
+  const { comment, parameters } = script.host ?? {};
+  if (parameters?.length)
+    return parameters.map((name, at) => ({ table: 'ARGV', index: at + 1, name, variadic: false }));
+  return own.length > 0 || !comment ? own : documentedInputs({ text: toBytes(`\n${comment}`) });
 }
 
-export function documentedInputs(comment: Token): DocumentedInput[] {
+export function documentedInputs(comment: Pick<Token, 'text'>): DocumentedInput[] {
   const body = comment.text.replace(/(?:--)?\]=*\]$/, (close) => (/^--\[=*\[/.test(comment.text) ? '' : close));
   const mentions = [...body.matchAll(MENTION)];
   return mentions.map((mention, position) => {
@@ -41,8 +42,6 @@ export function documentedInputs(comment: Token): DocumentedInput[] {
       index: Number(index),
       name: isEntry ? nameIn(toText(rest)) : undefined,
       variadic: Boolean(range ?? more),
-      start: comment.start + mention.index,
-      end: comment.start + after,
     };
   });
 }

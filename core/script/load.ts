@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Bytes, sha1, toText } from '../bytes';
-import { completeScript, findHostScripts, isHostFile } from '../hosts/hosts';
+import { completeScript, stringsOf } from '../hosts/hosts';
 import { findProject } from '../project/project';
 import { parseAddress, pickScript } from './address';
 import { assembleScript, plainScript } from './assemble';
@@ -15,8 +15,7 @@ import { type ReadText, readSource, sourceFromBytes } from './source';
  */
 export function loadScripts(file: string, read?: ReadText): Script[] {
   const source = readSource(file, read);
-  if (isHostFile(file)) return findHostScripts(file, source.text);
-  return [assembleScript(source, findProject(path.dirname(file), read).prelude, read)];
+  return stringsOf(source, read) ?? [assembleScript(source, findProject(path.dirname(file), read).prelude, read)];
 }
 
 /** The script at `FILE`, `FILE#NAME` or `FILE:LINE`. */

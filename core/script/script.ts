@@ -24,6 +24,8 @@ export interface Segment {
    * for an interpolated value that we cannot know. `added`: bytes of ours, such as a line end after an include.
    */
   kind: 'copy' | 'escape' | 'hole' | 'added';
+  /** What the host program calls the value of a hole. A hole with no name cannot be filled in. */
+  name?: string;
 }
 
 /** Something wrong with how a script is put together, such as a missing include. */
@@ -36,13 +38,21 @@ export interface AssemblyProblem {
 export interface HostString {
   /** The variable, constant, field or key that the string is assigned to, or else the enclosing function. */
   name?: string;
-  /** It has a name, and no other script of the file has the same one. */
-  isNameUnique: boolean;
+  /** Other names that an address may use, such as the function around a variable. */
+  otherNames: string[];
+  /** The first of all its names that picks no other script of the file. */
+  uniqueName?: string;
   /** The expression that makes the string. Constants that it uses may stand anywhere, also in other files. */
   start: number;
   end: number;
   /** The start of the declaration or call that holds the expression. */
   statementStart: number;
+  /** The host's comment above the string, if it names inputs. */
+  comment?: string;
+  /** The `@name` parameters of StackExchange.Redis, in the order of `ARGV`. The client also sends the keys among them as `KEYS`. */
+  parameters?: string[];
+  /** It is only a part of a script. It is checked, but not listed. */
+  isFragment: boolean;
 }
 
 /** The bytes that Redis would get, and the way back from each to a file. Plain data, so it can cross threads. */

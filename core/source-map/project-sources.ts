@@ -13,7 +13,7 @@ export function projectSources(files: string[], read?: ReadText): Script[] {
   return files.flatMap((file) => {
     try {
       const scripts = loadScripts(file, read);
-      if (isHostFile(file)) return scripts;
+      if (isHostFile(file) || scripts[0].host) return scripts;
       const alone = plainScript(readSource(file, read));
       return scripts.some(({ bytes }) => bytes === alone.bytes) ? scripts : [...scripts, alone];
     } catch (error) {

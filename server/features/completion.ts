@@ -6,7 +6,6 @@ import { toText } from '../../core/bytes';
 import { allCommands, COMMANDS, type Command } from '../../core/catalog/catalog';
 import { expectedAfter } from '../../core/catalog/match-arguments';
 import { spellForHost } from '../../core/hosts/host-edits';
-import { isHostFile } from '../../core/hosts/hosts';
 import { API, type ApiEntry, apiGlobals, apiMembers } from '../../core/lua/api';
 import { isLuaFile } from '../../core/project/project-index';
 import { toFileRange } from '../../core/script/locations';
@@ -95,7 +94,7 @@ function isWithin(token: Token, byte: number): boolean {
 
 /** Lua text as it must be typed at the cursor. */
 function spell({ script, file, offset }: Cursor, text: string): string | undefined {
-  if (!isHostFile(script.file)) return text;
+  if (!script.host) return text;
   // In a comment, so that the string still reads as a script.
   const spelt = spellForHost(script, [{ range: { file, start: offset, end: offset }, text: `--[[${text}]]` }]);
   return spelt?.[0].text.slice('--[['.length, -']]'.length);

@@ -1,6 +1,6 @@
 import type { CodeLens, Range } from 'vscode-languageserver';
 import { sha1 } from '../../core/bytes';
-import { isComplete, isHostFile } from '../../core/hosts/hosts';
+import { isComplete } from '../../core/hosts/hosts';
 import { toFileRange } from '../../core/script/locations';
 import type { FileRange, Script } from '../../core/script/script';
 import { isLibrary } from '../../core/script/shebang';
@@ -9,17 +9,17 @@ import { DEBUG_COMMAND, RUN_COMMAND, type ScriptReference } from '../protocol';
 
 /** Where a script starts in its own file. */
 export function startOf(script: Script): FileRange {
-  const start = isHostFile(script.file) ? script.segments[0].source.start : 0;
+  const start = script.host?.start ?? 0;
   return { file: script.file, start, end: start };
 }
 
 export function referenceTo(script: Script, uri: string): ScriptReference {
-  return isHostFile(script.file) ? { uri, offset: startOf(script).start, sha: sha1(script.bytes) } : { uri };
+  return script.host ? { uri, offset: startOf(script).start, sha: sha1(script.bytes) } : { uri };
 }
 
 /** Run and Debug, above a script or above each function of a library. */
 export function lensesOf(script: Script, uri: string, toRange: (range: FileRange) => Range): CodeLens[] {
-  if (isHostFile(script.file) && !isComplete(script)) return [];
+  if (script.host && !isComplete(script)) return [];
   const pair = (place: FileRange, reference: ScriptReference, suffix = ''): CodeLens[] =>
     Object.entries({ Run: RUN_COMMAND, Debug: DEBUG_COMMAND }).map(([verb, command]) => ({
       range: toRange(place),

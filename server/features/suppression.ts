@@ -1,4 +1,3 @@
-import { isHostFile } from '../../core/hosts/hosts';
 import { sourceOf, toFileRange, toScriptOffset } from '../../core/script/locations';
 import { tokenize } from '../../core/script/tokens';
 import type { Fix, Report } from '../../lint/finding';
@@ -6,7 +5,7 @@ import type { Fix, Report } from '../../lint/finding';
 /** The fixes that silence a finding's rule, on its line and in its whole file. */
 export function suppressionFixes({ script, rule, range }: Report): Fix[] {
   if (rule === 'syntax') return [];
-  const inHost = isHostFile(script.file);
+  const inHost = script.host;
   const lua = inHost ? script.bytes : (sourceOf(script, range.file)?.text ?? '');
   const offset = inHost ? (toScriptOffset(script, range.file, range.start) ?? 0) : range.start;
   const insertion = (title: string, at: number, text: string): Fix => {

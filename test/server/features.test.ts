@@ -208,8 +208,8 @@ it.each([
     'go',
     'a := "return KEYS[1] + " + n\nb := `return KEYS[1]`',
     [
-      ['Run', 1, { offset: 35, sha: sha1('return KEYS[1]') }],
-      ['Debug', 1, { offset: 35, sha: sha1('return KEYS[1]') }],
+      ['Run', 1, { offset: 34, sha: sha1('return KEYS[1]') }],
+      ['Debug', 1, { offset: 34, sha: sha1('return KEYS[1]') }],
     ],
   ],
   ['lua', 'print(1)', []],

@@ -196,7 +196,7 @@ it("lists the workspace's scripts", async () => {
   const { at, server } = await workspaceWith({ ...SHARED, 'app.py': '\nA = "return KEYS[1]"', 'game.lua': 'print(1)' });
   expect(await server.connection.sendRequest(SCRIPTS_REQUEST)).toMatchObject([
     { uri: uriOf(at('a.lua')), line: 0 },
-    { uri: uriOf(at('app.py')), line: 1, offset: 6, sha: sha1('return KEYS[1]') },
+    { uri: uriOf(at('app.py')), line: 1, offset: 5, sha: sha1('return KEYS[1]') },
     { uri: uriOf(at('b.lua')) },
   ]);
 });

@@ -1,60 +1,63 @@
-import { decodeBraces, decodeEscapes, type Escapes, removeIndentation, rewrite, SURROGATE_PAIR } from '../pieces';
+import type { SyntaxNode } from '../syntax/tree';
+import { type HostLanguage, pathImports, rolesWith } from './language';
 import {
-  BACKSLASH,
-  C_COMMENT,
-  CHARACTER,
-  type HostLanguage,
-  type Literal,
-  type Scan,
-  scanBody,
-  scanFile,
-  take,
-} from '../scanner';
+  between,
+  decodeBraces,
+  decodeEscapes,
+  type Escapes,
+  type Piece,
+  removeIndentation,
+  rewrite,
+  SURROGATE_PAIR,
+} from './pieces';
 
 const ESCAPES: Escapes = {
   letters: 'abefnrtv',
   numeric: String.raw`0|${SURROGATE_PAIR}|u\p{AHex}{4}|U\p{AHex}{8}|x\p{AHex}{1,4}`,
 };
 
-/** It closes with as many quotes as it opens with, and interpolates with as many braces as it has dollars. */
-function rawLiteral(scan: Scan, [, dollars, quotes, lineEnd]: string[]): Literal {
-  const { text } = scan;
-  const count = dollars.length;
-  const body = scanBody(scan, {
-    close: lineEnd ? String.raw`\r?\n[ \t]*${quotes}` : quotes,
-    code: count > 0 ? String.raw`\{{${count}}(?!\{)` : undefined,
-    extraBraces: count - 1,
-    singleLine: !lineEnd,
-  });
-  const width = /\n([ \t]*)/.exec(text.slice(body.end, scan.at))?.[1].length ?? 0;
-  return { body, decode: (pieces) => removeIndentation(text, pieces, width) };
-}
-
-function literal(scan: Scan): Literal | true | undefined {
-  const { text } = scan;
-  if (take(scan, CHARACTER)) return true;
-  const raw = take(scan, /(\${0,9})("{3,99})([ \t]*\r?\n)?/y);
-  if (raw) return rawLiteral(scan, raw);
-  const open = take(scan, /(?:\$@?|@\$?)?"/y)?.[0];
-  if (!open) return undefined;
-  const isVerbatim = open.includes('@');
-  const interpolates = open.includes('$');
-  const body = scanBody(scan, {
-    close: '"',
-    skip: (isVerbatim ? '""' : BACKSLASH) + (interpolates ? '|\\{\\{' : ''),
-    code: interpolates ? '\\{' : undefined,
-    singleLine: !isVerbatim,
-  });
-  return {
-    body,
-    decode(pieces) {
-      const decoded = isVerbatim ? rewrite(text, pieces, /""/g, () => '"') : decodeEscapes(text, pieces, ESCAPES);
-      return interpolates ? decodeBraces(text, decoded) : decoded;
-    },
-  };
+function decode(node: SyntaxNode): Piece[] {
+  const { text } = node.file.source;
+  const written = node.text;
+  const suffix = /u8$/i.test(written) ? 2 : 0;
+  const raw = /^\$*("{3,})([ \t]*\r?\n)?/.exec(written);
+  if (raw) {
+    // The line of the closing quotes gives the indentation to remove.
+    const [lastLine, indentation] = (raw[2] && /\r?\n([ \t]*)(?="+(?:u8)?$)/i.exec(written)) || ['', ''];
+    const body = between(node, raw[0].length, lastLine.length + raw[1].length + suffix);
+    return removeIndentation(text, body, indentation.length);
+  }
+  const open = written.slice(0, written.search(/["']/) + 1);
+  const body = between(node, open.length, 1 + suffix);
+  const decoded = open.includes('@') ? rewrite(text, body, /""/g, () => '"') : decodeEscapes(text, body, ESCAPES);
+  return open.includes('$') ? decodeBraces(text, decoded) : decoded;
 }
 
 export const csharp: HostLanguage = {
-  tokenize: (text) => scanFile(text, { comment: new RegExp(`${C_COMMENT}|#.*`, 'y'), literal }),
+  grammar: 'c-sharp',
+  endings: ['.cs'],
+  editorIds: ['csharp'],
+  roles: rolesWith({
+    string: 'verbatim_string_literal interpolated_string_expression character_literal',
+    name: 'generic_name',
+    member: 'member_access_expression qualified_name',
+    call: 'invocation_expression object_creation_expression implicit_object_creation_expression',
+    list: 'initializer_expression collection_expression',
+    item: 'collection_element expression_element',
+    group: 'cast_expression arrow_expression_clause array_creation_expression implicit_array_creation_expression',
+    binding: 'property_declaration',
+    function: 'constructor_declaration local_function_statement',
+    class: 'struct_declaration record_declaration',
+    skipped: 'interpolation_brace type_argument_list attribute_list modifier accessor_list',
+  }),
+  decode,
   concat: '+',
+  appends: ['+=', 'Append', 'AppendLine'],
+  format: 'braces',
+  imports: (text) =>
+    pathImports(text, /^[ \t]*using static ([\w.]+)/gm).map(({ module, name }) => ({
+      local: '*',
+      module: `${module}/${name}`,
+    })),
+  sees: 'project',
 };

@@ -1,35 +1,34 @@
-import { decodeEscapes, type Escapes, rewrite } from '../pieces';
-import {
-  BACKSLASH,
-  C_COMMENT,
-  CHARACTER,
-  type HostLanguage,
-  type Literal,
-  type Scan,
-  scanBody,
-  scanFile,
-  take,
-} from '../scanner';
-
-const ESCAPES: Escapes = {
-  letters: 'abfnrtv',
-  numeric: String.raw`[0-7]{3}|x\p{AHex}{2}|u\p{AHex}{4}|U\p{AHex}{8}`,
-  rawBytes: true,
-};
-
-function literal(scan: Scan): Literal | true | undefined {
-  const { text } = scan;
-  if (take(scan, CHARACTER)) return true;
-  if (take(scan, /`/y)) {
-    // Go drops every CR from a raw string.
-    return { body: scanBody(scan, { close: '`' }), decode: (pieces) => rewrite(text, pieces, /\r/g, () => '') };
-  }
-  if (!take(scan, /"/y)) return undefined;
-  const body = scanBody(scan, { close: '"', skip: BACKSLASH, singleLine: true });
-  return { body, decode: (pieces) => decodeEscapes(text, pieces, ESCAPES) };
-}
+import { type HostLanguage, rolesWith } from './language';
+import { between, C_ESCAPES, decodeEscapes, rewrite } from './pieces';
 
 export const go: HostLanguage = {
-  tokenize: (text) => scanFile(text, { comment: new RegExp(C_COMMENT, 'y'), literal }),
+  grammar: 'go',
+  endings: ['.go'],
+  editorIds: ['go'],
+  roles: rolesWith({
+    string: 'interpreted_string_literal',
+    number: 'int_literal',
+    member: 'selector_expression',
+    item: 'keyed_element',
+    list: 'literal_value',
+    group: 'literal_element composite_literal type_conversion_expression',
+    binding: 'const_spec var_spec short_var_declaration assignment_statement',
+    function: 'func_literal',
+    block: 'statement_list',
+  }),
+  decode(node) {
+    const { text } = node.file.source;
+    const body = between(node, 1, 1);
+    // Go drops every CR from a raw string.
+    return text[node.start] === '`' ? rewrite(text, body, /\r/g, () => '') : decodeEscapes(text, body, C_ESCAPES);
+  },
   concat: '+',
+  appends: ['+=', 'WriteString'],
+  format: 'percent',
+  imports: (text) =>
+    [...text.matchAll(/^(?:import)?[ \t]*(?:([\w.]+) )?"([\w./-]+)"/gm)].map(([, alias, module]) => ({
+      local: alias === '.' ? '*' : (alias ?? module.slice(module.lastIndexOf('/') + 1)),
+      module,
+    })),
+  sees: 'folder',
 };

@@ -1,69 +1,59 @@
-import jsTokens from 'js-tokens';
-import { decodeEscapes, type Escapes, normalizeLineEnds, type Piece, SURROGATE_PAIR } from '../pieces';
-import type { Body, HostLanguage, HostToken } from '../scanner';
+import { type HostLanguage, type Import, rolesWith } from './language';
+import { between, decodeEscapes, type Escapes, normalizeLineEnds, SURROGATE_PAIR } from './pieces';
 
 const ESCAPES: Escapes = {
   letters: 'bfnrtv',
   numeric: String.raw`${SURROGATE_PAIR}|u\p{AHex}{4}|u\{\p{AHex}+\}|x\p{AHex}{2}|[0-3][0-7]{0,2}|[4-7][0-7]?`,
 };
 
-function tokenize(text: string): HostToken[][] {
-  let tokens: HostToken[] = [];
-  const lists = [tokens];
-  /** The templates whose interpolations we are in. */
-  const templates: { token: HostToken; body: Body; outer: HostToken[] }[] = [];
-  let end = 0;
-  let startsLine = true;
+const IMPORT =
+  /\b(?:import|export|const|let|var)\s+(?:(?:\*\s*as\s+)?([\w$]+|\*)\s*,?\s*)?(?:\{([^{}]*)\}\s*)?(?:from\s*|=\s*require\()['"]([^'"\n]+)/g;
 
-  function openString(start: number): { token: HostToken; body: Body } {
-    const isTagged = text[start] === '`' && tokens.at(-1)?.kind === 'word' && tokens.at(-1)?.end === start;
-    const tag = isTagged && tokens.at(-1)?.text !== 'return' ? tokens.pop()?.text : undefined;
-    const isRaw = tag === 'raw' && tokens.at(-2)?.text === 'String';
-    if (isRaw) tokens.length -= 2;
-    const body: Body = { start: start + 1, end: start + 1, pieces: [], closed: false };
-    const decode = (pieces: Piece[]): Piece[] =>
-      normalizeLineEnds(text, isRaw ? pieces : decodeEscapes(text, pieces, ESCAPES));
-    const token: HostToken = {
-      kind: 'string',
-      text: '',
-      start,
-      end,
-      startsLine,
-      literal: { body, decode, label: tag },
-    };
-    tokens.push(token);
-    return { token, body };
-  }
-
-  for (const item of jsTokens(text)) {
-    const { type, value } = item;
-    const start = end;
-    end += value.length;
-    if (type === 'LineTerminatorSequence') startsLine = true;
-    if (/Comment$|^WhiteSpace|^LineTerminator/.test(type)) continue;
-    if (type === 'StringLiteral' || type.includes('Template')) {
-      const continued = type === 'TemplateMiddle' || type === 'TemplateTail' ? templates.pop() : undefined;
-      const { token, body } = continued ?? openString(start);
-      if (continued) {
-        tokens = continued.outer;
-        body.pieces.push({ kind: 'hole', start: body.end, end: start + 1 });
-      }
-      const interpolates = type === 'TemplateHead' || type === 'TemplateMiddle';
-      body.closed = 'closed' in item && item.closed;
-      body.end = end - (interpolates ? 2 : body.closed ? 1 : 0);
-      body.pieces.push({ kind: 'copy', start: start + 1, end: body.end });
-      token.end = end;
-      if (interpolates) {
-        templates.push({ token, body, outer: tokens });
-        tokens = [];
-        lists.push(tokens);
-      }
-    } else {
-      tokens.push({ kind: type === 'Punctuator' ? 'symbol' : 'word', text: value, start, end, startsLine });
-    }
-    startsLine = false;
-  }
-  return lists;
+function imports(text: string): Import[] {
+  return [...text.matchAll(IMPORT)].flatMap(([, whole, list = '', module]) => [
+    ...(whole ? [{ local: whole, module }] : []),
+    ...list.split(',').map((item) => {
+      const [name, local = name] = item.trim().split(/\s+as\s+|\s*:\s*/);
+      return { local, module, name };
+    }),
+  ]);
 }
 
-export const javascript: HostLanguage = { tokenize, concat: '+' };
+export const javascript: HostLanguage = {
+  grammar: 'javascript',
+  endings: ['.js', '.jsx', '.mjs', '.cjs'],
+  editorIds: ['javascript', 'javascriptreact'],
+  roles: rolesWith({
+    string: 'template_string',
+    interpolation: 'template_substitution',
+    name: 'property_identifier private_property_identifier shorthand_property_identifier shorthand_property_identifier_pattern',
+    member: 'member_expression subscript_expression',
+    call: 'new_expression',
+    list: 'object',
+    group: 'as_expression satisfies_expression non_null_expression',
+    binding: 'augmented_assignment_expression field_definition public_field_definition enum_assignment',
+    function: 'function_expression arrow_function method_definition generator_function_declaration',
+    class: 'class abstract_class_declaration internal_module',
+    block: 'statement_block',
+    skipped: 'optional_chain predefined_type type_annotation',
+  }),
+  decode(node) {
+    const { text } = node.file.source;
+    const body = between(node, 1, 1);
+    return normalizeLineEnds(text, text.endsWith('String.raw', node.start) ? body : decodeEscapes(text, body, ESCAPES));
+  },
+  concat: '+',
+  appends: ['+='],
+  format: 'percent',
+  replacesFirst: ['replace'],
+  imports,
+};
+
+export const typescript: HostLanguage = {
+  ...javascript,
+  grammar: 'typescript',
+  endings: ['.ts', '.mts', '.cts'],
+  editorIds: ['typescript'],
+};
+
+export const tsx: HostLanguage = { ...javascript, grammar: 'tsx', endings: ['.tsx'], editorIds: ['typescriptreact'] };

@@ -1,5 +1,6 @@
-import { decodeEscapes, type Escapes, removeIndentation } from '../pieces';
-import { BACKSLASH, C_COMMENT, type HostLanguage, type Literal, type Scan, scanBody, scanFile, take } from '../scanner';
+import type { SyntaxNode } from '../syntax/tree';
+import { type HostLanguage, pathImports, rolesWith } from './language';
+import { bodyPieces, decodeEscapes, type Escapes, opening, type Piece, removeIndentation } from './pieces';
 
 const HEREDOC_ESCAPES: Escapes = {
   letters: 'efnrtv',
@@ -10,40 +11,53 @@ const HEREDOC_ESCAPES: Escapes = {
 const QUOTED_ESCAPES: Escapes = { ...HEREDOC_ESCAPES, only: '\\$"' };
 const SINGLE_QUOTED_ESCAPES: Escapes = { letters: '', numeric: '(?!)', only: "\\'" };
 
-const INTERPOLATION = {
-  code: String.raw`\{(?=\$)|\$\{`,
-  hole: String.raw`\$[A-Za-z_]\w*(?:\[[-$\w]+\]|\??->[A-Za-z_]\w*)?`,
+/** `$a`, `$a->b` and `{$a->b()}` are nodes right inside the string. */
+function variablesIn(body: SyntaxNode | undefined): Piece[] {
+  const children = body?.children ?? [];
+  return children.flatMap((code, index) => {
+    if (!code.raw.isNamed || code.type === 'string_content' || code.type === 'escape_sequence') return [];
+    const brace = children[index - 1]?.type === '{' ? 1 : 0;
+    return { kind: 'hole', start: code.start - brace, end: code.end + brace, code };
+  });
+}
+
+function decode(node: SyntaxNode): Piece[] {
+  const { text } = node.file.source;
+  if (node.type === 'string' || node.type === 'encapsed_string') {
+    const start = node.start + opening(node, /^b?./i);
+    const escapes = node.type === 'string' ? SINGLE_QUOTED_ESCAPES : QUOTED_ESCAPES;
+    return decodeEscapes(text, bodyPieces(start, node.end - 1, variablesIn(node)), escapes);
+  }
+  // The indentation of the closing label is taken off each line.
+  const [lastLine, indentation] = /\r?\n([ \t]*)\w*$/.exec(node.text) ?? ['', ''];
+  const holes = node.type === 'heredoc' ? variablesIn(node.field('value')) : [];
+  const body = bodyPieces(node.start + opening(node, /^[^\n]*\n/), node.end - lastLine.length, holes);
+  const flush = removeIndentation(text, body, indentation.length);
+  return node.type === 'heredoc' ? decodeEscapes(text, flush, HEREDOC_ESCAPES) : flush;
+}
+
+export const php: HostLanguage = {
+  grammar: 'php',
+  endings: ['.php'],
+  editorIds: ['php'],
+  roles: rolesWith({
+    string: 'encapsed_string heredoc nowdoc',
+    name: 'name variable_name',
+    member:
+      'member_access_expression class_constant_access_expression scoped_property_access_expression subscript_expression qualified_name',
+    call: 'function_call_expression member_call_expression nullsafe_member_call_expression scoped_call_expression object_creation_expression',
+    item: 'array_element_initializer',
+    list: 'array_creation_expression',
+    group: 'cast_expression',
+    binding: 'const_element property_element augmented_assignment_expression static_variable_declaration',
+    function: 'anonymous_function arrow_function',
+    class: 'trait_declaration',
+    block: 'compound_statement',
+  }),
+  decode,
+  concat: '.',
+  appends: ['.='],
+  format: 'percent',
+  imports: (text) => pathImports(text, /^use (?:const |function )?([^;(]+);/gm),
+  sees: 'project',
 };
-
-/** The page around `<?php ... ?>` holds no code, so it counts as a comment. */
-const COMMENT = new RegExp(String.raw`(?:^|\?>)[^]*?(?:<\?(?:php|=)?|$)|${C_COMMENT}|#(?!\[).*`, 'y');
-
-/** The indentation of the closing label is taken off each line. */
-function heredoc(scan: Scan, [, quote, label]: string[]): Literal {
-  const { text } = scan;
-  const isNowdoc = quote === "'";
-  const close = String.raw`(?:\r?\n|(?<=\n))[ \t]*${label}\b`;
-  const body = scanBody(scan, isNowdoc ? { close } : { close, skip: String.raw`\\.`, ...INTERPOLATION });
-  const width = /^\r?\n?([ \t]*)/.exec(text.slice(body.end, scan.at))?.[1].length ?? 0;
-  return {
-    body,
-    label,
-    decode(pieces) {
-      const flush = removeIndentation(text, pieces, width);
-      return isNowdoc ? flush : decodeEscapes(text, flush, HEREDOC_ESCAPES);
-    },
-  };
-}
-
-function literal(scan: Scan): Literal | undefined {
-  const { text } = scan;
-  const opening = take(scan, /b?<<<[ \t]*(["']?)([A-Za-z_]\w{0,99})\1\r?\n/y);
-  if (opening) return heredoc(scan, opening);
-  const quote = take(scan, /b?(["'])/y)?.[1];
-  if (!quote) return undefined;
-  const body = scanBody(scan, { close: quote, skip: BACKSLASH, ...(quote === '"' && INTERPOLATION) });
-  const escapes = quote === '"' ? QUOTED_ESCAPES : SINGLE_QUOTED_ESCAPES;
-  return { body, decode: (pieces) => decodeEscapes(text, pieces, escapes) };
-}
-
-export const php: HostLanguage = { tokenize: (text) => scanFile(text, { comment: COMMENT, literal }), concat: '.' };

@@ -1,5 +1,6 @@
-import { decodeBraces, decodeEscapes, type Escapes, normalizeLineEnds } from '../pieces';
-import { type HostLanguage, type Literal, type Scan, scanBody, scanFile, take } from '../scanner';
+import type { SyntaxNode } from '../syntax/tree';
+import { type HostLanguage, type Import, rolesWith } from './language';
+import { between, decodeBraces, decodeEscapes, type Escapes, normalizeLineEnds, type Piece } from './pieces';
 
 const BYTE_ESCAPES: Escapes = {
   letters: 'abfnrtv',
@@ -13,32 +14,49 @@ const TEXT_ESCAPES: Escapes = {
   unknown: String.raw`N\{[^\}]{1,100}\}`,
   rawBytes: false,
 };
-const OPEN = /([rbfut]{0,2})("""|'''|"|')/iy;
 
-function literal(scan: Scan): Literal | undefined {
-  const open = take(scan, OPEN);
-  if (!open) return undefined;
-  const { text } = scan;
-  const prefix = open[1].toLowerCase();
-  const interpolates = /[ft]/.test(prefix);
-  const body = scanBody(scan, {
-    close: open[2],
-    skip: String.raw`\\(?:\r\n|[^{])${interpolates ? '|\\{\\{' : ''}`,
-    code: interpolates ? '\\{' : undefined,
-    singleLine: open[2].length === 1,
-  });
+function decode(node: SyntaxNode): Piece[] {
+  const { text } = node.file.source;
+  const [open, prefix, quotes] = /^(\w*)("""|'''|"|')/.exec(node.text.toLowerCase()) ?? ['', '', ''];
+  const body = between(node, open.length, quotes.length);
   const escapes = prefix.includes('b') ? BYTE_ESCAPES : TEXT_ESCAPES;
-  return {
-    body,
-    decode(pieces) {
-      const decoded = normalizeLineEnds(text, prefix.includes('r') ? pieces : decodeEscapes(text, pieces, escapes));
-      return interpolates ? decodeBraces(text, decoded) : decoded;
-    },
-  };
+  const decoded = normalizeLineEnds(text, prefix.includes('r') ? body : decodeEscapes(text, body, escapes));
+  return /[ft]/.test(prefix) ? decodeBraces(text, decoded) : decoded;
+}
+
+const IMPORT = /^[ \t]*(?:from (\.*)([\w.]*) )?import (?:\(([^()]*)\)|(.*))/gm;
+
+function imports(text: string): Import[] {
+  return [...text.matchAll(IMPORT)].flatMap(([, dots, from, inBrackets, onLine]) =>
+    (inBrackets ?? onLine)
+      .replace(/#.*/g, '')
+      .split(',')
+      .map((item) => {
+        const [name, alias] = item.trim().split(/\s+as\s+/);
+        if (from === undefined) return { local: alias ?? name.replace(/.*\./, ''), module: name.replaceAll('.', '/') };
+        const module = (dots ? `./${'../'.repeat(dots.length - 1)}` : '') + from.replaceAll('.', '/');
+        return { local: alias ?? name, module, name };
+      }),
+  );
 }
 
 export const python: HostLanguage = {
-  tokenize: (text) => scanFile(text, { comment: /#.*/y, literal }),
+  grammar: 'python',
+  endings: ['.py'],
+  editorIds: ['python'],
+  roles: rolesWith({
+    member: 'attribute subscript',
+    item: 'keyword_argument',
+    list: 'list tuple dictionary',
+    sequence: 'pattern_list',
+    binary: 'binary_operator boolean_operator',
+    binding: 'augmented_assignment',
+    function: 'lambda',
+    skipped: 'line_continuation',
+  }),
+  decode,
   concat: '+',
-  adjacent: 'also in brackets',
+  appends: ['+='],
+  format: 'braces',
+  imports,
 };

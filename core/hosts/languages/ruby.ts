@@ -1,21 +1,17 @@
+import { cached } from '../../cached';
+import { type HostFile, nodeAt, type SyntaxNode } from '../syntax/tree';
+import { type HostLanguage, rolesWith } from './language';
 import {
+  between,
+  bodyPieces,
   commonIndentation,
   decodeEscapes,
   type Escapes,
+  interpolationsIn,
   normalizeLineEnds,
   type Piece,
   removeAtLineStarts,
-} from '../pieces';
-import {
-  BACKSLASH,
-  type HostLanguage,
-  type HostToken,
-  type Literal,
-  type Scan,
-  scanBody,
-  scanFile,
-  take,
-} from '../scanner';
+} from './pieces';
 
 const ESCAPES: Escapes = {
   letters: 'abefnrstv',
@@ -23,10 +19,6 @@ const ESCAPES: Escapes = {
   unknown: '(?:c|[CM]-).',
   rawBytes: true,
 };
-const INTERPOLATION = { code: '#\\{', hole: String.raw`#(?:@@?|\$)[A-Za-z_]\w*` };
-const COMMENT = /#.*|(?<![^\n])(?:=begin\b[\s\S]*?(?:\n=end\b.*|$)|__END__\r?\n[\s\S]*)/y;
-const HEREDOC = /<<(?:([~-])|(?=["']?[A-Z]))(["']?)(\w{1,99})\2/y;
-const CLOSERS: Record<string, string> = { '(': ')', '[': ']', '{': '}', '<': '>' };
 
 /** Eight columns of indentation. */
 const TAB_STOP = / {0,7}\t| {8}/g;
@@ -37,60 +29,76 @@ function dedent(text: string, pieces: Piece[]): Piece[] {
   return removeAtLineStarts(text, pieces, `(?:${TAB_STOP.source}){${width >> 3}} {0,${width & 7}}|[ \\t]+`);
 }
 
-/** The body starts on the next line, or after the heredoc before it, while the code goes on after the label. */
-function heredoc(scan: Scan, [, indent, quote, label]: string[]): Literal {
-  const { text, at, resumeAt = 0 } = scan;
-  scan.at = resumeAt > at ? resumeAt : text.indexOf('\n', at) + 1 || text.length;
-  const close = String.raw`(?<=\n)${indent ? '[ \\t]*' : ''}${label}(?:\r?\n|$)`;
-  const body = scanBody(scan, quote === "'" ? { close } : { close, skip: BACKSLASH, ...INTERPOLATION });
-  scan.resumeAt = scan.at;
-  scan.at = at;
-  return {
-    body,
-    label,
-    decode(pieces) {
-      const flush = indent === '~' ? dedent(text, pieces) : pieces;
-      return normalizeLineEnds(text, quote === "'" ? flush : decodeEscapes(text, flush, ESCAPES));
-    },
-  };
+const heredocs = new WeakMap<HostFile, Map<SyntaxNode, SyntaxNode>>();
+
+/** The body for the opening of a heredoc, and the opening for a body. They are apart in the tree, in the same order. */
+function otherHalf(node: SyntaxNode): SyntaxNode | undefined {
+  const { file } = node;
+  return cached(heredocs, file, () => {
+    const [openings, bodies] = ['heredoc_beginning', 'heredoc_body'].map((type) =>
+      file.root.raw.descendantsOfType(type).map(({ startIndex }) => {
+        const found = nodeAt(file, startIndex);
+        return found.type === type ? found : (found.parent ?? found);
+      }),
+    );
+    const halves = new Map<SyntaxNode, SyntaxNode>();
+    for (const [index, body] of bodies.entries()) halves.set(body, openings[index]).set(openings[index], body);
+    return halves;
+  }).get(node);
 }
 
-function quoted(scan: Scan, open: string, interpolates: boolean): Literal {
-  const { text } = scan;
-  const close = CLOSERS[open] ?? open;
-  const body = scanBody(scan, {
-    close: `\\${close}`,
-    open: close === open ? undefined : `\\${open}`,
-    skip: BACKSLASH,
-    ...(interpolates && INTERPOLATION),
-  });
-  const escapes = interpolates ? ESCAPES : { letters: '', numeric: '(?!)', only: `\\${open}${close}` };
-  return { body, decode: (pieces) => normalizeLineEnds(text, decodeEscapes(text, pieces, escapes)) };
+function decodeHeredoc(node: SyntaxNode): Piece[] {
+  const { text } = node.file.source;
+  const body = otherHalf(node);
+  if (!body) return [{ kind: 'hole', start: node.start, end: node.end }];
+  const isRaw = node.text.endsWith("'");
+  const start = text.indexOf('\n', body.start) + 1 || body.end;
+  const pieces = bodyPieces(start, text.lastIndexOf('\n', body.end - 1) + 1, isRaw ? [] : interpolationsIn(body));
+  const flush = node.text[2] === '~' ? dedent(text, pieces) : pieces;
+  return normalizeLineEnds(text, isRaw ? flush : decodeEscapes(text, flush, ESCAPES));
 }
 
-/** Whether `/`, `%` or `?` starts a literal here, and is not an operator. */
-function expectsValue({ text, at }: Scan, previous: HostToken | undefined): boolean {
-  if (!previous || text[at - 1] === '\n') return true;
-  if (previous.kind === 'symbol') return !/[)\]}.]/.test(previous.text);
-  return previous.kind === 'word' && previous.text !== 'def' && previous.end < at && !/[\s=]/.test(text[at + 1]);
-}
-
-function literal(scan: Scan, previous: HostToken | undefined): Literal | true | undefined {
-  const opening = take(scan, HEREDOC);
-  if (opening) return heredoc(scan, opening);
-  const quote = take(scan, /["']/y)?.[0];
-  if (quote) return quoted(scan, quote, quote === '"');
-  if (take(scan, /\$["'`/]|`[^`\n]*`/y)) return true;
-  if (!/[/%?]/.test(scan.text[scan.at]) || !expectsValue(scan, previous)) return undefined;
-  if (take(scan, /\/(?:\\.|[^\\/\n]){0,999}\/|\?["'`#]/y)) return true;
-  const percent = take(scan, /%([qQwWiIrsx]?)([[({<|!/^~'"])/y);
-  if (!percent) return undefined;
-  const string = quoted(scan, percent[2], !/[qwis]/.test(percent[1]));
-  return /^[qQ]?$/.test(percent[1]) ? string : true;
+function decode(node: SyntaxNode): Piece[] {
+  if (node.type === 'heredoc_beginning') return decodeHeredoc(node);
+  const { text } = node.file.source;
+  const open = node.children[0].text;
+  const only = `\\${open.at(-1)}${text[node.end - 1]}`;
+  const escapes = /^(?:'|%q)/.test(open) ? { letters: '', numeric: '(?!)', only } : ESCAPES;
+  return normalizeLineEnds(text, decodeEscapes(text, between(node, open.length, 1), escapes));
 }
 
 export const ruby: HostLanguage = {
-  tokenize: (text) => scanFile(text, { comment: COMMENT, literal }),
+  grammar: 'ruby',
+  endings: ['.rb', '.rake'],
+  editorIds: ['ruby'],
+  roles: rolesWith({
+    string: 'heredoc_beginning',
+    adjacent: 'chained_string',
+    name: 'constant instance_variable class_variable global_variable hash_key_symbol simple_symbol',
+    member: 'scope_resolution element_reference',
+    list: 'hash',
+    sequence: 'left_assignment_list right_assignment_list',
+    group: 'parenthesized_statements',
+    binary: 'binary',
+    conditional: 'conditional',
+    binding: 'operator_assignment',
+    function: 'method singleton_method',
+    class: 'class module',
+    block: 'body_statement block_body then else',
+    return: 'return',
+    skipped: 'heredoc_body',
+  }),
+  decode,
+  stringOfBody: (node) => (node.type === 'heredoc_body' ? otherHalf(node) : undefined),
   concat: '+',
-  adjacent: 'on a line',
+  appends: ['+=', '<<'],
+  format: 'percent',
+  replacesFirst: ['sub'],
+  returnsLast: true,
+  imports: (text) =>
+    [...text.matchAll(/^require(_relative)?[ (]+['"]([^'"\n]+)/gm)].map(([, relative, module]) => ({
+      local: '*',
+      module: relative ? `./${module}` : module,
+    })),
+  sees: 'project',
 };

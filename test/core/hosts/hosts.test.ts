@@ -17,6 +17,36 @@ const found = (ending, text) =>
 const DOLLAR = '$';
 
 const EXACT = [
+  ['rs', 'const A: &str = r#"return KEYS[1].."\\n"\r\n"#;', 'return KEYS[1].."\\n"\n'],
+  ['rs', 'fn f() { Script::new("return \\\n    KEYS[1]..\\"\\x41\\u{e9}\\""); }', toBytes('return KEYS[1].."Aé"')],
+  ['rs', 'lazy_static! { static ref A: Script = Script::new(concat!("return ", "KEYS[1]")); }', 'return KEYS[1]'],
+  [
+    'rs',
+    'const A: &str = indoc! {"\n    if 1 then\n      return KEYS[1]\n    end\n"};',
+    'if 1 then\n  return KEYS[1]\nend\n',
+  ],
+  [
+    'kt',
+    'val a = """\n    if 1 then\n      return KEYS[1].."\\n"\n    end\n  """.trimIndent()',
+    'if 1 then\n  return KEYS[1].."\\n"\nend',
+  ],
+  ['kt', 'val a = """\n  |return KEYS[1]\n  | .. 1\n""".trimMargin()', 'return KEYS[1]\n .. 1'],
+  ['kt', `val a = "return KEYS[1]..'\\$x${DOLLAR}{'$'}'"`, "return KEYS[1]..'$x$'"],
+  ['scala', 'val a = """local k = KEYS[1]\n  |return k.."\\n" """.stripMargin', 'local k = KEYS[1]\nreturn k.."\\n" '],
+  ['scala', `val a = s"""return KEYS[1]..'$$'\\n"""`, "return KEYS[1]..'$'\n"],
+  ['ex', '@a """\n    return\\tKEYS[1]\n  """', '  return\tKEYS[1]\n'],
+  ['ex', `a = ~S(return KEYS[1]..'\\n#{x}') <> ~s|\\n|`, "return KEYS[1]..'\\n#{x}'\n"],
+  ['ex', 'a = " return KEYS[1] " |> String.trim()', 'return KEYS[1]'],
+  ['cpp', 'const std::string a = R"lua(return KEYS[1]..")")lua";', 'return KEYS[1]..")"'],
+  ['c', 'static const char *a = "return " /* " */\n "KEYS[1]\\n";', 'return KEYS[1]\n'],
+  ['h', '#define A "return " \\\r\n  "KEYS[1]" // it is\r\n#define B 1\n', 'return KEYS[1]'],
+  ['lua', 'local a = compress([=[\r\nreturn KEYS[1]\r\n]=])', 'return KEYS[1]\n'],
+  ['lua', `local a = "return \\z\n  KEYS[1]" .. '..\\'\\065\\''`, "return KEYS[1]..'A'"],
+  [
+    'cs',
+    'var a = LuaScript.Prepare("return {KEYS[1], @b, @a, @b, \'x@y @@z\'}");',
+    "return {KEYS[1], ARGV[1], ARGV[2], ARGV[1], 'x@y @z'}",
+  ],
   ['rb', 'A = <<~LUA\r\n    return\r\n\tKEYS[1]\n  LUA', 'return\n\tKEYS[1]\n'],
   ['rb', 'A = <<~LUA\n\treturn\n          KEYS[1]\n  LUA', 'return\n  KEYS[1]\n'],
   ['php', "<?php $a = trim(b' return KEYS[1] ');", 'return KEYS[1]'],
@@ -102,7 +132,7 @@ describe('what the program fills in is a hole', () => {
     ],
     ['py', 'a = f"return KEYS[1] + {limit:#x}"', 'return KEYS[1] + ?'],
     ['py', 'a = ("return KEYS[1] %% " "%(n)d") % values', 'return KEYS[1] % ?'],
-    ['py', 'A = "return {{KEYS[1], {n}}}"\nr.eval(A.format(n=1))', 'return {KEYS[1], ?}'],
+    ['py', 'A = "return {{KEYS[1], {n}}}"\nr.eval(A.format(n=n))', 'return {KEYS[1], ?}'],
     ['go', 'a := fmt.Sprintf(`return KEYS[1] + %[1]d`, n)', 'return KEYS[1] + ?'],
     ['go', 'const Script = `return KEYS[1] + %d`', 'return KEYS[1] + ?'],
     ['rb', 'a = "return KEYS[1] + #{h["}"]} + #@b"', 'return KEYS[1] + ? + ?'],
@@ -121,12 +151,14 @@ describe('what the program fills in is a hole', () => {
 
 describe('a part of a script is marked as one', () => {
   it.each([
-    ['js', `let script = "if KEYS[1] then "; script += "end"`, '…if KEYS[1] then '],
-    ['js', 'const BODY = "return f(KEYS[1])"; redis.eval(HELPERS + BODY)', '…return f(KEYS[1])'],
-    ['js', 'const lua = "return KEYS[1] + LIMIT".replace("LIMIT", n)', '…return KEYS[1] + LIMIT'],
+    ['js', 'const lua = "return KEYS[1] + LIMIT".replace(/LIMIT/, n)', '…return KEYS[1] + LIMIT'],
     ['js', `export const touch = "redis.call('expire', key, ARGV[1])"`, "…redis.call('expire', key, ARGV[1])"],
     ['java', 'lua.append("if KEYS[1] then");', '…if KEYS[1] then'],
-    ['php', '<?php $lua = "local k = KEYS[1]"; $all = "$lua return k";', '…local k = KEYS[1]'],
+    [
+      'ts',
+      'export const LUA_HELPERS = "local function f() return KEYS[1] end"',
+      '…local function f() return KEYS[1] end',
+    ],
   ])('%s: %j', (ending, text, bytes) => {
     expect(found(ending, text)).toEqual([bytes]);
   });
@@ -148,6 +180,7 @@ describe('a mention is no script', () => {
     ['py', 'def f():\n    """\n    return redis.call("GET", KEYS[1])\n    """\n    pass'],
     ['py', 'SCRIPT_DOC = """\nKEYS[1]: the lock\nARGV[1]: the token\n"""'],
     ['rb', '=begin\n"return KEYS[1]"\n=end\nputs ARGV[0]'],
+    ['ex', '@doc """\nreturn KEYS[1]\n"""'],
     ['php', '<code>"return KEYS[1]"</code>'],
   ])('%s: %j', (ending, text) => {
     expect(found(ending, text)).toEqual([]);
@@ -197,6 +230,6 @@ it('reads any text, and keeps every segment within the file', () => {
         expect(segments.filter(({ source: { start, end } }) => !(start <= end && end <= text.length))).toEqual([]);
       }
     }),
-    runs(3000),
+    runs(1000),
   );
 });

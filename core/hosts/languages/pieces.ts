@@ -1,8 +1,47 @@
-import { type Bytes, toBytes } from '../bytes';
+// Reads the text between a string's quotes, as the host language does.
+import { type Bytes, toBytes } from '../../bytes';
+import type { SyntaxNode } from '../syntax/tree';
 
 /** A run of a host file's text within a string, and what it stands for. */
-export type Piece =
-  { kind: 'copy' | 'hole'; start: number; end: number } | { kind: 'escape'; start: number; end: number; bytes: Bytes };
+export type Piece = { start: number; end: number } & (
+  | { kind: 'copy' }
+  | { kind: 'escape'; bytes: Bytes }
+  /** `code` is the expression, or the name of the variable, whose value goes here unchanged. */
+  | { kind: 'hole'; code?: SyntaxNode | string }
+);
+
+/** The hole for an interpolation. One with a format, such as `{n:x}`, gets no code. */
+function holeFor(node: SyntaxNode): Piece {
+  const { start, end, operands, children } = node;
+  const isPlain = operands.length === 1 && !children.some(({ type }) => type === '=');
+  return { kind: 'hole', start, end, code: isPlain ? operands[0] : undefined };
+}
+
+export function interpolationsIn(node: SyntaxNode): Piece[] {
+  return node.children.filter(({ role }) => role === 'interpolation').map(holeFor);
+}
+
+/** The text from `start` to `end`, cut at the holes. */
+export function bodyPieces(start: number, end: number, holes: Piece[] = []): Piece[] {
+  const pieces: Piece[] = [];
+  let copied = start;
+  for (const hole of holes) {
+    pieces.push({ kind: 'copy', start: copied, end: hole.start }, hole);
+    copied = hole.end;
+  }
+  pieces.push({ kind: 'copy', start: copied, end: Math.max(copied, end) });
+  return pieces;
+}
+
+/** The body of a string, given the lengths of the marks that open and close it. */
+export function between(node: SyntaxNode, open: number, close: number): Piece[] {
+  return bodyPieces(Math.min(node.start + open, node.end), node.end - close, interpolationsIn(node));
+}
+
+/** The length of the start of a string's text that a pattern matches. */
+export function opening(node: SyntaxNode, pattern: RegExp): number {
+  return pattern.exec(node.text)?.[0].length ?? 0;
+}
 
 /** What a match stands for: bytes, a value that we cannot know, or nothing where it is just its own text. */
 export type Meaning = Bytes | typeof UNKNOWN | undefined;
@@ -99,6 +138,13 @@ const CONTROLS: Record<string, Bytes> = {
   s: ' ',
   t: '\t',
   v: '\v',
+};
+
+/** Most languages with a backslash have C's numeric escapes. */
+export const C_ESCAPES: Escapes = {
+  letters: 'abfnrtv',
+  numeric: String.raw`[0-7]{1,3}|x\p{AHex}{2}|u\p{AHex}{4}|U\p{AHex}{8}`,
+  rawBytes: true,
 };
 
 /** Two `\u` escapes that make one character, where strings are UTF-16. */
