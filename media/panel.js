@@ -4,15 +4,37 @@ const main = document.querySelector('main');
 /** The number of the page or form that is shown. */
 let screen;
 
-function build(markup) {
-  if (typeof markup === 'string') return document.createTextNode(markup);
-  const node = document.createElement(markup.tag);
-  for (const [name, value] of Object.entries(markup.attributes)) {
-    if (value === true) node.setAttribute(name, '');
-    else if (typeof value === 'string') node.setAttribute(name, value);
-  }
-  for (const child of markup.children) node.append(build(child));
+/** A node is used again for markup that has the same key. */
+const keyOf = (markup) =>
+  typeof markup === 'string' ? `"${markup}` : [markup.tag, markup.attributes.class, markup.attributes.id].join();
+const keys = new WeakMap();
+
+function create(markup) {
+  const node = typeof markup === 'string' ? document.createTextNode(markup) : document.createElement(markup.tag);
+  keys.set(node, keyOf(markup));
   return node;
+}
+
+/** Makes a node's children match the markup. Those that stay keep the focus, the cursor, and a click that has begun. */
+function updateChildren(parent, children) {
+  const spare = [...parent.childNodes];
+  const nodes = children.map((markup) => {
+    const at = spare.findIndex((node) => keys.get(node) === keyOf(markup));
+    const node = at < 0 ? create(markup) : spare.splice(at, 1)[0];
+    if (typeof markup === 'string') return node;
+    for (const [name, value] of Object.entries(markup.attributes)) {
+      if (value === true || typeof value === 'string') node.setAttribute(name, value === true ? '' : value);
+      else if (name !== 'open') node.removeAttribute(name);
+    }
+    updateChildren(node, markup.children);
+    return node;
+  });
+  for (const node of spare) node.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextSibling;
+    else parent.insertBefore(node, next);
+  }
 }
 
 function readFields() {
@@ -26,25 +48,18 @@ function send(name, argument) {
   if (!main.inert) host.postMessage({ screen, name, argument, fields: readFields() });
 }
 
-/** Puts back each value that the user changed after the action that this rendering answers. */
-function restoreEdits(typed, sent) {
-  for (const name of Object.keys({ ...typed, ...sent })) {
+/** Gives each field its new value, unless the user changed it after the action that this rendering answers. */
+function updateValues(typed, sent) {
+  for (const name of new Set([...main.querySelectorAll('[name]')].map((field) => field.name))) {
     for (const [at, field] of [...document.getElementsByName(name)].entries()) {
       if (field.matches('[type="radio"], [type="checkbox"]')) {
-        if (typed[name]?.[0] !== sent[name]?.[0]) field.checked = typed[name]?.[0] === field.value;
-      } else if (typed[name]?.[at] !== undefined && typed[name][at] !== sent[name]?.[at]) {
-        field.value = typed[name][at];
+        field.checked = typed[name]?.[0] === sent[name]?.[0] ? field.defaultChecked : typed[name]?.[0] === field.value;
+      } else {
+        const value = typed[name]?.[at] === sent[name]?.[at] ? field.defaultValue : (typed[name]?.[at] ?? '');
+        if (field.value !== value) field.value = value;
       }
     }
   }
-}
-
-/** Finds the same control in the next rendering. */
-function selectorOf(control) {
-  const attributes = ['id', 'name', 'data-action', 'data-argument', ...(control.type === 'radio' ? ['value'] : [])]
-    .filter((name) => control.hasAttribute(name))
-    .map((name) => `[${name}="${CSS.escape(control.getAttribute(name))}"]`);
-  return control.localName + attributes.join('');
 }
 
 /** A form marks the field to start in. The mark waits until the webview has the focus. */
@@ -57,22 +72,19 @@ function focusMarkedField() {
 }
 
 function render({ screen: next, body, sent }) {
-  const isSameScreen = next === screen;
   const typed = readFields();
-  const unfolded = main.querySelector('details')?.open;
-  const active = main.contains(document.activeElement) ? document.activeElement : undefined;
-  const { selectionStart, selectionEnd } = active ?? {};
+  const action = document.hasFocus() && document.activeElement.dataset.action;
+  const isNew = next !== screen;
   screen = next;
   main.inert = false;
-  main.replaceChildren(build(body));
-  if (!isSameScreen) window.scrollTo(0, 0);
-  if (isSameScreen && sent) restoreEdits(typed, sent);
-  if (isSameScreen && unfolded) main.querySelector('details').open = true;
-  // After Run Again, the same button keeps the focus.
-  if (active && document.hasFocus() && (isSameScreen || active.matches('.actions *'))) {
-    const control = main.querySelector(selectorOf(active));
-    control?.focus({ preventScroll: true });
-    if (typeof selectionStart === 'number') control?.setSelectionRange(selectionStart, selectionEnd);
+  if (isNew) main.replaceChildren();
+  updateChildren(main, [body]);
+  if (isNew) {
+    window.scrollTo(0, 0);
+    // After Run Again, the same button keeps the focus.
+    main.querySelector(`.actions [data-action="${action}"]`)?.focus();
+  } else if (sent) {
+    updateValues(typed, sent);
   }
   focusMarkedField();
 }

@@ -14,18 +14,25 @@ function members(kind: string): string {
   return entries.map(({ name }) => name.slice('redis.'.length)).join('|');
 }
 
+/**
+ * VS Code pairs brackets everywhere but in scopes that have the word `string` or `comment`. We often see only a part of
+ * a script, so its brackets must stay out of the host's pairs, as those of any other string do.
+ */
+const PUNCTUATION = scope('punctuation.in.string');
+
 /** `quote` matches the quotes that a Lua string may have there. */
-function redisPatterns(quote: string): object[] {
+function redisPatterns(quote: string, bracket: object = {}): object[] {
   return [
     {
-      match: r`${NOT_A_FIELD}(?:(redis|server)\.(p?call)|(rcall))\s*\(\s*(${quote})([A-Za-z][\w.-]*)(\4)`,
+      match: r`${NOT_A_FIELD}(?:(redis|server)\.(p?call)|(rcall))\s*(\()\s*(${quote})([A-Za-z][\w.-]*)(\5)`,
       captures: {
         1: scope('support.class'),
         2: scope('support.function'),
         3: scope('support.function'),
-        4: scope('string.quoted'),
-        5: scope('keyword.other.command'),
-        6: scope('string.quoted'),
+        4: bracket,
+        5: scope('string.quoted'),
+        6: scope('keyword.other.command'),
+        7: scope('string.quoted'),
       },
     },
     {
@@ -78,7 +85,7 @@ function hostStrings(scopes: string[], stop: string, quote: string, lineStop = '
   const inner = [
     shebang('', r`(?:(?!${stop})[^\\])`),
     { match: r`--(?:(?!\\n)${character})*`, ...scope('comment.line.double-dash') },
-    ...redisPatterns(quote),
+    ...redisPatterns(quote, PUNCTUATION),
     { match: r`(?!${stop})(${quote})(?:(?!\1)${character})*(?:(?!${stop})\1)?`, ...scope('string.quoted') },
     { match: r`\\(?!"").`, ...scope('constant.character.escape') },
     { match: r`[$#]\{[^{}"'\x60]*\}`, ...scope('variable.other.interpolation') },
@@ -87,6 +94,7 @@ function hostStrings(scopes: string[], stop: string, quote: string, lineStop = '
     { match: r`\d[\w.]*`, ...scope('constant.numeric') },
     { match: r`[A-Za-z_]\w*(?=\s*\()`, ...scope('entity.name.function') },
     { match: r`[A-Za-z_]\w*`, ...scope('variable.other') },
+    { match: r`[(){}\[\]<>]`, ...PUNCTUATION },
   ];
   const end = `(?=${stop})|${lineStop}`;
   return {

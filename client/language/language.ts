@@ -31,7 +31,6 @@ export class Language {
         }
       }),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.kinds.delete(uri.toString()) && this.updateContext()),
-      vscode.window.onDidChangeActiveTextEditor(() => this.starting && this.updateContext()),
     );
   }
 
@@ -85,11 +84,5 @@ export class Language {
     // `resourcePath` is a native path in a local window, and a URI's path in a remote one.
     const paths = ours.flatMap(({ path, fsPath }) => [path, fsPath]);
     vscode.commands.executeCommand('setContext', 'redisLua.scriptPaths', paths);
-    const active = vscode.window.activeTextEditor?.document.uri.toString();
-    vscode.commands.executeCommand(
-      'setContext',
-      'redisLua.isEditorOurs',
-      ours.some((uri) => uri.toString() === active),
-    );
   }
 }

@@ -17,10 +17,10 @@ const SHORT_JSON_BYTES = 40;
 const SHARED_BYTES = 200;
 /** A row shares the panel's width with its other side. */
 const ROW_BYTES = 500;
-/** With more keys than this, each starts folded. */
-const UNFOLDED_KEYS = 8;
+/** The keys after these start folded. */
+const UNFOLDED_KEYS = 5;
 /** Further keys are folded together, so that the commands stay in reach. */
-const LISTED_KEYS = 20;
+const LISTED_KEYS = 12;
 
 export function changeVerb({ before, after }: KeyChange): string {
   if (!before) return 'created';
@@ -131,7 +131,7 @@ export function renderChanges(changes: KeyChange[]): Content {
   if (changes.length === 0) return element('p.muted', 'None.');
   const rendered: Markup[] = [];
   for (let room = MAX_ELEMENTS; rendered.length < changes.length && room > 0; ) {
-    rendered.push(renderChange(changes[rendered.length], changes.length <= UNFOLDED_KEYS));
+    rendered.push(renderChange(changes[rendered.length], rendered.length < UNFOLDED_KEYS));
     room -= countElements(rendered[rendered.length - 1]);
   }
   const rest = rendered.length < changes.length && element('p.muted', notShown(changes.length - rendered.length));

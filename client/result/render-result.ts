@@ -75,10 +75,13 @@ function renderCalls(calls: TracedCall[], script?: Script): Content {
   // A whole script may be one Lua line, so its statements count as lines.
   const placeOf = ({ line, offset }: TracedCall): string => `${line} ${offset}`;
   for (const call of calls) cached(byLine, placeOf(call), () => []).push(call);
+  const folded = new Set<TracedCall[]>();
   const groups = calls.flatMap((call) => {
     const ofLine = byLine.get(placeOf(call)) ?? [];
     if (calls.length <= UNFOLDED_CALLS || ofLine.length <= UNFOLDED_REPEATS) return [[call]];
-    return ofLine[0] === call ? [ofLine] : [];
+    if (folded.has(ofLine)) return [];
+    folded.add(ofLine);
+    return [ofLine];
   });
   return table(groups, (group) => [
     lineCell(script, group[0]),

@@ -15,6 +15,8 @@ test('menus, keys and links name only commands that are declared', () => {
 
 test("no debugger and no schema claims other people's Lua or YAML files", () => {
   const { debuggers, ...others } = manifest.contributes;
-  expect(debuggers.filter((type) => 'languages' in type).map(({ when }) => when)).toEqual(['redisLua.isEditorOurs']);
+  expect(debuggers.filter((type) => 'languages' in type).map(({ when }) => when)).toEqual([
+    'resourcePath in redisLua.scriptPaths',
+  ]);
   expect(others).not.toHaveProperty('yamlValidation');
 });

@@ -66,6 +66,30 @@ describe.skipIf(lacks('code-server'))('the injection grammars', () => {
     expect(await scopesOf('source.python', text)).toEqual(await scopesOf('source.python', text, false));
   });
 
+  /** The brackets that VS Code pairs: those whose innermost kind of scope is not a string or a comment. */
+  async function pairedBrackets(language, text, injected) {
+    const kinds = (await scopesOf(language, text, injected)).map((scopes) =>
+      scopes.split(' ').flatMap((name) => /\b(comment|string|regex|meta\.embedded)\b/.exec(name)?.[1] ?? []),
+    );
+    return [...text].filter(
+      (character, at) => /[(){}[\]<>]/.test(character) && (kinds[at].at(-1) ?? 'meta.embedded') === 'meta.embedded',
+    );
+  }
+
+  it.each([
+    ['source.python', `r.eval('return redis.call("SET", KEYS[1], ARGV[1])', 1, "k", "v")`],
+    ['source.python', `r.eval(f'''return redis.call("SET", KEYS[1], {h["x"]})''', 1, "k")`],
+    ['source.java', `class A { String a = f("return redis.call('SET', " +\n  "KEYS[1], ARGV[1])"); }`],
+    ['source.ts', `f(\`if redis.call('GET', KEYS[1], $\{on ? "a" : 'b'}) > 1 then return {1} end\`);`],
+    ['source.cs', `F("local t = { KEYS[1], " + Name + " } return #t > 1");`],
+    ['source.go', 'var a = f(`return redis.call("SET", ` + key + `, ARGV[1])`)'],
+    ['source.ruby', `f("return redis.call('SET', KEYS[1], #{h["x"]})")`],
+    ['source.php', `f('return redis.call("SET", ' . $key . ', ARGV[1])');`],
+  ])('in %s add no bracket to the pairs of %j', async (language, text) => {
+    expect((await scopesOf(language, text)).join()).toContain('redis-lua');
+    expect(await pairedBrackets(language, text, true)).toEqual(await pairedBrackets(language, text, false));
+  });
+
   it.each([
     ['source.ts', `const a = \`${LINES} $\{f(\`x\`)} -- \`;`],
     ['source.js', `const a = "${LINE}";`],

@@ -10,8 +10,8 @@ import type * as vscode from 'vscode';
 import { programPath } from '../support/programs';
 import { type ServerOptions, startCodeServer } from './code-server';
 
-/** Generous, as a busy machine is slow. A passing test never waits this long. */
-const PATIENCE_MS = 90_000;
+/** Generous, as a busy machine is slow. A passing test never waits this long. Shorten it while you write a test. */
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 90_000);
 /** How long a step that may be lost, and can be repeated with no harm, is given before it is repeated. */
 const REPEAT_MS = 3000;
 
@@ -260,6 +260,9 @@ export function actions(page: Page, folder: string, api: ReturnType<typeof remot
       repeat(focusEditor, (patienceMs) =>
         click(`.editor-group-container.active ${selectors.codeLens}`, new RegExp(`^\\W*${title}`), patienceMs),
       ),
+    /** Waits until the language server has read the active file, and has taken it for ours. */
+    recognised: () =>
+      page.locator('.editor-group-container.active .editor-actions [aria-label^="Run Script"]').first().waitFor(),
     /** Applies the quick fix at the cursor whose title holds `text`. */
     async quickFix(text: string) {
       const row = page.locator('.action-widget .monaco-list-row.focused', { hasText: text });
@@ -272,7 +275,10 @@ export function actions(page: Page, folder: string, api: ReturnType<typeof remot
     /** Reloads the window, and waits for its new extension host. */
     async reload() {
       const old = await api(() => process.pid);
-      await page.reload();
+      // This way VS Code first stores its state. The extension host may end before it answers.
+      const loaded = page.waitForEvent('load');
+      execute('workbench.action.reloadWindow').catch(() => {});
+      await loaded;
       await until(
         async () => (await api(() => process.pid).catch(() => old)) !== old,
         () => 'the reload',
