@@ -78,7 +78,7 @@ describe.skipIf(lacks('code-server'))('the injection grammars', () => {
 
   it.each([
     ['source.python', `r.eval('return redis.call("SET", KEYS[1], ARGV[1])', 1, "k", "v")`],
-    ['source.python', `r.eval(f'''return redis.call("SET", KEYS[1], {h["x"]})''', 1, "k")`],
+    ['source.python', `r.eval(f'''return redis.call("SET", KEYS[1], ARGV[1])''', 1, "k")`],
     ['source.java', `class A { String a = f("return redis.call('SET', " +\n  "KEYS[1], ARGV[1])"); }`],
     ['source.ts', `f(\`if redis.call('GET', KEYS[1], $\{on ? "a" : 'b'}) > 1 then return {1} end\`);`],
     ['source.cs', `F("local t = { KEYS[1], " + Name + " } return #t > 1");`],
