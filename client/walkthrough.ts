@@ -28,19 +28,21 @@ export async function openSample({ remembered }: Workbench): Promise<void> {
 }
 
 /** Ticks a step of the walkthrough. Call it when the step has had its result, and not when its link is clicked. */
-export function completeStep(step: 'fix' | 'run' | 'debug' | 'server'): void {
-  vscode.commands.executeCommand('setContext', `redisLua.completed.${step}`, true);
+export async function completeStep(step: 'fix' | 'run' | 'debug' | 'server'): Promise<void> {
+  // VS Code never ticks a step whose context was already true when the walkthrough was first opened.
+  for (const value of [true, false])
+    await vscode.commands.executeCommand('setContext', `redisLua.completed.${step}`, value);
 }
 
 /** The first step is complete when the sample, saved or not, loses its warning. */
 export function watchSample(): vscode.Disposable {
   const warned = new WeakSet<vscode.TextDocument>();
   return vscode.languages.onDidChangeDiagnostics(() => {
-    for (const { document } of vscode.window.visibleTextEditors) {
-      if (!SAMPLE.startsWith(`${document.lineAt(0).text}\n`)) continue;
+    for (const document of vscode.workspace.textDocuments) {
+      if (document.languageId !== 'lua' || !SAMPLE.startsWith(`${document.lineAt(0).text}\n`)) continue;
       const problems = vscode.languages.getDiagnostics(document.uri).filter(({ source }) => source === 'redis-lua');
       if (problems.length > 0) warned.add(document);
-      else if (warned.has(document)) completeStep('fix');
+      else if (warned.delete(document)) completeStep('fix');
     }
   });
 }

@@ -52,17 +52,22 @@ async function provideInlineValues(
 /** Only while one of our sessions has the focus: a provider turns off what VS Code shows for other debuggers. */
 export function showInlineValues(type: string): vscode.Disposable {
   let provider: vscode.Disposable | undefined;
-  const listener = vscode.debug.onDidChangeActiveDebugSession((session) => {
-    provider?.dispose();
-    provider = undefined;
-    if (session?.type !== type) return;
+  const follow = (session?: vscode.DebugSession): undefined => {
+    if (session?.type !== type) {
+      provider?.dispose();
+      provider = undefined;
+      return;
+    }
     // The script may move on while its values are read.
-    provider = vscode.languages.registerInlineValuesProvider(['lua', ...HOST_LANGUAGE_IDS], {
+    provider ??= vscode.languages.registerInlineValuesProvider(['lua', ...HOST_LANGUAGE_IDS], {
       provideInlineValues: (document, _viewPort, context) => provideInlineValues(document, context).catch(() => []),
     });
-  });
-  return new vscode.Disposable(() => {
-    listener.dispose();
-    provider?.dispose();
-  });
+  };
+  return vscode.Disposable.from(
+    // A short script can stop before we hear that its session has the focus, and VS Code asks only once for each stop.
+    vscode.debug.registerDebugAdapterTrackerFactory(type, { createDebugAdapterTracker: follow }),
+    vscode.debug.onDidChangeActiveDebugSession(follow),
+    vscode.debug.onDidTerminateDebugSession(() => follow(vscode.debug.activeDebugSession)),
+    { dispose: follow },
+  );
 }

@@ -262,7 +262,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('forms, results and v
   });
 
   test('a reload leaves no empty group where the panel was', async () => {
-    await code.execute('workbench.action.files.saveFiles');
+    await code.api(({ workspace }) => workspace.saveAll());
     await code.execute('workbench.action.closeAllGroups');
     await runWithArgument('echo.lua', 'kept');
     await code.reload();

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { lacks } from '../support/programs';
@@ -33,11 +33,28 @@ describe.skipIf(lacks('code-server', 'chromium'))('typing, F5 and moving files',
   const press = (key: string) => code.page.keyboard.press(key);
   const type = (text: string) => code.page.keyboard.type(text);
 
+  /** VS Code drops a request for suggestions in some moments, such as while it first colours the file. */
+  async function typeUntilSuggested(text: string, label: string) {
+    await type(text);
+    let isFirst = true;
+    await code.repeat(
+      async () => {
+        if (!isFirst) for (const key of ['Escape', 'Backspace', text.slice(-1)]) await press(key);
+        isFirst = false;
+      },
+      (timeout) =>
+        code.page
+          .locator(`${selectors.suggestions} .label-name`)
+          .getByText(label, { exact: true })
+          .first()
+          .waitFor({ timeout }),
+    );
+  }
+
   /** Types up to a word's last letter, waits for its suggestion, and then types that letter and Enter with no pause. */
   async function typeLine(line: string) {
     const word = /\w+$/.exec(line)?.[0] ?? '';
-    await type(line.slice(0, -1));
-    await code.texts(`${selectors.suggestions} .label-name`, new RegExp(`^${word}$`));
+    await typeUntilSuggested(line.slice(0, -1), word);
     await type(`${line.at(-1)}\n`);
   }
 
@@ -52,8 +69,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('typing, F5 and moving files',
     await code.goToLine(2);
     const lines = ['local allowed = false', 'if ARGV[1] then', 'allowed = true', 'end', 'endless = allowed'];
     for (const line of lines) await typeLine(line);
-    await type('return allowed_c');
-    await code.texts(`${selectors.suggestions}.focused`, 'allowed_count');
+    await typeUntilSuggested('return allowed_c', 'allowed_count');
     await press('Enter');
     await code.expectText(`${HEAD}${lines.join('\n')}\nreturn allowed_count`);
   });
@@ -64,8 +80,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('typing, F5 and moving files',
     ['first-line.lua', '--- @include "jobs/', 'take', undefined],
   ])('the new file %s completes %j', async (file, typed, label, completed) => {
     await code.openFile(file);
-    await type(typed);
-    await code.texts(selectors.suggestions, label);
+    await typeUntilSuggested(typed, label);
     await press(completed ? 'Enter' : 'Escape');
     if (completed) await code.expectText(completed);
   });
@@ -130,8 +145,11 @@ describe.skipIf(lacks('code-server', 'chromium'))('typing, F5 and moving files',
     );
     await code.press('OK');
     await renaming;
+    await code.untilApi(async ({ workspace }, file) => {
+      const document = await workspace.openTextDocument(file);
+      return document.getText().includes('"shared/read"') && (!document.isDirty || document.save());
+    }, at('count.lua'));
     await code.execute('workbench.action.files.saveFiles');
-    expect(readFileSync(at('count.lua'), 'utf8')).toContain('"shared/read"');
     await code.execute('workbench.action.closeAllEditors');
     renameSync(at('shared'), at('other'));
     await code.execute('workbench.panel.markers.view.focus');
