@@ -34,6 +34,7 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   runCase: (workbench, argument: ScriptArgument) => useCase(workbench, argument, RUN_COMMAND),
   debugCase: (workbench, argument: ScriptArgument) => useCase(workbench, argument, DEBUG_COMMAND),
   saveAsCase,
+  showCoverage: async (_, file?: vscode.Uri) => (await import('./testing/show-lcov')).showLcov(file),
   runBySha: clearingResultOnFailure(runBySha),
   callFunction: clearingResultOnFailure(callFunction),
   loadScript,

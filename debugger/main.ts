@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { ChosenRun, Environment } from './adapter/environment';
 import { Session } from './adapter/session';
 
-export type { ChosenRun, Environment };
+export type { ChosenRun, Environment, Session };
 
 export function createSession(environment: Environment): Session {
   return new Session(environment);

@@ -67,6 +67,8 @@ export class Engine {
   busy?: { run: ScriptRun; killed: boolean };
   dialect: Dialect = dialectOf();
   cluster = false;
+  /** What those two were made from. */
+  serverKind: ServerKind = {};
   clock: () => number;
   readonly cpuTime: () => number;
   /** The clock's reading when the running command began, and that in whole milliseconds. */
@@ -98,6 +100,7 @@ export class Engine {
 
   /** Keys and scripts stay. Under another dialect, scripts start with a new Lua state. */
   actAs({ target, cluster = false }: ServerKind): void {
+    this.serverKind = { target, cluster };
     this.cluster = cluster;
     const dialect = dialectOf(target);
     if (dialect === this.dialect) return;

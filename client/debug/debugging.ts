@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { UserError } from '../../core/user-error';
-import type { Environment } from '../../debugger/main';
+import type { Environment, Session } from '../../debugger/main';
 import { currentEditor, fileOf, readShownText, uriOf } from '../documents';
 import { askInputs, obtainInputs } from '../inputs/ask';
 import { reportErrors } from '../messages';
@@ -100,7 +100,16 @@ function configurationProvider(workbench: Workbench): vscode.DebugConfigurationP
       await reportErrors(async () => {
         chosen = await configure(workbench, uri && { uri: uri.toString(), functionName: given.function });
       });
-      return chosen && { ...rest, ...chosen, cwd, ...((given.url || given.target) && { target: given.target }) };
+      // The chosen script holds the function, and the adapter refuses a field that it does not use.
+      return (
+        chosen && {
+          ...rest,
+          function: undefined,
+          ...chosen,
+          cwd,
+          ...((given.url || given.target) && { target: given.target }),
+        }
+      );
     },
   };
 }
@@ -117,6 +126,14 @@ function environmentOf(workbench: Workbench, { configuration }: vscode.DebugSess
   };
 }
 
+const adapters = new WeakMap<vscode.DebugSession, Session>();
+
+/** The adapter of the debug session that has the focus, if that is one of ours. */
+export function activeAdapter(): Session | undefined {
+  const session = vscode.debug.activeDebugSession;
+  return session && adapters.get(session);
+}
+
 export function registerDebugger(workbench: Workbench): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.debug.registerDebugConfigurationProvider(TYPE, configurationProvider(workbench)),
@@ -125,7 +142,9 @@ export function registerDebugger(workbench: Workbench): vscode.Disposable {
       async createDebugAdapterDescriptor(session) {
         workbench.debuggedSinceRun = session.name;
         const { createSession } = await import('../../debugger/main');
-        return new vscode.DebugAdapterInlineImplementation(createSession(environmentOf(workbench, session)));
+        const adapter = createSession(environmentOf(workbench, session));
+        adapters.set(session, adapter);
+        return new vscode.DebugAdapterInlineImplementation(adapter);
       },
     }),
     vscode.debug.registerDebugAdapterTrackerFactory(TYPE, {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { toText } from '../../core/bytes';
 import { UserError } from '../../core/user-error';
+import { activeAdapter } from '../debug/debugging';
 import { fileOf, showLocation } from '../documents';
 import { NO_INPUTS } from '../inputs/inputs';
 import { withProgress } from '../messages';
@@ -70,12 +71,15 @@ export async function runCase(workbench: Workbench, savedCase: CaseReference): P
   });
 }
 
-/** From the palette, it must be clear which run is meant. */
+/** From the palette, it must be clear which run is meant. During a debug session, that is the paused call. */
 export async function saveAsCase(workbench: Workbench, { fromResult = false } = {}): Promise<void> {
   const { lastRun, debuggedSinceRun, panel } = workbench;
-  if (!fromResult && !panel.isPageActive) {
+  const adapter = fromResult ? undefined : activeAdapter();
+  if (!adapter && !fromResult && !panel.isPageActive) {
     if (debuggedSinceRun) {
-      throw new UserError(`A debug session cannot be saved as a case. Run ${debuggedSinceRun}, and save that run.`);
+      throw new UserError(
+        `The debug session has ended. Save as Case works from a stop, or after you run ${debuggedSinceRun}.`,
+      );
     }
     const shown = await scriptAtCursor(workbench);
     const ran = lastRun?.entryPoint;
@@ -84,7 +88,8 @@ export async function saveAsCase(workbench: Workbench, { fromResult = false } = 
       throw new UserError(`The last run was of ${ran.title}. Run ${shown.title} first, to save a case for it.`);
     }
   }
-  if (!lastRun) throw new UserError('There is no result to save. Run a script first.');
-  const saved = await (await import('./save-as-case')).saveRun(lastRun);
+  const run = adapter ? await adapter.finishCall() : lastRun;
+  if (!run) throw new UserError('There is no result to save. Run a script first.');
+  const saved = await (await import('./save-as-case')).saveRun(run);
   if (saved) await showLocation(saved);
 }

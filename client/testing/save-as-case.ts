@@ -14,7 +14,7 @@ import { inform } from '../messages';
 import type { Run } from '../running/run';
 import { configuredTimeout } from '../running/timeout';
 
-function describeRun({ request: { callee, keys, args }, result }: Run): {
+function describeRun({ request: { callee, keys, args }, result }: Pick<Run, 'request' | 'result'>): {
   script: string;
   run: Omit<SavedRun, 'name'>;
 } {
@@ -62,7 +62,7 @@ async function passing(cases: Case[]): Promise<Set<Case>> {
 }
 
 /** Adds a run to its script's case file, and gives the new case's place. */
-export async function saveRun(last: Run): Promise<Location | undefined> {
+export async function saveRun(last: Pick<Run, 'request' | 'result'>): Promise<Location | undefined> {
   const { script, run } = describeRun(last);
   const file = caseFileOf(script);
   const name = (await askName(file, script))?.trim();

@@ -59,12 +59,16 @@ function report(run: vscode.TestRun, item: vscode.TestItem, testCase: Case, resu
 /** Ends with the session. It gives false where none started. */
 async function debugCase({ file, name }: Case, testRun: vscode.TestRun): Promise<boolean> {
   const testId = randomUUID();
-  let listener: vscode.Disposable | undefined;
+  const listeners: vscode.Disposable[] = [];
+  const isOurs = ({ configuration }: vscode.DebugSession): boolean => configuration.testId === testId;
   const ended = new Promise<void>((resolve) => {
-    listener = vscode.debug.onDidTerminateDebugSession(
-      ({ configuration }) => configuration.testId === testId && resolve(),
-    );
+    vscode.debug.onDidTerminateDebugSession((session) => isOurs(session) && resolve(), undefined, listeners);
   });
+  // For a session that belongs to a test run, VS Code's Stop only cancels that run.
+  const stopOnCancel = (session: vscode.DebugSession): unknown =>
+    isOurs(session) &&
+    testRun.token.onCancellationRequested(() => vscode.debug.stopDebugging(session), undefined, listeners);
+  vscode.debug.onDidStartDebugSession(stopOnCancel, undefined, listeners);
   const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
   const configuration = { type: 'redis-lua', request: 'launch', name, program: file, case: name, testId };
   try {
@@ -75,7 +79,7 @@ async function debugCase({ file, name }: Case, testRun: vscode.TestRun): Promise
     if (started) await ended;
     return started;
   } finally {
-    listener?.dispose();
+    vscode.Disposable.from(...listeners).dispose();
   }
 }
 

@@ -2,6 +2,7 @@ import { Event, Response } from '@vscode/debugadapter/lib/messages';
 import { ProtocolServer } from '@vscode/debugadapter/lib/protocol';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { isUserError, placedMessage, UserError } from '../../core/user-error';
+import type { FinishedCall } from '../runtime/finish-call';
 import { BREAKPOINT_REQUESTS } from './breakpoint-requests';
 import { CONTROL_REQUESTS } from './control-requests';
 import { Controller } from './controller';
@@ -40,6 +41,17 @@ export class Session extends ProtocolServer {
     await new Promise(setImmediate);
     if (!this.controller.isStarting) await this.queue;
     await this.controller.close();
+  }
+
+  /** For Save as Case: the call that is paused, run to its end on the side. */
+  async finishCall(): Promise<FinishedCall> {
+    const { debuggee, sources } = this.controller;
+    const [frame] = (await debuggee.ask('stack', 0, 1)).frames;
+    const [script] = (frame && sources.bySha.get(frame.sha)) ?? [];
+    if (!script) throw new UserError('No script is paused. A call can be saved as a case only from a stop.');
+    if (script.file === script.sentSource)
+      throw new UserError('This script matches no file, so a case cannot name it.');
+    return debuggee.ask('finishCall', script);
   }
 
   protected override dispatchRequest(request: DebugProtocol.Request): void {

@@ -38,6 +38,8 @@ export interface ExecutionContext {
 export class Execution implements Replayable {
   readonly history = new History();
   readonly checkpoint: Checkpoint;
+  /** The database that the script started in. */
+  readonly firstDb: number;
   /** The keys that were written, in order. */
   readonly written = new Map<Database, BytesSet>();
   private readonly triggers: TriggerCheck;
@@ -58,6 +60,7 @@ export class Execution implements Replayable {
     private readonly printer: Printer,
     private goal: Goal,
   ) {
+    this.firstDb = run.connection.db.index;
     this.checkpoint = new Checkpoint(context.engine, run.lua);
     this.triggers = new TriggerCheck(context.breakpoints, context.evaluator, (stream, text) =>
       this.print(stream, text),

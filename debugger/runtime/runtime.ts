@@ -1,6 +1,7 @@
 import type { MessagePort } from 'node:worker_threads';
 import { type Bytes, toBytes } from '../../core/bytes';
 import { splitWords } from '../../core/quoting';
+import type { Script } from '../../core/script/script';
 import { isUserError, placedMessage, UserError } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import type { Engine, EngineOptions } from '../../engine/engine';
@@ -16,6 +17,8 @@ import type * as Messages from '../messages';
 import { isCommand, showReply } from './bare-command';
 import { completeCommand } from './completions';
 import { DebugEngine } from './debug-engine';
+import type { Execution } from './execution';
+import { type FinishedCall, finishCall } from './finish-call';
 import type { Inspector } from './inspector';
 import { type ChosenRun, LaunchedRun, unobserved } from './launched';
 import { Supervisor, type SupervisorOptions } from './supervisor';
@@ -134,6 +137,12 @@ export class Runtime {
   /** For the text before the cursor. `length` is how much of that text a completion replaces. */
   complete(text: string, frame: number): { items: Messages.Completion[]; length: number } {
     return this.supervisor?.inspector?.complete(text, frame) ?? completeCommand(text);
+  }
+
+  /** `script` is the one that is paused. */
+  finishCall(script: Script): FinishedCall {
+    this.paused();
+    return finishCall(this.supervisor?.execution as Execution, script);
   }
 
   private paused(): Inspector {

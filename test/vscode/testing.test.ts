@@ -46,7 +46,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', LONG, (
     await code.openFile('count.test.yaml');
     await code.goToLine(3);
     await code.command('Test: Run Test at Cursor with Coverage');
-    await code.texts(selectors.sideBarRows, /count\.lua.*75/);
+    await code.texts(selectors.sideBarRows, /count\.lua.*66/);
     await code.openFile('count.lua');
     await code.page.locator('.coverage-deco-gutter.coverage-deco-miss').first().waitFor();
   });
@@ -63,6 +63,15 @@ describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', LONG, (
     await code.page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
     await code.execute('workbench.view.testing.focus');
     await code.texts('.result-summary', '1/1');
+  });
+
+  test('stops the debugging of a case with one click', async () => {
+    await code.openFile('count.test.yaml');
+    await code.goToLine(3);
+    await code.command('Test: Debug Test at Cursor');
+    await code.page.locator(selectors.stopLine).waitFor();
+    await code.page.locator('.debug-toolbar .codicon-debug-stop').dispatchEvent('click');
+    await code.untilApi(({ debug }) => !debug.activeDebugSession);
   });
 
   test("runs a case from the script's lens", async () => {
