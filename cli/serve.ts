@@ -5,6 +5,7 @@ import { type EmbeddedServer, startServer } from '../listener/server';
 import type { ServeReport } from '../listener/worker';
 import { writeError } from './failure';
 import type { ServerOptions } from './options';
+import type { ScriptReporter } from './serving/report';
 import { serverFromOptions } from './target';
 
 export interface ServeOptions extends ServerOptions, ServerKind {
@@ -50,9 +51,13 @@ async function serveCommand(
   const crash = new AbortController();
   server.closed.catch(() => crash.abort());
   const { runCommand } = await import('./serving/command');
-  const exitCode = await runCommand(command, env, crash.signal).finally(server.close);
+  const running = runCommand(command, env, crash.signal).finally(server.close);
+  // This thread has nothing else to do while the command runs. If it fails, that is told once the command has ended.
+  const reporter = options.coverage ? prepareReport(options) : undefined;
+  reporter?.catch(() => {});
+  const exitCode = await running;
   const report = await server.closed;
-  await showReport(report, options);
+  await showReport(report, options, await reporter);
   if (report.connections === 0) {
     writeError(
       `redis-lua: the command never connected to ${url}. Have it read REDIS_URL, or REDIS_HOST and REDIS_PORT, or give its port with --port.`,
@@ -61,10 +66,14 @@ async function serveCommand(
   return exitCode;
 }
 
+async function prepareReport(options: ServeOptions): Promise<ScriptReporter> {
+  return (await import('./serving/report')).prepareReport(options);
+}
+
 /** A report that was asked for goes to stdout. Otherwise that belongs to the command. */
-async function showReport(report: ServeReport, options: ServeOptions): Promise<void> {
+async function showReport(report: ServeReport, options: ServeOptions, prepared?: ScriptReporter): Promise<void> {
   if (report.unsupported) writeError(`redis-lua: a client got this error: ${toText(report.unsupported)}`);
   if (!options.coverage && report.failures.length === 0) return;
-  const parts = (await import('./serving/report')).reportOnScripts(report, options);
+  const parts = (prepared ?? (await prepareReport(options)))(report);
   (options.coverage ? process.stdout : process.stderr).write(parts.map((part) => `\n${part}\n`).join(''));
 }

@@ -13,6 +13,7 @@ const CR = 13;
 const LF = 10;
 const STAR = 42;
 const DOLLAR = 36;
+const ZERO = 48;
 
 export class ProtocolError {
   readonly text: Bytes;
@@ -20,6 +21,18 @@ export class ProtocolError {
   constructor(problem: Bytes) {
     this.text = `ERR Protocol error: ${problem}`;
   }
+}
+
+/** The usual length of a word, read without making a string: up to six digits, with no 0 in front. */
+function shortNumber(buffer: Buffer, start: number, end: number): number | undefined {
+  if (end === start || end - start > 6 || buffer[start] === ZERO) return undefined;
+  let number = 0;
+  for (let at = start; at < end; at++) {
+    const digit = buffer[at] - ZERO;
+    if (digit < 0 || digit > 9) return undefined;
+    number = number * 10 + digit;
+  }
+  return number;
 }
 
 /** Cuts a client's bytes into commands: arrays of bulk strings, or inline lines. Each byte is read once. */
@@ -100,7 +113,7 @@ export class RequestParser {
     if (name === 'bulk' && buffer[at] !== DOLLAR) {
       throw new ProtocolError(`expected '$', got '${String.fromCharCode(buffer[at])}'`);
     }
-    const length = parseInteger(buffer.toString('latin1', at + 1, end));
+    const length = shortNumber(buffer, at + 1, end) ?? parseInteger(buffer.toString('latin1', at + 1, end));
     if (length === undefined || length < min || length > max) throw new ProtocolError(`invalid ${name} length`);
     this.at = end + 2;
     return Number(length);

@@ -17,20 +17,25 @@ const PROJECT = ['.'];
 type Match = (source: Bytes) => Script[];
 
 /** Writes the report files, and gives the parts to print. */
-export function reportOnScripts({ counts, failures }: ServeReport, options: EngineSetup): string[] {
+export type ScriptReporter = (report: ServeReport) => string[];
+
+/** Reads the project, which is most of a report's work. */
+export function prepareReport(options: EngineSetup): ScriptReporter {
   const matcher = projectMatcher(PROJECT);
   const matches = new BytesMap<Script[]>();
   const match: Match = (source) => cached(matches, source, () => matcher.match(source));
-  const parts = failures.length > 0 ? [listFailures(failures, match)] : [];
-  if (options.coverage) {
-    const coverage: Coverage = new Map();
-    for (const script of counts) addCounts(coverage, match(script.source), script);
-    const strangers = counts.filter(({ source }) => match(source).every(hasNoSource)).length;
-    addProjectScripts(coverage, PROJECT);
-    parts.push(reportCoverage(coverage));
-    if (strangers > 0) parts.push(`Not counted: ${count(strangers, 'script')} with no source in this folder.`);
-  }
-  return parts;
+  const coverage: Coverage = new Map();
+  if (options.coverage) addProjectScripts(coverage, PROJECT);
+  return ({ counts, failures }) => {
+    const parts = failures.length > 0 ? [listFailures(failures, match)] : [];
+    if (options.coverage) {
+      for (const script of counts) addCounts(coverage, match(script.source), script);
+      parts.push(reportCoverage(coverage));
+      const unknown = counts.filter(({ source }) => match(source).every(hasNoSource)).length;
+      if (unknown > 0) parts.push(`Not counted: ${count(unknown, 'script')} with no source in this folder.`);
+    }
+    return parts;
+  };
 }
 
 function hasNoSource({ sources, sentSource }: Script): boolean {
