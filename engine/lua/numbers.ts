@@ -2,7 +2,7 @@ import type { Bytes } from '../../core/bytes';
 import { divideToEven, parseUnboundedDouble } from '../../core/double';
 import { cString } from './errors';
 import type { LuaValue } from './values';
-import { spendOnBytes } from './vm/running';
+import { charge, spendOnBytes } from './vm/running';
 
 const bits = new DataView(new ArrayBuffer(8));
 
@@ -24,6 +24,7 @@ export function isNegative(value: number): boolean {
 
 /** A number as `tostring` and `..` write it: `%.14g`. */
 export function formatNumber(value: number): Bytes {
+  charge(Number.isInteger(value) ? 'integerToString' : 'floatToString');
   if (Number.isInteger(value) && value !== 0 && Math.abs(value) < 1e14) return `${value}`;
   // Where JavaScript's shortest form has no more digits than that, and no exponent, it is the same.
   const shortest = Math.abs(value) >= 1e-4 && Math.abs(value) < 1e14 ? `${value}` : undefined;
@@ -109,6 +110,7 @@ function parsePlain(bytes: Bytes): number {
 
 /** Reads a number as Lua 5.1 does, by C's `strtod`: with hexadecimal, `inf` and `nan`, and up to a zero byte. */
 export function parseNumber(bytes: Bytes): number | undefined {
+  charge('stringToNumber');
   const plain = parsePlain(bytes);
   if (plain >= 0) return plain;
   spendOnBytes(bytes.length);

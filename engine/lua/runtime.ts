@@ -23,7 +23,7 @@ export { LuaTable } from './table';
 export * from './values';
 export { call } from './vm/calls';
 export { index } from './vm/indexing';
-export { reserve, spend } from './vm/running';
+export { charge, chargeString, reserve, running, spend } from './vm/running';
 export type { CallOutcome, Hooks, RunOutcome };
 export { ChunkCache };
 

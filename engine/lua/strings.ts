@@ -2,7 +2,7 @@
 import { constants } from 'node:buffer';
 import { type Bytes, detach } from '../../core/bytes';
 import { Abort } from '../watchdog';
-import { reserve, spend, spendOnBytes } from './vm/running';
+import { charge, chargeString, reserve, spend, spendOnBytes } from './vm/running';
 
 /** V8 joins strings lazily, and copies them when they are first read, unseen by the watchdog. From here, it must not. */
 const EAGER_LENGTH = 256 * 1024;
@@ -32,6 +32,7 @@ const SHORTEST_RELEASED = 128;
  */
 export function substring(text: Bytes, start: number, end: number): Bytes {
   const part = text.slice(start, end);
+  chargeString(part.length);
   if (text.length < SHORTEST_RELEASED || Math.clz32(part.length) === Math.clz32(text.length)) return part;
   reserve(part.length);
   return detach(part);
@@ -64,10 +65,12 @@ export class StringBuilder {
     this.pieces.push(piece);
     this.length += piece.length + this.separator.length;
     spend(1);
+    charge('joinedPiece');
   }
 
   build(): Bytes {
     const { pieces, separator } = this;
+    chargeString(this.length);
     if (!this.batches && pieces.length <= FEW_PIECES && this.length < SHORTEST_RELEASED) {
       let text = pieces[0] ?? '';
       for (let at = 1; at < pieces.length; at++) text += separator + pieces[at];
@@ -92,6 +95,7 @@ export class StringBuilder {
 /** For a change that treats each byte alone. */
 export function changeInBatches(text: Bytes, change: (batch: Bytes) => Bytes): Bytes {
   spendOnBytes(text.length);
+  chargeString(text.length);
   if (text.length <= BATCH_BYTES) return change(text);
   const result = new StringBuilder();
   for (let at = 0; at < text.length; at += BATCH_BYTES) {
@@ -110,6 +114,7 @@ export function findText(text: Bytes, needle: Bytes, from: number): number {
   for (let at = from; ; ) {
     const start = text.indexOf(prefix, at);
     spendOnBytes((start < 0 ? text.length : start) - at + needle.length);
+    charge('searchedByte', (start < 0 ? text.length : start) - at);
     if (start < 0 || needle.length <= QUICK_NEEDLE || text.slice(start, start + needle.length) === needle) return start;
     at = start + 1;
   }

@@ -3,7 +3,7 @@ import { runtimeError } from './errors';
 import { hashString, homeNode } from './hashing';
 import { ceilLog2, KeyCensus, MAX_PART_SIZE } from './table-sizes';
 import { type LuaValue, nils } from './values';
-import { reserve, running, spend, spendOnBytes } from './vm/running';
+import { charge, reserve, running, spend, spendOnBytes } from './vm/running';
 
 /** A node is four entries of `nodes`: its key, its value, the offset of the next in its chain, and a string's hash. */
 const NODE = 4;
@@ -310,6 +310,7 @@ export class LuaTable {
     const { array, nodes } = this;
     // The watchdog may end the script here, but not while entries are on the move.
     reserve(Math.max(arraySize - array.length, 0) * 16 + hashSize * 2 * NODE * 8);
+    if (running.profiler !== undefined) chargeResize(arraySize, hashSize);
     if (arraySize > array.length) this.growArray(arraySize);
     this.allocateNodes(hashSize);
     if (arraySize < array.length) {
@@ -339,6 +340,12 @@ export class LuaTable {
     this.nodes = count === 0 ? EMPTY : freeNodes(1 << ceilLog2(count));
     this.freeBelow = this.nodes.length;
   }
+}
+
+function chargeResize(arraySize: number, hashSize: number): void {
+  charge('resize');
+  charge('arraySlot', arraySize);
+  charge('hashNode', hashSize);
 }
 
 function freeNodes(count: number): LuaValue[] {

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import type { Reply } from '../../core/reply';
+import type { Profiler } from '../profile/profiler';
 
 /** One EVAL, EVALSHA or FCALL. */
 export interface ScriptRun {
@@ -31,5 +32,7 @@ export interface ScriptObserver {
   breakpoint?(): void;
   /** Before a script or a library's own code runs: where to count its instructions. See `mapCode`. */
   counts?(source: Bytes, sha: string): Float64Array | undefined;
+  /** Counts what each run would cost Redis. */
+  profiler?: Profiler;
   ended?(reply: Reply, run: ScriptRun): void;
 }

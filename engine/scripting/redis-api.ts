@@ -8,6 +8,7 @@ import { tableOf } from '../lua/modules/c-api';
 import {
   asNumber,
   asString,
+  charge,
   cString,
   currentLine,
   currentOffset,
@@ -66,6 +67,8 @@ function sha1hex(args: LuaValue[]): Bytes {
   if (args.length !== 1) throw apiError('wrong number of arguments');
   const text = asString(args[0]) ?? '';
   spend(text.length >> 6);
+  charge('sha1');
+  charge('sha1Byte', text.length);
   return sha1(text);
 }
 

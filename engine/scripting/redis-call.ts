@@ -5,7 +5,17 @@ import { formatDouble } from '../../core/double';
 import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
 import { moduleRefusal } from '../clients/admission';
 import { ENGINE_IS_FULL, limitsWrites, writeRefusal } from '../clients/write-limits';
-import { currentLine, currentOffset, isNegative, LuaError, type LuaValue, spend } from '../lua/runtime';
+import {
+  charge,
+  currentLine,
+  currentOffset,
+  isNegative,
+  LuaError,
+  type LuaValue,
+  running,
+  spend,
+} from '../lua/runtime';
+import { profileCommand } from '../profile/commands';
 import type { Watchdog } from '../watchdog';
 import type { ActiveRun } from './run';
 import { apiError } from './script-errors';
@@ -23,6 +33,7 @@ const BYTES_PER_WORD = 32;
 
 function numberArgument(value: number): Bytes {
   if (Number.isSafeInteger(value)) return `${value}`;
+  charge('replyScore');
   return Number.isNaN(value) && isNegative(value) ? '-nan' : formatDouble(value);
 }
 
@@ -79,7 +90,9 @@ function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
     prepareToStore(command, argv, connection.engine.watchdog);
     run.wrote = true;
   }
-  return connection.engine.invoke(command, argv, connection);
+  const { engine } = connection;
+  if (running.profiler === undefined) return engine.invoke(command, argv, connection);
+  return profileCommand(running.profiler, command, argv, connection.db, () => engine.invoke(command, argv, connection));
 }
 
 /** `redis.call` where `raises` is set, and else `redis.pcall`. */

@@ -5,7 +5,15 @@ import type { ScriptFlag } from '../../core/script/shebang';
 import { integerArgument } from '../commands/numbers';
 import type { Connection } from '../connection';
 import { ReplyError } from '../errors';
-import { currentOffset, type Lua, type LuaFunction, LuaTable, type RunOutcome } from '../lua/runtime';
+import {
+  currentOffset,
+  type Lua,
+  LuaClosure,
+  type LuaFunction,
+  LuaTable,
+  type RunOutcome,
+  running,
+} from '../lua/runtime';
 import { Abort } from '../watchdog';
 import type { ScriptRun } from './observer';
 import type { Sandbox } from './sandbox';
@@ -84,15 +92,26 @@ export function runScript(
   };
   scripting.begin(run);
   try {
-    const reply = finish(run, start(run, compiled.callee));
+    const reply = profiled(run, compiled.callee);
     countFailures(run, reply);
     engine.observer?.ended?.(reply, run);
     return reply;
   } finally {
     scripting.running = undefined;
+    running.profiler = undefined;
     // A stopped script may have filled these up to the memory limit.
     if (functionName === undefined) setInputs(lua, undefined, undefined);
   }
+}
+
+function profiled(run: ActiveRun, callee: LuaFunction): Reply {
+  const profiler = run.connection.engine.observer?.profiler;
+  if (!profiler || !(callee instanceof LuaClosure)) return finish(run, start(run, callee));
+  profiler.startRun(run, callee.p);
+  running.profiler = profiler;
+  const reply = finish(run, start(run, callee));
+  profiler.endRun(reply);
+  return reply;
 }
 
 /** An error that a script only passes on is counted once, as the script's reply. */

@@ -2,7 +2,7 @@
 import { LuaClosure, type LuaValue, type NativeFunction, nils, type Results } from '../values';
 import { ALL, callHandler, enterFunction, pushValues, valuesFrom } from '../vm/calls';
 import { lvm } from '../vm/fengari';
-import { currentThread, reserve, running } from '../vm/running';
+import { chargeCall, currentThread, reserve, running } from '../vm/running';
 import { compiledFor } from './tier';
 
 /** What these take of the JavaScript stack, in bytes, at most. */
@@ -50,6 +50,7 @@ function callNative(callee: NativeFunction, args: LuaValue[]): Results {
   frame.top = thread.top;
   thread.ci = frame;
   const results = callee(args);
+  chargeCall(args, results);
   thread.ci = caller;
   return results;
 }

@@ -62,7 +62,9 @@ function warm(prototype: Prototype, heat: number): HotFunction | undefined {
 function allowsCompiledCode({ state, ci: frame }: LuaThread): boolean {
   const { hooks } = state;
   const isDebugged = hooks.statement !== undefined || hooks.error !== undefined || state.budget !== undefined;
-  return !isDebugged && running.stackLeft > STACK_MARGIN && frame.depth < DEEPEST_START;
+  // Compiled code counts in one place only.
+  const countsTwice = hooks.counts !== undefined && running.profiler !== undefined;
+  return !isDebugged && !countsTwice && running.stackLeft > STACK_MARGIN && frame.depth < DEEPEST_START;
 }
 
 /** Compiled code cannot yield. */
@@ -72,7 +74,7 @@ function mayTakeOver(thread: LuaThread, hot: HotFunction | undefined): hot is Ho
 }
 
 function isCounting({ state }: LuaThread): boolean {
-  return state.hooks.counts !== undefined;
+  return state.hooks.counts !== undefined || running.profiler !== undefined;
 }
 
 /** The compiled function for a call from native code, if there is one yet. */

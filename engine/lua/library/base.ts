@@ -31,7 +31,7 @@ import { call } from '../vm/calls';
 import { ipairsStep, next, pairsStep } from '../vm/iteration';
 import { metamethod, metatableOf } from '../vm/metatables';
 import { type CallOutcome, catchErrors } from '../vm/protection';
-import { currentThread, spend, spendOnBytes } from '../vm/running';
+import { charge, currentThread, spend, spendOnBytes } from '../vm/running';
 import { collectgarbage, gcinfo } from './collector';
 
 /** `tostring(value)`. A `__tostring` may give any value. */
@@ -144,6 +144,7 @@ function unpack(args: LuaValue[]): Results {
 
 /** Redis loads no bytecode: it reads that as text too. */
 function loadChunk(source: Bytes, name: Bytes): Results {
+  charge('compiledByte', source.length);
   try {
     return compile(source, cString(name), currentThread().state.globals);
   } catch (thrown) {

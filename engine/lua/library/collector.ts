@@ -5,7 +5,7 @@ import { checkOption, optionalInt } from '../arguments';
 import { LuaTable } from '../table';
 import { LuaClosure, type LuaValue, type NativeFunction, type Results } from '../values';
 import { Op } from '../vm/bytecode';
-import { currentThread, running, spend } from '../vm/running';
+import { charge, currentThread, running, spend } from '../vm/running';
 import { type Frame, LuaThread } from '../vm/thread';
 
 const OPTIONS = ['stop', 'restart', 'collect', 'count', 'step', 'setpause', 'setstepmul'] as const;
@@ -82,7 +82,8 @@ function kilobytesInUse(): number {
 }
 
 function clearWeakTables(): void {
-  const reached = reachableValues().objects;
+  const { objects: reached, strings } = reachableValues();
+  charge('collected', reached.size + strings.size);
   const isGone = (value: LuaValue): boolean => isObject(value) && !reached.has(value);
   for (const table of reached) {
     if (!(table instanceof LuaTable) || table.metatable === undefined) continue;

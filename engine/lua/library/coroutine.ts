@@ -6,7 +6,7 @@ import { type Instruction, Op } from '../vm/bytecode';
 import { ALL, MAX_NATIVE_DEPTH, pushValues, returnValues, startCall, valuesFrom } from '../vm/calls';
 import { lvm } from '../vm/fengari';
 import { reportError } from '../vm/protection';
-import { currentThread, running } from '../vm/running';
+import { charge, currentThread, running } from '../vm/running';
 import { ENTRY_FRAME, type Frame, LuaThread } from '../vm/thread';
 import { applyHooks } from '../vm/tracing';
 import { wrappedThreads } from './collector';
@@ -55,6 +55,7 @@ function resumeThread(thread: LuaThread, args: LuaValue[], catchers: 0 | 1): Lua
   if (args.length > MAX_NATIVE_STACK) throw libraryError('too many arguments to resume');
   if (nativeDepth >= MAX_NATIVE_DEPTH) return new LuaError('C stack overflow');
   running.trial?.beforeAdvance(thread);
+  charge('resume');
   thread.resumer = resumer;
   thread.yieldDepth = ++state.nativeDepth;
   state.catchers += catchers;

@@ -6,7 +6,7 @@ import { cString, libraryError } from '../errors';
 import { castToLong, formatFloat } from '../numbers';
 import { changeInBatches, joinStrings, substring } from '../strings';
 import type { LuaValue } from '../values';
-import { spend, spendOnBytes } from '../vm/running';
+import { charge, chargeString, spend, spendOnBytes } from '../vm/running';
 
 interface Conversion {
   flags: string;
@@ -34,9 +34,11 @@ export function format(args: LuaValue[]): Bytes {
   let result = texts[0];
   for (let index = 1; index <= conversions.length; index++) {
     spend(1);
+    charge('formatItem');
     if (index >= args.length) throw argumentError(index, 'no value');
     result = joinStrings(joinStrings(result, convert(conversions[index - 1], args, index)), texts[index]);
   }
+  chargeString(result.length);
   return result;
 }
 
@@ -163,6 +165,7 @@ function unsignedInteger(conversion: Conversion, value: number): Bytes {
 
 function float(conversion: Conversion, value: number): Bytes {
   const { flags, letter, precision = 6 } = conversion;
+  charge('floatToString');
   const style = letter.toLowerCase() as 'e' | 'f' | 'g';
   const lowerCase = formatFloat(value, style, precision, flags.includes('#'));
   const text = style === letter ? lowerCase : lowerCase.toUpperCase();

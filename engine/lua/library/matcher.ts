@@ -2,7 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import { libraryError } from '../errors';
 import { substring } from '../strings';
 import { type LuaValue, nils } from '../values';
-import { spend, spendOnBytes } from '../vm/running';
+import { charge, spend, spendOnBytes } from '../vm/running';
 import { compilePattern, type Pattern, type Step } from './pattern';
 
 const NO_MATCH = -1;
@@ -40,6 +40,7 @@ export class Matcher {
         const skipFrom = start;
         while (start < last && set[text.charCodeAt(start)] === 0) start++;
         spendOnBytes(start - skipFrom);
+        charge('patternStep', start - skipFrom);
       }
       const end = this.matchAt(start);
       if (end === NO_MATCH) continue;
@@ -80,6 +81,7 @@ export class Matcher {
     let at = start;
     for (let index = 0; ; index++) {
       const step = steps[index];
+      charge('patternStep');
       const { kind, set } = step;
       if (kind === 'one') {
         at = at < text.length && set[text.charCodeAt(at)] === 1 ? at + 1 : NO_MATCH;
@@ -89,6 +91,7 @@ export class Matcher {
           const limit = kind === 'longest' ? text.length : Math.min(at + 1, text.length);
           while (at < limit && set[text.charCodeAt(at)] === 1) at++;
           spendOnBytes(at - from);
+          charge('patternStep', (at - from) / 2);
         }
         choices[open++] = index;
         choices[open++] = from;
@@ -149,6 +152,7 @@ export class Matcher {
       else if (text[at] === opener) depth++;
     }
     spendOnBytes(at - start);
+    charge('patternStep', (at - start) / 2);
     return depth === 0 ? at : NO_MATCH;
   }
 }

@@ -6,7 +6,7 @@ import type { LuaTable } from '../table';
 import { isTruthy, type LuaValue, type Results } from '../values';
 import { callWithTwo } from '../vm/calls';
 import { lessThan } from '../vm/operators';
-import { spend } from '../vm/running';
+import { charge, spend } from '../vm/running';
 
 export function sort(args: LuaValue[]): Results {
   const table = checkTable(args, 0);
@@ -68,6 +68,7 @@ class Sorter {
   }
 
   private precedes(left: LuaValue, right: LuaValue): boolean {
+    charge('sortComparison');
     if (this.comparison !== undefined) return isTruthy(callWithTwo(this.comparison, left, right));
     spend(1);
     return lessThan(left, right);

@@ -6,7 +6,7 @@ import { LuaTable } from '../table';
 import { type LuaValue, type NativeFunction, NO_RESULTS, type Results, typeName, withShortcuts } from '../values';
 import { callWithTwo } from '../vm/calls';
 import { next } from '../vm/iteration';
-import { spend } from '../vm/running';
+import { charge, spend } from '../vm/running';
 import { sort } from './sort';
 
 function concat(args: LuaValue[]): Results {
@@ -58,6 +58,7 @@ function maxn(args: LuaValue[]): Results {
 /** Moves the items from `first` to `last` up or down by one. */
 function moveItems(table: LuaTable, first: number, last: number, by: 1 | -1): void {
   const count = last - first + 1;
+  charge('movedItem', Math.max(count, 0));
   let from = by === 1 ? last : first;
   if (table.isFilled(Math.min(first, first + by), Math.max(last, last + by))) {
     const { array } = table;

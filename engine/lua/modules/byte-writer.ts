@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
-import { reserve } from '../runtime';
+import { chargeString, reserve } from '../runtime';
 
 /** Copying a shorter string byte by byte is quicker than a call into Node. */
 const SHORT_STRING = 48;
@@ -58,6 +58,7 @@ export class ByteWriter {
 
   finish(): Bytes {
     reserve(this.length);
+    chargeString(this.length);
     if (this.buffer.length <= LARGEST_SPARE) spare = this.buffer;
     return this.buffer.toString('latin1', 0, this.length);
   }

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
-import { LuaTable, type LuaValue, libraryError, nils, reserve, spend } from '../runtime';
+import { charge, LuaTable, type LuaValue, libraryError, nils, reserve, spend } from '../runtime';
 import { fitsStack, tableOf } from './c-api';
 import { ARRAY_MARK, type JsonSettings } from './json-settings';
 import { JsonTokens, type Token } from './json-tokens';
@@ -29,6 +29,7 @@ class JsonReader extends JsonTokens {
   /** `slots` is how many values Redis would have on Lua's stack by now. */
   read(token: Token, depth: number, slots: number): LuaValue {
     spend(1);
+    charge('jsonDecoded');
     if (token === 'T_STRING' || token === 'T_NUMBER' || token === 'T_BOOLEAN' || token === 'T_NULL') return this.value;
     if (token === 'T_OBJ_BEGIN') return this.object(depth + 1, slots + 2);
     if (token === 'T_ARR_BEGIN') return this.array(depth + 1, slots + 1);
@@ -59,6 +60,8 @@ class JsonReader extends JsonTokens {
 
   private array(depth: number, slots: number): LuaTable {
     this.checkDepth(depth, slots);
+    charge('newTable');
+    charge('resize');
     const items = nils(0);
     let token = this.next();
     if (token !== 'T_ARR_END') {

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
 import {
+  charge,
   formatFloat,
   formatNumber,
   index,
@@ -45,6 +46,7 @@ class JsonWriter extends ByteWriter {
   /** `slots` is how many values Redis would have on Lua's stack by now. */
   value(value: LuaValue, depth: number, slots: number): void {
     spend(1);
+    charge('jsonEncoded');
     if (typeof value === 'string') this.string(value);
     else if (typeof value === 'number') this.bytes(this.numberText(value));
     else if (value instanceof LuaTable) this.table(value, depth + 1, slots);

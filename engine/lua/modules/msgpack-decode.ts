@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
-import { LuaTable, type LuaValue, libraryError, spend, substring } from '../runtime';
+import { charge, LuaTable, type LuaValue, libraryError, spend, substring } from '../runtime';
 import { readFloat, readInteger } from './byte-reader';
 import { checkStack } from './c-api';
 
@@ -63,6 +63,7 @@ export class MessagePackReader {
     const tag = this.data.charCodeAt(this.take(1));
     checkStack(slots + 1, 'too many return values at once; use unpack_one or unpack_limit instead.');
     spend(1);
+    charge('unpacked');
     if (tag < 0x80) return tag;
     if (tag < 0x90) return openTable(true, tag & 0xf, slots);
     if (tag < 0xa0) return openTable(false, tag & 0xf, slots);

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
-import { LuaTable, type LuaValue, spend } from '../runtime';
+import { charge, LuaTable, type LuaValue, spend } from '../runtime';
 import { ByteWriter } from './byte-writer';
 
 /** Deeper tables become nil, which also ends a cycle. */
@@ -13,6 +13,7 @@ export function encodeMessagePack(values: LuaValue[]): Bytes {
 
 function writeValue(output: ByteWriter, value: LuaValue, depth: number): void {
   spend(1);
+  charge('packed');
   if (typeof value === 'string') writeString(output, value);
   else if (typeof value === 'number') writeNumber(output, value);
   else if (typeof value === 'boolean') output.byte(value ? 0xc3 : 0xc2);

@@ -7,7 +7,7 @@ import { type CompiledFunction, Op, type Prototype } from './bytecode';
 import { lvm } from './fengari';
 import { metamethod } from './metatables';
 import { currentInstruction, operandError } from './names';
-import { currentThread, running, spend } from './running';
+import { chargeCall, currentThread, running, spend } from './running';
 import type { State } from './state';
 import { type Frame, LUA_FRAME, type LuaThread, MAX_FRAMES } from './thread';
 
@@ -46,6 +46,7 @@ function callNative(thread: LuaThread, callee: NativeFunction, at: number, wante
   frame.callstatus = 0;
   frame.top = top;
   const results = callee(args);
+  chargeCall(args, results);
   if (thread.yielded === undefined) returnValues(thread, frame, results);
 }
 

@@ -71,6 +71,7 @@ function releaseStack({ stack, ci: frame }: LuaThread): void {
   }
   for (let inner = frame.inner; inner; inner = inner.inner) {
     inner.readRegisters = undefined;
+    inner.node = undefined;
     if (inner.depth === KEPT_FRAMES) inner.inner = undefined;
   }
   for (let at = 1; at < stack.length; at++) stack[at].value = undefined;

@@ -10,7 +10,7 @@ import { type Instruction, Op } from './bytecode';
 import { callWithTwo } from './calls';
 import { metamethod } from './metatables';
 import { currentInstruction, operandError } from './names';
-import { spendOnBytes } from './running';
+import { charge, chargeString, running, spendOnBytes } from './running';
 
 export const ARITHMETIC = {
   __add: (left: number, right: number): number => left + right,
@@ -48,7 +48,11 @@ export function arithmetic(event: ArithmeticEvent, left: LuaValue, right: LuaVal
 export function concatenate(left: LuaValue, right: LuaValue, register: number): LuaValue {
   const start = asString(left);
   const end = asString(right);
-  if (start !== undefined && end !== undefined) return joinStrings(start, end);
+  if (start !== undefined && end !== undefined) {
+    // Lua joins all the operands at once.
+    if (running.profiler !== undefined && register === currentInstruction()?.B) chargeString(start.length + end.length);
+    return joinStrings(start, end);
+  }
   const handler = metamethod(left, '__concat') ?? metamethod(right, '__concat');
   if (handler !== undefined) return callWithTwo(handler, left, right);
   throw operandError('concatenate', start === undefined ? left : right, start === undefined ? register : register + 1);
@@ -83,6 +87,7 @@ export function lessThan(left: LuaValue, right: LuaValue): boolean {
   if (typeof left === 'number' && typeof right === 'number') return left < right;
   if (typeof left === 'string' && typeof right === 'string') {
     spendOnBytes(left.length);
+    charge('compareStrings');
     return left < right;
   }
   const result = areTables(left, right) ? compareByMetamethod('__lt', left, right) : undefined;

@@ -3,7 +3,7 @@
 import { LuaError, UnhandledError } from '../errors';
 import { isFunction, type LuaValue } from '../values';
 import { call, ERROR_IN_HANDLER } from './calls';
-import { currentThread, running } from './running';
+import { charge, currentThread, running } from './running';
 import type { State } from './state';
 
 export type CallOutcome = { kind: 'returned'; values: LuaValue[] } | { kind: 'failed'; error: LuaValue };
@@ -20,12 +20,14 @@ export function catchErrors(callee: LuaValue, args: LuaValue[], catchers: 0 | 1,
   const { nativeDepth, catchers: outerCatchers } = state;
   const { stackLeft } = running;
   state.catchers += catchers;
+  charge('protectedCall', catchers);
   try {
     const values = call(callee, args);
     state.catchers = outerCatchers;
     return { kind: 'returned', values };
   } catch (thrown) {
     running.stackLeft = stackLeft;
+    charge('error');
     const error = reportError(state, thrown);
     const value = handler ? handleError(error, handler.value) : error.value;
     thread.unwind(frame, top);

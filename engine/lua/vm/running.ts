@@ -1,3 +1,6 @@
+import type { Profiler } from '../../profile/profiler';
+import type { Unit } from '../../profile/units';
+import type { LuaValue, Results } from '../values';
 import type { LuaThread } from './thread';
 import type { Trial } from './trial';
 
@@ -16,6 +19,8 @@ export const running = {
   stepsLeft: STEPS_PER_POLL,
   /** How many more bytes of the JavaScript stack compiled functions may take. Whoever catches an error restores it. */
   stackLeft: STACK_BUDGET,
+  /** Set while a run is profiled. */
+  profiler: undefined as Profiler | undefined,
   /** Set while the debugger evaluates something that must leave no trace. */
   trial: undefined as Trial | undefined,
 };
@@ -39,6 +44,25 @@ export function poll(): void {
 export function reserve(bytes: number): void {
   if (bytes >= LARGE_ALLOCATION) running.thread?.state.watchdog.reserve(bytes);
   spendOnBytes(bytes);
+}
+
+/** Tells a profile of work that Redis does here, beside Lua's instructions. */
+export function charge(unit: Unit, amount = 1): void {
+  running.profiler?.charge(unit, amount);
+}
+
+/** The same, for making a string. */
+export function chargeString(length: number): void {
+  if (running.profiler === undefined) return;
+  charge('string');
+  charge('stringByte', length);
+}
+
+/** The same, for the call of a native function. */
+export function chargeCall(args: LuaValue[], results: Results): void {
+  if (running.profiler === undefined) return;
+  charge('nativeCall');
+  charge('nativeValue', args.length + (Array.isArray(results) ? results.length : 1));
 }
 
 /** Counts one pass over a string. */

@@ -1,3 +1,4 @@
+import type { CallNode } from '../../profile/profiler';
 import { type LuaClosure, type LuaValue, nils } from '../values';
 import type { Instruction, Prototype } from './bytecode';
 import { reserve } from './running';
@@ -38,6 +39,8 @@ export class Frame {
   readRegisters: ((count?: number) => LuaValue[]) | undefined = undefined;
   /** Where the counters of its function start: see `countersOf`. */
   firstCounter = 0;
+  /** Where a profile counts its work. */
+  node: CallNode | undefined = undefined;
   /** The frame for calls from this one, kept for reuse. */
   inner: Frame | undefined = undefined;
   readonly depth: number;

@@ -1,0 +1,26 @@
+import costs from './costs.json';
+
+/** The kinds of work that a profile counts. `npm run calibrate` measures what each costs on real Redis. */
+export const UNITS = [
+  // A call of a script, and each key, argument and part of its reply.
+  ...['run', 'resultItem'],
+  // Lua's instructions. Any that is not named is a `step`.
+  ...['step', 'tableRead', 'tableWrite', 'newTable', 'closure', 'call', 'iterate', 'power', 'concat'],
+  // What those and the libraries do beside. A new string is copied and hashed, and later collected.
+  ...['string', 'stringByte', 'integerToString', 'floatToString', 'stringToNumber', 'compareStrings'],
+  ...['resize', 'arraySlot', 'hashNode', 'nativeCall', 'nativeValue', 'protectedCall', 'error', 'resume'],
+  ...['sortComparison', 'movedItem', 'joinedPiece', 'patternStep', 'searchedByte', 'formatItem', 'sha1', 'sha1Byte'],
+  ...['jsonEncoded', 'jsonDecoded', 'packed', 'unpacked', 'collected', 'compiledByte'],
+  // Any command, with its words and its reply.
+  ...['command', 'write', 'word', 'wordByte', 'replyItem', 'replyByte', 'replyScore'],
+  // Finding and changing elements, by how Redis stores them.
+  ...['keyLookup', 'hashLookup', 'skiplistLevel', 'listpackEntry', 'scoredEntry', 'streamCommand', 'streamEntry'],
+  // Work on many elements.
+  ...['listEntry', 'freedElement', 'freedScored', 'freedPacked', 'scannedKey', 'probedMember', 'combinedMember'],
+  ...['combinedScored', 'sortedElement', 'copiedElement', 'bitmapByte', 'hyperLogLog', 'geoPoint', 'lcsCell'],
+] as const;
+
+export type Unit = (typeof UNITS)[number];
+
+/** In nanoseconds. */
+export const COSTS: Record<Unit, number> = costs.ns;

@@ -1,0 +1,46 @@
+import { sha1 } from '../../core/bytes';
+import { isError } from '../../core/reply';
+import { Engine } from '../../engine/engine';
+import { Profiler } from '../../engine/profile/profiler';
+import type { RawClient } from './raw-client';
+
+/** A script, and another that fills the empty keyspace before it. */
+export interface TimedJob {
+  setup?: string;
+  script: string;
+  args?: string[];
+}
+
+/**
+ * The nanoseconds for which Redis says that the script ran, in the quickest of some turns. Whatever else runs on the
+ * machine can only add to a turn.
+ */
+export async function timeOnRedis(client: RawClient, { setup, script, args = [] }: TimedJob, turns: number) {
+  await client.send('SCRIPT', 'LOAD', script);
+  let least = Infinity;
+  for (let turn = 0; turn < turns; turn++) {
+    await client.send('FLUSHALL', 'SYNC');
+    if (setup) await client.send('EVAL', setup, '0');
+    await client.send('CONFIG', 'RESETSTAT');
+    const reply = await client.send('EVALSHA', sha1(script), '0', ...args);
+    if (reply[0] === '-') throw new Error(`${reply} in ${script}`);
+    least = Math.min(
+      least,
+      Number(/cmdstat_evalsha:calls=1,usec=(\d+)/.exec(await client.send('INFO', 'commandstats'))?.[1]),
+    );
+  }
+  return Math.max(least, 1) * 1000;
+}
+
+export function profileOnEngine({ setup, script, args = [] }: TimedJob, profiler = new Profiler()) {
+  const engine = new Engine({ clock: Date.now, seed: 1 });
+  const connection = engine.connect();
+  const run = (source: string, words: string[]) => {
+    const reply = engine.execute(connection, ['EVAL', source, '0', ...words]);
+    if (isError(reply)) throw new Error(`${reply.text} in ${source}`);
+  };
+  if (setup) run(setup, []);
+  engine.observer = { profiler };
+  run(script, args);
+  return profiler.take()[0];
+}
