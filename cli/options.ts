@@ -18,6 +18,8 @@ export interface CallOptions extends ServerOptions, ServerKind {
   dryRun?: boolean;
   replace?: boolean;
   trace?: boolean;
+  profile?: boolean;
+  profileFile?: string;
   timeout: number;
   json?: boolean;
 }
@@ -47,7 +49,9 @@ export function withCallOptions(command: Command): Command {
     .option('--now <MS>', 'fix the clock, in Unix milliseconds', wholeNumber(0, MAX_CLOCK_MS));
   withReplace(withServerOptions(withServerKind(command)))
     .option('--dry-run', "with --url: run here, on a read-only view of the server's data")
-    .option('--trace', 'show each redis.call, then the changed keys, on stderr');
+    .option('--trace', 'show each redis.call, then the changed keys, on stderr')
+    .option('--profile', "show an estimate of Redis's time for each line and function, on stderr")
+    .option('--profile-file <FILE>', 'write that estimate as a .cpuprofile, for a flame graph');
   return withTimeout(command, 'the time limit').option('--json', 'print the reply as JSON');
 }
 

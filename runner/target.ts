@@ -2,6 +2,7 @@ import type { Bytes } from '../core/bytes';
 import type { SavedCheck } from '../core/cases/write-case';
 import type { ServerKind } from '../core/dialect/releases';
 import type { KeyChange } from '../core/key-snapshot';
+import type { Profile } from '../core/profile/profile';
 import type { Reply } from '../core/reply';
 import type { Script } from '../core/script/script';
 import type { Location } from '../core/user-error';
@@ -56,6 +57,8 @@ export interface RunRequest extends Call {
   replace?: boolean;
   /** Asks for `calls` and `changes`, where the target can know them. */
   trace?: boolean;
+  /** Asks for `profile`, where the target can know it. */
+  profile?: boolean;
   /** How many rows `changes` may hold in all, where the usual few for each key are not enough. */
   maxRows?: number;
   /** With `trace`, also asks for `start`, and lets the run be replayed. */
@@ -91,6 +94,8 @@ export interface LogLine extends CodePosition {
 export interface StepResult {
   /** As a RESP2 client gets it. A script's failure is an error reply, which names its line. */
   reply: Reply;
+  /** What the script would cost Redis. Missing where it never started. */
+  profile?: Profile;
   /** Where the statement starts at which the script failed. A live server tells only the line. */
   errorOffset?: number;
   /** Set where the reply is an error of the engine's own, which a server would not give. */

@@ -55,7 +55,7 @@ async function main(): Promise<void> {
   client.close();
   await server.stop();
   const costs = fit(amounts, times);
-  const ns = Object.fromEntries(UNITS.map((unit, at) => [unit, Number(costs[at].toPrecision(2))]));
+  const ns = Object.fromEntries(UNITS.map((unit, at) => [unit, Number(Number(costs[at].toFixed(4)).toPrecision(2))]));
   const file = path.join(__dirname, '../engine/profile/costs.json');
   writeFileSync(file, `${JSON.stringify({ redis: version, processor: cpus()[0].model, ns }, undefined, 2)}\n`);
   console.log('The jobs that fit worst, as estimate / time:');

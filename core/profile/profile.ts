@@ -22,7 +22,7 @@ export interface ProfileNode {
   parent: number;
   /** The name that it was declared with. */
   name?: Bytes;
-  /** Where its first statement starts in the script's bytes. It tells functions apart. */
+  /** Where it starts in the script's bytes. It tells functions apart. */
   offset: number;
   /** The line of the script's bytes on which it is declared, or 0 for the script itself. */
   line: number;
@@ -53,6 +53,7 @@ export function formatMs(ns: number): string {
   return ms >= 100 ? ms.toFixed(0) : ms.toFixed(ms === 0 ? 0 : Math.min(2 - Math.floor(Math.log10(ms)), 6));
 }
 
-export function describeEstimate({ ns }: Pick<Cost, 'ns'>): string {
-  return `Estimated time on Redis: ${formatMs(ns)} ms`;
+/** `stopped`: the engine ended the run, where Redis would have gone on. */
+export function describeEstimate({ ns }: Pick<Cost, 'ns'>, stopped = false): string {
+  return `Estimated time on Redis: ${formatMs(ns)} ms${stopped ? ' up to where the run was stopped' : ''}`;
 }

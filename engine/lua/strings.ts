@@ -2,7 +2,7 @@
 import { constants } from 'node:buffer';
 import { type Bytes, detach } from '../../core/bytes';
 import { Abort } from '../watchdog';
-import { charge, chargeString, reserve, spend, spendOnBytes } from './vm/running';
+import { charge, chargeString, reserve, running, spend, spendOnBytes } from './vm/running';
 
 /** V8 joins strings lazily, and copies them when they are first read, unseen by the watchdog. From here, it must not. */
 const EAGER_LENGTH = 256 * 1024;
@@ -108,13 +108,21 @@ export function changeInBatches(text: Bytes, change: (batch: Bytes) => Bytes): B
 /** V8's search takes linear time only for a needle up to about this long. */
 const QUICK_NEEDLE = 200;
 
+/** Lua runs to each place that has the needle's first byte, and compares there. */
+function chargeSearch(passed: Bytes, needle: Bytes): void {
+  let stops = 0;
+  for (let at = passed.indexOf(needle[0]); at >= 0 && needle !== ''; at = passed.indexOf(needle[0], at + 1)) stops++;
+  charge('searchedByte', passed.length);
+  charge('searchStop', stops);
+}
+
 /** `indexOf`, within reach of the watchdog. */
 export function findText(text: Bytes, needle: Bytes, from: number): number {
   const prefix = needle.slice(0, QUICK_NEEDLE);
   for (let at = from; ; ) {
     const start = text.indexOf(prefix, at);
     spendOnBytes((start < 0 ? text.length : start) - at + needle.length);
-    charge('searchedByte', (start < 0 ? text.length : start) - at);
+    if (running.profiler !== undefined) chargeSearch(text.slice(at, start < 0 ? undefined : start), needle);
     if (start < 0 || needle.length <= QUICK_NEEDLE || text.slice(start, start + needle.length) === needle) return start;
     at = start + 1;
   }

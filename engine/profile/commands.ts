@@ -109,7 +109,9 @@ const WALKS: [names: string, work: (run: CommandRun) => Work[]][] = [
     'copy dump',
     ({ sources: [key] }) => (key ? [[key.type === 'string' ? 'wordByte' : 'copiedElement', key.size]] : []),
   ],
-  ['bitcount bitop', ({ sources, argv }) => [['bitmapByte', Math.min(total(sources), bytesInRange(argv)), 0]]],
+  // It reads each source, and writes a new string.
+  ['bitop', ({ sources }) => [['bitmapByte', 3 * total(sources), 0]]],
+  ['bitcount', ({ sources, argv }) => [['bitmapByte', Math.min(total(sources), bytesInRange(argv)), 0]]],
   ['pfmerge', ({ sources }) => [['hyperLogLog', sources.length + 1, 0]]],
   ['pfcount', ({ sources }) => [['hyperLogLog', sources.length > 1 ? sources.length : 0, 0]]],
   ['lcs', ({ sources: [first, second] }) => [['lcsCell', (first?.size ?? 0) * (second?.size ?? 0), 0]]],
@@ -123,9 +125,8 @@ const WALKS: [names: string, work: (run: CommandRun) => Work[]][] = [
   ],
 ];
 
-function bytesInRange([name, , first, last]: Bytes[]): number {
-  const isForward = name.length === 'bitcount'.length && Number(first) >= 0 && Number(last) >= 0;
-  return isForward ? Math.max(Number(last) - Number(first) + 1, 0) : Infinity;
+function bytesInRange([, , first, last]: Bytes[]): number {
+  return Number(first) >= 0 && Number(last) >= 0 ? Math.max(Number(last) - Number(first) + 1, 0) : Infinity;
 }
 
 let walks: Map<string, (run: CommandRun) => Work[]> | undefined;

@@ -13,7 +13,7 @@ import type { Reply } from '../../core/reply';
 import { jumpTarget } from '../lua/jit/flow';
 import { Op, type Prototype } from '../lua/vm/bytecode';
 import { running } from '../lua/vm/running';
-import { type Statement, statementAt } from '../lua/vm/statements';
+import { statementAt } from '../lua/vm/statements';
 import type { Frame } from '../lua/vm/thread';
 import type { ScriptRun } from '../scripting/observer';
 import { sizeOfReply } from './commands';
@@ -68,10 +68,11 @@ interface ScriptNodes {
   entries: Map<Prototype, CallNode>;
 }
 
-export interface ScriptProfile extends Profile {
+export interface ScriptProfile {
   sha: string;
   /** The script, or the whole library. */
   source: Bytes;
+  profile: Profile;
 }
 
 /** Give it to an engine's observer. */
@@ -136,7 +137,7 @@ export class Profiler {
     const profiles = [...this.bySha].map(([sha, script]) => ({
       sha,
       source: script.source,
-      ...this.summarize(script),
+      profile: this.summarize(script),
     }));
     this.bySha.clear();
     return profiles;
@@ -208,21 +209,14 @@ function luaFrameFrom(first: Frame | undefined): Frame | undefined {
 }
 
 function describeNode({ prototype, parent, counts, work }: CallNode, indexes: Map<CallNode, number>): ProfileNode {
-  const { code, lineinfo, name, line, statements } = prototype;
+  const { code, lineinfo, name, line } = prototype;
   const costs = new Map<number, StatementCost>();
-  const blank = ({ start, pc }: Statement): StatementCost => ({
-    ...noCost(),
-    offset: start,
-    line: lineinfo[pc],
-    runs: counts[2 * pc],
-  });
-  // The test of a `for` starts where its head does, and so adds to that.
+  // The test of a `for` starts where its head does, and so counts with that.
   work.forEach((cost, pc) => {
-    const statement = statementAt(prototype, pc);
-    addCost(
-      cached(costs, statement.start, () => blank(statement)),
-      cost,
-    );
+    const { start, pc: first } = statementAt(prototype, pc);
+    const sum = cached(costs, start, () => ({ ...noCost(), offset: start, line: lineinfo[first], runs: 0 }));
+    sum.runs = Math.max(sum.runs, counts[2 * first]);
+    addCost(sum, cost);
   });
   let caller = parent;
   while (caller && !indexes.has(caller)) caller = caller.parent;
@@ -234,7 +228,7 @@ function describeNode({ prototype, parent, counts, work }: CallNode, indexes: Ma
   return {
     parent: caller ? (indexes.get(caller) as number) : -1,
     name,
-    offset: statements[0].start,
+    offset: prototype.start,
     line,
     calls: counts[0] - turns,
     statements: [...costs.values()],

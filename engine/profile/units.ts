@@ -9,7 +9,17 @@ export const UNITS = [
   // What those and the libraries do beside. A new string is copied and hashed, and later collected.
   ...['string', 'stringByte', 'integerToString', 'floatToString', 'stringToNumber', 'compareStrings'],
   ...['resize', 'arraySlot', 'hashNode', 'nativeCall', 'nativeValue', 'protectedCall', 'error', 'resume'],
-  ...['sortComparison', 'movedItem', 'joinedPiece', 'patternStep', 'searchedByte', 'formatItem', 'sha1', 'sha1Byte'],
+  ...[
+    'sortComparison',
+    'movedItem',
+    'joinedPiece',
+    'patternStep',
+    'searchedByte',
+    'searchStop',
+    'formatItem',
+    'sha1',
+    'sha1Byte',
+  ],
   ...['jsonEncoded', 'jsonDecoded', 'packed', 'unpacked', 'collected', 'compiledByte'],
   // Any command, with its words and its reply.
   ...['command', 'write', 'word', 'wordByte', 'replyItem', 'replyByte', 'replyScore'],

@@ -6,7 +6,15 @@ import type { Journal } from '../../engine/keyspace/journal';
 import { SNAPSHOT_ROWS } from '../../engine/keyspace/snapshot';
 import { finalChecks } from '../keys/final-checks';
 import { KeysRead } from '../keys/keys-read';
-import { type Call, DEFAULT_TIMEOUT_MS, earlierSteps, type RunRequest, type RunResult, SENT_SOURCE } from '../target';
+import {
+  type Call,
+  DEFAULT_TIMEOUT_MS,
+  earlierSteps,
+  type RunRequest,
+  type RunResult,
+  SENT_SOURCE,
+  type Step,
+} from '../target';
 import type { Limits } from './limits';
 import { RunStart } from './replay';
 import { Session } from './session';
@@ -91,7 +99,8 @@ function traceCall(session: Session, call: Call, request: RunRequest, keepStart?
   keyspace.onTouch = keysRead?.note;
   try {
     const startedAt = performance.now();
-    const answer = session.take({ ...call, kind: 'call' });
+    const step: Step = { ...call, kind: 'call' };
+    const answer = request.profile ? session.takeProfiled(step) : session.take(step);
     const result: RunResult = { ...answer, elapsedMs: performance.now() - startedAt, logs, calls, notes: notes() };
     if (answer.sentSource) result.notes.push(SENT_SOURCE);
     if (answer.unsupported) {

@@ -5,6 +5,7 @@ import { isLibrary } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
 import type { Connection } from '../../engine/connection';
 import type { Engine } from '../../engine/engine';
+import { Profiler } from '../../engine/profile/profiler';
 import { callCommand, loadCommand } from '../invocation';
 import type { Call, RunRequest, Step, StepResult } from '../target';
 
@@ -53,6 +54,19 @@ export class Session {
     const reply = portableReply(answer.reply);
     const stopped = reply === TOO_DEEP ? 'too-large' : engine.stopped;
     return { ...answer, reply, stopped, unsupported: engine.unsupported, errorOffset: engine.scripting.errorOffset };
+  }
+
+  /** As `take`, with the profile of the script that it calls. */
+  takeProfiled(step: Step): StepResult {
+    const { engine } = this;
+    const { observer } = engine;
+    const profiler = new Profiler();
+    engine.observer = { ...observer, profiler };
+    try {
+      return { ...this.take(step), profile: profiler.take()[0]?.profile };
+    } finally {
+      engine.observer = observer;
+    }
   }
 
   /** As `take`, but a setup command that fails is a `UserError` with its place. */

@@ -42,5 +42,5 @@ export function profileOnEngine({ setup, script, args = [] }: TimedJob, profiler
   if (setup) run(setup, []);
   engine.observer = { profiler };
   run(script, args);
-  return profiler.take()[0];
+  return profiler.take()[0].profile;
 }

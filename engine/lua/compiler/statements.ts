@@ -142,6 +142,7 @@ export function functionBody(parser: Parser, { line, name, isMethod }: FunctionH
   const outer = parser.fs;
   const fs = new FunctionState(parser, outer, line);
   fs.f.name = name;
+  fs.f.start = parser.scanner.start;
   parser.fs = fs;
   parser.expect('(');
   parseParameters(parser, isMethod === true);

@@ -110,6 +110,8 @@ export class Prototype {
   needsArgTable = false;
   /** The name that it was declared with, such as `queue.push`. */
   name: Bytes | undefined = undefined;
+  /** The offset of its parameters in the source. */
+  start = 0;
   /** How much it has been interpreted. Once it is hot, it is compiled to JavaScript. */
   heat = 0;
   hot: HotFunction | undefined = undefined;
