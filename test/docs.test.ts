@@ -50,7 +50,9 @@ test('each option that a page names is one that the CLI has', () => {
     ...read(page).matchAll(/\bredis-lua (run|load|evalsha|kill|lint|test|serve)\b([^`\n|]*)/g),
   ]);
   const helps = new Map([...new Set(shown.map(([, name]) => name))].map((name) => [name, help(name)]));
-  const options = shown.flatMap(([, name, rest]) => (rest.match(/--[a-z-]+/g) ?? []).map((option) => [name, option]));
+  const options = shown.flatMap(([, name, rest]) =>
+    (rest.split(' -- ')[0].match(/--[a-z-]+/g) ?? []).map((option) => [name, option]),
+  );
   expect(options).not.toEqual([]);
   expect(options.filter(([name, option]) => !helps.get(name)?.includes(option))).toEqual([]);
 });

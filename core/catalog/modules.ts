@@ -97,7 +97,10 @@ export function isLegacyJsonPath(path: Bytes): boolean {
   return !/^\$(?:$|[.[])/.test(path);
 }
 
-/** By convention, a module's commands are named `PREFIX.NAME`. The catalog has all those of the JSON module. */
+/**
+ * By convention, a module's commands are named `PREFIX.NAME`. The catalog has all those of the JSON module, and
+ * CLOCK.ADVANCE is our listener's.
+ */
 export function isOtherModuleCommand(name: Bytes): boolean {
-  return /^(?!json\.)\w+\.\w/i.test(name);
+  return /^(?!json\.|clock\.advance$)\w+\.\w/i.test(name);
 }

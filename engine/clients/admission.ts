@@ -24,7 +24,8 @@ function excerpt(word: Bytes, room: number = QUOTED_BYTES): Bytes {
 
 /** A server may have the command from a module, so it is not called unknown. */
 export function moduleRefusal([name]: Bytes[], engine: Engine): Bytes | undefined {
-  if (!isOtherModuleCommand(name)) return undefined;
+  // A dry run has asked its server, and goes on only where that lacks the command too.
+  if (!isOtherModuleCommand(name) || engine.overrides?.unknown) return undefined;
   const { text } = notImplemented(`the module command '${excerpt(name)}'`);
   engine.unsupported ??= text;
   return text;
