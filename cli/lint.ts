@@ -1,7 +1,10 @@
 import path from 'node:path';
 import { cached } from '../core/cached';
+import type { ServerKind } from '../core/dialect/releases';
 import { listCandidates, mayBeScript } from '../core/project/find-scripts';
+import { findProject, type Project } from '../core/project/project';
 import { ProjectIndex } from '../core/project/project-index';
+import type { ReadText } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
 import { baselineFailures, notInBaseline } from '../lint/baseline';
 import type { Report } from '../lint/finding';
@@ -13,7 +16,7 @@ import { CANNOT_DO, reportFailure } from './failure';
 import { FORMATS, type LintFormat, toRow } from './lint-formats';
 import { writeBaselines } from './write-baseline';
 
-export interface LintOptions {
+export interface LintOptions extends ServerKind {
   format: LintFormat;
   fix?: boolean;
   failOn: 'error' | 'warning';
@@ -25,13 +28,18 @@ export async function lint(paths: string[], options: LintOptions): Promise<numbe
   const candidates = listCandidates(given);
   if (isWorthTuning(candidates.map(({ file }) => file))) await tuneV8();
   const unsaved = new Map<string, string>();
-  const index = new ProjectIndex((file) => unsaved.get(file));
+  const projectOf = (folder: string, read?: ReadText): Project => {
+    const project = findProject(folder, read);
+    return { ...project, target: options.target ?? project.target, cluster: options.cluster ?? project.cluster };
+  };
+  const index = new ProjectIndex((file) => unsaved.get(file), projectOf);
   let result = await lintFiles(candidates, index);
   const [damage] = baselineFailures(candidates.map(({ file }) => file));
   // A baseline that is written anew need not be sound, unless it must say what --fix leaves alone.
   if (damage && (options.fix || !options.writeBaseline)) throw damage;
   const { fixed, unwritten } = await fixFiles(options.fix ? notInBaseline(result.reports) : [], index, unsaved);
-  if (options.fix && result.reports.length > 0) result = await lintFiles(candidates, new ProjectIndex());
+  if (options.fix && result.reports.length > 0)
+    result = await lintFiles(candidates, new ProjectIndex(undefined, projectOf));
   if (options.writeBaseline) writeBaselines(result.reports, given, candidates, index);
 
   const failures = candidates.flatMap(({ file }) => {

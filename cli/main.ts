@@ -77,8 +77,7 @@ withServerOptions(withServerKind(program.command('serve')))
   .addHelpText('after', "\nWith --url, clients get a private copy of that server's data. The server is only read.")
   .action(async (command, options) => exitWith(await (await import('./serve')).serve(command, options)));
 
-program
-  .command('lint')
+withServerKind(program.command('lint'))
   .description('check Lua files, scripts in the strings of other languages, or folders of them')
   .argument('[PATH...]', 'files and folders; the current folder by default')
   .addOption(new Option('--format <FORMAT>').choices(['text', 'json', 'sarif', 'github']).default('text'))

@@ -57,6 +57,10 @@ export class Connection {
     return this.engine.dialect;
   }
 
+  get inScript(): boolean {
+    return this.engine.scripting.running?.connection === this;
+  }
+
   get random(): Random {
     return this.engine.random.below;
   }

@@ -105,6 +105,7 @@ export class Engine {
     const dialect = dialectOf(target);
     if (dialect === this.dialect) return;
     this.dialect = dialect;
+    this.settings['set-max-listpack-entries'] = dialect.setListpacks ? DEFAULT_SETTINGS['set-max-listpack-entries'] : 0;
     this.scripting.recompile();
   }
 
@@ -136,7 +137,7 @@ export class Engine {
     if (connection.client) connection.client.lastCommand = command?.name;
     const refusal = command
       ? refusalOf(command, argv, connection)
-      : (moduleRefusal(argv, this) ?? unknownCommand(argv));
+      : (moduleRefusal(argv, this) ?? unknownCommand(argv, this.dialect));
     const reply =
       refusal === undefined ? this.accept(command as Command, argv, connection) : refuse(command, refusal, connection);
     if (connection.wait) this.blocked.add(connection, command as Command);
@@ -159,7 +160,7 @@ export class Engine {
       if (!(error instanceof ReplyError)) throw error;
       if (error instanceof Unsupported) this.unsupported ??= error.text;
       this.statistics.of(command).failed++;
-      return errorReply(error.text);
+      return errorReply(this.dialect.reword(error.text));
     } finally {
       this.keyspace.finishCommand();
       if (!connection.wait) this.statistics.of(command).calls++;

@@ -30,3 +30,9 @@ export function unlessRefused<T>(action: () => T): T | undefined {
     throw error;
   }
 }
+
+export function badSubcommand([container, name]: Bytes[]): ReplyError {
+  return new ReplyError(
+    `ERR unknown subcommand or wrong number of arguments for '${name}'. Try ${container.toUpperCase()} HELP.`,
+  );
+}

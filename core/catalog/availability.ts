@@ -37,6 +37,10 @@ const UNDATED_OPTIONS: Record<string, Availability> = {
   'georadiusbymember ANY': { redis: '6.2', valkey: '6.2' },
   'georadiusbymember_ro ANY': { redis: '6.2', valkey: '6.2' },
   'xreadgroup CLAIM': { redis: '8.4' },
+  'xadd IDMP': { redis: '8.6' },
+  'xadd IDMPAUTO': { redis: '8.6' },
+  'hsetex NX': { valkey: '9.1' },
+  'hsetex XX': { valkey: '9.1' },
   ...Object.fromEntries(
     [
       ...['DIFF', 'DIFF1', 'ANDOR', 'ONE'].map((operation) => `bitop ${operation}`),

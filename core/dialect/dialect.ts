@@ -16,6 +16,8 @@ export interface Dialect extends Release, Traits {
   findCommand(argv: readonly Bytes[]): Command | undefined;
   /** For a catalog name, and a keyword in any letter case. */
   hasOption(command: string, keyword: Bytes): boolean;
+  /** An error text of Redis 8.8, as this release words it. */
+  reword(error: Bytes): Bytes;
 }
 
 const FORKED_FROM = '7.2.4';
@@ -35,6 +37,7 @@ export function dialectOf(target: string = DEFAULT_TARGET): Dialect {
       redisVersion: release.flavor === 'redis' ? release.version : FORKED_FROM,
       commands,
       findCommand: (argv) => findCommand(argv, commands),
+      reword: (error) => traits.rewordings.reduce((text, [ours, theirs]) => text.replace(ours, theirs), error),
       hasOption(command, keyword) {
         const word = keyword.toUpperCase();
         return cached(options, `${command} ${word}`, () => isAvailable(optionAvailability(command, word), release));

@@ -1,13 +1,15 @@
 // The checks that Redis makes on a client's command before it runs or queues it.
 
 import type { Bytes } from '../../core/bytes';
-import { acceptsCount, COMMANDS, type Command } from '../../core/catalog/catalog';
+import { acceptsCount, type Command } from '../../core/catalog/catalog';
 import { isOtherModuleCommand } from '../../core/catalog/modules';
+import type { Dialect } from '../../core/dialect/dialect';
 import { errorReply, type Reply } from '../../core/reply';
 import type { Connection } from '../connection';
 import type { Engine } from '../engine';
-import { notImplemented, wrongArity } from '../errors';
+import { badSubcommand, notImplemented, wrongArity } from '../errors';
 import type { ScriptRun } from '../scripting/observer';
+import { CROSS_SLOT, slotsOf } from './cluster';
 import { endTransaction, willQueue } from './transactions';
 import { ENGINE_IS_FULL, limitsWrites, needsOf, writeRefusal } from './write-limits';
 
@@ -31,30 +33,41 @@ export function moduleRefusal([name]: Bytes[], engine: Engine): Bytes | undefine
   return text;
 }
 
-export function unknownCommand(argv: Bytes[]): Bytes {
-  const container = COMMANDS.get(argv[0].toLowerCase());
-  if (container) return `ERR unknown subcommand '${excerpt(argv[1])}'. Try ${container.name.toUpperCase()} HELP.`;
+export function unknownCommand(argv: Bytes[], dialect: Dialect): Bytes {
+  if (dialect.commands.has(argv[0].toLowerCase())) {
+    if (!dialect.subcommandArities) return dialect.reword(badSubcommand(argv).text);
+    return `ERR unknown subcommand '${excerpt(argv[1])}'. Try ${argv[0].toUpperCase()} HELP.`;
+  }
+  const [quote, separator] = dialect.unknownCommand === 'backticks' ? ['`', ', '] : ["'", ' '];
   let args = '';
   for (let at = 1; at < argv.length && args.length < QUOTED_BYTES; at++) {
-    args += `'${excerpt(argv[at], QUOTED_BYTES - args.length)}' `;
+    args += quote + excerpt(argv[at], QUOTED_BYTES - args.length) + quote + separator;
   }
-  return `ERR unknown command '${excerpt(argv[0])}'${args && `, with args beginning with: ${args}`}`;
+  const problem = `ERR unknown command ${quote}${excerpt(argv[0])}${quote}`;
+  return args === '' && dialect.unknownCommand === 'short' ? problem : `${problem}, with args beginning with: ${args}`;
 }
 
 /** The error for a command that may not run now, if it may not. */
 export function refusalOf(command: Command, argv: Bytes[], connection: Connection): Bytes | undefined {
-  const { engine, client } = connection;
+  const { engine, client, dialect } = connection;
   const { name, flags } = command;
-  if (!acceptsCount(command, argv.length)) return wrongArity(name).text;
-  if (connection.transaction && flags.includes('no_multi')) return 'ERR Command not allowed inside a transaction';
+  if (!acceptsCount(command, argv.length)) {
+    return name.includes('|') && !dialect.subcommandArities ? unknownCommand(argv, dialect) : wrongArity(name).text;
+  }
+  if (connection.transaction && (flags.includes('no_multi') || dialect.alsoRefusedInTransactions.includes(name))) {
+    return `ERR Command ${dialect.namesRefusedCommand ? `'${name}' ` : ''}not allowed inside a transaction`;
+  }
+  if (engine.cluster && slotsOf([[command, argv]]).size > 1) return CROSS_SLOT;
   const limited = limitsWrites(engine.settings) && writeRefusal(needsOf(command, argv, connection), engine.settings);
   if (limited) return limited;
   if (!client) return undefined;
   if (takesMemory(command, argv, connection) && engine.watchdog.isFull?.()) return ENGINE_IS_FULL;
   if (connection.resp === 2 && engine.channels.isSubscriber(connection) && !FOR_SUBSCRIBERS.test(name)) {
-    return `ERR Can't execute '${name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`;
+    return dialect.reword(
+      `ERR Can't execute '${name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`,
+    );
   }
-  if (engine.busy && !flags.includes('allow_busy')) return busyError(engine.busy.run);
+  if (engine.busy && !flags.includes('allow_busy')) return dialect.reword(busyError(engine.busy.run));
   // To Redis, a monitor is a kind of replica.
   if (
     engine.clients.monitors.has(connection) &&

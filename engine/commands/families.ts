@@ -23,6 +23,7 @@ import { ELEMENT_COMMANDS } from './list/elements';
 import { LIST_POP_COMMANDS } from './list/pops';
 import { CLIENT_COMMANDS } from './server/client';
 import { CLIENT_LIST_COMMANDS } from './server/client-list';
+import { CLUSTER_COMMANDS } from './server/cluster';
 import { CONFIG_COMMANDS } from './server/config';
 import { CONNECTION_COMMANDS } from './server/connection';
 import { DATABASE_COMMANDS } from './server/databases';
@@ -65,6 +66,7 @@ export const HANDLERS: Family = {
 
   ...PUBSUB_COMMANDS,
   ...STANDALONE_COMMANDS,
+  ...CLUSTER_COMMANDS,
   ...TRANSACTION_COMMANDS,
   ...VALUE_COMMANDS,
   ...COUNTER_COMMANDS,

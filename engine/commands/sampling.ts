@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import type { Dialect } from '../../core/dialect/dialect';
 import type { Reply } from '../../core/reply';
 import type { Connection } from '../connection';
 import { ReplyError, SYNTAX_ERROR, Unsupported } from '../errors';
@@ -17,7 +18,7 @@ const PICKS_PER_POLL = 4096;
 export interface Sampled<V> {
   nameAt(value: V, position: number): Bytes;
   /** The option that asks for a field's value or a member's score too, in lower case, and how to get that. */
-  partner?: { option: string; of(value: V, name: Bytes): Reply };
+  partner?: { option: string; of(value: V, name: Bytes, dialect: Dialect): Reply };
 }
 
 /** SRANDMEMBER, HRANDFIELD or ZRANDMEMBER. */
@@ -38,7 +39,7 @@ export function randomPicks<V extends Value>(type: ValueClass<V>, { nameAt, part
         ? picksWithRepeats(value.size, -count, name, connection)
         : distinctPositions(value.size, count, connection.random).map(name);
     if (!partner || argv.length === 3) return names;
-    const pairs = names.map((picked): Reply[] => [picked, partner.of(value, picked)]);
+    const pairs = names.map((picked): Reply[] => [picked, partner.of(value, picked, connection.dialect)]);
     return connection.resp === 3 ? pairs : pairs.flat();
   };
 }

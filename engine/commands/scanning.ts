@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import type { Dialect } from '../../core/dialect/dialect';
 import type { Reply } from '../../core/reply';
 import type { Connection } from '../connection';
 import { ReplyError, SYNTAX_ERROR } from '../errors';
@@ -24,22 +25,36 @@ interface ScanOptions {
   noValues?: boolean;
 }
 
+const NAMES_ONLY = new Map([
+  ['novalues', { command: 'hscan', type: 'hash' }],
+  ['noscores', { command: 'zscan', type: 'zset' }],
+]);
+
 /** Read as by C's strtoull, so a sign, leading zeros and leading spaces pass. */
-export function cursorArgument(bytes: Bytes): number {
+export function cursorArgument(bytes: Bytes, { strictCursors }: Dialect): number {
+  if (bytes === '' && !strictCursors) return 0;
   const [, sign, digits] = /^[ \t-\r]*([+-]?)0*(\d{1,20})$/.exec(bytes) ?? [];
-  if (digits === undefined || (parseInteger(bytes) ?? 0) < 0 || BigInt(digits) >= 2n ** 64n) {
+  if (
+    digits === undefined ||
+    (strictCursors ? (parseInteger(bytes) ?? 0) < 0 : /^\s/.test(bytes)) ||
+    BigInt(digits) >= 2n ** 64n
+  ) {
     throw new ReplyError('ERR invalid cursor');
   }
   return Number(BigInt.asUintN(64, BigInt(sign + digits)));
 }
 
 /** The options of a scan over `subject`: 'keys', or a collection's type. */
-export function scanOptions(argv: Bytes[], from: number, subject: string): ScanOptions {
+export function scanOptions(argv: Bytes[], from: number, subject: string, dialect: Dialect): ScanOptions {
   const options: ScanOptions = { count: 10, pattern: '*' };
   for (let at = from; at < argv.length; at++) {
     const option = argv[at].toLowerCase();
-    if (option === 'novalues') {
-      if (subject !== 'hash') throw new ReplyError('ERR NOVALUES option can only be used in HSCAN');
+    const namesOnly = NAMES_ONLY.get(option);
+    if (namesOnly && dialect.hasOption(namesOnly.command, option)) {
+      if (subject !== namesOnly.type)
+        throw new ReplyError(
+          `ERR ${option.toUpperCase()} option can only be used in ${namesOnly.command.toUpperCase()}`,
+        );
       options.noValues = true;
     } else if (++at === argv.length) throw SYNTAX_ERROR;
     else if (option === 'count') options.count = integerArgument(argv[at]);
@@ -47,6 +62,8 @@ export function scanOptions(argv: Bytes[], from: number, subject: string): ScanO
     else if (option === 'type' && subject === 'keys') options.type = argv[at].toLowerCase();
     else throw SYNTAX_ERROR;
     if (options.count < 1) throw SYNTAX_ERROR;
+    if (option === 'type' && dialect.strictScanTypes && !/^(string|list|z?set|hash|stream|rejson-rl)$/i.test(argv[at]))
+      throw new ReplyError(`ERR unknown type name '${argv[at]}'`);
   }
   return options;
 }
@@ -59,18 +76,18 @@ export function matching(names: readonly Bytes[], pattern: Bytes, { engine }: Co
 /** HSCAN, SSCAN or ZSCAN. `partner` gives what follows each name: a field's value, or a member's score. */
 export function collectionScan<V extends Scannable>(
   type: ValueClass<V>,
-  partner?: (value: V, name: Bytes) => Reply,
+  partner?: (value: V, name: Bytes, dialect: Dialect) => Reply,
 ): Handler {
   return (argv, connection) => {
-    const cursor = cursorArgument(argv[2]);
+    const cursor = cursorArgument(argv[2], connection.dialect);
     const value = connection.db.read(argv[1], type);
     if (!value) return ['0', []];
-    const { count, pattern, noValues } = scanOptions(argv, 3, value.type);
+    const { count, pattern, noValues } = scanOptions(argv, 3, value.type, connection.dialect);
     const page = value.scan(cursor, count);
     const names = matching(page.keys, pattern, connection);
     if (!partner || noValues) return [String(page.cursor), names];
     const items: Reply[] = [];
-    for (const name of names) items.push(name, partner(value, name));
+    for (const name of names) items.push(name, partner(value, name, connection.dialect));
     return [String(page.cursor), items];
   };
 }

@@ -22,11 +22,47 @@ const MOST_REMEMBERED_BYTES = 2 ** 22;
 
 const remembered = { hashes: new Map<Bytes, number>(), bytes: 0, credit: NEW_KEYS, lastText: '', lastHash: 0 };
 
-/** Redis hashes every byte, where stock Lua skips some of a long string. */
-function hashBytes(text: Bytes): number {
+function shiftAndAdd(text: Bytes, step: number): number {
   let hash = text.length;
-  for (let i = text.length - 1; i >= 0; i--) hash ^= (hash << 5) + (hash >>> 2) + text.charCodeAt(i);
+  for (let left = text.length; left >= step; left -= step)
+    hash ^= (hash << 5) + (hash >>> 2) + text.charCodeAt(left - 1);
   return hash & HASH_BITS;
+}
+
+const rotate = (word: number, bits: number): number => (word << bits) | (word >>> (32 - bits));
+const scramble = (word: number): number => Math.imul(rotate(Math.imul(word, 0xcc9e2d51), 15), 0x1b873593);
+
+/** The 32-bit MurmurHash3, with the length as its seed. */
+function murmur(text: Bytes): number {
+  let hash = text.length;
+  let word = 0;
+  for (let at = 0; at < text.length; at++) {
+    word |= text.charCodeAt(at) << (8 * (at & 3));
+    if ((at & 3) < 3) continue;
+    hash = (Math.imul(rotate(hash ^ scramble(word), 13), 5) + 0xe6546b64) | 0;
+    word = 0;
+  }
+  hash ^= scramble(word) ^ text.length;
+  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+  return (hash ^ (hash >>> 16)) & HASH_BITS;
+}
+
+const STRING_HASHES = {
+  /** Stock Lua skips some bytes of a long string. */
+  sampled: (text: Bytes): number => shiftAndAdd(text, (text.length >>> 5) + 1),
+  whole: (text: Bytes): number => shiftAndAdd(text, 1),
+  murmur,
+};
+
+export type StringHash = keyof typeof STRING_HASHES;
+
+/** The function of the Lua state that was last made or entered on this thread. */
+export let hashBytes: (text: Bytes) => number = STRING_HASHES.whole;
+
+export function useStringHash(name: StringHash): void {
+  if (hashBytes !== STRING_HASHES[name]) forgetHashes();
+  hashBytes = STRING_HASHES[name];
 }
 
 export function hashString(text: Bytes): number {

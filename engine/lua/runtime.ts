@@ -1,4 +1,5 @@
 // What the rest of the program sees of Lua 5.1. `inspect.ts` adds what the debugger needs.
+import { type StringHash, useStringHash } from './hashing';
 import './vm/overrides';
 import type { Bytes } from '../../core/bytes';
 import type { Watchdog } from '../watchdog';
@@ -36,10 +37,17 @@ export class Lua {
   constructor(
     watchdog: Watchdog,
     private readonly compiler: Pick<ChunkCache, 'compile'> = { compile },
+    private readonly stringHash: StringHash = 'whole',
   ) {
+    this.activate();
     this.state = new State(watchdog);
     this.globals = this.state.globals;
     openLibraries(this.state);
+  }
+
+  /** Call it before touching this state's tables, where another state may have run since. */
+  activate(): void {
+    useStringHash(this.stringHash);
   }
 
   /** Throws a `LuaError` whose value is the message, or an `Abort`. `chunkName` is such as `@user_script`. */

@@ -59,6 +59,11 @@ export const EVAL_COMMANDS: Family = {
   'script|kill': kill(false),
   'function|kill': kill(true),
   'script|load': (argv: Bytes[], { engine }: Connection): Reply => engine.scripting.scripts.add(argv[2], 'load').sha,
+  'script|show'([, , sha]: Bytes[], { engine }: Connection): Reply {
+    const script = engine.scripting.scripts.bySha.get(sha.toLowerCase());
+    if (!script) throw NO_SCRIPT;
+    return script.source;
+  },
   'script|exists': (argv: Bytes[], { engine }: Connection): Reply =>
     argv.slice(2).map((sha) => Number(engine.scripting.scripts.bySha.has(sha.toLowerCase()))),
   'script|flush'(argv: Bytes[], { engine }: Connection): Reply {

@@ -10,7 +10,7 @@ import { loadTimeMembers } from './redis-api';
 import { type Registration, readRegistration } from './register-function';
 import type { CompiledCode } from './run';
 import { compile, createSandbox, type Sandbox } from './sandbox';
-import { apiError } from './script-errors';
+import { apiError, apiFunction } from './script-errors';
 
 /** Redis gives a library this long to register its functions. */
 const LOAD_TIMEOUT_MS = 500;
@@ -117,9 +117,11 @@ export class Libraries {
   }
 
   /** Runs the library's code, which sees only the load-time API. Afterwards its functions see the usual globals. */
-  private register({ lua }: Sandbox, source: Bytes, sha: string): Registration[] {
+  private register(sandbox: Sandbox, source: Bytes, sha: string): Registration[] {
+    const { lua } = sandbox;
+    lua.activate();
     const failure = 'ERR Error compiling function';
-    const chunk = compile(lua, withBlankShebang(source), '@user_function', failure, this.loadTimeGlobals());
+    const chunk = compile(sandbox, withBlankShebang(source), '@user_function', failure, this.loadTimeGlobals());
     const { observer } = this.engine;
     const registered = new BytesMap<Registration>();
     lua.setHooks({ counts: observer?.counts?.(source, sha) });
@@ -138,7 +140,7 @@ export class Libraries {
 
   private loadTimeGlobals(): LuaTable {
     const api = tableOf({
-      register_function: (args: LuaValue[]): Results => this.registerFunction(args),
+      register_function: apiFunction(this.engine, (args) => this.registerFunction(args)),
       ...loadTimeMembers(this.engine),
     });
     const globals = tableOf({ redis: api });

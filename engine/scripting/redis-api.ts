@@ -1,10 +1,11 @@
 import { type Bytes, sha1 } from '../../core/bytes';
-import { acceptsCount, findCommand } from '../../core/catalog/catalog';
+import { acceptsCount } from '../../core/catalog/catalog';
 import type { Dialect } from '../../core/dialect/dialect';
 import { versionNumber } from '../../core/dialect/releases';
 import { quote } from '../../core/quoting';
 import type { Engine } from '../engine';
 import { tableOf } from '../lua/modules/c-api';
+import type { NativeFunction } from '../lua/runtime';
 import {
   asNumber,
   asString,
@@ -23,7 +24,7 @@ import {
 } from '../lua/runtime';
 import { callCommand, toWords } from './redis-call';
 import type { ActiveRun } from './run';
-import { apiError } from './script-errors';
+import { ApiError, apiError, apiFunction, refusalText } from './script-errors';
 import { errorTable, singleField } from './to-lua';
 
 /** More of one value than anyone reads. The first also ends a cycle. */
@@ -59,7 +60,7 @@ function intOf(value: LuaValue): number {
 
 function activeRun(engine: Engine): ActiveRun {
   const run = engine.scripting.running;
-  if (!run) throw apiError('This function can only be called inside a script invocation');
+  if (!run) throw new LuaError(errorTable('ERR This function can only be called inside a script invocation'));
   return run;
 }
 
@@ -72,16 +73,16 @@ function sha1hex(args: LuaValue[]): Bytes {
   return sha1(text);
 }
 
-/** A bad argument is not raised, but returned as an error. */
-function replyMaker(make: (text: Bytes) => LuaTable): (args: LuaValue[]) => LuaTable {
-  return (args: LuaValue[]): LuaTable =>
-    args.length === 1 && typeof args[0] === 'string'
-      ? make(args[0])
-      : errorTable('ERR wrong number or type of arguments');
+/** `redis.error_reply` or `redis.status_reply`. A bad argument is not raised, but returned as an error. */
+function replyMaker(field: 'err' | 'ok', dialect: Dialect): NativeFunction {
+  return ([text, ...more]: LuaValue[]): LuaTable => {
+    if (typeof text !== 'string' || more.length > 0)
+      return errorTable(refusalText('ERR wrong number or type of arguments', dialect));
+    return field === 'err' && dialect.errorTables
+      ? errorTable(cString(text).replace(/^-/, ''))
+      : singleField(field, text);
+  };
 }
-
-const makeErrorReply = replyMaker((text: Bytes): LuaTable => errorTable(cString(text).replace(/^-/, '')));
-const makeStatusReply = replyMaker((text: Bytes): LuaTable => singleField('ok', text));
 
 function log(engine: Engine, args: LuaValue[]): Results {
   if (args.length < 2) throw apiError('redis.log() requires two arguments or more.');
@@ -116,18 +117,20 @@ function setReplication(args: LuaValue[]): Results {
 
 /** The engine's one user may run every command. */
 function checkAccess(engine: Engine, args: LuaValue[]): boolean {
-  const argv = toWords(args);
-  if (argv instanceof LuaError) throw argv;
-  const command = findCommand(argv);
+  const { dialect } = engine;
+  const argv = toWords(args, dialect);
+  if (argv instanceof ApiError) throw argv;
+  const command = dialect.findCommand(argv);
   if (!command) throw apiError('Invalid command passed to redis.acl_check_cmd()');
-  if (!acceptsCount(command, argv.length)) throw apiError('Wrong number of args for redis.acl_check_cmd()');
+  if (dialect.aclCheck === 'arity' && !acceptsCount(command, argv.length))
+    throw apiError('Wrong number of args for redis.acl_check_cmd()');
   return engine.overrides?.permits?.(argv) ?? true;
 }
 
 /** The members of `redis` that a library has while it loads, too. */
 export function loadTimeMembers(engine: Engine): Record<string, LuaValue> {
   return {
-    log: (args: LuaValue[]): Results => log(engine, args),
+    log: apiFunction(engine, (args) => log(engine, args)),
     LOG_DEBUG: 0,
     LOG_VERBOSE: 1,
     LOG_NOTICE: 2,
@@ -164,17 +167,19 @@ export function createRedisApi(engine: Engine, more: Record<string, LuaValue>): 
     call: (args: LuaValue[]): LuaValue => callCommand(activeRun(engine), args, true),
     pcall: (args: LuaValue[]): LuaValue => callCommand(activeRun(engine), args, false),
     ...loadTimeMembers(engine),
-    setresp: (args: LuaValue[]): Results => setProtocol(activeRun(engine), args),
-    sha1hex,
-    error_reply: makeErrorReply,
-    status_reply: makeStatusReply,
-    set_repl: setReplication,
+    setresp: apiFunction(engine, (args) => setProtocol(activeRun(engine), args)),
+    sha1hex: apiFunction(engine, sha1hex),
+    error_reply: replyMaker('err', engine.dialect),
+    status_reply: replyMaker('ok', engine.dialect),
+    set_repl: apiFunction(engine, setReplication),
     REPL_NONE: 0,
     REPL_AOF: 1,
     REPL_SLAVE: 2,
     REPL_REPLICA: 2,
     REPL_ALL: 3,
-    acl_check_cmd: (args: LuaValue[]): Results => checkAccess(engine, args),
+    ...(engine.dialect.aclCheck !== 'missing' && {
+      acl_check_cmd: apiFunction(engine, (args) => checkAccess(engine, args)),
+    }),
     ...more,
   });
 }

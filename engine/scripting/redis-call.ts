@@ -1,14 +1,17 @@
 import type { Bytes } from '../../core/bytes';
 import { detach } from '../../core/bytes';
 import { acceptsCount, type Command } from '../../core/catalog/catalog';
+import type { Dialect } from '../../core/dialect/dialect';
 import { formatDouble } from '../../core/double';
 import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
-import { moduleRefusal } from '../clients/admission';
+import { moduleRefusal, unknownCommand } from '../clients/admission';
+import { scriptKeyRefusal } from '../clients/cluster';
 import { ENGINE_IS_FULL, limitsWrites, writeRefusal } from '../clients/write-limits';
 import {
   charge,
   currentLine,
   currentOffset,
+  formatFloat,
   isNegative,
   LuaError,
   type LuaValue,
@@ -18,8 +21,8 @@ import {
 import { profileCommand } from '../profile/commands';
 import type { Watchdog } from '../watchdog';
 import type { ActiveRun } from './run';
-import { apiError } from './script-errors';
-import { replyToLua } from './to-lua';
+import { ApiError, apiError, refusalText } from './script-errors';
+import { errorTable, replyToLua, singleField } from './to-lua';
 
 /** These change no key, but replicas must hear of them, so a read-only script may not call them. */
 const REPLICATED_READS = new Set(['publish', 'spublish', 'pfcount']);
@@ -31,18 +34,19 @@ const STEPS_PER_COMMAND = 16;
 /** About what a stored word takes, beside its bytes. */
 const BYTES_PER_WORD = 32;
 
-function numberArgument(value: number): Bytes {
+function numberArgument(value: number, dialect: Dialect): Bytes {
+  if (dialect.longDoubles && !(value > 0 && Number.isSafeInteger(value))) return formatFloat(value, 'g', 17);
   if (Number.isSafeInteger(value)) return `${value}`;
   charge('replyScore');
   return Number.isNaN(value) && isNegative(value) ? '-nan' : formatDouble(value);
 }
 
 /** Turns the arguments into a command's words, in place. Gives an error if they are not one. */
-export function toWords(args: LuaValue[]): Bytes[] | LuaError {
+export function toWords(args: LuaValue[], dialect: Dialect): Bytes[] | ApiError {
   if (args.length === 0) return apiError('Please specify at least one argument for this redis lib call');
   for (let at = 0; at < args.length; at++) {
     const arg = args[at];
-    if (typeof arg === 'number') args[at] = numberArgument(arg);
+    if (typeof arg === 'number') args[at] = numberArgument(arg, dialect);
     else if (typeof arg !== 'string') return apiError('Lua redis lib command arguments must be strings or integers');
   }
   return args as Bytes[];
@@ -74,23 +78,32 @@ function prepareToStore({ flags }: Command, argv: Bytes[], watchdog: Watchdog): 
 }
 
 function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
-  const command = run.connection.dialect.findCommand(argv);
-  if (!command) {
-    const { engine } = run.connection;
-    engine.overrides?.unknown?.(argv);
-    return errorReply(moduleRefusal(argv, engine) ?? 'ERR Unknown Redis command called from script');
-  }
-  const refused = refusal(run, command, argv.length);
   const { connection } = run;
+  const { engine, dialect } = connection;
+  let command = dialect.findCommand(argv);
+  if (!dialect.subcommandArities && argv.length > 1 && !(command && acceptsCount(command, argv.length))) {
+    const container = dialect.commands.get(argv[0].toLowerCase());
+    if (container?.subcommands && !container.forbiddenInScripts) return errorReply(unknownCommand(argv, dialect));
+    command = container;
+  }
+  if (!command) {
+    engine.overrides?.unknown?.(argv);
+    if (dialect.namesUnknownSubcommand && dialect.commands.has(argv[0].toLowerCase()))
+      return errorReply(unknownCommand(argv, dialect));
+    return errorReply(
+      moduleRefusal(argv, engine) ?? refusalText('ERR Unknown Redis command called from script', dialect),
+    );
+  }
+  const refused =
+    refusal(run, command, argv.length) ?? (engine.cluster ? scriptKeyRefusal(command, argv, run.slot) : undefined);
   if (refused) {
-    connection.engine.statistics.of(command).rejected++;
-    return errorReply(refused);
+    engine.statistics.of(command).rejected++;
+    return errorReply(refusalText(refused, dialect));
   }
   if (command.writes) {
-    prepareToStore(command, argv, connection.engine.watchdog);
+    prepareToStore(command, argv, engine.watchdog);
     run.wrote = true;
   }
-  const { engine } = connection;
   if (running.profiler === undefined) return engine.invoke(command, argv, connection);
   return profileCommand(running.profiler, command, argv, connection.db, () => engine.invoke(command, argv, connection));
 }
@@ -98,20 +111,26 @@ function dispatch(run: ActiveRun, argv: Bytes[]): Reply {
 /** `redis.call` where `raises` is set, and else `redis.pcall`. */
 export function callCommand(run: ActiveRun, args: LuaValue[], raises: boolean): LuaValue {
   spend(STEPS_PER_COMMAND);
-  const argv = toWords(args);
-  if (argv instanceof LuaError) {
-    if (raises) throw argv;
-    return argv.value;
-  }
   const { connection } = run;
-  const { observer } = connection.engine;
+  const { observer, dialect } = connection.engine;
+  const argv = toWords(args, dialect);
+  if (argv instanceof ApiError) {
+    const text = refusalText(argv.text, dialect);
+    return fail(text, errorTable(text), raises, dialect);
+  }
   observer?.calling?.(argv);
   const reply = dispatch(run, argv);
   observer?.called?.(argv, connection.resp === 2 ? toResp2(reply) : reply, currentLine(), currentOffset());
-  const value = replyToLua(reply, connection.resp);
+  const value = replyToLua(reply, connection.resp, dialect.presizedLists);
   if (!isError(reply)) return value;
   if (run.uncountedError) connection.engine.statistics.countError(run.uncountedError);
   run.uncountedError = reply.text;
-  if (raises) throw new LuaError(value);
-  return value;
+  return fail(reply.text, value, raises, dialect);
+}
+
+/** Raises an error, or returns it. `table` is its form where errors are tables. */
+function fail(text: Bytes, table: LuaValue, raises: boolean, { errorTables }: Dialect): LuaValue {
+  const line = text.replace(/[\r\n]/g, ' ');
+  if (raises) throw new LuaError(errorTables ? table : line);
+  return errorTables ? table : singleField('err', line);
 }

@@ -1,10 +1,14 @@
 import type { Bytes } from '../../core/bytes';
-import { type Command, findCommand } from '../../core/catalog/catalog';
+import type { Command } from '../../core/catalog/catalog';
+import { describeTarget } from '../../core/dialect/releases';
+import { slotOf } from '../../core/key-slot';
 import { errorReply, isError, type Reply } from '../../core/reply';
 import type { ScriptFlag } from '../../core/script/shebang';
 import { integerArgument } from '../commands/numbers';
 import type { Connection } from '../connection';
+import type { Engine } from '../engine';
 import { ReplyError } from '../errors';
+import type { LuaValue } from '../lua/runtime';
 import {
   currentOffset,
   type Lua,
@@ -16,8 +20,10 @@ import {
 } from '../lua/runtime';
 import { Abort } from '../watchdog';
 import type { ScriptRun } from './observer';
+import { prefixError } from './old-sandbox';
 import type { Sandbox } from './sandbox';
 import { describeFailure, handleError, scriptEnding } from './script-errors';
+import { trimLineEnds } from './to-lua';
 import { luaToReply } from './to-reply';
 
 /** A cached script, or a function of a library. */
@@ -40,11 +46,16 @@ export interface ActiveRun extends ScriptRun {
   allowsOom: boolean;
   /** Whether a client on a socket started it. */
   fromClient: boolean;
+  /** On a cluster, the slot of its keys. */
+  slot: number | undefined;
   /** The command that started it. */
   argv: Bytes[];
   /** The last error of a command that it called, which INFO does not count yet. */
   uncountedError: Bytes | undefined;
 }
+
+/** The state of `math.random` after `math.randomseed(0)`. */
+const SEED_ZERO = { high: 0, low: 0x330e };
 
 /** Checks the count of keys in an EVAL or FCALL. */
 export function keyCount(argv: Bytes[], notANumber?: Bytes): number {
@@ -63,6 +74,8 @@ export function runScript(
   readOnly: boolean,
 ): Reply {
   const { sandbox, source, sha, functionName, flags } = compiled;
+  if (caller.engine.cluster && flags?.includes('no-cluster'))
+    throw new ReplyError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
   const noWrites = flags?.includes('no-writes');
   if (readOnly && noWrites === false) {
     throw new ReplyError('ERR Can not execute a script with write flag using *_ro command.');
@@ -86,6 +99,7 @@ export function runScript(
     connection,
     readOnly: readOnly || noWrites === true,
     allowsOom: flags?.includes('allow-oom') === true,
+    slot: engine.cluster && count > 0 ? slotOf(keys[0]) : undefined,
     fromClient: caller.client !== undefined,
     argv,
     uncountedError: undefined,
@@ -118,7 +132,7 @@ function profiled(run: ActiveRun, callee: LuaFunction): Reply {
 function countFailures({ connection, argv, uncountedError }: ActiveRun, reply: Reply): void {
   const { statistics } = connection.engine;
   const failure = isError(reply) ? reply.text : undefined;
-  if (failure !== undefined) statistics.of(findCommand(argv) as Command).failed++;
+  if (failure !== undefined) statistics.of(connection.dialect.findCommand(argv) as Command).failed++;
   if (uncountedError && !failure?.startsWith(uncountedError)) statistics.countError(uncountedError);
 }
 
@@ -129,7 +143,9 @@ function setInputs({ globals }: Lua, keys: LuaTable | undefined, args: LuaTable 
 
 function start(run: ActiveRun, callee: LuaFunction): RunOutcome {
   const { lua } = run;
-  const { observer } = run.connection.engine;
+  const { observer, dialect } = run.connection.engine;
+  lua.activate();
+  if (dialect.reseedsRandom) lua.state.random = { ...SEED_ZERO };
   const keys = LuaTable.appended(run.keys.slice());
   const args = LuaTable.appended(run.args.slice());
   if (run.functionName === undefined) setInputs(lua, keys, args);
@@ -138,28 +154,39 @@ function start(run: ActiveRun, callee: LuaFunction): RunOutcome {
   observer?.started?.(run);
   const outcome = lua.run(callee, run.functionName === undefined ? [] : [keys, args], (error) => {
     run.errorOffset = currentOffset();
-    return handleError(error);
+    return dialect.errorTables ? handleError(error) : prefixError(error);
   });
   if (outcome.kind === 'aborted') run.errorOffset = outcome.offset;
   run.connection.engine.scripting.errorOffset = run.errorOffset;
   return outcome;
 }
 
-function raisedError(text: Bytes): Reply {
+function failureReply(error: LuaValue, name: Bytes, engine: Engine): Reply {
+  const { dialect } = engine;
+  if (dialect.crashesOnErrorTable && error instanceof LuaTable && error.get(1) === undefined) {
+    const server = describeTarget(`${dialect.flavor}-${dialect.version}`);
+    const crash = `ERR ${server} would crash here: the script raised a table that has no 'err' text`;
+    engine.unsupported ??= crash;
+    const [, source, line] = error.array as Bytes[];
+    return errorReply(crash + scriptEnding(name, source ? { source, line: Number(line) } : undefined, dialect));
+  }
+  const text = describeFailure(error, name, dialect);
+  if (!dialect.multilineErrors) return errorReply(trimLineEnds(text));
   return text.includes('\n') ? { ...errorReply(text), multiline: true } : errorReply(text);
 }
 
 function finish({ sha, functionName: name = sha, connection }: ActiveRun, outcome: RunOutcome): Reply {
-  if (outcome.kind === 'failed') return raisedError(describeFailure(outcome.error, name));
+  const { engine, dialect } = connection;
+  if (outcome.kind === 'failed') return failureReply(outcome.error, name, engine);
   const stop = ({ text, reason }: Abort, where: Bytes): Reply => {
-    connection.engine.stopped = reason;
+    engine.stopped = reason;
     return errorReply(text + where);
   };
-  if (outcome.kind === 'aborted') return stop(outcome.abort, scriptEnding(name, outcome.place));
+  if (outcome.kind === 'aborted') return stop(outcome.abort, scriptEnding(name, outcome.place, dialect));
   try {
-    return luaToReply(outcome.values[0], connection.resp, connection.engine.watchdog);
+    return luaToReply(outcome.values[0], connection.resp, engine.watchdog, dialect);
   } catch (error) {
-    if (error instanceof Abort) return stop(error, `, in the reply of${scriptEnding(name, undefined)}`);
+    if (error instanceof Abort) return stop(error, `, in the reply of${scriptEnding(name, undefined, dialect)}`);
     throw error;
   }
 }

@@ -1,5 +1,7 @@
 import { type Bytes, sha1 } from '../../core/bytes';
 import { BytesMap } from '../../core/bytes-map';
+import type { Dialect } from '../../core/dialect/dialect';
+import type { Shebang } from '../../core/script/shebang';
 import { parseShebang, withBlankShebang } from '../../core/script/shebang';
 import type { Engine } from '../engine';
 import { ReplyError } from '../errors';
@@ -9,8 +11,18 @@ import { compile, createSandbox, type Sandbox } from './sandbox';
 /** Redis keeps this many of the scripts that came by EVAL. Those of SCRIPT LOAD stay until a flush. */
 const MAX_EVAL_SCRIPTS = 500;
 
+const COMPILE_FAILURE = 'ERR Error compiling script (new function)';
+
 export interface CachedScript extends CompiledCode {
   lastUse: number;
+}
+
+function shebangOf(source: Bytes, { shebangs, namedScriptEngines }: Dialect): Shebang | undefined {
+  if (!shebangs) return undefined;
+  const name = namedScriptEngines ? /^#!([^\s"'\0]*)\s/.exec(source)?.[1] : undefined;
+  if (name === undefined) return parseShebang(source, 'script');
+  const shebang = parseShebang(source.replace(`#!${name}`, '#!lua'), 'script') as Shebang;
+  return name.toLowerCase() === 'lua' ? shebang : { problem: `Could not find scripting engine '${name}'`, ...shebang };
 }
 
 /** The compiled scripts of EVAL and SCRIPT LOAD. */
@@ -48,12 +60,15 @@ export class ScriptCache {
   }
 
   private compile(source: Bytes, sha: string, by: 'eval' | 'load'): CachedScript {
-    const shebang = parseShebang(source, 'script');
+    const { dialect } = this.engine;
+    const shebang = shebangOf(source, dialect);
     if (shebang?.problem) throw new ReplyError(`ERR ${shebang.problem}`);
     this.sandbox ??= createSandbox(this.engine, 'eval', this.engine.watchdog);
     const { sandbox } = this;
-    const code = withBlankShebang(source);
-    const callee = compile(sandbox.lua, code, '@user_script', 'ERR Error compiling script (new function)');
+    const code = shebang ? withBlankShebang(source) : source;
+    // Only for its errors: the code that runs is the script's own, so that its offsets are right.
+    if (dialect.wrapsScripts) compile(sandbox, `function f() ${source}\nend`, '@user_script', COMPILE_FAILURE);
+    const callee = compile(sandbox, code, '@user_script', COMPILE_FAILURE);
     const script = {
       sandbox,
       callee,
@@ -63,7 +78,7 @@ export class ScriptCache {
       flags: shebang?.flags,
       lastUse: ++this.uses,
     };
-    if (by === 'eval') {
+    if (by === 'eval' && dialect.evictsScripts) {
       if (this.evictable.size === MAX_EVAL_SCRIPTS) this.evictLeastRecent();
       this.evictable.add(script);
     }

@@ -5,11 +5,11 @@ import { tableOf } from '../lua/modules/c-api';
 import { cString, LuaTable, type LuaValue, nils, spend } from '../lua/runtime';
 
 /** A command's reply as a script gets it, under the protocol that the script chose. */
-export function replyToLua(reply: Reply, protocol: Protocol): LuaValue {
+export function replyToLua(reply: Reply, protocol: Protocol, presized = false): LuaValue {
   if (typeof reply === 'string' || typeof reply === 'number') return reply;
   if (reply === null) return protocol === 2 ? false : undefined;
   if (typeof reply === 'bigint') return Number(reply);
-  if (Array.isArray(reply)) return listOf(reply, protocol);
+  if (Array.isArray(reply)) return listOf(reply, protocol, presized);
   if (reply.kind === 'status') return singleField('ok', reply.text);
   if (reply.kind === 'error') return commandError(reply.text);
   if (reply.kind === 'nil-array') return replyToLua(null, protocol);
@@ -45,10 +45,11 @@ function commandError(text: Bytes): LuaTable {
   return table;
 }
 
-function listOf(items: Reply[], protocol: Protocol): LuaTable {
+function listOf(items: Reply[], protocol: Protocol, presized = false): LuaTable {
   spend(items.length >> 2);
   const values = nils(0);
-  for (const item of items) values.push(typeof item === 'string' ? item : replyToLua(item, protocol));
+  for (const item of items) values.push(typeof item === 'string' ? item : replyToLua(item, protocol, presized));
+  if (presized) return LuaTable.of(values);
   if (protocol === 2 || !values.includes(undefined)) return LuaTable.appended(values);
   // Nils leave holes, and where the other items end up decides the list's length.
   const table = new LuaTable();

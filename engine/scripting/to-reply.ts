@@ -1,7 +1,8 @@
 import type { Bytes } from '../../core/bytes';
-import { doubleReply } from '../../core/double';
+import type { Dialect } from '../../core/dialect/dialect';
 import { errorReply, type Protocol, type Reply, statusReply } from '../../core/reply';
 import { oneLine } from '../../core/resp';
+import { scoreReply } from '../commands/sorted-set/scores';
 import { fitsStack } from '../lua/modules/c-api';
 import { castToLong, cString, LuaTable, type LuaValue } from '../lua/runtime';
 import type { Watchdog } from '../watchdog';
@@ -18,8 +19,10 @@ interface Unfilled {
 }
 
 /** A script's result as a reply. `protocol` is the one that the script chose, which matters only for booleans. */
-export function luaToReply(value: LuaValue, protocol: Protocol, watchdog: Watchdog): Reply {
-  return value instanceof LuaTable ? new Conversion(protocol, watchdog).run(value) : scalarReply(value, protocol);
+export function luaToReply(value: LuaValue, protocol: Protocol, watchdog: Watchdog, dialect: Dialect): Reply {
+  return value instanceof LuaTable
+    ? new Conversion(protocol, watchdog, dialect).run(value)
+    : scalarReply(value, protocol);
 }
 
 function scalarReply(value: LuaValue, protocol: Protocol): Reply {
@@ -34,13 +37,14 @@ function scalarReply(value: LuaValue, protocol: Protocol): Reply {
 }
 
 /** The reply that a table stands for by one of its fields, other than a map or set. */
-function taggedReply(table: LuaTable): Reply | undefined {
+function taggedReply(table: LuaTable, dialect: Dialect): Reply | undefined {
   const error = table.get('err');
   if (typeof error === 'string') return errorReply(oneLine(trimLineEnds(`-${cString(error)}`).slice(1)));
   const status = table.get('ok');
   if (typeof status === 'string') return statusReply(oneLine(cString(status)));
   const double = table.get('double');
-  if (typeof double === 'number') return doubleReply(double);
+  if (typeof double === 'number') return scoreReply(double, dialect);
+  if (!dialect.allResp3Replies) return undefined;
   const digits = table.get('big_number');
   if (typeof digits === 'string') return { kind: 'big-number', text: oneLine(digits) };
   const verbatim = table.get('verbatim_string');
@@ -61,6 +65,7 @@ class Conversion {
   constructor(
     private readonly protocol: Protocol,
     private readonly watchdog: Watchdog,
+    private readonly dialect: Dialect,
   ) {}
 
   run(root: LuaTable): Reply {
@@ -77,7 +82,7 @@ class Conversion {
     if (!(value instanceof LuaTable)) return scalarReply(value, this.protocol);
     const items: Reply[] = [];
     if (value.nodes.length > 0) {
-      const tagged = taggedReply(value) as (Reply & { text: Bytes }) | undefined;
+      const tagged = taggedReply(value, this.dialect) as (Reply & { text: Bytes }) | undefined;
       this.textSize += tagged?.text.length ?? 0;
       if (tagged) return tagged;
       for (const kind of ['map', 'set'] as const) {

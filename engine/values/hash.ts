@@ -185,7 +185,7 @@ export class HashValue implements Value {
     data.splice(index, 0, ...pair);
   }
 
-  private toTable(): void {
+  toTable(): void {
     if (!Array.isArray(this.data)) return;
     const table = new Dict<Bytes>();
     for (let index = 0; index < this.data.length; index += 2) table.set(this.data[index], this.data[index + 1]);

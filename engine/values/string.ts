@@ -1,11 +1,10 @@
 import { type Bytes, toBuffer } from '../../core/bytes';
+import type { Dialect } from '../../core/dialect/dialect';
+import { dialectOf } from '../../core/dialect/dialect';
 import type { Row } from '../../core/key-snapshot';
 import { parseInteger } from '../commands/numbers';
 import type { Value } from '../keyspace/value';
 import type { Watchdog } from '../watchdog';
-
-/** Redis keeps a key and its string in one block if together they are no longer than this. */
-const LONGEST_EMBEDDED = 41;
 
 /** How Redis came to store a string, which decides its encoding: as sent, as a float's digits, or edited in place. */
 export type StringOrigin = 'argument' | 'digits' | 'edited';
@@ -42,14 +41,16 @@ export class StringValue implements Value {
     return this.encodingUnder('');
   }
 
-  encodingUnder(key: Bytes): string {
+  /** A short string is kept in one block with its header, and on newer servers with its key. */
+  encodingUnder(key: Bytes, { embeddedString }: Dialect = dialectOf(), expires = false): string {
+    const beside = (embeddedString.withKey ? key.length : 0) + (expires ? embeddedString.expirySize : 0);
     if (this.origin === 'argument' && parseInteger(this.bytes) !== undefined) return 'int';
-    return this.origin === 'edited' || key.length + this.size > LONGEST_EMBEDDED ? 'raw' : 'embstr';
+    return this.origin === 'edited' || beside + this.size > embeddedString.size ? 'raw' : 'embstr';
   }
 
   /** A string that was too long to embed beside its key stays raw under a shorter one. */
-  leave(key: Bytes): void {
-    if (this.encodingUnder(key) === 'raw') this.origin = 'edited';
+  leave(key: Bytes, dialect: Dialect): void {
+    if (this.encodingUnder(key, dialect) === 'raw') this.origin = 'edited';
   }
 
   get bytes(): Bytes {

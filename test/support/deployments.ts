@@ -49,7 +49,7 @@ export function useCleanup() {
 
 /** Three primaries, which own slots 0-5460, 5461-10922 and 10923-16383. Keys `b`, `c` and `a` fall in those. */
 export async function startCluster(
-  program: 'redis' | 'valkey' = 'redis',
+  program: Options['program'] = 'redis',
   certificates?: Certificates,
   more: string[] = [],
 ) {

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { programPath } from './programs';
+import { type Program, programPath } from './programs';
 
 export interface RedisServer {
   port: number;
@@ -22,7 +22,7 @@ export async function freePort(): Promise<number> {
 }
 
 export interface Options {
-  program?: 'redis' | 'redis-6.2' | 'valkey';
+  program?: Program;
   /** More lines for the configuration file. */
   config?: string[];
   args?: string[];

@@ -48,10 +48,10 @@ function toWords(value: StringValue, watchdog: Watchdog): Int32Array {
 }
 
 export const BITOP: Family = {
-  bitop([, typed, destination, ...keys], { db, engine: { watchdog } }) {
+  bitop([, typed, destination, ...keys], { db, dialect, engine: { watchdog } }) {
     const name = typed.toUpperCase();
     const operation = OPERATIONS.get(name);
-    if (!operation) throw SYNTAX_ERROR;
+    if (!operation || !dialect.hasOption('bitop', name)) throw SYNTAX_ERROR;
     if (name === 'NOT' && keys.length > 1)
       throw new ReplyError('ERR BITOP NOT must be called with a single source key.');
     if (['DIFF', 'DIFF1', 'ANDOR'].includes(name) && keys.length < 2) {

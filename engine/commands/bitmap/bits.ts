@@ -82,8 +82,10 @@ export const BITS: Family = {
     if (old !== bit || grown) connection.db.commitChange(argv[1], 'setbit');
     return old;
   },
-  bitcount(argv, { db }) {
-    if (argv.length === 3 || argv.length > 5) throw SYNTAX_ERROR;
+  bitcount(argv, { db, dialect }) {
+    if (!dialect.bitRangeBeforeKey && !db.read(argv[1], StringValue)) return 0;
+    if (argv.length === 3 && !dialect.bitcountWithoutEnd) throw SYNTAX_ERROR;
+    if (argv.length > (dialect.hasOption('bitcount', 'bit') ? 5 : 4)) throw SYNTAX_ERROR;
     const start = integerArgument(argv[2] ?? '0');
     const end = integerArgument(argv[3] ?? '-1');
     const unit = unitArgument(argv[4]);
@@ -91,10 +93,11 @@ export const BITS: Family = {
     if (!value || (start < 0 && end < start)) return 0;
     return countOnes(value.view(), bitRange(start, end, unit, value.size));
   },
-  bitpos(argv, { db }) {
+  bitpos(argv, { db, dialect }) {
     const bit = integerArgument(argv[2]);
     if (bit !== 0 && bit !== 1) throw new ReplyError('ERR The bit argument must be 1 or 0.');
-    if (argv.length > 6) throw SYNTAX_ERROR;
+    if (!dialect.bitRangeBeforeKey && !db.read(argv[1], StringValue)) return bit ? -1 : 0;
+    if (argv.length > (dialect.hasOption('bitpos', 'bit') ? 6 : 5)) throw SYNTAX_ERROR;
     const start = integerArgument(argv[3] ?? '0');
     const unit = unitArgument(argv[5]);
     const end = integerArgument(argv[4] ?? '-1');

@@ -8,6 +8,7 @@ import {
   allowsExpiry,
   type ExpiryCondition,
   inSeconds,
+  invalidExpireTime,
   isExpiryCondition,
   originOf,
   type TimeUnit,
@@ -28,8 +29,8 @@ export function persistKey({ db }: Connection, key: Bytes): boolean {
   return true;
 }
 
-function conditionsOf(argv: Bytes[]): ExpiryCondition[] {
-  const conditions = argv.slice(3).map((word) => {
+export function conditionsOf(words: Bytes[]): ExpiryCondition[] {
+  const conditions = words.map((word) => {
     const option = word.toLowerCase();
     if (isExpiryCondition(option)) return option;
     throw new ReplyError(`ERR Unsupported option ${asPrinted(word)}`);
@@ -43,11 +44,24 @@ function conditionsOf(argv: Bytes[]): ExpiryCondition[] {
   return conditions;
 }
 
+/** As `absoluteTime`, in 64 bits that wrap around. Only a change of sign is noticed. */
+function wrappedTime(amount: Integer, unit: TimeUnit, now: number, commandName: Bytes): Integer {
+  const milliseconds = BigInt.asIntN(64, BigInt(amount) * (inSeconds(unit) ? 1000n : 1n));
+  const time = BigInt.asIntN(64, milliseconds + BigInt(originOf(unit, now)));
+  if (amount < 0 ? milliseconds > 0n : time < 0n) throw invalidExpireTime(commandName);
+  return toInteger(time);
+}
+
 function expire(unit: TimeUnit): Handler {
   return (argv, connection) => {
     const [name, key, amount] = argv;
-    const conditions = conditionsOf(argv);
-    const time = absoluteTime(int64Argument(amount), unit, connection.now, name);
+    const conditions = conditionsOf(argv.slice(3));
+    const time = (connection.dialect.checksOverflows ? absoluteTime : wrappedTime)(
+      int64Argument(amount),
+      unit,
+      connection.now,
+      name,
+    );
     if (!connection.db.readAny(key)) return 0;
     if (!conditions.every((condition) => allowsExpiry(condition, connection.db.expiry(key), time))) return 0;
     expireKey(connection, key, time);

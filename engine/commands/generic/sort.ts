@@ -1,6 +1,8 @@
 import type { Bytes } from '../../../core/bytes';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { parseDouble } from '../../../core/double';
 import type { Reply } from '../../../core/reply';
+import { checkSortPattern } from '../../clients/cluster';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR, WRONG_TYPE } from '../../errors';
 import type { Database } from '../../keyspace/database';
@@ -28,18 +30,21 @@ interface SortOptions {
   store?: Bytes;
 }
 
-function sortOptions(argv: Bytes[], mayStore: boolean): SortOptions {
+function sortOptions(argv: Bytes[], mayStore: boolean, connection: Connection): SortOptions {
   const options: SortOptions = { offset: 0, count: -1, gets: [] };
   for (let at = 2; at < argv.length; at++) {
     const option = argv[at].toLowerCase();
     const left = argv.length - 1 - at;
     if (option === 'asc' || option === 'desc') options.descending = option === 'desc';
     else if (option === 'alpha') options.alpha = true;
-    else if (option === 'get' && left >= 1) options.gets.push(argv[++at]);
-    else if (option === 'store' && left >= 1 && mayStore) options.store = argv[++at];
+    else if (option === 'get' && left >= 1) {
+      checkSortPattern('GET', argv[++at], argv[1], connection);
+      options.gets.push(argv[at]);
+    } else if (option === 'store' && left >= 1 && mayStore) options.store = argv[++at];
     else if (option === 'by' && left >= 1) {
       options.by = argv[++at];
-      options.unsorted ||= !beforeZero(options.by).includes('*');
+      if (beforeZero(options.by).includes('*')) checkSortPattern('BY', options.by, argv[1], connection);
+      else options.unsorted = true;
     } else if (option === 'limit' && left >= 2) {
       options.offset = Math.max(0, integerArgument(argv[++at]));
       options.count = integerArgument(argv[++at]);
@@ -67,8 +72,10 @@ function elementsOf(value: Value, start: number, end: number): Bytes[] {
   return (value as SetValue).members.slice(start, end);
 }
 
-function scoreOf(weight: Bytes | null): number {
-  const score = weight === null ? 0 : parseDouble(weight);
+function scoreOf(weight: Bytes | null, { strictSortNumbers }: Dialect): number {
+  const text =
+    weight === null ? '0' : strictSortNumbers ? weight : (beforeZero(weight) || '0').replace(/^[ \t-\r]+/, '');
+  const score = parseDouble(text);
   if (score === undefined) throw new ReplyError("ERR One or more scores can't be converted into double");
   return score;
 }
@@ -78,7 +85,7 @@ function sorted(elements: Bytes[], options: SortOptions, { db, engine }: Connect
   const { by, alpha, store, descending } = options;
   const entries = elements.map((element) => {
     const weight = by === undefined ? element : lookUp(db, by, element);
-    if (!alpha) return { element, score: scoreOf(weight), text: element };
+    if (!alpha) return { element, score: scoreOf(weight, engine.dialect), text: element };
     if (weight === null) return { element, score: -1, text: '' };
     return { element, score: 0, text: store === undefined ? beforeZero(weight) : weight };
   });
@@ -115,7 +122,7 @@ function store({ db, settings }: Connection, key: Bytes, items: (Bytes | null)[]
 function sort(mayStore: boolean): Handler {
   return (argv, connection) => {
     const { db, engine } = connection;
-    const options = sortOptions(argv, mayStore);
+    const options = sortOptions(argv, mayStore, connection);
     const value = db.readAny(argv[1]) ?? new ListValue();
     if (!['list', 'set', 'zset'].includes(value.type)) throw WRONG_TYPE;
     // Redis converts a sorted set to read it here, and leaves it so.

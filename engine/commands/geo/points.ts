@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { doubleReply } from '../../../core/double';
 import { NIL_ARRAY, type Reply } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
@@ -17,8 +18,8 @@ const METRES = new Map([
   ['mi', 1609.34],
 ]);
 
-export function unitArgument(bytes: Bytes): number {
-  const metres = METRES.get(bytes.toLowerCase());
+export function unitArgument(bytes: Bytes, dialect: Dialect): number {
+  const metres = METRES.get(dialect.geoUnitsInAnyCase ? bytes.toLowerCase() : bytes);
   if (metres === undefined) throw new ReplyError('ERR unsupported unit provided. please use M, KM, FT, MI');
   return metres;
 }
@@ -37,17 +38,24 @@ export function memberPoint(set: SortedSetValue | undefined, member: Bytes): Poi
   return score === undefined ? undefined : pointOf(score);
 }
 
-export const pointReply = ({ longitude, latitude }: Point): Reply => [doubleReply(longitude), doubleReply(latitude)];
+export function pointReply({ longitude, latitude }: Point, { longCoordinates }: Dialect): Reply {
+  return [longitude, latitude].map(
+    (degrees): Reply =>
+      longCoordinates
+        ? { kind: 'double', text: formatFloat(degrees, 'f', 17).replace(/\.?0+$/, '') }
+        : doubleReply(degrees),
+  );
+}
 
 /** A bulk string even in RESP3. */
 export const distanceReply = (distance: number): Reply => (Math.round(distance * 10000) / 10000).toFixed(4);
 
-function eachMember(describe: (point: Point) => Reply, missing: Reply): Handler {
-  return (argv, { db }) => {
+function eachMember(describe: (point: Point, dialect: Dialect) => Reply, missing: Reply): Handler {
+  return (argv, { db, dialect }) => {
     const set = db.read(argv[1], SortedSetValue);
     return argv.slice(2).map((member) => {
       const point = memberPoint(set, member);
-      return point ? describe(point) : missing;
+      return point ? describe(point, dialect) : missing;
     });
   };
 }
@@ -70,9 +78,9 @@ export const GEO_POINTS: Family = {
   },
   geopos: eachMember(pointReply, NIL_ARRAY),
   geohash: eachMember(geohashText, null),
-  geodist(argv, { db }) {
+  geodist(argv, { db, dialect }) {
     if (argv.length > 5) throw SYNTAX_ERROR;
-    const unit = unitArgument(argv[4] ?? 'm');
+    const unit = unitArgument(argv[4] ?? 'm', dialect);
     const set = db.read(argv[1], SortedSetValue);
     const from = memberPoint(set, argv[2]);
     const to = memberPoint(set, argv[3]);

@@ -1,7 +1,8 @@
 import type { Bytes } from '../../../core/bytes';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { type Reply, toInteger } from '../../../core/reply';
 import type { Connection } from '../../connection';
-import { ReplyError, SYNTAX_ERROR } from '../../errors';
+import { notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
 import { asin, cos, sin } from '../../numeric/elementary';
 import { SortedSetValue } from '../../values/sorted-set';
 import type { Family, Handler } from '../handler';
@@ -16,6 +17,7 @@ import { distanceReply, memberPoint, pointArgument, pointReply, unitArgument } f
 type Variant = 'radius' | 'radius-read-only' | 'search' | 'search-store';
 
 interface Query {
+  dialect: Dialect;
   set: SortedSetValue | undefined;
   /** With no set, a member has no point, and none is needed. */
   centre?: Point;
@@ -30,23 +32,27 @@ interface Query {
 
 const DETAILS = ['withdist', 'withhash', 'withcoord'];
 
-function circleArgument(argv: Bytes[], at: number): Shape {
+function circleArgument(argv: Bytes[], at: number, dialect: Dialect): Shape {
   const radius = doubleArgument(argv[at], 'ERR need numeric radius');
   if (radius < 0) throw new ReplyError('ERR radius cannot be negative');
-  return { radius, unit: unitArgument(argv[at + 1]) };
+  return { radius, unit: unitArgument(argv[at + 1], dialect) };
 }
 
-function boxArgument(argv: Bytes[], at: number): Shape {
+function boxArgument(argv: Bytes[], at: number, dialect: Dialect): Shape {
   const width = doubleArgument(argv[at], 'ERR need numeric width');
   const height = doubleArgument(argv[at + 1], 'ERR need numeric height');
   if (width < 0 || height < 0) throw new ReplyError('ERR height or width cannot be negative');
-  return { width, height, unit: unitArgument(argv[at + 2]) };
+  return { width, height, unit: unitArgument(argv[at + 2], dialect) };
 }
 
-function centreMember(set: SortedSetValue | undefined, member: Bytes): Point | undefined {
+function centreMember({ set, dialect }: Query, member: Bytes): Point | undefined {
   const point = memberPoint(set, member);
-  if (set && !point) throw new ReplyError('ERR could not decode requested zset member');
-  return point;
+  if (!set || point) return point;
+  throw new ReplyError(
+    dialect.namesMissingGeoMember
+      ? `ERR member ${member} does not exist`
+      : 'ERR could not decode requested zset member',
+  );
 }
 
 /** Reads the option at `argv[at]` into the query, and returns how many values it took. */
@@ -76,7 +82,7 @@ function readArea(query: Query, argv: Bytes[], at: number): number {
   const { origin = option, shape } = query;
   if (option === 'frommember' && left >= 1 && origin === option) {
     query.origin = option;
-    query.centre = centreMember(query.set, argv[at + 1]);
+    query.centre = centreMember(query, argv[at + 1]);
     return 1;
   }
   if (option === 'fromlonlat' && left >= 2 && origin === option) {
@@ -85,11 +91,12 @@ function readArea(query: Query, argv: Bytes[], at: number): number {
     return 2;
   }
   if (option === 'byradius' && left >= 2 && (!shape || 'radius' in shape)) {
-    query.shape = circleArgument(argv, at + 1);
+    query.shape = circleArgument(argv, at + 1, query.dialect);
     return 2;
   }
+  if (option === 'bypolygon' && query.dialect.hasOption('geosearch', option)) throw notImplemented('BYPOLYGON');
   if (option !== 'bybox' || left < 3 || (shape && 'radius' in shape)) throw SYNTAX_ERROR;
-  query.shape = boxArgument(argv, at + 1);
+  query.shape = boxArgument(argv, at + 1, query.dialect);
   return 3;
 }
 
@@ -140,16 +147,24 @@ function answer(query: Query, argv: Bytes[], from: number, variant: Variant, con
     const details: Reply[] = [member];
     if (flags.has('withdist')) details.push(distanceReply(distance / unit));
     if (flags.has('withhash')) details.push(toInteger(BigInt(Math.trunc(score))));
-    if (flags.has('withcoord')) details.push(pointReply(point));
+    if (flags.has('withcoord')) details.push(pointReply(point, query.dialect));
     return details.length > 1 ? details : member;
   });
 }
 
-const newQuery = (key: Bytes, { db }: Connection): Query => ({ set: db.read(key, SortedSetValue), flags: new Set() });
+const newQuery = (key: Bytes, { db, dialect }: Connection): Query => ({
+  dialect,
+  set: db.read(key, SortedSetValue),
+  flags: new Set(),
+});
 
 function aroundPoint(variant: Variant): Handler {
   return (argv, connection) => {
-    const query = { ...newQuery(argv[1], connection), centre: pointArgument(argv, 2), shape: circleArgument(argv, 4) };
+    const query = {
+      ...newQuery(argv[1], connection),
+      centre: pointArgument(argv, 2),
+      shape: circleArgument(argv, 4, connection.dialect),
+    };
     return answer(query, argv, 6, variant, connection);
   };
 }
@@ -157,9 +172,9 @@ function aroundPoint(variant: Variant): Handler {
 function aroundMember(variant: Variant): Handler {
   return (argv, connection) => {
     const query = newQuery(argv[1], connection);
-    query.centre = centreMember(query.set, argv[2]);
+    query.centre = centreMember(query, argv[2]);
     // Redis does not look at the radius when the key is missing.
-    if (query.set) query.shape = circleArgument(argv, 3);
+    if (query.set) query.shape = circleArgument(argv, 3, query.dialect);
     return answer(query, argv, 5, variant, connection);
   };
 }

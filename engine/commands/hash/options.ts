@@ -1,5 +1,7 @@
-// The three ways in which commands take `FIELDS numfields field...`, each with errors of its own.
+// How commands read `FIELDS numfields field...` in Redis. Each way has errors of its own.
+
 import type { Bytes } from '../../../core/bytes';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { ReplyError, wrongArity } from '../../errors';
 import { asPrinted } from '../c-string';
 import {
@@ -15,6 +17,7 @@ import { INT64_MAX, int64Argument, rangedArgument } from '../numbers';
 /** Redis keeps a field's expiry in 46 bits. */
 const LATEST_FIELD_EXPIRY = 2 ** 46 - 1;
 
+const BAD_COUNT = 'ERR Parameter `numFields` should be greater than 0';
 const FIELDS_TWICE = new ReplyError('ERR FIELDS keyword specified multiple times');
 const NO_FIELDS = new ReplyError('ERR missing FIELDS argument');
 
@@ -25,25 +28,52 @@ export interface AccessOptions {
   /** One of the time units, `persist` or `keepttl`. */
   expiry?: string;
   condition?: 'fnx' | 'fxx';
+  /** Whether the key must be missing, or exist. */
+  presence?: 'nx' | 'xx';
 }
 
+export interface ExpireOptions {
+  fields: Bytes[];
+  time: number;
+  conditions: ExpiryCondition[];
+}
+
+export interface FieldSyntax {
+  /** The arguments are checked before the key's type. */
+  argumentsFirst: boolean;
+  plain(argv: Bytes[]): Bytes[];
+  expire(argv: Bytes[], unit: TimeUnit, now: number): ExpireOptions;
+  access(argv: Bytes[], command: 'hgetex' | 'hsetex', now: number, dialect: Dialect): AccessOptions;
+}
+
+export const FIELDS_ANYWHERE: FieldSyntax = {
+  argumentsFirst: false,
+  plain: plainFields,
+  expire: expireOptions,
+  access: accessOptions,
+};
+export const FIELDS_FIXED: FieldSyntax = { ...FIELDS_ANYWHERE, expire: fixedExpireOptions };
+
 /** HTTL, HPERSIST and HGETDEL: nothing but the fields. */
-export function plainFields(argv: Bytes[]): Bytes[] {
-  if (argv[2].toLowerCase() !== 'fields') {
+function plainFields(argv: Bytes[], at = 2, badCount = 'ERR Number of fields must be a positive integer'): Bytes[] {
+  if (argv[at].toLowerCase() !== 'fields') {
     throw new ReplyError('ERR Mandatory argument FIELDS is missing or not at the right position');
   }
-  if (rangedArgument(argv[3], 1, INT64_MAX, 'ERR Number of fields must be a positive integer') !== argv.length - 4) {
+  if (rangedArgument(argv[at + 1], 1, INT64_MAX, badCount) !== argv.length - at - 2) {
     throw new ReplyError('ERR The `numfields` parameter must match the number of arguments');
   }
-  return argv.slice(4);
+  return argv.slice(at + 2);
+}
+
+/** HEXPIRE and similar commands: a time, at most one condition, and the fields. */
+function fixedExpireOptions(argv: Bytes[], unit: TimeUnit, now: number): ExpireOptions {
+  const time = fieldTime(argv[2], unit, now, argv[0]);
+  const conditions = [argv[3].toLowerCase()].filter(isExpiryCondition);
+  return { time, conditions, fields: plainFields(argv, 3 + conditions.length, BAD_COUNT) };
 }
 
 /** HEXPIRE and similar commands: a time, and then the fields and a condition in any order. */
-export function expireOptions(
-  argv: Bytes[],
-  unit: TimeUnit,
-  now: number,
-): { fields: Bytes[]; time: number; condition?: ExpiryCondition } {
+function expireOptions(argv: Bytes[], unit: TimeUnit, now: number): ExpireOptions {
   const time = fieldTime(argv[2], unit, now, argv[0]);
   const conditions = new Set<ExpiryCondition>();
   let fields: Bytes[] | undefined;
@@ -56,16 +86,16 @@ export function expireOptions(
     if (option !== 'fields') throw unknownArgument(argv[at]);
     if (fields) throw FIELDS_TWICE;
     if (at + 2 >= argv.length) throw new ReplyError('ERR FIELDS requires at least numfields and one field argument');
-    fields = counted(argv, ++at, 1, 'ERR Parameter `numFields` should be greater than 0');
+    fields = counted(argv, ++at, 1, BAD_COUNT);
     at += fields.length;
   }
   if (!fields) throw NO_FIELDS;
   if (conditions.size > 1) throw new ReplyError('ERR Multiple condition flags specified');
-  return { fields, time, condition: [...conditions][0] };
+  return { fields, time, conditions: [...conditions] };
 }
 
 /** HGETEX and HSETEX: the fields and the options in any order. */
-export function accessOptions(argv: Bytes[], command: 'hgetex' | 'hsetex', now: number): AccessOptions {
+function accessOptions(argv: Bytes[], command: 'hgetex' | 'hsetex', now: number): AccessOptions {
   const sets = command === 'hsetex';
   const timeless = sets ? 'keepttl' : 'persist';
   const options: AccessOptions = { fields: [] };

@@ -52,7 +52,9 @@ function pop(end: End): Handler {
   return (argv, connection) => {
     if (argv.length > 3) throw wrongArity(argv[0].toLowerCase());
     if (argv.length === 2) return popFrom(connection, argv[1], end, 1)?.[0] ?? null;
-    return popFrom(connection, argv[1], end, countArgument(argv[2])) ?? NIL_ARRAY;
+    const count = countArgument(argv[2]);
+    if (count === 0 && connection.dialect.emptyPopIsNil) return NIL_ARRAY;
+    return popFrom(connection, argv[1], end, count) ?? (connection.dialect.emptyPopIsNil ? null : NIL_ARRAY);
   };
 }
 

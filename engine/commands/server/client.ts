@@ -2,7 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import { mapReply, OK, setReply } from '../../../core/reply';
 import type { Client } from '../../clients/clients';
 import type { Connection } from '../../connection';
-import { notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
+import { badSubcommand, notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
 import type { Family, Handler } from '../handler';
 import { integerArgument } from '../numbers';
 
@@ -61,9 +61,7 @@ export const CLIENT_COMMANDS: Family = {
   },
 
   'client|unblock'(argv, { engine }) {
-    if (argv.length > 4) {
-      throw new ReplyError(`ERR unknown subcommand or wrong number of arguments for '${argv[1]}'. Try CLIENT HELP.`);
-    }
+    if (argv.length > 4) throw badSubcommand(argv);
     const reason = argv[3]?.toLowerCase() ?? 'timeout';
     if (reason !== 'timeout' && reason !== 'error') {
       throw new ReplyError('ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR');
@@ -87,6 +85,8 @@ export const CLIENT_COMMANDS: Family = {
 
   'client|trackinginfo': () => mapReply(['flags', setReply(['off']), 'redirect', -1, 'prefixes', []]),
   'client|getredir': () => -1,
+  // Capabilities are about redirects to a primary, which never happen here.
+  'client|capa': () => OK,
   'client|unpause': () => OK,
   'client|no-evict': clientSwitch('noEvict'),
   'client|no-touch': clientSwitch('noTouch'),

@@ -195,6 +195,7 @@ const OTHERS: Record<string, Parameter> = {
   'notify-keyspace-events': { initial: '', parse: parseEventClasses },
   requirepass: { initial: '', parse: anyText, fixed: true },
   bind: { initial: '127.0.0.1', parse: anyText, fixed: true },
+  'cluster-require-full-coverage': { initial: 'yes', parse: yesOrNo },
   'cluster-enabled': { initial: 'no' },
   databases: { initial: `${DATABASE_COUNT}` },
   'io-threads': { initial: '1' },

@@ -19,6 +19,8 @@ function currentName(word: Bytes): string {
 
 function currentValue(word: Bytes, engine: Engine): Bytes {
   const name = currentName(word);
+  if (engine.cluster && name === 'cluster-enabled') return 'yes';
+  if (engine.cluster && name === 'databases') return '1';
   if (name === 'port') return `${engine.clients.port}`;
   return engine.tuning.get(name) ?? PARAMETERS.get(name)?.initial ?? `${engine.settings[name as keyof Settings]}`;
 }

@@ -2,7 +2,6 @@ import type { Bytes } from '../../../core/bytes';
 import { mapReply, OK, type Protocol, statusReply } from '../../../core/reply';
 import { endTransaction } from '../../clients/transactions';
 import { ReplyError, SYNTAX_ERROR, wrongArity } from '../../errors';
-import { REDIS_VERSION } from '../../version';
 import type { Family } from '../handler';
 import { integerArgument } from '../numbers';
 import { clientOf, setClientName } from './client';
@@ -51,8 +50,11 @@ export const CONNECTION_COMMANDS: Family = {
     authenticate(user);
     if (name !== undefined) setClientName(connection, name);
     connection.resp = protocol;
-    const facts = { server: 'redis', version: REDIS_VERSION, proto: protocol, id: connection.id };
-    return mapReply(Object.entries({ ...facts, mode: 'standalone', role: 'master', modules: [] }).flat());
+    const { dialect, cluster } = connection.engine;
+    const facts = { server: dialect.flavor, version: dialect.version, proto: protocol, id: connection.id };
+    return mapReply(
+      Object.entries({ ...facts, mode: cluster ? 'cluster' : 'standalone', role: 'master', modules: [] }).flat(),
+    );
   },
 
   reset(_, connection) {

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
 import { OK, type Reply } from '../../../core/reply';
+import { needDatabases } from '../../clients/cluster';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import type { Database } from '../../keyspace/database';
@@ -12,7 +13,7 @@ export function databaseNumber(bytes: Bytes, message?: string): number {
 
 export function databaseAt(index: number, { engine }: Connection): Database {
   const db = engine.keyspace.databases[index];
-  if (!db) throw new ReplyError('ERR DB index is out of range');
+  if (!db || (engine.cluster && index > 0)) throw new ReplyError('ERR DB index is out of range');
   return db;
 }
 
@@ -28,11 +29,14 @@ export const DATABASE_COMMANDS: Family = {
   flushall: (argv, { engine }) => flush(argv, engine.keyspace.databases),
 
   select(argv, connection) {
-    connection.db = databaseAt(databaseNumber(argv[1]), connection);
+    const index = databaseNumber(argv[1]);
+    if (index !== 0) needDatabases('SELECT', connection);
+    connection.db = databaseAt(index, connection);
     return OK;
   },
 
   swapdb(argv, connection) {
+    if (connection.engine.cluster) throw new ReplyError('ERR SWAPDB is not allowed in cluster mode');
     const numbers = [
       databaseNumber(argv[1], 'ERR invalid first DB index'),
       databaseNumber(argv[2], 'ERR invalid second DB index'),

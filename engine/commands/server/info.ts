@@ -1,8 +1,8 @@
 import { BytesSet } from '../../../core/bytes-map';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { verbatimReply } from '../../../core/reply';
 import type { Engine } from '../../engine';
 import type { Database } from '../../keyspace/database';
-import { REDIS_VERSION } from '../../version';
 import type { Family } from '../handler';
 
 type Fields = Record<string, string | number>;
@@ -28,15 +28,17 @@ function size(name: string, bytes: number): Fields {
 
 const sum = (numbers: Iterable<number>): number => [...numbers].reduce((total, each) => total + each, 0);
 
-function describeDatabase(db: Database): string {
-  return `keys=${db.presentKeys.length},expires=${db.expiringCount},avg_ttl=0,subexpiry=${db.fieldExpiringCount}`;
+function describeDatabase(db: Database, { fieldExpiryCounter }: Dialect): string {
+  const counts = `keys=${db.presentKeys.length},expires=${db.expiringCount},avg_ttl=0`;
+  return fieldExpiryCounter ? `${counts},${fieldExpiryCounter}=${db.fieldExpiringCount}` : counts;
 }
 
 /** Only what the engine knows: it has no allocator of its own, disk or replicas to report on. */
 const SECTIONS: Record<string, (engine: Engine, facts?: ProcessFacts) => Fields> = {
-  Server: ({ clients, time }, facts) => ({
-    redis_version: REDIS_VERSION,
-    redis_mode: 'standalone',
+  Server: ({ clients, time, dialect, cluster }, facts) => ({
+    redis_version: dialect.redisVersion,
+    ...(dialect.productInInfo && { server_name: dialect.flavor, [`${dialect.flavor}_version`]: dialect.version }),
+    [dialect.modeField]: cluster ? 'cluster' : 'standalone',
     arch_bits: 64,
     tcp_port: clients.port,
     server_time_usec: Math.floor(time * 1000),
@@ -107,10 +109,12 @@ const SECTIONS: Record<string, (engine: Engine, facts?: ProcessFacts) => Fields>
         .sort(([a], [b]) => (a < b ? -1 : 1))
         .map(([code, count]) => [`errorstat_${code.replace(/[#:\r\n]/g, '_')}`, `count=${count}`]),
     ),
-  Cluster: () => ({ cluster_enabled: 0 }),
-  Keyspace: ({ keyspace }) =>
+  Cluster: ({ cluster }) => ({ cluster_enabled: Number(cluster) }),
+  Keyspace: ({ keyspace, dialect }) =>
     Object.fromEntries(
-      keyspace.databases.filter((db) => db.presentKeys.length > 0).map((db) => [`db${db.index}`, describeDatabase(db)]),
+      keyspace.databases
+        .filter((db) => db.presentKeys.length > 0)
+        .map((db) => [`db${db.index}`, describeDatabase(db, dialect)]),
     ),
 };
 

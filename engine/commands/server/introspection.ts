@@ -1,16 +1,11 @@
 // COMMAND and each container's HELP, from the catalog.
+
 import { type Bytes, toBytes } from '../../../core/bytes';
 import { type Argument, argumentsOf } from '../../../core/catalog/arguments';
-import {
-  acceptsCount,
-  allCommands,
-  COMMANDS,
-  type Command,
-  findCommand,
-  type KeySpec,
-} from '../../../core/catalog/catalog';
+import { acceptsCount, allCommands, COMMANDS, type Command, type KeySpec } from '../../../core/catalog/catalog';
 import { keyPositions, specPositions } from '../../../core/catalog/key-positions';
 import { summaryOf } from '../../../core/catalog/summaries';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { mapReply, type Reply, setReply, statusReply } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import { matchesGlob } from '../../glob';
@@ -74,9 +69,9 @@ function docs(commands: Iterable<Command>): Reply {
 }
 
 /** The commands that `argv` names from its third word on, or all of them. */
-function named(argv: Bytes[]): (Command | undefined)[] {
-  if (argv.length <= 2) return [...COMMANDS.values()];
-  const byName = new Map(allCommands().map((command) => [command.name, command]));
+function named(argv: Bytes[], { commands }: Dialect): (Command | undefined)[] {
+  if (argv.length <= 2) return [...commands.values()];
+  const byName = new Map(allCommands(commands).map((command) => [command.name, command]));
   return argv.slice(2).map((name) => byName.get(name.toLowerCase()));
 }
 
@@ -90,8 +85,8 @@ function listFilter(argv: Bytes[]): (command: Command) => boolean {
   throw SYNTAX_ERROR;
 }
 
-function keysOf(words: Bytes[]): { key: Bytes; flags: string[] }[] {
-  const command = findCommand(words);
+function keysOf(words: Bytes[], dialect: Dialect): { key: Bytes; flags: string[] }[] {
+  const command = dialect.findCommand(words);
   if (!command) throw new ReplyError('ERR Invalid command specified');
   if (command.keySpecs.every(({ flags }) => flags.includes('not_key'))) {
     throw new ReplyError('ERR The command has no key arguments');
@@ -126,7 +121,8 @@ function help({ name, subcommands }: Command): Handler {
   return () => [heading, ...[...(subcommands?.keys() ?? [])].map((word) => word.toUpperCase())].map(statusReply);
 }
 
-const listInfo: Handler = (argv) => named(argv).map((command) => (command ? info(command) : null));
+const listInfo: Handler = (argv, { dialect }) =>
+  named(argv, dialect).map((command) => (command ? info(command) : null));
 
 export const INTROSPECTION_COMMANDS: Family = {
   ...Object.fromEntries(
@@ -134,12 +130,13 @@ export const INTROSPECTION_COMMANDS: Family = {
   ),
   command: listInfo,
   'command|info': listInfo,
-  'command|count': () => COMMANDS.size,
-  'command|docs': (argv) => docs(named(argv).filter((command) => command !== undefined)),
-  'command|list': (argv) =>
-    allCommands()
+  'command|count': (_, { dialect }) => dialect.commands.size,
+  'command|docs': (argv, { dialect }) => docs(named(argv, dialect).filter((command) => command !== undefined)),
+  'command|list': (argv, { dialect }) =>
+    allCommands(dialect.commands)
       .filter(listFilter(argv))
       .map(({ name }) => name),
-  'command|getkeys': (argv) => keysOf(argv.slice(2)).map(({ key }) => key),
-  'command|getkeysandflags': (argv) => keysOf(argv.slice(2)).map(({ key, flags }) => [key, flagSet(flags)]),
+  'command|getkeys': (argv, { dialect }) => keysOf(argv.slice(2), dialect).map(({ key }) => key),
+  'command|getkeysandflags': (argv, { dialect }) =>
+    keysOf(argv.slice(2), dialect).map(({ key, flags }) => [key, flagSet(flags)]),
 };

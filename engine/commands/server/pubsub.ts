@@ -2,7 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import { pushReply, type Reply } from '../../../core/reply';
 import type { SubscriptionKind } from '../../clients/channels';
 import type { Connection } from '../../connection';
-import { ReplyError } from '../../errors';
+import { badSubcommand } from '../../errors';
 import { matchesGlob } from '../../glob';
 import type { Family, Handler } from '../handler';
 import { clientOf } from './client';
@@ -31,9 +31,7 @@ function changeSubscriptions(kind: SubscriptionKind, change: 'add' | 'delete'): 
 
 function listChannels(kind: SubscriptionKind): Handler {
   return (argv, { engine }) => {
-    if (argv.length > 3) {
-      throw new ReplyError(`ERR unknown subcommand or wrong number of arguments for '${argv[1]}'. Try PUBSUB HELP.`);
-    }
+    if (argv.length > 3) throw badSubcommand(argv);
     return engine.channels[kind].names.filter((name) => argv.length === 2 || matchesGlob(argv[2], name));
   };
 }

@@ -1,18 +1,13 @@
 // The server as a whole: a lone primary with no disk, replicas or modules.
 import type { Bytes } from '../../../core/bytes';
-import { allCommands } from '../../../core/catalog/catalog';
 import { OK, type Reply } from '../../../core/reply';
 import { busyError } from '../../clients/admission';
 import type { Connection } from '../../connection';
 import { notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
 import { millisecondsTimeout } from '../blocking';
-import type { Family, Handler } from '../handler';
+import type { Family } from '../handler';
 import { countArgument, integerArgument, rangedArgument } from '../numbers';
 import { clientOf } from './client';
-
-const noCluster: Handler = () => {
-  throw new ReplyError('ERR This instance has cluster support disabled');
-};
 
 /** No replica ever comes, so a client that wants one waits out its time. */
 function waitForReplicas(argv: Bytes[], wanted: number, timeout: number, reply: Reply, connection: Connection): Reply {
@@ -20,8 +15,6 @@ function waitForReplicas(argv: Bytes[], wanted: number, timeout: number, reply: 
 }
 
 export const STANDALONE_COMMANDS: Family = {
-  ...Object.fromEntries(allCommands().flatMap(({ name, group }) => (group === 'cluster' ? [[name, noCluster]] : []))),
-
   time(_, { engine }) {
     const microseconds = Math.floor(engine.time * 1000);
     return [`${Math.floor(microseconds / 1e6)}`, `${microseconds % 1e6}`];

@@ -1,4 +1,5 @@
 import { NIL_ARRAY, OK } from '../../../core/reply';
+import { CROSS_SLOT, slotsOf } from '../../clients/cluster';
 import { endTransaction } from '../../clients/transactions';
 import { ReplyError } from '../../errors';
 import type { Family } from '../handler';
@@ -21,6 +22,7 @@ export const TRANSACTION_COMMANDS: Family = {
     if (!transaction) throw new ReplyError('ERR EXEC without MULTI');
     const spoiled = engine.watches.spoiled.has(connection);
     endTransaction(connection);
+    if (engine.cluster && slotsOf(transaction.queue).size > 1) throw new ReplyError(CROSS_SLOT);
     if (transaction.failed) throw new ReplyError('EXECABORT Transaction discarded because of previous errors.');
     if (spoiled) return NIL_ARRAY;
     connection.canBlock = false;

@@ -64,7 +64,7 @@ function toSource(value: Value = new SortedSetValue()): Source {
 }
 
 /** `numkeys key...` from `argv[countAt]` on, and then those options that are `allowed`. */
-function parseRequest(argv: Bytes[], countAt: number, allowed: string[], { db }: Connection): Request {
+function parseRequest(argv: Bytes[], countAt: number, allowed: string[], { db, dialect }: Connection): Request {
   const count = integerArgument(argv[countAt]);
   if (count < 1) throw new ReplyError(`ERR at least 1 input key is needed for '${argv[0].toLowerCase()}' command`);
   const optionsAt = countAt + 1 + count;
@@ -82,7 +82,7 @@ function parseRequest(argv: Bytes[], countAt: number, allowed: string[], { db }:
     } else {
       const name = argv[++at].toLowerCase();
       const aggregate = AGGREGATES.get(name);
-      if (!aggregate) throw SYNTAX_ERROR;
+      if (!aggregate || !dialect.hasOption('zunionstore', name)) throw SYNTAX_ERROR;
       request.aggregate = aggregate;
       request.counts = name === 'count';
     }
@@ -138,7 +138,7 @@ function reading(operation: Operation, options: string[]): Handler {
   return (argv, connection) => {
     const request = parseRequest(argv, 1, [...options, 'withscores'], connection);
     const entries = operation(request, connection.engine.watchdog).sort(compareScored);
-    return entriesReply(entries, request.withScores, connection.resp);
+    return entriesReply(entries, request.withScores, connection);
   };
 }
 

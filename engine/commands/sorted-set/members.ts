@@ -1,5 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
-import { doubleReply, formatDouble } from '../../../core/double';
+import type { Dialect } from '../../../core/dialect/dialect';
+import { formatDouble } from '../../../core/double';
 import { NIL_ARRAY, type Reply } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR, wrongArity } from '../../errors';
@@ -8,7 +9,7 @@ import { SortedSetValue } from '../../values/sorted-set';
 import type { Family, Handler } from '../handler';
 import { randomPicks } from '../sampling';
 import { collectionScan } from '../scanning';
-import { doubleArgument } from './scores';
+import { doubleArgument, scoreReply } from './scores';
 
 const ADD_FLAGS = ['nx', 'xx', 'gt', 'lt', 'ch', 'incr'] as const;
 
@@ -40,7 +41,7 @@ export function addEntries(
   key: Bytes,
   entries: { member: Bytes; score: number }[],
   { nx, xx, gt, lt, ch, incr }: AddFlags,
-  { db, settings }: Connection,
+  { db, settings, dialect }: Connection,
 ): Reply {
   const set = db.openOrCreate(key, SortedSetValue);
   set.expect(entries.length, settings);
@@ -60,14 +61,12 @@ export function addEntries(
     else moved++;
   }
   if (added + moved > 0) db.commitChange(key, incr ? 'zincr' : 'zadd', added + moved);
-  if (incr) return scoreReply(lastScore);
+  if (incr) return scoreReply(lastScore, dialect);
   return ch ? added + moved : added;
 }
 
-const scoreReply = (score: number | undefined): Reply => (score === undefined ? null : doubleReply(score));
-
 function rank(name: string, reverse: boolean): Handler {
-  return (argv, { db }) => {
+  return (argv, { db, dialect }) => {
     if (argv.length > 4) throw wrongArity(name);
     const withScore = argv.length === 4;
     if (withScore && argv[3].toLowerCase() !== 'withscore') throw SYNTAX_ERROR;
@@ -75,24 +74,24 @@ function rank(name: string, reverse: boolean): Handler {
     const ascending = set?.rank(argv[2]);
     if (!set || ascending === undefined) return withScore ? NIL_ARRAY : null;
     const position = reverse ? set.size - 1 - ascending : ascending;
-    return withScore ? [position, scoreReply(set.score(argv[2]))] : position;
+    return withScore ? [position, scoreReply(set.score(argv[2]), dialect)] : position;
   };
 }
 
 /** ZSCAN prints a skiplist's scores with C's `%.17g`, unlike every other command. */
-function scannedScore(set: SortedSetValue, member: Bytes): Bytes {
+function scannedScore(set: SortedSetValue, member: Bytes, dialect: Dialect): Bytes {
   const score = set.score(member) as number;
-  return set.encoding === 'listpack' ? formatDouble(score) : formatFloat(score, 'g', 17);
+  return set.encoding === 'listpack' && !dialect.longDoubles ? formatDouble(score) : formatFloat(score, 'g', 17);
 }
 
 export const SORTED_SET_MEMBERS: Family = {
   zadd: (argv, connection) => add(argv, connection, {}),
   zincrby: (argv, connection) => add(argv, connection, { incr: true }),
   zcard: (argv, { db }) => db.read(argv[1], SortedSetValue)?.size ?? 0,
-  zscore: (argv, { db }) => scoreReply(db.read(argv[1], SortedSetValue)?.score(argv[2])),
-  zmscore(argv, { db }) {
+  zscore: (argv, { db, dialect }) => scoreReply(db.read(argv[1], SortedSetValue)?.score(argv[2]), dialect),
+  zmscore(argv, { db, dialect }) {
     const set = db.read(argv[1], SortedSetValue);
-    return argv.slice(2).map((member) => scoreReply(set?.score(member)));
+    return argv.slice(2).map((member) => scoreReply(set?.score(member), dialect));
   },
   zrank: rank('zrank', false),
   zrevrank: rank('zrevrank', true),
@@ -107,6 +106,6 @@ export const SORTED_SET_MEMBERS: Family = {
   zrandmember: randomPicks(SortedSetValue, {
     // Asked for all the members, Redis gives them from the highest score down.
     nameAt: (set, position) => set.slice(set.size - 1 - position, set.size - position)[0].member,
-    partner: { option: 'withscores', of: (set, member) => scoreReply(set.score(member)) },
+    partner: { option: 'withscores', of: (set, member, dialect) => scoreReply(set.score(member), dialect) },
   }),
 };

@@ -6,7 +6,7 @@ import type { Database } from '../../keyspace/database';
 import { type Scored, SortedSetValue } from '../../values/sorted-set';
 import { type MultiPop, multiPopArguments, secondsTimeout } from '../blocking';
 import type { Family, Handler } from '../handler';
-import { countArgument } from '../numbers';
+import { countArgument, integerArgument } from '../numbers';
 import { entriesReply, pairReply } from './scores';
 
 const ENDS = ['min', 'max'] as const;
@@ -26,10 +26,11 @@ const firstFilled = (keys: Bytes[], db: Database): Bytes | undefined =>
   keys.find((key) => db.read(key, SortedSetValue));
 
 function pop(end: End): Handler {
-  return (argv, { db, resp }) => {
+  return (argv, { db, resp, dialect }) => {
     if (argv.length > 3) throw SYNTAX_ERROR;
-    if (argv.length === 2) return entriesReply(take(db, argv[1], end, 1), true, 2);
-    return entriesReply(take(db, argv[1], end, countArgument(argv[2])), true, resp);
+    if (argv.length === 2) return entriesReply(take(db, argv[1], end, 1), true, { resp: 2, dialect });
+    const count = dialect.strictPopCounts ? countArgument(argv[2]) : Math.max(0, integerArgument(argv[2]));
+    return entriesReply(take(db, argv[1], end, count), true, { resp, dialect });
   };
 }
 
@@ -39,13 +40,13 @@ function blockingPop(end: End): Handler {
     const keys = argv.slice(1, -1);
     const key = firstFilled(keys, connection.db);
     if (key === undefined) return connection.block({ keys, type: 'zset', timeout, argv }, NIL_ARRAY);
-    return [key, ...pairReply(take(connection.db, key, end, 1)[0])];
+    return [key, ...pairReply(take(connection.db, key, end, 1)[0], connection.dialect)];
   };
 }
 
-function multiPop({ keys, end, count }: MultiPop<End>, { db }: Connection): Reply | undefined {
+function multiPop({ keys, end, count }: MultiPop<End>, { db, dialect }: Connection): Reply | undefined {
   const key = firstFilled(keys, db);
-  return key === undefined ? undefined : [key, take(db, key, end, count).map(pairReply)];
+  return key === undefined ? undefined : [key, take(db, key, end, count).map((entry) => pairReply(entry, dialect))];
 }
 
 export const SORTED_SET_POPS: Family = {

@@ -57,7 +57,7 @@ function select(argv: Bytes[], keyAt: number, { kind, reverse, offset, limit }: 
 function read(kind?: RangeKind, reverse?: boolean): Handler {
   return (argv, connection) => {
     const query = parseQuery(argv, 1, kind, reverse);
-    return entriesReply(select(argv, 1, query, connection), query.withScores, connection.resp);
+    return entriesReply(select(argv, 1, query, connection), query.withScores, connection);
   };
 }
 

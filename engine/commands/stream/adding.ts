@@ -1,4 +1,5 @@
 import { type Bytes, sha1 } from '../../../core/bytes';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { OK } from '../../../core/reply';
 import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR, wrongArity } from '../../errors';
 import type { Database } from '../../keyspace/database';
@@ -26,10 +27,11 @@ const IDEMPOTENCY_SETTINGS = new Map([
 ]);
 
 /** Reads IDMP or IDMPAUTO, as `readTrimOption` reads its options. */
-function readProducer(addition: Addition, argv: Bytes[], at: number): number {
+function readProducer(addition: Addition, argv: Bytes[], at: number, dialect: Dialect): number {
   const option = argv[at].toUpperCase();
   const words = option === 'IDMP' ? 3 : 2;
-  if ((option !== 'IDMP' && option !== 'IDMPAUTO') || at + words > argv.length) return 0;
+  if ((option !== 'IDMP' && option !== 'IDMPAUTO') || at + words > argv.length || !dialect.hasOption('xadd', option))
+    return 0;
   if (addition.producer) throw new ReplyError('ERR syntax error, IDMP/IDMPAUTO specified multiple times');
   [addition.producer, addition.message] = argv.slice(at + 1, at + words);
   if (addition.producer === '') throw new ReplyError(`ERR syntax error, ${option} requires a non-empty producer ID`);
@@ -37,17 +39,17 @@ function readProducer(addition: Addition, argv: Bytes[], at: number): number {
   return words;
 }
 
-function parseAddition(argv: Bytes[]): Addition {
+function parseAddition(argv: Bytes[], dialect: Dialect): Addition {
   const addition: Addition = { fieldsAt: 0 };
   let at = 2;
   while (at < argv.length && argv[at] !== '*') {
-    const words = readTrimOption(addition, argv, at) || readProducer(addition, argv, at);
+    const words = readTrimOption(addition, argv, at, dialect) || readProducer(addition, argv, at, dialect);
     if (words > 0) at += words;
     else if (argv[at].toLowerCase() === 'nomkstream') {
       addition.mustExist = true;
       at++;
     } else {
-      addition.anySequence = /^[^-]*-\*$/.test(argv[at]);
+      addition.anySequence = dialect.streamAutoSequence && /^[^-]*-\*$/.test(argv[at]);
       addition.id = idArgument(addition.anySequence ? argv[at].slice(0, -2) : argv[at]);
       if (addition.producer) {
         throw new ReplyError('ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs');
@@ -105,8 +107,8 @@ const tooSmall = (what: string, than: string): ReplyError =>
   new ReplyError(`ERR The ${what} specified in XSETID is smaller than ${than}`);
 
 export const STREAM_ADDING: Family = {
-  xadd(argv, { db, settings, now }) {
-    const addition = parseAddition(argv);
+  xadd(argv, { db, settings, now, dialect }) {
+    const addition = parseAddition(argv, dialect);
     const existing = db.openForWrite(argv[1], StreamValue);
     if (!existing && addition.mustExist) return null;
     const stream = existing ?? new StreamValue(settings);

@@ -53,16 +53,23 @@ function parseClaim(argv: Bytes[], now: number): [StreamId[], Claim] {
 const isIdle = ({ owner, deliveredAt }: Pending, { now, minIdle }: Claim): boolean =>
   owner === undefined || minIdle <= 0 || now - deliveredAt >= minIdle;
 
-function take(group: Group, consumer: Consumer, entry: Entry, deliveries: bigint, claim: Claim): Reply {
+function take(
+  group: Group,
+  consumer: Consumer,
+  id: StreamId,
+  entry: Entry | undefined,
+  deliveries: bigint,
+  claim: Claim,
+): Reply {
   const { retryCount = -1n, justId } = claim;
   const counted = justId ? deliveries : oneMore(deliveries);
-  group.assign(entry.id, consumer, claim.deliveredAt, retryCount >= 0n ? retryCount : counted);
+  group.assign(id, consumer, claim.deliveredAt, retryCount >= 0n ? retryCount : counted);
   consumer.activeAt = claim.now;
-  return justId ? formatId(entry.id) : entryReply(entry);
+  return justId ? formatId(id) : entry ? entryReply(entry) : null;
 }
 
 export const STREAM_CLAIMING: Family = {
-  xclaim(argv, { db, now }) {
+  xclaim(argv, { db, now, dialect }) {
     const [stream, group] = namedGroup(db.openForWrite(argv[1], StreamValue), argv);
     const [ids, claim] = parseClaim(argv, now);
     const { lastId } = group;
@@ -73,15 +80,15 @@ export const STREAM_CLAIMING: Family = {
     for (const id of ids) {
       const entry = stream.log.get(id);
       const pending = group.find(id);
-      if (!entry) dropped += Number(group.release(id));
-      else if (pending ? isIdle(pending, claim) : claim.force) {
-        claimed.push(take(group, consumer, entry, pending?.deliveries ?? 1n, claim));
+      if (!entry && dialect.claimDropsDeleted) dropped += Number(group.release(id));
+      else if (pending ? isIdle(pending, claim) : claim.force && entry) {
+        claimed.push(take(group, consumer, id, entry, pending?.deliveries ?? 1n, claim));
       }
     }
     db.notify(argv[1], undefined, claimed.length + dropped || Number(group.lastId !== lastId));
     return claimed;
   },
-  xautoclaim(argv, { db, now }) {
+  xautoclaim(argv, { db, now, dialect }) {
     const minIdle = integerArgument(argv[4], 'ERR Invalid min-idle-time argument for XAUTOCLAIM');
     const claim: Claim = { now, minIdle, deliveredAt: now };
     const start = startArgument(argv[5]);
@@ -101,8 +108,8 @@ export const STREAM_CLAIMING: Family = {
       const pending = group.pending.at(rank);
       if (!pending) break;
       const entry = stream.log.get(pending.id);
-      if (entry) {
-        if (isIdle(pending, claim)) claimed.push(take(group, consumer, entry, pending.deliveries, claim));
+      if (entry || !dialect.claimDropsDeleted) {
+        if (isIdle(pending, claim)) claimed.push(take(group, consumer, pending.id, entry, pending.deliveries, claim));
         rank++;
       } else {
         group.release(pending.id);
@@ -110,6 +117,6 @@ export const STREAM_CLAIMING: Family = {
       }
     }
     db.notify(argv[1], undefined, claimed.length + deleted.length);
-    return [formatId(group.pending.at(rank)?.id ?? 0n), claimed, deleted];
+    return [formatId(group.pending.at(rank)?.id ?? 0n), claimed, ...(dialect.claimDropsDeleted ? [deleted] : [])];
   },
 };

@@ -84,10 +84,10 @@ export const STREAM_DELETING: Family = {
       }),
     );
   },
-  xtrim(argv, { db, settings }) {
+  xtrim(argv, { db, settings, dialect }) {
     const options: TrimOptions = {};
     for (let at = 2; at < argv.length; ) {
-      const words = readTrimOption(options, argv, at);
+      const words = readTrimOption(options, argv, at, dialect);
       if (words === 0) throw SYNTAX_ERROR;
       at += words;
     }

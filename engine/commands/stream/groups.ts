@@ -1,6 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { OK } from '../../../core/reply';
-import { ReplyError } from '../../errors';
+import { badSubcommand, ReplyError } from '../../errors';
 import type { Database } from '../../keyspace/database';
 import { type Consumer, Group } from '../../values/stream/group';
 import { StreamValue } from '../../values/stream/stream';
@@ -28,12 +29,6 @@ export function visitConsumer(db: Database, key: Bytes, group: Group, name: Byte
   return group.visit(name, now);
 }
 
-export function subcommandSyntaxError([container, name]: Bytes[]): ReplyError {
-  return new ReplyError(
-    `ERR unknown subcommand or wrong number of arguments for '${name}'. Try ${container.toUpperCase()} HELP.`,
-  );
-}
-
 function groupsStream(argv: Bytes[], db: Database): StreamValue {
   const stream = db.openForWrite(argv[2], StreamValue);
   if (stream) return stream;
@@ -42,16 +37,20 @@ function groupsStream(argv: Bytes[], db: Database): StreamValue {
   );
 }
 
-function parseOptions(argv: Bytes[], creating: boolean): { makesStream?: boolean; entriesRead?: bigint } {
+function parseOptions(
+  argv: Bytes[],
+  creating: boolean,
+  dialect: Dialect,
+): { makesStream?: boolean; entriesRead?: bigint } {
   const options: ReturnType<typeof parseOptions> = {};
   for (let at = 5; at < argv.length; at++) {
     const option = argv[at].toLowerCase();
     if (option === 'mkstream' && creating) options.makesStream = true;
-    else if (option === 'entriesread' && at + 1 < argv.length) {
+    else if (option === 'entriesread' && dialect.hasOption('xgroup|create', option) && at + 1 < argv.length) {
       const count = BigInt(int64Argument(argv[++at]));
       if (count < -1n) throw new ReplyError('ERR value for ENTRIESREAD must be positive or -1');
       options.entriesRead = count < 0n ? undefined : count;
-    } else throw subcommandSyntaxError(argv);
+    } else throw badSubcommand(argv);
   }
   return options;
 }
@@ -60,11 +59,11 @@ const atMostAdded = (read: bigint | undefined, { entriesAdded }: StreamValue): b
   read !== undefined && read > entriesAdded ? entriesAdded : read;
 
 export const STREAM_GROUPS: Family = {
-  'xgroup|create'(argv, { db, settings }) {
-    const { makesStream, entriesRead } = parseOptions(argv, true);
+  'xgroup|create'(argv, { db, settings, dialect }) {
+    const { makesStream, entriesRead } = parseOptions(argv, true, dialect);
     const isNew = makesStream && !db.readAny(argv[2]);
     const stream = isNew ? new StreamValue(settings) : groupsStream(argv, db);
-    if (argv.length > 8) throw subcommandSyntaxError(argv);
+    if (argv.length > 8) throw badSubcommand(argv);
     const lastId = argv[4] === '$' ? stream.lastId : idArgument(argv[4]);
     if (stream.groups.has(argv[3])) throw new ReplyError('BUSYGROUP Consumer Group name already exists');
     stream.groups.set(argv[3], new Group(lastId, atMostAdded(entriesRead, stream)));
@@ -72,11 +71,11 @@ export const STREAM_GROUPS: Family = {
     db.notify(argv[2], 'xgroup-create');
     return OK;
   },
-  'xgroup|setid'(argv, { db }) {
-    const { entriesRead } = parseOptions(argv, false);
+  'xgroup|setid'(argv, { db, dialect }) {
+    const { entriesRead } = parseOptions(argv, false, dialect);
     const stream = groupsStream(argv, db);
     const group = subcommandGroup(stream, argv);
-    if (argv.length > 7) throw subcommandSyntaxError(argv);
+    if (argv.length > 7) throw badSubcommand(argv);
     group.lastId = argv[4] === '$' ? stream.lastId : boundArgument(argv[4]);
     group.entriesRead = atMostAdded(entriesRead, stream);
     db.notify(argv[2], 'xgroup-setid');

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { mapReply, NIL_ARRAY, type Reply } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
@@ -21,13 +22,18 @@ interface Request extends Delivery {
   consumer: Bytes;
 }
 
-function parseRequest(argv: Bytes[], grouped: boolean, now: number): Request {
+function parseRequest(argv: Bytes[], grouped: boolean, connection: Connection): Request {
+  const { now, dialect } = connection;
   const request: Request = { keys: [], ids: [], count: Infinity, consumer: '', now };
   for (let at = 1; at < argv.length; at++) {
     const option = argv[at].toUpperCase();
     const left = argv.length - at - 1;
     if (left < (option === 'GROUP' ? 2 : Number(option !== 'NOACK'))) throw SYNTAX_ERROR;
     if (option === 'STREAMS') return withStreams(request, argv.slice(at + 1), grouped);
+    if (option === 'CLAIM' && !dialect.hasOption('xreadgroup', option)) throw SYNTAX_ERROR;
+    if (option === 'BLOCK' && connection.inScript && !dialect.streamBlockInScripts) {
+      throw new ReplyError(`ERR ${argv[0]} command is not allowed with BLOCK option from scripts`);
+    }
     if (option === 'BLOCK') request.timeout = millisecondsTimeout(argv[++at], now);
     else if (option === 'COUNT') request.count = Math.max(0, integerArgument(argv[++at])) || Infinity;
     else if (option !== 'GROUP' && option !== 'NOACK' && option !== 'CLAIM') throw SYNTAX_ERROR;
@@ -55,9 +61,9 @@ function withStreams(request: Request, words: Bytes[], grouped: boolean): Reques
 }
 
 /** The ID after which XREAD reads. */
-function position(stream: StreamValue | undefined, typed: Bytes): StreamId {
+function position(stream: StreamValue | undefined, typed: Bytes, dialect: Dialect): StreamId {
   if (typed === '$') return stream?.lastId ?? 0n;
-  if (typed === '+') return (stream?.last?.id ?? 1n) - 1n;
+  if (typed === '+' && dialect.streamLastEntryId) return (stream?.last?.id ?? 1n) - 1n;
   if (typed !== '>') return idArgument(typed);
   throw new ReplyError(
     'ERR The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.',
@@ -65,8 +71,8 @@ function position(stream: StreamValue | undefined, typed: Bytes): StreamId {
 }
 
 /** The ID after which XREADGROUP reads a consumer's history. The highest ID stands for `>`, as in Redis. */
-function groupPosition(typed: Bytes): StreamId {
-  if (typed !== '$' && typed !== '+') return typed === '>' ? MAX_ID : idArgument(typed);
+function groupPosition(typed: Bytes, dialect: Dialect): StreamId {
+  if (typed !== '$' && (typed !== '+' || !dialect.streamLastEntryId)) return typed === '>' ? MAX_ID : idArgument(typed);
   throw new ReplyError(
     `ERR The ${typed} ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer by specifying a proper ID, or use the > ID to get new messages. The ${typed} ID would just return an empty result set.`,
   );
@@ -86,10 +92,10 @@ function streamsReply(found: [key: Bytes, entries: Reply][], { resp }: Connectio
 
 export const STREAM_READING: Family = {
   xread(argv, connection) {
-    const { keys, ids, count, timeout } = parseRequest(argv, false, connection.now);
+    const { keys, ids, count, timeout } = parseRequest(argv, false, connection);
     const sources = keys.map((key, at) => {
       const stream = connection.db.read(key, StreamValue);
-      return { key, stream, after: position(stream, ids[at]) };
+      return { key, stream, after: position(stream, ids[at], connection.dialect) };
     });
     const found: [Bytes, Reply][] = [];
     for (const { key, stream, after } of sources) {
@@ -102,11 +108,11 @@ export const STREAM_READING: Family = {
     return connection.block({ keys, type: 'stream', timeout, argv: again }, NIL_ARRAY);
   },
   xreadgroup(argv, connection) {
-    const request = parseRequest(argv, true, connection.now);
+    const request = parseRequest(argv, true, connection);
     const { keys, ids, timeout } = request;
     const sources = keys.map((key, at) => {
       const { stream, group } = groupSource(key, request.group as Bytes, connection);
-      return { key, stream, group, after: groupPosition(ids[at]) };
+      return { key, stream, group, after: groupPosition(ids[at], connection.dialect) };
     });
     const found: [Bytes, Reply][] = [];
     for (const { key, stream, group, after } of sources) {

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import type { Dialect } from '../../../core/dialect/dialect';
 import { ReplyError } from '../../errors';
 import type { Settings } from '../../settings';
 import type { StreamId } from '../../values/stream/id';
@@ -29,10 +30,10 @@ function sizeArgument(bytes: Bytes, name: string): number {
 }
 
 /** Reads an option that XADD and XTRIM share, and returns how many words it took: 0 if it is none of them. */
-export function readTrimOption(options: TrimOptions, argv: Bytes[], at: number): number {
+export function readTrimOption(options: TrimOptions, argv: Bytes[], at: number, dialect: Dialect): number {
   const option = argv[at].toLowerCase();
   const left = argv.length - at - 1;
-  if (isPolicy(option) && !options.policy) {
+  if (isPolicy(option) && !options.policy && dialect.hasOption('xtrim', option)) {
     options.policy = option;
     return 1;
   }

@@ -24,10 +24,10 @@ function increment(db: Database, key: Bytes, by: Integer): Integer {
   return sum;
 }
 
-function decrby([, key, amount]: Bytes[], { db }: Connection): Reply {
+function decrby([, key, amount]: Bytes[], { db, dialect }: Connection): Reply {
   const by = int64Argument(amount);
-  if (by === INT64_MIN) throw new ReplyError('ERR decrement would overflow');
-  return increment(db, key, -by);
+  if (by === INT64_MIN && dialect.checksOverflows) throw new ReplyError('ERR decrement would overflow');
+  return increment(db, key, by === INT64_MIN ? by : -by);
 }
 
 function incrbyfloat([, key, amount]: Bytes[], { db }: Connection): Reply {

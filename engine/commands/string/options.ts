@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import type { Dialect } from '../../../core/dialect/dialect';
 import type { Integer } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import type { StringValue } from '../../values/string';
@@ -25,7 +26,12 @@ export interface StringOptions {
 }
 
 /** An option may be repeated, and then the last one counts. */
-export function stringOptions(argv: Bytes[], from: number, allowed: ReadonlySet<string>): StringOptions {
+export function stringOptions(
+  argv: Bytes[],
+  from: number,
+  allowed: ReadonlySet<string>,
+  dialect: Dialect,
+): StringOptions {
   const options: StringOptions = { operand: '', amount: '', get: false };
   for (let at = from; at < argv.length; at++) {
     const option = argv[at].toLowerCase();
@@ -37,16 +43,18 @@ export function stringOptions(argv: Bytes[], from: number, allowed: ReadonlySet<
       options.expiry = option;
       if (isTimeUnit(option)) options.amount = argv[++at];
     } else if (option === 'nx' || option === 'xx') {
-      // Redis takes these after a comparison, though not before one.
+      if (options.comparison && !dialect.looseSetComparisons) throw SYNTAX_ERROR;
       if ((options.presence ?? option) !== option) throw SYNTAX_ERROR;
       options.presence = option;
     } else {
+      if (!dialect.hasOption('set', option) || (options.comparison && !dialect.looseSetComparisons)) throw SYNTAX_ERROR;
       if (options.presence || (options.comparison ?? option) !== option) throw SYNTAX_ERROR;
       options.comparison = option;
       options.operand = argv[++at];
     }
     if (at === argv.length) throw SYNTAX_ERROR;
   }
+  if (options.get && options.presence === 'nx' && !dialect.setNxWithGet) throw SYNTAX_ERROR;
   return options;
 }
 

@@ -48,7 +48,7 @@ function maySet({ db, engine }: Connection, key: Bytes, { presence, comparison, 
 function set(argv: Bytes[], connection: Connection): Reply {
   const [name, key, bytes] = argv;
   const { db } = connection;
-  const options = stringOptions(argv, 3, SET_OPTIONS);
+  const options = stringOptions(argv, 3, SET_OPTIONS, connection.dialect);
   const time = expiryOf(options, connection.now, name);
   const old = options.get ? get(db, key) : null;
   if (!maySet(connection, key, options)) return old;
@@ -66,7 +66,7 @@ function setWithExpiry(unit: TimeUnit): Handler {
 
 function getex(argv: Bytes[], connection: Connection): Reply {
   const [name, key] = argv;
-  const options = stringOptions(argv, 2, GETEX_OPTIONS);
+  const options = stringOptions(argv, 2, GETEX_OPTIONS, connection.dialect);
   const bytes = get(connection.db, key);
   if (bytes === null) return null;
   const time = expiryOf(options, connection.now, name);
@@ -100,7 +100,7 @@ function msetex(argv: Bytes[], connection: Connection): Reply {
   const { db, now } = connection;
   const end = 2 + 2 * rangedArgument(argv[1], 1, 2 ** 31 - 1, 'ERR invalid numkeys value');
   if (end > argv.length) throw new ReplyError('ERR wrong number of key-value pairs');
-  const options = stringOptions(argv, end, MSETEX_OPTIONS);
+  const options = stringOptions(argv, end, MSETEX_OPTIONS, connection.dialect);
   const time = expiryOf(options, now, argv[0]);
   for (let at = 2; at < end; at += 2) if (!maySet(connection, argv[at], options)) return 0;
   for (let at = 2; at < end; at += 2) {
@@ -177,6 +177,7 @@ export const VALUE_COMMANDS: Family = {
     return old;
   },
   delex,
+  delifeq: ([, key, expected], { db }) => Number(get(db, key) === expected && db.delete(key)),
   digest([, key], { db, engine }) {
     const value = db.read(key, StringValue);
     return value ? digestOf(value, engine.watchdog) : null;

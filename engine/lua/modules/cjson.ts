@@ -59,7 +59,7 @@ export function createCjson(settings: JsonSettings): LuaTable {
       checkOneArgument(args);
       return decodeJson(checkString(args, 0), settings);
     },
-    decode_array_with_array_mt: setter(switchOption('markArrays')),
+    ...(settings.knowsArrayMarks && { decode_array_with_array_mt: setter(switchOption('markArrays')) }),
     encode_sparse_array: setter(
       switchOption('sparseAsObject'),
       numberOption('sparseRatio', 0),
@@ -71,7 +71,7 @@ export function createCjson(settings: JsonSettings): LuaTable {
     encode_keep_buffer: setter(switchOption('keepBuffer')),
     encode_invalid_numbers: setter(switchOption('encodeInvalidNumbers', ['off', 'on', 'null'])),
     decode_invalid_numbers: setter(switchOption('decodeInvalidNumbers')),
-    new: (): LuaTable => createCjson(defaultJsonSettings()),
+    new: (): LuaTable => createCjson(defaultJsonSettings(settings.knowsArrayMarks)),
     null: JSON_NULL,
     _NAME: 'cjson',
     _VERSION: '2.1.0',

@@ -59,7 +59,8 @@ class JsonWriter extends ByteWriter {
     if (depth > this.settings.encodeMaxDepth || !fitsStack(slots + 3)) {
       throw libraryError(`Cannot serialise, excessive nesting (${depth})`);
     }
-    const marked = table.metatable !== undefined && isTruthy(index(table.metatable, ARRAY_MARK));
+    const marked =
+      table.metatable !== undefined && this.settings.knowsArrayMarks && isTruthy(index(table.metatable, ARRAY_MARK));
     const length = marked ? table.length() : this.arrayLength(table);
     if (marked || length > 0) {
       this.byte(0x5b);

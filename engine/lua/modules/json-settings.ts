@@ -10,8 +10,9 @@ export const ARRAY_MARK = '__is_cjson_array';
 export type Switch = boolean | 'null';
 
 /** The settings of one cjson module. They last from one script to the next. */
-export function defaultJsonSettings(): JsonSettings {
+export function defaultJsonSettings(knowsArrayMarks = true): JsonSettings {
   return {
+    knowsArrayMarks,
     sparseAsObject: false,
     sparseRatio: 2,
     sparseSafeLength: 10,
@@ -28,4 +29,4 @@ export function defaultJsonSettings(): JsonSettings {
 export type SwitchName =
   'sparseAsObject' | 'keepBuffer' | 'encodeInvalidNumbers' | 'decodeInvalidNumbers' | 'markArrays';
 export type NumberName = 'sparseRatio' | 'sparseSafeLength' | 'encodeMaxDepth' | 'decodeMaxDepth' | 'precision';
-export type JsonSettings = Record<SwitchName, Switch> & Record<NumberName, number>;
+export type JsonSettings = Record<SwitchName, Switch> & Record<NumberName, number> & { knowsArrayMarks: boolean };

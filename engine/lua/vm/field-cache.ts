@@ -1,19 +1,27 @@
 import type { Bytes } from '../../../core/bytes';
-import { hashString } from '../hashing';
+import { hashBytes } from '../hashing';
 import type { LuaTable } from '../table';
 import type { LuaValue } from '../values';
 
-/** All versions of Redis give a string of up to this length the same hash. */
+/** A longer constant is seldom a field's name. */
 export const LONGEST_NAME = 31;
 
 /** A constant name that code looks up in tables, with its hash. */
 export class FieldCache {
   /** The offset in a table's nodes where it was last found. Compiled code looks there first. */
   hint = 0;
-  private readonly hash: number;
+  private knownHash = 0;
+  private hashedBy: typeof hashBytes | undefined = undefined;
 
-  constructor(readonly key: Bytes) {
-    this.hash = hashString(key);
+  constructor(readonly key: Bytes) {}
+
+  /** Lua states with different hash functions share compiled code. */
+  private get hash(): number {
+    if (this.hashedBy !== hashBytes) {
+      this.hashedBy = hashBytes;
+      this.knownHash = hashBytes(this.key);
+    }
+    return this.knownHash;
   }
 
   get(table: LuaTable): LuaValue {

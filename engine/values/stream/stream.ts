@@ -1,4 +1,5 @@
 import { BytesMap } from '../../../core/bytes-map';
+import type { Dialect } from '../../../core/dialect/dialect';
 import type { Row } from '../../../core/key-snapshot';
 import { formatCommand, formatWord } from '../../../core/quoting';
 import type { Value } from '../../keyspace/value';
@@ -70,10 +71,13 @@ export class StreamValue implements Value {
   }
 
   /** How many entries a group has yet to read, unless deletions hide that. */
-  lag({ lastId, entriesRead }: Group): bigint | undefined {
+  lag({ lastId, entriesRead }: Group, { lagFromLength }: Dialect): bigint | undefined {
     const firstId = this.first?.id;
+    const intact = firstId === undefined || this.maxDeletedId < firstId;
+    if (!lagFromLength && intact && entriesRead !== undefined && this.entriesAdded > 0n)
+      return this.entriesAdded - entriesRead;
     if (firstId === undefined) return 0n;
-    if (lastId < firstId && this.maxDeletedId < firstId) return BigInt(this.size);
+    if (lastId < firstId && intact) return BigInt(this.size);
     const read = entriesRead !== undefined && !this.hasGapsFrom(lastId) ? entriesRead : this.addedUpTo(lastId, firstId);
     return read === undefined ? undefined : this.entriesAdded - read;
   }

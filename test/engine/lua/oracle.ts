@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { useSameReplies } from '../../support/script-comparison';
 
 /** Compiles and runs ARGV[1], and shows all that came of it: every digit of a number, and a table in its order. */
-const REPORT = `
+export const REPORT = `
 local function show(value, depth)
   local kind = type(value)
   if kind == 'number' then return string.format('%.17g', value) end

@@ -57,6 +57,6 @@ test('`server` is there only while the target is Valkey', () => {
   send('FUNCTION', 'LOAD', library);
   expect(send('FCALL', 'f', '0')).toBe('$6\r\nvalkey\r\n');
   engine.actAs({});
-  expect(send('FCALL', 'f', '0')).toContain("nonexistent global variable 'server'");
+  expect(send('FUNCTION', 'LIST')).toBe('*0\r\n');
   expect(send('EVAL', 'return redis.SERVER_NAME', '0')).toBe('$-1\r\n');
 });

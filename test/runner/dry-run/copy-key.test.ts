@@ -71,7 +71,9 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a copy from %s', (program) =
 
   test('expires when the key does', async () => {
     await ask(server, 'SET k 1', 'PEXPIREAT k 9000000000123');
-    const { reply } = await dry.run(evaluate("return redis.call('PEXPIRETIME', 'k')"));
+    const { reply } = await dry.run(
+      evaluate("local t = redis.call('TIME') return t[1] * 1000 + math.floor(t[2] / 1000) + redis.call('PTTL', 'k')"),
+    );
     // Redis 6.2 tells only the time left, which is read a moment after its clock.
     if (program === 'redis-6.2') expect(reply).toBeCloseTo(9000000000123, -5);
     else expect(reply).toBe(9000000000123);
