@@ -5,9 +5,9 @@ import {
   FALSE,
   FUNCTION,
   NIL,
-  NO_NUMBER,
   NUMBER,
   newFunction,
+  numberFacts,
   ofKinds,
   STRING,
   TABLE,
@@ -32,7 +32,7 @@ export function typedValue(type: string, api: string, node: Expression): Value {
   const kind = TYPE_KINDS[isOptional ? type.slice(0, -1) : type];
   if (!kind) return UNKNOWN;
   const value = ofKinds(isOptional ? kind | NIL : kind, kind === STRING ? { kind: 'computed', node } : undefined);
-  if (kind === NUMBER && WITH_FRACTION.test(api)) value.number = { ...NO_NUMBER, fraction: true };
+  if (kind === NUMBER && WITH_FRACTION.test(api)) value.number = numberFacts({ fraction: true });
   return value;
 }
 

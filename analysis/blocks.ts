@@ -29,8 +29,8 @@ export interface Loop {
 }
 
 export interface Block {
-  /** `protected` is a call through `pcall`. */
-  kind: 'branch' | 'loop' | 'call' | 'protected';
+  /** `test` is the condition of an `elseif`, and `protected` a call through `pcall`. */
+  kind: 'branch' | 'test' | 'loop' | 'call' | 'protected';
   /** The branches of one `if` share theirs. */
   node: Node;
   parent?: Block;
@@ -38,6 +38,8 @@ export interface Block {
   /** The condition that leads into a branch. For an `else`, the last one. */
   test?: Expression;
   loop?: Loop;
+  /** Its own loop and those around it, innermost first. */
+  loops: Loop[];
   /** The depth of the innermost block in which the script may go on after this one, or -1 if it ends. */
   resumesAt: number;
   /** The `order` at its first `return` or `break`. */
@@ -61,6 +63,7 @@ export function newBlock(kind: Block['kind'], node: Node, parent?: Block, test?:
     depth,
     test,
     loop: undefined,
+    loops: parent?.loops ?? [],
     resumesAt: -1,
     firstJump: Number.POSITIVE_INFINITY,
     isRecursive: false,
@@ -83,10 +86,6 @@ export function blocksAround(inner: Block): Block[] {
   const blocks: Block[] = [];
   for (let block: Block | undefined = inner; block; block = block.parent) blocks.push(block);
   return blocks;
-}
-
-export function loopsAround({ block }: Pick<Place, 'block'>): Loop[] {
-  return blocksAround(block).flatMap(({ loop }) => loop ?? []);
 }
 
 function ancestorAt(inner: Block, depth: number): Block {
@@ -117,9 +116,14 @@ export function mayPrecede(earlier: Place, later: Place): boolean {
     if (!a.parent || !b.parent || (a.parent === b.parent && a.kind === 'branch' && a.node === b.node)) return false;
     [a, b] = [a.parent, b.parent];
   }
-  let block = earlier.block;
-  while (block.depth > a.depth && block.resumesAt >= a.depth) block = ancestorAt(block, block.resumesAt);
-  return block === a;
+  return mayGoOnIn(earlier, a);
+}
+
+/** Whether a run that passes this place can come back to a block around it, and not only leave that. */
+export function mayGoOnIn(place: Place, outer: Block): boolean {
+  let { block } = place;
+  while (block.depth > outer.depth && block.resumesAt >= outer.depth) block = ancestorAt(block, block.resumesAt);
+  return block === outer;
 }
 
 /** Like `mayPrecede`, but not where each has a condition of its own: those may exclude each other. */
@@ -134,8 +138,6 @@ export function isOnOnePath(earlier: Place, later: Place): boolean {
 export function variesIn(value: Value, loop: Loop): boolean {
   return sourcesOf(value).some(
     ({ id, derivation, origin }) =>
-      id === 0 ||
-      derivation?.node === loop.node ||
-      (origin?.kind === 'reply' && loopsAround(origin.use).includes(loop)),
+      id === 0 || derivation?.node === loop.node || (origin?.kind === 'reply' && origin.use.block.loops.includes(loop)),
   );
 }

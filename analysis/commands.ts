@@ -6,6 +6,7 @@ import { replyWithKeyFacts } from './key-facts';
 import type { CommandUse, Word } from './uses';
 import {
   constantOf,
+  failureOf,
   newFact,
   numberConstant,
   type Operand,
@@ -85,6 +86,7 @@ export function callRedis(flow: Flow, call: Call, args: Values, api: string): Va
   if (!flow.isFirstPass) flow.uses.command.push(use);
   if (roles?.isScan) flow.scans++;
   const value = roles ? replyWithKeyFacts(flow, use, roles) : UNKNOWN;
-  use.value = api === 'redis.pcall' ? withFailure(value, { attempt: { node, checked: false } }) : value;
+  use.value =
+    api === 'redis.pcall' ? withFailure(value, failureOf(value.failure.missing, { node, checked: false })) : value;
   return use.value;
 }

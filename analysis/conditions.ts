@@ -20,6 +20,7 @@ import {
   constantOf,
   FALSY,
   factsIfTrue,
+  measureOf,
   type Operand,
   proving,
   restrict,
@@ -143,5 +144,5 @@ function withDefault(joined: Value, value: Value, fallback: Value): Value {
   const empty = constantOf(fallback);
   if (!failure.missing || (empty !== 0 && empty !== '0')) return joined;
   const nothing = origin?.kind === 'reply' && !origin.part ? origin.use.nothing : undefined;
-  return withProofs(joined, { measure: { empty, filled: [failure.missing.present], bounded: [], nothing } });
+  return withProofs(joined, { measure: measureOf(empty, [failure.missing.present], [], nothing) });
 }

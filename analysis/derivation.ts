@@ -11,11 +11,11 @@ const MAX_SOURCES = 100;
 const MAX_TEMPLATE_PARTS = 32;
 
 /** Notes, on a value that was just made, how that was done. */
-export function derive(value: Value, operator: string, operands: Value[], node?: Node): Value {
+export function derive(value: Value, operator: string, operands: Value[], node?: Node, version = 0): Value {
   let depth = 0;
   for (let at = 0; at < operands.length; at++) depth = Math.max(depth, operands[at].derivation?.depth ?? 0);
   value.id = newId();
-  value.derivation = { operator, operands, node, depth: depth + 1, identity: undefined };
+  value.derivation = { operator, operands, node, version, depth: depth + 1, identity: undefined };
   return value;
 }
 
@@ -27,18 +27,24 @@ export function another(value: Value): Value {
 /** A text that two values share only if they are equal, or are equal as arguments of a command. */
 export function identify(value: Value): string {
   const known = constantOf(value);
-  if (known !== undefined) return JSON.stringify(`${known}`);
+  if (known !== undefined) return identifyText(`${known}`);
   const { derivation } = value;
   const own = `#${value.id || newId()}`;
-  if (!derivation || derivation.depth > MAX_DEPTH || /^(either|loop)$/.test(derivation.operator)) return own;
+  if (!derivation || derivation.depth > MAX_DEPTH || derivation.operator === 'either' || derivation.operator === 'loop')
+    return own;
   if (derivation.identity === undefined) {
     const identity =
       derivation.operator !== '..'
-        ? `${derivation.operator}(${derivation.operands.map(identify)})`
-        : `..(${templateOf(value).map((part) => (typeof part === 'string' ? JSON.stringify(part) : identify(part.value)))})`;
+        ? `${derivation.operator}${derivation.version}(${derivation.operands.map(identify)})`
+        : `..(${templateOf(value).map((part) => (typeof part === 'string' ? identifyText(part) : identify(part.value)))})`;
     derivation.identity = identity.length > MAX_IDENTITY_LENGTH ? own : identity;
   }
   return derivation.identity;
+}
+
+/** Its length keeps it apart from what follows. */
+export function identifyText(text: Bytes): string {
+  return `${text.length}'${text}`;
 }
 
 export function isSame(a: Value, b: Value): boolean {
@@ -63,9 +69,12 @@ export function sourcesOf(value: Value, isFollowed?: (operator: string) => boole
 
 /** The values that this one may be, as they were before any `tonumber` or `tostring`. */
 export function alternativesOf(value: Value): Value[] {
-  const isFollowed = (operator = ''): boolean =>
-    operator === 'either' || operator === 'tonumber' || operator === 'tostring';
-  return sourcesOf(value, isFollowed).filter(({ derivation }) => !isFollowed(derivation?.operator));
+  if (!isAlternative(value.derivation?.operator)) return [value];
+  return sourcesOf(value, isAlternative).filter(({ derivation }) => !isAlternative(derivation?.operator));
+}
+
+function isAlternative(operator: string | undefined): boolean {
+  return operator === 'either' || operator === 'tonumber' || operator === 'tostring';
 }
 
 /** A string as its known texts and, between them, the values that are not known. */

@@ -169,23 +169,32 @@ export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, 
   if (attempt && name === 'err') return { node, value: UNKNOWN };
   if (isMethod && isUsually(base.value, STRING) && name !== undefined)
     return { node, value: readApi(flow, node, 'string', `${name}`) };
-  const asItem = (item: Value): Value => {
-    // The same key gives the same item, until the script may have changed the table.
-    const mayChange = typeof name !== 'string' || flow.bindings.assignedFields.has(name);
-    const version = tables ? tables[0].writes : mayChange ? flow.unknownWrites : 0;
-    return derive(copy(item), '[]', [base.value, key.value, constant(version)], node);
-  };
-  if (!tables) return { node, value: asItem(partOfUnknown(base.value)) };
-  if (isRecording(flow)) recordIndex(flow.uses, { node, base, key, block: flow.block }, tables[0]);
+  if (!tables) return { node, value: asItem(flow, node, base.value, key.value, partOfUnknown(base.value)) };
+  if (isRecording(flow) && tables[0].source) recordIndex(flow.uses, { node, base, key, block: flow.block }, tables[0]);
   if (tables.length === 1) {
     const field = readField(flow, tables[0], key, node);
-    return field.cell && field.value.id !== 0 ? field : { node, value: asItem(field.value), cell: field.cell };
+    return field.cell && field.value.id !== 0
+      ? field
+      : { node, value: asItem(flow, node, base.value, key.value, field.value), cell: field.cell };
   }
-  const value = asItem(tables.map((table) => readField(flow, table, key, node).value).reduce(join));
+  const value = asItem(
+    flow,
+    node,
+    base.value,
+    key.value,
+    tables.map((table) => readField(flow, table, key, node).value).reduce(join),
+  );
   return {
     node,
     value: origin?.kind === 'reply' ? withProofs(value, { ifTrue: tables.map(({ filled }) => filled) }) : value,
   };
+}
+
+/** The same key gives the same item, until the script may have changed the table. */
+function asItem(flow: Flow, node: Expression, base: Value, key: Value, item: Value): Value {
+  const mayChange = typeof key.constant !== 'string' || flow.bindings.assignedFields.has(key.constant);
+  const version = base.tables ? base.tables[0].writes : mayChange ? flow.unknownWrites : 0;
+  return derive(copy(item), '[]', [base, key], node, version);
 }
 
 function recordIndex({ index: indexUses, inputs }: Uses, use: IndexUse, table: Table): void {

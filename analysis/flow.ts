@@ -14,6 +14,8 @@ import {
   isProven,
   listOf,
   NO_CALLEE,
+  NO_FAILURE,
+  NO_NUMBER,
   NUMBER,
   type Operand,
   STRING,
@@ -145,7 +147,13 @@ export function readCell(flow: Flow, { value, epoch }: Cell, shared: boolean): V
 
 /** Records that an operation needs this value. Had the value been missing, the script would have ended there. */
 export function operate(flow: Flow, { node, value }: Operand, operation: string, failsIfMissing = true): void {
-  if (isRecording(flow)) {
+  // No rule has anything to say of a literal, or of a plain string that is joined.
+  const isOwnText =
+    value.kinds === STRING &&
+    value.number === NO_NUMBER &&
+    (value.origin?.kind === 'literal' || operation === '..') &&
+    value.failure === NO_FAILURE;
+  if (!isOwnText && isRecording(flow)) {
     flow.uses.operation.push({
       node,
       value: settle(value),

@@ -3,18 +3,18 @@ import type { Bytes } from '../core/bytes';
 import { cached } from '../core/cached';
 import type { KeyRoles } from '../core/catalog/key-roles';
 import { callArguments } from '../core/lua/syntax-tree';
-import { identify } from './derivation';
+import { identify, identifyText } from './derivation';
 import type { Flow } from './flow';
 import { fieldCell, shapedValue } from './tables';
 import type { CommandUse, Word } from './uses';
 import {
-  constant,
   type Fact,
   isProven,
   type Measure,
+  measureOf,
   NO,
-  NO_PROOFS,
   newFact,
+  proofsOf,
   type Table,
   type Value,
   withProofs,
@@ -47,19 +47,22 @@ function keep<Item>(items: Item[], item: Item): void {
   if (items.push(item) > MAX_KEPT) items.shift();
 }
 
-function factsAbout(flow: Flow, key: string): KeyFacts {
-  return cached(flow.keyFacts, key, () => ({
-    exists: newFact(),
-    replies: [],
-    bounded: newFact(),
-    members: new Map(),
-    probes: [],
-  }));
+function factsAbout({ keyFacts }: Flow, key: string): KeyFacts {
+  return cached(keyFacts, key, newKeyFacts);
 }
 
 function memberOf({ members }: KeyFacts, { value }: Word): Subject {
-  return cached(members, identify(value), () => ({ exists: newFact(), replies: [] }));
+  return cached(members, identify(value), newSubject);
 }
+
+const newSubject = (): Subject => ({ exists: newFact(), replies: [] });
+const newKeyFacts = (): KeyFacts => ({
+  exists: newFact(),
+  replies: [],
+  bounded: newFact(),
+  members: new Map(),
+  probes: [],
+});
 
 /** Whether the word came out of a reply that listed the contents of `owner`, or with none, listed keys. */
 function wasListed({ value: { origin } }: Word, owner?: string): boolean {
@@ -92,7 +95,7 @@ function isRecord(flow: Flow, fields: Word[]): boolean {
 function hasMember(flow: Flow, key: string, member: Word): boolean {
   const facts = factsAbout(flow, key);
   if (isProven(memberOf(facts, member).exists) || wasListed(member, key)) return true;
-  const isPartner = (other: Bytes): boolean => facts.members.get(identify(constant(other)))?.exists.value === YES;
+  const isPartner = (other: Bytes): boolean => facts.members.get(identifyText(other))?.exists.value === YES;
   return writesOf(flow, member.text).some((written) => [...written].some(isPartner));
 }
 
@@ -104,21 +107,26 @@ export function replyWithKeyFacts(flow: Flow, use: CommandUse, roles: KeyRoles):
   use.keys = roles.keys.map((at) => identify(words[at].value));
   const facts = factsAbout(flow, use.keys[0]);
   use.keyExists = isProven(facts.exists);
-  use.foundMissingBy = facts.probes.findLast(({ nothing }) => isProven(nothing));
+  use.foundMissingBy = facts.probes.findLast(foundNothing);
   if (roles.findsKey) keep(facts.probes, use);
   if (reply.kind === 'list') describeList(flow, use, roles, value.tables?.[0]);
   else describeReply(flow, use, roles, value);
 
-  const write = (subject: Subject, exists: boolean): void => {
-    subject.replies = [];
-    if (exists) flow.store.proveOne(subject.exists);
-    else flow.store.set(subject.exists, NO);
-  };
-  if (roles.creates || roles.deletes) for (const key of use.keys) write(factsAbout(flow, key), roles.creates);
+  if (roles.creates || roles.deletes) for (const key of use.keys) noteWrite(flow, factsAbout(flow, key), roles.creates);
   if (roles.setsMembers || roles.removesMembers)
-    for (const at of roles.members) write(memberOf(facts, words[at]), roles.setsMembers);
+    for (const at of roles.members) noteWrite(flow, memberOf(facts, words[at]), roles.setsMembers);
   if (roles.label === 'LTRIM') flow.store.proveOne(facts.bounded);
   return value;
+}
+
+function foundNothing({ nothing }: CommandUse): boolean {
+  return isProven(nothing);
+}
+
+function noteWrite({ store }: Flow, subject: Subject, exists: boolean): void {
+  if (subject.replies.length > 0) subject.replies = [];
+  if (exists) store.proveOne(subject.exists);
+  else if (isProven(subject.exists)) store.set(subject.exists, NO);
 }
 
 function isKeyThere({ words, keyExists }: CommandUse, { keys }: KeyRoles): boolean {
@@ -135,28 +143,28 @@ function describeReply(flow: Flow, use: CommandUse, roles: KeyRoles, value: Valu
   const member = roles.members.length > 0 ? use.words[roles.members[0]] : undefined;
   const subject = member ? memberOf(facts, member) : facts;
   const isAboutOne = !use.rest && keys.length === 1 && roles.members.length <= 1;
-  const isThere = [subject.exists, ...subject.replies];
+  const isThere = (): Fact[] => subject.replies.concat(subject.exists);
   let measure: Measure | undefined;
   if (missing) {
     const isVouchedFor = !roles.needsMoreThanTheKey && isKeyThere(use, roles);
     if (isVouchedFor || (member && hasMember(flow, keys[0], member))) missing.present.value = YES;
-    value.proofs = { ...NO_PROOFS, ifTrue: roles.takes ? undefined : [subject.exists], ifFalse: [nothing] };
+    value.proofs = proofsOf(roles.takes ? undefined : [subject.exists], [nothing]);
     if (member || roles.findsKey) keep(subject.replies, missing.present);
   } else if (measures) {
-    const filled = keys.length > 1 ? keys.map((key) => factsAbout(flow, key).exists) : isThere;
+    const filled = keys.length > 1 ? keys.map((key) => factsAbout(flow, key).exists) : isThere();
     const most = measures === 'presence' && isAboutOne ? 1 : undefined;
-    measure = { empty: 0, filled, bounded: measures === 'size' ? [facts.bounded] : [], nothing, most };
+    measure = measureOf(0, filled, measures === 'size' ? [facts.bounded] : [], nothing, most);
   } else if (roles.countsChanges) {
     // What could be removed was there when it was read.
     const filled = isAboutOne && (roles.deletes || roles.removesMembers) ? subject.replies : [];
-    measure = { empty: 0, filled, bounded: [], nothing, most: isAboutOne || /NX$/.test(label) ? 1 : undefined };
+    measure = measureOf(0, filled, [], nothing, isAboutOne || label.endsWith('NX') ? 1 : undefined);
   } else if (label === 'TTL' || label === 'PTTL') {
-    measure = { empty: -2, filled: isThere, bounded: [], nothing };
+    measure = measureOf(-2, isThere(), [], nothing);
   } else if (label === 'TYPE' && value.tables) {
     const status = fieldCell(flow, value.tables[0], 'ok', use.node);
-    status.value = withProofs(status.value, { measure: { empty: 'none', filled: isThere, bounded: [], nothing } });
+    status.value = withProofs(status.value, { measure: measureOf('none', isThere(), [], nothing) });
   }
-  if (measure) value.proofs = { ...NO_PROOFS, measure };
+  if (measure) value.proofs = proofsOf(undefined, undefined, measure);
 }
 
 function describeList(flow: Flow, use: CommandUse, roles: KeyRoles, table: Table | undefined): void {

@@ -8,7 +8,7 @@ import { callValue } from './calls';
 import { callRedis } from './commands';
 import { another, derive } from './derivation';
 import { valueAt } from './expressions';
-import { closeBlock, type Flow, isRecording, noteError, operate, placeOf, single, unknownValues } from './flow';
+import { closeBlock, type Flow, isRecording, noteError, operate, single, unknownValues } from './flow';
 import { asNumber, length } from './operators';
 import { register } from './registration';
 import { NO_CHANGES } from './store';
@@ -22,14 +22,13 @@ import {
   FALSE,
   FALSY,
   factsIfTrue,
+  failureOf,
   isOnly,
   isUsually,
   listOf,
+  measureOf,
   NIL,
   NIL_VALUE,
-  NO_FAILURE,
-  NO_NUMBER,
-  NO_PROOFS,
   NUMBER,
   type NumberFacts,
   newCell,
@@ -37,8 +36,10 @@ import {
   newFunction,
   newNumber,
   numberConstant,
+  numberFacts,
   type Operand,
   ofKinds,
+  proofsOf,
   STRING,
   TRUE,
   UNKNOWN,
@@ -66,14 +67,12 @@ const toNumber: Model = (_flow, _node, args) => {
   number.kinds = NUMBER | NIL;
   if (isUsually(value, NUMBER)) return number;
   const { measure, ifFalse } = value.proofs;
-  const asNumbers = measure && Number(measure.empty) === 0 ? { ...measure, empty: 0 } : undefined;
-  number.failure = { ...NO_FAILURE, missing: value.failure.missing };
-  number.proofs = {
-    ...NO_PROOFS,
-    ifTrue: factsIfTrue(value),
-    ifFalse: value.kinds & FALSY ? ifFalse : undefined,
-    measure: asNumbers,
-  };
+  const asNumbers =
+    measure && Number(measure.empty) === 0
+      ? measureOf(0, measure.filled, measure.bounded, measure.nothing, measure.most)
+      : undefined;
+  number.failure = failureOf(value.failure.missing);
+  number.proofs = proofsOf(factsIfTrue(value), value.kinds & FALSY ? ifFalse : undefined, asNumbers);
   return number;
 };
 
@@ -83,7 +82,7 @@ const toText: Model = (_flow, node, args) => {
   const isText = isUsually(value, STRING);
   const isNumber = isUsually(value, NUMBER);
   const text = ofKinds(STRING, isText ? value.origin : isNumber ? { kind: 'computed', node } : undefined);
-  text.number = { ...NO_NUMBER, numeric: isText ? value.number.numeric : isNumber, fraction: value.number.fraction };
+  text.number = numberFacts({ numeric: isText ? value.number.numeric : isNumber, fraction: value.number.fraction });
   return text;
 };
 
@@ -116,7 +115,7 @@ const protectedCall: Model = (flow, node, args, api) => {
   if (!calledApi) store.epoch++;
   const result = {
     node,
-    value: withFailure(ofKinds(ANY), { pending: { fact: succeeded, value: valueAt(results, 0) } }),
+    value: withFailure(ofKinds(ANY), failureOf(undefined, undefined, { fact: succeeded, value: valueAt(results, 0) })),
   };
   return unknownValues(node, [ok, result]);
 };
@@ -126,9 +125,7 @@ const extreme: Model = (_flow, _node, { list }, api) => {
   const magnitude = (api === 'math.max' ? Math.max : Math.min)(...sizes.slice(0, 8)) || undefined;
   const number = newNumber({ fraction: largestFraction(list), magnitude });
   const measure = api === 'math.min' && list.find(({ value }) => value.proofs.measure)?.value.proofs.measure;
-  return measure
-    ? withProofs(number, { measure: { empty: measure.empty, filled: measure.filled, bounded: [] } })
-    : number;
+  return measure ? withProofs(number, { measure: measureOf(measure.empty, measure.filled, []) }) : number;
 };
 
 function largestFraction(operands: Operand[]): NumberFacts['fraction'] {
@@ -328,7 +325,8 @@ export function callApi(flow: Flow, node: Call, api: string, args: Values): Valu
   }
   // A callback runs unseen, as does a coroutine.
   if (takesCallback || (!model && api.startsWith('coroutine.'))) flow.store.epoch++;
-  if (isRecording(flow)) flow.uses.apiCall.push({ node, api, args, ...placeOf(flow) });
+  if (isRecording(flow))
+    flow.uses.apiCall.push({ node, api, args, block: flow.block, order: flow.uses.command.length });
   const result = model?.(flow, node, args, api) ?? resultsBySignature(node, api, types);
   const values = 'list' in result ? result : single(node, result);
   const [first] = values.list;

@@ -2,7 +2,7 @@ import type { ForGenericStatement, ForNumericStatement, Identifier } from 'luapa
 import type { Variable } from './bindings';
 import { jumpOut, type Loop, type LoopNode, newBlock } from './blocks';
 import { test } from './conditions';
-import { derive } from './derivation';
+import { derive, operandsOf } from './derivation';
 import { evaluate, evaluateList, valueAt } from './expressions';
 import { closeBlock, declare, type Flow, isRecording, operate, placeOf } from './flow';
 import { join } from './join';
@@ -51,6 +51,7 @@ export function runLoop(flow: Flow, node: LoopNode): void {
   const outer = frame.loop;
   const block = newBlock('loop', node, flow.block);
   block.loop = loop;
+  block.loops = [loop, ...block.loops];
   flow.block = block;
   if (reachable && !flow.isFirstPass) {
     const mark = store.mark();
@@ -72,8 +73,8 @@ export function runLoop(flow: Flow, node: LoopNode): void {
   round();
   if (isRecording(flow)) {
     loop.goesRound = true;
-    if (flow.scans > scans) loop.atNextRound = store.changesSince(running.mark);
     for (const { filling } of loop.filled) if (filling?.loop === loop) filling.skips = !isProven(filling.isStored);
+    if (flow.scans > scans) loop.atNextRound = changesAtNextRound(flow, node, running.mark);
   }
   if (flow.isFirstPass && node.type !== 'RepeatStatement') exit(flow, NOTHING);
   store.undo(running.mark);
@@ -81,6 +82,14 @@ export function runLoop(flow: Flow, node: LoopNode): void {
   flow.reachable = reachable && running.exits.length > 0;
   closeBlock(flow);
   store.merge(running.exits);
+}
+
+/** The next round of a `while` starts only if its condition holds again. */
+function changesAtNextRound(flow: Flow, node: LoopNode, mark: number): Changes {
+  flow.isFirstPass = true;
+  if (node.type === 'WhileStatement') flow.store.apply(test(flow, node.condition, node.condition, true).yes);
+  flow.isFirstPass = false;
+  return flow.store.changesSince(mark);
 }
 
 export function breakLoop(flow: Flow): void {
@@ -116,7 +125,12 @@ function prepare(flow: Flow, node: LoopNode, loop: Loop): Round {
   switch (node.type) {
     case 'WhileStatement':
       return () => {
+        const compared = flow.uses.comparison.length;
         const { yes, no } = test(flow, node.condition, node.condition, true);
+        const { left, right } = flow.uses.comparison[compared] ?? {};
+        // As in `while i <= #items`, where nothing else ends the loop.
+        if (left && node.condition.type === 'BinaryExpression')
+          loop.isOverAnyLength = [left, right].some(({ value }) => operandsOf(value, '#') && mayBeAnySize(value));
         exit(flow, no);
         proceed(flow, yes);
         runBlock(flow, node.body);
@@ -133,6 +147,10 @@ function prepare(flow: Flow, node: LoopNode, loop: Loop): Round {
     default:
       return prepareIterating(flow, node, loop);
   }
+}
+
+function mayBeAnySize({ proofs: { measure } }: Value): boolean {
+  return measure?.bounded.some((fact) => !isProven(fact)) ?? false;
 }
 
 function forRound(
@@ -167,7 +185,7 @@ function prepareCounting(flow: Flow, node: ForNumericStatement, loop: Loop): Rou
     fraction: start.number.fraction || step?.number.fraction,
   });
   const measure = end.proofs.measure ?? start.proofs.measure;
-  loop.isOverAnyLength = measure?.bounded.some((fact) => !isProven(fact)) ?? false;
+  loop.isOverAnyLength = mayBeAnySize(end) || mayBeAnySize(start);
   return forRound(flow, node, [node.variable], () => [counter], measure?.filled);
 }
 

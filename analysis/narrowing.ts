@@ -13,10 +13,10 @@ import {
   isOnly,
   type Measure,
   NIL,
-  NO_PROOFS,
   NUMBER,
   type Operand,
   ofKinds,
+  proofsOf,
   restrict,
   STRING,
   TABLE,
@@ -207,6 +207,6 @@ function factsIn(side: Narrowing = NOTHING): Fact[] {
 /** The boolean that a test gives, which proves what the test does. */
 export function outcomeValue({ yes, no }: Outcome): Value {
   const value = ofKinds((yes ? TRUE : 0) | (no ? FALSE : 0));
-  value.proofs = { ...NO_PROOFS, ifTrue: factsIn(yes), ifFalse: factsIn(no) };
+  value.proofs = proofsOf(factsIn(yes), factsIn(no));
   return value;
 }

@@ -5,13 +5,14 @@ import { isInput } from './tables';
 import {
   constant,
   isKnown,
-  NO_PROOFS,
+  measureOf,
   type NumberFacts,
   newNumber,
   numberConstant,
   type Operand,
   type Origin,
   ofKinds,
+  proofsOf,
   STRING,
   UNKNOWN,
   type Value,
@@ -75,7 +76,9 @@ function calculate(operator: string, left: Value, right: Value): NumberFacts {
     }
     case '*': {
       const scaled = step * Math.abs(x ?? y ?? 1);
-      const isWhole = step < 1 && Number.isInteger(scaled);
+      const isWhole =
+        (step < 1 && Number.isInteger(scaled)) ||
+        (y !== undefined && !a.fraction && Number.isInteger(constantFactor(left) * y));
       const isSized = a.magnitude !== undefined || b.magnitude !== undefined;
       const magnitude = isSized ? (a.magnitude ?? 1) * (b.magnitude ?? 1) : undefined;
       return { reaches, fraction: fraction && !isWhole, step: step < 1 ? scaled : 1, magnitude };
@@ -91,6 +94,11 @@ function calculate(operator: string, left: Value, right: Value): NumberFacts {
     default:
       return { fraction: fraction || (operator === '^' && (y ?? 0) < 0) };
   }
+}
+
+/** The 1000 of `n * 1000`. */
+function constantFactor(value: Value): number {
+  return operandsOf(value, '*')?.map(numberConstant).find(Boolean) ?? 1;
 }
 
 /** The `d` of `x - x % d`. */
@@ -137,18 +145,18 @@ export function concatenate(flow: Flow, node: Expression, left: Operand, right: 
 export function length(flow: Flow, operand: Operand): Value {
   operate(flow, operand, '#');
   const { tables, origin } = operand.value;
-  const operands = [operand.value, constant(tables ? tables[0].writes : flow.unknownWrites)];
-  if (!tables) return derive(newNumber({ grouped: !isKnown(operand.value) }), '#', operands);
+  if (!tables)
+    return derive(newNumber({ grouped: !isKnown(operand.value) }), '#', [operand.value], undefined, flow.unknownWrites);
   for (const table of tables) flow.ranged.add(table);
   const shape = tables[0].source?.shape;
   const value = newNumber({ grouped: isInput(tables[0]) || (shape?.kind === 'list' && shape.items.length > 1) });
   const nothing = origin?.kind === 'reply' && !origin.part && tables.length === 1 ? origin.use.nothing : undefined;
-  const measure = {
-    empty: 0,
-    filled: tables.map(({ filled }) => filled),
-    bounded: tables.map(({ bounded }) => bounded),
+  const measure = measureOf(
+    0,
+    tables.map(({ filled }) => filled),
+    tables.map(({ bounded }) => bounded),
     nothing,
-  };
-  value.proofs = { ...NO_PROOFS, measure };
-  return derive(value, '#', operands);
+  );
+  value.proofs = proofsOf(undefined, undefined, measure);
+  return derive(value, '#', [operand.value], undefined, tables[0].writes);
 }

@@ -125,11 +125,11 @@ function runIf(flow: Flow, node: IfStatement): void {
     const clause = clauses[at];
     flow.reachable = fallsThrough;
     if (clause.type !== 'ElseClause') condition = clause.condition;
-    const block = newBlock('branch', node, flow.block, condition);
     // Only the first condition is always tested.
-    if (at > 0) flow.block = block;
+    if (at > 0) flow.block = newBlock('test', node, flow.block);
     const { yes, no } = clause.type === 'ElseClause' ? ALWAYS : test(flow, clause.condition, clause.condition, true);
-    flow.block = block;
+    if (at > 0) closeBlock(flow);
+    flow.block = newBlock('branch', node, flow.block, condition);
     fallsThrough = flow.reachable && no !== undefined;
     const mark = store.mark();
     flow.reachable &&= yes !== undefined;

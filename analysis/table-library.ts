@@ -11,7 +11,6 @@ import {
   listOf,
   NIL,
   NIL_VALUE,
-  NUMBER,
   newFunction,
   newNumber,
   numberConstant,
@@ -36,7 +35,7 @@ function itemOf(flow: Flow, value: Value, node: Expression, keys: 'numbers' | 'a
 
 function keyOf({ tables }: Value): Value {
   const shape = tables?.length === 1 ? tables[0].source?.shape : undefined;
-  if (shape) return shape.kind === 'wrapper' ? ofKinds(STRING) : ofKinds(NUMBER);
+  if (shape) return shape.kind === 'wrapper' ? ofKinds(STRING) : newNumber({ reaches: 1 });
   return UNKNOWN;
 }
 

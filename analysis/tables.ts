@@ -2,7 +2,6 @@ import type { Node } from 'luaparse';
 import type { Bytes } from '../core/bytes';
 import { cached } from '../core/cached';
 import type { LuaReply } from '../core/catalog/lua-reply';
-import { loopsAround } from './blocks';
 import { derive, identify, operandsOf } from './derivation';
 import { type Flow, isRecording, readCell } from './flow';
 import { join } from './join';
@@ -15,18 +14,18 @@ import {
   copy,
   FALSE,
   type Fact,
+  failureOf,
   isOnly,
   isUsually,
   NEVER,
   NIL,
   NIL_VALUE,
-  NO_FAILURE,
-  NO_NUMBER,
   NUMBER,
   newCell,
   newFact,
   newId,
   numberConstant,
+  numberFacts,
   type Operand,
   type Origin,
   ofKinds,
@@ -86,7 +85,7 @@ export function shapedValue(flow: Flow, shape: LuaReply, origin: Origin, present
   const value = presentValue(flow, shape, origin);
   if (!shape.missing || origin.kind !== 'reply') return value;
   value.kinds |= shape.missing === 'false' ? FALSE : NIL;
-  value.failure = { ...NO_FAILURE, missing: { command: origin.command, present } };
+  value.failure = failureOf({ command: origin.command, present });
   return value;
 }
 
@@ -96,10 +95,11 @@ function presentValue(flow: Flow, shape: LuaReply, origin: Origin): Value {
   if (shape.kind !== 'number' && shape.kind !== 'string')
     return tableValue(newTable(flow.store.epoch, { origin, shape }));
   const value = ofKinds(shape.kind === 'number' ? NUMBER : STRING, origin);
-  const isScore = origin.kind === 'reply' && /^B?Z/.test(origin.command);
+  const isScore =
+    shape.kind === 'string' && shape.holds === 'float' && origin.kind === 'reply' && /^B?Z/.test(origin.command);
   const fraction = shape.kind === 'number' ? !shape.whole : shape.holds === 'float' && (isScore ? 'score' : true);
   const numeric = shape.kind === 'string' && shape.holds !== undefined;
-  if (fraction || numeric || shape.about) value.number = { ...NO_NUMBER, numeric, fraction, magnitude: shape.about };
+  if (fraction || numeric || shape.about) value.number = numberFacts({ numeric, fraction, magnitude: shape.about });
   return value;
 }
 
@@ -236,7 +236,7 @@ function noteFilling(flow: Flow, table: Table, index: Value, item: Value): void 
   const [base, offset] = operandsOf(index, '+') ?? operandsOf(index, '-') ?? [];
   const { derivation, number } = offset && numberConstant(offset) !== undefined ? base : index;
   if (derivation?.operator !== 'loop' || number.reaches === undefined || table.source || table.length) return;
-  const loop = loopsAround(flow).find(({ node }) => node === derivation.node && node.type.startsWith('For'));
+  const loop = flow.block.loops.find(({ node }) => node === derivation.node && node.type.startsWith('For'));
   // A counter of the script's own, which the loop carries, moves only with each item.
   if (!loop || derivation.operands.length > 1) return;
   if (table.filling?.loop !== loop) {

@@ -144,6 +144,8 @@ export interface Derivation {
   operator: string;
   operands: Value[];
   node?: Node;
+  /** For an item or a length, how often its table had been changed. */
+  version: number;
   depth: number;
   /** Set once it has been needed. See `identify`. */
   identity?: string;
@@ -185,19 +187,42 @@ export interface Values {
   mayBeEmpty?: boolean;
 }
 
-// Every value and group has every field, in one order: V8 reads and copies objects of one shape several times faster.
+// Every value and group has every field, in one order, and none is made by a spread: V8 reads and makes objects of one
+// shape several times faster.
+export function proofsOf(ifTrue?: Fact[], ifFalse?: Fact[], measure?: Measure, typeOf?: Operand): Proofs {
+  return { ifTrue, ifFalse, measure, typeOf };
+}
+
+export function failureOf(missing?: Failure['missing'], attempt?: Attempt, pending?: Failure['pending']): Failure {
+  return { missing, attempt, pending };
+}
+
+export function measureOf(
+  empty: number | Bytes,
+  filled: Fact[],
+  bounded: Fact[],
+  nothing?: Fact,
+  most?: number,
+): Measure {
+  return { empty, filled, bounded, nothing, most };
+}
+
+export function numberFacts({
+  numeric,
+  fraction,
+  magnitude,
+  step,
+  defaulted,
+  grouped,
+  reaches,
+}: NumberFacts): NumberFacts {
+  return { numeric, fraction, magnitude, step, defaulted, grouped, reaches };
+}
+
 export const NO_CALLEE: Callee = { closure: undefined, api: undefined, iteration: undefined };
-export const NO_FAILURE: Failure = { missing: undefined, attempt: undefined, pending: undefined };
-export const NO_PROOFS: Proofs = { ifTrue: undefined, ifFalse: undefined, measure: undefined, typeOf: undefined };
-export const NO_NUMBER: NumberFacts = {
-  numeric: undefined,
-  fraction: undefined,
-  magnitude: undefined,
-  step: undefined,
-  defaulted: undefined,
-  grouped: undefined,
-  reaches: undefined,
-};
+export const NO_FAILURE: Failure = failureOf();
+export const NO_PROOFS: Proofs = proofsOf();
+export const NO_NUMBER: NumberFacts = numberFacts({});
 
 export function copy(from: Value): Value {
   return {
@@ -239,31 +264,32 @@ export function ofKinds(kinds: number, origin?: Origin): Value {
 
 export function newNumber(facts: NumberFacts): Value {
   const value = ofKinds(NUMBER);
-  value.number = { ...NO_NUMBER, ...facts };
+  value.number = numberFacts(facts);
   return value;
 }
 
-export function newFunction(callee: Callee, kinds = FUNCTION): Value {
+export function newFunction({ closure, api, iteration }: Callee, kinds = FUNCTION): Value {
   const value = ofKinds(kinds);
-  value.callee = { ...NO_CALLEE, ...callee };
+  value.callee = { closure, api, iteration };
   return value;
 }
 
-export function withProofs(value: Value, proofs: Proofs): Value {
+export function withProofs(value: Value, { ifTrue, ifFalse, measure, typeOf }: Proofs): Value {
+  const old = value.proofs;
   const result = copy(value);
-  result.proofs = { ...value.proofs, ...proofs };
+  result.proofs = proofsOf(ifTrue ?? old.ifTrue, ifFalse ?? old.ifFalse, measure ?? old.measure, typeOf ?? old.typeOf);
   return result;
 }
 
 export function withFailure(value: Value, failure: Failure): Value {
   const result = copy(value);
-  result.failure = { ...value.failure, ...failure };
+  result.failure = failure;
   return result;
 }
 
 export function withNumber(value: Value, facts: NumberFacts): Value {
   const result = copy(value);
-  result.number = { ...value.number, ...facts };
+  result.number = Object.assign(numberFacts(value.number), facts);
   return result;
 }
 
@@ -306,12 +332,11 @@ export function constant(value: Bytes | number, origin?: Origin): Value {
   result.constant = value;
   if (isText && !DECIMAL.test(value)) return result;
   const size = Math.abs(Number(value));
-  result.number = {
-    ...NO_NUMBER,
+  result.number = numberFacts({
     numeric: isText,
     fraction: size % 1 > 0,
     magnitude: Number.isFinite(size) ? size : undefined,
-  };
+  });
   return result;
 }
 
@@ -324,17 +349,22 @@ export function restrict(value: Value, allowed: number): Value {
   const { missing } = value.failure;
   narrowed.kinds = kinds;
   narrowed.origin = value.origin;
-  if (missing) narrowed.failure = { ...narrowed.failure, missing: kinds & FALSY ? missing : undefined };
-  if (!(kinds & TRUTHY) && value.proofs.ifFalse) narrowed.proofs = { ...NO_PROOFS, ifFalse: value.proofs.ifFalse };
+  if (missing)
+    narrowed.failure = failureOf(
+      kinds & FALSY ? missing : undefined,
+      narrowed.failure.attempt,
+      narrowed.failure.pending,
+    );
+  if (!(kinds & TRUTHY) && value.proofs.ifFalse) narrowed.proofs = proofsOf(undefined, value.proofs.ifFalse);
   narrowed.narrowedFrom = value.narrowedFrom ?? value;
   return narrowed;
 }
 
 /** The value in the light of what is proven. */
 export function settle(value: Value, proven: (fact: Fact) => boolean = isProven): Value {
-  const { pending, missing } = value.failure;
+  const { pending, missing, attempt } = value.failure;
   if (pending && proven(pending.fact)) return settle(pending.value, proven);
-  return missing && proven(missing.present) ? withFailure(value, { missing: undefined }) : value;
+  return missing && proven(missing.present) ? withFailure(value, failureOf(undefined, attempt, pending)) : value;
 }
 
 export function factsIfTrue({ proofs: { ifTrue }, failure: { missing } }: Value): Fact[] {
@@ -345,13 +375,15 @@ export function factsIfTrue({ proofs: { ifTrue }, failure: { missing } }: Value)
 /** The value as given by a path on which these facts were proven. */
 export function proving(value: Value, facts: Fact[]): Value {
   if (facts.length === 0 || value.kinds === 0) return value;
-  const add = (known: Fact[] | undefined): Fact[] => {
-    const all = known ? known.concat(facts) : facts;
-    return all.length > MAX_FACTS ? all.slice(-MAX_FACTS) : all;
-  };
+  const { ifTrue, ifFalse, measure, typeOf } = value.proofs;
   const result = copy(value);
-  result.proofs = { ...value.proofs, ifTrue: add(value.proofs.ifTrue), ifFalse: add(value.proofs.ifFalse) };
+  result.proofs = proofsOf(latestFacts(ifTrue, facts), latestFacts(ifFalse, facts), measure, typeOf);
   return result;
+}
+
+function latestFacts(known: Fact[] | undefined, added: Fact[]): Fact[] {
+  const all = known ? known.concat(added) : added;
+  return all.length > MAX_FACTS ? all.slice(-MAX_FACTS) : all;
 }
 
 /** The reply that this value is, if it is a table from a command whenever it is not nil or false. */

@@ -1,6 +1,7 @@
 import type { Node } from 'luaparse';
 import { type Analysis, analyze } from '../analysis/analyze';
 import { toText } from '../core/bytes';
+import { cached } from '../core/cached';
 import { dialectOf } from '../core/dialect/dialect';
 import { segmentAt, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
@@ -75,9 +76,12 @@ function contextOf(
     }
     return `\`${toText(shown).replace(/\s+/g, ' ')}${last < end ? '...' : ''}\``;
   };
+  const results = new Map<unknown, unknown>();
+  const shared: RuleContext['shared'] = (make) => cached(results, make, () => make(context)) as never;
   // The spread is last, so that V8 gives every script's context the same shape.
-  return {
+  const context: RuleContext = {
     script,
+    shared,
     options,
     target: options.target ? dialectOf(options.target) : undefined,
     has,
@@ -86,4 +90,5 @@ function contextOf(
     report,
     ...analysis,
   };
+  return context;
 }

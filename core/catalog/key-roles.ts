@@ -54,6 +54,8 @@ export interface KeyRoles {
   /** Positions among its words. */
   keys: number[];
   members: number[];
+  /** The position of its expiry, as a duration or a Unix time. */
+  time?: number;
   /** The key exists afterwards, or the members do. */
   creates: boolean;
   setsMembers: boolean;
@@ -79,9 +81,11 @@ export function keyRoles(command: Command, { values, options, certain }: Argumen
   const { name } = command;
   const keys: number[] = [];
   const members: number[] = [];
+  let time: number | undefined;
   values.forEach((argument, at) => {
     if (argument?.type === 'key') keys.push(at);
     if (argument?.name === 'field' || argument?.name === 'member') members.push(at);
+    if (argument?.name.endsWith('seconds')) time = at;
   });
   const setsExpiry =
     SETS_EXPIRY.has(name) || (command.group === 'string' && EXPIRY_OPTIONS.some((word) => options.has(word)));
@@ -98,13 +102,14 @@ export function keyRoles(command: Command, { values, options, certain }: Argumen
     label: commandLabel(command),
     keys,
     members,
+    time,
     creates: CREATES.has(name) && !options.has('XX'),
     setsMembers: SETS_MEMBERS.has(name) && !options.has('XX'),
     deletes: DELETES.has(name),
     removesMembers: REMOVES_MEMBERS.has(name),
     takes: /pop|move|del/.test(name),
     measures: COUNTS.has(name) ? 'size' : ANSWERS_YES_OR_NO.has(name) ? 'presence' : undefined,
-    findsKey: FINDS_KEY.has(name) && keys.length === 1,
+    findsKey: (FINDS_KEY.has(name) && keys.length === 1) || (/^p?expire$/.test(name) && certain && options.size === 0),
     countsChanges: COUNTS_CHANGES.has(name) || (name === 'zadd' && (options.has('NX') || options.has('CH'))),
     needsMoreThanTheKey: NEEDS_MORE_THAN_THE_KEY.test(name),
     setsExpiry,

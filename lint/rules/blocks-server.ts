@@ -1,10 +1,10 @@
-import { blocksAround, type Loop, loopsAround, variesIn } from '../../analysis/blocks';
+import { type Block, blocksAround, type Loop, mayGoOnIn, variesIn } from '../../analysis/blocks';
 import { sourcesOf } from '../../analysis/derivation';
-import type { CommandUse, ComparisonUse, Uses } from '../../analysis/uses';
-import { isUsually, NUMBER, numberConstant, type Value } from '../../analysis/value';
+import type { CommandUse, ComparisonUse } from '../../analysis/uses';
+import { isUsually, NUMBER, numberConstant, type Operand, type Value } from '../../analysis/value';
 import { cached } from '../../core/cached';
 import type { Rule, RuleContext } from './rule';
-import { comparisonsIn, cursorOf, mayBeCursor } from './scans';
+import { comparisonsIn, cursorOf, exitConditions, MAX_TESTS, mayBeCursor } from './scans';
 
 const BLOCKED = 'and no other client is served meanwhile.';
 const ONE_PAGE = 'Scan one page in each call, and return the cursor.';
@@ -19,20 +19,20 @@ export const blocksServer: Rule = {
     for (const use of uses.command) {
       if (!use.isReachable) continue;
       const label = use.roles?.label;
-      const loops = use.block.depth > 0 ? loopsAround(use) : [];
+      const loops = use.block.loops;
       for (const loop of loops) if (isOpenEnded(loop)) cached(commandsIn, loop, () => []).push(use);
       if (label === 'KEYS')
         report(use.node, `KEYS goes through every key of the database, ${BLOCKED} Use SCAN, one page in each call.`);
-      else if (use.roles?.isScan && scansToTheEnd(uses, use, loops[0]))
+      else if (use.roles?.isScan && scansToTheEnd(context, use, loops[0]))
         report(use.node, `This runs ${label} to its end, however much data there is, ${BLOCKED} ${ONE_PAGE}`);
-      else if (walksKey(use) && loops.some(({ isOverAnyLength }) => isOverAnyLength)) {
+      else if (loops.length > 0 && walksKey(use) && runsForEachItem(context, use)) {
         const problem = `${label} goes through a whole key for each item of a reply of any length, ${BLOCKED}`;
         report(use.node, `${problem} Limit the loop, or read the key once before it.`);
       }
     }
     for (const call of uses.apiCall) {
       if (call.api === 'os.clock')
-        for (const loop of loopsAround(call).filter(isOpenEnded)) cached(commandsIn, loop, () => []);
+        for (const loop of call.block.loops.filter(isOpenEnded)) cached(commandsIn, loop, () => []);
     }
     for (const [loop, commands] of commandsIn) checkWaiting(context, loop, commands);
   },
@@ -42,6 +42,23 @@ function isOpenEnded({ node }: Loop): boolean {
   if (node.type === 'ForNumericStatement')
     return node.end.type === 'MemberExpression' && node.end.identifier.name === 'huge';
   return node.type !== 'ForGenericStatement';
+}
+
+/** Whether it runs in any number of rounds: no count ends the loop, and the loop goes on after it. */
+function runsForEachItem(context: RuleContext, use: CommandUse): boolean {
+  return blocksAround(use.block).some((block) => {
+    const { loop } = block;
+    if (!loop?.isOverAnyLength || !loop.goesRound || !mayGoOnIn(use, block)) return false;
+    const own = 'condition' in loop.node ? loop.node.condition : undefined;
+    const isCount = ({ value }: Operand): boolean =>
+      value.kinds === NUMBER &&
+      sourcesOf(value, (operator) => operator === '+' || operator === '-').some(
+        (source) => source.derivation?.node === loop.node && source.kinds === NUMBER,
+      );
+    return !exitComparisons(context, loop).some(
+      ({ left, right, whole }) => whole !== own && (isCount(left) || isCount(right)),
+    );
+  });
 }
 
 function walksKey({ roles, reply, words, match }: CommandUse): boolean {
@@ -55,11 +72,10 @@ function walksKey({ roles, reply, words, match }: CommandUse): boolean {
 }
 
 /** The comparisons that can end a loop. Where a flag ends it, any of them may set that flag. */
-function exitComparisons(uses: Uses, loop: Loop): ComparisonUse[] {
-  const all = comparisonsIn(uses, loop);
-  const hasFlag = uses.condition.some(
-    ({ node, whole, value }) =>
-      node.type !== 'BooleanLiteral' && loop.exitTests.has(whole) && value.origin?.kind !== 'reply',
+function exitComparisons(context: RuleContext, loop: Loop): ComparisonUse[] {
+  const all = comparisonsIn(context, loop);
+  const hasFlag = exitConditions(context, loop).some(
+    ({ node, value }) => node.type !== 'BooleanLiteral' && value.origin?.kind !== 'reply',
   );
   return hasFlag ? all : all.filter(({ whole }) => loop.exitTests.has(whole));
 }
@@ -68,24 +84,32 @@ function isClock({ origin, derivation }: Value): boolean {
   return (origin?.kind === 'reply' && /^(TIME|P?TTL)$/.test(origin.command)) || derivation?.operator === 'os.clock';
 }
 
-function scansToTheEnd(uses: Uses, scan: CommandUse, loop: Loop | undefined): boolean {
+function callAround(block: Block): Block | undefined {
+  return blocksAround(block).find(({ kind }) => kind === 'call');
+}
+
+function comparisonsByCall({ uses }: RuleContext): Map<Block | undefined, ComparisonUse[]> {
+  const byCall = new Map<Block | undefined, ComparisonUse[]>();
+  for (const use of uses.comparison) cached(byCall, callAround(use.block), () => []).push(use);
+  return byCall;
+}
+
+/** A function that calls itself for the next page, and counts nothing. */
+function recursesToTheEnd({ shared }: RuleContext, scan: CommandUse): boolean {
+  const call = callAround(scan.block);
+  const tests = (call?.isRecursive && shared(comparisonsByCall).get(call)) || [];
+  const sides = tests.slice(0, MAX_TESTS).map(({ left, right }) => [left.value, right.value]);
+  const isOfCursor = (values: Value[]): boolean => values.some((value) => mayBeCursor(value, scan));
+  return (
+    sides.some(isOfCursor) &&
+    sides.every((values) => isOfCursor(values) || values.some((value) => numberConstant(value) === 0))
+  );
+}
+
+function scansToTheEnd(context: RuleContext, scan: CommandUse, loop: Loop | undefined): boolean {
   const cursor = cursorOf(scan);
   if (!cursor) return false;
-  if (!loop || !mayBeCursor(cursor.value, scan)) {
-    // A function that calls itself for the next page, and counts nothing.
-    const caller = blocksAround(scan.block).find(({ kind }) => kind === 'call');
-    const isInCaller = ({ block }: ComparisonUse): boolean =>
-      caller !== undefined && blocksAround(block).includes(caller);
-    const tests = caller?.isRecursive ? uses.comparison.filter(isInCaller) : [];
-    const isOfCursor = ({ left, right }: ComparisonUse): boolean =>
-      mayBeCursor(left.value, scan) || mayBeCursor(right.value, scan);
-    return (
-      tests.some(isOfCursor) &&
-      tests.every(
-        (test) => isOfCursor(test) || [test.left, test.right].some(({ value }) => numberConstant(value) === 0),
-      )
-    );
-  }
+  if (!loop || !mayBeCursor(cursor.value, scan)) return recursesToTheEnd(context, scan);
   // A count of rounds or of items, or the time that has passed.
   const isLimit = (value: Value): boolean =>
     !mayBeCursor(value, scan) &&
@@ -99,12 +123,12 @@ function scansToTheEnd(uses: Uses, scan: CommandUse, loop: Loop | undefined): bo
     (value.kinds & NUMBER) !== 0;
   return (
     isOpenEnded(loop) &&
-    !exitComparisons(uses, loop).some(({ left, right }) => isLimit(left.value) || isLimit(right.value))
+    !exitComparisons(context, loop).some(({ left, right }) => isLimit(left.value) || isLimit(right.value))
   );
 }
 
 /** A loop that only reads the same things again can end only through the clock, as no other client can write. */
-function checkWaiting({ uses, report }: RuleContext, loop: Loop, commands: CommandUse[]): void {
+function checkWaiting(context: RuleContext, loop: Loop, commands: CommandUse[]): void {
   const isWork = ({ command, roles, match, words, rest }: CommandUse): boolean => {
     if (!command || !roles || rest || roles.isScan || command.group === 'pubsub') return true;
     // Trying a lock again changes nothing while it is taken.
@@ -113,8 +137,8 @@ function checkWaiting({ uses, report }: RuleContext, loop: Loop, commands: Comma
   };
   if (!loop.goesRound || commands.some(isWork)) return;
   const tested = [
-    ...exitComparisons(uses, loop).flatMap(({ left, right }) => [left, right]),
-    ...uses.condition.filter(({ whole }) => loop.exitTests.has(whole)),
+    ...exitComparisons(context, loop).flatMap(({ left, right }) => [left, right]),
+    ...exitConditions(context, loop),
   ].flatMap(({ value }) => sourcesOf(value));
   const isReadInLoop = ({ origin, derivation }: Value): boolean =>
     origin?.kind === 'reply' ? commands.some(({ node }) => node === origin.node) : derivation?.operator === 'os.clock';
@@ -131,5 +155,5 @@ function checkWaiting({ uses, report }: RuleContext, loop: Loop, commands: Comma
   const problem = reads.some(isClock)
     ? `This loop waits for time to pass, ${BLOCKED}`
     : 'This loop waits for a key to change, but no other client can write while a script runs.';
-  report(place, `${problem} Return, and let the application wait and call again.`);
+  context.report(place, `${problem} Return, and let the application wait and call again.`);
 }

@@ -1,4 +1,4 @@
-import { alwaysPrecedes, blocksAround, loopsAround, mayPrecede, surestBlock } from '../../analysis/blocks';
+import { alwaysPrecedes, blocksAround, mayPrecede, surestBlock } from '../../analysis/blocks';
 import type { CommandUse, ErrorUse } from '../../analysis/uses';
 import { lastPassing } from '../../core/script/lines';
 import { isAttempt, MAX_DISTANCE } from './key-history';
@@ -62,6 +62,6 @@ function undoes(inverse: CommandUse, write: CommandUse): boolean {
 }
 
 function writeOfEarlierRound(error: ErrorUse, later: CommandUse[]): CommandUse | undefined {
-  const loops = loopsAround(error).filter(({ goesRound }) => goesRound);
-  return later.find((use) => use.block.resumesAt >= 0 && loopsAround(use).some((loop) => loops.includes(loop)));
+  const loops = error.block.loops.filter(({ goesRound }) => goesRound);
+  return later.find((use) => use.block.resumesAt >= 0 && use.block.loops.some((loop) => loops.includes(loop)));
 }

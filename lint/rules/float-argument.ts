@@ -21,7 +21,8 @@ export const floatArgument: Rule = {
         if (word.value.number.fraction !== true) continue;
         tested ??= testedForWhole(uses);
         if (tested.size > 0 && sourcesOf(word.value).some((source) => tested?.has(identify(source)))) continue;
-        if (/^(integer|unix-time)$/.test(kindOfWord(use, at) ?? '')) {
+        const isMaxLength = use.match?.values[at]?.name === 'threshold' && use.match.options.has('MAXLEN');
+        if (isMaxLength || /^(integer|unix-time)$/.test(kindOfWord(use, at) ?? '')) {
           // A literal is an `invalid-argument`.
           const argument = `the ${use.match?.values[at]?.name} of ${use.roles?.label} must be a whole number`;
           if (word.text === undefined) reportWord(context, use, word, `, but ${argument}`);

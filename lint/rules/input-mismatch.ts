@@ -1,10 +1,10 @@
 import { alternativesOf } from '../../analysis/derivation';
 import { indicesRead } from '../../analysis/uses';
 import { constantOf, NIL, type Table } from '../../analysis/value';
-import { type DocumentedInput, readHeader } from '../../core/script/header';
-import type { Script } from '../../core/script/script';
+import type { DocumentedInput } from '../../core/script/header';
 import type { DeclaredInputs } from '../finding';
 import type { Rule, RuleContext } from './rule';
+import { headerOf } from './values';
 
 const NOUNS = { keys: 'key', args: 'argument' };
 
@@ -15,7 +15,7 @@ export const inputMismatch: Rule = {
   needs: 'all-uses',
   check(context) {
     const { cases = [] } = context.options;
-    const header = headerInputs(context.script);
+    const header = headerInputs(context.shared(headerOf));
     const entries = context.isLibrary
       ? context.uses.registration.map(({ name, keys, args }) => ({ name: constantOf(name.value), keys, args }))
       : [{ name: undefined, keys: context.inputs.KEYS, args: context.inputs.ARGV }];
@@ -34,8 +34,7 @@ export const inputMismatch: Rule = {
 };
 
 /** A header states a number of inputs only where it lists them: a sentence that mentions one does not. */
-function headerInputs(script: Script): DeclaredInputs {
-  const header = readHeader(script);
+function headerInputs(header: DocumentedInput[]): DeclaredInputs {
   const highest = (table: DocumentedInput['table']): number | undefined => {
     const inputs = header.filter((input) => input.table === table);
     const isList = inputs.some(({ name }) => name) && !inputs.some(({ variadic }) => variadic);

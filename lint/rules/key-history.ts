@@ -1,8 +1,9 @@
 // What the rules about one key's commands share.
 import { templateOf } from '../../analysis/derivation';
-import type { CommandUse, Uses } from '../../analysis/uses';
+import type { CommandUse } from '../../analysis/uses';
 import type { Value } from '../../analysis/value';
 import { cached } from '../../core/cached';
+import type { RuleContext } from './rule';
 
 /** A rule looks back or ahead this many commands, which keeps it linear. */
 export const MAX_DISTANCE = 24;
@@ -20,25 +21,22 @@ export interface KeyHistory {
   isUnknownBetween(earlier: CommandUse, later: CommandUse): boolean;
 }
 
-const histories = new WeakMap<Uses, KeyHistory>();
+const newList = (): KeyUse[] => [];
 
-export function keyHistory(uses: Uses): KeyHistory {
-  return cached(histories, uses, () => {
-    const byKey = new Map<string, KeyUse[]>();
-    for (const use of uses.command) {
-      for (let nth = 0; use.isReachable && nth < use.keys.length; nth++)
-        cached(byKey, use.keys[nth], () => []).push({ use, nth });
-    }
-    let unknownBefore: number[] | undefined;
-    return {
-      keys: [...byKey.values()].filter(({ length }) => length > 1),
-      isUnknownBetween(earlier, later) {
-        let count = 0;
-        unknownBefore ??= uses.command.map((use) => (mayWriteAnyKey(use) ? count++ : count));
-        return earlier.epoch !== later.epoch || unknownBefore[later.order] > unknownBefore[earlier.order + 1];
-      },
-    };
-  });
+/** Use it through `context.shared`. */
+export function keyHistory({ uses }: RuleContext): KeyHistory {
+  const byKey = new Map<string, KeyUse[]>();
+  for (const use of uses.command) {
+    for (let nth = 0; use.isReachable && nth < use.keys.length; nth++)
+      cached(byKey, use.keys[nth], newList).push({ use, nth });
+  }
+  let unknownBefore: number[] | undefined;
+  const isUnknownBetween: KeyHistory['isUnknownBetween'] = (earlier, later) => {
+    let count = 0;
+    unknownBefore ??= uses.command.map((use) => (mayWriteAnyKey(use) ? count++ : count));
+    return earlier.epoch !== later.epoch || unknownBefore[later.order] > unknownBefore[earlier.order + 1];
+  };
+  return { keys: [...byKey.values()].filter(({ length }) => length > 1), isUnknownBetween };
 }
 
 function mayWriteAnyKey({ command, roles, words, rest, keyPositions = [], isReachable }: CommandUse): boolean {

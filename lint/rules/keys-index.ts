@@ -1,9 +1,15 @@
-import { loopsAround } from '../../analysis/blocks';
-import { alternativesOf, isSame, operandsOf, sourcesOf } from '../../analysis/derivation';
+import { alternativesOf, identify, operandsOf, sourcesOf } from '../../analysis/derivation';
 import { isInput } from '../../analysis/tables';
-import { type ComparisonUse, type IndexUse, indicesRead, type Uses } from '../../analysis/uses';
-import { constantOf, isUsually, numberConstant, STRING, type Table, type Value } from '../../analysis/value';
-import { contains } from '../../core/lua/syntax-tree';
+import { type IndexUse, indicesRead } from '../../analysis/uses';
+import {
+  constantOf,
+  isUsually,
+  numberConstant,
+  type Operand,
+  STRING,
+  type Table,
+  type Value,
+} from '../../analysis/value';
 import { isEquality } from './conditions';
 import { faultsIn, type Rule, type RuleContext, replace } from './rule';
 import { comparisonsIn } from './scans';
@@ -15,38 +21,42 @@ export const keysIndex: Rule = {
   check(context) {
     const tables = new Set(context.uses.inputs.keys());
     // A helper may be given other tables too.
-    for (const { use, always } of faultsIn(context.uses.index, (use) => isMisread(context.uses, use)))
+    for (const { use, always } of faultsIn(context.uses.index, (use) => isMisread(context, use)))
       if (always) reportIndex(context, use);
     if (!context.has('all-uses')) return;
     for (const table of tables) if (!context.ranged.has(table)) checkGaps(context, table);
   },
 };
 
-function isMisread(uses: Uses, use: IndexUse): boolean {
+function isMisread(context: RuleContext, use: IndexUse): boolean {
   const { value } = use.key;
   const table = use.base.value.tables?.length === 1 && use.base.value.tables[0];
   if (!table || !isInput(table)) return false;
   if (isUsually(value, STRING)) return !table.hasOwnNames;
   if ((numberConstant(value) ?? value.number.reaches ?? 1) >= 1) return false;
   if (value.constant !== undefined || (isCounter(value) && isInEveryRound(use))) return true;
-  const loop = loopsAround(use).find(({ node }) =>
-    sourcesOf(value).some(({ derivation }) => derivation?.node === node),
-  );
+  const loop = use.block.loops.find(({ node }) => sourcesOf(value).some(({ derivation }) => derivation?.node === node));
   if (!loop || !(isCounter(value) || isInEveryRound(use))) return false;
   // It is right where a test of the counter keeps it from the first round, or where the script expects nil there.
-  const compared = comparisonsIn(uses, loop).filter(
-    ({ whole }) => !('condition' in loop.node) || whole !== loop.node.condition,
-  );
-  const isItem = (tested: Value): boolean =>
-    alternativesOf(tested).some((item) => isSame(operandsOf(item, '[]')?.[1] ?? item, value));
-  const isOfCounter = (tested: Value): boolean =>
+  if (context.shared(testedIndices).has(identify(value))) return false;
+  const isOfCounter = ({ value: tested }: Operand): boolean =>
     sourcesOf(tested, (operator) => operator !== '[]').some(({ derivation }) => derivation?.node === loop.node);
-  const rulesOut = (tested: Value, test: ComparisonUse): boolean =>
-    (isEquality(test) && isItem(tested)) || (!isInEveryRound(use) && isOfCounter(tested));
+  const own = 'condition' in loop.node ? loop.node.condition : undefined;
   return (
-    !compared.some((test) => rulesOut(test.left.value, test) || rulesOut(test.right.value, test)) &&
-    !uses.condition.some((test) => contains(loop.node.range, test.node.range) && isItem(test.value))
+    isInEveryRound(use) ||
+    !comparisonsIn(context, loop).some(
+      ({ left, right, whole }) => whole !== own && (isOfCounter(left) || isOfCounter(right)),
+    )
   );
+}
+
+/** The identity of each index whose item the script tests, or compares for equality. */
+function testedIndices({ uses }: RuleContext): Set<string> {
+  const tested = [...uses.condition, ...uses.comparison.filter(isEquality).flatMap(({ left, right }) => [left, right])];
+  const indices = tested
+    .flatMap(({ value }) => alternativesOf(value))
+    .flatMap((item) => operandsOf(item, '[]')?.[1] ?? []);
+  return new Set(indices.map(identify));
 }
 
 function reportIndex({ report, show, text }: RuleContext, use: IndexUse): void {

@@ -89,12 +89,12 @@ function checkGaps({ report }: RuleContext, { contents, node, isExact }: Returne
   report(own ?? node, `${problem} Use \`false\`, which arrives as a nil reply.`, { fixes: [fix] });
 }
 
-function checkSkipped({ report, uses }: RuleContext, { contents: { skippedBy }, node }: ReturnedPart): void {
+function checkSkipped(context: RuleContext, { contents: { skippedBy }, node }: ReturnedPart): void {
   if (!skippedBy) return;
   // With `if i <= limit`, the rounds that store nothing are the last ones.
   const isIndex = ({ derivation, number }: Value): boolean =>
     derivation?.node === skippedBy.node && number.reaches !== undefined;
-  const isCutShort = comparisonsIn(uses, skippedBy).some(
+  const isCutShort = comparisonsIn(context, skippedBy).some(
     (use) =>
       /^[<>]/.test(use.node.operator) &&
       !skippedBy.exitTests.has(use.whole) &&
@@ -103,5 +103,5 @@ function checkSkipped({ report, uses }: RuleContext, { contents: { skippedBy }, 
   if (isCutShort) return;
   const problem =
     "This list gets an item at the loop's index only in some rounds, and Redis drops everything from the first gap on.";
-  report(node, `${problem} Append with \`list[#list + 1]\`, or store \`false\` in the other rounds.`);
+  context.report(node, `${problem} Append with \`list[#list + 1]\`, or store \`false\` in the other rounds.`);
 }

@@ -1,4 +1,4 @@
-import { alwaysPrecedes, isOnOnePath, loopsAround, mayPrecede } from '../../analysis/blocks';
+import { alwaysPrecedes, isOnOnePath, mayPrecede } from '../../analysis/blocks';
 import { alternativesOf, operandsOf, sourcesOf } from '../../analysis/derivation';
 import type { CommandUse } from '../../analysis/uses';
 import { constantOf, numberConstant, type Value } from '../../analysis/value';
@@ -13,7 +13,7 @@ export const lostExpiry: Rule = {
   check(context) {
     const setters = context.uses.command.filter(({ roles }) => roles?.setsExpiry);
     if (setters.length === 0) return;
-    const history = keyHistory(context.uses);
+    const history = context.shared(keyHistory);
     for (const keyUses of history.keys) {
       if (!keyUses.some(({ use }) => use.roles?.setsExpiry)) continue;
       const commands = keyUses.map(({ use }) => use);
@@ -40,12 +40,14 @@ function checkMissing(
   use: CommandUse,
   earlier: CommandUse[],
 ): void {
-  const cause = earlier.find((other) => other === use.foundMissingBy || (other.command?.writes && !isExpire(other)));
+  const cause = earlier.find(
+    (other) => other === use.foundMissingBy || (other.command?.writes && !isExpire(other) && mayPrecede(other, use)),
+  );
   if (!cause || history.isUnknownBetween(cause, use)) return;
   const isRenamed = cause.roles?.label === 'RENAME' && cause.keys[1] !== use.keys[0];
   const isDeleted = (cause.roles?.deletes || isRenamed) && alwaysPrecedes(cause, use);
   // In a loop of its own, an earlier round may have written the key.
-  if (!(isDeleted || cause === use.foundMissingBy) || loopsAround(use).length > loopsAround(cause).length) return;
+  if (!(isDeleted || cause === use.foundMissingBy) || use.block.loops.length > cause.block.loops.length) return;
   const key = show(use.words[1].node);
   const state = isDeleted
     ? `${cause.roles?.label} has just removed ${key}`
@@ -72,7 +74,7 @@ function checkDropped(
   const setter = earlier.find((other) =>
     other.roles?.setsExpiry ? isBefore(other) || isForNewKey(other) : endsExpiry(other) && mayPrecede(other, use),
   );
-  if (!setter?.roles?.setsExpiry || history.isUnknownBetween(setter, use)) return;
+  if (!setter?.roles?.setsExpiry || setter === use.foundMissingBy || history.isUnknownBetween(setter, use)) return;
   if (later.some((other) => (other.roles?.setsExpiry || other.roles?.deletes) && mayPrecede(use, other))) return;
   const label = use.roles?.label;
   const end = use.node.range[1] - 1;
@@ -97,8 +99,8 @@ function isQuotient(value: Value): boolean {
 }
 
 function checkRounding({ report, show }: RuleContext, { words, match, roles }: CommandUse): void {
-  const word = words[match?.values.findIndex((argument) => /^(milli)?seconds$/.test(argument?.name ?? '')) ?? -1];
-  if (!word || constantOf(word.value) !== undefined) return;
+  const word = roles?.time === undefined ? undefined : words[roles.time];
+  if (!word || match?.values[roles?.time ?? 0]?.type === 'unix-time' || constantOf(word.value) !== undefined) return;
   const [only, ...others] = alternativesOf(word.value);
   const floor = sourcesOf(only, (operator) => operator === '*').find((factor) =>
     operandsOf(factor, 'math.floor')?.some(isQuotient),

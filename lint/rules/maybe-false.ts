@@ -1,9 +1,9 @@
 import { alwaysPrecedes } from '../../analysis/blocks';
 import { alternativesOf } from '../../analysis/derivation';
-import type { CommandUse, Uses } from '../../analysis/uses';
+import type { CommandUse } from '../../analysis/uses';
 import { FALSE, FALSY, isKnown, NUMBER, STRING, TABLE, type Value } from '../../analysis/value';
 import { keyHistory, MAX_DISTANCE } from './key-history';
-import { type Rule, wrap } from './rule';
+import { type Rule, type RuleContext, wrap } from './rule';
 import { storedAt } from './values';
 
 const HARMLESS = /^(tonumber|tostring|cjson\.encode|key|argument)$/;
@@ -19,13 +19,14 @@ export const maybeFalse: Rule = {
   id: 'maybe-false',
   severity: 'warning',
   summary: 'A reply that may be false, used unchecked where false is an error.',
-  check({ uses, report, show }) {
+  check(context) {
+    const { uses, report, show } = context;
     for (const { node, value, operation } of uses.operation) {
       const { kinds } = value;
       const { missing } = value.failure;
       if (!missing || !(kinds & FALSY) || HARMLESS.test(operation)) continue;
       const failure = `${OPERATIONS[operation] ?? `\`${operation}\``} then fails`;
-      const remover = removerOf(uses, value);
+      const remover = removerOf(context, value);
       if (remover) {
         const problem = `${show(node)} is always missing, as ${remover.roles?.label} has just removed it, and ${failure}.`;
         report(node, `${problem} Read it before you remove it.`);
@@ -42,13 +43,14 @@ export const maybeFalse: Rule = {
 };
 
 /** The last write to the key of the command that gave this value, if it removes just what that command reads. */
-function removerOf(uses: Uses, value: Value): CommandUse | undefined {
+function removerOf({ uses, shared }: RuleContext, value: Value): CommandUse | undefined {
   const [{ origin }, ...others] = alternativesOf(value);
   if (origin?.kind !== 'reply' || origin.part || others.length > 0) return undefined;
   const read = origin.use;
   const earlier = uses.command.slice(Math.max(0, read.order - MAX_DISTANCE), read.order);
   const write = earlier.findLast(({ command, keys }) => command?.writes && keys.includes(read.keys[0]));
-  if (!write?.roles || !alwaysPrecedes(write, read) || keyHistory(uses).isUnknownBetween(write, read)) return undefined;
+  if (!write?.roles || !alwaysPrecedes(write, read) || shared(keyHistory).isUnknownBetween(write, read))
+    return undefined;
   const { deletes, removesMembers, members } = write.roles;
   const isRemoved = deletes || (removesMembers && members.some((at) => storedAt(write, at) === storedAt(read)));
   return isRemoved ? write : undefined;

@@ -76,6 +76,7 @@ function findId({ words, match }: CommandUse, fits: (parts: Template) => boolean
 
 function checkLuaCalls({ uses, report, options }: RuleContext, target: Dialect): void {
   const server = `the project's target, ${describeTarget(options.target)},`;
+  const usesPcall = uses.api.some(({ name }) => name === 'pcall' || name === 'xpcall');
   const isSeeded = uses.api.some(({ name }) => name === 'math.randomseed');
   for (const { api, node, args, block } of uses.apiCall) {
     if (api === 'math.random' && target.reseedsRandom && !isSeeded) {
@@ -88,9 +89,7 @@ function checkLuaCalls({ uses, report, options }: RuleContext, target: Dialect):
     if (!thrown || thrown.kinds !== TABLE || !thrown.tables || thrown.failure.attempt) continue;
     // An error that the script catches never reaches the server. An uncalled function may be called under `pcall`.
     const isCaught = blocksAround(block).some(
-      ({ kind, parent, node }) =>
-        kind === 'protected' ||
-        (!parent && node.type !== 'Chunk' && uses.api.some(({ name }) => /^x?pcall$/.test(name))),
+      ({ kind, parent, node }) => kind === 'protected' || (!parent && node.type !== 'Chunk' && usesPcall),
     );
     if (isCaught) continue;
     if (

@@ -34,6 +34,8 @@ export interface RuleContext extends Analysis {
   target?: Dialect;
   /** For a rule of which only a part has a need. */
   has(need: Need): boolean;
+  /** What several rules need, worked out once for each script. */
+  shared<Result>(make: (context: RuleContext) => Result): Result;
   /** A node's source. */
   text(node: Node): Bytes;
   /** A node's source as a message shows it: short, and in backticks. */

@@ -1,17 +1,26 @@
 // What the rules about loops and scans share.
-import { type Loop, loopsAround } from '../../analysis/blocks';
-import { alternativesOf, sourcesOf } from '../../analysis/derivation';
-import type { CommandUse, ComparisonUse, Uses, Word } from '../../analysis/uses';
+
+import type { Expression } from 'luaparse';
+import type { Loop } from '../../analysis/blocks';
+import { alternativesOf, operandsOf, sourcesOf } from '../../analysis/derivation';
+import type { CommandUse, ComparisonUse, ConditionUse, Word } from '../../analysis/uses';
 import type { Value } from '../../analysis/value';
 import { cached } from '../../core/cached';
+import type { RuleContext } from './rule';
 
 export function cursorOf({ words, match }: CommandUse): Word | undefined {
   return words[match?.values.findIndex((argument) => argument?.name === 'cursor') ?? -1];
 }
 
 /** Whether the value is the cursor that this scan gives, on either pass of the analysis over its loop. */
-export function isNextCursor({ origin }: Value, scan: CommandUse): boolean {
-  return origin?.kind === 'reply' && origin.node === scan.node && origin.item === 1;
+export function isNextCursor(value: Value, scan: CommandUse): boolean {
+  const { origin } = value;
+  if (origin?.kind !== 'reply' || origin.item !== 1) return false;
+  // The reply may also be that of a first scan, before the loop.
+  return (
+    origin.node === scan.node ||
+    operandsOf(value, '[]')?.[0].tables?.some(({ source }) => source?.origin.node === scan.node) === true
+  );
 }
 
 export function mayBeCursor(value: Value, scan: CommandUse): boolean {
@@ -27,14 +36,28 @@ export function nextCursor(cursor: Value, loop: Loop): { current: Value; next: V
   return cell && current && { current, next: loop.atNextRound?.get(cell) ?? current };
 }
 
-const comparisons = new WeakMap<Uses, Map<Loop, ComparisonUse[]>>();
+function comparisonsByLoop({ uses }: RuleContext): Map<Loop, ComparisonUse[]> {
+  const byLoop = new Map<Loop, ComparisonUse[]>();
+  for (const use of uses.comparison) for (const loop of use.block.loops) cached(byLoop, loop, () => []).push(use);
+  return byLoop;
+}
 
-/** The comparisons that run in a loop, its own condition among them. */
-export function comparisonsIn(uses: Uses, loop: Loop): ComparisonUse[] {
-  const byLoop = cached(comparisons, uses, () => {
-    const found = new Map<Loop, ComparisonUse[]>();
-    for (const use of uses.comparison) for (const around of loopsAround(use)) cached(found, around, () => []).push(use);
-    return found;
-  });
-  return byLoop.get(loop) ?? [];
+/** Looking at only this many of a loop's tests keeps the rules linear. */
+export const MAX_TESTS = 200;
+
+/** The comparisons that run in a loop: the first ones, and the last, where its own condition may be. */
+export function comparisonsIn({ shared }: RuleContext, loop: Loop): ComparisonUse[] {
+  const all = shared(comparisonsByLoop).get(loop) ?? [];
+  return all.length > MAX_TESTS ? all.slice(0, MAX_TESTS / 2).concat(all.slice(-MAX_TESTS / 2)) : all;
+}
+
+function conditionsByTest({ uses }: RuleContext): Map<Expression, ConditionUse[]> {
+  const byTest = new Map<Expression, ConditionUse[]>();
+  for (const use of uses.condition) cached(byTest, use.whole, () => []).push(use);
+  return byTest;
+}
+
+/** The values whose truth can end a loop. */
+export function exitConditions({ shared }: RuleContext, { exitTests }: Loop): ConditionUse[] {
+  return [...exitTests].flatMap((test) => shared(conditionsByTest).get(test) ?? []);
 }

@@ -1,8 +1,8 @@
-import { type Loop, loopsAround, surestBlock, variesIn } from '../../analysis/blocks';
+import { type Loop, surestBlock, variesIn } from '../../analysis/blocks';
 import { alternativesOf, sourcesOf } from '../../analysis/derivation';
-import type { CommandUse, Uses } from '../../analysis/uses';
-import { constantOf, type Table, type Value, YES } from '../../analysis/value';
-import type { Rule } from './rule';
+import type { CommandUse } from '../../analysis/uses';
+import { constantOf, type Value, YES } from '../../analysis/value';
+import type { Rule, RuleContext } from './rule';
 import { comparisonsIn, cursorOf, isNextCursor, mayBeCursor, nextCursor } from './scans';
 
 const RENEW = 'Set the cursor to the first item of the reply in every round.';
@@ -11,10 +11,11 @@ export const stuckCursor: Rule = {
   id: 'stuck-cursor',
   severity: 'warning',
   summary: 'A scan loop whose cursor is not renewed in every round, or that ends at an empty page.',
-  check({ uses, report }) {
+  check(context) {
+    const { uses, report } = context;
     for (const scan of uses.command) {
       if (!scan.roles?.isScan || !scan.isReachable) continue;
-      const [loop] = loopsAround(scan);
+      const [loop] = scan.block.loops;
       const cursor = cursorOf(scan);
       if (!loop?.atNextRound || !cursor) continue;
       const { label } = scan.roles;
@@ -27,7 +28,7 @@ export const stuckCursor: Rule = {
           scan.node,
           `The loop never gives ${label} the cursor that it returned, so it does not get to the next page. ${RENEW}`,
         );
-      } else if (maySkipRenewal(uses, scan, cursor.value, loop)) {
+      } else if (maySkipRenewal(context, scan, cursor.value, loop)) {
         report(
           scan.node,
           `In some rounds the cursor of ${label} is not renewed, so the scan repeats a page or ends early. ${RENEW}`,
@@ -52,11 +53,11 @@ function isNeverRenewed(cursor: Value, loop: Loop): boolean {
   return sourcesOf(next, (operator) => operator !== 'loop').every(isCounted);
 }
 
-function maySkipRenewal(uses: Uses, scan: CommandUse, cursor: Value, loop: Loop): boolean {
+function maySkipRenewal(context: RuleContext, scan: CommandUse, cursor: Value, loop: Loop): boolean {
   const { current, next } = nextCursor(cursor, loop) ?? {};
   if (!current || !next || surestBlock(scan).loop !== loop) return false;
   // As in `if page[1] == '0' then done = true else cursor = page[1] end`.
-  const testsFirst = comparisonsIn(uses, loop).some(
+  const testsFirst = comparisonsIn(context, loop).some(
     ({ left, right, whole }) =>
       !loop.exitTests.has(whole) &&
       [left, right].some(({ value }) => alternativesOf(value).every((source) => isNextCursor(source, scan))),
@@ -70,11 +71,7 @@ function maySkipRenewal(uses: Uses, scan: CommandUse, cursor: Value, loop: Loop)
 }
 
 /** Whether the loop goes round again only after a page with items. */
-function needsItems(scan: CommandUse, { carried, atNextRound }: Loop): boolean {
-  const isOfScan = ({ source }: Table): boolean => source?.origin.node === scan.node;
-  const tables = [scan.value, ...carried.values()].flatMap(({ tables = [] }) => tables.filter(isOfScan));
-  const pages = tables.flatMap((table) =>
-    table.source?.shape.kind === 'tuple' ? (table.fields.get(2)?.value.tables ?? []) : table,
-  );
-  return pages.some(({ filled, writes }) => writes === 0 && atNextRound?.get(filled) === YES);
+function needsItems({ value }: CommandUse, { atNextRound }: Loop): boolean {
+  const page = value.tables?.[0].fields.get(2)?.value.tables?.[0];
+  return page?.writes === 0 && atNextRound?.get(page.filled) === YES;
 }

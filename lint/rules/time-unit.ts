@@ -2,7 +2,8 @@ import { templateOf } from '../../analysis/derivation';
 import type { CommandUse, Word } from '../../analysis/uses';
 import { constantOf, type Value } from '../../analysis/value';
 import { type Repair, type Rule, type RuleContext, replace } from './rule';
-import { type Time, timeOfName, timeReader } from './time-values';
+import { timeReader } from './time-values';
+import { type Time, timeOfName } from './time-words';
 import { numberUses } from './values';
 
 /** The catalog's names for arguments that are times. */
@@ -27,9 +28,8 @@ export const timeUnit: Rule = {
     let readsClock = false;
     for (const use of context.uses.command) {
       readsClock ||= use.roles?.label === 'TIME';
-      if (!use.roles?.setsExpiry && use.command?.group !== 'hash') continue;
-      const at = use.match?.values.findIndex((argument) => TIME_ARGUMENT.test(argument?.name ?? '')) ?? -1;
-      if (at < 0 || !use.isReachable) continue;
+      const at = use.roles?.time;
+      if (at === undefined || !use.isReachable) continue;
       timeOf ??= timeReader(context);
       checkArgument(context, use, at, timeOf(use.words[at].value));
     }

@@ -1,20 +1,12 @@
 // Works out what a number measures as a time: from the command that gave it, its arithmetic, its names and comments.
 import type { Variable } from '../../analysis/bindings';
-import { alternativesOf, sourcesOf } from '../../analysis/derivation';
+import { sourcesOf } from '../../analysis/derivation';
 import { constantOf, numberConstant, type Value } from '../../analysis/value';
 import { toText } from '../../core/bytes';
-import { readHeader } from '../../core/script/header';
+import { cached } from '../../core/cached';
 import type { RuleContext } from './rule';
-import { namesGivenTo, wordsOf } from './values';
-
-export type Unit = 'days' | 'hours' | 'minutes' | 'seconds' | 'milliseconds' | 'microseconds';
-
-/** Each `why` says how it is known, such as "PTTL gives it". */
-export interface Time {
-  /** `added` is the unit of another term of a sum, where that differs. */
-  unit?: { name: Unit; why: string; added?: Unit };
-  kind?: { name: 'instant' | 'duration'; why: string };
-}
+import { type Time, theOnly, timeOfComments, timeOfName, type Unit } from './time-words';
+import { namesGivenTo } from './values';
 
 const MICROSECONDS: Record<Unit, number> = {
   days: 864e8,
@@ -24,22 +16,6 @@ const MICROSECONDS: Record<Unit, number> = {
   milliseconds: 1e3,
   microseconds: 1,
 };
-const UNIT_WORDS: [RegExp, Unit][] = [
-  [/^(ms|msecs?|millis?|millisecs?|milliseconds?|pttl)$/, 'milliseconds'],
-  [/^(secs?|seconds)$/, 'seconds'],
-  [/^(usecs?|micros|microseconds?)$/, 'microseconds'],
-  [/^(mins|minutes)$/, 'minutes'],
-  [/^hours$/, 'hours'],
-  [/^days$/, 'days'],
-];
-/** These are units only as the last word of a longer name. */
-const UNIT_ENDINGS = new Map<string, Unit>([
-  ['s', 'seconds'],
-  ['second', 'seconds'],
-  ['us', 'microseconds'],
-]);
-const INSTANT_WORD = /^(now|timestamp|deadline|epoch|unixtime|at)$/;
-const DURATION_WORD = /^(ttl|duration|lifetime|window|interval|period)$/;
 
 const REPLIES: [RegExp, Unit, 'instant' | 'duration'][] = [
   [/^(H?TTL|OBJECT IDLETIME)$/, 'seconds', 'duration'],
@@ -54,54 +30,22 @@ const PICKS_ONE = /^(either|math\.(min|max))$/;
 const MAX_PLAIN_FACTOR = 10;
 const MAX_DEPTH = 12;
 
-function unitOfWord(word: string): Unit | undefined {
-  return UNIT_WORDS.find(([pattern]) => pattern.test(word))?.[1];
-}
-
-function theOnly<Item>(items: (Item | undefined)[]): Item | undefined {
-  const distinct = new Set(items.filter((item) => item !== undefined));
-  return distinct.size === 1 ? [...distinct][0] : undefined;
-}
-
-export function timeOfName(name: string): Time {
-  const words = wordsOf(name);
-  // A rate, or a factor between units.
-  if (words.some((word) => word === 'per' || word === 'to')) return {};
-  const units = words.map(
-    (word, at) => unitOfWord(word) ?? (at > 0 && at === words.length - 1 ? UNIT_ENDINGS.get(word) : undefined),
-  );
-  const unit = theOnly(units);
-  const last = words.findLast((word, at) => !units[at] && word !== 'in') ?? '';
-  const kind = INSTANT_WORD.test(last)
-    ? 'instant'
-    : DURATION_WORD.test(last) && !words.some((word) => /^(abs|current|next|last|prev)/.test(word))
-      ? 'duration'
-      : undefined;
-  const why = `going by the name \`${name}\``;
-  return { unit: unit && { name: unit, why }, kind: kind && { name: kind, why } };
-}
-
-/** A comment that names two units, or a number of them, is most likely about a conversion or a default. */
-function unitOfComment(comment: string): Time['unit'] {
-  const words = wordsOf(comment.replace(/\b\d+(\.\d+)?\s*[a-z]+/gi, ''));
-  const name = words.some((word) => /^(per|convert.*)$/.test(word)) ? undefined : theOnly(words.map(unitOfWord));
-  return name && { name, why: 'going by its comment' };
-}
-
 /** Gives the function that tells what a value of this script measures. */
 export function timeReader(context: RuleContext): (value: Value) => Time {
   const known = new Map<Value, Time>();
-  const commentOn = commentReader(context);
+  const byName = new Map<string, Time>();
 
   function timeOf(value: Value, depth: number): Time {
     const seen = known.get(value);
     if (seen || depth > MAX_DEPTH) return seen ?? {};
     const time = timeByMaking(value, (operand) => timeOf(operand, depth + 1));
-    const variables = namesGivenTo(context.uses, value);
-    const named = [...variables.map(({ name }) => name), ...fieldNames(value)].map(timeOfName);
+    const variables = namesGivenTo(context, value);
+    const names = variables.map(({ name }) => name).concat(fieldNames(value));
+    const named = names.map((name) => cached(byName, name, () => timeOfName(name)));
+    const described = time.unit ? {} : timeOfComments(context, value, variables[0]);
     // The first name is the nearest to where the value comes from.
-    time.unit ??= named.find(({ unit }) => unit)?.unit ?? commentOn(value, variables[0]);
-    if (isNamedByKind(value, variables[0])) time.kind ??= named[0]?.kind;
+    time.unit ??= named.find(({ unit }) => unit)?.unit ?? described.unit;
+    if (isNamedByKind(value, variables[0])) time.kind ??= described.kind ?? named[0]?.kind;
     known.set(value, time);
     return time;
   }
@@ -125,7 +69,7 @@ function fieldNames({ derivation, origin }: Value): string[] {
       : isField
         ? origin.use.words[2]?.text
         : undefined;
-  return typeof name === 'string' ? [toText(name.slice(0, 60))] : [];
+  return typeof name === 'string' ? [toText(name)] : [];
 }
 
 function timeByMaking({ origin, derivation }: Value, timeOf: (operand: Value) => Time): Time {
@@ -190,42 +134,4 @@ function timeOfSum(operator: string, operands: Value[], [a, b]: Time[]): Time {
     return { unit, kind: first === 'instant' ? a.kind : b.kind };
   // What is not known may be a Unix time.
   return { unit, kind: first && second ? (a.kind ?? b.kind) : undefined };
-}
-
-/** Gives the function that finds the unit of an argument in the comments on it, or on the first variable that holds it. */
-function commentReader({
-  script,
-  bytes,
-  comments,
-  isLibrary,
-}: RuleContext): (value: Value, variable?: Variable) => Time['unit'] {
-  const lines = comments
-    .flatMap(({ range }) => bytes.slice(...range).split(/[\r\n]+/))
-    .filter((line) => line.length < 300 && wordsOf(line).some(unitOfWord));
-  const header = isLibrary ? [] : readHeader(script);
-  return (value, variable) => {
-    const inputs = alternativesOf(value).filter((source) => constantOf(source) === undefined);
-    const origin = inputs.length === 1 ? inputs[0].origin : undefined;
-    if (origin?.kind !== 'argv' || origin.index === undefined) return undefined;
-    const mention = `ARGV[${origin.index}]`;
-    const texts = [
-      ...(variable && lines.length > 0 ? commentsOfLocal(bytes, variable, lines) : []),
-      ...lines.flatMap((line) =>
-        line.includes(mention) ? line.slice(line.indexOf(mention) + mention.length).split(/ARGV\[|KEYS\[/, 1) : [],
-      ),
-      ...header.flatMap(({ table, index, name }) => (table === 'ARGV' && index === origin.index && name) || []),
-    ];
-    return texts.map(unitOfComment).find(Boolean);
-  };
-}
-
-/** The comment that ends a local's line or stands alone above it, and those that start with its name. */
-function commentsOfLocal(bytes: string, { name, statement }: Variable, lines: string[]): string[] {
-  const described = lines.filter((line) => /^[\s\-[*]*(?:@param\s+)?(\w+)/.exec(line)?.[1] === name);
-  if (statement.type !== 'LocalStatement' || statement.variables.length > 1) return described;
-  const [start, end] = statement.range;
-  const after = /^[ \t;]*--([^\r\n]*)/.exec(bytes.slice(end, end + 300))?.[1];
-  const above = /(?:^|\n)[ \t]*--([^\r\n]*)\r?\n[ \t]*$/.exec(bytes.slice(Math.max(0, start - 300), start))?.[1];
-  // A line above that names an input is a part of the header.
-  return [after ?? '', ...described, above !== undefined && !/ARGV\[|KEYS\[/.test(above) ? above : ''];
 }

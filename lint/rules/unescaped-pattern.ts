@@ -28,7 +28,7 @@ export const unescapedPattern: Rule = {
       for (const part of parts) {
         if (typeof part === 'string' || !isOutsideText(part.value)) continue;
         harmless ??= harmlessValues(context, calls);
-        const names = namesGivenTo(context.uses, part.value).map(({ name }) => name);
+        const names = namesGivenTo(context, part.value).map(({ name }) => name);
         if (harmless.has(identify(part.value)) || names.flatMap(wordsOf).some((word) => PATTERN_NAME.test(word)))
           continue;
         reportPart(context, pattern.node, part.node);

@@ -1,4 +1,4 @@
-import { templateOf } from '../../analysis/derivation';
+import { operandsOf, templateOf } from '../../analysis/derivation';
 import type { Operand, Value } from '../../analysis/value';
 import type { Rule } from './rule';
 import { numberUses } from './values';
@@ -10,7 +10,7 @@ export const valueInKeys: Rule = {
   needs: 'all-uses',
   check({ uses, report, show, isLibrary }) {
     const firstUses = new Map<number, Operand>();
-    for (const operand of numberUses(uses, ({ origin }) => origin?.kind === 'keys' && origin.index !== undefined)) {
+    for (const operand of numberUses(uses, isOneKey)) {
       const { id } = operand.value;
       if ((firstUses.get(id)?.node.range[0] ?? Number.POSITIVE_INFINITY) > operand.node.range[0])
         firstUses.set(id, operand);
@@ -29,3 +29,10 @@ export const valueInKeys: Rule = {
     }
   },
 };
+
+/** An item at a fixed index, or one that is unpacked. `KEYS[i]` may be used as a key under another index. */
+function isOneKey(value: Value): boolean {
+  return (
+    value.origin?.kind === 'keys' && (value.origin.index !== undefined || operandsOf(value, 'either')?.length === 1)
+  );
+}

@@ -4,8 +4,12 @@ import type { Variable } from '../../analysis/bindings';
 import { identify } from '../../analysis/derivation';
 import type { CommandUse, Uses } from '../../analysis/uses';
 import type { Operand, Value } from '../../analysis/value';
-import { cached } from '../../core/cached';
 import { argumentKind } from '../../core/catalog/check-arguments';
+import { type DocumentedInput, readHeader } from '../../core/script/header';
+import type { RuleContext } from './rule';
+
+/** How many of a value's names are looked at. */
+const MAX_NAMES = 8;
 
 /** The words of names, in lower case: `ttlMs` and `TTL_MS` both give `ttl` and `ms`. */
 export function wordsOf(names: string): string[] {
@@ -38,14 +42,21 @@ export function storedAt({ keys, roles, words }: CommandUse, member = roles?.mem
   return member === undefined ? keys[0] : `${keys[0]} ${identify(words[member].value)}`;
 }
 
-const namings = new WeakMap<Uses, Map<number, Set<Variable>>>();
+function variablesById({ uses }: RuleContext): Map<number, Variable[]> {
+  const byId = new Map<number, Variable[]>();
+  for (const { variable, value } of uses.naming) {
+    const variables = byId.get(value.id);
+    if (!variables) byId.set(value.id, [variable]);
+    else if (variables.length < MAX_NAMES && !variables.includes(variable)) variables.push(variable);
+  }
+  return byId;
+}
 
 /** The variables that hold this very value, in the order in which they get it. */
-export function namesGivenTo(uses: Uses, { id }: Value): Variable[] {
-  const byId = cached(namings, uses, () => {
-    const variables = new Map<number, Set<Variable>>();
-    for (const { variable, value } of uses.naming) cached(variables, value.id, () => new Set()).add(variable);
-    return variables;
-  });
-  return [...(byId.get(id) ?? [])];
+export function namesGivenTo({ shared }: RuleContext, { id }: Value): Variable[] {
+  return shared(variablesById).get(id) ?? [];
+}
+
+export function headerOf({ script }: RuleContext): DocumentedInput[] {
+  return readHeader(script);
 }

@@ -7,12 +7,11 @@ export const wrongType: Rule = {
   id: 'wrong-type',
   severity: 'warning',
   summary: 'One key used as two types on one path.',
-  check({ uses, report, show }) {
-    const { keys, isUnknownBetween } = keyHistory(uses);
+  check({ shared, report, show }) {
+    const { keys, isUnknownBetween } = shared(keyHistory);
     for (const history of keys) {
-      const types = new Set(history.map(typeOf));
-      types.delete(undefined);
-      if (types.size < 2) continue;
+      const types = history.map(typeOf).filter(Boolean);
+      if (types.every((type) => type === types[0])) continue;
       const isTested = history.some(({ use }) => use.roles?.label === 'TYPE');
       for (const [at, second] of history.entries()) {
         const { use, nth } = second;
@@ -45,13 +44,12 @@ function conflictOf(second: KeyUse, earlier: KeyUse[]): KeyUse | undefined {
   for (const first of earlier.reverse()) {
     const { use } = first;
     const type = typeOf(first);
-    if (use === second.use) continue;
+    if (!mayPrecede(use, second.use)) continue;
     if (use.roles?.deletes || use.roles?.label === 'TYPE' || isProbe(use)) return undefined;
     if (type === undefined) {
       if (use.command?.writes && !use.roles?.setsExpiry && use.roles?.label !== 'PERSIST') return undefined;
-    } else if (type === typeOf(second)) {
-      if (mayPrecede(use, second.use)) return undefined;
-    } else if (isOnOnePath(use, second.use)) return first;
+    } else if (type === typeOf(second)) return undefined;
+    else if (isOnOnePath(use, second.use)) return first;
   }
   return undefined;
 }
