@@ -27,7 +27,7 @@ withCallOptions(
   callCommand('run')
     .description('run a script, as redis-cli --eval does')
     .usage('[options] FILE [KEY...] [, ARG...]')
-    .argument('<FILE>')
+    .argument('<FILE>', 'a Lua file, or FILE#NAME or FILE:LINE for a string in another language')
     .argument('[INPUT...]')
     .option('--case <NAME>', "take the keys, arguments, setup and clock from FILE's case file")
     .option('--function <NAME>', 'FILE is a Function library: load it and call NAME'),
@@ -95,6 +95,21 @@ program
   .description('print the bytes that Redis gets, with includes and prelude resolved')
   .argument('<FILE>')
   .action(async (file) => exitWith((await import('./bundle')).bundle(file)));
+
+program
+  .command('list')
+  .description('list the scripts in files and folders, each with its SHA1, place and name')
+  .argument('[PATH...]', 'files and folders; the current folder by default')
+  .option('--json', 'print them as JSON')
+  .action(async (paths, options) => exitWith((await import('./list')).list(paths, options)));
+
+program
+  .command('locate')
+  .description("print the file and line of one of the project's scripts, or of an error in it")
+  .argument('<TEXT...>', 'a SHA1, 7 or more of its first digits, an error from Redis, or a SLOWLOG line')
+  // An error may start with a dash, as it does on the wire.
+  .allowUnknownOption()
+  .action(async (words) => exitWith((await import('./locate')).locate(words)));
 
 program
   .command('lsp')

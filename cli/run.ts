@@ -22,6 +22,6 @@ export function run(file: string, inputs: string[], options: RunOptions): Promis
     if (options.case !== undefined)
       return (await import('./run-case')).requestOfCase(file, options.case, typed, options);
     const callee = calleeOf(loadRunnable(file), options.function, '--function');
-    return { ...typed, callee, serverKind: serverKindOf(findProject(path.dirname(file))) };
+    return { ...typed, callee, serverKind: serverKindOf(findProject(path.dirname(callee.script.file))) };
   });
 }

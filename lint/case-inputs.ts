@@ -1,13 +1,15 @@
 import { callsOf } from '../core/cases/case';
-import { casesOf, isSameFile } from '../core/cases/case-files';
+import { casesOf } from '../core/cases/case-files';
+import { isAddressOf } from '../core/script/address';
+import type { Script } from '../core/script/script';
 import type { ReadText } from '../core/script/source';
 import type { DeclaredInputs } from './finding';
 
 /** How many inputs each call in a script's cases gives. A broken case is `redis-lua test`'s to report. */
-export function caseInputs(scriptFile: string, read?: ReadText): DeclaredInputs[] {
-  return casesOf(scriptFile, read).flatMap((testCase) =>
+export function caseInputs(script: Script, read?: ReadText): DeclaredInputs[] {
+  return casesOf(script, read).flatMap((testCase) =>
     callsOf(testCase)
-      .filter((call) => isSameFile(call.script, scriptFile))
+      .filter((call) => isAddressOf(call.script, script))
       .map(({ keys, args, functionName }) => ({
         source: `the case "${testCase.name}"`,
         keys: keys.length,

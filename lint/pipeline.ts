@@ -1,6 +1,6 @@
 import { cached } from '../core/cached';
 import { ignoredByProject } from '../core/project/ignored';
-import { isLuaFile, type ProjectIndex } from '../core/project/project-index';
+import type { ProjectIndex } from '../core/project/project-index';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile } from '../core/script/source';
 import { notInBaseline } from './baseline';
@@ -43,9 +43,8 @@ export async function lintScripts(
 async function lintInProject(script: Script, index: ProjectIndex): Promise<Report[]> {
   const { target, cluster, rules } = index.project(script.file);
   // The YAML parser is loaded only for a script that has cases.
-  const hasCases =
-    isLuaFile(script.file) && ['yaml', 'yml'].some((ending) => isFile(`${script.file.slice(0, -3)}test.${ending}`));
-  const cases = hasCases ? (await import('./case-inputs')).caseInputs(script.file, index.read) : undefined;
+  const hasCases = ['yaml', 'yml'].some((ending) => isFile(`${script.file.replace(/\.lua$/i, '')}.test.${ending}`));
+  const cases = hasCases ? (await import('./case-inputs')).caseInputs(script, index.read) : undefined;
   return lintScript(script, { target, cluster, rules, cases }).map((finding) => ({ script, ...finding }));
 }
 

@@ -185,7 +185,7 @@ export function answerRequests(
       script.file === file
         ? withCaseLenses(
             lensesOf(script, uri, (range) => workspace.toRange(script, range)),
-            file,
+            script,
             workspace.read,
           )
         : [],

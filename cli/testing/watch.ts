@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { callsOf } from '../../core/cases/case';
 import { findCaseFiles, loadCaseFile } from '../../core/cases/case-files';
 import { ancestors, PROJECT_FILE } from '../../core/project/project';
+import { parseAddress } from '../../core/script/address';
 import { loadScript } from '../../core/script/load';
 import { isUserError } from '../../core/user-error';
 import { reportFailure } from '../failure';
@@ -31,7 +32,7 @@ function dependenciesOf(caseFiles: string[]): string[] {
   const note = (file: string): undefined => void files.add(file);
   const cases = caseFiles.flatMap((file) => loadCaseFile(file).cases);
   for (const script of new Set(cases.flatMap(callsOf).map((call) => call.script))) {
-    for (const folder of ancestors(path.dirname(script))) note(path.join(folder, PROJECT_FILE));
+    for (const folder of ancestors(path.dirname(parseAddress(script).file))) note(path.join(folder, PROJECT_FILE));
     orNone(() => loadScript(script, note).sources);
   }
   return [...files];

@@ -2,12 +2,12 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { UserError } from '../../core/user-error';
 import type { Environment, Session } from '../../debugger/main';
-import { currentEditor, fileOf, readShownText, uriOf } from '../documents';
+import { fileOf, readShownText, uriOf } from '../documents';
 import { askInputs, obtainInputs } from '../inputs/ask';
 import { reportErrors } from '../messages';
 import type { RunOptions } from '../running/execute';
 import type { Run } from '../running/run';
-import { chooseEntryPoint, type ScriptArgument } from '../scripts/choose';
+import { chooseEntryPoint, referenceAt, type ScriptArgument, toReference } from '../scripts/choose';
 import { requireTrust } from '../targets/server-store';
 import { chooseCase, isAboutCase } from '../testing/choose-case';
 import { completeStep } from '../walkthrough';
@@ -95,10 +95,10 @@ function configurationProvider(workbench: Workbench): vscode.DebugConfigurationP
       const { askInputs: asks, program, ...rest } = given;
       const cwd = given.cwd ? path.resolve(folder?.uri.fsPath ?? '', given.cwd) : folder?.uri.fsPath;
       if (!asks || given.request !== 'launch' || given.case) return { ...given, cwd };
-      const uri = program ? vscode.Uri.file(path.resolve(cwd ?? '', program)) : currentEditor()?.document.uri;
       let chosen: vscode.DebugConfiguration | undefined;
       await reportErrors(async () => {
-        chosen = await configure(workbench, uri && { uri: uri.toString(), functionName: given.function });
+        const reference = program ? await referenceAt(path.resolve(cwd ?? '', program)) : toReference(undefined);
+        chosen = await configure(workbench, { ...reference, functionName: given.function });
       });
       // The chosen script holds the function, and the adapter refuses a field that it does not use.
       return (

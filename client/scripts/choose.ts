@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { sha1, toBytes, toText } from '../../core/bytes';
+import { type Bytes, sha1, toBytes, toText } from '../../core/bytes';
+import { canBeCompleted, filledValues, fillHoles, holeNames } from '../../core/hosts/holes';
 import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
 import type { ScriptReference } from '../../server/protocol';
@@ -34,6 +35,12 @@ export function toReference(argument: ScriptArgument): ScriptReference {
   return { uri: uri.toString() };
 }
 
+/** For `FILE`, `FILE#NAME` or `FILE:LINE`. A file with several scripts leaves the choice to the user. */
+export async function referenceAt(address: string): Promise<ScriptReference> {
+  const { file, offset } = (await reader()).placeOfAddress(address, readShownText);
+  return { uri: uriOf(file).toString(), offset };
+}
+
 /** A script's text helps to tell it from the others of its file. */
 function choiceOf<Item extends { title: string; script?: Script }>(item: Item): vscode.QuickPickItem & { item: Item } {
   const detail = item.script && plainText(toText(item.script.bytes.slice(0, 400)).replace(/\s+/g, ' ').trim());
@@ -58,10 +65,39 @@ async function chooseWholeScript({ language }: Workbench, uri: vscode.Uri): Prom
   return (await vscode.window.showQuickPick(choices, { placeHolder }))?.uri;
 }
 
+/** What was last typed for each value, by the script's id and the value's name. */
+const typedValues = new Map<string, string>();
+
+/** Asks for each value that the host program puts into a script's text, unless it is `known`. */
+async function withValues(
+  chosen: DocumentScript,
+  known: Map<string, Bytes> = new Map(),
+): Promise<DocumentScript | undefined> {
+  const values = new Map(known);
+  const names = canBeCompleted(chosen.script) ? holeNames(chosen.script).filter((name) => !known.has(name)) : [];
+  for (const [at, name] of names.entries()) {
+    const key = `${chosen.id} ${name}`;
+    const typed = await vscode.window.showInputBox({
+      title: names.length > 1 ? `${chosen.title} (${at + 1} of ${names.length})` : chosen.title,
+      prompt: plainText(`The program puts ${name} into this script. Type the text that goes there.`),
+      placeHolder: name,
+      value: typedValues.get(key),
+      ignoreFocusOut: true,
+    });
+    if (typed === undefined) return undefined;
+    typedValues.set(key, typed);
+    values.set(name, toBytes(typed));
+  }
+  const filled = values.size > 0 ? { ...chosen, script: fillHoles(chosen.script, values) } : chosen;
+  (await reader()).requireComplete(filled);
+  return filled;
+}
+
 /** The script that a command is about. It asks where a host file has several and the cursor is in none. */
 export async function chooseScript(
   workbench: Workbench,
   argument: ScriptArgument,
+  { needsText = true } = {},
 ): Promise<DocumentScript | undefined> {
   const reference = toReference(argument);
   const uri = await chooseWholeScript(workbench, vscode.Uri.parse(reference.uri));
@@ -78,8 +114,7 @@ export async function chooseScript(
   const unchanged = scripts.filter(({ script }) => !reference.sha || sha1(script.bytes) === reference.sha);
   const here = scriptAt(unchanged, offset) ?? (unchanged.length === 1 ? unchanged[0] : undefined);
   const chosen = here ?? (await pickOne(scripts, 'Which script?'));
-  if (chosen) (await reader()).requireComplete(chosen);
-  return chosen;
+  return chosen && (needsText ? withValues(chosen) : chosen);
 }
 
 export async function entryPointsOf(script: DocumentScript): Promise<EntryPoint[]> {
@@ -108,8 +143,8 @@ async function recognise(workbench: Workbench, entryPoint: EntryPoint): Promise<
     const found =
       entryPoint.id.startsWith(candidate.id) && (await entryPointsOf(candidate)).find(({ id }) => id === entryPoint.id);
     if (!found) continue;
-    (await reader()).requireComplete(candidate);
-    return found;
+    const filled = await withValues(candidate, filledValues(script));
+    return filled && (await entryPointsOf(filled)).find(({ id }) => id === found.id);
   }
 }
 

@@ -5,9 +5,9 @@ import { sha1, toBytes } from '../../core/bytes';
 import { serverKindOf } from '../../core/dialect/releases';
 import { completeScript } from '../../core/hosts/hosts';
 import { findProject } from '../../core/project/project';
-import { addressOf } from '../../core/script/address';
+import { addressOf, parseAddress } from '../../core/script/address';
 import { findIncludes } from '../../core/script/includes';
-import { loadScripts, scriptFromBytes } from '../../core/script/load';
+import { loadScript, loadScripts, scriptFromBytes } from '../../core/script/load';
 import { locateLine, sourceOf } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import { inferSignature } from '../../core/script/signature';
@@ -48,8 +48,14 @@ export function scriptsOf(file: string, read: ReadText, identify: Identify): Doc
   const name = path.basename(file).replace(/^untitled:/, '');
   const scripts = path.isAbsolute(file) ? loadScripts(file, read) : [untitledScript(file, read(file) ?? '')];
   if (!scripts[0]?.host) return scripts.map((script) => ({ id: file, title: name, script }));
-  const ids = identify(file, scripts.map(traitsOf));
-  return scripts.map((script, at) => ({ id: ids[at], title: addressOf(script, name), script }));
+  const wholes = scripts.filter(({ host }) => !host?.isFragment);
+  const ids = identify(file, wholes.map(traitsOf));
+  return wholes.map((script, at) => ({ id: ids[at], title: addressOf(script, name), script }));
+}
+
+export function placeOfAddress(address: string, read: ReadText): { file: string; offset?: number } {
+  const { file } = parseAddress(address);
+  return { file, offset: file === address ? undefined : loadScript(address, read).host?.start };
 }
 
 /** Throws a `UserError` for a string whose text is not all known. */

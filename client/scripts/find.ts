@@ -1,13 +1,14 @@
 import * as vscode from 'vscode';
 import { sha1 } from '../../core/bytes';
-import { locateError, locateRange } from '../../core/script/locations';
+import { firstLine } from '../../core/script/address';
+import { locateError } from '../../core/script/locations';
+import { readMention, whyNoMention } from '../../core/script/pasted-error';
 import { isUserError, UserError } from '../../core/user-error';
 import { currentEditor, fileOf, showLocation } from '../documents';
 import type { Workbench } from '../workbench';
 import { chooseEntryPoint, chooseScript, scriptAt, scriptsIn } from './choose';
 import type { DocumentScript } from './document-scripts';
 import type { EntryPoint } from './entry-point';
-import { readMention, whyNoMention } from './pasted-error';
 
 /** The script in the editor, with no question and no complaint. */
 export async function scriptAtCursor(workbench: Workbench): Promise<DocumentScript | undefined> {
@@ -58,8 +59,5 @@ export async function findScriptBySha(workbench: Workbench): Promise<void> {
     const hint = 'Any change gives another SHA, even one of line ends: check out the version that the server ran.';
     throw new UserError(`No script in this workspace has the SHA ${shas.join(' or ')}. ${hint}`);
   }
-  const start = script.segments.find(({ source }) => source.file === script.file)?.source;
-  await showLocation(
-    locateError(script, text) ?? locateRange(script, start ?? { file: script.file, start: 0, end: 0 }),
-  );
+  await showLocation(locateError(script, text) ?? { file: script.file, line: firstLine(script) });
 }

@@ -22,10 +22,10 @@ export async function useCase(workbench: Workbench, argument: ScriptArgument, co
 }
 
 async function chooseCaseOfScript(workbench: Workbench, argument: ScriptArgument): Promise<CaseReference | undefined> {
-  const script = await chooseScript(workbench, argument);
+  const script = await chooseScript(workbench, argument, { needsText: false });
   if (!script) return undefined;
   const { file } = script.script;
-  const cases = (await import('./saved-cases')).casesOfScript(file, toReference(argument).functionName);
+  const cases = (await import('./saved-cases')).casesOfScript(script.script, toReference(argument).functionName);
   if (cases.length === 0) throw new UserError(`${script.title} has no cases. Run it, and choose Save as Case.`);
   return pickCase(vscode.Uri.file(file).toString(), cases);
 }

@@ -2,8 +2,10 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { appendCase } from '../../core/cases/append-case';
 import type { Case } from '../../core/cases/case';
-import { caseFileOf, isSameFile, loadCaseFile } from '../../core/cases/case-files';
+import { caseFileOf, loadCaseFile } from '../../core/cases/case-files';
 import { type SavedRun, writeCase } from '../../core/cases/write-case';
+import { addressOf, isSameFile } from '../../core/script/address';
+import type { Script } from '../../core/script/script';
 import { isFile } from '../../core/script/source';
 import { type Location, UserError } from '../../core/user-error';
 import { CaseThread } from '../../runner/cases/case-thread';
@@ -15,12 +17,12 @@ import type { Run } from '../running/run';
 import { configuredTimeout } from '../running/timeout';
 
 function describeRun({ request: { callee, keys, args }, result }: Pick<Run, 'request' | 'result'>): {
-  script: string;
+  script: Script;
   run: Omit<SavedRun, 'name'>;
 } {
-  const script = callee.script?.file ?? '';
-  if (!path.isAbsolute(script) || !/\.lua$/i.test(script))
-    throw new UserError('Only a script that is saved as a .lua file can have cases.');
+  const { script } = callee;
+  if (!script || !path.isAbsolute(script.file) || !(script.host || /\.lua$/i.test(script.file)))
+    throw new UserError('Only a script that is saved, as a .lua file or in a host file, can have cases.');
   const { reply, start, checks, stopped } = result;
   if (!start)
     throw new UserError('A live server does not tell which keys a script read. Make a dry run, and save that.');
@@ -31,12 +33,16 @@ function describeRun({ request: { callee, keys, args }, result }: Pick<Run, 'req
     );
   }
   const functionName = callee.kind === 'function' ? callee.name : undefined;
-  return { script, run: { now: start.now, functionName, setup: start.setup, keys, args, reply, checks } };
+  const address = script.host && addressOf(script, path.basename(script.file));
+  return {
+    script,
+    run: { script: address, now: start.now, functionName, setup: start.setup, keys, args, reply, checks },
+  };
 }
 
-function askName(file: string, script: string): Thenable<string | undefined> {
+function askName(file: string, script: Script): Thenable<string | undefined> {
   const known = isFile(file) ? loadCaseFile(file, readShownText) : undefined;
-  if (known && !isSameFile(known.script, script)) {
+  if (known && !script.host && !isSameFile(known.script, script.file)) {
     throw new UserError('this case file is for another script', { file, line: known.scriptLine });
   }
   const taken = new Set(known?.cases.map(({ name }) => name));
@@ -64,7 +70,7 @@ async function passing(cases: Case[]): Promise<Set<Case>> {
 /** Adds a run to its script's case file, and gives the new case's place. */
 export async function saveRun(last: Pick<Run, 'request' | 'result'>): Promise<Location | undefined> {
   const { script, run } = describeRun(last);
-  const file = caseFileOf(script);
+  const file = caseFileOf(script.file);
   const name = (await askName(file, script))?.trim();
   if (!name) return undefined;
 

@@ -1,11 +1,12 @@
 // A bundle of its own: it holds the YAML parser.
 import { type Case, callsOf } from '../../core/cases/case';
 import { casesOf, findCase, loadCaseFile } from '../../core/cases/case-files';
+import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
 import { type CaseRequest, caseRequest } from '../../runner/cases/requests';
 import { readShownText } from '../documents';
 
-export function casesOfScript(script: string, functionName?: string): Case[] {
+export function casesOfScript(script: Script, functionName?: string): Case[] {
   return casesOf(script, readShownText).filter(
     (testCase) => functionName === undefined || callsOf(testCase).some((call) => call.functionName === functionName),
   );

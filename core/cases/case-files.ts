@@ -1,8 +1,12 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
+import { isHostFile } from '../hosts/hosts';
 import { withoutIgnored } from '../project/ignored';
 import { findProject } from '../project/project';
 import { listFiles, repositoryRoot } from '../project/walk';
+import { isAddressOf, isSameFile, parseAddress, pickScript } from '../script/address';
+import { loadScripts } from '../script/load';
+import type { Script } from '../script/script';
 import { fileError, isFile, type ReadText, readSource } from '../script/source';
 import { isUserError, UserError } from '../user-error';
 import { type Case, type CaseFile, callsOf } from './case';
@@ -11,14 +15,13 @@ import { CASE_FILE_SUFFIX, defaultScriptOf, parseCaseFile } from './parse-cases'
 /** A message lists no more names than this. */
 const LISTED_NAMES = 20;
 
-export function isSameFile(first: string, second: string): boolean {
-  return first === second || path.relative(first, second) === '';
-}
-
-/** Where a script's own case file is, or would be. */
+/** Where the case file for a file's scripts is, or would be. For `a.go` that is `a.go.test.yaml`, or else `a.test.yaml`. */
 export function caseFileOf(script: string): string {
   const stem = script.replace(/\.lua$/i, '');
-  return [`${stem}.test.yaml`, `${stem}.test.yml`].find(isFile) ?? `${stem}.test.yaml`;
+  const existing = (start: string): string | undefined => [`${start}.test.yaml`, `${start}.test.yml`].find(isFile);
+  const short = isHostFile(script) ? existing(script.replace(/\.\w+$/, '')) : undefined;
+  const isOwn = short && loadCaseFile(short).cases.some((testCase) => callsFile(testCase, script));
+  return existing(stem) ?? (isOwn ? short : `${stem}.test.yaml`);
 }
 
 /** Each keystroke in a script asks for its cases, for the linter and again for the lenses. */
@@ -43,7 +46,7 @@ export function isCaseFile(file: string, read?: ReadText): boolean {
   if (!CASE_FILE_SUFFIX.test(file)) return false;
   if (isFile(defaultScriptOf(file))) return true;
   try {
-    return /\bscript["']? *:.*\.lua\b|^["']?cases["']? *:/im.test(readSource(file, read).text);
+    return /\bscript["']? *:.*\.(?:lua\b|\w+#)|^["']?cases["']? *:/im.test(readSource(file, read).text);
   } catch {
     return true;
   }
@@ -53,7 +56,7 @@ export function isCaseFile(file: string, read?: ReadText): boolean {
 export function findCaseFiles(paths: string[]): string[] {
   const files = paths.flatMap((given) => {
     try {
-      if (statSync(given).isFile()) return /\.lua$/i.test(given) ? caseFileOf(given) : given;
+      if (statSync(given).isFile()) return /\.lua$/i.test(given) || isHostFile(given) ? caseFileOf(given) : given;
     } catch (error) {
       throw fileError('read', given, error);
     }
@@ -64,13 +67,17 @@ export function findCaseFiles(paths: string[]): string[] {
 }
 
 /** The sound cases in a script's own case file that call it. */
-export function casesOf(script: string, read?: ReadText): Case[] {
-  const file = caseFileOf(script);
+export function casesOf(script: Script, read?: ReadText): Case[] {
+  const file = caseFileOf(script.file);
   return isFile(file) ? loadCaseFile(file, read).cases.filter((testCase) => calls(testCase, script)) : [];
 }
 
-function calls(testCase: Case, script: string): boolean {
-  return callsOf(testCase).some((call) => isSameFile(call.script, script));
+function calls(testCase: Case, script: Script): boolean {
+  return callsOf(testCase).some((call) => isAddressOf(call.script, script));
+}
+
+function callsFile(testCase: Case, file: string): boolean {
+  return callsOf(testCase).some((call) => isSameFile(parseAddress(call.script).file, file));
 }
 
 /** A script's own case file or, without one, those in its project that name it. */
@@ -82,13 +89,15 @@ function caseFilesFor(script: string, read?: ReadText): CaseFile[] {
   const root = project.file ? project.root : (repositoryRoot(folder) ?? folder);
   const others = findCaseFiles([root])
     .map((file) => loadCaseFile(file, read))
-    .filter((other) => isSameFile(other.script, script));
+    .filter((other) => isSameFile(other.script, script) || other.cases.some((testCase) => callsFile(testCase, script)));
   if (others.length === 0) throw new UserError(`${script} has no case file: there is no ${own}`);
   return others;
 }
 
-/** A case by its name. `file` is a script or a case file. Throws a `UserError` where the case cannot be had. */
-export function findCase(file: string, name: string, read?: ReadText): Case {
+/** A case by its name. `address` is a script's or a case file's. Throws a `UserError` where the case cannot be had. */
+export function findCase(address: string, name: string, read?: ReadText): Case {
+  const parsed = parseAddress(address);
+  const { file } = parsed;
   const isYaml = /\.ya?ml$/i.test(file);
   const files = isYaml ? [loadCaseFile(file, read)] : caseFilesFor(file, read);
   const [problem] = files.flatMap(({ problems }) => problems);
@@ -100,8 +109,9 @@ export function findCase(file: string, name: string, read?: ReadText): Case {
     const known = `${names.join(', ') || 'none'}${cases.length > LISTED_NAMES ? ', …' : ''}`;
     throw new UserError(`${files[0].file} has no case ${JSON.stringify(name)}. It has ${known}`);
   }
-  if (isYaml || calls(found, file)) return found;
-  throw new UserError(`this case calls ${callsOf(found)[0].script}, not ${file}`, {
+  if (isYaml || (file === address ? callsFile(found, file) : calls(found, pickScript(loadScripts(file, read), parsed))))
+    return found;
+  throw new UserError(`this case calls ${callsOf(found)[0].script}, not ${address}`, {
     file: found.file,
     line: found.line,
   });

@@ -26,7 +26,7 @@ export interface Check {
 export interface CallStep {
   kind: 'call';
   line: number;
-  /** The script's path. */
+  /** The script's address. */
   script: string;
   functionName?: string;
   keys: Bytes[];
@@ -61,7 +61,7 @@ export interface CaseProblem {
 
 export interface CaseFile {
   file: string;
-  /** The script's path, and the line that names it. */
+  /** The script's address, and the line that names it. */
   script: string;
   scriptLine: number;
   /** Those that have no problem. */

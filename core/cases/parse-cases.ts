@@ -1,7 +1,9 @@
 import path from 'node:path';
 import schema from '../../schemas/case.schema.json';
+import { isHostFile } from '../hosts/hosts';
 import { lineStarts, positionIn } from '../script/lines';
 import type { SourceFile } from '../script/script';
+import { isFile } from '../script/source';
 import { type CallStep, type Case, type CaseFile, type Check, DEFAULT_NOW, MAX_CLOCK_MS, type Step } from './case';
 import {
   readCommand,
@@ -24,9 +26,10 @@ interface Reading {
   lineOf(node: YamlNode): number;
 }
 
-/** The script of a case file that names none. */
+/** The script of a case file that names none: `a.lua` for `a.test.yaml`, and `a.go` for `a.go.test.yaml`. */
 export function defaultScriptOf(file: string): string {
-  return `${file.replace(/(\.test)?\.ya?ml$/i, '')}.lua`;
+  const stem = file.replace(/(\.test)?\.ya?ml$/i, '');
+  return isHostFile(stem) && !isFile(`${stem}.lua`) ? stem : `${stem}.lua`;
 }
 
 /** Reads a case file. A mistake costs only the case that it is in, where there is one. */
@@ -73,8 +76,11 @@ export function parseCaseFile({ path: file, text }: SourceFile): CaseFile {
 }
 
 function readPath({ value }: Entry, file: string): string {
-  const typed = readText(value, '"script"').replaceAll('\\', '/');
-  return path.isAbsolute(typed) ? path.normalize(typed) : path.join(path.dirname(file), typed);
+  const address = readText(value, '"script"');
+  // The values in an address are no path.
+  const end = address.search(/\?[^?=]+=|$/);
+  const typed = address.slice(0, end).replaceAll('\\', '/');
+  return (path.isAbsolute(typed) ? path.normalize(typed) : path.join(path.dirname(file), typed)) + address.slice(end);
 }
 
 function readCase(node: YamlNode, script: string, reading: Reading): Case {

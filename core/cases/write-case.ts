@@ -21,6 +21,8 @@ export interface SavedCheck {
 /** A run, to be written as a case. */
 export interface SavedRun {
   name: string;
+  /** An address, relative to the case file. It is left out for the file's own script. */
+  script?: string;
   now?: number;
   functionName?: Bytes;
   setup: Bytes[][];
@@ -81,7 +83,7 @@ const block = (field: string, lines: string[]): string[] => (lines.length > 0 ? 
 const item = ([first, ...rest]: string[]): string[] => [`- ${first}`, ...indent(rest)];
 
 /** The lines of an item of `cases`, with no indentation before its dash. */
-export function writeCase({ name, now, functionName, setup, keys, args, reply, checks }: SavedRun): string[] {
+export function writeCase({ name, script, now, functionName, setup, keys, args, reply, checks }: SavedRun): string[] {
   const list = (field: string, items: Bytes[]): string[] =>
     items.length > 0 ? [`${field}: [${items.map(input).join(', ')}]`] : [];
   const byDb = new Map<number, SavedCheck[]>([[0, []]]);
@@ -94,6 +96,7 @@ export function writeCase({ name, now, functionName, setup, keys, args, reply, c
   ]);
   return item([
     `name: ${input(toBytes(name))}`,
+    ...(script === undefined ? [] : [`script: ${/^[\w./#-]+$/.test(script) ? script : quoted(toBytes(script))}`]),
     ...(now === undefined ? [] : [`now: ${now}`]),
     ...(functionName === undefined ? [] : [`function: ${input(functionName)}`]),
     ...block(

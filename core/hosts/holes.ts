@@ -77,3 +77,17 @@ export function fillHoles(script: Script, values: ReadonlyMap<string, Bytes>): S
   }
   return filled;
 }
+
+/** What `fillHoles` has put in. */
+export function filledValues({ bytes, segments }: Script): Map<string, Bytes> {
+  return new Map(
+    segments.flatMap(({ kind, name, start, end }) =>
+      kind === 'hole' || name === undefined ? [] : [[name, bytes.slice(start, end)]],
+    ),
+  );
+}
+
+/** Whether the text is known, or will be once the user has given the values. */
+export function canBeCompleted({ problems, segments }: Script): boolean {
+  return problems.length === 0 && segments.every(({ kind, name }) => kind !== 'hole' || name !== undefined);
+}

@@ -1,10 +1,12 @@
 // The scripts in the strings of other languages.
 import { isRedisLua } from '../project/detect';
+import { addressOf, writeValues } from '../script/address';
 import { locateRange } from '../script/locations';
 import type { HostString, Script } from '../script/script';
 import type { ReadText, Source } from '../script/source';
 import { UserError } from '../user-error';
 import { findScriptsIn } from './find';
+import { canBeCompleted, filledValues, holeNames } from './holes';
 import { languageOf } from './languages/languages';
 import { lua } from './languages/lua';
 import { mayHoldScripts } from './mentions';
@@ -54,12 +56,26 @@ export function isComplete(script: Script): boolean {
   return script.problems.length === 0 && script.segments.every(({ kind }) => kind !== 'hole');
 }
 
-/** Throws a `UserError` that says which bytes are not known, if any. */
-export function completeScript(script: Script): Script {
+/** Throws a `UserError` that says which bytes are not known, if any. `address` is the script's, for advice. */
+export function completeScript(script: Script, address: string = addressOf(script)): Script {
   if (isComplete(script)) return script;
   const [problem] = script.problems;
   if (problem) throw new UserError(problem.message, locateRange(script, problem.range));
-  const hole = script.segments.find(({ kind }) => kind === 'hole');
-  const message = 'this part of the script is computed when the program runs, so it cannot be run from here';
-  throw new UserError(message, hole && locateRange(script, hole.source));
+  const holes = script.segments.filter(({ kind }) => kind === 'hole');
+  const place = locateRange(script, (holes.find(({ name }) => name === undefined) ?? holes[0]).source);
+  if (script.host?.isFragment)
+    throw new UserError('this string is only a part of a script, so it cannot be run', place);
+  if (!canBeCompleted(script)) {
+    throw new UserError(
+      'the program changes this script in a way that cannot be followed, so it cannot be run from here',
+      place,
+    );
+  }
+  const names = holeNames(script);
+  const query = writeValues(new Map([...filledValues(script), ...names.map((name) => [name, 'VALUE'] as const)]));
+  const example = address.replace(/\?[^?=]+=.*$/s, '') + query;
+  throw new UserError(
+    `the program fills in ${names.join(', ')} when it runs. Give the text for each in the address: '${example}'`,
+    place,
+  );
 }

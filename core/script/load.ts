@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { type Bytes, sha1, toText } from '../bytes';
+import { fillHoles, holeNames } from '../hosts/holes';
 import { completeScript, stringsOf } from '../hosts/hosts';
 import { findProject } from '../project/project';
-import { parseAddress, pickScript } from './address';
+import { UserError } from '../user-error';
+import { addressOf, parseAddress, pickScript } from './address';
 import { assembleScript, plainScript } from './assemble';
 import type { Script } from './script';
 import { isLibrary, parseShebang } from './shebang';
@@ -18,15 +20,20 @@ export function loadScripts(file: string, read?: ReadText): Script[] {
   return stringsOf(source, read) ?? [assembleScript(source, findProject(path.dirname(file), read).prelude, read)];
 }
 
-/** The script at `FILE`, `FILE#NAME` or `FILE:LINE`. */
+/** The script at `FILE`, `FILE#NAME` or `FILE:LINE`, with the values of a `?NAME=VALUE` filled in. */
 export function loadScript(address: string, read?: ReadText): Script {
   const parsed = parseAddress(address);
-  return pickScript(loadScripts(parsed.file, read), parsed);
+  const script = pickScript(loadScripts(parsed.file, read), parsed);
+  if (!parsed.values) return script;
+  const names = holeNames(script);
+  const extra = [...parsed.values.keys()].find((name) => !names.includes(name));
+  if (extra === undefined) return fillHoles(script, parsed.values);
+  throw new UserError(`${addressOf(script)} takes no value named ${extra}. It takes ${names.join(', ') || 'none'}`);
 }
 
 /** As `loadScript`, but a missing include or text that is not known is also a `UserError`. */
 export function loadRunnable(address: string, read?: ReadText): Script {
-  return completeScript(loadScript(address, read));
+  return completeScript(loadScript(address, read), address);
 }
 
 /** A script that has no folder, such as one that a client sent or an untitled buffer. */

@@ -26,12 +26,15 @@ export interface CaseScript {
 export type CaseRequest = RunRequest & { callee: { script: Script } };
 
 /** An error with no place of its own, such as a missing file, gets `namedAt`. */
-export function loadCaseScript(file: string, namedAt: Location, read?: ReadText, overrides?: ServerKind): CaseScript {
+export function loadCaseScript(
+  address: string,
+  namedAt: Location,
+  read?: ReadText,
+  overrides?: ServerKind,
+): CaseScript {
   try {
-    return {
-      script: loadRunnable(file, read),
-      serverKind: serverKindOf(findProject(path.dirname(file), read), overrides),
-    };
+    const script = loadRunnable(address, read);
+    return { script, serverKind: serverKindOf(findProject(path.dirname(script.file), read), overrides) };
   } catch (error) {
     throw isUserError(error) ? new UserError(error.message, error.location ?? namedAt) : error;
   }

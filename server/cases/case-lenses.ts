@@ -1,6 +1,7 @@
 import type { CodeLens } from 'vscode-languageserver';
 import { callsOf } from '../../core/cases/case';
 import { casesOf } from '../../core/cases/case-files';
+import type { Script } from '../../core/script/script';
 import type { ReadText } from '../../core/script/source';
 import { DEBUG_CASE_COMMAND, DEBUG_COMMAND, RUN_CASE_COMMAND, RUN_COMMAND, type ScriptReference } from '../protocol';
 
@@ -22,8 +23,8 @@ function shortened(name: string): string {
 }
 
 /** Adds the cases of a script, or of each function of a library, after its Debug lens. */
-export function withCaseLenses(lenses: CodeLens[], script: string, read: ReadText): CodeLens[] {
-  const all = /\.lua$/i.test(script) ? casesOf(script, read) : [];
+export function withCaseLenses(lenses: CodeLens[], script: Script, read: ReadText): CodeLens[] {
+  const all = lenses.length > 0 ? casesOf(script, read) : [];
   return lenses.flatMap((lens) => {
     if (lens.command?.command !== DEBUG_COMMAND) return lens;
     const reference: ScriptReference = lens.command.arguments?.[0];

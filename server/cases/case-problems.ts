@@ -2,8 +2,11 @@ import { type Case, type CommandStep, callsOf } from '../../core/cases/case';
 import { loadCaseFile } from '../../core/cases/case-files';
 import { acceptsCount, findCommand } from '../../core/catalog/catalog';
 import { showWord } from '../../core/display';
+import { isHostFile } from '../../core/hosts/hosts';
+import { parseAddress } from '../../core/script/address';
+import { loadRunnable } from '../../core/script/load';
 import { isFile, type ReadText } from '../../core/script/source';
-import { UserError } from '../../core/user-error';
+import { isUserError, UserError } from '../../core/user-error';
 
 /** More marks than these help nobody. */
 const MAX_SHOWN_PROBLEMS = 100;
@@ -21,6 +24,18 @@ function commandProblem({ argv, check }: CommandStep): string | undefined {
     : `wrong number of arguments for ${command.name.replace('|', ' ').toUpperCase()}`;
 }
 
+function addressProblem(address: string, read: ReadText): string | undefined {
+  const { file } = parseAddress(address);
+  if (!isFile(file)) return `there is no script ${file}`;
+  try {
+    if (file !== address || isHostFile(file)) loadRunnable(address, read);
+    return undefined;
+  } catch (error) {
+    if (isUserError(error)) return error.message;
+    throw error;
+  }
+}
+
 /** What `redis-lua test` would refuse in a case file, as far as that shows without running it. */
 export function caseProblems(file: string, read: ReadText): UserError[] {
   const { cases, problems, script, scriptLine } = loadCaseFile(file, read);
@@ -30,8 +45,12 @@ export function caseProblems(file: string, read: ReadText): UserError[] {
     found.push({ message, location: { file, line, column: (lines[line - 1] ?? '').search(/[^\s-]|$/) + 1 } });
   };
   const scripts = new Map(cases.flatMap((one: Case) => callsOf(one).map((call) => [call.script, call.line] as const)));
-  for (const [named, line] of scripts.set(script, scriptLine))
-    if (!isFile(named)) add(`there is no script ${named}`, line);
+  // A file whose cases all name their own script needs none.
+  if (cases.length === 0 ? !isHostFile(script) : scripts.has(script)) scripts.set(script, scriptLine);
+  for (const [address, line] of scripts) {
+    const problem = addressProblem(address, read);
+    if (problem) add(problem, line);
+  }
   for (const step of cases.flatMap(({ steps }) => steps)) {
     const problem = step.kind === 'command' && commandProblem(step);
     if (problem) add(problem, step.line);

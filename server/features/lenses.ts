@@ -1,6 +1,6 @@
 import type { CodeLens, Range } from 'vscode-languageserver';
 import { sha1 } from '../../core/bytes';
-import { isComplete } from '../../core/hosts/hosts';
+import { canBeCompleted } from '../../core/hosts/holes';
 import { toFileRange } from '../../core/script/locations';
 import type { FileRange, Script } from '../../core/script/script';
 import { isLibrary } from '../../core/script/shebang';
@@ -19,7 +19,7 @@ export function referenceTo(script: Script, uri: string): ScriptReference {
 
 /** Run and Debug, above a script or above each function of a library. */
 export function lensesOf(script: Script, uri: string, toRange: (range: FileRange) => Range): CodeLens[] {
-  if (script.host && !isComplete(script)) return [];
+  if (script.host && !canBeCompleted(script)) return [];
   const pair = (place: FileRange, reference: ScriptReference, suffix = ''): CodeLens[] =>
     Object.entries({ Run: RUN_COMMAND, Debug: DEBUG_COMMAND }).map(([verb, command]) => ({
       range: toRange(place),

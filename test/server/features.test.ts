@@ -208,6 +208,8 @@ it.each([
     'go',
     'a := "return KEYS[1] + " + n\nb := `return KEYS[1]`',
     [
+      ['Run', 0, { offset: 5, sha: expect.any(String) }],
+      ['Debug', 0, { offset: 5, sha: expect.any(String) }],
       ['Run', 1, { offset: 34, sha: sha1('return KEYS[1]') }],
       ['Debug', 1, { offset: 34, sha: sha1('return KEYS[1]') }],
     ],

@@ -5,10 +5,13 @@ export interface ScriptMention {
   functionName?: string;
 }
 
-/** Reads `script: SHA, on @user_script:3`, Redis 6's `call to f_SHA`, `script: NAME, on @user_function:3`, or a SHA. */
+/** The command as redis-cli, MONITOR or a log shows it. */
+const FCALL = /\bfcall(?:_ro)?["',]*\s+(?:\d+\) )?["']?(\w+)/i;
+
+/** Reads an `FCALL`, `script: SHA, on @user_script:3`, Redis 6's `call to f_SHA`, `script: NAME, on @user_function:3`, or a SHA. */
 export function readMention(text: string): ScriptMention | undefined {
   const shas = text.toLowerCase().match(/(?<![0-9a-f])[0-9a-f]{40}(?![0-9a-f])/g) ?? [];
-  const functionName = /\bscript: (\w+), on @user_function/.exec(text)?.[1];
+  const functionName = (/\bscript: (\w+), on @user_function/.exec(text) ?? FCALL.exec(text))?.[1];
   return shas.length > 0 || functionName ? { shas: [...new Set(shas)], functionName } : undefined;
 }
 

@@ -1,0 +1,22 @@
+import { sha1 } from '../core/bytes';
+import { isComplete } from '../core/hosts/hosts';
+import { findScripts } from '../core/project/find-scripts';
+import { firstLine, nameOfScript } from '../core/script/address';
+import { reportedPath } from './testing/report-files';
+
+/** Prints each whole script. It has no SHA1 where some of its text is not known. */
+export function list(paths: string[], options: { json?: boolean }): number {
+  const rows = findScripts(paths.length > 0 ? paths : ['.']).map((script) => ({
+    file: reportedPath(script.file),
+    line: firstLine(script),
+    name: nameOfScript(script) ?? null,
+    sha: isComplete(script) ? sha1(script.bytes) : null,
+  }));
+  const lines = rows.map(({ file, line, name, sha }) =>
+    `${(sha ?? '-').padEnd(40)}  ${file}:${line}  ${name ?? ''}`.trimEnd(),
+  );
+  if (options.json) console.log(JSON.stringify(rows, null, 2));
+  else if (lines.length > 0) console.log(lines.join('\n'));
+  else console.error('No scripts found.');
+  return 0;
+}
