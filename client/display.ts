@@ -3,7 +3,7 @@ export function plainText(text: string): string {
   return text.replace(/([\]$])\(/g, '$1\u200b(');
 }
 
-/** Our errors read on after `file:line: `. Alone, one starts with a capital. */
+/** Our error messages start in lower case, to follow `file:line: `. This makes one fit to stand alone. */
 export function capitalize(message: string): string {
   return message.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1));
 }

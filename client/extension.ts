@@ -59,7 +59,7 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   openSample,
 };
 
-/** What lasts as long as the window. Each must be quick to start, and load heavy code with `import()`. */
+/** The features that last as long as the window. Each must be quick to start, and load heavy code with `import()`. */
 const FEATURES: ((workbench: Workbench) => vscode.Disposable)[] = [
   trackEditors,
   followFiles,

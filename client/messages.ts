@@ -43,7 +43,7 @@ export async function ask<Answer extends string>(
   return vscode.window.showWarningMessage(question, { modal: true, detail }, ...answers);
 }
 
-/** Whether to do what cannot be undone. VS Code never makes Cancel the default button, so a refusal stands first. */
+/** Asks before a step that cannot be undone. VS Code never makes Cancel the default button, so we put "Don't" first. */
 export async function confirm(question: string, detail: string, verb: string): Promise<boolean> {
   return (await ask(question, detail, `Don't ${verb}`, verb)) === verb;
 }

@@ -10,7 +10,7 @@ import { addEmptyFields, applyAction, type FormState, renderInputsForm } from '.
 export interface AskOptions {
   /** On the form's button. */
   verb?: string;
-  /** Why the last inputs did not do. */
+  /** What was wrong with the last inputs. */
   problem?: UserError;
 }
 

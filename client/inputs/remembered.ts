@@ -4,7 +4,7 @@ import type { EntryPoint } from '../scripts/entry-point';
 import { type Inputs, NO_INPUTS } from './inputs';
 
 interface Entry extends Inputs {
-  /** How many keys and arguments the script named when the user was asked, if they were. */
+  /** How many keys and arguments the script named when the user filled in the form. Missing for a suggestion. */
   named?: [keys: number, args: number];
 }
 
@@ -20,7 +20,7 @@ export class RememberedInputs {
     return this.state.get<Entry>(PREFIX + id);
   }
 
-  /** The inputs to use with no question: none where the script has come to read more than it did. */
+  /** The inputs to use without the form. There are none if the script now reads more inputs than before. */
   reusable({ id, signature }: EntryPoint): Inputs | undefined {
     const entry = this.state.get<Entry>(PREFIX + id);
     if (!entry) return takesInputs(signature) ? undefined : NO_INPUTS;

@@ -9,7 +9,7 @@ import {
 import { reportErrors } from '../messages';
 import type { LanguageServer } from './language-client';
 
-/** What a host file must hold to be worth a language server. */
+/** A host file starts the language server only if it matches this. */
 const SCRIPT_HINT = /\b(?:KEYS|ARGV)\s*\[|\b(?:redis|server)\.(?:p?call|register_function|error_reply|status_reply)\b/;
 
 /** The language server, which starts with the first document that may hold a script. */

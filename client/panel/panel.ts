@@ -79,14 +79,14 @@ export class Panel implements vscode.Disposable {
     this.webviewPanel?.webview.postMessage({ kind: 'submit' });
   }
 
-  /** Gives up a form that was left open, so that it does not hide what the user has asked for since. */
+  /** Cancels an open form, so that it does not hide the next result. */
   cancelForm(): void {
     if (!this.open) return;
     this.open.state = 'answered';
     this.open.resolve(undefined);
   }
 
-  /** Takes an answered form away, for the page that it covered. With no page, the panel closes. */
+  /** Removes an answered form, and shows the page that it covered. With no page, the panel closes. */
   dropForm(): void {
     if (this.open?.state !== 'answered') return;
     this.open = undefined;
@@ -129,7 +129,7 @@ export class Panel implements vscode.Disposable {
     if (answer === undefined && !cancelled) return this.render();
     open.state = 'answered';
     this.webviewPanel?.webview.postMessage({ kind: 'answered' });
-    // Back in the editor, the next run is one key away, and the next file does not open over the panel.
+    // With the focus back in the editor, the next file does not open over the panel.
     const editor = currentEditor();
     if (editor?.viewColumn) await vscode.window.showTextDocument(editor.document, editor.viewColumn);
     open.resolve(answer);
@@ -141,7 +141,7 @@ export class Panel implements vscode.Disposable {
       PANEL_TYPE,
       'Redis Lua',
       { viewColumn, preserveFocus: !focus },
-      // The context holds what has been typed into a form.
+      // A hidden webview must keep what is typed in its form.
       { enableScripts: true, enableFindWidget: true, retainContextWhenHidden: true, localResourceRoots: [this.media] },
     );
     panel.iconPath = vscode.Uri.joinPath(this.media, 'icon.png');

@@ -6,7 +6,7 @@ import type { EntryPoint } from '../scripts/entry-point';
 import { type Destination, describeDestination } from '../targets/destination';
 import { describeInputs, writeQuestion } from './write-question';
 
-/** Where the user lets a script run: where they chose, in a dry run, or nowhere. */
+/** Asks before a run that may write. It gives the chosen destination, its dry run, or nothing after a no. */
 export async function confirmRun(
   { title, callee }: EntryPoint,
   inputs: Inputs,

@@ -18,7 +18,7 @@ import { type RunOptions, run } from './execute';
 export async function runScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
   const { panel, lastStarted } = workbench;
   const form = panel.waitingForm;
-  // The key that runs a script also works in the panel, where it means what the panel shows.
+  // In the panel, the run key submits the form, or repeats the run that is shown.
   if (!argument && form?.isActive) return form.scriptId && !options?.changeInputs ? panel.submitForm() : undefined;
   if (!argument && panel.isPageActive && lastStarted) return runAgain(workbench, options);
   if (isAboutCase(argument)) {
@@ -49,7 +49,7 @@ async function askSha(workbench: Workbench): Promise<string | undefined> {
   });
 }
 
-/** A script that we know lends its inputs and its lines, and is sent where the target lacks it. */
+/** If a script of the workspace has the SHA, we use its inputs and lines, and send it to a target that lacks it. */
 export async function runBySha(workbench: Workbench, given?: { sha?: string }): Promise<void> {
   const sha = (given?.sha ?? (await askSha(workbench)))?.trim().toLowerCase();
   if (!sha) return;

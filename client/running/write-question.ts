@@ -49,7 +49,7 @@ export function writeQuestion(
   };
 }
 
-/** Lines for the question, as remembered inputs are used with no form, and may have been meant for another target. */
+/** The question shows the inputs, because remembered ones may have been meant for another target. */
 export function describeInputs(inputs: Inputs): string {
   const { keys, args } = encodeInputs(inputs);
   const line = ([name, values]: [string, string[]]): string => {

@@ -1,7 +1,7 @@
 import { describeServer } from '../../runner/live/server-address';
 import type { SavedServer } from './saved-server';
 
-/** The user's choice of target, which needs no connection yet. */
+/** Where the user wants scripts to run. `Targets.open` turns it into a connected `Target`. */
 export type Destination = { kind: 'embedded' } | { kind: 'live' | 'dry-run'; server: SavedServer };
 
 export const EMBEDDED: Destination = { kind: 'embedded' };
@@ -19,7 +19,7 @@ export function describeDestination(destination: Destination): string {
   return url.endsWith(`//${name}`) ? url : `${name} (${url})`;
 }
 
-/** It holds the address, so a choice does not follow a name that a setting has pointed elsewhere. */
+/** It includes the address, so that a changed setting cannot send runs to another server under the same name. */
 export function destinationId(destination: Destination): string {
   if (destination.kind === 'embedded') return 'embedded';
   const { name, address } = destination.server;

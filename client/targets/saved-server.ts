@@ -66,12 +66,12 @@ export function readSavedServer(entry: unknown, scope: Scope, folder: string): S
   return { name, scope, writes, address: { ...address, readOnly: writes === 'never' }, stored };
 }
 
-/** A server whatever the database, the user and the transport. */
+/** The host and port alone. */
 function serverOf({ address }: SavedServer): string {
   return describeServer({ ...address, db: 0, tls: undefined });
 }
 
-/** Whoever wrote a workspace's settings cannot lift the write question, nor a user's read-only mark. */
+/** A workspace's settings cannot turn off the write question, or the user's read-only mark. */
 function restrict(server: SavedServer, own: SavedServer[]): SavedServer {
   const guarded = own.some((other) => other.writes === 'never' && serverOf(other) === serverOf(server));
   const readOnly = guarded || server.writes === 'never';

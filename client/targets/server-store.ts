@@ -97,7 +97,7 @@ export class ServerStore {
     await vscode.workspace.getConfiguration('redisLua').update('servers', value, scope === 'user');
   }
 
-  /** The format 1 password goes with the last server that may use it. A workspace's entry does not keep the user's. */
+  /** A format 1 password is deleted with the last server at its address. A workspace's server does not count for the user's. */
   private async forgetPasswords({ name, scope, address }: SavedServer, replacement?: SavedServer): Promise<void> {
     const isShared = this.read().servers.some(
       (other) =>

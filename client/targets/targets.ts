@@ -153,7 +153,7 @@ export class Targets implements vscode.Disposable {
     this.startedEngine?.then((engine) => engine.close());
   }
 
-  /** The selection must not change with no word, and must not come back by itself if the setting does. */
+  /** Tells the user, and stores the change, so that undoing the edit of the setting does not select the server again. */
   private async dropSelection(id: string): Promise<void> {
     await this.select(EMBEDDED);
     const message = `The server ${serverNameIn(id)} was changed or removed. Scripts now run on the embedded engine.`;
@@ -163,7 +163,7 @@ export class Targets implements vscode.Disposable {
   }
 
   private close(id: string): void {
-    // Whoever asked for a connection that failed has been told.
+    // A failure to connect was already reported to the caller of `open`.
     this.connections
       .get(id)
       ?.target.then((target) => target.close())

@@ -25,7 +25,7 @@ export class Explorer implements vscode.Disposable {
   update(uri: vscode.Uri): void {
     this.stale.set(uri.toString(), uri);
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.settle(), DEBOUNCE_MS);
+    this.timer = setTimeout(() => this.loadStaleFiles(), DEBOUNCE_MS);
   }
 
   /** Looks again at the files in a folder, or at all, as they may be gone. */
@@ -39,7 +39,7 @@ export class Explorer implements vscode.Disposable {
     this.controller?.dispose();
   }
 
-  private settle(): void {
+  private loadStaleFiles(): void {
     for (const uri of this.stale.values()) this.load(uri);
     this.stale.clear();
   }
@@ -91,7 +91,7 @@ export class Explorer implements vscode.Disposable {
 
   /** What a request asks for, as the files are now. */
   private select(controller: vscode.TestController, { include, exclude }: vscode.TestRunRequest): Selection {
-    this.settle();
+    this.loadStaleFiles();
     const included = new Set(include ?? [...controller.items].map(([, item]) => item));
     const excluded = new Set(exclude);
     const selection: Selection = { cases: new Map(), problems: new Map() };

@@ -56,7 +56,7 @@ function report(run: vscode.TestRun, item: vscode.TestItem, testCase: Case, resu
   else run.skipped(item);
 }
 
-/** Ends with the session. It gives false where none started. */
+/** Waits for the debug session to end. It gives false if none started. */
 async function debugCase({ file, name }: Case, testRun: vscode.TestRun): Promise<boolean> {
   const testId = randomUUID();
   const listeners: vscode.Disposable[] = [];
@@ -112,7 +112,7 @@ export async function runTests(
     for (const [testCase, item] of cases) {
       run.started(item);
       if (!(await debugCase(testCase, run)) || signal.aborted) return;
-      // The verdict is that of a run of its own, as the user may have changed variables in the debugger.
+      // A separate run decides whether the case passes, as the user may have changed variables in the debugger.
       await runCases([testCase], options);
     }
   } finally {

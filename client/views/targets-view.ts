@@ -39,7 +39,7 @@ export function showTargetsView({ targets, servers }: Workbench): vscode.Disposa
   return vscode.window.createTreeView('redisLua.targets', { treeDataProvider });
 }
 
-/** Shows the current target from the moment that this window has to do with Redis scripts. */
+/** Shows the current target, once this window has seen a Redis script or uses a server. */
 export function showStatusBar({ targets, language }: Workbench): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('redisLua.target', vscode.StatusBarAlignment.Left, 5);
   item.name = 'Redis Lua Target';
