@@ -126,6 +126,8 @@ const GRAMMARS: Record<string, object> = {
   python: hostStrings(pythonStrings('single'), `["']`, r`\\["']`, '$'),
   // All f-strings have one scope, so only the place tells one in triple quotes.
   fstring: hostStrings(['meta.fstring.python'], `"""|'''`, `["']`, undefined, `(?:^|(?<="""|'''))`),
+  // A script in a long string of another Lua program, such as OpenResty's.
+  long: hostStrings(['string.quoted.other.multiline.lua'], r`\]=*\]`, `["']`),
   heredoc: hostStrings(
     ['string.unquoted.heredoc.php', 'string.unquoted.nowdoc.php', 'string.unquoted.heredoc.ruby'],
     '(?!)',

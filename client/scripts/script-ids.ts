@@ -76,7 +76,9 @@ export class ScriptIds {
   }
 
   moveFile(from: string, to: string): void {
-    this.state.update(PREFIX + to, this.state.get(PREFIX + from));
+    const known = this.state.get(PREFIX + from);
+    if (!known) return;
+    this.state.update(PREFIX + to, known);
     this.state.update(PREFIX + from, undefined);
   }
 

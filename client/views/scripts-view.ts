@@ -85,6 +85,8 @@ export function showScriptsView(workbench: Workbench): vscode.Disposable {
     view,
     ...[targets.changed, targets.dataChanged].map(({ event }) => event(() => redraw.fire())),
     vscode.workspace.onDidSaveTextDocument(searchSoon),
+    vscode.workspace.onDidRenameFiles(searchSoon),
+    vscode.workspace.onDidDeleteFiles(searchSoon),
     vscode.workspace.onDidChangeWorkspaceFolders(searchSoon),
     vscode.commands.registerCommand('redisLua.refreshScripts', search),
     { dispose: () => watcher?.dispose() },

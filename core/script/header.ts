@@ -51,6 +51,7 @@ function nameIn(description: string): string | undefined {
   const text = description
     .slice(0, 4 * MAX_NAME_LENGTH)
     .replace(/^[\s:=>\u2192\u2013\u2014-]*(?:is\s+)?(?:the\s+)?/i, '');
-  const name = /^(['"`])([^'"`]+)\1/.exec(text)?.[2] ?? text.split(/\s[-\u2013\u2014(]|[,;:]|\.(?:\s|$)|\s\s|\t/, 1)[0];
+  const name =
+    /^(['"`])([^'"`]+)\1/.exec(text)?.[2] ?? text.split(/\s[-\u2013\u2014(]|[,;]|[.:](?:\s|$)|\s\s|\t/, 1)[0];
   return /[\p{L}\d]/u.test(name) ? name.trim().slice(0, MAX_NAME_LENGTH) : undefined;
 }

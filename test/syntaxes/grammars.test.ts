@@ -98,6 +98,8 @@ describe.skipIf(lacks('code-server'))('the injection grammars', () => {
     ['source.python', `a = f"""${LINES.replace(' {', '')} {h["x"]} """`],
     ['source.python', `a = r'''${LINES}'''`],
     ['source.python', 'a = "if KEYS[1] then return 1 end"'],
+    ['source.lua', `local a = [=[${LINES}]=]`],
+    ['source.lua', `local a = [[${LINES} return t[KEYS[1] ] -- ]]`],
     ['source.go', `var a = \`${LINES}\``],
     ['source.ruby', `A = <<~SCRIPT${LINES}SCRIPT`],
     ['source.ruby', `A = <<~LUA${LINES}LUA`],

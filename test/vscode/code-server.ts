@@ -33,6 +33,8 @@ const SETTINGS = {
   'json.schemaDownload.enable': false,
   // A busy machine must not make a script time out.
   'redisLua.timeoutMs': 100_000,
+  // VS Code would show a notification for each port that any program on the machine opens.
+  'remote.autoForwardPorts': false,
   'search.quickOpen.includeHistory': false,
   'security.workspace.trust.startupPrompt': 'never',
   'npm.fetchOnlinePackageInfo': false,
