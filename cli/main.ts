@@ -74,6 +74,8 @@ withServerOptions(withServerKind(program.command('serve')))
   .option('--port <N>', 'the port: 6379, or a free one with a command. 0 picks a free one', wholeNumber(0, 65535))
   .option('--now <MS>', 'fix the clock, in Unix milliseconds; CLOCK.ADVANCE moves it', wholeNumber(0, MAX_CLOCK_MS))
   .option('--coverage', 'at the end, print which lines and branches ran, and write coverage/lcov.info')
+  .option('--profile', "at the end, show an estimate of Redis's time for each script, on stderr")
+  .option('--profile-file <FILE>', 'write that estimate as a .cpuprofile, for a flame graph')
   .addHelpText('after', "\nWith --url, clients get a private copy of that server's data. The server is only read.")
   .action(async (command, options) => exitWith(await (await import('./serve')).serve(command, options)));
 

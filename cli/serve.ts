@@ -1,5 +1,6 @@
 import { toText } from '../core/bytes';
 import { type ServerKind, serverKindOf } from '../core/dialect/releases';
+import { printable } from '../core/display';
 import { findProject } from '../core/project/project';
 import { type EmbeddedServer, startServer } from '../listener/server';
 import type { ServeReport } from '../listener/worker';
@@ -12,6 +13,8 @@ export interface ServeOptions extends ServerOptions, ServerKind {
   port?: number;
   now?: number;
   coverage?: boolean;
+  profile?: boolean;
+  profileFile?: string;
 }
 
 const REDIS_PORT = 6379;
@@ -25,15 +28,16 @@ export async function serve(command: string[], options: ServeOptions): Promise<n
   try {
     const copyOf = await data?.copy({ now, note: (text) => writeError(`redis-lua: ${text}`) });
     const serverKind = serverKindOf({ ...project, target: data?.target ?? project.target }, options);
-    const server = await startServer(port, { serverKind, now, coverage, copyOf });
+    const profile = options.profile || options.profileFile !== undefined;
+    const server = await startServer(port, { serverKind, now, coverage, profile, copyOf });
     const origin = data && `It starts from the data of ${data.label}, which is only read.`;
     if (command.length > 0) return await serveCommand(server, command, data?.db, options);
-    if (coverage) for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, server.close);
+    if (wantsReport(options)) for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, server.close);
     console.log(
       `Ready to accept connections on 127.0.0.1:${server.port}. ${origin ?? 'Keys are kept in memory only.'}`,
     );
     const report = await server.closed;
-    if (coverage) await showReport(report, options);
+    if (wantsReport(options)) await showReport(report, options);
     return 0;
   } finally {
     await data?.close();
@@ -53,7 +57,7 @@ async function serveCommand(
   const { runCommand } = await import('./serving/command');
   const running = runCommand(command, env, crash.signal).finally(server.close);
   // This thread has nothing else to do while the command runs. If it fails, that is told once the command has ended.
-  const reporter = options.coverage ? prepareReport(options) : undefined;
+  const reporter = wantsReport(options) ? prepareReport(options) : undefined;
   reporter?.catch(() => {});
   const exitCode = await running;
   const report = await server.closed;
@@ -70,10 +74,11 @@ async function prepareReport(options: ServeOptions): Promise<ScriptReporter> {
   return (await import('./serving/report')).prepareReport(options);
 }
 
-/** A report that was asked for goes to stdout. Otherwise that belongs to the command. */
 async function showReport(report: ServeReport, options: ServeOptions, prepared?: ScriptReporter): Promise<void> {
-  if (report.unsupported) writeError(`redis-lua: a client got this error: ${toText(report.unsupported)}`);
-  if (!options.coverage && report.failures.length === 0) return;
-  const parts = (prepared ?? (await prepareReport(options)))(report);
-  (options.coverage ? process.stdout : process.stderr).write(parts.map((part) => `\n${part}\n`).join(''));
+  if (report.unsupported) writeError(`redis-lua: a client got this error: ${printable(toText(report.unsupported))}`);
+  if (wantsReport(options) || report.failures.length > 0) (prepared ?? (await prepareReport(options)))(report);
+}
+
+function wantsReport({ coverage, profile, profileFile }: ServeOptions): boolean {
+  return Boolean(coverage || profile || profileFile);
 }

@@ -3,6 +3,7 @@ import type { MessagePort } from 'node:worker_threads';
 import type { Bytes } from '../core/bytes';
 import type { ServerKind } from '../core/dialect/releases';
 import { Engine } from '../engine/engine';
+import { Profiler } from '../engine/profile/profiler';
 import { ScriptCounters, type ScriptCounts } from '../runner/coverage/counters';
 import { type CopyStart, startAsCopy } from '../runner/dry-run/private-copy';
 import { Limits } from '../runner/embedded/limits';
@@ -20,6 +21,7 @@ export interface EngineSetup {
   /** Fixes the clock, in Unix milliseconds. */
   now?: number;
   coverage?: boolean;
+  profile?: boolean;
 }
 
 interface ServeSetup extends EngineSetup {
@@ -35,6 +37,7 @@ export interface ServeReport {
   connections: number;
   failures: ScriptFailure[];
   counts: ScriptCounts[];
+  profiles: ReturnType<Profiler['take']>;
   /** The error for the first thing that they asked for, and the engine lacks. */
   unsupported?: Bytes;
 }
@@ -54,7 +57,7 @@ let engine: Engine;
 
 const methods = {
   /** Gives the port. */
-  async serve({ wire, port, listens, copy, serverKind, now, coverage }: ServeSetup): Promise<number> {
+  async serve({ wire, port, listens, copy, serverKind, now, coverage, profile }: ServeSetup): Promise<number> {
     const ask = serverAsker(channel, limits);
     engine = new Engine({ ...systemOptions(limits), serverKind, loader: copy && serverLoader(ask, () => engine.now) });
     engine.processFacts = processFacts;
@@ -74,6 +77,7 @@ const methods = {
     limits.onPoll = () => busy.poll();
     engine.observer = {
       counts: coverage ? counters.counts : undefined,
+      profiler: profile ? new Profiler() : undefined,
       ended(reply, run) {
         busy.ended();
         failures.ended(reply, run);
@@ -85,8 +89,9 @@ const methods = {
 
   report(): ServeReport {
     engine.clients.shuttingDown = true;
-    const { clients, unsupported } = engine;
-    return { connections: clients.opened, failures: failures.all, counts: counters.take(), unsupported };
+    const { clients, observer, unsupported } = engine;
+    const profiles = observer?.profiler?.take() ?? [];
+    return { connections: clients.opened, failures: failures.all, counts: counters.take(), profiles, unsupported };
   },
 };
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { UserError } from '../../core/user-error';
 
-export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** How long the processes that a command left behind get to end by themselves, after SIGTERM. */
 const LEFTOVER_GRACE_MS = 2000;

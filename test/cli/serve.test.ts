@@ -117,6 +117,28 @@ assert take(keys=['stock']) == -1
 });
 
 describe('serve with a command', () => {
+  test('profiles its scripts, costliest first, and each over all its runs', async () => {
+    const app = `const client = new (require('ioredis'))(process.env.REDIS_URL);
+      const run = (name) => client.eval(require('fs').readFileSync(name, 'utf8').trim(), 1, 'k');
+      Promise.all(['lua/never.lua', 'lua/fill.lua', 'lua/fill.lua'].map(run)).then(() => process.exit());`;
+    const fill = "local n = 500\nfor i = 1, n do\n  redis.call('RPUSH', KEYS[1], i)\nend\n";
+    const { cli, folder } = folderWith({ ...SCRIPTS, 'lua/fill.lua': fill, 'app.js': app }, { NODE_PATH });
+    const { code, stdout, stderr } = await cli(
+      'serve',
+      '--profile',
+      '--profile-file',
+      'p.cpuprofile',
+      '--',
+      NODE,
+      'app.js',
+    );
+    expect([code, stdout]).toEqual([0, '']);
+    expect(stderr).toMatch(
+      /Estimated time on Redis: [\d.]+ ms\n\nScript lua\/fill\.lua: .* in 2 runs.*\nlua\/fill\.lua:3 .* 1,000 commands[\s\S]*Script lua\/never\.lua/,
+    );
+    expect(readFileSync(path.join(folder, 'p.cpuprofile'), 'utf8')).toContain('fill.lua');
+  });
+
   test('says so when the command never connected, and keeps its options and exit code', async () => {
     const { cli } = folderWith({ 'app.js': 'console.log(process.argv[2], process.env.REDIS_URL)' });
     expect(await cli('serve', NODE, 'app.js', '--coverage')).toEqual({

@@ -143,6 +143,18 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a dry run on %s', (program) 
       expect(await typeAfter('DEL user')).toBe('none');
     });
 
+    test('can be replayed from the keys that it read, after the server has changed them', async () => {
+      const source = "return {redis.call('INCR', 'n'), redis.call('SETNX', 'new', 1)}";
+      const result = await dry.run(evaluate(source, [], { saveable: true }));
+      await ask(server, 'MSET n 0 new 0');
+      const { request, keys } = await dry.replay(result);
+      expect(keys.map(({ key, copy }) => [key, copy?.contents])).toEqual([
+        ['n', '41'],
+        ['new', undefined],
+      ]);
+      expect(Math.floor(request.now)).toBe(result.start.now);
+    });
+
     test('keeps the time that keys have left under a fixed clock', async () => {
       const source = "return {redis.call('TIME')[1], redis.call('TTL', 'n') > 900}";
       expect((await dry.run(evaluate(source, [], { now: 5000 }))).reply).toEqual(['5', 1]);

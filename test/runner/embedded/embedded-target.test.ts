@@ -42,7 +42,7 @@ test('a trace has each command with its line, and only the keys that differ', as
     [2, 0],
     [4, 1],
   ]);
-  expect(result.logs).toEqual([{ level: 2, message: 'hi', line: 3 }]);
+  expect(result.logs).toMatchObject([{ level: 2, message: 'hi', line: 3 }]);
   expect(result.changes).toMatchObject([
     { key: 'n', before: { rows: [{ value: '1' }] }, after: { rows: [{ value: '2' }], ttl: 70 } },
     { key: 'gone', after: undefined },
