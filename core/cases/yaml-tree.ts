@@ -118,7 +118,8 @@ export function parseYaml(text: string): YamlNode | undefined {
       if (anchor && plain && value === '')
         throw new Mistake('put text that starts with & in quotes', event.anchorStart);
       DOUBTFUL_COMMENT.lastIndex = event.valueEnd;
-      const cutOff = plain && value !== '' ? DOUBTFUL_COMMENT.exec(text)?.[1] : undefined;
+      // A number is whole as it stands, as in `60 #seconds`.
+      const cutOff = plain && /[^\d.+-]/.test(value) ? DOUBTFUL_COMMENT.exec(text)?.[1] : undefined;
       add({
         node: { kind: 'scalar', start: offset, text: value, plain, cutOff },
         size: NODE_SIZE + value.length,

@@ -34,7 +34,7 @@ describe.skipIf(lacks('redis'))('serve, beside Redis', () => {
         config set set-max-intset-entries 2 hz x; config get set-max-intset-entries; config set set-max-intset-entries 2
         sadd s 1 2 3; object encoding s; config set set-max-intset-entries 512; config get slave-read-only
         config set maxmemory-policy allkeys-lfu; object idletime s; config set maxmemory-policy noeviction`,
-      'the catalog': `command count; command info get xread nope object|encoding zunionstore; hello 3; command info mset bzmpop
+      'the catalog': `command info get xread nope object|encoding zunionstore; hello 3; command info mset bzmpop
         command list foo; command list filterby pattern getr*; command docs nope; command getkeys get
         command getkeys ping; command getkeys foo a; command getkeys eval x 3 a; command getkeys eval x 1 a b
         command getkeys xread count 1 streams a b 0 0; command getkeys sort a by store store b; command getkeys zunion 0 a
@@ -43,6 +43,13 @@ describe.skipIf(lacks('redis'))('serve, beside Redis', () => {
         command getkeysandflags delex a; command getkeysandflags delex a ifeq b`,
     }),
   )('%s', (_, lines) => compare(([client], heard) => say(client, heard, lines)));
+
+  test('COMMAND COUNT counts the JSON commands too, which this Redis lacks', () =>
+    compare(async ([client], heard) => {
+      const json = await client.send('COMMAND', 'LIST', 'FILTERBY', 'PATTERN', 'json.*');
+      const all = await client.send('COMMAND', 'COUNT');
+      heard.push(`${Number.parseInt(all.slice(1), 10) - Number.parseInt(json.slice(1), 10)}`);
+    }));
 
   test('every setting that we know has the default that Redis has', () =>
     compare(async ([client], heard) => {

@@ -54,7 +54,10 @@ test.each([
   expect(parse(field).problems).toMatchObject([{ message: expect.stringMatching(/as a comment.*single quotes/) }]);
 });
 
-test.each(['setup:\n  - SET a 1 # why', "setup:\n  - 'SET a #1' #why", 'reply: 1 #why', 'keys: [a] #why'])(
-  '%j has a comment',
-  (field) => expect(parse(field).problems).toEqual([]),
-);
+test.each([
+  'setup:\n  - SET a 1 # why',
+  "setup:\n  - 'SET a #1' #why",
+  'reply: 1 #why',
+  'keys: [a] #why',
+  'args:\n  - 60 #seconds',
+])('%j has a comment', (field) => expect(parse(field).problems).toEqual([]));
