@@ -170,7 +170,7 @@ export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, 
   if (isMethod && isUsually(base.value, STRING) && name !== undefined)
     return { node, value: readApi(flow, node, 'string', `${name}`) };
   if (!tables) return { node, value: asItem(flow, node, base.value, key.value, partOfUnknown(base.value)) };
-  if (isRecording(flow) && tables[0].source) recordIndex(flow.uses, { node, base, key, block: flow.block }, tables[0]);
+  if (isRecording(flow)) recordIndex(flow.uses, { node, base, key, block: flow.block }, tables[0]);
   if (tables.length === 1) {
     const field = readField(flow, tables[0], key, node);
     return field.cell && field.value.id !== 0

@@ -14,6 +14,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { sha1 } from '../core/bytes';
 import { isCaseFile } from '../core/cases/case-files';
+import { type Dialect, dialectOf } from '../core/dialect/dialect';
 import { isComplete } from '../core/hosts/hosts';
 import { findScripts } from '../core/project/find-scripts';
 import { locateRange, sourceOf, toFileRange } from '../core/script/locations';
@@ -81,6 +82,11 @@ export function answerRequests(
       : [];
   }
 
+  function targetOf(file: string): Dialect | undefined {
+    const { target } = workspace.index.project(file);
+    return target ? dialectOf(target) : undefined;
+  }
+
   function toLocation({ analyzed, range }: Occurrence): Location {
     return { uri: workspace.uriOf(range.file), range: workspace.toRange(analyzed.script, range) };
   }
@@ -90,14 +96,18 @@ export function answerRequests(
       (cursor, { context }): CompletionItem[] => {
         const isTriggered = context?.triggerCharacter !== undefined;
         const withSnippets = abilities().completion?.completionItem?.snippetSupport === true;
-        const { items, range: replaced } = complete(cursor, { withSnippets, isTriggered });
+        const { items, range: replaced } = complete(cursor, {
+          withSnippets,
+          isTriggered,
+          target: targetOf(cursor.script.file),
+        });
         const range = workspace.toRange(cursor.script, replaced);
         return items.map(({ insertText, ...item }) => ({
           ...itemFor(abilities(), item),
           textEdit: { range, newText: insertText ?? item.label },
         }));
       },
-      (file, { position }): CompletionItem[] => completeCaseFile(file, workspace.read, position),
+      (file, { position }): CompletionItem[] => completeCaseFile(file, workspace.read, position, targetOf(file)),
     ),
   );
   connection.onCompletionResolve((item) => itemFor(abilities(), resolveCompletion(item)));

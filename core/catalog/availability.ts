@@ -49,12 +49,6 @@ const UNDATED_OPTIONS: Record<string, Availability> = {
   ),
 };
 
-/** Reads `redis-7.2` or `valkey-9`. */
-export function parseTarget(target: string | undefined): ServerVersion | undefined {
-  const match = /^(redis|valkey)-(\d[\d.]*)$/.exec(target?.toLowerCase() ?? '');
-  return match ? { flavor: match[1] as Flavor, version: match[2] } : undefined;
-}
-
 /** Patch releases are not told apart: a target of 7.2 has what came in 7.2.5. */
 export function isAvailable(availability: Availability, { flavor, version }: ServerVersion): boolean {
   const since = availability[flavor];

@@ -13,8 +13,7 @@ const REMOVES_MEMBERS = names('hdel hgetdel srem zrem');
 const COUNTS = names('hlen llen xlen strlen scard zcard zcount zlexcount');
 const ANSWERS_YES_OR_NO = names('exists hexists sismember expire pexpire');
 /** In these, a key that exists tells nothing of the reply. */
-const NEEDS_MORE_THAN_THE_KEY =
-  /^(z(m?score|(rev)?rank|add)|lpos|geo.*|set|x.*|sort.*|mget|json\.m(get|set)|json\.set)$/;
+const NEEDS_MORE_THAN_THE_KEY = /^(z(m?score|(rev)?rank|add)|lpos|geo.*|set|x.*|sort.*|mget|json\.(?!get$).*)$/;
 /** A reply of 0, nil or no items shows that the key is missing. */
 const FINDS_KEY =
   names(`exists type ttl pttl get getex dump hlen llen scard zcard hgetall hkeys hvals smembers lpop rpop
@@ -43,8 +42,10 @@ const TYPE_OF_GROUP: Record<string, string | undefined> = {
   array: 'array',
   json: 'JSON document',
 };
-/** These take a key of another type as missing, or, as their sources, take sets too. */
-const TAKES_OTHER_TYPES = names('mget json.mget zunion zinter zdiff zintercard zunionstore zinterstore zdiffstore');
+/** These take a key of another type as missing, take sets too as their sources, or may delete the key. */
+const TAKES_OTHER_TYPES = names(
+  'mget json.mget json.del json.forget zunion zinter zdiff zintercard zunionstore zinterstore zdiffstore',
+);
 const REPLACES_EACH_KEY = names('set setex psetex mset msetex');
 const REPLACES_FIRST_KEY = /store$|^bitop$/;
 
@@ -91,7 +92,7 @@ export function keyRoles(command: Command, { values, options, certain }: Argumen
     SETS_EXPIRY.has(name) || (command.group === 'string' && EXPIRY_OPTIONS.some((word) => options.has(word)));
   const keepsExpiry = setsExpiry || !certain || options.has('KEEPTTL') || options.has('NX');
   const typeAt = (position: number, nth: number): KeyRoles['types'][number] => {
-    const type = TYPE_OF_GROUP[name.startsWith('json.') ? 'json' : command.group];
+    const type = TYPE_OF_GROUP[command.group];
     const isReplaced =
       (REPLACES_EACH_KEY.has(name) && !options.has('GET')) || (nth === 0 && REPLACES_FIRST_KEY.test(name));
     const isStoreOption = values[position]?.token?.startsWith('STORE') === true;

@@ -259,7 +259,8 @@ export function replyType(command: Command, words: Words, match?: ArgumentMatch)
       return at < 0 ? null : words[at];
     },
   });
-  if (certain) return asWritten;
+  // A word of JSON.GET that is not known is a path: nobody passes FORMAT in a variable.
+  if (certain || command.name === 'json.get') return asWritten;
   // What is an array both with and without further options is one in any case.
   const extremes = [asWritten, reply({ has: () => true, value: () => undefined })];
   return extremes.every(({ kind, optional }) => !optional && /^(array|pairs|flat)$/.test(kind)) ? list(ANY) : ANY;

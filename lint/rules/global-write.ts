@@ -24,7 +24,7 @@ export const globalWrite: Rule = {
         { fixes },
       );
     }
-    for (const { node, library } of uses.libraryWrite) {
+    for (const { node, library } of context.target?.readonlyGlobals === false ? [] : uses.libraryWrite) {
       report(node, `\`${library}\` is read-only in Redis. Keep your own values and functions in locals.`);
     }
   },

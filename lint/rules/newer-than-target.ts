@@ -35,6 +35,15 @@ const FORMS: [row: keyof Dialect, command: RegExp, what: string, find: (use: Com
     ({ match }) => (match?.options.has('NX') ? match.options.get('GET') : undefined),
   ],
   [
+    'geoUnitsInAnyCase',
+    /^geo/,
+    'a unit in capitals',
+    ({ words, match }) =>
+      ['M', 'KM', 'FT', 'MI']
+        .map((unit) => match?.options.get(unit))
+        .find((at) => at && /[A-Z]/.test(words[at].text ?? '')),
+  ],
+  [
     'streamAutoSequence',
     /^xadd$/,
     'an id that ends in `-*`',
@@ -66,6 +75,10 @@ export const newerThanTarget: Rule = {
       });
     }
     if (target) checkLuaCalls(context, target);
+    for (const { node, contents } of target?.allResp3Replies === false ? uses.result : []) {
+      const field = contents[0].entries.find(({ key }) => key === 'big_number' || key === 'verbatim_string')?.key;
+      if (field) need(context, node, `A \`${field}\` reply`, { redis: '7.0', valkey: '7.0' });
+    }
   },
 };
 
@@ -100,7 +113,7 @@ function checkLuaCalls({ uses, report, options }: RuleContext, target: Dialect):
         node,
         `\`error\` with a table that has no \`err\` crashes ${server.slice(0, -1)}. Raise a string, or \`{ err = '...' }\`.`,
       );
-    else if (!target.shebangs)
+    else if (!target.errorTables)
       report(
         node,
         `On ${server} \`error\` with a table fails with a message of the server's own, and the table is lost. Raise a string.`,

@@ -3,18 +3,13 @@ import type { Word } from '../../analysis/uses';
 import { toText } from '../../core/bytes';
 import { commandAvailability } from '../../core/catalog/availability';
 import { COMMANDS } from '../../core/catalog/catalog';
+import { isOtherModuleCommand } from '../../core/catalog/modules';
 import { nearest } from './nearest';
 import { type Rule, type RuleContext, replace } from './rule';
 
 /** Commands with no dot that modules and other servers add: Tair's, KeyDB's and Dragonfly's. */
 const FOREIGN =
   /^(ca[sd]|gcra|ex(?:[hz][a-z]+|set|get|gae|setver|incrby(?:float)?|ca[sd]|append|prepend)|p?expiremember(?:at)?|field(?:expire|ttl)|saddex|stick)$/;
-
-/** Most modules put a dot in their commands' names. Only a module that the catalog has can be checked. */
-function isForeign(name: string): boolean {
-  const prefix = /^([\w-]+\.)[\w.-]+$/.exec(name)?.[1];
-  return prefix ? !COMMANDS.has(`${prefix}get`) : FOREIGN.test(name);
-}
 
 export const unknownCommand: Rule = {
   id: 'unknown-command',
@@ -25,7 +20,7 @@ export const unknownCommand: Rule = {
       const [first, second] = words;
       const name = first?.text?.toLowerCase();
       if (first && name === undefined) checkJoined(context, first);
-      if (command || name === undefined || isForeign(name)) continue;
+      if (command || name === undefined || isOtherModuleCommand(name) || FOREIGN.test(name)) continue;
       const subcommands = COMMANDS.get(name)?.subcommands;
       if (!subcommands) {
         if (!commandAvailability(name).valkey || name.includes('|'))

@@ -1,6 +1,7 @@
 import { type CompletionItem, CompletionItemKind, type Hover, type Position, Range } from 'vscode-languageserver';
 import { loadCaseFile } from '../../core/cases/case-files';
 import { COMMANDS } from '../../core/catalog/catalog';
+import type { Dialect } from '../../core/dialect/dialect';
 import { loadScript } from '../../core/script/load';
 import { inferSignature } from '../../core/script/signature';
 import type { ReadText } from '../../core/script/source';
@@ -76,8 +77,6 @@ function fieldItems(properties: Properties, taken: Set<string | undefined> = new
     }));
 }
 
-const commandItems = (): CompletionItem[] => [...COMMANDS.values()].map(commandItem);
-
 function functionItems(file: string, read: ReadText): CompletionItem[] {
   try {
     const { functions } = inferSignature(loadScript(loadCaseFile(file, read).script, read));
@@ -89,10 +88,16 @@ function functionItems(file: string, read: ReadText): CompletionItem[] {
 }
 
 /** Fields from the schema, the names of commands, and a library's functions. */
-export function completeCaseFile(file: string, read: ReadText, { line, character }: Position): CompletionItem[] {
+export function completeCaseFile(
+  file: string,
+  read: ReadText,
+  { line, character }: Position,
+  target?: Dialect,
+): CompletionItem[] {
+  const commandItems = (): CompletionItem[] => [...(target?.commands ?? COMMANDS).values()].map(commandItem);
   const lines = (read(file) ?? '').split(/\r\n?|\n/);
   const typed = (lines[line] ?? '').slice(0, character);
-  const word = /\w*$/.exec(typed.slice(-100))?.[0] ?? '';
+  const word = /(?:\bJSON\.)?\w*$/i.exec(typed.slice(-100))?.[0] ?? '';
   const own = shapeOf(typed);
   const lead = typed.slice(own.column, typed.length - word.length);
   const path = pathOf(lines, line, own);

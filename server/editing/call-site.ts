@@ -1,6 +1,6 @@
 import type { Value } from '../../analysis/value';
 import type { Bytes } from '../../core/bytes';
-import { type Command, findCommand } from '../../core/catalog/catalog';
+import { COMMANDS, type Command, findCommand } from '../../core/catalog/catalog';
 import { pathAt } from '../../core/lua/syntax-tree';
 import type { Script } from '../../core/script/script';
 import { blockStep, bracketStep, stringContent, type Token } from '../../core/script/tokens';
@@ -96,7 +96,9 @@ export function runsCommand(site: CallSite | undefined): site is CallSite {
 }
 
 /** The command that some words name, or its container while the subcommand is missing or unknown. */
-export function commandNamed([name, subcommand]: (Bytes | undefined)[]): Command | undefined {
+export function commandNamed([name, subcommand]: (Bytes | undefined)[], commands = COMMANDS): Command | undefined {
   if (name === undefined) return undefined;
-  return (subcommand === undefined ? undefined : findCommand([name, subcommand])) ?? findCommand([name]);
+  return (
+    (subcommand === undefined ? undefined : findCommand([name, subcommand], commands)) ?? findCommand([name], commands)
+  );
 }

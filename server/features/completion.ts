@@ -5,6 +5,8 @@ import { describeValue, fieldsOf } from '../../analysis/describe';
 import { toText } from '../../core/bytes';
 import { allCommands, COMMANDS, type Command } from '../../core/catalog/catalog';
 import { expectedAfter } from '../../core/catalog/match-arguments';
+import { hasApi } from '../../core/dialect/api';
+import type { Dialect } from '../../core/dialect/dialect';
 import { spellForHost } from '../../core/hosts/host-edits';
 import { API, type ApiEntry, apiGlobals, apiMembers } from '../../core/lua/api';
 import { isLuaFile } from '../../core/project/project-index';
@@ -30,9 +32,11 @@ interface CompletionOptions {
   withSnippets: boolean;
   /** The editor asks because of a character such as `.`, and not because the user did or began a word. */
   isTriggered: boolean;
+  /** The server that the project names. What it lacks is not offered. */
+  target?: Dialect;
 }
 
-export function complete(cursor: Cursor, { withSnippets, isTriggered }: CompletionOptions): Completions {
+export function complete(cursor: Cursor, { withSnippets, isTriggered, target }: CompletionOptions): Completions {
   const { script, byte, file, offset } = cursor;
   const token = tokensOf(script).find((candidate) => candidate.start < byte && isWithin(candidate, byte));
   const typed = token ? script.bytes.slice(token.start, byte) : '';
@@ -46,20 +50,20 @@ export function complete(cursor: Cursor, { withSnippets, isTriggered }: Completi
   if (token?.kind === 'comment') return replacing(/[^"'/=, ]*$/, inComment(file, typed));
   if (token?.kind === 'number') return replacing(/$/, []);
   const site = callSiteAt(cursor);
-  const words = runsCommand(site) && site.current.length === (token ? 1 : 0) ? commandWords(site.earlier) : [];
+  const words = runsCommand(site) && site.current.length === (token ? 1 : 0) ? commandWords(site.earlier, target) : [];
   if (token?.kind === 'string') {
     const lead = script.bytes.slice(Math.max(0, token.start - 200), token.start);
     if (isLibrary(script.bytes) && /\bflags\s*=\s*\{[^{}]*$/.test(lead)) return replacing(/[\w-]*$/, flags());
     const inLowerCase = /^.[a-z]/.test(typed) && !/[A-Z]/.test(typed);
     return replacing(
-      /[\w-]*$/,
+      /[\w.-]*$/,
       inLowerCase ? words.map((item) => ({ ...item, insertText: item.label.toLowerCase() })) : words,
     );
   }
   const before = tokensBefore(cursor).slice(0, token ? -1 : undefined);
   const last = before.at(-1)?.text;
   if (last === '.' || last === ':')
-    return replacing(/\w*$/, closeAtWholeWords(before.length > 1 ? members(cursor, before) : [], typed));
+    return replacing(/\w*$/, closeAtWholeWords(before.length > 1 ? members(cursor, before, target) : [], typed));
   // A quote that closes a string, or the second dot of `..`, is no reason to list every name.
   if (isTriggered || last === 'function' || last === 'for') return replacing(/$/, []);
   if (declaresLocal(before)) {
@@ -72,7 +76,7 @@ export function complete(cursor: Cursor, { withSnippets, isTriggered }: Completi
     ? words.map((item) => ({ ...item, insertText: quote + item.label + quote, filterText: item.label }))
     : [];
   const mayHoldSnippet = withSnippets && !site && /^'\r?\n/.test(spell(cursor, "'\n{}%") ?? '');
-  const items = [...names(cursor), ...(mayHoldSnippet ? snippets() : [])];
+  const items = [...names(cursor, target), ...(mayHoldSnippet ? snippets() : [])];
   // With nothing typed, the user has asked for the list.
   return replacing(/\w*$/, [...quoted, ...(typed ? closeAtWholeWords(items, typed) : items)]);
 }
@@ -117,18 +121,26 @@ function mayBeCalled({ forbiddenInScripts, subcommands }: Command): boolean {
 }
 
 /** The commands, subcommands or keywords that may follow some words. */
-function commandWords(earlier: (string | undefined)[]): CompletionItem[] {
-  if (earlier.length === 0) return [...COMMANDS.values()].filter(mayBeCalled).map(commandItem);
-  const command = commandNamed(earlier);
+function commandWords(earlier: (string | undefined)[], target?: Dialect): CompletionItem[] {
+  if (earlier.length === 0) return [...(target?.commands ?? COMMANDS).values()].filter(mayBeCalled).map(commandItem);
+  const command = commandNamed(earlier, target?.commands);
   if (!command) return [];
   if (command.subcommands)
     return earlier.length > 1 ? [] : [...command.subcommands.values()].filter(mayBeCalled).map(commandItem);
   const detail = commandSyntax(command);
-  return expectedAfter(command, earlier).keywords.map((label) => ({
+  const keywords = expectedAfter(command, earlier).keywords.filter(
+    (keyword) => !target || takesOption(target, command, keyword),
+  );
+  return keywords.map((label) => ({
     label,
     kind: CompletionItemKind.EnumMember,
     detail,
   }));
+}
+
+function takesOption(target: Dialect, { name, group }: Command, keyword: string): boolean {
+  if (keyword === 'BLOCK' && name.startsWith('xread')) return target.streamBlockInScripts;
+  return group === 'json' || target.hasOption(name, keyword);
 }
 
 function apiItem({ name, kind, signature, summary }: ApiEntry): CompletionItem {
@@ -145,7 +157,7 @@ function apiItem({ name, kind, signature, summary }: ApiEntry): CompletionItem {
   };
 }
 
-function members({ script }: Cursor, before: Token[]): CompletionItem[] {
+function members({ script }: Cursor, before: Token[], target?: Dialect): CompletionItem[] {
   const base = before.length - 2;
   if (before[base + 1].text === ':')
     return apiMembers('string')
@@ -154,6 +166,7 @@ function members({ script }: Cursor, before: Token[]): CompletionItem[] {
   const library = before[base].kind === 'name' ? apiNameAt(script, before, base) : undefined;
   if (library && API.get(library)?.kind === 'library') {
     return apiMembers(library)
+      .filter(({ name }) => !target || hasApi(target, name))
       .filter(({ name }) => !/\._/.test(name) && (isLibrary(script.bytes) || !name.endsWith('.register_function')))
       .map(apiItem);
   }
@@ -162,7 +175,7 @@ function members({ script }: Cursor, before: Token[]): CompletionItem[] {
   return fields.map((label) => ({ label, kind: CompletionItemKind.Field }));
 }
 
-function names({ script, byte }: Cursor): CompletionItem[] {
+function names({ script, byte }: Cursor, target?: Dialect): CompletionItem[] {
   const analyzed = analyzedScript(script);
   const locals = (analyzed ? localsAt(analyzed, script, byte) : []).map((variable): CompletionItem => {
     const heading = functionHeading(variable);
@@ -174,7 +187,7 @@ function names({ script, byte }: Cursor): CompletionItem[] {
   return [
     ...locals,
     ...apiGlobals()
-      .filter(({ name }) => !hidden.has(name))
+      .filter(({ name }) => !hidden.has(name) && (!target || hasApi(target, name)))
       .map(apiItem),
     ...[...KEYWORDS].map((label) => ({ label, kind: CompletionItemKind.Keyword })),
   ];

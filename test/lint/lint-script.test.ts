@@ -178,3 +178,9 @@ test.each(['BF.ADD', 'FT._LIST', 'TS.ADD', 'CL.THROTTLE', 'EXHSET', 'CAS'])(
       expect(lint(`return redis.call('${name}', KEYS[1])`, { target })).toEqual([]);
   },
 );
+
+test('a StackExchange.Redis parameter may be a key', () => {
+  const code = `class A { static LuaScript S = LuaScript.Prepare("redis.call('DEL', @key) return redis.call('GET', 'fixed')"); }`;
+  const findings = findHostScripts('A.cs', code).flatMap((script) => lintScript(script));
+  expect(findings.map(({ range }) => code.slice(range.start, range.end))).toEqual(["'fixed'"]);
+});

@@ -15,6 +15,11 @@ const show = (text, language = 'lua') => server.show(`untitled:${++count}`, text
 const edited = ({ document }, { changes }) => TextDocument.applyEdits(document, changes[document.uri]);
 
 describe('completion', () => {
+  it("replaces all of a module command's name", async () => {
+    const items = await show("redis.call('JSON.S‸").ask('completion');
+    expect(items.find(({ label }) => label === 'JSON.SET').textEdit.range.start.character).toBe(12);
+  });
+
   it.each([
     ["redis.call('‸", ['HGET', 'XINFO'], ['MULTI', 'CONFIG', 'redis']],
     ["local rcall = redis.call\nif rcall('ZA‸') then", ['ZADD'], []],

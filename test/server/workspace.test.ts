@@ -238,3 +238,16 @@ it('passes over ignored files and the baseline, and says where that is damaged',
     { message: expect.stringContaining('the baseline is damaged'), range: { start: { line: 1 } } },
   ]);
 });
+
+it.each([
+  ['redis-6.2', "redis.call('‸", ['GETEX', 'JSON.SET'], ['HEXPIRE', 'BLPOP', 'DELIFEQ']],
+  ['valkey-9', "redis.call('‸", ['HEXPIRE', 'BLPOP', 'DELIFEQ'], ['DELEX']],
+  ['redis-6.2', "redis.call('SET', KEYS[1], 1, '‸", ['KEEPTTL'], ['IFEQ']],
+  ['redis-7.2', "redis.call('XREAD', '‸", ['COUNT'], ['BLOCK']],
+  ['redis-6.2', 'local a = KEYS[1]\nredis.‸', ['setresp'], ['acl_check_cmd']],
+  ['redis-7.2', 'local a = KEYS[1]\nreturn ‸', ['redis'], ['server', 'os']],
+])('on %s, completion in %j offers %j and not %j', async (target, text, offered, withheld) => {
+  const { show } = await workspaceWith({ '.redis-lua.json': JSON.stringify({ target }), 'a.lua': '' });
+  const labels = (await show('a.lua', text).ask('completion')).map(({ label }) => label);
+  expect(labels.filter((label) => [...offered, ...withheld].includes(label)).sort()).toEqual(offered.toSorted());
+});
