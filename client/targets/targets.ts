@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { ServerKind } from '../../core/dialect/releases';
 import type { Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import type { EmbeddedTarget } from '../../runner/embedded/embedded-target';
@@ -108,6 +109,18 @@ export class Targets implements vscode.Disposable {
     return this.startedEngine;
   }
 
+  /** The server that the embedded engine acts as, for the active file. */
+  async serverKind(): Promise<ServerKind> {
+    return (await import('./server-kind')).activeServerKind();
+  }
+
+  /** The engine, acting as that server. Views use `engine`, so that looking at another file changes nothing. */
+  async engineForProject(): Promise<EmbeddedTarget> {
+    const engine = await this.engine();
+    await engine.actAs(await this.serverKind());
+    return engine;
+  }
+
   /**
    * A connection stays open for the next run, until its server or password changes. It throws during a run: a second
    * press of the key must not queue a second run, nor a command wait behind a script that hangs.
@@ -116,7 +129,8 @@ export class Targets implements vscode.Disposable {
     if (this.isBusy(destination)) {
       throw new UserError(`A script is still running on ${describeDestination(destination)}.`);
     }
-    return withProgress(`Connecting to ${destinationName(destination)}`, this.openQuietly(destination));
+    const opening = destination.kind === 'embedded' ? this.engineForProject() : this.openQuietly(destination);
+    return withProgress(`Connecting to ${destinationName(destination)}`, opening);
   }
 
   /** With no notification, and also during a run. */

@@ -27,7 +27,7 @@ export async function runCommand(workbench: Workbench, last?: unknown): Promise<
   const command = parseSetupLine(text ?? '');
   if (!text || !command) return;
   panel.cancelForm();
-  const engine = await targets.engine();
+  const engine = await targets.engineForProject();
   const script = { title: 'the command', destination: EMBEDDED, kill: () => engine.kill() };
   const sending = targets.whileRunning(script, () => engine.command(command.argv));
   const reply = await withProgress('Running the command', sending, script.kill);

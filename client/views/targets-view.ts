@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { describeTarget } from '../../core/dialect/releases';
 import { plainText } from '../display';
 import { type Destination, destinationId, destinationName, explainDestination, ICONS } from '../targets/destination';
 import type { InvalidServer } from '../targets/saved-server';
@@ -44,18 +45,28 @@ export function showStatusBar({ targets, language }: Workbench): vscode.Disposab
   const item = vscode.window.createStatusBarItem('redisLua.target', vscode.StatusBarAlignment.Left, 5);
   item.name = 'Redis Lua Target';
   item.command = 'redisLua.selectTarget';
-  const update = (): void => {
+  let isShown = false;
+  const show = async (): Promise<void> => {
+    isShown = true;
+    const { target, cluster } = await targets.serverKind();
     const { current } = targets;
+    const version = current.kind === 'embedded' ? ` (${describeTarget(target)}${cluster ? ', cluster' : ''})` : '';
     const canWrite = current.kind === 'live' && current.server.writes !== 'never';
-    item.text = `$(${ICONS[current.kind]}) Redis: ${plainText(destinationName(current))}`;
+    item.text = `$(${ICONS[current.kind]}) Redis: ${plainText(destinationName(current))}${version}`;
     item.tooltip = `Where scripts run: ${explainDestination(current)}. Click to change.`;
     item.backgroundColor = canWrite ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
-  };
-  const show = (): void => {
-    update();
     item.show();
   };
+  const update = (): unknown => isShown && show();
+  const projectFiles = vscode.workspace.createFileSystemWatcher('**/.redis-lua.json');
+  const { onDidChange, onDidCreate, onDidDelete } = projectFiles;
+  const updates = [onDidChange, onDidCreate, onDidDelete, vscode.window.onDidChangeActiveTextEditor];
   if (targets.current.kind !== 'embedded') show();
   const events = [targets.changed.event, targets.dataChanged.event, language.scriptSeen.event];
-  return vscode.Disposable.from(item, ...events.map((event) => event(show)));
+  return vscode.Disposable.from(
+    item,
+    projectFiles,
+    ...updates.map((event) => event(update)),
+    ...events.map((event) => event(show)),
+  );
 }

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import type { ServerKind } from '../../core/dialect/releases';
 import type { KeySnapshot } from '../../core/key-snapshot';
 import { errorReply, OK, type Reply } from '../../core/reply';
 import type { Script } from '../../core/script/script';
@@ -53,6 +54,11 @@ export class EmbeddedTarget implements Target {
   /** On the one connection of the user's own commands, where SELECT and MULTI last. */
   command(argv: Bytes[]): Promise<Reply> {
     return this.ask('command', [argv]);
+  }
+
+  /** For commands, and for runs that name no server of their own. */
+  actAs(serverKind: ServerKind): Promise<void> {
+    return this.ask('actAs', [serverKind]);
   }
 
   /** A page of the keys of all databases, sorted. */

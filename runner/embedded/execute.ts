@@ -46,7 +46,7 @@ export function listChanges(journal: Journal, now: number, maxRows = 0): { chang
 
 /** Does a whole run on this thread, in a session of its own. Each call has the request's time limit. */
 export function runOnEngine(engine: Engine, limits: Limits, request: RunRequest, options: RunOptions = {}): RunResult {
-  const { now, seed, serverKind = {}, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
+  const { now, seed, serverKind, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
   const session = new Session(engine, { now, seed, serverKind, db: options.db });
   try {
     const earlier = takeEarlierSteps(session, request, (work) => limits.within(timeoutMs, work));

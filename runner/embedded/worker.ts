@@ -1,5 +1,7 @@
 // The thread of an EmbeddedTarget.
+
 import type { Bytes } from '../../core/bytes';
+import type { ServerKind } from '../../core/dialect/releases';
 import type { KeySnapshot } from '../../core/key-snapshot';
 import type { Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
@@ -63,6 +65,10 @@ const methods = {
     const reply = execute(connection, argv);
     engine.disconnect(connection);
     return reply;
+  },
+
+  actAs(serverKind: ServerKind): void {
+    limits.within(DEFAULT_TIMEOUT_MS, () => engine.actAs(serverKind));
   },
 
   command(argv: Bytes[]): Reply {
