@@ -14,7 +14,7 @@ describe.skipIf(lacks('code-server', 'chromium'))("a project's target", LONG, ()
   }));
 
   test.each([
-    ['number.lua', 'Redis 6.2', '0.10000000000000001'],
+    ['old/number.lua', 'Redis 6.2', '0.10000000000000001'],
     ['version.lua', 'Valkey 9.1, cluster', '9.1.0'],
   ])('shows in the status bar, and rules a run of %s', async (file, shown, reply) => {
     await code.openFile(file);
