@@ -10,6 +10,7 @@ const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>
   debug: () => import('./debug'),
   run: () => import('./run'),
   scripts: () => import('./scripts'),
+  targets: () => import('./targets'),
   serve: () => import('./serve'),
   memory: () => import('./memory'),
 };
