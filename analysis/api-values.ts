@@ -1,20 +1,8 @@
 import type { Expression } from 'luaparse';
 import { API, type ApiEntry } from '../core/lua/api';
 import { type Flow, isRecording } from './flow';
-import {
-  FALSE,
-  FUNCTION,
-  NIL,
-  NUMBER,
-  newFunction,
-  numberFacts,
-  ofKinds,
-  STRING,
-  TABLE,
-  TRUE,
-  UNKNOWN,
-  type Value,
-} from './value';
+import { FALSE, FUNCTION, NIL, NUMBER, newFunction, ofKinds, STRING, TABLE, TRUE, UNKNOWN, type Value } from './value';
+import { numberFacts } from './value-facts';
 
 const TYPE_KINDS: Record<string, number | undefined> = {
   string: STRING,

@@ -5,17 +5,26 @@ import type { FunctionScope, Variable } from './bindings';
 import { newBlock } from './blocks';
 import { test } from './conditions';
 import { evaluate, evaluateList, readIndex, valueAt } from './expressions';
-import { closeBlock, declare, type Flow, type Frame, newFrame, note, noteError, readCell, unknownValues } from './flow';
+import {
+  closeBlock,
+  declare,
+  type Flow,
+  type Frame,
+  newFrame,
+  noteError,
+  noteValue,
+  readCell,
+  unknownValues,
+} from './flow';
 import { join } from './join';
 import { callApi } from './library';
 import { runBlock } from './statements';
 import { provenBy } from './store';
-import { release } from './tables';
+import { markEscaped } from './tables';
 import {
   type Closure,
   listOf,
   NEVER,
-  NO_CALLEE,
   newFunction,
   proving,
   restrict,
@@ -24,8 +33,9 @@ import {
   type Value,
   type Values,
 } from './value';
+import { NO_CALLEE } from './value-facts';
 
-/** Each function is followed into this often. Further calls draw on the script's budget. */
+/** How many calls of each function are always followed. Later ones use up the script's budget. */
 const FREE_RUNS = 4;
 /** Calls are followed this deep, which keeps the analysis within the stack. */
 const MAX_CALL_DEPTH = 24;
@@ -66,7 +76,7 @@ export function evaluateCall(flow: Flow, node: Call, isStatement = false): Value
   if (base.type === 'MemberExpression' && base.indexer === ':') {
     const self = evaluate(flow, base.base);
     const { value } = readIndex(flow, base, self);
-    note(flow, base, value);
+    noteValue(flow, base, value);
     const args = evaluateList(flow, nodes);
     // A method with such a name, on a value that is not known, is the string library's.
     const api = `string.${base.identifier.name}`;
@@ -100,7 +110,7 @@ export function callValue(flow: Flow, node: Call, { callee: { api, closure } }: 
   if (api) return callApi(flow, node, api, args);
   if (closure && flow.reachable && mayFollow(flow, closure.node)) return follow(flow, node, closure, args);
   for (const { value } of args.list) {
-    release(flow, value);
+    markEscaped(flow, value);
     // The function may be the check, as `is_empty(reply)` is.
     if (value.failure.missing) flow.store.proveOne(value.failure.missing.present);
   }
@@ -137,7 +147,7 @@ export function enter(
   const outer = flow.block;
   flow.block = newBlock('call', node, purpose.call && outer);
   const frame = newFrame(node, caller, varargs, mark, flow.block, purpose);
-  // Once its maker has returned, the cells of a closure's upvalues may belong to another call.
+  // After the function that made a closure has returned, another call may have reused the cells of its upvalues.
   const displaced = maker.running
     ? undefined
     : upvalues.map((variable) => {
@@ -181,7 +191,7 @@ function results(node: Call, exits: Required<Frame>['exits']): Values {
     for (let at = 0; at < count; at++)
       result.list[at].value = join(result.list[at].value, proving(valueAt(values, at), facts));
     if (values.rest) result.rest = { node, value: exits.length > 1 ? UNKNOWN : values.rest.value };
-    result.ragged ||= values.ragged || values.list.length < count;
+    result.mayBeShorter ||= values.mayBeShorter || values.list.length < count;
   }
   return result;
 }

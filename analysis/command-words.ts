@@ -12,7 +12,7 @@ import { isUsually, NUMBER, numberConstant, type Value } from './value';
 
 export const ANY_REPLY: LuaReply = { kind: 'any' };
 
-/** Nobody passes an option as a number or among the keys. */
+/** Whether the word cannot be an option's keyword, being a number, a key or a reply. */
 function isOperand({ value }: Word): boolean {
   return (
     isUsually(value, NUMBER) ||
@@ -77,7 +77,7 @@ interface WordTree {
   open?: Meaning;
 }
 
-/** Scripts spell the same few commands over and over, so this many words of them are remembered. */
+/** Scripts use the same few commands again and again, so their meanings are cached, up to this many words. */
 const MAX_REMEMBERED = 10_000;
 const newWordTree = (): WordTree => ({ next: undefined, closed: undefined, open: undefined });
 let root = newWordTree();

@@ -1,12 +1,11 @@
 import { formatDouble } from '../core/double';
 import { type Call, callArguments, contains } from '../core/lua/syntax-tree';
 import { ANY_REPLY, understandWords } from './command-words';
-import { type Flow, type Frame, operate } from './flow';
+import { type Flow, type Frame, noteOperation } from './flow';
 import { replyWithKeyFacts } from './key-facts';
 import type { CommandUse, Word } from './uses';
 import {
   constantOf,
-  failureOf,
   newFact,
   numberConstant,
   type Operand,
@@ -15,10 +14,11 @@ import {
   type Values,
   withFailure,
 } from './value';
+import { failureOf } from './value-facts';
 
 const NO_KEYS: string[] = [];
 
-/** An argument, placed within the call where the command was spelt out. */
+/** An argument as a word. Its node is always inside `site`, so that findings are shown there. */
 function toWord({ node, value }: Operand, site: Call): Word {
   const known = constantOf(value);
   const text = typeof known === 'number' ? spell(known) : known;
@@ -46,12 +46,13 @@ function siteOf(flow: Flow, node: Call, words: Operand[]): Call {
 export function callRedis(flow: Flow, call: Call, args: Values, api: string): Value {
   const node = siteOf(flow, call, args.list);
   // Of a function's results, only the first is sure to be there.
-  const sure = args.ragged
+  const sure = args.mayBeShorter
     ? args.list.slice(0, args.list.findIndex(({ node }) => node === args.list.at(-1)?.node) + 1)
     : args.list;
   const words = sure.map((operand) => toWord(operand, node));
   for (let at = 0; at < words.length; at++) {
-    if (words[at].value.failure.attempt || words[at].value.tables) operate(flow, words[at], 'argument', false);
+    if (words[at].value.failure.pcallResult || words[at].value.tables)
+      noteOperation(flow, words[at], 'argument', false);
   }
   let rest: Operand | undefined = sure.length < args.list.length ? { node, value: UNKNOWN } : undefined;
   if (args.rest) rest = { node: toWord(args.rest, node).node, value: args.rest.value };

@@ -3,24 +3,14 @@ import { isComparison, leftChain } from '../core/lua/syntax-tree';
 import { newBlock } from './blocks';
 import { operandsOf } from './derivation';
 import { evaluate } from './expressions';
-import { closeBlock, type Flow, isRecording, note, operate } from './flow';
+import { closeBlock, type Flow, isRecording, noteOperation, noteValue } from './flow';
 import { join } from './join';
-import {
-  both,
-  comparisonOutcome,
-  either,
-  NOTHING,
-  negate,
-  type Outcome,
-  outcomeValue,
-  truthOutcome,
-} from './narrowing';
+import { booleanOf, both, comparisonSides, either, NOTHING, negate, type TestSides, truthSides } from './narrowing';
 import { NO_CHANGES, withNarrowing } from './store';
 import {
   constantOf,
   FALSY,
   factsIfTrue,
-  measureOf,
   type Operand,
   proving,
   restrict,
@@ -28,6 +18,7 @@ import {
   type Value,
   withProofs,
 } from './value';
+import { measureOf } from './value-facts';
 
 /** In a longer chain of `and` and `or`, the rules look at each operand alone, which keeps them linear. */
 const MAX_RELATED_TESTS = 100;
@@ -38,46 +29,46 @@ export function isTest(node: Expression): boolean {
   return type === 'LogicalExpression' || (type === 'UnaryExpression' && node.operator === 'not');
 }
 
-export interface Tested extends Outcome {
+export interface TestedOperand extends TestSides {
   operand: Operand;
 }
 
-/** Evaluates an expression, and works out what its being true or not tells. `whole` is the outermost test. */
-export function test(flow: Flow, node: Expression, whole: Expression, isCondition: boolean): Tested {
+/** Evaluates an expression, and works out what is known when it is true, and when it is not. `whole` is the outermost test. */
+export function test(flow: Flow, node: Expression, whole: Expression, isCondition: boolean): TestedOperand {
   if (node.type === 'LogicalExpression') return testChain(flow, node, whole, isCondition);
   if (!isTest(node)) {
     const operand = evaluate(flow, node);
     if (isCondition && isRecording(flow))
       flow.uses.condition.push({ node, value: operand.value, whole, fallback: undefined });
-    const { yes, no } = open(flow, truthOutcome(operand));
+    const { yes, no } = withBothSides(flow, truthSides(operand));
     return { operand, yes, no };
   }
-  const outcome =
+  const sides =
     node.type === 'UnaryExpression'
       ? negate(test(flow, node.argument, whole, true))
-      : open(flow, compare(flow, node as BinaryExpression, whole));
-  const value = outcomeValue(outcome);
-  note(flow, node, value);
-  return { operand: { node, value }, yes: outcome.yes, no: outcome.no };
+      : withBothSides(flow, compare(flow, node as BinaryExpression, whole));
+  const value = booleanOf(sides);
+  noteValue(flow, node, value);
+  return { operand: { node, value }, yes: sides.yes, no: sides.no };
 }
 
-/** A later round of a loop may take the side that the first cannot. */
-function open(flow: Flow, outcome: Outcome): Outcome {
-  return flow.isFirstPass ? { yes: outcome.yes ?? NOTHING, no: outcome.no ?? NOTHING } : outcome;
+/** On the first pass over a loop both sides stay possible, as a later round may take the other one. */
+function withBothSides(flow: Flow, sides: TestSides): TestSides {
+  return flow.isFirstPass ? { yes: sides.yes ?? NOTHING, no: sides.no ?? NOTHING } : sides;
 }
 
-function compare(flow: Flow, node: BinaryExpression, whole: Expression): Outcome {
+function compare(flow: Flow, node: BinaryExpression, whole: Expression): TestSides {
   const left = evaluate(flow, node.left);
   const right = evaluate(flow, node.right);
   if (isRecording(flow)) flow.uses.comparison.push({ node, left, right, whole, block: flow.block });
   if (node.operator !== '==' && node.operator !== '~=') {
-    operate(flow, left, 'ordering');
-    operate(flow, right, 'ordering');
+    noteOperation(flow, left, 'ordering');
+    noteOperation(flow, right, 'ordering');
   }
-  return comparisonOutcome(left, node.operator, right);
+  return comparisonSides(left, node.operator, right);
 }
 
-function testChain(flow: Flow, last: LogicalExpression, whole: Expression, isCondition: boolean): Tested {
+function testChain(flow: Flow, last: LogicalExpression, whole: Expression, isCondition: boolean): TestedOperand {
   const { reachable } = flow;
   const links = leftChain(last);
   const isLong = links.length > MAX_RELATED_TESTS;
@@ -89,20 +80,20 @@ function testChain(flow: Flow, last: LogicalExpression, whole: Expression, isCon
   for (let at = 0; at < links.length; at++) {
     const link = links[at];
     tested = testLink(flow, link, tested, isLong ? link.right : whole, isCondition || at < lastAnd, reachable);
-    note(flow, link, tested.operand.value);
+    noteValue(flow, link, tested.operand.value);
   }
   return tested;
 }
 
-/** One `and` or `or`, once its left side is tested. `reachable`: the chain's start was. */
+/** One `and` or `or`, once its left side is tested. `reachable` says whether the start of the chain can be reached. */
 function testLink(
   flow: Flow,
   node: LogicalExpression,
-  left: Tested,
+  left: TestedOperand,
   whole: Expression,
   isCondition: boolean,
   reachable: boolean,
-): Tested {
+): TestedOperand {
   const { store } = flow;
   const isAnd = node.operator === 'and';
   const { value } = left.operand;

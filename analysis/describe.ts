@@ -38,12 +38,12 @@ export function describeValue(value: Value): string {
     kinds & FUNCTION && describeFunction(value),
     booleans && (booleans === FALSE ? 'false' : 'boolean'),
     kinds & NIL && !callee.api && 'nil',
-    failure.attempt && '{ err = string }',
+    failure.pcallResult && '{ err = string }',
   ];
   return [...new Set(parts.filter((part) => typeof part === 'string'))].join(' | ');
 }
 
 /** The names that can follow a dot after the value, other than a library's. */
-export function fieldsOf({ tables = [], failure: { attempt } }: Value): string[] {
-  return [...new Set([...tables.flatMap(namedFields), ...(attempt ? ['err'] : [])])];
+export function fieldsOf({ tables = [], failure: { pcallResult } }: Value): string[] {
+  return [...new Set([...tables.flatMap(namedFields), ...(pcallResult ? ['err'] : [])])];
 }

@@ -12,7 +12,7 @@ import { readApi } from './api-values';
 import { evaluateCall, makeClosure } from './calls';
 import { isTest, test } from './conditions';
 import { another, derive } from './derivation';
-import { type Flow, isRecording, note, operate, readCell } from './flow';
+import { type Flow, isRecording, noteOperation, noteValue, readCell } from './flow';
 import { join } from './join';
 import { arithmetic, concatenate, length, negative } from './operators';
 import { isInput, newTable, readField, tableValue, writeField } from './tables';
@@ -49,7 +49,7 @@ declare module 'luaparse' {
 export function evaluate(flow: Flow, node: Expression): Operand {
   if (isTest(node)) return test(flow, node, node, false).operand;
   const operand = evaluatePlain(flow, node);
-  note(flow, node, operand.value);
+  noteValue(flow, node, operand.value);
   return operand;
 }
 
@@ -90,7 +90,7 @@ function calculate(flow: Flow, last: BinaryExpression): Operand {
   for (let at = 0; at < links.length; at++) {
     const node = links[at];
     const value = (node.operator === '..' ? concatenate : arithmetic)(flow, node, left, evaluate(flow, node.right));
-    if (node !== last) note(flow, node, value);
+    if (node !== last) noteValue(flow, node, value);
     left = { node, value };
   }
   return left;
@@ -117,7 +117,7 @@ export function evaluateList(flow: Flow, nodes: Expression[], wantsAll = true): 
     }
     const values = evaluateMany(flow, node);
     const first = valueAt(values, 0);
-    note(flow, node, first);
+    noteValue(flow, node, first);
     const isLast = list.length === nodes.length - 1;
     if (isLast && !node.truncated)
       return list.length === 0 ? values : listOf(list.concat(values.list), values.rest, values);
@@ -152,7 +152,7 @@ export function evaluateKey(flow: Flow, node: MemberExpression | IndexExpression
     return { node: identifier, value: flow.isHole(identifier) ? UNKNOWN : fieldName(flow, identifier.name) };
   }
   const key = evaluate(flow, node.index);
-  if (key.value.tables) operate(flow, key, 'key', false);
+  if (key.value.tables) noteOperation(flow, key, 'key', false);
   return key;
 }
 
@@ -161,12 +161,12 @@ export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, 
   const name = constantOf(key.value);
   const { tables, origin } = base.value;
   const { api } = base.value.callee;
-  const { attempt } = base.value.failure;
+  const { pcallResult } = base.value.failure;
   if (api) return { node, value: typeof name === 'string' && api !== '_G' ? readApi(flow, node, api, name) : UNKNOWN };
-  if (attempt && (name === 'err' || name === 'ok')) attempt.checked = true;
+  if (pcallResult && (name === 'err' || name === 'ok')) pcallResult.checked = true;
   const isMethod = node.type === 'MemberExpression' && node.indexer === ':';
-  operate(flow, base, isMethod ? 'method' : 'indexing');
-  if (attempt && name === 'err') return { node, value: UNKNOWN };
+  noteOperation(flow, base, isMethod ? 'method' : 'indexing');
+  if (pcallResult && name === 'err') return { node, value: UNKNOWN };
   if (isMethod && isUsually(base.value, STRING) && name !== undefined)
     return { node, value: readApi(flow, node, 'string', `${name}`) };
   if (!tables) return { node, value: asItem(flow, node, base.value, key.value, partOfUnknown(base.value)) };
@@ -225,10 +225,10 @@ function construct(flow: Flow, { fields }: TableConstructorExpression): Value {
     if (name === undefined) writeField(flow, table, key, value);
     else table.fields.set(name, newCell(value, flow.store.epoch));
   }
-  const { list, rest, ragged } = evaluateList(flow, items);
+  const { list, rest, mayBeShorter } = evaluateList(flow, items);
   for (let at = 0; at < list.length; at++) table.fields.set(at + 1, newCell(list[at].value, flow.store.epoch));
   table.length = list.length;
-  if (rest || ragged) table.appended.value = rest?.value ?? UNKNOWN;
+  if (rest || mayBeShorter) table.appended.value = rest?.value ?? UNKNOWN;
   table.epoch = flow.store.epoch;
   return tableValue(table);
 }

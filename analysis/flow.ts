@@ -13,18 +13,16 @@ import {
   type Closure,
   isProven,
   listOf,
-  NO_CALLEE,
-  NO_FAILURE,
-  NO_NUMBER,
   NUMBER,
   type Operand,
+  refine,
   STRING,
-  settle,
   type Table,
   UNKNOWN,
   type Value,
   type Values,
 } from './value';
+import { NO_CALLEE, NO_FAILURE, NO_NUMBER } from './value-facts';
 
 /** One call of a function, or the run of the script itself. */
 export interface Frame {
@@ -96,7 +94,7 @@ export function isRecording(flow: Flow): boolean {
   return flow.reachable && !flow.isFirstPass;
 }
 
-export function note(flow: Flow, node: Node, value: Value): void {
+export function noteValue(flow: Flow, node: Node, value: Value): void {
   if (!flow.values || !isRecording(flow)) return;
   const earlier = flow.values.get(node);
   flow.values.set(node, earlier ? join(earlier, value) : value);
@@ -130,23 +128,23 @@ export function noteError(flow: Flow, node: Node): void {
   flow.uses.error.push({ node, idleWrites, ...placeOf(flow) });
 }
 
-/** A declaration is not logged: no path outside the variable's scope can see it. */
+/** A declaration needs no entry in the undo log, as no code outside the variable's scope can read it. */
 export function declare(flow: Flow, variable: Variable, value: Value): void {
   const { cell } = variable;
   cell.value = named(flow, variable, value);
   cell.epoch = flow.store.epoch;
-  if (variable.declaration) note(flow, variable.declaration, value);
+  if (variable.declaration) noteValue(flow, variable.declaration, value);
 }
 
-/** `shared`: a call that was not followed may have written it. Functions are taken to stay put. */
+/** `shared`: a call that was not followed may have written it. A variable that holds a function is assumed to keep it. */
 export function readCell(flow: Flow, { value, epoch }: Cell, shared: boolean): Value {
   if (value.callee !== NO_CALLEE) return value;
   const isStale = !flow.reachable || flow.store.exhausted || (shared && epoch !== flow.store.epoch);
-  return isStale ? UNKNOWN : settle(value);
+  return isStale ? UNKNOWN : refine(value);
 }
 
-/** Records that an operation needs this value. Had the value been missing, the script would have ended there. */
-export function operate(flow: Flow, { node, value }: Operand, operation: string, failsIfMissing = true): void {
+/** Records that an operation needs this value. After it, the value cannot be missing, or the script would have failed. */
+export function noteOperation(flow: Flow, { node, value }: Operand, operation: string, failsIfMissing = true): void {
   // No rule has anything to say of a literal, or of a plain string that is joined.
   const isOwnText =
     value.kinds === STRING &&
@@ -156,9 +154,9 @@ export function operate(flow: Flow, { node, value }: Operand, operation: string,
   if (!isOwnText && isRecording(flow)) {
     flow.uses.operation.push({
       node,
-      value: settle(value),
+      value: refine(value),
       operation,
-      unchecked: value.failure.attempt?.checked === false,
+      unchecked: value.failure.pcallResult?.checked === false,
     });
   }
   const { missing } = value.failure;

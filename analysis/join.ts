@@ -1,23 +1,14 @@
 import { derive } from './derivation';
+import { copy, FALSY, type Fact, NEVER, NUMBER, type Origin, TABLE, type Table, TRUTHY, type Value } from './value';
 import {
   type Callee,
-  copy,
-  FALSY,
-  type Fact,
   type Failure,
-  NEVER,
   NO_CALLEE,
   NO_FAILURE,
   NO_PROOFS,
-  NUMBER,
   type NumberFacts,
-  type Origin,
   type Proofs,
-  TABLE,
-  type Table,
-  TRUTHY,
-  type Value,
-} from './value';
+} from './value-facts';
 
 /** A value follows this many tables at most, so that joining takes constant time. */
 const MAX_TABLES = 4;
@@ -74,7 +65,7 @@ function joinFailures(a: Failure, b: Failure, only: Failure | undefined): Failur
   if (a === NO_FAILURE && b === NO_FAILURE) return a;
   return {
     missing: a.missing ?? b.missing,
-    attempt: only ? only.attempt : (a.attempt ?? b.attempt),
+    pcallResult: only ? only.pcallResult : (a.pcallResult ?? b.pcallResult),
     pending: only?.pending,
   };
 }
@@ -110,7 +101,7 @@ function joinNumbers(first: Value, second: Value): NumberFacts {
     magnitude: a.magnitude && b.magnitude && Math.min(a.magnitude, b.magnitude),
     step: same(a.step, b.step),
     defaulted: hasOnlyLiteralNumbers(first) && hasOnlyLiteralNumbers(second),
-    grouped: undefined,
-    reaches: same(a.reaches, b.reaches),
+    countsGroups: undefined,
+    sample: same(a.sample, b.sample),
   };
 }

@@ -7,19 +7,8 @@ import { identify, identifyText } from './derivation';
 import type { Flow } from './flow';
 import { fieldCell, shapedValue } from './tables';
 import type { CommandUse, Word } from './uses';
-import {
-  type Fact,
-  isProven,
-  type Measure,
-  measureOf,
-  NO,
-  newFact,
-  proofsOf,
-  type Table,
-  type Value,
-  withProofs,
-  YES,
-} from './value';
+import { type Fact, isProven, NO, newFact, type Table, type Value, withProofs, YES } from './value';
+import { type Measure, measureOf, proofsOf } from './value-facts';
 
 // What earlier commands prove of a key, so that `if EXISTS == 1 then GET` is not taken for a GET that may miss.
 
@@ -29,7 +18,7 @@ const RECORD_SIZE = 4;
 /** What is proven of a key, or of one of its members. */
 interface Subject {
   exists: Fact;
-  /** For each reply about it since its last write, that it is not missing. A later sign of the subject proves these too. */
+  /** For each reply about it since its last write, the fact that the reply is not missing. Finding it later proves these too. */
   replies: Fact[];
 }
 
@@ -71,7 +60,7 @@ function wasListed({ value: { origin } }: Word, owner?: string): boolean {
 
 const isString = (node: Expression): node is StringLiteral => node.type === 'StringLiteral';
 
-/** The literal words of the HSETs that write a field. Of fields written together, one vouches for the others. */
+/** The literal words of the HSETs that write a field. Where fields are written together, finding one means that the others exist. */
 function writesOf(flow: Flow, field: Bytes | undefined): Set<Bytes>[] {
   if (field === undefined) return [];
   if (!flow.hashWrites) {
@@ -99,7 +88,7 @@ function hasMember(flow: Flow, key: string, member: Word): boolean {
   return writesOf(flow, member.text).some((written) => [...written].some(isPartner));
 }
 
-/** The value of a command's reply, in the light of earlier commands. Also notes what this one proves. */
+/** The value of a command's reply, given what earlier commands have shown. Also notes what this one proves. */
 export function replyWithKeyFacts(flow: Flow, use: CommandUse, roles: KeyRoles): Value {
   const { node, words, reply } = use;
   const value = shapedValue(flow, reply, { kind: 'reply', node, command: roles.label, use, part: false });
@@ -146,8 +135,8 @@ function describeReply(flow: Flow, use: CommandUse, roles: KeyRoles, value: Valu
   const isThere = (): Fact[] => subject.replies.concat(subject.exists);
   let measure: Measure | undefined;
   if (missing) {
-    const isVouchedFor = !roles.needsMoreThanTheKey && isKeyThere(use, roles);
-    if (isVouchedFor || (member && hasMember(flow, keys[0], member))) missing.present.value = YES;
+    const isKeyEnough = !roles.needsMoreThanTheKey && isKeyThere(use, roles);
+    if (isKeyEnough || (member && hasMember(flow, keys[0], member))) missing.present.value = YES;
     value.proofs = proofsOf(roles.takes ? undefined : [subject.exists], [nothing]);
     if (member || roles.findsKey) keep(subject.replies, missing.present);
   } else if (measures) {
@@ -186,7 +175,7 @@ function describeList(flow: Flow, use: CommandUse, roles: KeyRoles, table: Table
       (name === 'mget' ? isProven(factsAbout(flow, identify(word.value)).exists) : hasMember(flow, key, word))
     );
   };
-  // V8 makes a function that is written straight into a field in its old heap, where it would keep all of `flow`.
+  // Not assigned directly: V8 would allocate the function in its old heap, and so keep all of `flow` alive.
   table.source.present = present;
   if (name === 'hmget' && (keyIsThere || isRecord(flow, asked)))
     table.source.together = newFact(keyIsThere || asked.some((_, at) => present(at + 1)));

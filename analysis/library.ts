@@ -8,12 +8,13 @@ import { callValue } from './calls';
 import { callRedis } from './commands';
 import { another, derive } from './derivation';
 import { valueAt } from './expressions';
-import { closeBlock, type Flow, isRecording, noteError, operate, single, unknownValues } from './flow';
+import { closeBlock, type Flow, isRecording, noteError, noteOperation, single, unknownValues } from './flow';
 import { asNumber, length } from './operators';
 import { register } from './registration';
+import { changeCase, extreme, format, power, round, toNumber, toText } from './scalar-library';
 import { NO_CHANGES } from './store';
 import { insert, iterate, nextEntry, reorder, unpack } from './table-library';
-import { contentsOf, newTable, release, tableValue } from './tables';
+import { contentsOf, markEscaped, newTable, tableValue } from './tables';
 import {
   ANY,
   constant,
@@ -21,25 +22,15 @@ import {
   copy,
   FALSE,
   FALSY,
-  factsIfTrue,
-  failureOf,
   isOnly,
-  isUsually,
   listOf,
-  measureOf,
-  NIL,
   NIL_VALUE,
-  NUMBER,
-  type NumberFacts,
   newCell,
   newFact,
   newFunction,
   newNumber,
-  numberConstant,
-  numberFacts,
   type Operand,
   ofKinds,
-  proofsOf,
   STRING,
   TRUE,
   UNKNOWN,
@@ -48,47 +39,20 @@ import {
   withFailure,
   withProofs,
 } from './value';
+import { failureOf } from './value-facts';
 
 /** What one of the sandbox's functions does. With no result, its signature says what it returns. */
 export type Model = (flow: Flow, node: Call, args: Values, api: string) => Values | Value | undefined;
 
-/** Longer JSON and formats are not read, and longer lists not joined, as a function may be followed many times. */
-const MAX_READ_TEXT = 4096;
+/** Longer JSON is not read, and longer lists not joined, as a function may be followed many times. */
+const MAX_JSON_LENGTH = 4096;
 const MAX_JOINED = 16;
 /** These take any value, so nothing is wrong with giving them `false`. */
 const TAKES_ANYTHING = /^(tonumber|tostring|cjson\.encode)$/;
 
-const toNumber: Model = (_flow, _node, args) => {
-  const value = valueAt(args, 0);
-  if (value.kinds === NUMBER) return value;
-  const text = constantOf(value);
-  if (value.number.numeric && text !== undefined && args.list.length === 1) return constant(Number(text));
-  const number = isUsually(value, NUMBER) ? copy(value) : asNumber(value);
-  number.kinds = NUMBER | NIL;
-  if (isUsually(value, NUMBER)) return number;
-  const { measure, ifFalse } = value.proofs;
-  const asNumbers =
-    measure && Number(measure.empty) === 0
-      ? measureOf(0, measure.filled, measure.bounded, measure.nothing, measure.most)
-      : undefined;
-  number.failure = failureOf(value.failure.missing);
-  number.proofs = proofsOf(factsIfTrue(value), value.kinds & FALSY ? ifFalse : undefined, asNumbers);
-  return number;
-};
-
-const toText: Model = (_flow, node, args) => {
-  const value = valueAt(args, 0);
-  if (value.kinds === STRING && !value.failure.attempt) return value;
-  const isText = isUsually(value, STRING);
-  const isNumber = isUsually(value, NUMBER);
-  const text = ofKinds(STRING, isText ? value.origin : isNumber ? { kind: 'computed', node } : undefined);
-  text.number = numberFacts({ numeric: isText ? value.number.numeric : isNumber, fraction: value.number.fraction });
-  return text;
-};
-
 const typeOf: Model = (_flow, _node, { list: [operand] }) => {
-  const attempt = operand?.value.failure.attempt;
-  if (attempt) attempt.checked = true;
+  const pcallResult = operand?.value.failure.pcallResult;
+  if (pcallResult) pcallResult.checked = true;
   return withProofs(ofKinds(STRING), { typeOf: operand });
 };
 
@@ -120,55 +84,6 @@ const protectedCall: Model = (flow, node, args, api) => {
   return unknownValues(node, [ok, result]);
 };
 
-const extreme: Model = (_flow, _node, { list }, api) => {
-  const sizes = list.map(({ value }) => value.number.magnitude ?? 0);
-  const magnitude = (api === 'math.max' ? Math.max : Math.min)(...sizes.slice(0, 8)) || undefined;
-  const number = newNumber({ fraction: largestFraction(list), magnitude });
-  const measure = api === 'math.min' && list.find(({ value }) => value.proofs.measure)?.value.proofs.measure;
-  return measure ? withProofs(number, { measure: measureOf(measure.empty, measure.filled, []) }) : number;
-};
-
-function largestFraction(operands: Operand[]): NumberFacts['fraction'] {
-  const fractions = operands.map(({ value }) => value.number.fraction);
-  return fractions.includes(true) || fractions.find(Boolean);
-}
-
-const round: Model = (_flow, _node, args, api) => {
-  const value = valueAt(args, 0);
-  const known = numberConstant(value);
-  if (known !== undefined) return constant(api === 'math.floor' ? Math.floor(known) : Math.ceil(known));
-  return newNumber({ magnitude: value.number.magnitude });
-};
-
-const power: Model = (_flow, _node, args) => {
-  const [base, exponent] = [0, 1].map((at) => numberConstant(valueAt(args, at)));
-  if (base !== undefined && exponent !== undefined) return constant(base ** exponent);
-  return newNumber({ fraction: largestFraction(args.list) });
-};
-
-const changeCase: Model = (_flow, node, args, api) => {
-  const text = constantOf(valueAt(args, 0));
-  if (typeof text !== 'string' || /[\x80-\xff]/.test(text)) return undefined;
-  return constant(api === 'string.upper' ? text.toUpperCase() : text.toLowerCase(), { kind: 'computed', node });
-};
-
-const format: Model = (flow, node, { list: [template, ...values], rest }) => {
-  const text = template && constantOf(template.value);
-  // Texts and directives, in turn.
-  const pieces = typeof text === 'string' && text.length <= MAX_READ_TEXT ? text.split(/(%[^a-zA-Z%]*[a-zA-Z%])/) : [];
-  const directives = pieces.filter((piece, at) => at % 2 === 1 && piece !== '%%');
-  for (const [at, value] of values.entries()) operate(flow, value, directives[at] === '%s' ? '%s' : 'string.format');
-  if (pieces.length === 0 || rest || directives.length > values.length) return undefined;
-  let next = 0;
-  const parts = pieces.map((piece, at) => {
-    if (at % 2 === 0 || piece === '%%') return constant(at % 2 === 0 ? piece : '%');
-    const { value } = values[next++];
-    const isAsItIs = piece === '%s' || (piece === '%d' && value.number.fraction !== true);
-    return isAsItIs ? value : derive(ofKinds(STRING), piece, [value]);
-  });
-  return derive(ofKinds(STRING, { kind: 'computed', node }), '..', parts, node);
-};
-
 const wrapReply: Model = (flow, _node, args, api) => {
   const table = newTable(flow.store.epoch);
   table.fields.set(api === 'redis.error_reply' ? 'err' : 'ok', newCell(ofKinds(STRING), flow.store.epoch));
@@ -176,8 +91,8 @@ const wrapReply: Model = (flow, _node, args, api) => {
 };
 
 const encode: Model = (flow, _node, { list: [operand] }, api) => {
-  const attempt = operand?.value.failure.attempt;
-  if (attempt) attempt.checked = true;
+  const pcallResult = operand?.value.failure.pcallResult;
+  if (pcallResult) pcallResult.checked = true;
   if (operand && isRecording(flow))
     flow.uses.encoded.push({ node: operand.node, api, contents: contentsOf(flow, operand.value) });
   return undefined;
@@ -200,7 +115,7 @@ const decode: Model = (flow, node, args, api) => {
 
 /** The keys of a JSON object that is written out. */
 function jsonFieldNames(json: Bytes | number | undefined): Bytes[] {
-  if (typeof json !== 'string' || json.length > MAX_READ_TEXT || !/^\s*\{/.test(json)) return [];
+  if (typeof json !== 'string' || json.length > MAX_JSON_LENGTH || !/^\s*\{/.test(json)) return [];
   try {
     return Object.keys(JSON.parse(decodeUtf8(json))).map(toBytes);
   } catch {
@@ -211,7 +126,7 @@ function jsonFieldNames(json: Bytes | number | undefined): Bytes[] {
 const change: Model = (flow, node, { list }, api) => {
   const library = list[0]?.value.callee.api;
   if (library && isRecording(flow)) flow.uses.libraryWrite.push({ node, library });
-  for (const { value } of list) release(flow, value);
+  for (const { value } of list) markEscaped(flow, value);
   return api === 'setmetatable' ? list[0]?.value : UNKNOWN;
 };
 
@@ -266,7 +181,7 @@ let models: Map<string, Model> | undefined;
 
 const encodeItems: Model = (flow, node, args, api) => {
   const { failure, tables } = valueAt(args, 0);
-  if (!failure.attempt) encode(flow, node, args, api);
+  if (!failure.pcallResult) encode(flow, node, args, api);
   const table = tables?.length === 1 && args.list.length <= 2 && !args.rest ? tables[0] : undefined;
   if (!table || table.source || table.writes > 0 || table.appended.value.kinds !== 0) return undefined;
   const separator = args.list[1]?.value ?? constant('');
@@ -318,8 +233,8 @@ export function callApi(flow: Flow, node: Call, api: string, args: Values): Valu
   let takesCallback = false;
   for (let at = 0; at < list.length; at++) {
     const { failure, tables, callee } = list[at].value;
-    if (failure.attempt && at === 0 && api === 'cjson.encode') failure.attempt.checked = true;
-    if (at < operands) operate(flow, list[at], api, isStrict);
+    if (failure.pcallResult && at === 0 && api === 'cjson.encode') failure.pcallResult.checked = true;
+    if (at < operands) noteOperation(flow, list[at], api, isStrict);
     if (tables && readsAllItems) for (const table of tables) flow.ranged.add(table);
     if (callee.closure) takesCallback = model !== register && model !== protectedCall;
   }

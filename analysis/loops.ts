@@ -4,7 +4,7 @@ import { jumpOut, type Loop, type LoopNode, newBlock } from './blocks';
 import { test } from './conditions';
 import { derive, operandsOf } from './derivation';
 import { evaluate, evaluateList, valueAt } from './expressions';
-import { closeBlock, declare, type Flow, isRecording, operate, placeOf } from './flow';
+import { closeBlock, declare, type Flow, isRecording, noteOperation, placeOf } from './flow';
 import { join } from './join';
 import { NOTHING } from './narrowing';
 import { runBlock } from './statements';
@@ -19,7 +19,7 @@ import {
   NO,
   newNumber,
   numberConstant,
-  settle,
+  refine,
   TRUE,
   UNKNOWN,
   type Value,
@@ -113,10 +113,10 @@ function overAllRounds(node: LoopNode, cell: Cell, changes: Changes): Value {
   const before = cell.value;
   if (before === YES || before === NO) return changes.get(cell) === YES ? before : NO;
   const after = valueAfter(changes, cell);
-  const joined = join(settle(before), after);
+  const joined = join(refine(before), after);
   // One round shows too little of `previous = current`.
   if (isOnly(joined, FALSY) || isOnly(joined, TRUE)) return derive(copy(UNKNOWN), 'loop', [], node);
-  const value = withNumber(joined, { reaches: numberConstant(before) });
+  const value = withNumber(joined, { sample: numberConstant(before) });
   value.constant = undefined;
   return after.id === before.id && before.id !== 0 ? value : derive(value, 'loop', [before, after], node);
 }
@@ -176,12 +176,12 @@ function forRound(
 function prepareCounting(flow: Flow, node: ForNumericStatement, loop: Loop): Round {
   const [start, end, step] = [node.start, node.end, ...(node.step ? [node.step] : [])].map((part) => {
     const operand = evaluate(flow, part);
-    operate(flow, operand, 'arithmetic');
+    noteOperation(flow, operand, 'arithmetic');
     return operand.value;
   });
   const stride = step ? numberConstant(step) : 1;
   const counter = newNumber({
-    reaches: numberConstant(start) ?? (stride === -1 ? numberConstant(end) : undefined),
+    sample: numberConstant(start) ?? (stride === -1 ? numberConstant(end) : undefined),
     fraction: start.number.fraction || step?.number.fraction,
   });
   const measure = end.proofs.measure ?? start.proofs.measure;

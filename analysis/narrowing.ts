@@ -11,12 +11,10 @@ import {
   factsIfTrue,
   isKnown,
   isOnly,
-  type Measure,
   NIL,
   NUMBER,
   type Operand,
   ofKinds,
-  proofsOf,
   restrict,
   STRING,
   TABLE,
@@ -26,9 +24,10 @@ import {
   withNumber,
   YES,
 } from './value';
+import { type Measure, proofsOf } from './value-facts';
 
 /** What a test tells when it passes and when it fails. A side that cannot happen is left out. */
-export interface Outcome {
+export interface TestSides {
   yes?: Narrowing;
   no?: Narrowing;
 }
@@ -45,7 +44,7 @@ const HUGE = 1e9;
 const MAX_NARROWED = 256;
 
 export const NOTHING: Narrowing = [];
-const OPEN: Required<Outcome> = { yes: NOTHING, no: NOTHING };
+const OPEN: Required<TestSides> = { yes: NOTHING, no: NOTHING };
 
 function proofs(facts: Fact[] | undefined): Narrowing {
   return facts?.length ? facts.map((cell) => ({ cell, value: YES })) : NOTHING;
@@ -63,14 +62,14 @@ function narrow({ value, cell }: Operand, kinds: number): Narrowing {
 }
 
 /**
- * Whether the script's own constants settle a test of this value. What a reply's type settles is left open: such
- * a test is a mistake, and the code behind it still needs checking.
+ * Whether a test of this value may be decided from its type. For a reply it may not: a test that a reply's type
+ * decides is a mistake, and both of its branches still need checking.
  */
-function isSettled({ origin, failure: { attempt } }: Value): boolean {
-  return !attempt && (!origin || origin.kind === 'literal');
+function isSettled({ origin, failure: { pcallResult } }: Value): boolean {
+  return !pcallResult && (!origin || origin.kind === 'literal');
 }
 
-function split(operand: Operand, kinds: number, settled: boolean): Outcome {
+function split(operand: Operand, kinds: number, settled: boolean): TestSides {
   const own = operand.value.kinds;
   return {
     yes: settled && own !== 0 && !(own & kinds) ? undefined : narrow(operand, kinds),
@@ -78,11 +77,11 @@ function split(operand: Operand, kinds: number, settled: boolean): Outcome {
   };
 }
 
-export function truthOutcome(operand: Operand): Outcome {
+export function truthSides(operand: Operand): TestSides {
   return split(operand, TRUTHY, isSettled(operand.value) && !operand.value.proofs.measure);
 }
 
-export function negate({ yes, no }: Outcome): Outcome {
+export function negate({ yes, no }: TestSides): TestSides {
   return { yes: no, no: yes };
 }
 
@@ -121,26 +120,26 @@ function holds(left: Bytes | number, operator: Comparer, right: Bytes | number):
 }
 
 /** What comparing a length, a count or a counter with `other` tells. */
-function measureOutcome({ value, cell }: Operand, operator: Comparer, other: Value): Required<Outcome> {
+function measureSides({ value, cell }: Operand, operator: Comparer, other: Value): Required<TestSides> {
   const { measure } = value.proofs;
-  const { reaches } = value.number;
-  if (!measure && reaches === undefined) return OPEN;
+  const { sample } = value.number;
+  if (!measure && sample === undefined) return OPEN;
   const limit = constantOf(other);
-  const outcome = { yes: NOTHING, no: NOTHING };
+  const sides = { yes: NOTHING, no: NOTHING };
   const addWithout = (sample: Bytes | number, narrowing: Narrowing): void => {
-    if (holds(sample, operator, limit ?? 1)) outcome.no = followedBy(outcome.no, narrowing);
-    else outcome.yes = followedBy(outcome.yes, narrowing);
+    if (holds(sample, operator, limit ?? 1)) sides.no = followedBy(sides.no, narrowing);
+    else sides.yes = followedBy(sides.yes, narrowing);
   };
   if (measure) {
     addWithout(measure.empty, proofs(measure.filled));
     if (Number(limit ?? 1) <= 8000) addWithout(HUGE, proofs(measure.bounded));
     const side = measure.nothing && limit !== undefined && sideOfOnlyEmpty(measure, operator, limit);
-    if (side) outcome[side] = followedBy(outcome[side], proofs([measure.nothing as Fact]));
+    if (side) sides[side] = followedBy(sides[side], proofs([measure.nothing as Fact]));
   }
-  if (cell && reaches !== undefined && limit !== undefined) {
-    addWithout(reaches, [{ cell, value: withNumber(value, { reaches: undefined }) }]);
+  if (cell && sample !== undefined && limit !== undefined) {
+    addWithout(sample, [{ cell, value: withNumber(value, { sample: undefined }) }]);
   }
-  return outcome;
+  return sides;
 }
 
 /** The side of a comparison that a measure takes only when it is empty, if there is one. */
@@ -159,12 +158,12 @@ function isFixed({ kinds }: Value): boolean {
   return kinds === NIL || kinds === FALSE || kinds === TRUE;
 }
 
-function bothOutcomes(first: Outcome, second: Outcome): Outcome {
+function bothSides(first: TestSides, second: TestSides): TestSides {
   if (first === OPEN || second === OPEN) return first === OPEN ? second : first;
   return { yes: both(first.yes, second.yes), no: both(first.no, second.no) };
 }
 
-function equalityOutcome(subject: Operand, other: Value): Outcome {
+function equalitySides(subject: Operand, other: Value): TestSides {
   const { kinds } = subject.value;
   const { typeOf } = subject.value.proofs;
   const typeKinds = typeOf && TYPE_KINDS.get(constantOf(other) as Bytes);
@@ -173,29 +172,29 @@ function equalityOutcome(subject: Operand, other: Value): Outcome {
     return split(
       isCurrent ? typeOf : { node: typeOf.node, value: typeOf.value },
       typeKinds,
-      !typeOf.value.failure.attempt && typeKinds === TABLE,
+      !typeOf.value.failure.pcallResult && typeKinds === TABLE,
     );
   }
   if (isFixed(other)) return split(subject, other.kinds, isSettled(subject.value));
-  // Equal to something that is usually there, it is there too.
+  // A value that equals one that is not missing is not missing either.
   const mayBothLack = other.failure.missing !== undefined || isOnly(other, FALSY);
   return mayBothLack || !(kinds & TRUTHY) ? OPEN : { yes: narrow(subject, TRUTHY), no: NOTHING };
 }
 
-export function comparisonOutcome(left: Operand, operator: Comparer, right: Operand): Outcome {
-  if (operator === '~=') return negate(comparisonOutcome(left, '==', right));
+export function comparisonSides(left: Operand, operator: Comparer, right: Operand): TestSides {
+  if (operator === '~=') return negate(comparisonSides(left, '==', right));
   const first = constantOf(left.value);
   const second = constantOf(right.value);
   if (first !== undefined && second !== undefined && typeof first === typeof second) {
     return holds(first, operator, second) ? { yes: NOTHING, no: undefined } : { yes: undefined, no: NOTHING };
   }
-  let outcome = bothOutcomes(
-    measureOutcome(left, operator, right.value),
-    measureOutcome(right, MIRRORED[operator] ?? operator, left.value),
+  let sides = bothSides(
+    measureSides(left, operator, right.value),
+    measureSides(right, MIRRORED[operator] ?? operator, left.value),
   );
-  if (operator !== '==') return outcome;
-  if (!isFixed(right.value) || isFixed(left.value)) outcome = bothOutcomes(outcome, equalityOutcome(right, left.value));
-  return isFixed(left.value) ? outcome : bothOutcomes(outcome, equalityOutcome(left, right.value));
+  if (operator !== '==') return sides;
+  if (!isFixed(right.value) || isFixed(left.value)) sides = bothSides(sides, equalitySides(right, left.value));
+  return isFixed(left.value) ? sides : bothSides(sides, equalitySides(left, right.value));
 }
 
 function factsIn(side: Narrowing = NOTHING): Fact[] {
@@ -205,7 +204,7 @@ function factsIn(side: Narrowing = NOTHING): Fact[] {
 }
 
 /** The boolean that a test gives, which proves what the test does. */
-export function outcomeValue({ yes, no }: Outcome): Value {
+export function booleanOf({ yes, no }: TestSides): Value {
   const value = ofKinds((yes ? TRUE : 0) | (no ? FALSE : 0));
   value.proofs = proofsOf(factsIn(yes), factsIn(no));
   return value;

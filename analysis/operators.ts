@@ -1,22 +1,20 @@
 import type { BinaryExpression, Expression } from 'luaparse';
 import { derive, exactText, isSame, operandsOf } from './derivation';
-import { type Flow, operate } from './flow';
+import { type Flow, noteOperation } from './flow';
 import { isInput } from './tables';
 import {
   constant,
   isKnown,
-  measureOf,
-  type NumberFacts,
   newNumber,
   numberConstant,
   type Operand,
   type Origin,
   ofKinds,
-  proofsOf,
   STRING,
   UNKNOWN,
   type Value,
 } from './value';
+import { measureOf, type NumberFacts, proofsOf } from './value-facts';
 
 /** Longer strings are not worked out, so that doubling one costs nothing. */
 const MAX_CONSTANT_LENGTH = 256;
@@ -36,8 +34,8 @@ export function asNumber({ number: { fraction, magnitude, step } }: Value): Valu
 }
 
 export function arithmetic(flow: Flow, node: BinaryExpression, left: Operand, right: Operand): Value {
-  operate(flow, left, 'arithmetic');
-  operate(flow, right, 'arithmetic');
+  noteOperation(flow, left, 'arithmetic');
+  noteOperation(flow, right, 'arithmetic');
   const { operator } = node;
   const x = numberConstant(left.value);
   const y = numberConstant(right.value);
@@ -53,26 +51,26 @@ function calculate(operator: string, left: Value, right: Value): NumberFacts {
   const b = right.number;
   const x = numberConstant(left);
   const y = numberConstant(right);
-  const from = x ?? a.reaches;
-  const to = y ?? b.reaches;
-  const reaches = from !== undefined && to !== undefined ? ARITHMETIC[operator](from, to) : undefined;
+  const from = x ?? a.sample;
+  const to = y ?? b.sample;
+  const sample = from !== undefined && to !== undefined ? ARITHMETIC[operator](from, to) : undefined;
   const isOffset = (operator === '+' || operator === '-') && x === undefined && y === undefined;
   const fraction = a.fraction === true || b.fraction === true || (!isOffset && (a.fraction || b.fraction));
   const step = Math.min(a.step ?? 1, b.step ?? 1);
   switch (operator) {
     case '+':
       return {
-        reaches,
+        sample,
         fraction,
         step,
         magnitude: Math.max(a.magnitude ?? 0, b.magnitude ?? 0) || undefined,
-        grouped: a.grouped,
+        countsGroups: a.countsGroups,
       };
     case '-': {
       // The difference of two timestamps is small, and one that is not known may be a timestamp.
       const magnitude = (b.magnitude ?? Number.POSITIVE_INFINITY) < (a.magnitude ?? 0) / 10 ? a.magnitude : undefined;
       const isWhole = fraction && numberConstant(remainderDivisor(left, right) ?? UNKNOWN) === 1;
-      return { reaches, fraction: fraction && !isWhole, step, magnitude, grouped: a.grouped };
+      return { sample, fraction: fraction && !isWhole, step, magnitude, countsGroups: a.countsGroups };
     }
     case '*': {
       const scaled = step * Math.abs(x ?? y ?? 1);
@@ -81,13 +79,13 @@ function calculate(operator: string, left: Value, right: Value): NumberFacts {
         (y !== undefined && !a.fraction && Number.isInteger(constantFactor(left) * y));
       const isSized = a.magnitude !== undefined || b.magnitude !== undefined;
       const magnitude = isSized ? (a.magnitude ?? 1) * (b.magnitude ?? 1) : undefined;
-      return { reaches, fraction: fraction && !isWhole, step: step < 1 ? scaled : 1, magnitude };
+      return { sample, fraction: fraction && !isWhole, step: step < 1 ? scaled : 1, magnitude };
     }
     case '/': {
-      const isGroupSize = a.grouped && right.origin?.kind === 'literal';
+      const isGroupSize = a.countsGroups && right.origin?.kind === 'literal';
       if (y === undefined) return { fraction: !(isGroupSize || isMultiple(left, right)) || fraction };
       const magnitude = a.magnitude && a.magnitude / Math.abs(y);
-      if (!a.fraction && (Number.isInteger(1 / y) || (a.grouped && y <= 4) || isMultiple(left, right)))
+      if (!a.fraction && (Number.isInteger(1 / y) || (a.countsGroups && y <= 4) || isMultiple(left, right)))
         return { magnitude };
       return { fraction: true, magnitude, step: a.fraction && step === 1 ? 1 : step / Math.abs(y) };
     }
@@ -123,15 +121,15 @@ function isMultiple(dividend: Value, divisor: Value): boolean {
 }
 
 export function negative(flow: Flow, operand: Operand): Value {
-  operate(flow, operand, 'arithmetic');
+  noteOperation(flow, operand, 'arithmetic');
   const { value } = operand;
   const known = numberConstant(value);
   return known === undefined ? derive(asNumber(value), 'negate', [value]) : constant(-known, value.origin);
 }
 
 export function concatenate(flow: Flow, node: Expression, left: Operand, right: Operand): Value {
-  operate(flow, left, '..');
-  operate(flow, right, '..');
+  noteOperation(flow, left, '..');
+  noteOperation(flow, right, '..');
   const origin: Origin = { kind: 'computed', node };
   const first = exactText(left.value);
   const second = exactText(right.value);
@@ -143,13 +141,19 @@ export function concatenate(flow: Flow, node: Expression, left: Operand, right: 
 }
 
 export function length(flow: Flow, operand: Operand): Value {
-  operate(flow, operand, '#');
+  noteOperation(flow, operand, '#');
   const { tables, origin } = operand.value;
   if (!tables)
-    return derive(newNumber({ grouped: !isKnown(operand.value) }), '#', [operand.value], undefined, flow.unknownWrites);
+    return derive(
+      newNumber({ countsGroups: !isKnown(operand.value) }),
+      '#',
+      [operand.value],
+      undefined,
+      flow.unknownWrites,
+    );
   for (const table of tables) flow.ranged.add(table);
   const shape = tables[0].source?.shape;
-  const value = newNumber({ grouped: isInput(tables[0]) || (shape?.kind === 'list' && shape.items.length > 1) });
+  const value = newNumber({ countsGroups: isInput(tables[0]) || (shape?.kind === 'list' && shape.items.length > 1) });
   const nothing = origin?.kind === 'reply' && !origin.part && tables.length === 1 ? origin.use.nothing : undefined;
   const measure = measureOf(
     0,

@@ -12,14 +12,24 @@ import { jumpOut, newBlock } from './blocks';
 import { evaluateCall, makeClosure } from './calls';
 import { test } from './conditions';
 import { evaluate, evaluateKey, evaluateList, valueAt } from './expressions';
-import { closeBlock, declare, type Flow, isRecording, named, note, noteError, operate, placeOf } from './flow';
+import {
+  closeBlock,
+  declare,
+  type Flow,
+  isRecording,
+  named,
+  noteError,
+  noteOperation,
+  noteValue,
+  placeOf,
+} from './flow';
 import { breakLoop, runLoop } from './loops';
-import { NOTHING, type Outcome } from './narrowing';
+import { NOTHING, type TestSides } from './narrowing';
 import type { Changes } from './store';
-import { contentsOf, release, writeField } from './tables';
+import { contentsOf, markEscaped, writeField } from './tables';
 import { NIL, TABLE, type Table, type Value } from './value';
 
-const ALWAYS: Outcome = { yes: NOTHING, no: undefined };
+const ALWAYS: TestSides = { yes: NOTHING, no: undefined };
 
 export function runBlock(flow: Flow, body: Statement[]): void {
   for (let at = 0; at < body.length; at++) run(flow, body[at]);
@@ -32,9 +42,9 @@ function run(flow: Flow, node: Statement): void {
       runAssignment(flow, node);
       break;
     case 'CallStatement': {
-      const { attempt } = valueAt(evaluateCall(flow, node.expression, true), 0).failure;
-      if (attempt && !attempt.checked && isRecording(flow)) {
-        flow.uses.lostAttempt.push({ node: node.expression, attempt, how: 'dropped' });
+      const { pcallResult } = valueAt(evaluateCall(flow, node.expression, true), 0).failure;
+      if (pcallResult && !pcallResult.checked && isRecording(flow)) {
+        flow.uses.lostPcall.push({ node: node.expression, pcallResult, how: 'dropped' });
       }
       break;
     }
@@ -72,10 +82,10 @@ function runAssignment(flow: Flow, node: LocalStatement | AssignmentStatement): 
   const { variables, init } = node;
   const values = evaluateList(flow, init, variables.length > init.length);
   const hasSpareNames = init.length > 0 && variables.length > values.list.length && !values.rest;
-  const attempt = hasSpareNames && valueAt(values, init.length - 1).failure.attempt;
-  if (attempt && isCall(init[init.length - 1]) && isRecording(flow)) {
-    flow.uses.lostAttempt.push({ node, attempt, how: 'paired' });
-    attempt.checked = true;
+  const pcallResult = hasSpareNames && valueAt(values, init.length - 1).failure.pcallResult;
+  if (pcallResult && isCall(init[init.length - 1]) && isRecording(flow)) {
+    flow.uses.lostPcall.push({ node, pcallResult, how: 'paired' });
+    pcallResult.checked = true;
   }
   for (let at = 0; at < variables.length; at++) {
     const target = variables[at];
@@ -83,33 +93,33 @@ function runAssignment(flow: Flow, node: LocalStatement | AssignmentStatement): 
     const variable = target.type === 'Identifier' ? target.binding : undefined;
     if (node.type === 'LocalStatement') declare(flow, variable as Variable, value);
     else assign(flow, target, value);
-    const unchecked = value.failure.attempt;
+    const unchecked = value.failure.pcallResult;
     if (unchecked?.checked !== false) continue;
     const isIgnored = variable?.reads.length === 0 && !variable.name.startsWith('_');
     if (isIgnored && init[at] && isCall(init[at]) && isRecording(flow)) {
-      flow.uses.lostAttempt.push({ node: init[at], attempt: unchecked, how: 'dropped' });
+      flow.uses.lostPcall.push({ node: init[at], pcallResult: unchecked, how: 'dropped' });
     }
   }
 }
 
 function assign(flow: Flow, target: Expression, value: Value): void {
-  note(flow, target, value);
+  noteValue(flow, target, value);
   if (target.type === 'Identifier') {
     const variable = target.binding;
     if (variable) flow.store.set(variable.cell, named(flow, variable, value));
-    else release(flow, value);
+    else markEscaped(flow, value);
   } else if (target.type === 'MemberExpression' || target.type === 'IndexExpression') {
     const base = evaluate(flow, target.base);
     const key = evaluateKey(flow, target);
     const { tables = [] } = base.value;
     const { api } = base.value.callee;
     if (api && isRecording(flow)) flow.uses.libraryWrite.push({ node: target, library: api });
-    operate(flow, base, 'indexing');
+    noteOperation(flow, base, 'indexing');
     if (tables.length === 1) writeField(flow, tables[0], key, value);
     else {
       flow.unknownWrites++;
-      release(flow, base.value);
-      release(flow, value);
+      markEscaped(flow, base.value);
+      markEscaped(flow, value);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { join } from './join';
-import { type Cell, FALSY, type Fact, isOnly, NEVER, NO, NO_FAILURE, proving, settle, type Value, YES } from './value';
+import { type Cell, FALSY, type Fact, isOnly, NEVER, NO, proving, refine, type Value, YES } from './value';
+import { NO_FAILURE } from './value-facts';
 
 /** The cells that a path wrote, and their last values. */
 export type Changes = ReadonlyMap<Cell, Value>;
@@ -102,10 +103,10 @@ export class Store {
   }
 }
 
-/** What a cell holds at the end of a path, in the light of what is proven there. */
+/** What a cell holds at the end of a path, given what is proven there. */
 export function valueAfter(path: Changes, cell: Cell): Value {
   const value = path.get(cell) ?? cell.value;
-  return value.failure !== NO_FAILURE ? settle(value, (fact) => (path.get(fact) ?? fact.value) === YES) : value;
+  return value.failure !== NO_FAILURE ? refine(value, (fact) => (path.get(fact) ?? fact.value) === YES) : value;
 }
 
 function mergeFact(fact: Fact, paths: Changes[]): Value {
@@ -130,7 +131,7 @@ function mergeValue(cell: Cell, paths: Changes[], proofs: Fact[][]): Value {
   for (let at = 0; at < paths.length; at++) {
     const value = valueAfter(paths[at], cell);
     if (tellsPaths) proofs[at] ??= provenBy(paths[at]);
-    // So that `found = true`, set where a reply was checked, stands for that check.
+    // A flag such as `found = true`, set where a reply was checked, then proves what that check did.
     merged = join(merged, tellsPaths ? proving(value, proofs[at]) : value);
   }
   return merged;

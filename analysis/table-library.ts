@@ -4,7 +4,7 @@ import { another } from './derivation';
 import { partOfUnknown, valueAt } from './expressions';
 import { type Flow, isRecording, unknownValues } from './flow';
 import { join } from './join';
-import { anyItem, append, isInput, noteWrite, readField, release } from './tables';
+import { anyItem, append, isInput, markEscaped, noteWrite, readField } from './tables';
 import {
   constant,
   isProven,
@@ -35,7 +35,7 @@ function itemOf(flow: Flow, value: Value, node: Expression, keys: 'numbers' | 'a
 
 function keyOf({ tables }: Value): Value {
   const shape = tables?.length === 1 ? tables[0].source?.shape : undefined;
-  if (shape) return shape.kind === 'wrapper' ? ofKinds(STRING) : newNumber({ reaches: 1 });
+  if (shape) return shape.kind === 'wrapper' ? ofKinds(STRING) : newNumber({ sample: 1 });
   return UNKNOWN;
 }
 
@@ -44,7 +44,7 @@ export function iterate(flow: Flow, node: Call, args: Values, api: string): Valu
   const value = valueAt(args, 0);
   const next = (): Value[] =>
     api === 'ipairs'
-      ? [newNumber({ reaches: 1 }), itemOf(flow, value, node, 'numbers')]
+      ? [newNumber({ sample: 1 }), itemOf(flow, value, node, 'numbers')]
       : [keyOf(value), itemOf(flow, value, node, 'all')];
   const iteration = { next, tables: value.tables };
   if (api === 'pairs' && isRecording(flow) && args.list[0]) flow.uses.pairs.push({ node, table: args.list[0] });
@@ -63,8 +63,8 @@ export function insert(flow: Flow, node: Call, args: Values): Value {
   const item = args.rest ? args.rest.value : valueAt(args, args.list.length - 1);
   if (target.tables?.length !== 1) {
     flow.unknownWrites++;
-    release(flow, target);
-    release(flow, item);
+    markEscaped(flow, target);
+    markEscaped(flow, item);
   } else {
     if (args.list.length > 2) reorder(flow, node, args, 'table.insert');
     flow.ranged.add(target.tables[0]);

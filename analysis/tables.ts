@@ -14,7 +14,6 @@ import {
   copy,
   FALSE,
   type Fact,
-  failureOf,
   isOnly,
   isUsually,
   NEVER,
@@ -25,13 +24,12 @@ import {
   newFact,
   newId,
   numberConstant,
-  numberFacts,
   type Operand,
   type Origin,
   ofKinds,
+  refine,
   restrict,
   STRING,
-  settle,
   TABLE,
   type Table,
   TRUE,
@@ -40,6 +38,7 @@ import {
   withNumber,
   withProofs,
 } from './value';
+import { failureOf, numberFacts } from './value-facts';
 
 /** A table with more fields than this is not searched for what an unknown key may give. */
 const MAX_FIELDS = 64;
@@ -139,7 +138,7 @@ export function fieldCell(flow: Flow, table: Table, key: Bytes | number, node: N
   return cached(table.fields, key, () => newCell(initialValue(flow, table, key, node), table.epoch));
 }
 
-/** A list of keys and values, as for MSET, has no one origin. */
+/** In a list that mixes keys and values, as for MSET, an item's origin is not known. */
 function joinItems(a: Value, b: Value): Value {
   const mixed = a.origin && b.origin && (a.origin.kind === 'keys') !== (b.origin.kind === 'keys');
   if (!mixed) return join(a, b);
@@ -151,12 +150,12 @@ function joinItems(a: Value, b: Value): Value {
 /** Any one of the values that the table holds under number keys, or under keys of any kind. */
 export function anyItem(flow: Flow, table: Table, node: Node, keys: 'numbers' | 'all', combine = joinItems): Value {
   flow.ranged.add(table);
-  let item = joinItems(settle(table.appended.value), settle(table.numbered.value));
-  if (keys === 'all') item = joinItems(item, settle(table.named.value));
+  let item = joinItems(refine(table.appended.value), refine(table.numbered.value));
+  if (keys === 'all') item = joinItems(item, refine(table.named.value));
   if (table.source) return item.kinds === 0 ? initialValue(flow, table, undefined, node) : UNKNOWN;
   if (table.fields.size > MAX_FIELDS || table.epoch !== flow.store.epoch) return UNKNOWN;
   for (const [key, { value }] of table.fields) {
-    if (keys === 'all' || typeof key === 'number') item = combine(item, restrict(settle(value), ~NIL));
+    if (keys === 'all' || typeof key === 'number') item = combine(item, restrict(refine(value), ~NIL));
   }
   return item.kinds === 0 ? UNKNOWN : item;
 }
@@ -183,14 +182,14 @@ export function readField(flow: Flow, table: Table, key: Operand, node: Operand[
   const isAbsent = value.kinds === NIL;
   const loose = isItem ? joinItems(table.numbered.value, isAbsent ? table.appended.value : NEVER) : table.named.value;
   if (loose.kinds !== 0 && !value.callee.closure)
-    return { node, value: isAbsent ? join(settle(loose), value) : UNKNOWN };
+    return { node, value: isAbsent ? join(refine(loose), value) : UNKNOWN };
   return isAbsent && table.epoch !== flow.store.epoch ? { node, value: UNKNOWN } : { node, value, cell };
 }
 
 /** As `flat[i + 1]` is in `for i = 1, #flat, 2`, where the second of each pair spells a number. */
 function isSecondOfPair({ source }: Table, index: Value): boolean {
   const second = source?.shape.kind === 'list' ? source.shape.items[1] : undefined;
-  if (second?.kind !== 'string' || !second.holds || (index.number.reaches ?? 1) % 2 !== 0) return false;
+  if (second?.kind !== 'string' || !second.holds || (index.number.sample ?? 1) % 2 !== 0) return false;
   const loop = (operandsOf(index, '+')?.[0] ?? index).derivation?.node;
   return loop?.type === 'ForNumericStatement' && loop.step?.type === 'NumericLiteral' && loop.step.value === 2;
 }
@@ -235,7 +234,7 @@ function isPastTheEnd(index: Value): boolean {
 function noteFilling(flow: Flow, table: Table, index: Value, item: Value): void {
   const [base, offset] = operandsOf(index, '+') ?? operandsOf(index, '-') ?? [];
   const { derivation, number } = offset && numberConstant(offset) !== undefined ? base : index;
-  if (derivation?.operator !== 'loop' || number.reaches === undefined || table.source || table.length) return;
+  if (derivation?.operator !== 'loop' || number.sample === undefined || table.source || table.length) return;
   const loop = flow.block.loops.find(({ node }) => node === derivation.node && node.type.startsWith('For'));
   // A counter of the script's own, which the loop carries, moves only with each item.
   if (!loop || derivation.operands.length > 1) return;
@@ -244,14 +243,14 @@ function noteFilling(flow: Flow, table: Table, index: Value, item: Value): void 
     loop.filled.push(table);
   }
   table.filling.writes++;
-  const { missing } = settle(item).failure;
+  const { missing } = refine(item).failure;
   if (item.kinds !== NIL && !(missing && item.kinds & NIL && missing.command !== 'HMGET'))
     flow.store.proveOne(table.filling.isStored);
 }
 
 /** The value goes where the analysis cannot follow, and may be changed or checked there. */
-export function release(flow: Flow, { tables = [], failure: { attempt } }: Value): void {
-  if (attempt) attempt.checked = true;
+export function markEscaped(flow: Flow, { tables = [], failure: { pcallResult } }: Value): void {
+  if (pcallResult) pcallResult.checked = true;
   for (const table of tables) {
     flow.ranged.add(table);
     if (isInput(table)) continue;
@@ -273,10 +272,10 @@ export function contentsOf(flow: Flow, value: Value): Contents[] {
     for (const [key, cell] of table.fields) {
       if (budget-- <= 0) break;
       flow.callBudget--;
-      if (cell.value.kinds !== NIL) contents.entries.push({ key, contents: read(settle(cell.value)) });
+      if (cell.value.kinds !== NIL) contents.entries.push({ key, contents: read(refine(cell.value)) });
     }
     for (const cell of [table.appended, table.numbered, table.named]) {
-      if (cell.value.kinds !== 0 && budget-- > 0) contents.entries.push({ contents: read(settle(cell.value)) });
+      if (cell.value.kinds !== 0 && budget-- > 0) contents.entries.push({ contents: read(refine(cell.value)) });
     }
     within.delete(table);
     if (table.filling?.skips && table.filling.writes === table.writes) contents.skippedBy = table.filling.loop;

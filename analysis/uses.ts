@@ -8,7 +8,7 @@ import type { Call } from '../core/lua/syntax-tree';
 import type { Protocol } from '../core/reply';
 import type { Variable } from './bindings';
 import type { Block, Loop, Place } from './blocks';
-import type { Attempt, Fact, Operand, Table, Value, Values } from './value';
+import type { Fact, Operand, PcallResult, Table, Value, Values } from './value';
 
 /** An argument of `redis.call`, with the bytes that Redis gets where they are known. */
 export interface Word extends Operand {
@@ -152,7 +152,7 @@ export interface Uses {
   unboundedUnpack: Operand[];
   truncatedUnpack: Expression[];
   /** A `redis.pcall` whose result is thrown away, or spread over two names. */
-  lostAttempt: { node: Node; attempt: Attempt; how: 'dropped' | 'paired' }[];
+  lostPcall: { node: Node; pcallResult: PcallResult; how: 'dropped' | 'paired' }[];
   api: ApiUse[];
   apiCall: ApiCall[];
   error: ErrorUse[];
@@ -179,7 +179,7 @@ export function noUses(): Uses {
     pairs: [],
     unboundedUnpack: [],
     truncatedUnpack: [],
-    lostAttempt: [],
+    lostPcall: [],
     api: [],
     apiCall: [],
     error: [],

@@ -4,6 +4,19 @@ import type { LuaReply } from '../core/catalog/lua-reply';
 import type { Variable } from './bindings';
 import type { Loop } from './blocks';
 import type { CommandUse } from './uses';
+import {
+  type Callee,
+  type Failure,
+  failureOf,
+  NO_CALLEE,
+  NO_FAILURE,
+  NO_NUMBER,
+  NO_PROOFS,
+  type NumberFacts,
+  numberFacts,
+  type Proofs,
+  proofsOf,
+} from './value-facts';
 
 /** The kinds that a value may be, as bits. Only a value that is not known has OTHER. */
 export const NIL = 1;
@@ -74,65 +87,9 @@ export interface Closure {
 }
 
 /** One run of `redis.pcall`, whose result may be an error table in place of the reply. */
-export interface Attempt {
+export interface PcallResult {
   node: Node;
   checked: boolean;
-}
-
-/** What calling a value does. */
-export interface Callee {
-  closure?: Closure;
-  /** The sandbox's function or library that this is, such as `redis.call`. */
-  api?: string;
-  /** It is an iterator over these tables: the values of a round. */
-  iteration?: { next(): Value[]; tables?: Table[] };
-}
-
-/** The ways in which a value may not be the usual one. */
-export interface Failure {
-  /** It is `false` or nil when the command finds nothing, unless `present` is proven. */
-  missing?: { command: string; present: Fact };
-  attempt?: Attempt;
-  /** It is really `value`, where `fact` is proven: the result of a `pcall`. */
-  pending?: { fact: Fact; value: Value };
-}
-
-/** A length, a count or a status. Any value but `empty` proves `filled`, and an upper limit proves `bounded`. */
-export interface Measure {
-  empty: number | Bytes;
-  filled: Fact[];
-  bounded: Fact[];
-  /** What being `empty` proves. */
-  nothing?: Fact;
-  /** The highest that it can be. */
-  most?: number;
-}
-
-/** What a test of a value tells. */
-export interface Proofs {
-  /** What its being true, or false or nil, proves. */
-  ifTrue?: Fact[];
-  ifFalse?: Fact[];
-  measure?: Measure;
-  /** It is `type()` of this. */
-  typeOf?: Operand;
-}
-
-/** What is known of a number, or of the number that a string spells. */
-export interface NumberFacts {
-  /** It is a string that spells a number. */
-  numeric?: boolean;
-  /** `score`: as a score it can have one, but scores in sums are mostly times. */
-  fraction?: boolean | 'score';
-  /** Its usual size, and its finest step if that is below 1. */
-  magnitude?: number;
-  step?: number;
-  /** Where it is a number, that is a literal standing in for a missing string: `reply or 0`. */
-  defaulted?: boolean;
-  /** The length of a list of pairs or other groups. */
-  grouped?: boolean;
-  /** A value that this counter takes in its loop. */
-  reaches?: number;
 }
 
 /** How a value was made from others. */
@@ -151,7 +108,7 @@ export interface Derivation {
   identity?: string;
 }
 
-/** What is known of a value. Never changed once made. Each group of facts has its own join, in `join.ts`. */
+/** What is known of a value. Never changed once made. */
 export interface Value {
   kinds: number;
   constant?: Bytes | number;
@@ -181,48 +138,11 @@ export interface Values {
   /** Any number of further values follow. */
   rest?: Operand;
   /** Some paths give fewer than `list`. */
-  ragged?: boolean;
+  mayBeShorter?: boolean;
   source?: 'function' | 'unpack';
   /** `rest` is a reply that may have no items. */
   mayBeEmpty?: boolean;
 }
-
-// Every value and group has every field, in one order, and none is made by a spread: V8 reads and makes objects of one
-// shape several times faster.
-export function proofsOf(ifTrue?: Fact[], ifFalse?: Fact[], measure?: Measure, typeOf?: Operand): Proofs {
-  return { ifTrue, ifFalse, measure, typeOf };
-}
-
-export function failureOf(missing?: Failure['missing'], attempt?: Attempt, pending?: Failure['pending']): Failure {
-  return { missing, attempt, pending };
-}
-
-export function measureOf(
-  empty: number | Bytes,
-  filled: Fact[],
-  bounded: Fact[],
-  nothing?: Fact,
-  most?: number,
-): Measure {
-  return { empty, filled, bounded, nothing, most };
-}
-
-export function numberFacts({
-  numeric,
-  fraction,
-  magnitude,
-  step,
-  defaulted,
-  grouped,
-  reaches,
-}: NumberFacts): NumberFacts {
-  return { numeric, fraction, magnitude, step, defaulted, grouped, reaches };
-}
-
-export const NO_CALLEE: Callee = { closure: undefined, api: undefined, iteration: undefined };
-export const NO_FAILURE: Failure = failureOf();
-export const NO_PROOFS: Proofs = proofsOf();
-export const NO_NUMBER: NumberFacts = numberFacts({});
 
 export function copy(from: Value): Value {
   return {
@@ -295,7 +215,7 @@ export function withNumber(value: Value, facts: NumberFacts): Value {
 
 /** Values of one shape. `tail` is the call that gave the last of them. */
 export function listOf(list: Operand[], rest?: Operand, tail?: Omit<Values, 'list'>): Values {
-  return { list, rest, ragged: tail?.ragged, source: tail?.source, mayBeEmpty: tail?.mayBeEmpty };
+  return { list, rest, mayBeShorter: tail?.mayBeShorter, source: tail?.source, mayBeEmpty: tail?.mayBeEmpty };
 }
 
 export const newCell = (value: Value, epoch = 0): Cell => ({ value, epoch });
@@ -352,7 +272,7 @@ export function restrict(value: Value, allowed: number): Value {
   if (missing)
     narrowed.failure = failureOf(
       kinds & FALSY ? missing : undefined,
-      narrowed.failure.attempt,
+      narrowed.failure.pcallResult,
       narrowed.failure.pending,
     );
   if (!(kinds & TRUTHY) && value.proofs.ifFalse) narrowed.proofs = proofsOf(undefined, value.proofs.ifFalse);
@@ -360,11 +280,11 @@ export function restrict(value: Value, allowed: number): Value {
   return narrowed;
 }
 
-/** The value in the light of what is proven. */
-export function settle(value: Value, proven: (fact: Fact) => boolean = isProven): Value {
-  const { pending, missing, attempt } = value.failure;
-  if (pending && proven(pending.fact)) return settle(pending.value, proven);
-  return missing && proven(missing.present) ? withFailure(value, failureOf(undefined, attempt, pending)) : value;
+/** The value, without the failures that are proven not to happen. */
+export function refine(value: Value, proven: (fact: Fact) => boolean = isProven): Value {
+  const { pending, missing, pcallResult } = value.failure;
+  if (pending && proven(pending.fact)) return refine(pending.value, proven);
+  return missing && proven(missing.present) ? withFailure(value, failureOf(undefined, pcallResult, pending)) : value;
 }
 
 export function factsIfTrue({ proofs: { ifTrue }, failure: { missing } }: Value): Fact[] {
@@ -384,22 +304,4 @@ export function proving(value: Value, facts: Fact[]): Value {
 function latestFacts(known: Fact[] | undefined, added: Fact[]): Fact[] {
   const all = known ? known.concat(added) : added;
   return all.length > MAX_FACTS ? all.slice(-MAX_FACTS) : all;
-}
-
-/** The reply that this value is, if it is a table from a command whenever it is not nil or false. */
-export function replyShape(value: Value): LuaReply | undefined {
-  if (value.tables?.[0].source?.origin.kind !== 'reply') return undefined;
-  const { shape } = value.tables[0].source;
-  const isAlike = ({ source }: Table): boolean => source?.origin.kind === 'reply' && source.shape.kind === shape.kind;
-  return isUsually(value, TABLE) && value.tables.every(isAlike) ? shape : undefined;
-}
-
-export function isStatus(value: Value): boolean {
-  const shape = replyShape(value);
-  return shape?.kind === 'wrapper' && shape.field === 'ok';
-}
-
-/** The command that a value comes from, for messages. */
-export function commandOf({ origin, failure: { missing } }: Value): string {
-  return missing?.command ?? (origin?.kind === 'reply' ? origin.command : 'The command');
 }

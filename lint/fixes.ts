@@ -11,7 +11,7 @@ import { segmentAt, sourceOf, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import type { Source } from '../core/script/source';
 import type { Edit, Fix, Report } from './finding';
-import type { Repair } from './rules/rule';
+import type { RuleFix } from './rules/rule';
 
 /** One fix can uncover the next, as syntax errors show one at a time. */
 const MAX_FIX_PASSES = 100;
@@ -34,10 +34,10 @@ function spaced(bytes: Bytes, [start, end]: Span, text: Bytes): Bytes {
 }
 
 /**
- * Gives the function that turns a rule's repair into edits of files. There are none where the text does not stand in
- * its file just as Lua reads it, or where a local hides a name that the repair writes.
+ * Gives the function that turns a rule's fix into edits of files. There are none where the text does not stand in
+ * its file just as Lua reads it, or where a local hides a name that the fix writes.
  */
-export function repairPlacer(script: Script, variables: Variable[]): (repair: Repair) => Fix | undefined {
+export function fixPlacer(script: Script, variables: Variable[]): (fix: RuleFix) => Fix | undefined {
   let hiding: Variable[] | undefined;
   return ({ title, certain, edits, inString }) => {
     hiding ??= variables.filter(hidesSandboxName);

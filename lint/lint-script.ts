@@ -6,7 +6,7 @@ import { dialectOf } from '../core/dialect/dialect';
 import { segmentAt, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import type { Finding, LintOptions } from './finding';
-import { repairPlacer } from './fixes';
+import { fixPlacer } from './fixes';
 import { byteOrderMark, byteOrderMarkFinding } from './rules/byte-order-mark';
 import { type Rule, type RuleContext, replace } from './rules/rule';
 import { RULES } from './rules/rules';
@@ -23,7 +23,7 @@ export function lintScript(script: Script, options: LintOptions = {}): Finding[]
   const isOn = ({ id }: Rule): boolean => options.rules?.[id] !== 'off';
   const analysis = analyze(script, false);
   const known = 'problem' in analysis ? undefined : knownText(script, analysis);
-  const placeRepair = repairPlacer(script, 'problem' in analysis ? [] : analysis.bindings.variables);
+  const placeFix = fixPlacer(script, 'problem' in analysis ? [] : analysis.bindings.variables);
   const found: [offset: number, finding: Finding][] = [];
 
   // The rules run one at a time, and share one context.
@@ -36,7 +36,7 @@ export function lintScript(script: Script, options: LintOptions = {}): Finding[]
     places.add(place);
     const range = toFileRange(script, ...span);
     if (isSilenced(rule.id, range.file, span[0])) return;
-    const usable = fixes.flatMap((repair) => (repair && placeRepair(repair)) || []);
+    const usable = fixes.flatMap((fix) => (fix && placeFix(fix)) || []);
     found.push([span[0], { rule: rule.id, severity: level, message, range, fixes: usable }]);
   };
 

@@ -3,8 +3,8 @@ import { sourcesOf } from '../../analysis/derivation';
 import type { CommandUse, ComparisonUse } from '../../analysis/uses';
 import { isUsually, NUMBER, numberConstant, type Operand, type Value } from '../../analysis/value';
 import { cached } from '../../core/cached';
+import { comparisonsIn, cursorOf, exitConditions, MAX_TESTS, mayBeCursor } from './loops';
 import type { Rule, RuleContext } from './rule';
-import { comparisonsIn, cursorOf, exitConditions, MAX_TESTS, mayBeCursor } from './scans';
 
 const BLOCKED = 'and no other client is served meanwhile.';
 const ONE_PAGE = 'Scan one page in each call, and return the cursor.';

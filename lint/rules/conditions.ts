@@ -2,7 +2,7 @@ import type { Expression, Node } from 'luaparse';
 import type { ComparisonUse } from '../../analysis/uses';
 import type { Operand } from '../../analysis/value';
 import { childrenOf, descendants } from '../../core/lua/syntax-tree';
-import { isSimple, type Repair, type RuleContext, replace } from './rule';
+import { isSimple, type RuleContext, type RuleFix, replace } from './rule';
 
 // What the rules about conditions and comparisons share.
 
@@ -31,7 +31,7 @@ export function compareInstead(
   { node, whole }: { node: Expression; whole: Expression },
   [ifTrue, ifFalse]: [string, string],
   certain: boolean,
-): Repair | undefined {
+): RuleFix | undefined {
   if (!isSimple(node)) return undefined;
   const negationOf = (inner: Node): Node | undefined =>
     descendants(whole).find((outer) => outer.type === 'UnaryExpression' && outer.argument === inner);

@@ -1,8 +1,9 @@
 import type { Expression } from 'luaparse';
 import type { ComparisonUse, ConditionUse } from '../../analysis/uses';
-import { commandOf, FALSY, isOnly, type Operand, replyShape, TABLE, type Value } from '../../analysis/value';
+import { FALSY, isOnly, type Operand, TABLE, type Value } from '../../analysis/value';
 import { compareInstead, isEquality, otherMentions, sidesWhere } from './conditions';
 import { faultsIn, isSimple, type Rule, type RuleContext, replace } from './rule';
+import { commandOf, replyShape } from './values';
 
 export const emptyReply: Rule = {
   id: 'empty-reply',
@@ -57,7 +58,7 @@ function isAlsoInspected(context: RuleContext, whole: Expression, node: Expressi
 }
 
 function isTested(context: RuleContext, { value, node, whole, fallback }: ConditionUse): boolean {
-  if (value.kinds !== TABLE || !isCollection(value) || value.failure.attempt) return false;
+  if (value.kinds !== TABLE || !isCollection(value) || value.failure.pcallResult) return false;
   return !(fallback && /^(\{\s*\}|nil|false)$/.test(context.text(fallback))) && !isAlsoInspected(context, whole, node);
 }
 

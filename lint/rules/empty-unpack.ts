@@ -1,8 +1,8 @@
-import { commandOf } from '../../analysis/value';
 import { acceptsCount } from '../../core/catalog/catalog';
 import { commandLabel } from '../../core/catalog/check-arguments';
 import { matchArguments } from '../../core/catalog/match-arguments';
 import type { Rule } from './rule';
+import { commandOf } from './values';
 
 export const emptyUnpack: Rule = {
   id: 'empty-unpack',

@@ -1,7 +1,7 @@
 import { alwaysPrecedes, blocksAround, mayPrecede, surestBlock } from '../../analysis/blocks';
 import type { CommandUse, ErrorUse } from '../../analysis/uses';
 import { lastPassing } from '../../core/script/lines';
-import { isAttempt, MAX_DISTANCE } from './key-history';
+import { isPcall, MAX_DISTANCE } from './key-history';
 import type { Rule } from './rule';
 
 /** Commands of which each can take back the others' effect on a key. */
@@ -40,7 +40,7 @@ export const errorAfterWrite: Rule = {
 function lastingWrite(error: ErrorUse, earlier: CommandUse[]): CommandUse | undefined {
   const done = earlier.filter((use) => mayPrecede(use, error) && !error.idleWrites.includes(use));
   // The error after a `redis.pcall` is most likely that call's own.
-  if (done.length > 0 && isAttempt(done[done.length - 1])) done.pop();
+  if (done.length > 0 && isPcall(done[done.length - 1])) done.pop();
   const undone = new Set<string>();
   for (const [at, use] of done.entries()) {
     if (done.slice(0, at).some((first) => undoes(use, first))) for (const key of use.keys) undone.add(key);

@@ -1,6 +1,7 @@
-import { commandOf, constantOf, isUsually, replyShape, STRING, type Value } from '../../analysis/value';
+import { constantOf, isUsually, STRING, type Value } from '../../analysis/value';
 import { toText } from '../../core/bytes';
 import { faultsIn, isSimple, type Rule, type RuleContext, wrap } from './rule';
+import { commandOf, replyShape } from './values';
 
 export const flatReply: Rule = {
   id: 'flat-reply',

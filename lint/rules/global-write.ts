@@ -1,6 +1,6 @@
 import type { GlobalReference } from '../../analysis/bindings';
 import { API } from '../../core/lua/api';
-import { type Repair, type Rule, wrap } from './rule';
+import { type Rule, type RuleFix, wrap } from './rule';
 
 export const globalWrite: Rule = {
   id: 'global-write',
@@ -30,7 +30,7 @@ export const globalWrite: Rule = {
   },
 };
 
-function declareLocal({ assignment }: GlobalReference, certain: boolean): Repair | undefined {
+function declareLocal({ assignment }: GlobalReference, certain: boolean): RuleFix | undefined {
   if (!assignment || (assignment.type === 'AssignmentStatement' && assignment.variables.length > 1)) return undefined;
   return wrap(assignment, 'local ', '', 'Declare it as a local', certain);
 }

@@ -1,8 +1,9 @@
 import type { Expression, Node } from 'luaparse';
 import type { ComparisonUse, ConditionUse } from '../../analysis/uses';
-import { commandOf, FALSY, isOnly, NIL, NUMBER, type Operand, TRUE, type Value } from '../../analysis/value';
+import { FALSY, isOnly, NIL, NUMBER, type Operand, TRUE, type Value } from '../../analysis/value';
 import { compareInstead, isEquality, otherMentions, sidesWhere } from './conditions';
 import { faultsIn, type Rule, type RuleContext, replace } from './rule';
+import { commandOf } from './values';
 
 /** These only answer a question. Elsewhere 0 may be a success, as when HSET updates a field. */
 const YES_OR_NO = /^(H?EXISTS|[SV]ISMEMBER|GETBIT)$/;
@@ -80,7 +81,7 @@ function isAlsoCompared(context: RuleContext, whole: Expression, node: Expressio
 }
 
 function isTested(context: RuleContext, { value, node, whole, fallback }: ConditionUse): boolean {
-  if (!isInteger(value) || value.failure.attempt) return false;
+  if (!isInteger(value) || value.failure.pcallResult) return false;
   const isHarmlessDefault = fallback && /^(['"]?0['"]?|-\d+|nil|false)$/.test(context.text(fallback));
   return !isHarmlessDefault && !isAlsoCompared(context, whole, node);
 }

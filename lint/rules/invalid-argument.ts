@@ -1,9 +1,10 @@
 import type { CommandUse, Word } from '../../analysis/uses';
-import { FALSY, isKnown, isStatus, isUsually, NIL, NUMBER, STRING, TABLE, TRUE } from '../../analysis/value';
+import { FALSY, isKnown, isUsually, NIL, NUMBER, STRING, TABLE, TRUE } from '../../analysis/value';
 import type { Argument } from '../../core/catalog/arguments';
 import { argumentProblem } from './command-problems';
 import { nearest } from './nearest';
 import { faultsIn, type ReportOptions, type Rule, type RuleContext, replace, wrap } from './rule';
+import { isStatus } from './values';
 
 export const invalidArgument: Rule = {
   id: 'invalid-argument',

@@ -55,6 +55,6 @@ function mayBeAnyKey(value: Value): boolean {
 }
 
 /** Whether it is a `redis.pcall`, which may be a way to try the key. */
-export function isAttempt({ value }: CommandUse): boolean {
-  return value.failure.attempt !== undefined;
+export function isPcall({ value }: CommandUse): boolean {
+  return value.failure.pcallResult !== undefined;
 }

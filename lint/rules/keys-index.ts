@@ -11,8 +11,8 @@ import {
   type Value,
 } from '../../analysis/value';
 import { isEquality } from './conditions';
+import { comparisonsIn } from './loops';
 import { faultsIn, type Rule, type RuleContext, replace } from './rule';
-import { comparisonsIn } from './scans';
 
 export const keysIndex: Rule = {
   id: 'keys-index',
@@ -33,7 +33,7 @@ function isMisread(context: RuleContext, use: IndexUse): boolean {
   const table = use.base.value.tables?.length === 1 && use.base.value.tables[0];
   if (!table || !isInput(table)) return false;
   if (isUsually(value, STRING)) return !table.hasOwnNames;
-  if ((numberConstant(value) ?? value.number.reaches ?? 1) >= 1) return false;
+  if ((numberConstant(value) ?? value.number.sample ?? 1) >= 1) return false;
   if (value.constant !== undefined || (isCounter(value) && isInEveryRound(use))) return true;
   const loop = use.block.loops.find(({ node }) => sourcesOf(value).some(({ derivation }) => derivation?.node === node));
   if (!loop || !(isCounter(value) || isInEveryRound(use))) return false;
@@ -62,7 +62,7 @@ function testedIndices({ uses }: RuleContext): Set<string> {
 function reportIndex({ report, show, text }: RuleContext, use: IndexUse): void {
   const { node, base, key } = use;
   const name = text(base.node);
-  const index = numberConstant(key.value) ?? key.value.number.reaches ?? 0;
+  const index = numberConstant(key.value) ?? key.value.number.sample ?? 0;
   if (isUsually(key.value, STRING)) {
     const word = constantOf(key.value) as string | undefined;
     const isNumber = key.node.type === 'StringLiteral' && /^[1-9]\d*$/.test(word ?? '');

@@ -1,9 +1,9 @@
 import type { Contents, ResultUse } from '../../analysis/uses';
 import { NIL, NUMBER, STRING, TABLE, type Value } from '../../analysis/value';
 import { toText } from '../../core/bytes';
+import { comparisonsIn } from './loops';
 import { itemNode, type ReturnedPart, returnedParts } from './returned-parts';
 import { type Rule, type RuleContext, replace, wrap } from './rule';
-import { comparisonsIn } from './scans';
 
 /** The fields that make a table a special reply, and what each must hold. */
 const WRAPPERS = new Map(
@@ -44,7 +44,7 @@ function checkCount({ report }: RuleContext, { node, values }: ResultUse): void 
   const spreads =
     source === 'unpack'
       ? list.length > 1 || rest !== undefined
-      : source === 'function' && list.length > 1 && !values.ragged;
+      : source === 'function' && list.length > 1 && !values.mayBeShorter;
   if (node.arguments.length === 1 && !spreads) return;
   const place = { range: [node.arguments[0].range[0], node.range[1]] as const };
   const all = { range: [node.range[0] + 'return'.length, node.range[1]] as const };
@@ -93,7 +93,7 @@ function checkSkipped(context: RuleContext, { contents: { skippedBy }, node }: R
   if (!skippedBy) return;
   // With `if i <= limit`, the rounds that store nothing are the last ones.
   const isIndex = ({ derivation, number }: Value): boolean =>
-    derivation?.node === skippedBy.node && number.reaches !== undefined;
+    derivation?.node === skippedBy.node && number.sample !== undefined;
   const isCutShort = comparisonsIn(context, skippedBy).some(
     (use) =>
       /^[<>]/.test(use.node.operator) &&

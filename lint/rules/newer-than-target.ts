@@ -99,7 +99,7 @@ function checkLuaCalls({ uses, report, options }: RuleContext, target: Dialect):
       });
     }
     const thrown = api === 'error' && args.list[0]?.value;
-    if (!thrown || thrown.kinds !== TABLE || !thrown.tables || thrown.failure.attempt) continue;
+    if (!thrown || thrown.kinds !== TABLE || !thrown.tables || thrown.failure.pcallResult) continue;
     // An error that the script catches never reaches the server. An uncalled function may be called under `pcall`.
     const isCaught = blocksAround(block).some(
       ({ kind, parent, node }) => kind === 'protected' || (!parent && node.type !== 'Chunk' && usesPcall),

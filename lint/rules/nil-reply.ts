@@ -1,8 +1,9 @@
 import type { Node } from 'luaparse';
 import type { ComparisonUse } from '../../analysis/uses';
-import { commandOf, constantOf, FALSE, FALSY, isKnown, NIL, type Operand, TRUTHY } from '../../analysis/value';
+import { constantOf, FALSE, FALSY, isKnown, NIL, type Operand, TRUTHY } from '../../analysis/value';
 import { isEquality, otherMentions, sidesWhere } from './conditions';
 import { faultsIn, type Rule, type RuleContext, replace } from './rule';
+import { commandOf } from './values';
 
 export const nilReply: Rule = {
   id: 'nil-reply',

@@ -16,7 +16,7 @@ export function itemNode(table: Expression, index: unknown): Expression | undefi
 
 /** A returned value, and each item of it that Redis converts. */
 export function returnedParts({ node, contents }: ResultUse): ReturnedPart[] {
-  const parts = contents.map((one): ReturnedPart => ({ contents: one, node: node.arguments[0], isExact: true }));
+  const parts = contents.map((held): ReturnedPart => ({ contents: held, node: node.arguments[0], isExact: true }));
   for (const part of parts) {
     for (const { key, contents: item } of part.contents.entries) {
       if (typeof key === 'string' || (key === undefined && part.contents.keyed)) continue;

@@ -7,7 +7,7 @@ import type { Script } from '../../core/script/script';
 import type { LintOptions, Severity } from '../finding';
 
 /** A fix in terms of the script's bytes. */
-export interface Repair {
+export interface RuleFix {
   title: string;
   certain: boolean;
   edits: [span: Span, text: Bytes][];
@@ -18,7 +18,7 @@ export interface Repair {
 export interface ReportOptions {
   /** Where this finding is more or less sure than the rule's usual one. */
   severity?: Severity;
-  fixes?: (Repair | false | undefined)[];
+  fixes?: (RuleFix | false | undefined)[];
 }
 
 /**
@@ -66,7 +66,7 @@ export function faultsIn<Use extends { node: Node }, Fault>(
   }
   if (faulty.length === 0) return faulty;
   const firsts = new Map<Node, (typeof faulty)[number]>();
-  for (const one of faulty) if (!firsts.has(one.use.node)) firsts.set(one.use.node, one);
+  for (const found of faulty) if (!firsts.has(found.use.node)) firsts.set(found.use.node, found);
   const unsound = new Set(faulty.map(({ use }) => use));
   for (const use of uses) {
     const first = firsts.get(use.node);
@@ -75,7 +75,7 @@ export function faultsIn<Use extends { node: Node }, Fault>(
   return [...firsts.values()];
 }
 
-export function replace(node: { range: Span }, text: Bytes, title: string, certain: boolean): Repair {
+export function replace(node: { range: Span }, text: Bytes, title: string, certain: boolean): RuleFix {
   return { title, certain, edits: [[node.range, text]] };
 }
 
@@ -85,8 +85,8 @@ export function wrap(
   after: string,
   title: string,
   certain: boolean,
-): Repair {
-  const edits: Repair['edits'] = [
+): RuleFix {
+  const edits: RuleFix['edits'] = [
     [[range[0], range[0]], before],
     [[range[1], range[1]], after],
   ];

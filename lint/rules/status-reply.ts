@@ -1,7 +1,8 @@
 import type { ComparisonUse } from '../../analysis/uses';
-import { commandOf, FALSY, isStatus, isUsually, type Operand, STRING } from '../../analysis/value';
+import { FALSY, isUsually, type Operand, STRING } from '../../analysis/value';
 import { otherMentions, sidesWhere } from './conditions';
 import { faultsIn, isSimple, type Rule, type RuleContext, wrap } from './rule';
+import { commandOf, isStatus } from './values';
 
 const NEEDS_TEXT = /^(\.\.|#|%s|method|key|argument|tostring|string\..*|redis\..*)$/;
 

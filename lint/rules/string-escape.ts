@@ -42,5 +42,5 @@ function inDecimal([, byte, braced, plain, short]: RegExpExecArray): Bytes | und
   if (Number.isNaN(code)) return '';
   if (!byte && (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))) return undefined;
   const bytes = byte ? String.fromCharCode(code) : toBytes(String.fromCodePoint(code));
-  return [...bytes].map((one) => `\\${`${one.charCodeAt(0)}`.padStart(3, '0')}`).join('');
+  return [...bytes].map((char) => `\\${`${char.charCodeAt(0)}`.padStart(3, '0')}`).join('');
 }

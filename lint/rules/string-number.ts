@@ -1,19 +1,10 @@
 import { identify } from '../../analysis/derivation';
 import type { ComparisonUse } from '../../analysis/uses';
-import {
-  commandOf,
-  constantOf,
-  isUsually,
-  NUMBER,
-  type Operand,
-  STRING,
-  TRUTHY,
-  type Value,
-} from '../../analysis/value';
+import { constantOf, isUsually, NUMBER, type Operand, STRING, TRUTHY, type Value } from '../../analysis/value';
 import { isCall } from '../../core/lua/syntax-tree';
 import { isEquality, otherMentions, sidesWhere } from './conditions';
-import { faultsIn, type Repair, type Rule, type RuleContext, replace, wrap } from './rule';
-import { numberUses, storedAt, wordsOf } from './values';
+import { faultsIn, type Rule, type RuleContext, type RuleFix, replace, wrap } from './rule';
+import { commandOf, numberUses, storedAt, wordsOf } from './values';
 
 /** Words in a name that say that its string holds a quantity. */
 const QUANTITY =
@@ -108,7 +99,7 @@ function namesOf({ text }: RuleContext, { node, value: { origin } }: Operand): s
   return [...(isCall(node) ? [] : [node]), ...words.map((word) => word.node)].map(text).join(' ');
 }
 
-function convert(operands: Operand[], certain: boolean): Repair {
+function convert(operands: Operand[], certain: boolean): RuleFix {
   const edits = operands.flatMap(({ node, value }) => {
     // A second value, as `gsub` gives, would be taken for the base.
     const mayBeSeveral =

@@ -2,8 +2,8 @@ import { type Loop, surestBlock, variesIn } from '../../analysis/blocks';
 import { alternativesOf, sourcesOf } from '../../analysis/derivation';
 import type { CommandUse } from '../../analysis/uses';
 import { constantOf, type Value, YES } from '../../analysis/value';
+import { comparisonsIn, cursorOf, isNextCursor, mayBeCursor, nextCursor } from './loops';
 import type { Rule, RuleContext } from './rule';
-import { comparisonsIn, cursorOf, isNextCursor, mayBeCursor, nextCursor } from './scans';
 
 const RENEW = 'Set the cursor to the first item of the reply in every round.';
 

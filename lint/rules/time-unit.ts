@@ -1,7 +1,7 @@
 import { templateOf } from '../../analysis/derivation';
 import type { CommandUse, Word } from '../../analysis/uses';
 import { constantOf, type Value } from '../../analysis/value';
-import { type Repair, type Rule, type RuleContext, replace } from './rule';
+import { type Rule, type RuleContext, type RuleFix, replace } from './rule';
 import { timeReader } from './time-values';
 import { type Time, timeOfName } from './time-words';
 import { numberUses } from './values';
@@ -69,7 +69,7 @@ function kindOfLiteral({ value }: Word): Time['kind'] {
 }
 
 /** Never certain: the name or the comment may be what is wrong. */
-function rename({ node, text = '' }: Word, name: string): Repair | undefined {
+function rename({ node, text = '' }: Word, name: string): RuleFix | undefined {
   if (node.type !== 'StringLiteral' || node.raw[0] === '[') return undefined;
   const spelt = text === text.toLowerCase() ? name.toLowerCase() : name;
   return replace(node, `${node.raw[0]}${spelt}${node.raw[0]}`, `Change to ${spelt}`, false);

@@ -3,7 +3,7 @@ import { COMMANDS } from '../../core/catalog/catalog';
 import { API, apiMembers } from '../../core/lua/api';
 import { nearest } from './nearest';
 import { probedNames } from './probed-names';
-import { type Repair, type Rule, type RuleContext, replace } from './rule';
+import { type Rule, type RuleContext, type RuleFix, replace } from './rule';
 
 const NO_MODULES =
   'The libraries that Redis has, such as `cjson`, are globals already. Share code with `--- @include`.';
@@ -81,10 +81,10 @@ function reportMember(context: RuleContext, node: Node, name: string): void {
   const advice =
     MEMBER_ADVICE.get(name) ??
     (isCommand ? `Write \`redis.call('${member.toUpperCase()}', ...)\`.` : guess && `Did you mean \`${guess}\`?`);
-  context.report(node, `Redis has no \`${name}\`. ${advice ?? ''}`.trim(), { fixes: [repair(context, node, name)] });
+  context.report(node, `Redis has no \`${name}\`. ${advice ?? ''}`.trim(), { fixes: [fixFor(context, node, name)] });
 }
 
-function repair({ bytes }: RuleContext, node: Node, name: string): Repair | undefined {
+function fixFor({ bytes }: RuleContext, node: Node, name: string): RuleFix | undefined {
   const [start, end] = node.range;
   if (name === 'table.unpack') return replace(node, 'unpack', 'Use unpack', true);
   if (name !== 'os.time' || !bytes.startsWith('()', end)) return undefined;

@@ -1,5 +1,5 @@
-import { commandOf } from '../../analysis/value';
 import type { Rule } from './rule';
+import { commandOf } from './values';
 
 export const unboundedUnpack: Rule = {
   id: 'unbounded-unpack',

@@ -1,5 +1,5 @@
 import type { Node } from 'luaparse';
-import type { Attempt } from '../../analysis/value';
+import type { PcallResult } from '../../analysis/value';
 import { isCall } from '../../core/lua/syntax-tree';
 import { type Rule, replace } from './rule';
 
@@ -15,33 +15,33 @@ export const uncheckedPcall: Rule = {
   summary: 'The result of `redis.pcall` dropped, used with no `.err` check, or taken as `ok, err`.',
   check({ uses, report, show, text, bytes }) {
     if (!bytes.includes('pcall')) return;
-    const found: { node: Node; attempt: Attempt; message: string }[] = [];
-    const used = (node: Node, attempt: Attempt, effect: string): void => {
+    const found: { node: Node; pcallResult: PcallResult; message: string }[] = [];
+    const used = (node: Node, pcallResult: PcallResult, effect: string): void => {
       found.push({
         node,
-        attempt,
+        pcallResult,
         message: `When the command fails, ${show(node)} is \`{ err = '...' }\`${effect}. ${ADVICE}`,
       });
     };
     for (const { node, value, unchecked, operation } of uses.operation) {
       // Turning it into text is how an error is logged.
-      if (unchecked && value.failure.attempt && (operation !== 'tostring' || !value.failure.attempt.checked))
-        used(node, value.failure.attempt, '');
+      if (unchecked && value.failure.pcallResult && (operation !== 'tostring' || !value.failure.pcallResult.checked))
+        used(node, value.failure.pcallResult, '');
     }
     for (const { node, value } of uses.condition) {
-      if (value.failure.attempt?.checked === false) used(node, value.failure.attempt, ', which counts as true');
+      if (value.failure.pcallResult?.checked === false) used(node, value.failure.pcallResult, ', which counts as true');
     }
     for (const { left, right } of uses.comparison) {
       for (const { node, value } of [left, right])
-        if (value.failure.attempt?.checked === false) used(node, value.failure.attempt, '');
+        if (value.failure.pcallResult?.checked === false) used(node, value.failure.pcallResult, '');
     }
     found.sort((a, b) => a.node.range[0] - b.node.range[0]);
-    const lost = uses.lostAttempt.map(({ node, attempt, how }) => ({ node, attempt, message: LOST[how] }));
-    const reported = new Set<Attempt>();
-    for (const { node, attempt, message } of [...lost, ...found]) {
-      if (reported.has(attempt)) continue;
-      reported.add(attempt);
-      const callee = isCall(attempt.node) ? attempt.node.base : undefined;
+    const lost = uses.lostPcall.map(({ node, pcallResult, how }) => ({ node, pcallResult, message: LOST[how] }));
+    const reported = new Set<PcallResult>();
+    for (const { node, pcallResult, message } of [...lost, ...found]) {
+      if (reported.has(pcallResult)) continue;
+      reported.add(pcallResult);
+      const callee = isCall(pcallResult.node) ? pcallResult.node.base : undefined;
       const name = callee?.type === 'MemberExpression' && text(callee.identifier) === 'pcall' && callee.identifier;
       report(node, message, {
         fixes: [name && message !== LOST.paired && replace(name, 'call', 'Use redis.call', false)],

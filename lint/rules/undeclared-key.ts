@@ -1,7 +1,7 @@
 import { alternativesOf, identify, templateOf } from '../../analysis/derivation';
 import { indicesRead, type Word } from '../../analysis/uses';
 import { isKnown, NUMBER, type Origin, STRING } from '../../analysis/value';
-import type { Repair, Rule } from './rule';
+import type { Rule, RuleFix } from './rule';
 
 const SOURCES: Record<Exclude<Origin['kind'], 'keys'>, string> = {
   literal: 'is written into the script',
@@ -76,8 +76,8 @@ function mistakeOf({ value, text }: Word, origin: Origin): unknown {
 }
 
 /** Never certain: callers must pass one more key. */
-function moveToKeys(keys: Word[], index: number): Repair {
+function moveToKeys(keys: Word[], index: number): RuleFix {
   const literals = new Set(keys.flatMap(({ value: { origin } }) => (origin?.kind === 'literal' ? [origin.node] : [])));
-  const edits: Repair['edits'] = [...literals].map(({ range }) => [range, `KEYS[${index}]`]);
+  const edits: RuleFix['edits'] = [...literals].map(({ range }) => [range, `KEYS[${index}]`]);
   return { title: `Take this key from KEYS[${index}], which callers must then pass`, certain: false, edits };
 }

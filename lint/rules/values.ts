@@ -3,8 +3,9 @@
 import type { Variable } from '../../analysis/bindings';
 import { identify } from '../../analysis/derivation';
 import type { CommandUse, Uses } from '../../analysis/uses';
-import type { Operand, Value } from '../../analysis/value';
+import { isUsually, type Operand, TABLE, type Table, type Value } from '../../analysis/value';
 import { argumentKind } from '../../core/catalog/check-arguments';
+import type { LuaReply } from '../../core/catalog/lua-reply';
 import { type DocumentedInput, readHeader } from '../../core/script/header';
 import type { RuleContext } from './rule';
 
@@ -59,4 +60,22 @@ export function namesGivenTo({ shared }: RuleContext, { id }: Value): Variable[]
 
 export function headerOf({ script }: RuleContext): DocumentedInput[] {
   return readHeader(script);
+}
+
+/** The reply that this value is, if it is a table from a command whenever it is not nil or false. */
+export function replyShape(value: Value): LuaReply | undefined {
+  if (value.tables?.[0].source?.origin.kind !== 'reply') return undefined;
+  const { shape } = value.tables[0].source;
+  const isAlike = ({ source }: Table): boolean => source?.origin.kind === 'reply' && source.shape.kind === shape.kind;
+  return isUsually(value, TABLE) && value.tables.every(isAlike) ? shape : undefined;
+}
+
+export function isStatus(value: Value): boolean {
+  const shape = replyShape(value);
+  return shape?.kind === 'wrapper' && shape.field === 'ok';
+}
+
+/** The command that a value comes from, for messages. */
+export function commandOf({ origin, failure: { missing } }: Value): string {
+  return missing?.command ?? (origin?.kind === 'reply' ? origin.command : 'The command');
 }

@@ -1,6 +1,6 @@
 import { alwaysPrecedes, blocksAround, isOnOnePath, mayPrecede } from '../../analysis/blocks';
 import type { CommandUse } from '../../analysis/uses';
-import { isAttempt, type KeyUse, keyHistory, MAX_DISTANCE } from './key-history';
+import { isPcall, type KeyUse, keyHistory, MAX_DISTANCE } from './key-history';
 import type { Rule } from './rule';
 
 export const wrongType: Rule = {
@@ -36,7 +36,7 @@ function aType(keyUse: KeyUse): string {
 
 /** Catching WRONGTYPE is a way to test the type. */
 function isProbe(use: CommandUse): boolean {
-  return isAttempt(use) || blocksAround(use.block).some(({ kind }) => kind === 'protected');
+  return isPcall(use) || blocksAround(use.block).some(({ kind }) => kind === 'protected');
 }
 
 /** The latest use as another type, unless the key may have been tested, deleted or replaced since. */

@@ -28,7 +28,9 @@ export function withCaseLenses(lenses: CodeLens[], script: Script, read: ReadTex
   return lenses.flatMap((lens) => {
     if (lens.command?.command !== DEBUG_COMMAND) return lens;
     const reference: ScriptReference = lens.command.arguments?.[0];
-    const cases = all.filter((one) => callsOf(one).some((call) => call.functionName === reference.functionName));
+    const cases = all.filter((testCase) =>
+      callsOf(testCase).some((call) => call.functionName === reference.functionName),
+    );
     const make = (title: string, command: string, caseName?: string): CodeLens => ({
       range: lens.range,
       command: { title, command, arguments: [{ ...reference, caseName }] },

@@ -44,7 +44,9 @@ export function caseProblems(file: string, read: ReadText): UserError[] {
   const add = (message: string, line: number): void => {
     found.push({ message, location: { file, line, column: (lines[line - 1] ?? '').search(/[^\s-]|$/) + 1 } });
   };
-  const scripts = new Map(cases.flatMap((one: Case) => callsOf(one).map((call) => [call.script, call.line] as const)));
+  const scripts = new Map(
+    cases.flatMap((testCase: Case) => callsOf(testCase).map((call) => [call.script, call.line] as const)),
+  );
   // A file whose cases all name their own script needs none.
   if (cases.length === 0 ? !isHostFile(script) : scripts.has(script)) scripts.set(script, scriptLine);
   for (const [address, line] of scripts) {
