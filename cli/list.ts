@@ -1,12 +1,21 @@
 import { sha1 } from '../core/bytes';
+import { withUnknownRest } from '../core/hosts/holes';
 import { isComplete } from '../core/hosts/hosts';
 import { findScripts } from '../core/project/find-scripts';
+import { PieceFinder } from '../core/project/pieces';
+import { ProjectIndex } from '../core/project/project-index';
 import { firstLine, nameOfScript } from '../core/script/address';
 import { reportedPath } from './testing/report-files';
 
 /** Prints each whole script. It has no SHA1 where some of its text is not known. */
 export function list(paths: string[], options: { json?: boolean }): number {
-  const rows = findScripts(paths.length > 0 ? paths : ['.']).map((script) => ({
+  const index = new ProjectIndex();
+  const pieces = new PieceFinder(index);
+  const wholes = findScripts(paths.length > 0 ? paths : ['.'], undefined, index).flatMap((script) => {
+    const piece = pieces.pieceOf(script);
+    return piece?.isHelper ? [] : piece ? withUnknownRest(script) : script;
+  });
+  const rows = wholes.map((script) => ({
     file: reportedPath(script.file),
     line: firstLine(script),
     name: nameOfScript(script) ?? null,

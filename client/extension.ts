@@ -56,6 +56,8 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   deleteKey,
   refreshKeyspace: ({ targets }) => targets.dataChanged.fire(),
   registerMetaFile,
+  // Only for quick fixes, so package.json does not list it.
+  saveFile: async (_, uri: string) => (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).save(),
   openSample,
 };
 

@@ -1,3 +1,4 @@
+import type { Setting } from '../core/project/pieces';
 import type { FileRange, Script } from '../core/script/script';
 
 export type Severity = 'error' | 'warning' | 'hint';
@@ -22,6 +23,8 @@ export interface Finding {
   message: string;
   range: FileRange;
   fixes: Fix[];
+  /** What a quick fix adds to the project file. */
+  setting?: Setting;
 }
 
 /** A finding, and the script that it was found in. */

@@ -1,12 +1,14 @@
 import { cached } from '../core/cached';
+import { withUnknownRest } from '../core/hosts/holes';
 import { ignoredByProject } from '../core/project/ignored';
+import { PieceFinder } from '../core/project/pieces';
 import type { ProjectIndex } from '../core/project/project-index';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile } from '../core/script/source';
 import { notInBaseline } from './baseline';
-import { explainBorrowedNames } from './borrowed-names';
 import { type Report, withUncertainFixes } from './finding';
 import { lintScript } from './lint-script';
+import { partialScript, partialScriptFinding } from './rules/partial-script';
 
 export interface PipelineOptions {
   /** Where it says no between two scripts, the rest are left out. */
@@ -27,9 +29,10 @@ export async function lintScripts(
   { mayContinue, keepsAll }: PipelineOptions = {},
 ): Promise<Report[]> {
   const reports: Report[][] = [];
+  const pieces = new PieceFinder(index);
   for (const script of scripts) {
     if (mayContinue && reports.length > 0 && !(await mayContinue())) break;
-    const found = explainBorrowedNames(script, await lintInProject(script, index), index);
+    const found = await lintWholeOrPiece(script, index, pieces);
     reports.push(isAsked(script.file) ? found : found.filter(({ range }) => isAsked(range.file)));
   }
   const isIgnored = ignoredByProject(index.read);
@@ -37,6 +40,21 @@ export async function lintScripts(
     ({ range: { file } }) => (keepsAll && isAsked(file)) || !isIgnored(file),
   );
   return keepsAll ? merged : notInBaseline(merged);
+}
+
+/** What a piece of a script is most often wrongly blamed for. */
+const SIGNS_OF_A_PIECE = new Set(['syntax', 'undefined-global', 'global-write', 'unused-local']);
+
+/** A file that is not sent as it is gets one hint, and no finding that the rest of the script may make untrue. */
+async function lintWholeOrPiece(script: Script, index: ProjectIndex, pieces: PieceFinder): Promise<Report[]> {
+  const found = await lintInProject(script, index);
+  const piece = found.some(({ rule }) => SIGNS_OF_A_PIECE.has(rule)) ? pieces.pieceOf(script) : undefined;
+  if (!piece) return found;
+  const level = index.project(script.file).rules[partialScript.id] ?? partialScript.severity;
+  const hint = level === 'off' ? [] : [partialScriptFinding(piece, level)];
+  // Another piece may add to Lua's libraries, as old servers allow.
+  const rest = (await lintInProject(withUnknownRest(script), index)).filter(({ rule }) => rule !== 'unavailable-api');
+  return [...hint, ...rest].map((finding) => ({ ...finding, script }));
 }
 
 /** Lints a script with its project's settings, and against its case file. */

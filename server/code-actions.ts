@@ -9,6 +9,7 @@ import type { Edit, Report } from '../lint/finding';
 import { fixAll, spellEdits } from '../lint/fixes';
 import { lintScripts } from '../lint/pipeline';
 import { toDiagnostic } from './diagnostics';
+import { settingAction } from './features/project-setting';
 import { suppressionFixes } from './features/suppression';
 import type { Workspace } from './workspace';
 
@@ -64,6 +65,9 @@ export async function codeActions(
   const actions: CodeAction[] = [];
   if (isWanted(CodeActionKind.QuickFix)) {
     actions.push(...here.flatMap((report) => actionsOf(report, report.fixes)));
+    for (const report of here) {
+      if (report.setting) actions.push(settingAction(workspace, report.setting, toDiagnostic(workspace, report)));
+    }
     if (here.some(isFixable) && reports.filter(isFixable).length > 1)
       actions.push(...(await fixAllAs(CodeActionKind.QuickFix)));
     // A menu cannot tell two actions of the same title apart.
@@ -81,7 +85,7 @@ async function fixAllEdit(workspace: Workspace, file: string): Promise<Workspace
     const read: ReadText = (other) => (other === file ? text : workspace.read(other));
     const edited = scripts[0]?.host
       ? findHostScripts(file, text, read)
-      : scripts.map((script) => assembleScript(readSource(script.file, read), project.prelude, read));
+      : scripts.map((script) => assembleScript(readSource(script.file, read), project, read));
     return lintScripts(edited, workspace.index, (other) => other === file);
   });
   if (count === 0) return undefined;

@@ -7,7 +7,7 @@ import { isCaseFile } from '../core/cases/case-files';
 import { findHostScripts, isHostFile } from '../core/hosts/hosts';
 import { HOST_LANGUAGES } from '../core/hosts/languages/languages';
 import { isRedisLua, mentionsRedis } from '../core/project/detect';
-import { ancestors, defaultProject, findProject, type Project } from '../core/project/project';
+import { ancestors, defaultProject, findProject, PROJECT_FILE, type Project } from '../core/project/project';
 import { isLuaFile, ProjectIndex } from '../core/project/project-index';
 import { positionIn } from '../core/script/lines';
 import { scriptFromBytes } from '../core/script/load';
@@ -102,6 +102,8 @@ export class Workspace {
     this.contents.clear();
     this.index.forgetContents();
     if (path.isAbsolute(file) && this.isLua(file)) this.index.refresh(file);
+    // Its `includes` decide which files are fragments.
+    if (path.basename(file) === PROJECT_FILE) for (const known of this.index.knownFiles()) this.index.refresh(known);
   }
 
   /** Editors tell only of the folder that was made, moved or deleted, and not of the files in it. */

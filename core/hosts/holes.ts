@@ -44,7 +44,7 @@ export function scriptFromText(main: SourceFile, text: Text): Script {
 
 /** Marks a script as a part of a larger one. */
 export function withUnknownRest<Part extends Script>(script: Part): Part {
-  const { source } = script.segments[0];
+  const source = script.segments[0]?.source ?? { file: script.file, start: 0 };
   return {
     ...script,
     segments: [{ start: 0, end: 0, source: { ...source, end: source.start }, kind: 'hole' }, ...script.segments],

@@ -66,11 +66,22 @@ export function mayBeScript(file: string): boolean {
 export function findScripts(paths: string[], read?: ReadText, index: ProjectIndex = new ProjectIndex(read)): Script[] {
   const candidates = listCandidates(paths);
   for (const { file } of candidates) if (!isHostFile(file)) index.factsOf(file);
+  const folders = new Set(
+    candidates
+      .filter(({ file }) => !isHostFile(file) && index.factsOf(file).usesRedis)
+      .map(({ file }) => path.dirname(file)),
+  );
+  // A program may put helpers before a file that has no Redis code of its own.
+  const usesHelpers = (file: string): boolean =>
+    folders.has(path.dirname(file)) &&
+    index.usesRedisThrough(file, [...new Set(index.sharedNamesIn(path.dirname(file)).declaredIn.values())]);
   return candidates.flatMap((candidate) => {
     const { file, named } = candidate;
     const strings = index.isHost(file) ? readHostScripts(candidate, read) : [];
     if (strings.length > 0 || isHostFile(file)) return strings.filter(({ host }) => !host?.isFragment);
-    return named || (index.isScript(file) && index.usersOf(file).length === 0) ? [index.load(file)] : [];
+    return named || (index.usersOf(file).length === 0 && (index.isScript(file) || usesHelpers(file)))
+      ? [index.load(file)]
+      : [];
   });
 }
 

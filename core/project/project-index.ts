@@ -5,17 +5,20 @@ import { cached } from '../cached';
 import { isHostFile } from '../hosts/hosts';
 import { mayHoldScripts } from '../hosts/mentions';
 import { assembleScript } from '../script/assemble';
-import { findIncludes, resolveFragment } from '../script/includes';
+import { allIncludes, type IncludeRule, resolveFragment } from '../script/includes';
 import { findSharedNames, type Outline, outlineOf, type SharedNames } from '../script/outline';
 import type { Script } from '../script/script';
 import { type ReadText, readSource, type Source } from '../script/source';
 import { isUserError, type UserError } from '../user-error';
 import { isRedisLua } from './detect';
 import { findProject, type Project } from './project';
+import { findLikelyIncludes, type LikelyInclude } from './templates';
 import { listFiles, repositoryRoot } from './walk';
 
 /** A larger folder is not the pieces of one application's scripts, and is not worth parsing. */
 const MAX_NEIGHBOURS = 200;
+
+const HELPER_FOLDER = /^_?(?:lib|include|helper|shared|common|util|partial|header|function|prelude)/i;
 
 export function isLuaFile(file: string): boolean {
   return /\.lua$/i.test(file);
@@ -29,6 +32,8 @@ interface Facts {
   /** It is no script itself, but its strings may be. */
   mayBeHost?: boolean;
   includes: string[];
+  /** What reads as an include, and is none by the project's settings. */
+  likelyIncludes: LikelyInclude[];
   failure?: UserError;
   /** Read only when it is asked for. */
   outline?: Outline;
@@ -70,7 +75,7 @@ export class ProjectIndex {
       cached(this.sources, included, () => readSource(included, this.read));
     return assembleScript(
       this.sources.get(file) ?? readSource(file, this.read),
-      this.project(file).prelude,
+      this.project(file),
       this.read,
       fragment,
     );
@@ -124,7 +129,7 @@ export class ProjectIndex {
   factsOf(file: string): Facts {
     const known = this.facts.get(file);
     if (known) return known;
-    const facts: Facts = { readAt: Date.now(), usesRedis: false, includes: [] };
+    const facts: Facts = { readAt: Date.now(), usesRedis: false, includes: [], likelyIncludes: [] };
     this.facts.set(file, facts);
     try {
       const source = readSource(file, this.read);
@@ -133,8 +138,12 @@ export class ProjectIndex {
       // It is most likely loaded next.
       if (facts.usesRedis) this.sources.set(file, source);
       else facts.mayBeHost = mayHoldScripts(source);
-      facts.includes = findIncludes(bytes).flatMap(({ request }) =>
-        request === undefined ? [] : resolveFragment(path.dirname(file), request, this.read),
+      const rules = this.includeRules(file);
+      facts.includes = allIncludes(source, rules, this.read).flatMap(({ request, root = path.dirname(file) }) =>
+        request === undefined ? [] : resolveFragment(root, request, this.read),
+      );
+      facts.likelyIncludes = findLikelyIncludes(source.text).filter(({ start, end }) =>
+        rules.every(({ pattern }) => !new RegExp(pattern, 'm').test(source.text.slice(start, end))),
       );
     } catch (error) {
       if (!isUserError(error)) throw error;
@@ -151,20 +160,40 @@ export class ProjectIndex {
     );
   }
 
+  /** A broken project file is reported when a script is loaded. */
+  private includeRules(file: string): IncludeRule[] {
+    try {
+      return this.project(file).includes;
+    } catch (error) {
+      if (isUserError(error)) return [];
+      throw error;
+    }
+  }
+
+  outlineOf(file: string): Outline | undefined {
+    const facts = this.factsOf(file);
+    if (!facts.failure && !('outline' in facts)) facts.outline = outlineOf(readSource(file, this.read).bytes);
+    return facts.outline;
+  }
+
   /** Why an indexed file could not be read. */
   failureOf(file: string): UserError | undefined {
     return this.facts.get(file)?.failure;
   }
 
-  /** Which Lua files of a folder use names that others there declare. */
+  /** Which Lua files use names that others declare, among a folder, the one above, and helper folders near it. */
   sharedNamesIn(folder: string): SharedNames<string> {
     return cached(this.sharedNames, folder, () => {
-      const files = listFiles(folder, isLuaFile, 0);
-      return findSharedNames(files.length > MAX_NEIGHBOURS ? [] : files, (file) => {
-        const facts = this.factsOf(file);
-        if (!facts.failure && !('outline' in facts)) facts.outline = outlineOf(readSource(file, this.read).bytes);
-        return facts.outline;
-      });
+      const own = listFiles(folder, isLuaFile, 0);
+      const isNear = (file: string): boolean =>
+        [folder, path.dirname(folder)].includes(path.dirname(file)) ||
+        HELPER_FOLDER.test(path.basename(path.dirname(file)));
+      // The nearest declaration of a name comes last, and wins.
+      const near = [
+        ...new Set([...listFiles(path.dirname(folder), isLuaFile, 1), ...listFiles(folder, isLuaFile, 1)]),
+      ].filter((file) => isNear(file) && !own.includes(file));
+      const files = [[...near, ...own], own, []].find(({ length }) => length <= MAX_NEIGHBOURS) ?? [];
+      return findSharedNames(files, (file) => this.outlineOf(file));
     });
   }
 
@@ -188,9 +217,25 @@ export class ProjectIndex {
       if (usesRedis || (failure && part !== file)) return true;
       for (const included of includes) reached.add(included);
     }
-    const { root, scripts } = this.project(file);
+    const { root, scripts, prelude } = this.project(file);
+    // It may reach Redis only through the functions of a prelude.
+    if (
+      prelude.length > 0 &&
+      this.usesRedisThrough(
+        file,
+        prelude.map((entry) => entry.file),
+      )
+    )
+      return true;
     const relative = path.relative(root, file).replaceAll(path.sep, '/');
     return scripts.length > 0 && picomatch.isMatch(relative, scripts, { dot: true });
+  }
+
+  /** Whether a file uses a local of one of these helpers, and some of them use Redis. */
+  usesRedisThrough(file: string, helpers: string[]): boolean {
+    if (!helpers.some((helper) => this.factsOf(helper).usesRedis)) return false;
+    const needs = this.outlineOf(file)?.needs ?? [];
+    return helpers.some((helper) => this.outlineOf(helper)?.declares.some((name) => needs.includes(name)));
   }
 
   /** The scripts that a file is a fragment of, by an include or as a prelude, among the files indexed so far. */
@@ -201,10 +246,7 @@ export class ProjectIndex {
     const preludes = project.prelude.map((prelude) => prelude.file);
     if (preludes.some((prelude) => reached.has(prelude))) {
       this.addFolder(project.root);
-      for (const [other, { usesRedis, includes }] of this.facts) {
-        const mayBeScript = usesRedis || includes.length > 0 || project.scripts.length > 0;
-        if (mayBeScript && this.project(other).file === project.file) reached.add(other);
-      }
+      for (const other of this.facts.keys()) if (this.project(other).file === project.file) reached.add(other);
     }
     return [...reached]
       .filter((user) => user !== file && !this.isIncluded(user) && !preludes.includes(user))

@@ -1,7 +1,9 @@
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { isFile, readSource } from '../script/source';
+import { cached } from '../cached';
+import type { SourceFile } from '../script/script';
+import { isFile, tryRead } from '../script/source';
 import { ancestors } from './project';
 
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
@@ -19,13 +21,8 @@ export function repositoryRoot(folder: string): string | undefined {
 
 function readIgnoreFile(folder: string): IgnoreFile[] {
   const file = path.join(folder, '.gitignore');
-  let text: string;
-  try {
-    text = readSource(file).text;
-  } catch {
-    // Git too goes on without a file that it cannot read.
-    return [];
-  }
+  // Git too goes on without a file that it cannot read.
+  const text = tryRead(file)?.text ?? '';
   const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
   return [{ prefixLength: file.length - '.gitignore'.length, rules }];
 }
@@ -72,4 +69,26 @@ export function listFiles(folder: string, isWanted: (name: string) => boolean, m
   // A folder that the user names is searched even if it is ignored.
   visit(start, isIgnored(start, inherited, '/') ? [] : inherited, 0);
   return files.sort();
+}
+
+/** A larger repository is not searched. */
+const MAX_SEARCHED_FILES = 10_000;
+/** A search reads many files, so its result is kept for the next keystrokes. */
+const SEARCH_KEPT_MS = 10_000;
+
+const searches = new Map<string, SourceFile[]>();
+
+/** The texts of the wanted files under a folder, as they were saved a short time ago. `kind` names the test. */
+export function searchedSources(
+  folder: string,
+  kind: string,
+  isWanted: (name: string) => boolean,
+  depth: number,
+): SourceFile[] {
+  const key = `${kind} ${depth} ${folder}`;
+  return cached(searches, key, () => {
+    setTimeout(() => searches.delete(key), SEARCH_KEPT_MS).unref();
+    const files = listFiles(folder, isWanted, depth);
+    return files.length > MAX_SEARCHED_FILES ? [] : files.flatMap((file) => tryRead(file) ?? []);
+  });
 }

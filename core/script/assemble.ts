@@ -2,12 +2,15 @@ import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { type Bytes, toBuffer, toText } from '../bytes';
 import { isUserError } from '../user-error';
-import { correctedRequest, findIncludes, type Include, resolveFragment } from './includes';
+import { allIncludes, correctedRequest, type Include, type IncludeRule, resolveFragment } from './includes';
 import type { FileRange, Script, Segment } from './script';
 import { MAX_SOURCE_BYTES, type ReadText, readSource, type Source } from './source';
 
 /** Real projects nest four or five deep. The limit keeps the stack safe. */
 export const MAX_INCLUDE_DEPTH = 200;
+
+/** Files that each include the next one twice would make any number. */
+const MAX_INCLUDES = 10_000;
 
 /** A file to put before a script, and where the project file names it. */
 export interface Prelude {
@@ -39,18 +42,22 @@ export function plainScript(source: Source): Script {
   return script;
 }
 
-/** Puts the preludes first, after a shebang, and each fragment in place of the first line that includes it. */
+/**
+ * Puts the preludes first, after a shebang, and each fragment in place of the first line that includes it, or of each
+ * match of the project's patterns.
+ */
 export function assembleScript(
   main: Source,
-  preludes: Prelude[],
+  { prelude: preludes, includes: rules }: { prelude: Prelude[]; includes: IncludeRule[] },
   read?: ReadText,
   load: (file: string) => Source = (file) => readSource(file, read),
 ): Script {
   const script = emptyScript(main.path);
   const mainFile = path.resolve(main.path);
   const included = new Set([mainFile]);
+  let count = 0;
 
-  function splice(file: string, range: FileRange, chain: string[]): boolean {
+  function splice(file: string, range: FileRange, chain: string[], repeats = false): boolean {
     const problem = (message: string): boolean => {
       script.problems.push({ range, message });
       return false;
@@ -59,7 +66,8 @@ export function assembleScript(
       const cycle = [...chain.slice(chain.indexOf(file)), file].map((link) => path.basename(link));
       return problem(`include cycle: ${cycle.join(' -> ')}`);
     }
-    if (included.has(file)) return true;
+    if (included.has(file) && !repeats) return true;
+    if (++count > MAX_INCLUDES) return problem(`the script has more than ${MAX_INCLUDES} includes`);
     if (chain.length > MAX_INCLUDE_DEPTH) return problem(`includes nest more than ${MAX_INCLUDE_DEPTH} deep`);
     let source: Source;
     try {
@@ -89,12 +97,20 @@ export function assembleScript(
 
   function expand(cursor: Cursor, chain: string[]): void {
     const { source } = cursor;
-    for (const include of findIncludes(source.bytes)) {
+    for (const include of allIncludes(source, rules, read)) {
+      if (count > MAX_INCLUDES) break;
       copy(script, cursor, include.start);
       const range = rangeOf(cursor, include);
       if (include.request === undefined) {
         script.problems.push({ range, message: 'an include needs a path in quotes: --- @include "path"' });
-      } else if (splice(resolve(path.dirname(source.path), include.request, range), range, chain)) {
+      } else if (
+        splice(
+          resolve(include.root ?? path.dirname(source.path), include.request, range),
+          range,
+          chain,
+          include.root !== undefined,
+        )
+      ) {
         cursor.byte = include.end;
         cursor.offset = range.end;
       }
@@ -119,8 +135,10 @@ export function assembleScript(
 }
 
 function open(script: Script, source: Source): Cursor {
-  script.sources.push({ path: source.path, text: source.text });
-  if (source.hasByteOrderMark) script.byteOrderMarks.push(source.path);
+  if (!script.sources.some((known) => known.path === source.path)) {
+    script.sources.push({ path: source.path, text: source.text });
+    if (source.hasByteOrderMark) script.byteOrderMarks.push(source.path);
+  }
   return { source, byte: 0, offset: 0 };
 }
 

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { type Bytes, toText } from '../bytes';
-import { isFile, type ReadText } from './source';
+import { type Bytes, toBytes, toText } from '../bytes';
+import { cached } from '../cached';
+import { isFile, type ReadText, type Source } from './source';
 import { tokenize } from './tokens';
 
 /** An `--- @include "path"` line. Offsets are in the file's bytes, and leave out the line end. */
@@ -10,6 +11,8 @@ export interface Include {
   end: number;
   /** Missing where the line starts as an include but has no quoted path. */
   request?: string;
+  /** For a match of an `includes` pattern: the folder that the path starts from. Such a file goes in every time. */
+  root?: string;
 }
 
 /** A project's own way to write an include. Each match of `pattern` is replaced by the bytes of a file. */
@@ -38,6 +41,41 @@ export function findIncludes(bytes: Bytes): Include[] {
     previousEnd = end;
   }
   return includes;
+}
+
+/** Where several rules match, the one whose file exists and shares the most of its path with the including file. */
+function nearestMatch(matches: Required<Include>[], from: string, read?: ReadText): Include {
+  const closeness = ({ root, request }: Required<Include>): number => {
+    const file = resolveFragment(root, request, read);
+    return isFile(file) ? -path.relative(from, file).split('..').length : Number.MIN_SAFE_INTEGER;
+  };
+  return matches.length === 1 ? matches[0] : matches.toSorted((a, b) => closeness(b) - closeness(a))[0];
+}
+
+/** A file's `@include` lines and the matches of its project's patterns, in order. */
+export function allIncludes({ path: file, bytes }: Source, rules: IncludeRule[], read?: ReadText): Include[] {
+  if (rules.length === 0) return findIncludes(bytes);
+  const matches = new Map<number, Required<Include>[]>();
+  for (const { pattern, path: target, root } of rules) {
+    for (const match of bytes.matchAll(new RegExp(toBytes(pattern), 'gm'))) {
+      const request = target.replace(/\$(\d)/g, (_, group) => toText(match[group] ?? ''));
+      if (match[0] !== '')
+        cached(matches, match.index, () => []).push({
+          start: match.index,
+          end: match.index + match[0].length,
+          request,
+          root,
+        });
+    }
+  }
+  let reached = 0;
+  return [...[...matches.values()].map((alike) => nearestMatch(alike, file, read)), ...findIncludes(bytes)]
+    .sort((a, b) => a.start - b.start)
+    .filter(({ start, end }) => {
+      if (start < reached) return false;
+      reached = end;
+      return true;
+    });
 }
 
 /**

@@ -17,7 +17,7 @@ import { type ReadText, readSource, sourceFromBytes } from './source';
  */
 export function loadScripts(file: string, read?: ReadText): Script[] {
   const source = readSource(file, read);
-  return stringsOf(source, read) ?? [assembleScript(source, findProject(path.dirname(file), read).prelude, read)];
+  return stringsOf(source, read) ?? [assembleScript(source, findProject(path.dirname(file), read), read)];
 }
 
 /** The script at `FILE`, `FILE#NAME` or `FILE:LINE`, with the values of a `?NAME=VALUE` filled in. */

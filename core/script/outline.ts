@@ -5,13 +5,15 @@ import { parseLua } from '../lua/parse';
 /** Far above any piece of a script. The parser's tracking of scopes is not linear. */
 const MAX_OUTLINED_BYTES = 256 * 1024;
 
-/** With fewer users, and fewer names from one helper, a shared name is more likely a mistake than a habit. */
+/** A part that also runs commands counts as a helper only if it shares this many names, or has this many users. */
 const MIN_SHARING = 4;
 
 /** How some Lua code could fit together with other code. */
 export interface Outline {
   /** It ends in `return`, so nothing can follow it. */
   returns: boolean;
+  /** It only declares and assigns, and runs no command. */
+  onlyDefines: boolean;
   /** The locals that code after it would see. */
   declares: string[];
   /** Those of them that it never uses itself. */
@@ -24,10 +26,15 @@ export interface Outline {
 export function outlineOf(bytes: Bytes): Outline | undefined {
   if (bytes.length > MAX_OUTLINED_BYTES) return undefined;
   const mentions = new Map<string, number>();
+  /** Where the commands start that are in no function. */
+  const commands: number[] = [];
   const parsed = parseLua(bytes, {
     scopes: true,
     onNode(node) {
       if (node.type === 'Identifier') mentions.set(node.name, (mentions.get(node.name) ?? 0) + 1);
+      else if (node.type === 'CallExpression' && /^\w+\.p?call$/.test(bytes.slice(...node.base.range)))
+        commands.push(node.range[0]);
+      else if (node.type === 'FunctionDeclaration') while ((commands.at(-1) ?? -1) >= node.range[0]) commands.pop();
     },
   });
   if ('problem' in parsed) return undefined;
@@ -39,7 +46,10 @@ export function outlineOf(bytes: Bytes): Outline | undefined {
     return isLocalFunction && statement.identifier?.type === 'Identifier' ? statement.identifier.name : [];
   });
   const needs = (chunk.globals ?? []).map(({ name }) => name).filter((name) => !API.has(name));
-  return { returns, declares, unused: declares.filter((name) => mentions.get(name) === 1), needs };
+  const onlyDefines =
+    commands.length === 0 &&
+    chunk.body.every(({ type }) => /^(?:Local|Assignment)Statement$|^FunctionDeclaration$/.test(type));
+  return { returns, onlyDefines, declares, unused: declares.filter((name) => mentions.get(name) === 1), needs };
 }
 
 /** Whether code is a whole script, which no other script is needed to make sense of. */
@@ -51,18 +61,29 @@ export function standsAlone(bytes: Bytes): boolean {
 export interface SharedNames<Part> {
   /** For each name, the part that declares it for others. */
   declaredIn: Map<string, Part>;
-  /** The parts that use such names. It is empty unless enough is shared to show that a program joins the parts. */
+  /** The parts that use such names. */
   users: Set<Part>;
 }
 
-/** Finds the helpers among some parts: those that declare a name which they never use, and which another part needs. */
+/** Finds the helpers among some parts: those that declare a name which another part needs, and have no use for it. */
 export function findSharedNames<Part>(parts: Part[], outline: (part: Part) => Outline | undefined): SharedNames<Part> {
-  const outlines = parts.map((part) => ({ part, needs: [], unused: [], declares: [], ...outline(part) }));
+  const outlines = parts.map((part) => ({
+    part,
+    needs: [] as string[],
+    unused: [] as string[],
+    declares: [],
+    onlyDefines: false,
+    ...outline(part),
+  }));
   const needed = new Set(outlines.flatMap(({ needs }) => needs));
-  const countShared = ({ unused }: Pick<Outline, 'unused'>): number => unused.filter((name) => needed.has(name)).length;
-  const helpers = outlines.filter((helper) => countShared(helper) > 0);
+  const isHelper = ({ unused, declares, onlyDefines }: (typeof outlines)[number]): boolean => {
+    if (onlyDefines) return declares.some((name) => needed.has(name));
+    const shared = unused.filter((name) => needed.has(name));
+    if (shared.length === 0 || shared.length >= MIN_SHARING) return shared.length > 0;
+    return outlines.filter(({ needs }) => needs.some((name) => shared.includes(name))).length >= MIN_SHARING;
+  };
+  const helpers = outlines.filter(isHelper);
   const declaredIn = new Map(helpers.flatMap(({ part, declares }) => declares.map((name) => [name, part] as const)));
   const users = outlines.filter(({ part, needs }) => needs.some((name) => (declaredIn.get(name) ?? part) !== part));
-  const isJoined = users.length >= MIN_SHARING || helpers.some((helper) => countShared(helper) >= MIN_SHARING);
-  return { declaredIn, users: new Set(isJoined ? users.map(({ part }) => part) : []) };
+  return { declaredIn, users: new Set(users.map(({ part }) => part)) };
 }

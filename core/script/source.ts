@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type Bytes, toBytes, toText } from '../bytes';
-import { UserError } from '../user-error';
+import { isUserError, UserError } from '../user-error';
 import type { SourceFile } from './script';
 
 /** Far above any real script, and small enough to analyse in seconds. */
@@ -40,6 +40,16 @@ export function readSource(file: string, read?: ReadText): Source {
   if (saved?.text === text) return saved;
   const shown = sourceFromBytes(toBytes(text), file);
   return { ...shown, hasByteOrderMark: shown.hasByteOrderMark || saved?.hasByteOrderMark === true };
+}
+
+/** For a file that the user did not name: nothing where it cannot be read. */
+export function tryRead(file: string, read?: ReadText): SourceFile | undefined {
+  try {
+    return { path: file, text: readSource(file, read).text };
+  } catch (error) {
+    if (isUserError(error)) return undefined;
+    throw error;
+  }
 }
 
 export function isFile(file: string): boolean {

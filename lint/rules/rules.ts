@@ -21,6 +21,7 @@ import { lostExpiry } from './lost-expiry';
 import { maybeFalse } from './maybe-false';
 import { newerThanTarget } from './newer-than-target';
 import { nilReply } from './nil-reply';
+import { partialScript } from './partial-script';
 import type { Rule } from './rule';
 import { statusReply } from './status-reply';
 import { stringEscape } from './string-escape';
@@ -86,4 +87,5 @@ export const RULES: readonly Rule[] = [
   errorAfterWrite,
   jsonRoundTrip,
   byteOrderMark,
+  partialScript,
 ];

@@ -88,48 +88,6 @@ it('reports a finding in a fragment once, whichever way the fragment is reached'
   }
 });
 
-describe('a name that only a neighbour declares', () => {
-  const piece = 'return { key, KEYS[2] }';
-  const files = { 'refs.lua': 'local key = KEYS[1]', 'a.lua': 'return { key, KEYS[1], typo }' };
-  const severities = (at) =>
-    JSON.parse(cli(at, 'lint', '--format', 'json', 'a.lua').stdout).map(({ severity, message }) => [
-      severity,
-      /refs\.lua.*prelude/.test(message),
-    ]);
-
-  it('is an error that names the remedy', () => {
-    expect(severities(writeFiles(files))).toEqual([
-      ['error', true],
-      ['error', false],
-    ]);
-  });
-
-  it('is one hint where the whole folder works that way', () => {
-    const at = writeFiles({ ...files, 'b.lua': piece, 'c.lua': piece, 'd.lua': piece });
-    expect(severities(at)).toEqual([
-      ['hint', true],
-      ['error', false],
-    ]);
-  });
-
-  it('is one hint, read or written, where the neighbour is there to declare many', () => {
-    const script = 'total = 0\nreturn { key, limit, now, KEYS[1], typo }';
-    const at = writeFiles({ 'refs.lua': 'local key, limit, now, total = KEYS[1], 1, 2, 3', 'a.lua': script });
-    expect(severities(at)).toEqual([
-      ['hint', true],
-      ['error', false],
-    ]);
-  });
-
-  it("is not made a local by --fix, which would hide the neighbour's", () => {
-    const script = 'key = KEYS[1]\nreturn key';
-    const at = writeFiles({ ...files, 'a.lua': script });
-    expect(severities(at)).toEqual([['error', true]]);
-    cli(at, 'lint', '--fix');
-    expect(readFileSync(at('a.lua'), 'utf8')).toBe(script);
-  });
-});
-
 it('--fix writes through a link, which stays one', () => {
   const at = writeFiles({ 'real/a.lua': BUG });
   symlinkSync(at('real/a.lua'), at('link.lua'));

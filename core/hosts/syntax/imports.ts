@@ -3,10 +3,9 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { cached } from '../../cached';
 import { ancestors, PROJECT_FILE } from '../../project/project';
-import { listFiles, repositoryRoot } from '../../project/walk';
+import { repositoryRoot, searchedSources } from '../../project/walk';
 import type { SourceFile } from '../../script/script';
-import { isFile, type ReadText, readSource } from '../../script/source';
-import { isUserError } from '../../user-error';
+import { isFile, type ReadText, tryRead } from '../../script/source';
 import type { HostLanguage, Import } from '../languages/language';
 import { canImport, HOST_LANGUAGES, languageOf } from '../languages/languages';
 import { bodyOf, plainName, type Reference, referenceOf } from './expressions';
@@ -15,30 +14,11 @@ import { type Definition, lookUp, reachingWrites, SELF, writesOf } from './varia
 
 /** A name may be exported again by this many files in a row. */
 const MAX_HOPS = 4;
-/** In a larger repository, only imports and the file's own folder are followed. */
-const MAX_SEARCHED_FILES = 10_000;
-/** A search reads many files, so its result is kept for the next keystrokes. */
-const SEARCH_KEPT_MS = 10_000;
 
 const importTables = new WeakMap<HostFile, Import[]>();
-const searches = new Map<string, SourceFile[]>();
-
-function tryRead(file: string, read?: ReadText): SourceFile[] {
-  try {
-    return [{ path: file, text: readSource(file, read).text }];
-  } catch (error) {
-    if (isUserError(error)) return [];
-    throw error;
-  }
-}
 
 function sourcesIn(folder: string, language: HostLanguage, depth: number): SourceFile[] {
-  const key = `${language.grammar} ${depth} ${folder}`;
-  return cached(searches, key, () => {
-    setTimeout(() => searches.delete(key), SEARCH_KEPT_MS).unref();
-    const files = listFiles(folder, (name) => canImport(language, name), depth);
-    return files.length > MAX_SEARCHED_FILES ? [] : files.flatMap((file) => tryRead(file));
-  });
+  return searchedSources(folder, language.grammar, (name) => canImport(language, name), depth);
 }
 
 function rootOf(folder: string): string | undefined {
@@ -58,7 +38,7 @@ export class Resolver {
 
   private open(file: string): HostFile | undefined {
     return cached(this.files, file, () => {
-      const [source] = tryRead(file, this.read);
+      const source = tryRead(file, this.read);
       const language = languageOf(file);
       return source && language && parseHostFile(source, language);
     });
@@ -140,7 +120,7 @@ export class Resolver {
   ): Definition | undefined {
     const wanted = owner ?? name;
     const files = this.moduleFiles(from, module)
-      .flatMap((file) => tryRead(file, this.read))
+      .flatMap((file) => tryRead(file, this.read) ?? [])
       .filter(({ text }) => text.includes(wanted) || text.includes('export *'))
       .flatMap((source) => this.open(source.path) ?? []);
     const found =

@@ -1,0 +1,222 @@
+// Tells a Lua file that is not sent as it is, although no setting says so: a template, or a piece of a script.
+import path from 'node:path';
+import { cached } from '../cached';
+import { isHostFile } from '../hosts/hosts';
+import { wordPattern } from '../hosts/syntax/imports';
+import { parseLua } from '../lua/parse';
+import { toFileRange } from '../script/locations';
+import { type Outline, outlineOf } from '../script/outline';
+import type { FileRange, Script } from '../script/script';
+import { ancestors, PROJECT_FILE } from './project';
+import type { ProjectIndex } from './project-index';
+import { findLikelyIncludes, findTemplatePlace, type LikelyInclude } from './templates';
+import { repositoryRoot, searchedSources } from './walk';
+
+/** What a project file needs so that the script is put together. Paths are relative to that file. */
+export interface Setting {
+  file: string;
+  values: { includes?: { pattern: string; path: string }[]; prelude?: string[] };
+}
+
+export interface Piece {
+  /** Why we think so, as a sentence with no full stop. */
+  reason: string;
+  range: FileRange;
+  /** It is there for other files to use, and is never sent by itself. */
+  isHelper: boolean;
+  setting?: Setting;
+}
+
+function relative(folder: string, file: string): string {
+  return path.relative(folder, file).replaceAll(path.sep, '/');
+}
+
+function commonFolder(files: string[]): string {
+  const folders = ancestors(path.dirname(files[0]));
+  return folders.find((folder) => files.every((file) => ancestors(file).includes(folder))) ?? folders[0];
+}
+
+/** The indexed file that an include most likely means: of those whose path ends so, the nearest. */
+function likelyTarget(index: ProjectIndex, from: string, { request }: LikelyInclude): string | undefined {
+  const ending = path.normalize(`/${request.replace(/^(?:\.\.?\/)+/, '')}`);
+  const matches = index
+    .knownFiles()
+    .filter((file) => file !== from && (file.endsWith(ending) || file.endsWith(`${ending}.lua`)));
+  return matches.sort(
+    (a, b) => commonFolder([from, b]).length - commonFolder([from, a]).length || a.length - b.length,
+  )[0];
+}
+
+interface Link {
+  from: string;
+  to: string;
+  include: LikelyInclude;
+}
+
+/** The settings for all the includes of the project at once. */
+function includesSetting(index: ProjectIndex, file: string, all: Link[]): Setting {
+  const { file: existing } = index.project(file);
+  const links = all.filter(({ from }) => index.project(from).file === existing);
+  const folder = existing
+    ? path.dirname(existing)
+    : (repositoryRoot(path.dirname(file)) ?? commonFolder(links.flatMap(({ from, to }) => [from, to])));
+  const rules = links.map(({ to, include: { pattern, request } }) => {
+    const depth = request.replace(/^(?:\.\.?\/)+/, '').split('/').length;
+    return { pattern, path: path.posix.join(relative(folder, ancestors(to)[depth]), '$1') };
+  });
+  const includes = [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()];
+  return { file: existing ?? path.join(folder, PROJECT_FILE), values: { includes } };
+}
+
+/** The files that declare names for others, and those that only add to them, each after the ones that it needs. */
+function helpersInOrder(index: ProjectIndex, file: string): string[] {
+  const { declaredIn, users } = index.sharedNamesIn(path.dirname(file));
+  const ordered = new Set<string>();
+  const seen = new Set<string>();
+  const add = (helper: string | undefined): void => {
+    if (!helper || seen.has(helper)) return;
+    seen.add(helper);
+    for (const name of index.outlineOf(helper)?.needs ?? []) add(declaredIn.get(name));
+    ordered.add(helper);
+  };
+  for (const user of users) {
+    for (const name of index.outlineOf(user)?.needs ?? []) add(declaredIn.get(name));
+    if (index.outlineOf(user)?.onlyDefines) add(user);
+  }
+  return [...ordered];
+}
+
+function preludeSetting(index: ProjectIndex, file: string): Setting {
+  const helpers = helpersInOrder(index, file);
+  const { file: existing, prelude } = index.project(file);
+  const folder = existing ? path.dirname(existing) : commonFolder([file, ...helpers]);
+  const missing = helpers.filter((helper) => !prelude.some((known) => known.file === helper));
+  return {
+    file: existing ?? path.join(folder, PROJECT_FILE),
+    values: { prelude: missing.map((helper) => relative(folder, helper)) },
+  };
+}
+
+/** A host file that loads this one, and has one of its missing names as Lua code or as text to replace. */
+function hostThatSupplies(script: Script, needs: string[]): { host: string; name: string } | undefined {
+  const folder = path.dirname(script.file);
+  const stem = wordPattern(path.parse(script.file).name);
+  const root = repositoryRoot(folder);
+  const hosts = searchedSources(root ?? path.dirname(path.dirname(folder)), 'hosts', isHostFile, root ? Infinity : 3);
+  for (const { path: host, text } of hosts.filter(({ text }) => /\.lua\b|\blua\b/i.test(text))) {
+    const namesFile = stem.test(text);
+    const name = needs.find((needed) => {
+      if (!text.includes(needed)) return false;
+      const isDeclared = new RegExp(`\\blocal (?:function |(?:\\w+, ?)*)${needed}\\b`).test(text);
+      // A function, a constant in capitals and `{name}` are what programs put in.
+      const isPutIn =
+        /^[A-Z_][A-Z\d_]+$/.test(needed) || new RegExp(`\\b${needed}\\(|\\{${needed}\\}`).test(script.bytes);
+      return namesFile ? isDeclared || (isPutIn && wordPattern(needed).test(text)) : isDeclared && isPutIn;
+    });
+    if (name) return { host, name };
+  }
+  return undefined;
+}
+
+/** Finds pieces among the files of one index. It keeps what it learns, so it serves one check. */
+export class PieceFinder {
+  private readonly links = new Map<string, Link[]>();
+
+  constructor(private readonly index: ProjectIndex) {}
+
+  private linksAround(file: string): Link[] {
+    const { index } = this;
+    return cached(this.links, path.dirname(file), () => {
+      index.addPossibleUsers(path.dirname(file));
+      return index.knownFiles().flatMap((from) =>
+        index.factsOf(from).likelyIncludes.flatMap((include) => {
+          const to = likelyTarget(index, from, include);
+          return to ? { from, to, include } : [];
+        }),
+      );
+    });
+  }
+
+  pieceOf(script: Script): Piece | undefined {
+    const { file, bytes, host, problems } = script;
+    if (host || problems.length > 0 || !path.isAbsolute(file)) return undefined;
+    const outline = outlineOf(bytes);
+    if (outline?.returns && outline.needs.length === 0 && findLikelyIncludes(bytes).length === 0) return undefined;
+    return this.byIncludes(script) ?? (outline ? this.byNames(script, outline) : template(script));
+  }
+
+  private byIncludes({ file }: Script): Piece | undefined {
+    const links = this.linksAround(file);
+    const own = links.find(({ from }) => from === file);
+    const user = links.find(({ to }) => to === file);
+    if (!own && !user) return undefined;
+    const { start = 0, end = 0 } = own?.include ?? {};
+    return {
+      reason: own
+        ? `This file seems to include ${path.basename(own.to)}`
+        : `${path.basename(user?.from ?? '')} seems to include this file`,
+      range: { file, start, end },
+      isHelper: user !== undefined,
+      setting: includesSetting(this.index, file, links),
+    };
+  }
+
+  private byNames(script: Script, { needs, declares, onlyDefines }: Outline): Piece | undefined {
+    const { index } = this;
+    const { file, bytes } = script;
+    const rangeOf = (name: string): FileRange => {
+      const start = Math.max(0, bytes.search(wordPattern(name)));
+      return toFileRange(script, start, start + name.length);
+    };
+    const { declaredIn, users } = index.sharedNamesIn(path.dirname(file));
+    // Where the project includes that file elsewhere, the line for it has been forgotten here.
+    const borrowed = needs.filter(
+      (name) => (declaredIn.get(name) ?? file) !== file && !index.isIncluded(declaredIn.get(name) ?? ''),
+    );
+    const isHelper = declares.some((name) => declaredIn.get(name) === file) || (onlyDefines && users.has(file));
+    if (borrowed.length > 0) {
+      const helpers = [...new Set(borrowed.map((name) => path.basename(declaredIn.get(name) ?? '')))].join(', ');
+      return {
+        reason: `This file uses locals of ${helpers}`,
+        range: rangeOf(borrowed[0]),
+        isHelper,
+        setting: preludeSetting(index, file),
+      };
+    }
+    const range = { file, start: 0, end: 0 };
+    if (isHelper)
+      return {
+        reason: 'Other files use the locals of this one',
+        range,
+        isHelper,
+        setting: preludeSetting(index, file),
+      };
+    const marked = needs.find(
+      (name) => new RegExp(`\\{\\{ ?${name} ?\\}\\}`).test(bytes) || /^__[A-Z\d_]+__$/.test(name),
+    );
+    if (marked) return { reason: `A program seems to fill in ${marked}`, range: rangeOf(marked), isHelper };
+    const supplied = needs.length > 0 ? hostThatSupplies(script, needs) : undefined;
+    return (
+      supplied && {
+        reason: `${path.basename(supplied.host)} seems to supply ${supplied.name}`,
+        range: rangeOf(supplied.name),
+        isHelper,
+      }
+    );
+  }
+}
+
+/** A file whose first syntax error is on a line with a place to fill in. */
+function template(script: Script): Piece | undefined {
+  const { bytes } = script;
+  const parsed = parseLua(bytes.replace(/^#![^\n]*/, (line) => ' '.repeat(line.length)));
+  if (!('problem' in parsed)) return undefined;
+  const [start, end] = parsed.problem.span;
+  const place = findTemplatePlace(bytes, start - 1, end + 1);
+  if (!place) return undefined;
+  return {
+    reason: 'A program seems to fill in this place',
+    range: toFileRange(script, place.start, place.end),
+    isHelper: false,
+  };
+}
