@@ -8,6 +8,7 @@ const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>
   cli: () => import('./cli'),
   cases: () => import('./cases'),
   debug: () => import('./debug'),
+  matching: () => import('./matching'),
   run: () => import('./run'),
   scripts: () => import('./scripts'),
   targets: () => import('./targets'),

@@ -72,7 +72,9 @@ export async function runCase(workbench: Workbench, savedCase: CaseReference): P
 }
 
 /** From the palette, it must be clear which run is meant. During a debug session, that is the paused call. */
-export async function saveAsCase(workbench: Workbench, { fromResult = false } = {}): Promise<void> {
+export async function saveAsCase(workbench: Workbench, argument?: { fromResult?: boolean } | null): Promise<void> {
+  // The debug toolbar passes null.
+  const fromResult = argument?.fromResult;
   const { lastRun, debuggedSinceRun, panel } = workbench;
   const adapter = fromResult ? undefined : activeAdapter();
   if (!adapter && !fromResult && !panel.isPageActive) {

@@ -8,40 +8,15 @@ import type { Script, Segment, SourceFile } from '../script/script';
 import type { Token } from '../script/tokens';
 import { type Copies, chooseParts } from './choose';
 import { type Occurrence, SentTokens } from './occurrences';
-import { type Pattern, type PatternToken, patternsOf } from './pattern';
-
-/** Each token, and each three in a row. */
-function keysOf(tokens: PatternToken[], keys: Set<number>): Set<number> {
-  let [older, old] = [0, 0];
-  for (const { text, parts } of tokens) {
-    let hash = 0;
-    for (let at = 0; !parts && at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 16777619);
-    // V8 keeps integers of 30 bits without allocating.
-    if (hash) keys.add(hash >> 2);
-    if (hash && old && older) keys.add((hash + Math.imul(old, 31) + Math.imul(older, 961)) >> 2);
-    [older, old] = [old, hash];
-  }
-  return keys;
-}
+import { patternsOf } from './pattern';
+import { candidatesFor, indexPatterns, type PatternIndex } from './pattern-index';
 
 export class SourceMatcher {
-  /** Each pattern is under its rarest key, so that few are tried however many there are. */
-  private readonly byKey = new Map<number, Pattern[]>();
+  private readonly index: PatternIndex;
 
   /** `scripts` are the files and strings of a project: see `projectSources`. */
   constructor(scripts: Script[]) {
-    const keyed = scripts.flatMap(patternsOf).map((pattern) => {
-      const keys = new Set<number>();
-      for (const { tokens } of pattern.runs) keysOf(tokens, keys);
-      return { pattern, keys: [...keys] };
-    });
-    const uses = new Map<number, number>();
-    for (const { keys } of keyed) for (const key of keys) uses.set(key, (uses.get(key) ?? 0) + 1);
-    for (const { pattern, keys } of keyed) {
-      let [rarest] = keys;
-      for (const key of keys) if ((uses.get(key) as number) < (uses.get(rarest) as number)) rarest = key;
-      cached(this.byKey, rarest, (): Pattern[] => []).push(pattern);
-    }
+    this.index = indexPatterns(scripts.flatMap(patternsOf));
   }
 
   /**
@@ -51,8 +26,7 @@ export class SourceMatcher {
   match(bytes: Bytes): Script[] {
     const sent = new SentTokens(bytes);
     const size = sent.tokens.length;
-    const candidates = [...keysOf(sent.tokens, new Set())].flatMap((key) => this.byKey.get(key) ?? []);
-    const occurrences = candidates.flatMap((pattern) => sent.find(pattern));
+    const occurrences = candidatesFor(this.index, sent.tokens).flatMap((pattern) => sent.find(pattern));
     const { parts } = chooseParts(occurrences, size);
     const readings = readingsOf(parts, bytes);
     // A build may have left the whole script in a file or a string. Its parts are where people edit it.

@@ -56,7 +56,9 @@ test('the observer hears of a run, in order', () => {
     started: ({ keys, args, wrote }) => note('started')(keys, args, wrote),
     calling: note('calling'),
     called: (argv, reply, line) => note('called')(argv[0], reply, line, engine.scripting.running?.wrote),
-    ...Object.fromEntries(['line', 'logged', 'breakpoint', 'ended'].map((name) => [name, note(name)])),
+    logged: (level, message, line, offset) => note('logged')(level, message, line, script.slice(offset).split('(')[0]),
+    breakpoint: note('breakpoint'),
+    ended: (reply) => note('ended')(reply),
   };
   const script = `#!lua
     pcall(redis.call, 'incrby', KEYS[1], 2)
@@ -65,13 +67,10 @@ test('the observer hears of a run, in order', () => {
   send('EVAL', script, '1', 'k', 'a');
   expect(events).toEqual([
     ['started', ['k'], ['a'], false],
-    ['line', 2],
     ['calling', ['incrby', 'k', '2']],
     ['called', 'incrby', 2, 2, true],
-    ['line', 3],
-    ['logged', 2, 'a 1.5', 3],
-    ['logged', 'debug', '"s", {1; ["x"]={true}}, nil', 3],
-    ['line', 4],
+    ['logged', 2, 'a 1.5', 3, 'redis.log'],
+    ['logged', 'debug', '"s", {1; ["x"]={true}}, nil', 3, 'redis.debug'],
     ['breakpoint'],
     ['ended', 1],
   ]);
