@@ -1,7 +1,7 @@
 // Which occurrences are believed. A doubtful match is no match.
 import { cached } from '../cached';
 import { lastPassing } from '../script/lines';
-import type { Occurrence } from './occurrences';
+import type { Occurrence, SentTokens } from './occurrences';
 import { endsBlock, isBetweenStatements, type Pattern } from './pattern';
 
 /** With fewer tokens, or only one statement, code is often the same by chance. */
@@ -18,14 +18,16 @@ export interface Choice {
 
 /** How many ties in one script are settled by trying each side. Real scripts have none. */
 const MAX_TRIALS = 200;
+/** More rivals than this are a tie, as comparing them takes too long. */
+const MAX_RIVALS = 250;
 
 /** A string that is known in full says more than one with a value in it. */
 function weightOf([{ pattern }]: Copies): number {
   return pattern.tokens.reduce((sum, { parts }) => sum + (parts ? 1 : 2), 0);
 }
 
-/** Chooses occurrences that fit together. `size` is how many tokens were sent. */
-export function chooseParts(occurrences: Occurrence[], size: number): Choice {
+/** Chooses occurrences that fit together. */
+export function chooseParts(occurrences: Occurrence[], sent: SentTokens): Choice {
   const byTokens = new Map<string, Copies>();
   for (const occurrence of occurrences) {
     cached(byTokens, `${weightOf([occurrence])} ${occurrence.positions}`, (): Copies => []).push(occurrence);
@@ -39,9 +41,9 @@ export function chooseParts(occurrences: Occurrence[], size: number): Choice {
     for (let open = candidates; open.length > 0; ) {
       let best = open.filter((copies) => weights.get(copies) === weights.get(open[0]));
       // Of equally large ones in conflict, the one that lets most other code match wins: first by a quick estimate.
-      if (withoutRivals(best).length === 0)
-        best = highest(best, (copies) => reachOf([copies, ...fitting(open, [copies])]));
-      if (withoutRivals(best).length === 0 && trials + best.length <= MAX_TRIALS) {
+      const isUndecided = (): boolean => best.length <= MAX_RIVALS && withoutRivals(best).length === 0;
+      if (isUndecided()) best = highest(best, (copies) => reachOf([copies, ...fitting(open, [copies])]));
+      if (isUndecided() && trials + best.length <= MAX_TRIALS) {
         trials += best.length;
         best = highest(best, (copies) => reachOf([copies, ...choose(fitting(open, [copies]))]));
       }
@@ -54,11 +56,12 @@ export function chooseParts(occurrences: Occurrence[], size: number): Choice {
   }
 
   const largestFirst = [...weights].sort(([, first], [, second]) => second - first).map(([copies]) => copies);
-  return dropChanceMatches(choose(largestFirst), size);
+  return dropChanceMatches(choose(largestFirst), sent);
 }
 
 /** Two parts can follow one another, or one can stand in a gap of the other. They cannot share tokens, or cross. */
 function conflict({ positions: first }: Occurrence, { positions: second }: Occurrence): boolean {
+  if (first[first.length - 1] < second[0] || second[second.length - 1] < first[0]) return false;
   const reachesInto = (positions: number[], other: number[]): boolean => {
     const last = positions[lastPassing(positions.length, (index) => positions[index] <= other[other.length - 1])];
     return other[0] <= last && last <= other[other.length - 1];
@@ -91,14 +94,18 @@ function isDistinctive({ tokens }: Pattern): boolean {
 }
 
 /** A small part is believed only where all the code next to it and inside it has a source too. */
-function dropChanceMatches(chosen: Copies[], size: number): Choice {
+function dropChanceMatches(chosen: Copies[], sent: SentTokens): Choice {
+  const size = sent.tokens.length;
   for (let parts = chosen; ; ) {
     const owned = new Uint8Array(size);
     for (const [{ positions }] of parts) for (const at of positions) owned[at] = 1;
     const explained = owned.slice();
     for (const [{ fillings }] of parts) for (const [start, end] of fillings) explained.fill(1, start, end);
+    const restOnlyDeclares = sent.restOnlyDeclares(explained);
     const kept = parts.filter(([{ pattern, positions, fillings }]) => {
-      if (isDistinctive(pattern)) return true;
+      // The scripts in a program's strings are often copied from one another, and then added to.
+      const mayBeCopied = pattern.script.host && !pattern.tokens.some(({ text }) => text === 'function');
+      if (isDistinctive(pattern) && (!mayBeCopied || restOnlyDeclares)) return true;
       const unknown = fillings.flatMap(([start, end]) => [...owned.subarray(start, end)]).filter((isOwned) => !isOwned);
       const around = explained.subarray(Math.max(positions[0] - 1, 0), positions[positions.length - 1] + 2);
       return unknown.length * 2 < positions.length && !around.includes(0);

@@ -3,8 +3,9 @@ import type { Bytes } from '../bytes';
 import { blockStep, bracketStep, type Token } from '../script/tokens';
 import { comparableTokens, type Gap, isBetweenStatements, matchesToken, type Pattern, type Run } from './pattern';
 
-/** Ways to fit one pattern from one start. Only code that repeats itself has more than one. */
-const MAX_ALIGNMENTS = 200;
+/** Only code that repeats itself can be fitted in many ways. Past these limits, the search for one pattern gives up. */
+const MAX_EXTRA_ALIGNMENTS = 200;
+const MAX_SEARCH_STEPS = 1_000_000;
 
 /** Indexes of sent tokens: from `start` up to, but not at, `end`. */
 type TokenRange = [start: number, end: number];
@@ -36,13 +37,17 @@ export class SentTokens {
 
   /** The whole pattern must be there, as whole statements. */
   find(pattern: Pattern): Occurrence[] {
-    const found: Occurrence[] = [];
-    const deadEnds = new Set<number>();
-    for (let start = 0; start < this.tokens.length; start++) {
-      if (!this.hasRun(pattern.runs[0], start) || !(pattern.opensWithHole || this.isBoundary(start))) continue;
-      for (const starts of this.align(pattern, start, deadEnds)) found.push(this.toOccurrence(pattern, starts));
+    // Among too many ways, only those with nothing pasted at a comment are safe, as for a file that is included often.
+    const alignments = this.align(pattern, true) ?? this.align(pattern, false) ?? [];
+    return alignments.map((starts) => this.toOccurrence(pattern, starts));
+  }
+
+  /** Whether each top-level statement is `explained`, or else declares something, as pasted helpers and settings do. */
+  restOnlyDeclares(explained: Uint8Array): boolean {
+    for (let at = 0; at >= 0 && at < this.tokens.length; at = this.after[at]) {
+      if (!explained[at] && this.isBoundary(at) && !/^(?:local|function)$/.test(this.tokens[at].text)) return false;
     }
-    return found;
+    return true;
   }
 
   private isBoundary(at: number): boolean {
@@ -53,36 +58,47 @@ export class SentTokens {
     return tokens.every((token, at) => matchesToken(token, this.tokens[start + at]));
   }
 
-  /** Each result has the start of each run. It is a search with its own stack, as a file may have thousands of runs. */
-  private align({ runs, endsWithHole }: Pattern, start: number, deadEnds: Set<number>): number[][] {
+  /**
+   * Each result has the start of each run. Nothing where the search gives up. It keeps its own stack, as a file may
+   * have thousands of runs.
+   */
+  private align(pattern: Pattern, pastesAtComments: boolean): number[][] | undefined {
+    const { runs, opensWithHole, endsWithHole } = pattern;
+    const size = this.tokens.length;
     const results: number[][] = [];
-    const path: { start: number; key: number; choices: Iterator<number>; resultsBefore: number }[] = [];
-    const enter = (at: number): void => {
+    const deadEnds = new Set<number>();
+    const path: { start: number; key: number; lastStart: number; choices: Iterator<number>; resultsBefore: number }[] =
+      [];
+    /** `slack` is how many more sent tokens can go into gaps. */
+    const enter = (start: number, slack: number): void => {
       const index = path.length;
-      const key = index * (this.tokens.length + 1) + at;
-      if (deadEnds.has(key) || !this.hasRun(runs[index], at)) return;
-      const end = at + runs[index].tokens.length;
+      const key = index * (size + 1) + start;
+      if (deadEnds.has(key) || !this.hasRun(runs[index], start)) return;
+      const end = start + runs[index].tokens.length;
       const gap = runs[index + 1]?.gap;
-      if (gap) path.push({ start: at, key, choices: this.gapEnds(gap, end), resultsBefore: results.length });
-      else if (endsWithHole || this.isBoundary(end)) results.push([...path.map((step) => step.start), at]);
+      if (gap) {
+        const choices = this.gapEnds(gap, end, gap.kind === 'statements' && !pastesAtComments ? end : end + slack);
+        path.push({ start, key, lastStart: end + slack, choices, resultsBefore: results.length });
+      } else if (endsWithHole || this.isBoundary(end)) results.push([...path.map((step) => step.start), start]);
     };
-    enter(start);
-    while (path.length > 0 && results.length < MAX_ALIGNMENTS) {
-      const { key, choices, resultsBefore } = path[path.length - 1];
-      const choice = choices.next();
-      if (!choice.done) enter(choice.value);
-      else if (path.pop() && results.length === resultsBefore) deadEnds.add(key);
+    let [steps, startsFound] = [0, 0];
+    for (let start = 0, slack = size - pattern.tokens.length; slack >= 0; start++, slack--) {
+      const before = results.length;
+      if (this.hasRun(runs[0], start) && (opensWithHole || this.isBoundary(start))) enter(start, slack);
+      while (path.length > 0) {
+        if (++steps > MAX_SEARCH_STEPS || results.length - startsFound > MAX_EXTRA_ALIGNMENTS) return undefined;
+        const step = path[path.length - 1];
+        const choice = step.choices.next();
+        if (!choice.done) enter(choice.value, step.lastStart - choice.value);
+        else if (path.pop() && results.length === step.resultsBefore) deadEnds.add(step.key);
+      }
+      if (results.length > before) startsFound++;
     }
-    if (results.length < MAX_ALIGNMENTS) return results;
-    // The right one may not be among them. Only one with nothing in its gaps is safe, as for a file pasted many times.
-    const [first] = results;
-    return runs.every(({ tokens }, at) => (first[at + 1] ?? first[at] + tokens.length) === first[at] + tokens.length)
-      ? [first]
-      : [];
+    return results;
   }
 
-  /** Where a gap that starts at `start` may end, the nearest first. */
-  private *gapEnds(gap: Gap, start: number): Generator<number> {
+  /** Where a gap that starts at `start` may end, the nearest first. Only a value may go past `limit`. */
+  private *gapEnds(gap: Gap, start: number, limit: number): Generator<number> {
     const { tokens, after } = this;
     if (gap.kind === 'value') {
       const literal = tokens[start]?.text === '-' ? start + 1 : start;
@@ -93,7 +109,8 @@ export class SentTokens {
     }
     yield start;
     if (gap.kind === 'statements' && !this.isBoundary(start)) return;
-    for (let at = after[start]; at >= 0; at = after[at]) if (gap.kind === 'anything' || this.isBoundary(at)) yield at;
+    for (let at = after[start]; at >= 0 && at <= limit; at = after[at])
+      if (gap.kind === 'anything' || this.isBoundary(at)) yield at;
   }
 
   private toOccurrence(pattern: Pattern, starts: number[]): Occurrence {

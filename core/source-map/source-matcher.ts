@@ -27,12 +27,12 @@ export class SourceMatcher {
     const sent = new SentTokens(bytes);
     const size = sent.tokens.length;
     const occurrences = candidatesFor(this.index, sent.tokens).flatMap((pattern) => sent.find(pattern));
-    const { parts } = chooseParts(occurrences, size);
+    const { parts } = chooseParts(occurrences, sent);
     const readings = readingsOf(parts, bytes);
     // A build may have left the whole script in a file or a string. Its parts are where people edit it.
     if (parts.length === 1 && parts[0][0].positions.length === size && !hasIncludes(readings)) {
       const smaller = occurrences.filter(({ pattern, positions }) => !pattern.script.host && positions.length < size);
-      const pieces = chooseParts(smaller, size);
+      const pieces = chooseParts(smaller, sent);
       if (pieces.isComplete && pieces.parts.length > 1) readings.unshift(...readingsOf(pieces.parts, bytes));
     }
     if (readings.length === 0) return [sentScript(bytes)];

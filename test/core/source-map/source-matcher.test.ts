@@ -80,6 +80,11 @@ describe('matches', () => {
     expect(places(files, sent)).toEqual(['a.lua:1 b.lua:1 b.lua:3 b.lua:1 b.lua:3 a.lua:3']);
   });
 
+  test('a long script that repeats itself', () => {
+    const [found] = places({ 'a.lua': '-- again\nx = 1\n'.repeat(1000) }, 'x = 1 '.repeat(1000));
+    expect(found).toBe(Array.from({ length: 1000 }, (_, at) => `a.lua:${2 * at + 2}`).join(' '));
+  });
+
   test('the parts of a script before the file that a build made of them', () => {
     const files = { 'built.lua': HELPER + TAKE, 'take.lua': TAKE, 'h.lua': HELPER };
     expect(places(files, HELPER + TAKE)).toEqual([
@@ -110,6 +115,12 @@ describe('does not match', () => {
   test('a single statement that an unknown script has too', () => {
     const get = "return redis.call('HGET', KEYS[1], ARGV[1])";
     expect(places({ 'get.lua': get }, `if ARGV[2] then ${get} end`)).toEqual(['? ?']);
+  });
+
+  test('a string that an unknown script has added to, unless that only declares', () => {
+    const files = { 'a.js': `const take = \`${TAKE_SENT}\`;` };
+    expect(places(files, `redis.call('PING') ${TAKE_SENT}`)).toEqual(['? ? ?']);
+    expect(places(files, `local limit = 5 ${TAKE_SENT}`)).toEqual(['? a.js:1 a.js:1']);
   });
 
   test('a template that is nearly all hole', () => {
