@@ -59,7 +59,7 @@ withServerOptions(
       .description('run the cases in NAME.test.yaml files')
       .argument('[PATH...]', 'case files, scripts or folders')
       .option('-t, --filter <TEXT>', 'only the cases with TEXT in their name')
-      .option('--coverage', 'print which lines ran, and write coverage/lcov.info')
+      .option('--coverage', 'print which lines and branches ran, and write coverage/lcov.info')
       .option('--junit <FILE>', 'write a JUnit report')
       .option('--watch', 'run again after each change'),
     'the time limit of each case',
