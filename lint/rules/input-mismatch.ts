@@ -33,12 +33,14 @@ export const inputMismatch: Rule = {
   },
 };
 
-/** A header states a number of inputs only where it lists them: a sentence that mentions one does not. */
+/** A header states a number of inputs only where it lists them all from 1: a sentence that mentions some does not. */
 function headerInputs(header: DocumentedInput[]): DeclaredInputs {
   const highest = (table: DocumentedInput['table']): number | undefined => {
     const inputs = header.filter((input) => input.table === table);
-    const isList = inputs.some(({ name }) => name) && !inputs.some(({ variadic }) => variadic);
-    return isList ? inputs.reduce((most, { index }) => Math.max(most, index), 0) : undefined;
+    const count = new Set(inputs.map(({ index }) => index)).size;
+    const isList =
+      inputs.some(({ name }) => name) && inputs.every(({ variadic, index }) => !variadic && index <= count);
+    return isList ? count : undefined;
   };
   return { source: 'the header comment', keys: highest('KEYS'), args: highest('ARGV') };
 }
