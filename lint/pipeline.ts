@@ -1,7 +1,7 @@
 import { cached } from '../core/cached';
 import { withUnknownRest } from '../core/hosts/holes';
 import { ignoredByProject } from '../core/project/ignored';
-import { PieceFinder } from '../core/project/pieces';
+import { type Piece, PieceFinder } from '../core/project/pieces';
 import type { ProjectIndex } from '../core/project/project-index';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile } from '../core/script/source';
@@ -9,6 +9,9 @@ import { notInBaseline } from './baseline';
 import { type Report, withUncertainFixes } from './finding';
 import { lintScript } from './lint-script';
 import { partialScript, partialScriptFinding } from './rules/partial-script';
+
+/** So few scripts may not be all those of their folder. */
+const FEW_SCRIPTS = 3;
 
 export interface PipelineOptions {
   /** Where it says no between two scripts, the rest are left out. */
@@ -28,11 +31,22 @@ export async function lintScripts(
   isAsked: (file: string) => boolean,
   { mayContinue, keepsAll }: PipelineOptions = {},
 ): Promise<Report[]> {
-  const reports: Report[][] = [];
-  const pieces = new PieceFinder(index);
+  const asWholes: Report[][] = [];
   for (const script of scripts) {
-    if (mayContinue && reports.length > 0 && !(await mayContinue())) break;
-    const found = await lintWholeOrPiece(script, index, pieces);
+    if (mayContinue && asWholes.length > 0 && !(await mayContinue())) break;
+    asWholes.push(await lintInProject(script, index));
+  }
+  // Looking for pieces parses a whole folder again. Where many scripts lack no name, an unused local is no one's helper.
+  const mayHaveHelpers = scripts.length <= FEW_SCRIPTS || asWholes.some((found) => found.some(lacksSomething));
+  const pieces = new PieceFinder(index);
+  const reports: Report[][] = [];
+  for (const [at, asWhole] of asWholes.entries()) {
+    const script = scripts[at];
+    const mayBePiece = asWhole.some(
+      (report) => lacksSomething(report) || (mayHaveHelpers && report.rule === 'unused-local'),
+    );
+    const piece = mayBePiece ? pieces.pieceOf(script) : undefined;
+    const found = piece ? await lintPiece(script, index, piece) : asWhole;
     reports.push(isAsked(script.file) ? found : found.filter(({ range }) => isAsked(range.file)));
   }
   const isIgnored = ignoredByProject(index.read);
@@ -43,13 +57,12 @@ export async function lintScripts(
 }
 
 /** What a piece of a script is most often wrongly blamed for. */
-const SIGNS_OF_A_PIECE = new Set(['syntax', 'undefined-global', 'global-write', 'unused-local']);
+function lacksSomething({ rule }: Report): boolean {
+  return rule === 'syntax' || rule === 'undefined-global' || rule === 'global-write';
+}
 
 /** A file that is not sent as it is gets one hint, and no finding that the rest of the script may make untrue. */
-async function lintWholeOrPiece(script: Script, index: ProjectIndex, pieces: PieceFinder): Promise<Report[]> {
-  const found = await lintInProject(script, index);
-  const piece = found.some(({ rule }) => SIGNS_OF_A_PIECE.has(rule)) ? pieces.pieceOf(script) : undefined;
-  if (!piece) return found;
+async function lintPiece(script: Script, index: ProjectIndex, piece: Piece): Promise<Report[]> {
   const level = index.project(script.file).rules[partialScript.id] ?? partialScript.severity;
   const hint = level === 'off' ? [] : [partialScriptFinding(piece, level)];
   // Another piece may add to Lua's libraries, as old servers allow.
