@@ -55,7 +55,11 @@ const COMMANDS = {
     'valkey-9.0': 80,
   }),
   /** The commands that MULTI refuses, and so fails, beside those of the catalog. */
-  alsoRefusedInTransactions: row<string[]>({ oldest: [], 'valkey-9.0': ['multi', 'watch', 'client|reply'] }),
+  alsoRefusedInTransactions: row<string[]>({
+    oldest: [],
+    'valkey-8.0': ['multi', 'watch'],
+    'valkey-9.0': ['multi', 'watch', 'client|reply'],
+  }),
 };
 
 /** How commands read their arguments. */

@@ -163,6 +163,8 @@ export function readStream(reader: Reader, type: number, { settings, now }: Conn
   for (const [name, group] of reader.list(() => [reader.string(), readGroup(reader, type)] as const)) {
     reader.check(!stream.groups.has(name));
     stream.groups.set(name, group);
+    // The old format has no count of read entries, so Redis works it out where it can.
+    if (type < WITH_COUNTS) group.entriesRead = stream.first ? stream.addedUpTo(group.lastId, stream.first.id) : 0n;
   }
   if (type < WITH_PRODUCERS) return stream;
   const { producers } = stream;

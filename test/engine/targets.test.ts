@@ -36,11 +36,12 @@ const DIFFERENCES = lines(String.raw`
   XADD s 1 a b ; XADD s 2 a b ; XADD s 3 a b ; XGROUP CREATE s g 0 ; XREADGROUP GROUP g c COUNT 1 STREAMS s > ; XTRIM s MAXLEN 1 ; XINFO GROUPS s
   ZADD z 0.1 a ; ZSCORE z a ; ZRANGE z 0 -1 WITHSCORES ; ZSCAN z 0 ; ZSCAN z 0 NOSCORES ; ZPOPMIN z -1 ; ZUNION 1 z AGGREGATE COUNT
   GEOADD g 13.4 38.1 a ; GEOPOS g a ; GEODIST g a a KM ; GEORADIUSBYMEMBER g b 1 km
+  GEOADD g 1 1 a 2 2 b 3 1 c 9 9 d ; GEOSEARCH g BYPOLYGON 3 0 0 6 0 0 6 WITHDIST ; GEOSEARCH g BYPOLYGON 4 0 0 6 0 0 6 ; GEOSEARCH g BYPOLYGON 3 0 0 6 0 0 6 BYBOX 1 1 m
   RPUSH l a ; LPOP l 0 ; LPOP none 1 ; OBJECT ENCODING l ; SADD s a ; OBJECT ENCODING s ; HSET h a 1 ; OBJECT ENCODING h
   SET n 5 ; OBJECT REFCOUNT n ; SET key ${'x'.repeat(44)} ; OBJECT ENCODING key ; SET key ${'x'.repeat(99)} ; OBJECT ENCODING key
   HSET h a 1 ; HPEXPIREAT h 4000000000400 FIELDS 1 a ; HEXPIRETIME h FIELDS 1 a ; OBJECT ENCODING h ; HEXPIRE h 9 FIELDS 1 a NX ; HSETEX h NX FIELDS 1 a 1 ; INFO keyspace
   SSCAN s -1 ; SCAN 0 TYPE nope ; DECRBY n -9223372036854775808 ; SET k v ; EXPIRE k 9223372036854775807 ; TTL k
-  MULTI ; WATCH a ; EXEC ; EVALSHA abc 0 ; SCRIPT SHOW e0e1f9fabfc9d4800c877a703b823ac0578ff8db ; CLIENT CAPA redirect
+  MULTI ; WATCH a ; EXEC ; EVALSHA abc 0 ; SCRIPT SHOW e0e1f9fabfc9d4800c877a703b823ac0578ff8db ; CLIENT CAPA redirect ; CLIENT IMPORT-SOURCE on
   return 1 ; SCRIPT SHOW e0e1f9fabfc9d4800c877a703b823ac0578ff8db
   return redis.call('BLPOP', 'l', 0) ; return redis.call('WAIT', 0, 0) ; return redis.call('XREAD', 'BLOCK', 1, 'STREAMS', 's', 0)
   return redis.call('NOPE') ; return redis.pcall('GET') ; return redis.pcall('OBJECT', 'nope') ; return {pcall(redis.call, 'INCRBY', 'n', 'x')}
@@ -71,6 +72,16 @@ function sequences(groups: string, words = {}) {
   return fc.sample(sequence, 6 * SCALE);
 }
 
+const point = fc
+  .tuple(fc.integer({ min: -400, max: 400 }), fc.integer({ min: 0, max: 600 }))
+  .map((pair) => pair.map((tenths) => `${tenths / 10}`));
+const polygons = [
+  ['GEOADD', 'g', ...fc.sample(point, 60).flatMap((place, at) => [...place, `m${at}`])],
+  ...fc
+    .sample(fc.array(point, { minLength: 3, maxLength: 6 }), 20 * SCALE)
+    .map((vertices) => ['GEOSEARCH', 'g', 'BYPOLYGON', `${vertices.length}`, ...vertices.flat(), 'WITHDIST']),
+];
+
 const SAMPLES = {
   recordings: ['engine-lua.jsonl', 'engine-commands.jsonl', 'reports.jsonl']
     .flatMap(readCases)
@@ -81,6 +92,7 @@ const SAMPLES = {
     ...sequences('stream', STREAM_WORDS),
     ...sequences('bitmap', BITMAP_WORDS),
     ...sequences('geo', GEO_WORDS),
+    polygons,
   ],
   'random Lua': [generate.expressionProgram, generate.program, generate.tableProgram].map((programs) =>
     fc.sample(programs, 40 * SCALE).map((source) => ['EVAL', REPORT, '0', source, 'run']),

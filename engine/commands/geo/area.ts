@@ -4,8 +4,12 @@ import { type Cell, cellOf, cornerOf, FINEST_STEP, hashOf, type Point, pointOf }
 /** V8's functions are quick, and good enough unless all of a distance's digits are kept. */
 type Trigonometry = Pick<Math, 'sin' | 'cos' | 'asin'>;
 
-/** A circle or a box. Its sizes are in `unit`, which is in metres. */
-export type Shape = { unit: number } & ({ radius: number } | { width: number; height: number });
+/** A circle, a box or a polygon. Its sizes are in `unit`, which is in metres. */
+export type Shape = { unit: number } & (Outline | { vertices: Point[] });
+type Outline = { radius: number } | { width: number; height: number };
+
+/** The edges of a shape in degrees, and how far it reaches from its centre in metres. */
+type Bounds = Record<'west' | 'east' | 'south' | 'north' | 'reach', number>;
 
 export interface Match extends Scored {
   point: Point;
@@ -42,9 +46,32 @@ export function distanceBetween(from: Point, to: Point, { sin, cos, asin }: Trig
   return 2 * EARTH_RADIUS * asin(Math.sqrt(haversine));
 }
 
+/** The mean of the vertices on the sphere. */
+export function centreOf(vertices: Point[]): Point {
+  let [x, y, z] = [0, 0, 0];
+  for (const { longitude, latitude } of vertices) {
+    x += Math.cos(latitude * RADIANS) * Math.cos(longitude * RADIANS);
+    y += Math.cos(latitude * RADIANS) * Math.sin(longitude * RADIANS);
+    z += Math.sin(latitude * RADIANS);
+  }
+  return { longitude: Math.atan2(y, x) / RADIANS, latitude: Math.atan2(z, Math.hypot(x, y)) / RADIANS };
+}
+
+/** On a flat map, a line eastwards from a point inside crosses an odd number of edges. */
+function isInside(vertices: Point[], { longitude, latitude }: Point): boolean {
+  const crossings = vertices.filter((from, at) => {
+    const to = vertices.at(at - 1) as Point;
+    if (from.latitude > latitude === to.latitude > latitude) return false;
+    const slope = (to.longitude - from.longitude) / (to.latitude - from.latitude);
+    return longitude < from.longitude + slope * (latitude - from.latitude);
+  });
+  return crossings.length % 2 === 1;
+}
+
 /** The distance from the centre, if the point is in the shape. */
 function distanceWithin(shape: Shape, centre: Point, point: Point): number | undefined {
   const distance = distanceBetween(centre, point);
+  if ('vertices' in shape) return isInside(shape.vertices, point) ? distance : undefined;
   if ('radius' in shape) return distance > shape.radius * shape.unit ? undefined : distance;
   const outside =
     latitudeDistance(point, centre) > (shape.height * shape.unit) / 2 ||
@@ -67,17 +94,36 @@ function neighbour({ x, y, step }: Cell, east: number, north: number): Cell {
   return { x: east ? (x + east) & mask : x, y: north ? (y + north) & mask : y, step };
 }
 
-function coveringCells(shape: Shape, centre: Point): Cell[] {
-  const { longitude, latitude } = centre;
+function polygonBounds(vertices: Point[], centre: Point): Bounds {
+  const [longitudes, latitudes] = (['longitude', 'latitude'] as const).map((axis) =>
+    vertices.map((vertex) => vertex[axis]).sort((a, b) => a - b),
+  );
+  const last = vertices.length - 1;
+  const [west, east, south, north] = [longitudes[0], longitudes[last], latitudes[0], latitudes[last]];
+  const corners = [west, east].flatMap((longitude) => [south, north].map((latitude) => ({ longitude, latitude })));
+  return { west, east, south, north, reach: Math.max(...corners.map((corner) => distanceBetween(centre, corner))) };
+}
+
+function outlineBounds(shape: Outline & { unit: number }, { longitude, latitude }: Point): Bounds {
   const [halfWidth, halfHeight] =
     'radius' in shape ? [shape.radius, shape.radius] : [shape.width / 2, shape.height / 2];
   const reach = 'radius' in shape ? shape.radius : Math.sqrt(halfWidth * halfWidth + halfHeight * halfHeight);
   const rise = (shape.unit * halfHeight) / EARTH_RADIUS / RADIANS;
   const widestAt = latitude < 0 ? latitude - rise : latitude + rise;
   const run = (shape.unit * halfWidth) / EARTH_RADIUS / Math.cos(widestAt * RADIANS) / RADIANS;
-  const [west, east, south, north] = [longitude - run, longitude + run, latitude - rise, latitude + rise];
+  return {
+    west: longitude - run,
+    east: longitude + run,
+    south: latitude - rise,
+    north: latitude + rise,
+    reach: reach * shape.unit,
+  };
+}
 
-  let cell = cellOf(centre, estimateStep(reach * shape.unit, latitude));
+function coveringCells(shape: Shape, centre: Point): Cell[] {
+  const { west, east, south, north, reach } =
+    'vertices' in shape ? polygonBounds(shape.vertices, centre) : outlineBounds(shape, centre);
+  let cell = cellOf(centre, estimateStep(reach, centre.latitude));
   const outerLow = cornerOf(neighbour(cell, -1, -1), 0);
   const outerHigh = cornerOf(neighbour(cell, 1, 1), 1);
   const tooFine =

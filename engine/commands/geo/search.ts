@@ -2,14 +2,14 @@ import type { Bytes } from '../../../core/bytes';
 import type { Dialect } from '../../../core/dialect/dialect';
 import { type Reply, toInteger } from '../../../core/reply';
 import type { Connection } from '../../connection';
-import { notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
+import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import { asin, cos, sin } from '../../numeric/elementary';
 import { SortedSetValue } from '../../values/sorted-set';
 import type { Family, Handler } from '../handler';
-import { integerArgument } from '../numbers';
+import { integerArgument, rangedArgument } from '../numbers';
 import { partialSort } from '../partial-sort';
 import { doubleArgument } from '../sorted-set/scores';
-import { distanceBetween, type Match, type Shape, searchArea } from './area';
+import { centreOf, distanceBetween, type Match, type Shape, searchArea } from './area';
 import type { Point } from './geohash';
 import { distanceReply, memberPoint, pointArgument, pointReply, unitArgument } from './points';
 
@@ -21,7 +21,7 @@ interface Query {
   set: SortedSetValue | undefined;
   /** With no set, a member has no point, and none is needed. */
   centre?: Point;
-  origin?: 'frommember' | 'fromlonlat';
+  origin?: 'frommember' | 'fromlonlat' | 'bypolygon';
   shape?: Shape;
   flags: Set<string>;
   order?: 'asc' | 'desc';
@@ -94,8 +94,21 @@ function readArea(query: Query, argv: Bytes[], at: number): number {
     query.shape = circleArgument(argv, at + 1, query.dialect);
     return 2;
   }
-  if (option === 'bypolygon' && query.dialect.hasOption('geosearch', option)) throw notImplemented('BYPOLYGON');
-  if (option !== 'bybox' || left < 3 || (shape && 'radius' in shape)) throw SYNTAX_ERROR;
+  if (
+    option === 'bypolygon' &&
+    left >= 2 &&
+    origin === option &&
+    !shape &&
+    query.dialect.hasOption('geosearch', option)
+  ) {
+    const count = rangedArgument(argv[at + 1], -(2 ** 31), 2 ** 31 - 1, 'ERR invalid number of vertices');
+    if (count < 3 || left < 1 + 2 * count)
+      throw new ReplyError('ERR GEOSEARCH BYPOLYGON must have at least 3 vertices');
+    const vertices = Array.from({ length: count }, (_, index) => pointArgument(argv, at + 2 + 2 * index));
+    Object.assign(query, { origin: option, centre: centreOf(vertices), shape: { vertices, unit: 1 } });
+    return 1 + 2 * count;
+  }
+  if (option !== 'bybox' || left < 3 || (shape && !('width' in shape))) throw SYNTAX_ERROR;
   query.shape = boxArgument(argv, at + 1, query.dialect);
   return 3;
 }

@@ -87,6 +87,10 @@ export const CLIENT_COMMANDS: Family = {
   'client|getredir': () => -1,
   // Capabilities are about redirects to a primary, which never happen here.
   'client|capa': () => OK,
+  'client|import-source'(argv) {
+    if (onOrOff(argv[2])) throw new ReplyError('ERR Server is not in import mode');
+    return OK;
+  },
   'client|unpause': () => OK,
   'client|no-evict': clientSwitch('noEvict'),
   'client|no-touch': clientSwitch('noTouch'),

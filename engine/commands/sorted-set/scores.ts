@@ -15,7 +15,9 @@ export function doubleArgument(bytes: Bytes, message = 'ERR value is not a valid
 
 export function scoreReply(score: number | undefined, { longDoubles }: Dialect): Reply {
   if (score === undefined) return null;
-  return longDoubles ? { kind: 'double', text: formatFloat(score, 'g', 17) } : doubleReply(score);
+  return longDoubles && !Number.isSafeInteger(score)
+    ? { kind: 'double', text: formatFloat(score, 'g', 17) }
+    : doubleReply(score);
 }
 
 export const pairReply = ({ member, score }: Scored, dialect: Dialect): Reply[] => [member, scoreReply(score, dialect)];

@@ -115,7 +115,7 @@ export class StreamValue implements Value {
   }
 
   /** How many entries were ever added up to an ID of a stream that is not empty. It is known only at the ends. */
-  private addedUpTo(id: StreamId, firstId: StreamId): bigint | undefined {
+  addedUpTo(id: StreamId, firstId: StreamId): bigint | undefined {
     if (id !== 0n && id < this.maxDeletedId) return undefined;
     if (id === this.lastId) return this.entriesAdded;
     if (id > firstId || this.maxDeletedId >= firstId) return undefined;
