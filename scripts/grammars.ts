@@ -115,13 +115,41 @@ const quotedIn = (kind: string, languages: string[]): string[] =>
 const GRAMMARS: Record<string, object> = {
   lua: LUA_FILES,
   backtick: hostStrings(['string.template', 'string.quoted.raw.go'], r`\x60|\$\{(?![^{}"'\x60]*\})`, `["']`),
-  triple: hostStrings([...pythonStrings('multi'), 'string.quoted.triple.java'], `"""|'''`, `["']`),
+  triple: hostStrings(
+    [
+      ...pythonStrings('multi'),
+      'string.quoted.triple.java',
+      'string.quoted.triple.scala',
+      'string.quoted.double.heredoc.elixir',
+      'string.quoted.other.sigil.heredoc',
+    ],
+    `"""|'''`,
+    `["']`,
+  ),
   double: hostStrings(
-    quotedIn('double', ['js', 'ts', 'tsx', 'go', 'interpolated.ruby', 'java', 'cs', 'php']),
+    quotedIn('double', [
+      'js',
+      'ts',
+      'tsx',
+      'go',
+      'interpolated.ruby',
+      'java',
+      'cs',
+      'php',
+      'rust',
+      'kotlin',
+      'scala',
+      'elixir',
+      'c',
+      'cpp',
+      'lua',
+    ]),
     `"|${INTERPOLATION}`,
     r`'|\\"`,
   ),
   single: hostStrings(quotedIn('single', ['js', 'ts', 'tsx', 'ruby', 'php']), "'", r`"|\\'`),
+  raw: hostStrings(['string.quoted.double.raw'], r`\)\w*"`, `["']`),
+  bracket: hostStrings(['string.quoted.other.multiline.lua'], r`\]=*\]`, `["']`),
   // Python's grammar names both kinds of quote alike.
   python: hostStrings(pythonStrings('single'), `["']`, r`\\["']`, '$'),
   // All f-strings have one scope, so only the place tells one in triple quotes.

@@ -3,7 +3,7 @@ import { usesRedisGlobals } from '../project/detect';
 import { outlineOf } from '../script/outline';
 import type { Script } from '../script/script';
 import { blockStep, codeTokens, KEYWORDS, type Token } from '../script/tokens';
-import { scriptFromText } from './holes';
+import { scriptFromText, withUnknownRest } from './holes';
 import type { HostFile } from './syntax/tree';
 import { format } from './text/formats';
 import { replaceIn, spell, type Text } from './text/text';
@@ -13,6 +13,10 @@ export interface Recognized {
   script: Script;
   /** False where it may be only a part of a script. */
   isWhole: boolean;
+  /** It parses, does something, and needs no name from outside. */
+  isSelfContained: boolean;
+  /** The globals that it calls, and that Redis lacks. */
+  missingFunctions: string[];
   /** It lacks names, a `return` or valid syntax, or has the marks of a format string. */
   mayBeUnfinished: boolean;
   /** The `@name` parameters, in the order of `ARGV`. */
@@ -72,8 +76,13 @@ function hasAtTopLevel(code: Token[], ...words: string[]): boolean {
   return false;
 }
 
-/** The script that a string holds, if it holds one. */
-export function recognizeScript({ source, language }: HostFile, written: Text, usage: Usage): Recognized | undefined {
+/** The script that a string holds, if it holds one. `mayBeFormatted` says that we have not seen how it is sent. */
+export function recognizeScript(
+  { source, language }: HostFile,
+  written: Text,
+  usage: Usage,
+  mayBeFormatted = false,
+): Recognized | undefined {
   let script = scriptFromText(source, written);
   let code = codeTokens(script.bytes);
   const hasParameters = language.grammar === 'c-sharp' && code.some(({ text }) => text === '@');
@@ -89,6 +98,10 @@ export function recognizeScript({ source, language }: HostFile, written: Text, u
   let outline = outlineOf(script.bytes);
   let isValid = outline !== undefined || parses(script);
   const isFinished = isValid && !/%[sdv(]|\{\w*\}|\{\{/.test(script.bytes);
+  // In quotes a place is valid Lua. It is Lua's own only if the script uses patterns or formats.
+  const hasQuotedPlaces =
+    mayBeFormatted && /%[sdv]\b/.test(script.bytes) && !/\b(?:format|g?match|gsub|find)\b/.test(script.bytes);
+  if (hasQuotedPlaces) isValid = false;
   // The string may be filled in where we cannot see it: in another file, or by a client library.
   for (const style of ['percent', 'template'] as const) {
     if (isValid) break;
@@ -96,6 +109,8 @@ export function recognizeScript({ source, language }: HostFile, written: Text, u
     isValid = parses(filled);
     if (isValid) [script, outline] = [filled, outlineOf(filled.bytes)];
   }
+  // What a template engine would expand may be anything.
+  if (!isValid && /<%.*%>|\{%.*%\}|\{\{.*\}\}/s.test(script.bytes)) script = withUnknownRest(script);
   const isCode =
     isValid || hasShebang || readsAsCode(script.bytes, code) || (usage.isMarked && hasFullCall(script.bytes, code));
   if (!isCode) return undefined;
@@ -112,12 +127,21 @@ export function recognizeScript({ source, language }: HostFile, written: Text, u
       ),
     ) ?? false;
   const acts = returns || hasShebang || hasAtTopLevel(code, 'call', 'pcall');
+  const isSelfContained = isValid && acts && needsNothing;
   // Code that only defines functions is there for other code to use, whatever its name.
   const onlyDefines = isValid && !acts && (outline?.unused.length ?? 0) > 0;
   const isWhole =
     (isScript && !onlyDefines) ||
     (returns && (isValid || (!isTemplate && /\n./.test(script.bytes.trim())))) ||
     // A part of a script most often gives itself away by a name that the rest declares.
-    (isValid && acts && needsNothing);
-  return { script, isWhole, parameters, mayBeUnfinished: !(isFinished && returns && needsNothing) };
+    isSelfContained;
+  const missingFunctions = outline?.needs.filter((name) => script.bytes.includes(`${name}(`)) ?? [];
+  return {
+    script,
+    isWhole,
+    isSelfContained,
+    missingFunctions,
+    parameters,
+    mayBeUnfinished: !(isFinished && returns && needsNothing),
+  };
 }

@@ -22,6 +22,8 @@ export interface Usage {
   names: string[];
   /** Its name, or the call that gets it, says that it is a script. */
   isMarked: boolean;
+  /** A call such as `eval` or `NewScript` gets it as it is. */
+  isMarkedByCall: boolean;
   /** It is joined to more text in a way that we do not follow. */
   isPart: boolean;
   /** The declaration or statement that it stands in. */
@@ -121,7 +123,13 @@ function returnedBy(node: SyntaxNode): Write | undefined {
 export function usageOf(node: SyntaxNode): Usage {
   const { text } = node.file.source;
   const { concat } = node.file.language;
-  const usage: Usage = { names: [], isMarked: false, isPart: false, statement: statementOf(node) };
+  const usage: Usage = {
+    names: [],
+    isMarked: false,
+    isMarkedByCall: false,
+    isPart: false,
+    statement: statementOf(node),
+  };
   const lesserNames: string[] = [];
   // Goes out through the choices and wrappers that the string passes on its way to a variable.
   for (let value: SyntaxNode | undefined = node; value?.parent; ) {
@@ -142,8 +150,8 @@ export function usageOf(node: SyntaxNode): Usage {
       SCRIPT_WORD.test(calleeText(outer, call)) ||
       SCRIPT_WORD.test(key ?? '') ||
       call.args.some((arg) => /^["':]eval(?:_ro)?["']?$/i.test(arg.value.text.slice(0, 12)));
-    usage.isMarked ||= isMarked;
-    usage.isPart ||= COLLECTS_TEXT.test(call.name);
+    usage.isMarkedByCall ||= isMarked;
+    usage.isPart ||= !usage.isMarkedByCall && COLLECTS_TEXT.test(call.name);
     const isWrapper =
       !RUNS_SCRIPT.test(call.name) && (isMarked || call.args.length === 1 || !node.enclosing('function'));
     value = isWrapper ? outer : undefined;
@@ -163,7 +171,8 @@ export function usageOf(node: SyntaxNode): Usage {
   const func = enclosingFunction(node);
   usage.names.push(...[holder?.name, func, qualified, owner, ...lesserNames].filter((name) => name !== undefined));
   const before = text.slice(Math.max(0, node.start - 120), node.start);
-  usage.isMarked ||=
+  usage.isMarked =
+    usage.isMarkedByCall ||
     SCRIPT_WORD.test(`${holder?.name} ${owner}`) ||
     // A heredoc's label, a template's tag or a sigil.
     /^(?:<<<?[~-]?\s*['"]?|~)?\w*(?:lua|script)\w*(?:['"`\s]|$)/i.test(node.text.slice(0, 40)) ||
@@ -183,11 +192,13 @@ export function usageOf(node: SyntaxNode): Usage {
   return usage;
 }
 
-/** A statement that is only a string, or Elixir's `@doc`. */
-export function isDocumentation(node: SyntaxNode): boolean {
-  const { parent, file } = node;
-  if (file.language.grammar === 'python') return parent?.type === 'expression_statement';
-  return /@(?:module|type)?doc\s+$/.test(file.source.text.slice(Math.max(0, node.start - 20), node.start));
+/** For a docstring, or Elixir's `@doc`. A decorator such as `@redis_script` makes a script of it. */
+export function documentationKind(node: SyntaxNode): 'prose' | 'script' | undefined {
+  const { parent, file, start } = node;
+  if (/@(?:module|type)?doc\s+$/.test(file.source.text.slice(Math.max(0, start - 20), start))) return 'prose';
+  if (file.language.grammar !== 'python' || parent?.type !== 'expression_statement') return undefined;
+  const decorators = node.enclosing('function')?.parent?.operands.filter(({ type }) => type === 'decorator');
+  return decorators?.some(({ text }) => /^@[\w.]*(?:lua|script)/i.test(text)) ? 'script' : 'prose';
 }
 
 const COMMENT_LINE = /^\s*(?:\/\/|\/\*|\*|#(?![a-z[])|--)/;

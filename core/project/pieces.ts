@@ -89,7 +89,9 @@ function helpersInOrder(index: ProjectIndex, file: string): string[] {
 function preludeSetting(index: ProjectIndex, file: string): Setting {
   const helpers = helpersInOrder(index, file);
   const { file: existing, prelude } = index.project(file);
-  const folder = existing ? path.dirname(existing) : commonFolder([file, ...helpers]);
+  const folder = existing
+    ? path.dirname(existing)
+    : commonFolder([file, ...helpers, ...index.sharedNamesIn(path.dirname(file)).users]);
   const missing = helpers.filter((helper) => !prelude.some((known) => known.file === helper));
   return {
     file: existing ?? path.join(folder, PROJECT_FILE),

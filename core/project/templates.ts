@@ -35,7 +35,7 @@ export function findLikelyIncludes(text: string): LikelyInclude[] {
 
 /** The places of ERB, Jinja, Go's templates, shells and format strings. */
 const PLACE =
-  /<%.*?%>|\{%.*?%\}|\{\{[-\s]*[.#/>$]?[A-Za-z_][^{}\n]*\}\}|[$#%]\{[^{}\n]*\}|%(?:\(\w+\)|<\w+>|\[\d\]|\d\$)?[sdvqf]\b|(?<![\w"'])[$@]\w+@?|%[A-Z_]{3,}%|<<\w+>>/gs;
+  /<%.*?%>|\{=.*?=\}|\{%.*?%\}|\{\{[-\s]*[.#/>$]?[A-Za-z_][^{}\n]*\}\}|[$#%]\{[^{}\n]*\}|%(?:\(\w+\)|<\w+>|\[\d\]|\d\$)?[sdvqf]\b|(?<![\w"'])[$@]\w+@?|%[A-Z_]{3,}%|<<\w+>>/gs;
 
 /** The first place that a template would fill in within a range, such as the line of a syntax error. */
 export function findTemplatePlace(

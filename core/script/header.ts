@@ -24,7 +24,10 @@ export function readHeader(script: Script): DocumentedInput[] {
   const { comment, parameters } = script.host ?? {};
   if (parameters?.length)
     return parameters.map((name, at) => ({ table: 'ARGV', index: at + 1, name, variadic: false }));
-  return own.length > 0 || !comment ? own : documentedInputs({ text: toBytes(`\n${comment}`) });
+  if (own.length > 0 || !comment) return own;
+  // A host's comment may be about anything, so only a list counts: one that names the first input.
+  const inputs = documentedInputs({ text: toBytes(`\n${comment}`) });
+  return inputs.filter(({ table }) => inputs.some((first) => first.table === table && first.index === 1 && first.name));
 }
 
 export function documentedInputs(comment: Pick<Token, 'text'>): DocumentedInput[] {

@@ -15,14 +15,25 @@ function loadRegistries() {
   const [extensions] = ['share/code-server/lib/vscode/extensions', 'lib/vscode/extensions']
     .map((folder) => path.join(home, folder))
     .filter(existsSync);
-  const builtIn = ['lua', 'javascript', 'typescript-basics', 'python', 'go', 'ruby', 'java', 'csharp', 'php'].flatMap(
-    (name) =>
-      JSON.parse(readFileSync(path.join(extensions, name, 'package.json'), 'utf8')).contributes.grammars.map(
-        (grammar) => ({
-          ...grammar,
-          path: path.join(extensions, name, grammar.path),
-        }),
-      ),
+  const builtIn = [
+    'lua',
+    'javascript',
+    'typescript-basics',
+    'python',
+    'go',
+    'ruby',
+    'java',
+    'csharp',
+    'php',
+    'rust',
+    'cpp',
+  ].flatMap((name) =>
+    JSON.parse(readFileSync(path.join(extensions, name, 'package.json'), 'utf8')).contributes.grammars.map(
+      (grammar) => ({
+        ...grammar,
+        path: path.join(extensions, name, grammar.path),
+      }),
+    ),
   );
   registries.push(createRegistry(builtIn), createRegistry([...builtIn, ...manifest.contributes.grammars]));
 }
@@ -108,6 +119,10 @@ describe.skipIf(lacks('code-server'))('the injection grammars', () => {
     ['source.java', `class A { String a = "${LINE.replaceAll("'", '\\"')}"; }`],
     ['source.cs', `var a = @"${LINES} ""x""";`],
     ['source.cs', `var a = """${LINES}""";`],
+    ['source.rust', `const A: &str = r#"${LINES} "x" "#;`],
+    ['source.c', `char *a = "${LINE}";`],
+    ['source.cpp', `auto a = R"(${LINES})";`],
+    ['source.lua', `local a = [=[${LINES}]=]`],
     ['source.php', `$a = <<<'LUA'${LINES}LUA;`],
     ['source.php', `$a = <<<lua${LINES}lua;`],
   ])('in %s mark the script in %j, and leave the code after it alone', async (language, code) => {

@@ -8,6 +8,7 @@ import type { SourceFile } from '../../script/script';
 import { isFile, type ReadText, tryRead } from '../../script/source';
 import type { HostLanguage, Import } from '../languages/language';
 import { canImport, HOST_LANGUAGES, languageOf } from '../languages/languages';
+import { MENTION } from '../mentions';
 import { bodyOf, plainName, type Reference, referenceOf } from './expressions';
 import { type HostFile, parseHostFile, type SyntaxNode } from './tree';
 import { type Definition, lookUp, reachingWrites, SELF, writesOf } from './variables';
@@ -54,6 +55,16 @@ export class Resolver {
     return sourcesIn(root ?? folder, language, root ? Infinity : where === 'project' ? 2 : 0)
       .filter(({ path: file, text }) => file !== own && words.every((word) => word.test(text)))
       .flatMap(({ path: file }) => this.open(file) ?? []);
+  }
+
+  /** Whether this file, or any text in its project, defines a Lua function of this name. */
+  hasLuaFunction({ source }: HostFile, name: string): boolean {
+    const definition = new RegExp(`(?:local function ${name}\\b|local ${name} ?= ?function\\b)`);
+    if (definition.test(source.text)) return true;
+    const root = isFile(source.path) ? rootOf(path.dirname(path.resolve(source.path))) : undefined;
+    const isWanted = (file: string): boolean => languageOf(file) !== undefined;
+    const others = root ? searchedSources(root, 'all languages', isWanted, Infinity) : [];
+    return others.some(({ text }) => definition.test(text) && MENTION.test(text));
   }
 
   /** A module's file, or the files of its folder. It is looked for from each folder above, longest path first. */

@@ -9,7 +9,8 @@ const PERCENT =
   /%[%n]|%\{(?<hash>\w+)\}|%(?:[(<](?<key>\w+)[)>]|\[(?<nth>\d+)\]|(?<position>\d+)\$)?(?<flags>[-+#0]{0,4}\d{0,4}(?:\.\d+)?)(?:ll?|z)?(?<verb>[a-zA-Z])/g;
 const BRACES = /\{\{|\}\}|\{(?<key>[\w.[\]]*)(?<flags>[:!,][^{}\r\n]*)?\}/g;
 /** What template libraries take. `{{name}}` is also a table in Lua, so this is only for code that does not parse. */
-const TEMPLATE = /\$\{(?<key>\w+)\}|[$@](?<hash>\w+)|\{\{ ?\.?(?<field>\w+) ?\}\}|<%=\s*(?<code>[^%\r\n]*?)\s*%>/g;
+const TEMPLATE =
+  /\$\{(?<key>\w+)\}|[$@](?<hash>\w+)|\{\{ ?\.?(?<field>\w+) ?\}\}|(?:<%|\{)= ?(?<code>[^%=\r\n]*?) ?(?:%>|=\})/g;
 
 const PATTERNS = { percent: PERCENT, braces: BRACES, template: TEMPLATE };
 const ESCAPED: Record<string, Bytes> = { '%%': '%', '%n': '\n', '{{': '{', '}}': '}' };

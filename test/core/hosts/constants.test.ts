@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { findHostScripts } from '../../../core/hosts/hosts';
+import { findHostScripts, isComplete } from '../../../core/hosts/hosts';
 import { locateRange, toFileRange } from '../../../core/script/locations';
 import { inferSignature } from '../../../core/script/signature';
 import { writeFiles } from '../../support/folders';
@@ -182,6 +182,34 @@ describe('a name', () => {
   });
 });
 
+describe('what the program adds where we cannot follow it is never blamed on the string', () => {
+  it.each([
+    [
+      'py',
+      'def wrap(body):\n  return "local n = 120 " + body\na = wrap("return KEYS[1] + n")',
+      'a: local n = 120 return KEYS[1] + n',
+    ],
+    [
+      'go',
+      'package p\nvar a = Library{Code: `#!lua name=%s\nredis.register_function("%s", f)`}',
+      'Code: #!lua name=<value1>\nredis.register_function("<value2>", f)',
+    ],
+    ['lua', 'local a = render([[return KEYS[1] + {= n =}]])', 'a: return KEYS[1] + <n>'],
+  ])('%s: %j', (ending, text, expected) => {
+    expect(found(ending, text)).toEqual([expected]);
+  });
+
+  it.each([
+    [{ 'a.js': 'run("return first(KEYS[1])")', 'b.lua': 'local function first() return KEYS[1] end' }, false],
+    [{ 'a.py': '@redis_script\ndef f(key):\n  """return redis.call("GET", key)"""' }, false],
+    [{ 'a.lua': 'local script = [[local n = 1 {% if a %} return KEYS[1] {% endif %}]]' }, false],
+    [{ 'a.js': 'run("return frist(KEYS[1])")', 'b.lua': 'local function first() return KEYS[1] end' }, true],
+    [{ 'a.js': 'const a = "return KEYS[1]"; args.push(a)' }, true],
+  ])('%j', (files, complete) => {
+    expect(foundIn(files).map((script) => [script.host.isFragment, isComplete(script)])).toEqual([[false, complete]]);
+  });
+});
+
 it('lists a script that is also a part of another', () => {
   const text = 'const A = "return KEYS[1]", B = "local a = 1 " + A; redis.eval(A); redis.eval(B)';
   expect(found('js', text)).toEqual(['A: return KEYS[1]', 'B: local a = 1 return KEYS[1]']);
@@ -206,9 +234,12 @@ it('finds the scripts of a file that does not parse', () => {
 
 it('gives up on a text that doubles with each constant, and reads a long chain', () => {
   const doubling = Array.from({ length: 60 }, (_, n) => `const a${n + 1} = a${n} + a${n}`).join('\n');
-  expect(
-    findHostScripts('a.js', `const a0 = "redis.call('incr', KEYS[1]) "\nconst b = 1\n${doubling.slice(0, 200)}`),
-  ).not.toEqual([]);
+  const scripts = findHostScripts(
+    'a.js',
+    `const a0 = "redis.call('incr', KEYS[1]) -- ${'x'.repeat(1_000_000)}\\n"\n${doubling}`,
+  );
+  expect(scripts.length).toBeGreaterThan(0);
+  expect(Math.max(...scripts.map(({ bytes }) => bytes.length))).toBeLessThan(2 ** 23);
   const [script] = findHostScripts('a.js', `const a = "return KEYS[1]"${' + " + 1"'.repeat(20_000)}`);
   expect(script.bytes).toBe(`return KEYS[1]${' + 1'.repeat(20_000)}`);
 });

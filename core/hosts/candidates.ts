@@ -1,0 +1,151 @@
+// Follows each string that mentions Redis's Lua to the scripts that the program builds from it.
+import type { ReadText } from '../script/source';
+import { MENTION } from './mentions';
+import { type Recognized, recognizeScript } from './recognize';
+import { callAround, callOf, referenceOf } from './syntax/expressions';
+import { Resolver, wordPattern } from './syntax/imports';
+import type { HostFile, SyntaxNode } from './syntax/tree';
+import { type Definition, readsOf, type Write, writeOfValue } from './syntax/variables';
+import { Evaluator } from './text/evaluate';
+import { changedAt, placeOf, spell, type Text } from './text/text';
+import { documentationKind, literalAround, type Usage, usageOf, wholeExpression } from './usage';
+
+/** A string that is passed on through more variables than this is not followed further. */
+const MAX_DEPTH = 50;
+/** A name that more files have than this is too common to say much. */
+const MAX_USING_FILES = 20;
+
+/** A string expression, which may be a script or a part of one. */
+export interface Candidate {
+  node: SyntaxNode;
+  text: Text;
+  usage: Usage;
+  found?: Recognized;
+  /** The program uses it as it is. */
+  isUsedAsItIs: boolean;
+  /** The scripts that the program makes from it. */
+  wholes: Candidate[];
+  /** For the use of a variable that is built by appends: those, after its first value. */
+  builtBy?: Write[];
+}
+
+/** Equal for two expressions that give the same text from the same places. */
+export function identityOf({ text }: Candidate): string {
+  return `${text.find(({ kind }) => kind === 'copy')?.start} ${text.length} ${spell(text)}`;
+}
+
+export function includesText(whole: Candidate, part: Text): boolean {
+  const own = part.findLast(({ kind, start, end }) => kind === 'copy' && end > start);
+  return (
+    !own ||
+    whole.text.some(
+      (run) => run.kind === 'copy' && run.source === own.source && run.start < own.end && own.start < run.end,
+    )
+  );
+}
+
+/** Whether a later assignment has taken the place of this one, with a value that is not made from it. */
+function isOverwritten(holder: Write, { reaching }: Definition): boolean {
+  return (
+    reaching.length > 0 &&
+    !reaching.includes(holder) &&
+    reaching[0].values.every((value) => !value.text.includes(holder.name))
+  );
+}
+
+export class Candidates {
+  readonly all = new Map<SyntaxNode, Candidate>();
+  private readonly wholes = new Map<SyntaxNode, SyntaxNode>();
+  private readonly resolver: Resolver;
+  private readonly evaluator: Evaluator;
+
+  constructor(
+    private readonly file: HostFile,
+    read?: ReadText,
+  ) {
+    this.resolver = new Resolver(file, read);
+    this.evaluator = new Evaluator(this.resolver);
+  }
+
+  /** Takes in the largest string expression that a node is a part of. */
+  visit(part: SyntaxNode, depth = 0, isVariable = false): Candidate {
+    const givesText = (call: SyntaxNode): boolean => this.evaluator.text(call).some(({ kind }) => kind !== 'hole');
+    const node = wholeExpression(part, givesText, this.wholes);
+    const known = this.all.get(node);
+    if (known) return known;
+    const candidate: Candidate = {
+      node,
+      text: this.evaluator.text(node),
+      usage: usageOf(node),
+      isUsedAsItIs: false,
+      wholes: [],
+    };
+    this.all.set(node, candidate);
+    const documentation = documentationKind(node);
+    if (!MENTION.test(spell(candidate.text)) || documentation === 'prose') return candidate;
+    if (documentation === 'script') {
+      candidate.usage.isMarked = true;
+      candidate.text = changedAt(placeOf(node), candidate.text);
+    }
+    // An item of a list may be joined to the others later.
+    const holder = candidate.usage.holder ?? (node.parent?.role === 'list' ? writeOfValue(node.parent) : undefined);
+    const uses = holder && depth < MAX_DEPTH ? this.followUses(candidate, holder, node.file, depth) : [];
+    // A plain use of a variable is not a script of its own.
+    if (isVariable && node === part) return candidate;
+    candidate.found = recognizeScript(this.file, candidate.text, candidate.usage);
+    if (candidate.found?.mayBeUnfinished && candidate.wholes.length === 0 && depth < MAX_DEPTH) {
+      this.complete(candidate, holder, uses, depth);
+    }
+    return candidate;
+  }
+
+  /** Looks further for the rest of a string that is no whole script by itself. */
+  private complete(candidate: Candidate, holder: Write | undefined, uses: Candidate[], depth: number): void {
+    const { node, usage, found } = candidate;
+    const isShared = holder && holder.scope.role !== 'function' && node.file === this.file && !usage.isMarkedByCall;
+    const others = isShared ? this.resolver.filesWith(this.file, [wordPattern(holder.name)], 'project') : [];
+    for (const other of others.slice(0, MAX_USING_FILES))
+      uses.push(...this.followUses(candidate, holder as Write, other, depth));
+    for (const use of [candidate, ...uses]) {
+      // A function of the program may take it, and give back a longer text.
+      const call = found?.isSelfContained || use.usage.isPart ? undefined : callAround(use.node);
+      const whole =
+        call && this.evaluator.text(call).length > candidate.text.length ? this.visit(call, depth + 1) : undefined;
+      if (whole?.found && includesText(whole, candidate.text)) candidate.wholes.push(whole);
+    }
+    if (candidate.wholes.length > 0) return;
+    if (!found?.isSelfContained) usage.isPart ||= uses.some((use) => use.usage.isPart);
+    // It calls a function that the project keeps as text, so the program puts that before it in some way.
+    if (found?.missingFunctions.some((name) => this.resolver.hasLuaFunction(this.file, name))) {
+      candidate.text = changedAt(placeOf(node), candidate.text);
+    }
+    candidate.found = recognizeScript(this.file, candidate.text, usage, holder !== undefined && !usage.isMarkedByCall);
+  }
+
+  /** Notes what a file makes of a variable's text, and gives the places that take the text as it is. */
+  private followUses(candidate: Candidate, holder: Write, file: HostFile, depth: number): Candidate[] {
+    const plainUses: Candidate[] = [];
+    const scope = holder.scope.role === 'function' && !holder.isMember ? holder.scope : file.root;
+    for (const read of readsOf(file, holder.name, scope)) {
+      const reference = callOf(read) ?? referenceOf(read);
+      const definition = this.resolver.resolve(reference ?? { name: holder.name }, read);
+      if (!definition?.writes.includes(holder) || isOverwritten(holder, definition)) continue;
+      const start = reference ? read : literalAround(read);
+      if (!start || /import|export|use_/.test(start.parent?.type ?? '')) continue;
+      const { reaching } = definition;
+      const isVariable = reference !== undefined && reaching.length <= 1;
+      const use = this.visit(start, depth + 1, isVariable);
+      if (reaching.length > 1 && reaching[0].node.file === file) use.builtBy = reaching;
+      if ((isVariable && use.node === start) || identityOf(use) === identityOf(candidate)) {
+        use.found = undefined;
+        plainUses.push(use);
+        candidate.usage.isMarked ||= use.usage.isMarked;
+        candidate.usage.isMarkedByCall ||= use.usage.isMarkedByCall;
+        candidate.isUsedAsItIs ||=
+          use.isUsedAsItIs || (use.wholes.length === 0 && !use.usage.isPart && !!callAround(use.node));
+        candidate.wholes.push(...use.wholes);
+      } else if (use.found) candidate.wholes.push(use);
+    }
+    return plainUses;
+  }
+}
