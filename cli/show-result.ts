@@ -28,10 +28,10 @@ export function showResult(result: RunResult, { callee, keys, args }: Call, opti
   remark(logs.map((log) => at(log, formatLog(log))));
   if (options.trace) remark(calls?.map((call) => at(call, formatCall(call))) ?? []);
   if (changes && (options.trace || options.dryRun)) {
-    if (options.dryRun)
-      remark([
-        `Dry run: the server was only read.${changes.length > 0 ? ` ${result.refusal ? 'If the server allowed it, a' : 'A'} real run would have:` : ''}`,
-      ]);
+    if (options.dryRun) {
+      const outlook = result.refusal ? ' If the server allowed it, a real run would have:' : ' A real run would have:';
+      remark([`Dry run: the server was only read.${changes.length > 0 ? outlook : ''}`]);
+    }
     remark(changes.length > 0 ? changes.flatMap(formatChange) : ['No key changed.']);
   }
   const exitCode = showReply(reply, isError(reply) ? callee.script : undefined, options.json, result.errorOffset);
@@ -39,7 +39,7 @@ export function showResult(result: RunResult, { callee, keys, args }: Call, opti
   if (exitCode !== 0 && args.length === 0 && keys.some((key) => key.includes(','))) {
     remark(['All inputs were taken as keys. The comma before the arguments needs a space on each side.']);
   }
-  return exitCode;
+  return result.refusal ? 1 : exitCode;
 }
 
 /** An included file is named as the user would type it here. */

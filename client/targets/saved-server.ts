@@ -68,7 +68,7 @@ export function readSavedServer(entry: unknown, scope: Scope, folder: string): S
 
 /** The host and port alone. */
 function serverOf({ address }: SavedServer): string {
-  return describeServer({ ...address, db: 0, tls: undefined });
+  return describeServer({ ...address, db: 0, tls: undefined, trustsAnnounced: false });
 }
 
 /** A workspace's settings cannot turn off the write question, or the user's read-only mark. */

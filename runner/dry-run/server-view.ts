@@ -148,7 +148,9 @@ export class ServerView implements ServerReads {
       const script = this.script(sha);
       this.refusal = { reason, location: script && locateLine(script, line) };
       const { location } = this.refusal;
-      this.note(`A real run would be refused${location ? ` at ${location.file}:${location.line}` : ''}: ${reason}.`);
+      this.note(
+        `A real run would be refused${location ? ` at ${location.file}:${location.line}` : ''}: ${reason}. The reply and the changes hold only for a server that allows it.`,
+      );
       return 'none';
     }
     this.rightsUnknown = isPermitted === undefined;

@@ -4,8 +4,9 @@ import { SLOT_COUNT, slotOf } from '../../core/key-slot';
 import { formatWord } from '../../core/quoting';
 import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
+import { type Announcement, isReachedAt, loopbackDoubt } from './announcement';
 import { failedWith } from './fields';
-import { loopbackDoubt, type Node, type NodeEndpoint } from './node';
+import type { Node, NodeEndpoint } from './node';
 import { describeEndpoint, hostOf, type TcpEndpoint } from './server-address';
 
 /** The hash slot that all the keys share, if there are any. */
@@ -40,6 +41,8 @@ interface Member {
   hosts: string[];
   port: number;
   busPort: number;
+  /** Whether the node that was asked reaches that bus port. */
+  isConnected: boolean;
 }
 
 /** Unless it is told otherwise, a node's cluster bus listens this far above the port that it really serves. */
@@ -51,16 +54,21 @@ export class ClusterMembers {
   private members: Member[] = [];
   /** The node that the URL names. */
   private named?: Member;
+  /** The named node's connection, and its reply to CLIENT INFO there. */
+  private seen?: { node: Node; client: Reply };
 
   constructor(private readonly entry: Node) {}
 
-  /** Takes the reply that `asked` gave to CLUSTER NODES. */
-  learn(reply: Reply, asked: Node): void {
+  /** Takes the replies that `asked` gave to CLUSTER NODES and CLIENT INFO. */
+  learn(reply: Reply, client: Reply, asked: Node): void {
     if (typeof reply !== 'string') return;
-    const lines = [...reply.matchAll(/^(\w+) (\S*?):(\d+)@(\d+),?([^\s,]*)\S* (myself)?/gm)];
-    this.members = lines.map(([, id, ip, port, busPort, hostname, myself]) => {
-      const member = { id, hosts: [ip, hostname], port: Number(port), busPort: Number(busPort) };
-      if (myself && !asked.endpoint.announcement) this.named = member;
+    const isNamed = !asked.endpoint.announcement;
+    if (isNamed) this.seen = { node: asked, client };
+    const lines = [...reply.matchAll(/^(\w+) (\S*?):(\d+)@(\d+),?([^\s,]*)\S* (myself)?(.*)/gm)];
+    this.members = lines.map(([, id, ip, port, busPort, hostname, myself, rest]) => {
+      const isConnected = rest.includes(' connected');
+      const member = { id, hosts: [ip, hostname], port: Number(port), busPort: Number(busPort), isConnected };
+      if (myself && isNamed) this.named = member;
       return member;
     });
   }
@@ -81,31 +89,34 @@ export class ClusterMembers {
       id ? member.id === id : member.port === port && (member.hosts.includes(host) || host === '?'),
     );
     if (there.length === 1 && there[0].id === named?.id) return entry.endpoint;
-    const ids = (there.length > 0 ? there : members).map((member) => member.id).filter((other) => other !== named?.id);
+    const ids = (id ? [id] : (there.length > 0 ? there : members).map((member) => member.id)).filter(
+      (other) => other !== named?.id,
+    );
     // A node that announces no host is on the one that was asked.
     const address = { host: host && host !== '?' ? host : hostOf(asked.endpoint), port };
-    const isStranger = (reply: Reply, mode: string | undefined): boolean => {
-      if (typeof reply === 'string') return members.length > 0 && !ids.includes(reply);
-      return failedWith(reply, /cluster support disabled/) || (!!mode && !!entry.mode && mode !== entry.mode);
+    const identify: Announcement['identify'] = (reply, mode) => {
+      if (typeof reply === 'string' && (id || members.length > 0)) return ids.includes(reply) ? 'ours' : 'stranger';
+      const isOtherKind = failedWith(reply, /cluster support disabled/) || (mode && entry.mode && mode !== entry.mode);
+      return isOtherKind ? 'stranger' : 'unknown';
     };
     const by = `the cluster node ${describeEndpoint(asked.endpoint)}`;
     const doubt = this.doubt(address, there[0]);
-    return { ...address, announcement: { by, question: ['CLUSTER', 'MYID'], isStranger, doubt } };
+    return { ...address, announcement: { by, question: ['CLUSTER', 'MYID'], identify, doubt } };
   }
 
-  /** Signs of a port mapping, through which an announced address leads somewhere else. */
+  /**
+   * An address holds for us where the named node announces the very address at which we reached it, and the other
+   * node's port fits a bus port that the cluster does reach.
+   */
   private doubt({ host }: TcpEndpoint, member: Member | undefined): string | undefined {
-    const { named } = this;
-    const { endpoint } = this.entry;
-    const remote = loopbackDoubt(host, endpoint);
-    if (remote || !named) return remote;
-    if ('port' in endpoint && named.port !== endpoint.port) {
-      return `the node at port ${endpoint.port} calls its own port ${named.port}`;
+    const { named, seen } = this;
+    if (!named || !seen || !member) return 'CLUSTER NODES does not show it to this user';
+    const { endpoint } = seen.node;
+    if (('port' in endpoint && named.port !== endpoint.port) || !isReachedAt(seen.node, named.hosts)) {
+      return `${describeEndpoint(endpoint)} gives its own address as ${named.hosts[0]}:${named.port}`;
     }
-    const hasUsualBus = ({ port, busPort }: Member): boolean => busPort === port + BUS_OFFSET;
-    if (member && hasUsualBus(named) && !hasUsualBus(member)) {
-      return `that node's bus port shows that it listens on port ${member.busPort - BUS_OFFSET}`;
-    }
-    return undefined;
+    if (member.busPort !== member.port + BUS_OFFSET) return `its port does not fit its bus port ${member.busPort}`;
+    if (!member.isConnected) return 'the cluster does not reach it';
+    return loopbackDoubt(host, seen.node, seen.client);
   }
 }

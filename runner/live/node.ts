@@ -2,10 +2,11 @@ import { type Bytes, toBytes, toText } from '../../core/bytes';
 import { findCommand } from '../../core/catalog/catalog';
 import { errorReply, isError, type Reply } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
+import type { Announcement } from './announcement';
 import { explainConnectFailure } from './connect-failure';
 import { failedWith, fieldsOf } from './fields';
 import { openSocket, type ReplySocket, wasClosed } from './reply-socket';
-import { describeEndpoint, type Endpoint, hostOf, type ServerAddress } from './server-address';
+import { describeEndpoint, type Endpoint, type ServerAddress, TRUST_OPTION } from './server-address';
 import { tlsOptions } from './tls-options';
 
 /** For the socket, and again for the first answer. It is ample for a server on another continent. */
@@ -22,23 +23,6 @@ export interface Node {
   readonly role?: string;
   /** A proxy such as twemproxy, which closes the connection at a command that it does not know. */
   readonly isStrictProxy: boolean;
-}
-
-/** A cluster node or a Sentinel gave us an address. Behind a port mapping, another server may be there. */
-export interface Announcement {
-  by: string;
-  /** A command whose reply shows which server it is. */
-  question: Bytes[];
-  /** Whether that reply, or HELLO's `mode`, proves that it is another one. */
-  isStranger(reply: Reply, mode: string | undefined): boolean;
-  /** Why the address is likely wrong. Then no password is sent to find out. */
-  doubt?: string;
-}
-
-/** The `doubt` where a server on another computer announces an address that here means this one. */
-export function loopbackDoubt(announced: string, announcer: Endpoint): string | undefined {
-  const isLoopback = (host: string): boolean => /^(localhost$|127\.|::1$)/.test(host);
-  return isLoopback(announced) && !isLoopback(hostOf(announcer)) ? 'here that address is this computer' : undefined;
 }
 
 export type NodeEndpoint = Endpoint & { announcement?: Announcement };
@@ -77,12 +61,15 @@ async function greet(server: ServerAddress, endpoint: NodeEndpoint, limitMs: num
     const call = (argv: Bytes[]): Promise<Reply> => socket.call(argv, limitMs);
     const signsIn = !!(server.username || server.password);
     const { announcement } = endpoint;
-    if (announcement) {
-      const needsPassword = await checkIdentity(endpoint, announcement, call);
-      if (needsPassword && signsIn && announcement.doubt && !tls?.rejectUnauthorized) {
-        const advice = 'If it is the right server, name it in the URL';
-        throw new ConnectError(endpoint, `${announcement.doubt}, so the password was not sent there. ${advice}`);
-      }
+    const answer = announcement && (await checkIdentity(endpoint, announcement, call));
+    const isVouchedFor = server.trustsAnnounced || tls?.rejectUnauthorized;
+    // A busy server tells nothing, but must stay within reach of SCRIPT KILL.
+    if (announcement?.doubt && answer !== 'ours' && !isVouchedFor && (signsIn || answer !== 'busy')) {
+      throw new ConnectError(
+        endpoint,
+        `it does not say who it is, and ${announcement.doubt}. So ${signsIn ? 'the password was not sent there' : 'nothing was run'}. ` +
+          `If the announced addresses are right for this computer, add ?${TRUST_OPTION} to the URL`,
+      );
     }
     // A server that will not serve us says why in place of its first reply, and then closes.
     const first = async (reply: Promise<Reply>): Promise<Reply> => checkWelcome(endpoint, await reply);
@@ -93,7 +80,7 @@ async function greet(server: ServerAddress, endpoint: NodeEndpoint, limitMs: num
       server.noTouch ? call(['CLIENT', 'NO-TOUCH', 'ON']) : null,
     ]);
     checkHandshake(server, endpoint, auth, hello, select);
-    if (announcement && signsIn) await checkIdentity(endpoint, announcement, call);
+    if (announcement && answer !== 'ours' && signsIn) await checkIdentity(endpoint, announcement, call);
     const { server: product, version, mode, role } = fieldsOf(hello) as Record<string, string | undefined>;
     return { endpoint, socket, product, version, mode, role, isStrictProxy: greeting[0] === 'PING' };
   } catch (error) {
@@ -104,14 +91,15 @@ async function greet(server: ServerAddress, endpoint: NodeEndpoint, limitMs: num
   }
 }
 
-/** Throws where another server answers. Gives true where it answers nothing without a password. */
+/** Throws where another server answers. It sends only HELLO and the question, which hold nothing of the user's. */
 async function checkIdentity(
   endpoint: NodeEndpoint,
-  { question, isStranger }: Announcement,
+  { question, identify }: Announcement,
   call: (argv: Bytes[]) => Promise<Reply>,
-): Promise<boolean> {
+): Promise<'ours' | 'busy' | 'unknown'> {
   const [hello, answer] = await Promise.all([call(['HELLO', '2']), call(question)]);
-  if (!isStranger(answer, fieldsOf(hello).mode as string | undefined)) return failedWith(answer, /^NOAUTH/);
+  const identity = identify(answer, fieldsOf(hello).mode as string | undefined);
+  if (identity !== 'stranger') return failedWith(answer, /^BUSY/) ? 'busy' : identity;
   const cause = 'Behind a port mapping, a server must announce an address that its clients can reach';
   throw new ConnectError(endpoint, `another server answers there, so nothing was run. ${cause}`);
 }
@@ -147,7 +135,8 @@ function checkHandshake(server: ServerAddress, endpoint: NodeEndpoint, auth: Rep
 }
 
 /** Commands that change no data, though Redis does not flag them `readonly`. */
-const HARMLESS = /^(ping|echo|time|info|asking|cluster\|(slots|nodes)|script\|(exists|load)|function\|(list|stats))$/;
+const HARMLESS =
+  /^(ping|echo|time|info|asking|client\|info|cluster\|(slots|nodes)|script\|(exists|load)|function\|(list|stats))$/;
 
 export function changesNothing(argv: readonly Bytes[]): boolean {
   const command = findCommand(argv);

@@ -5,11 +5,13 @@ import type { Bytes } from '../../core/bytes';
 import type { Reply } from '../../core/reply';
 import { encodeReply } from '../../core/resp';
 import { ReplyReader } from './reply-reader';
-import type { Endpoint } from './server-address';
+import type { Endpoint, TcpEndpoint } from './server-address';
 
 /** One socket that takes commands and gives replies. It never reconnects, and never sends a command again. */
 export interface ReplySocket {
   readonly usable: boolean;
+  /** By IP address. A unix socket has none. */
+  readonly ends?: { local: TcpEndpoint; remote: TcpEndpoint };
   /** Rejects if the reply is lost or late; the error's `code` is then ETIMEDOUT. Calls are pipelined in order. */
   call(argv: readonly Bytes[], timeoutMs: number): Promise<Reply>;
   close(): void;
@@ -58,9 +60,12 @@ export async function openSocket(
   const connectTimer = setTimeout(() => socket.destroy(timedOut()), connectTimeoutMs);
   await once(socket, tls ? 'secureConnect' : 'connect').finally(() => clearTimeout(connectTimer));
 
+  const local = { host: `${socket.localAddress}`, port: Number(socket.localPort) };
+  const remote = { host: `${socket.remoteAddress}`, port: Number(socket.remotePort) };
   let running = 0;
   let overdue = false;
   return {
+    ends: 'path' in endpoint ? undefined : { local, remote },
     get usable(): boolean {
       return !failure && !overdue;
     },

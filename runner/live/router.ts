@@ -85,9 +85,13 @@ export class Router {
     for (const endpoint of [undefined, ...this.primaries()]) {
       try {
         const node = await this.nodeAt(endpoint, this.server.db);
-        const ask = (subcommand: string): Promise<Reply> => callNode(node, ['CLUSTER', subcommand], DEFAULT_TIMEOUT_MS);
-        const [ranges, members] = await Promise.all([ask('SLOTS'), ask('NODES')]);
-        this.members.learn(members, node);
+        const ask = (...argv: Bytes[]): Promise<Reply> => callNode(node, argv, DEFAULT_TIMEOUT_MS);
+        const [ranges, members, client] = await Promise.all([
+          ask('CLUSTER', 'SLOTS'),
+          ask('CLUSTER', 'NODES'),
+          ask('CLIENT', 'INFO'),
+        ]);
+        this.members.learn(members, client, node);
         if (isError(ranges)) return toText(ranges.text);
         this.isCluster = true;
         this.owners = this.members.slotOwners(ranges as Reply[], node);

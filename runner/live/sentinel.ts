@@ -1,8 +1,9 @@
 import { toBytes, toText } from '../../core/bytes';
 import { isError, type Reply } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
+import { type Announcement, loopbackDoubt, mappingDoubt } from './announcement';
 import { fieldsOf } from './fields';
-import { ConnectError, callNode, loopbackDoubt, type Node, type NodeEndpoint, openNode } from './node';
+import { ConnectError, callNode, type Node, type NodeEndpoint, openNode } from './node';
 import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
 
 /** Asks each Sentinel in turn where the primary is now. */
@@ -36,15 +37,22 @@ async function askSentinel(node: Node, name: string, limitMs: number): Promise<N
     if (node.mode && node.mode !== 'sentinel') throw new UserError(`${place} is not a Sentinel`);
     const ask = (subcommand: string): Promise<Reply> =>
       callNode(node, ['SENTINEL', subcommand, toBytes(name)], limitMs);
-    const [reply, details] = await Promise.all([ask('GET-MASTER-ADDR-BY-NAME'), ask('MASTER')]);
+    const [reply, details, client] = await Promise.all([
+      ask('GET-MASTER-ADDR-BY-NAME'),
+      ask('MASTER'),
+      callNode(node, ['CLIENT', 'INFO'], limitMs),
+    ]);
     if (isError(reply)) throw new UserError(`${place} answered ${toText(reply.text)}`);
     if (!Array.isArray(reply)) throw new UserError(`${place} knows no primary named ${name}`);
     // During a failover, the details are still those of the old primary.
     const { ip, port, runid } = fieldsOf(details);
     const id = ip === reply[0] && port === reply[1] ? runid : undefined;
-    const isStranger = (info: Reply): boolean => !!id && typeof info === 'string' && !info.includes(`run_id:${id}`);
-    const doubt = loopbackDoubt(String(reply[0]), node.endpoint);
-    const announcement = { by: `the Sentinel ${place}`, question: ['INFO', 'server'], isStranger, doubt };
+    const identify: Announcement['identify'] = (info) => {
+      if (!id || typeof info !== 'string') return 'unknown';
+      return info.includes(`run_id:${id}`) ? 'ours' : 'stranger';
+    };
+    const doubt = mappingDoubt(node, client) ?? loopbackDoubt(String(reply[0]), node, client);
+    const announcement = { by: `the Sentinel ${place}`, question: ['INFO', 'server'], identify, doubt };
     return { host: String(reply[0]), port: Number(reply[1]), announcement };
   } finally {
     node.socket.close();

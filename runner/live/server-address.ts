@@ -31,11 +31,15 @@ export interface ServerAddress {
   password?: string;
   /** For Sentinels that ask for a password. Without it they get `username` and `password`. */
   sentinelPassword?: string;
+  /** The user vouches for the addresses that the cluster or the Sentinels announce, so they may get the password. */
+  trustsAnnounced?: boolean;
   /** Nothing that may change data is sent, and the server itself keeps scripts from writing. */
   readOnly?: boolean;
   /** Reads leave the keys' idle times alone, where the server has CLIENT NO-TOUCH and allows it. */
   noTouch?: boolean;
 }
+
+export const TRUST_OPTION = 'announced=trust';
 
 const REDIS_PORT = 6379;
 const SENTINEL_PORT = 26379;
@@ -50,15 +54,18 @@ export function parseServerUrl(url: string): ServerAddress {
   const credentials = at < 0 ? {} : parseCredentials(rest.slice(0, at));
   const [place, query] = splitOnce(rest.slice(at + 1), '?');
   const options = new URLSearchParams(query);
-  if ([...options.keys()].some((name) => name !== 'db')) throw badUrl('the only option after ? is db');
+  if ([...options].some(([name, value]) => name !== 'db' && `${name}=${value}` !== TRUST_OPTION)) {
+    throw badUrl(`the only options after ? are db and ${TRUST_OPTION}`);
+  }
+  const trust = options.has('announced') && { trustsAnnounced: true };
   const queryDb = options.get('db') ?? '';
 
   if (protocol === 'unix') {
     if (!/^\/./.test(place)) throw badUrl('a socket is written unix:///path/to/redis.sock');
-    return { endpoints: [{ path: decode(place) }], db: parseDb(queryDb), ...credentials };
+    return { endpoints: [{ path: decode(place) }], db: parseDb(queryDb), ...credentials, ...trust };
   }
   const [hosts, ...segments] = place.split('/');
-  const server: ServerAddress = { endpoints: [], db: 0, ...credentials };
+  const server: ServerAddress = { endpoints: [], db: 0, ...credentials, ...trust };
   if (protocol === 'rediss' || protocol === 'valkeys') server.tls = {};
   if (sentinel) {
     server.sentinelMaster = decode(segments.shift() ?? '');
@@ -73,11 +80,14 @@ export function parseServerUrl(url: string): ServerAddress {
 }
 
 /** The server's URL, with no user name or password. */
-export function describeServer({ endpoints, sentinelMaster, tls, db }: ServerAddress): string {
+export function describeServer({ endpoints, sentinelMaster, tls, db, trustsAnnounced }: ServerAddress): string {
   const place = endpoints.map(describeEndpoint).join(',');
-  if ('path' in endpoints[0]) return `unix://${place}${db ? `?db=${db}` : ''}`;
+  const isUnix = 'path' in endpoints[0];
+  const options = [isUnix && db && `db=${db}`, trustsAnnounced && TRUST_OPTION].filter(Boolean);
+  const query = options.length > 0 ? `?${options.join('&')}` : '';
+  if (isUnix) return `unix://${place}${query}`;
   const scheme = `${tls ? 'rediss' : 'redis'}${sentinelMaster ? '+sentinel' : ''}`;
-  return `${scheme}://${place}${sentinelMaster ? `/${sentinelMaster}` : ''}${db ? `/${db}` : ''}`;
+  return `${scheme}://${place}${sentinelMaster ? `/${sentinelMaster}` : ''}${db ? `/${db}` : ''}${query}`;
 }
 
 export function describeEndpoint(endpoint: Endpoint): string {

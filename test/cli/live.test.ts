@@ -15,6 +15,17 @@ describe.skipIf(lacks('redis', 'redis-cli', 'openssl'))('with --url', () => {
   });
   beforeEach(() => ask(server, 'FLUSHALL', 'SCRIPT FLUSH', 'CONFIG RESETSTAT').then(() => {}));
 
+  test('a dry run fails where the server would refuse the real run', async () => {
+    await ask(server, 'ACL SETUSER reader on >pw ~* +@all -incr');
+    const { cli } = folderWith({ 'a.lua': INCR });
+    expect(
+      await cli('run', 'a.lua', 'k', '--url', server.url.replace('//', '//reader:pw@'), '--dry-run'),
+    ).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/If the server allowed it.*would be refused at a.lua:1: .*NOPERM/s),
+    });
+  });
+
   test.each([
     "return {KEYS, ARGV, {}, {{{1}}}, false, -2^62, {ok='7'}, {err='E x'}, 'é\\0\\n\"\\\\', 10, {1,2,3,4,5,6,7,8,9,{1,2}}}",
     "return redis.call('SET', 'a', 1)",

@@ -1,3 +1,5 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { connectDryRun } from '../../../runner/dry-run/dry-run-target';
 import { dropsReply } from '../../../runner/dry-run/unused-reply';
@@ -121,6 +123,28 @@ describe.skipIf(lacks('redis'))("a dry run and the server's state", () => {
     await ask(server, 'CONFIG SET maxmemory 1');
     expect((await dry.run(evaluate(source))).refusal?.location?.line).toBe(line);
     expect(/OOM/.test(JSON.stringify((await live.run(evaluate(source))).reply))).toBe(line !== undefined);
+  });
+
+  test('sees too few replicas and a failed save, as a real run does', async () => {
+    const primary = await keep(startRedis({ config: ['repl-diskless-sync-delay 0', 'min-replicas-to-write 1'] }));
+    await keep(startRedis({ config: [`replicaof 127.0.0.1 ${primary.port}`] }));
+    await until(primary, 'INFO replication', /min_slaves_good_slaves:1/);
+    const dryRun = await keep(connectDryRun(address(primary.url)));
+    const source = "return redis.call('SET', 'k', 1)";
+    const expectBoth = async (code?: string) => {
+      const codeIn = (text = '') => /NOREPLICAS|MISCONF/.exec(text)?.[0];
+      const predicted = (await dryRun.run(evaluate(source))).refusal?.reason;
+      expect([codeIn(predicted), codeIn(await ask(primary, ['EVAL', source, '0']))]).toEqual([code, code]);
+    };
+    await expectBoth(undefined);
+    await ask(primary, 'CONFIG SET min-replicas-to-write 2');
+    await expectBoth('NOREPLICAS');
+    mkdirSync(path.join(primary.folder, 'dump.rdb'));
+    await ask(primary, 'CONFIG SET min-replicas-to-write 0', 'BGSAVE');
+    await until(primary, 'INFO persistence', /rdb_last_bgsave_status:err/);
+    await expectBoth(undefined);
+    await ask(primary, ['CONFIG', 'SET', 'save', '3600 1']);
+    await expectBoth('MISCONF');
   });
 
   test('on a replica, names the first write', async () => {

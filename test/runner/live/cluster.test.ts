@@ -63,7 +63,10 @@ describe.skipIf(lacks('redis', 'valkey')).each(['redis', 'valkey'] as const)('a 
 
   test('serves a user who may not ask for the slots', async () => {
     await everywhere('ACL SETUSER app on >pw ~* +eval +incr');
-    const limited = await keep(connectLive(address(cluster.url, { username: 'app', password: 'pw' })));
+    const user = { username: 'app', password: 'pw' };
+    const wary = await keep(connectLive(address(cluster.url, user)));
+    await expect(wary.run(evaluate(INCR, ['a']))).rejects.toThrow(/CLUSTER NODES does not show it to this user/);
+    const limited = await keep(connectLive(address(`${cluster.url}?announced=trust`, user)));
     for (const key of KEYS) expect((await limited.run(evaluate(INCR, [key]))).reply).toBe(1);
     await expect(limited.load(script(INCR))).rejects.toThrow(/cannot list the cluster's primaries: NOPERM/);
   });

@@ -40,7 +40,7 @@ describe.skipIf(lacks('redis', 'redis-6.2'))('with commands turned off', () => {
     const { nodes, url } = await keep(startCluster('redis', undefined, ['rename-command HELLO ""']));
     await (await keep(connectLive(address(url)))).load(script(INCR));
     for (const node of nodes) await ask(node, 'ACL SETUSER app on >pw ~* +evalsha +incr');
-    const limited = await keep(connectLive(address(url, { username: 'app', password: 'pw' })));
+    const limited = await keep(connectLive(address(`${url}?announced=trust`, { username: 'app', password: 'pw' })));
     for (const key of ['b', 'c', 'a']) expect((await limited.run(bySha(INCR, [key], false))).reply).toBe(1);
   });
 
