@@ -28,6 +28,9 @@ const COMMANDS: Record<string, (workbench: Workbench, argument: never) => unknow
   runWithInputs: clearingResultOnFailure((workbench, argument: ScriptArgument) =>
     runScript(workbench, argument, { changeInputs: true }),
   ),
+  profileScript: clearingResultOnFailure((workbench, argument: ScriptArgument) =>
+    runScript(workbench, argument, { showsProfile: true }),
+  ),
   debugScript,
   debugWithInputs: (workbench, argument: ScriptArgument) => debugScript(workbench, argument, { changeInputs: true }),
   runAgain: clearingResultOnFailure(runAgain),

@@ -18,11 +18,13 @@ export interface Workbench {
   panel: Panel;
   scriptIds: ScriptIds;
   /** What Run Again repeats, whether it gave a result or not. */
-  lastStarted?: Pick<Run, 'entryPoint' | 'savedCase'>;
+  lastStarted?: Pick<Run, 'entryPoint' | 'savedCase' | 'showsProfile'>;
   /** Missing after a run that gave no result. */
   lastRun?: Run;
   /** The name of a debug session that started after the last run. */
   debuggedSinceRun?: string;
+  /** What Profile Script has put beside the code. */
+  profileMarks?: vscode.Disposable;
   lastLoaded?: DocumentScript;
 }
 

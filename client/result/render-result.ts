@@ -3,6 +3,9 @@ import { type Bytes, toText } from '../../core/bytes';
 import { cached } from '../../core/cached';
 import { count, MAX_SHOWN_BYTES, shorten, showBytes, showDuration, showWord } from '../../core/display';
 import { previewReply } from '../../core/format-reply';
+import { describeCommands } from '../../core/profile/format-profile';
+import { type Cost, describeEstimate, formatMs, type Profile } from '../../core/profile/profile';
+import { formatShare, profileFunctions, profileLines } from '../../core/profile/report';
 import { isError } from '../../core/reply';
 import { locateError, locateLine } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
@@ -24,6 +27,8 @@ const COMMAND_WORDS = 30;
 const UNFOLDED_CALLS = 20;
 const UNFOLDED_REPEATS = 3;
 const SHOWN_REPEATS = 20;
+/** The other lines have their share beside the code. */
+const PROFILE_ROWS = 10;
 
 /** A link whose action is `open`. It names the file only where that is not the script's own. */
 function link(location: Location, script?: Script): Markup {
@@ -99,6 +104,26 @@ function renderLogs(logs: LogLine[], script?: Script): Content {
   ]);
 }
 
+function renderProfile(profile: Profile, script?: Script): Content {
+  const place = (location: Location): Markup => element('td.narrow', script ? link(location, script) : `line ${location.line}`);
+  const figures = (cost: Cost, times: string): Content => [
+    element('td.narrow', formatShare(cost, profile)),
+    element('td.narrow', `${formatMs(cost.ns)} ms`),
+    element('td.muted', [times, ...describeCommands(cost)].filter((part) => part !== '').join(', ')),
+  ];
+  const lines = profileLines(profile.nodes, script).slice(0, PROFILE_ROWS);
+  const functions = profileFunctions(profile, script).slice(0, PROFILE_ROWS);
+  return [
+    element('h2', 'Costliest lines'),
+    table(lines, (line) => [place(line.location), figures(line, count(line.runs, 'run'))]),
+    functions.length > 0 && [
+      element('h2', 'Costliest functions, with what they call'),
+      table(functions, (entry) => [place(entry.location), element('td.value', entry.name), figures(entry, count(entry.calls, 'call'))]),
+    ],
+    element('p.muted', 'These are estimates: the work that the script did here, at what such work costs on real Redis.'),
+  ];
+}
+
 function renderInputs({ request, inputs, entryPoint: { signature } }: Run): Content {
   const entries = [
     ...request.keys.map((value, at) => ({ position: `KEYS[${at + 1}]`, name: signature.keys.names[at], value })),
@@ -134,11 +159,13 @@ export function renderResult(run: Run, buttons: Markup[]): Markup {
       element(`span.tag${destination.kind === 'live' ? '.live' : ''}`, destinationName(destination)),
       `${showDuration(result.elapsedMs)}, at ${new Date(run.finishedAt).toLocaleTimeString()}`,
     ]),
+    result.profile && element('p', describeEstimate(result.profile, result.stopped !== undefined)),
     element('div.actions', buttons),
     element('h2', 'Reply'),
     element('div.reply', renderReply(result.reply)),
     failedAt && element('p', ['Raised at ', link(failedAt)]),
     result.notes.map((note) => element('p.note', note)),
+    run.showsProfile && result.profile && renderProfile(result.profile, script),
     result.changes && [
       element('h2', destination.kind === 'dry-run' ? 'Keys that would change' : 'Changed keys'),
       renderChanges(result.changes),
@@ -149,7 +176,7 @@ export function renderResult(run: Run, buttons: Markup[]): Markup {
     !result.calls &&
       element(
         'p.muted.remark',
-        'A live server does not tell the commands that ran, or the keys that changed. A dry run shows both.',
+        'A live server does not tell the commands that ran, the keys that changed, or what they cost. A dry run shows all three.',
       ),
   ]);
 }

@@ -8,6 +8,7 @@ import { type Action, button, element } from '../panel/markup';
 import type { Run } from '../running/run';
 import { completeStep } from '../walkthrough';
 import type { Workbench } from '../workbench';
+import { markLines } from './profile-marks';
 import { renderResult } from './render-result';
 import { resultText } from './result-text';
 
@@ -35,6 +36,16 @@ const BUTTONS: ResultButton[] = [
       !savedCase && !!result.start && /\.lua$/i.test(request.callee.script?.file ?? ''),
     press: () => command('redisLua.saveAsCase', { fromResult: true }),
   },
+  {
+    label: 'Show Profile',
+    applies: ({ result, showsProfile }) => result.profile !== undefined && !showsProfile,
+    press: (run, workbench) => drawResult(workbench, { ...run, showsProfile: true }),
+  },
+  {
+    label: 'Hide Profile',
+    applies: ({ result, showsProfile }) => result.profile !== undefined && showsProfile === true,
+    press: (run, workbench) => drawResult(workbench, { ...run, showsProfile: false }),
+  },
   { label: 'Copy Reply', press: ({ result }) => vscode.env.clipboard.writeText(readableReply(result.reply)) },
   { label: 'Open as Text', press: (run) => showText(resultText(run)) },
 ];
@@ -44,6 +55,14 @@ export function showResult(workbench: Workbench, run: Run): void {
   workbench.lastRun = workbench.lastStarted = run;
   workbench.debuggedSinceRun = undefined;
   completeStep('run');
+  drawResult(workbench, run);
+}
+
+function drawResult(workbench: Workbench, run: Run): void {
+  const { profile } = run.result;
+  const { script } = run.request.callee;
+  workbench.profileMarks?.dispose();
+  workbench.profileMarks = run.showsProfile && profile && script ? markLines(profile, script) : undefined;
   const buttons = BUTTONS.filter(({ applies }) => applies?.(run) ?? true);
   const row = buttons.map(({ label }, at) => button(label, label, { look: at === 0 ? 'primary' : 'secondary' }));
   const onAction = ({ name, argument = '' }: Action): unknown =>
@@ -56,6 +75,7 @@ export function showResult(workbench: Workbench, run: Run): void {
 /** Takes the last result out of the panel, where it would pass for that of the run that gave none. */
 export function showNoResult(workbench: Workbench, heading: string, reason: string): void {
   workbench.lastRun = undefined;
+  workbench.profileMarks?.dispose();
   const body = element('article', [element('h1', heading), element('p.note', reason, { role: 'alert' })]);
   workbench.panel.show({ title: heading, body, onAction: () => {} });
 }

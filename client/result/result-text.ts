@@ -2,6 +2,8 @@ import type { Bytes } from '../../core/bytes';
 import { count, describeKey, showBytes, showRowValue, showWord } from '../../core/display';
 import { readableReply } from '../../core/format-reply';
 import type { KeySnapshot } from '../../core/key-snapshot';
+import { formatProfile } from '../../core/profile/format-profile';
+import { describeEstimate } from '../../core/profile/profile';
 import { locateLine } from '../../core/script/locations';
 import { placedMessage } from '../../core/user-error';
 import { formatLog } from '../../runner/format-trace';
@@ -34,6 +36,10 @@ export function resultText({ entryPoint, destination, request, result }: Run): s
     `  ${name}: ${snapshot ? snapshotText(snapshot, '    ') : 'no such key'}`;
   const sections: Record<string, string[] | undefined> = {
     [`${entryPoint.title} on ${destinationName(destination)}`]: [readableReply(result.reply), ...result.notes],
+    Profile: result.profile && [
+      describeEstimate(result.profile, result.stopped !== undefined),
+      ...formatProfile(result.profile, script, { showPath: String }),
+    ],
     Keys: request.keys.map(quote),
     Arguments: request.args.map(quote),
     Log: result.logs.map((log) => at(log, formatLog(log))),

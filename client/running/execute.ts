@@ -6,7 +6,7 @@ import { reportErrors, withProgress } from '../messages';
 import { showNoResult, showResult } from '../result/result-page';
 import { readAgain } from '../scripts/choose';
 import type { EntryPoint } from '../scripts/entry-point';
-import { describeDestination, destinationName } from '../targets/destination';
+import { type Destination, describeDestination, destinationName } from '../targets/destination';
 import type { RunningScript, Targets } from '../targets/targets';
 import type { Workbench } from '../workbench';
 import { confirmingReplace, confirmRun } from './confirm';
@@ -17,13 +17,16 @@ import { configuredTimeout } from './timeout';
 export interface RunOptions {
   /** Shows the form even where inputs are remembered. */
   changeInputs?: boolean;
+  /** Shows the cost of each line. A live server cannot tell that, so it gets a dry run. */
+  showsProfile?: boolean;
 }
 
 /** Gets the inputs, asks the write question, runs, and shows the result. */
 export async function run(workbench: Workbench, entryPoint: EntryPoint, options: RunOptions = {}): Promise<void> {
   const { targets, panel } = workbench;
   // What is typed in this script's open form counts, and not the inputs of its last run.
-  if (!options.changeInputs && panel.waitingForm?.scriptId === entryPoint.id) return panel.submitForm();
+  const usesOpenForm = !options.changeInputs && !options.showsProfile;
+  if (usesOpenForm && panel.waitingForm?.scriptId === entryPoint.id) return panel.submitForm();
   // The engine's thread starts while the user fills in the form.
   if (targets.current.kind === 'embedded') targets.engine();
   try {
@@ -41,7 +44,7 @@ async function runWithForm(workbench: Workbench, entryPoint: EntryPoint, options
   while (inputs) {
     try {
       // The form is not modal, so the script may have changed meanwhile.
-      return await runWith(workbench, inputs === ready ? entryPoint : await readAgain(workbench, entryPoint), inputs);
+      return await runWith(workbench, inputs === ready ? entryPoint : await readAgain(workbench, entryPoint), inputs, options);
     } catch (error) {
       if (!isUserError(error) || error.location?.file !== SETUP_FIELD) throw error;
       inputs = await askInputs(workbench, entryPoint, { problem: error });
@@ -49,11 +52,13 @@ async function runWithForm(workbench: Workbench, entryPoint: EntryPoint, options
   }
 }
 
-async function runWith(workbench: Workbench, entryPoint: EntryPoint, inputs: Inputs): Promise<void> {
+async function runWith(workbench: Workbench, entryPoint: EntryPoint, inputs: Inputs, { showsProfile }: RunOptions): Promise<void> {
   const { targets } = workbench;
-  const destination = await confirmRun(entryPoint, inputs, targets.current);
+  const { current } = targets;
+  const chosen: Destination = showsProfile && current.kind === 'live' ? { ...current, kind: 'dry-run' } : current;
+  const destination = await confirmRun(entryPoint, inputs, chosen);
   if (!destination) return;
-  workbench.lastStarted = { entryPoint };
+  workbench.lastStarted = { entryPoint, showsProfile };
   const request = buildRequest(entryPoint, inputs, destination);
   const opening = targets.open(destination);
   const script = { title: entryPoint.title, destination, kill: async () => (await opening).kill() };
@@ -65,7 +70,7 @@ async function runWith(workbench: Workbench, entryPoint: EntryPoint, inputs: Inp
   if (!sent) return;
   const { result } = sent;
   if (result)
-    return showResult(workbench, { entryPoint, inputs, destination, request, result, finishedAt: Date.now() });
+    return showResult(workbench, { entryPoint, inputs, destination, request, result, finishedAt: Date.now(), showsProfile });
   const place = describeDestination(destination);
   showNoResult(
     workbench,

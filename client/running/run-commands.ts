@@ -17,22 +17,25 @@ import { type RunOptions, run } from './execute';
 
 export async function runScript(workbench: Workbench, argument: ScriptArgument, options?: RunOptions): Promise<void> {
   const { panel, lastStarted } = workbench;
-  const form = panel.waitingForm;
+  // An open form may belong to a real run, which Profile Script must never start.
+  const form = options?.showsProfile ? undefined : panel.waitingForm;
   // In the panel, the run key submits the form, or repeats the run that is shown.
   if (!argument && form?.isActive) return form.scriptId && !options?.changeInputs ? panel.submitForm() : undefined;
   if (!argument && panel.isPageActive && lastStarted) return runAgain(workbench, options);
   if (isAboutCase(argument)) {
     const chosen = await chooseCase(argument);
-    return chosen && runCase(workbench, chosen);
+    return chosen && runCase(workbench, chosen, options?.showsProfile);
   }
   const entryPoint = await chooseEntryPoint(workbench, argument);
   if (entryPoint) await run(workbench, entryPoint, options);
 }
 
-export async function runAgain(workbench: Workbench, options?: RunOptions): Promise<void> {
+export async function runAgain(workbench: Workbench, given?: RunOptions): Promise<void> {
   if (!workbench.lastStarted) throw new UserError('No script has run yet.');
-  const { entryPoint, savedCase } = workbench.lastStarted;
-  if (savedCase && !options?.changeInputs) return runScript(workbench, savedCase);
+  const { entryPoint, savedCase, showsProfile } = workbench.lastStarted;
+  // A profile is repeated as one, so that a dry run does not turn into a real one.
+  const options = { showsProfile, ...given };
+  if (savedCase && !options.changeInputs) return runScript(workbench, savedCase, options);
   const found = await findAgain(workbench, entryPoint);
   if (found) await run(workbench, found, options);
 }

@@ -18,6 +18,8 @@ export interface Run {
   finishedAt: number;
   /** The case that gave the inputs. */
   savedCase?: ScriptReference;
+  /** Whether the cost of each line is on show. */
+  showsProfile?: boolean;
 }
 
 /** Only the embedded engine gets setup commands. In a dry run they would hide what the server's data does. */
@@ -29,6 +31,7 @@ export function buildRequest({ callee, serverKind }: EntryPoint, inputs: Inputs,
     args,
     serverKind,
     trace: kind !== 'live',
+    profile: kind !== 'live',
     saveable: true,
     maxRows: MAX_TEXT_ROWS,
     ...(kind === 'embedded' && { setup }),

@@ -31,12 +31,13 @@ async function chooseCaseOfScript(workbench: Workbench, argument: ScriptArgument
 }
 
 /** Runs a case as saved input, on a fresh engine whatever the target is, and shows its last call. */
-export async function runCase(workbench: Workbench, savedCase: CaseReference): Promise<void> {
+export async function runCase(workbench: Workbench, savedCase: CaseReference, showsProfile?: boolean): Promise<void> {
   const { uri, caseName } = savedCase;
   const { requestOfCase } = await import('./saved-cases');
   const request = {
     ...requestOfCase(fileOf(vscode.Uri.parse(uri)), caseName),
     trace: true,
+    profile: true,
     saveable: true,
     maxRows: MAX_TEXT_ROWS,
   };
@@ -68,6 +69,7 @@ export async function runCase(workbench: Workbench, savedCase: CaseReference): P
     result,
     finishedAt: Date.now(),
     savedCase,
+    showsProfile,
   });
 }
 
