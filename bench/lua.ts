@@ -55,6 +55,75 @@ const JOBS: ScriptJob[] = [
     times: 5,
     without: ['ioredis-mock'],
   },
+  {
+    job: 'methods: 40,000 calls on 500 objects',
+    script: `local Account, sum = {}, 0
+      Account.__index = Account
+      function Account.new(balance) return setmetatable({balance = balance, changes = 0}, Account) end
+      function Account:add(amount) self.balance, self.changes = self.balance + amount, self.changes + 1 end
+      function Account:read() return self.balance end
+      for i = 1, 500 do
+        local account = Account.new(i)
+        for j = 1, 40 do account:add(j) sum = sum + account:read() end
+      end
+      return sum`,
+    times: 3,
+  },
+  {
+    job: 'closures: make and call 10,000 counters',
+    script: `local function counter(step) local count = 0 return function() count = count + step return count end end
+      local sum = 0
+      for i = 1, 10000 do local advance = counter(i) advance() sum = sum + advance() end
+      return sum`,
+    times: 3,
+  },
+  {
+    job: 'math: 50,000 turns of floor, max and abs',
+    script: `local sum = 0
+      for i = 1, 50000 do sum = sum + math.floor(i / 3) + math.max(i % 7, 3) + math.abs(-i % 11) end
+      return sum`,
+    times: 2,
+  },
+  {
+    job: 'strings: build 5,000 keys, and hash them byte by byte',
+    script: `local keys, hash = {}, 0
+      for i = 1, 5000 do keys[#keys + 1] = 'k' .. i .. ':' .. i * 3 end
+      local text = table.concat(keys, ',')
+      for i = 1, #text do hash = (hash * 33 + text:byte(i)) % 1000003 end
+      return hash`,
+    times: 2,
+  },
+  {
+    job: 'tables: sieve the primes up to 50,000',
+    script: `local isPrime, count = {}, 0
+      for i = 2, 50000 do isPrime[i] = true end
+      for i = 2, 50000 do
+        if isPrime[i] then
+          count = count + 1
+          for j = 2 * i, 50000, i do isPrime[j] = false end
+        end
+      end
+      return count`,
+    times: 2,
+  },
+];
+
+/** These are measured against Redis, and are no part of the mean. */
+const SPECIAL_JOBS: ScriptJob[] = [
+  {
+    job: 'coroutine.yield, 10,000 times',
+    script: `local numbers, sum = coroutine.wrap(function() for i = 1, 10000 do coroutine.yield(i) end end), 0
+      for i = 1, 10000 do sum = sum + numbers() end
+      return sum`,
+    times: 3,
+  },
+  {
+    job: '^, 60,000 times',
+    script: `local sum = 0
+      for i = 1, 30000 do sum = sum + (i / 7) ^ 1.5 + 0.99 ^ (i % 100) end
+      return math.floor(sum / 1000)`,
+    times: 3,
+  },
 ];
 
 function geometricMean(values: number[]): number {
@@ -73,6 +142,7 @@ function meanAgainst(peer: string, all: Comparison[]): Comparison {
 }
 
 export async function measure(): Promise<Comparison[]> {
-  const all = await compareInProcess(JOBS);
-  return [...all, ...Object.keys(all[0].peers).map((peer) => meanAgainst(peer, all))];
+  const all = await compareInProcess([...JOBS, ...SPECIAL_JOBS]);
+  const special = all.splice(JOBS.length);
+  return [...all, ...Object.keys(all[0].peers).map((peer) => meanAgainst(peer, all)), ...special];
 }

@@ -5,6 +5,7 @@ const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>
   editor: () => import('./editor'),
   lint: () => import('./lint'),
   lua: () => import('./lua'),
+  estimates: () => import('./estimates'),
   cli: () => import('./cli'),
   cases: () => import('./cases'),
   debug: () => import('./debug'),

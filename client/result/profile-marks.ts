@@ -15,7 +15,11 @@ function markOf(line: LineCost, profile: Profile, document: vscode.TextDocument)
   const share = formatShare(line, profile);
   const [commands] = describeCommands(line);
   const contentText = [share, count(line.runs, 'run'), commands].filter((part) => part !== '').join(' · ');
-  const details = [`Estimated time on Redis: ${formatMs(line.ns)} ms`, count(line.runs, 'run'), ...describeCommands(line)];
+  const details = [
+    `Estimated time on Redis: ${formatMs(line.ns)} ms`,
+    count(line.runs, 'run'),
+    ...describeCommands(line),
+  ];
   const hoverMessage = details.filter((part) => part !== '').join(', ');
   return { range: new vscode.Range(end, end), hoverMessage, renderOptions: { after: { contentText } } };
 }
@@ -24,7 +28,9 @@ function markOf(line: LineCost, profile: Profile, document: vscode.TextDocument)
 export function markLines(profile: Profile, script: Script): vscode.Disposable {
   const { createTextEditorDecorationType } = vscode.window;
   const margin = '0 0 0 2em';
-  const usual = createTextEditorDecorationType({ after: { margin, color: new vscode.ThemeColor('editorCodeLens.foreground') } });
+  const usual = createTextEditorDecorationType({
+    after: { margin, color: new vscode.ThemeColor('editorCodeLens.foreground') },
+  });
   const color = new vscode.ThemeColor('editorWarning.foreground');
   const costly = createTextEditorDecorationType({
     after: { margin, color, fontWeight: 'bold' },
@@ -42,7 +48,8 @@ export function markLines(profile: Profile, script: Script): vscode.Disposable {
     const source = script.sources.find(({ path }) => path === file);
     const isAsRun = source?.text.replace(lineEnds, '\n') === document.getText().replace(lineEnds, '\n');
     const own = isAsRun ? lines.filter(({ location }) => location.file === file) : [];
-    const marks = (chosen: LineCost[]): vscode.DecorationOptions[] => chosen.map((line) => markOf(line, profile, document));
+    const marks = (chosen: LineCost[]): vscode.DecorationOptions[] =>
+      chosen.map((line) => markOf(line, profile, document));
     editor.setDecorations(costly, marks(own.filter(isCostly)));
     editor.setDecorations(usual, marks(own.filter((line) => !isCostly(line))));
   }

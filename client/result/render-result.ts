@@ -105,7 +105,8 @@ function renderLogs(logs: LogLine[], script?: Script): Content {
 }
 
 function renderProfile(profile: Profile, script?: Script): Content {
-  const place = (location: Location): Markup => element('td.narrow', script ? link(location, script) : `line ${location.line}`);
+  const place = (location: Location): Markup =>
+    element('td.narrow', script ? link(location, script) : `line ${location.line}`);
   const figures = (cost: Cost, times: string): Content => [
     element('td.narrow', formatShare(cost, profile)),
     element('td.narrow', `${formatMs(cost.ns)} ms`),
@@ -118,9 +119,16 @@ function renderProfile(profile: Profile, script?: Script): Content {
     table(lines, (line) => [place(line.location), figures(line, count(line.runs, 'run'))]),
     functions.length > 0 && [
       element('h2', 'Costliest functions, with what they call'),
-      table(functions, (entry) => [place(entry.location), element('td.value', entry.name), figures(entry, count(entry.calls, 'call'))]),
+      table(functions, (entry) => [
+        place(entry.location),
+        element('td.value', entry.name),
+        figures(entry, count(entry.calls, 'call')),
+      ]),
     ],
-    element('p.muted', 'These are estimates: the work that the script did here, at what such work costs on real Redis.'),
+    element(
+      'p.muted',
+      'These are estimates: the work that the script did here, at what such work costs on real Redis.',
+    ),
   ];
 }
 

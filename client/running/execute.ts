@@ -44,7 +44,12 @@ async function runWithForm(workbench: Workbench, entryPoint: EntryPoint, options
   while (inputs) {
     try {
       // The form is not modal, so the script may have changed meanwhile.
-      return await runWith(workbench, inputs === ready ? entryPoint : await readAgain(workbench, entryPoint), inputs, options);
+      return await runWith(
+        workbench,
+        inputs === ready ? entryPoint : await readAgain(workbench, entryPoint),
+        inputs,
+        options,
+      );
     } catch (error) {
       if (!isUserError(error) || error.location?.file !== SETUP_FIELD) throw error;
       inputs = await askInputs(workbench, entryPoint, { problem: error });
@@ -52,7 +57,12 @@ async function runWithForm(workbench: Workbench, entryPoint: EntryPoint, options
   }
 }
 
-async function runWith(workbench: Workbench, entryPoint: EntryPoint, inputs: Inputs, { showsProfile }: RunOptions): Promise<void> {
+async function runWith(
+  workbench: Workbench,
+  entryPoint: EntryPoint,
+  inputs: Inputs,
+  { showsProfile }: RunOptions,
+): Promise<void> {
   const { targets } = workbench;
   const { current } = targets;
   const chosen: Destination = showsProfile && current.kind === 'live' ? { ...current, kind: 'dry-run' } : current;
@@ -70,7 +80,15 @@ async function runWith(workbench: Workbench, entryPoint: EntryPoint, inputs: Inp
   if (!sent) return;
   const { result } = sent;
   if (result)
-    return showResult(workbench, { entryPoint, inputs, destination, request, result, finishedAt: Date.now(), showsProfile });
+    return showResult(workbench, {
+      entryPoint,
+      inputs,
+      destination,
+      request,
+      result,
+      finishedAt: Date.now(),
+      showsProfile,
+    });
   const place = describeDestination(destination);
   showNoResult(
     workbench,

@@ -23,6 +23,13 @@ export interface Check {
   line: number;
 }
 
+/** The most that one call may cost: its commands, and the estimate of Redis's time. */
+export interface Budget {
+  commands?: number;
+  ms?: number;
+  line: number;
+}
+
 export interface CallStep {
   kind: 'call';
   line: number;
@@ -32,6 +39,7 @@ export interface CallStep {
   keys: Bytes[];
   args: Bytes[];
   check?: Check;
+  budget?: Budget;
 }
 
 export interface CommandStep {
@@ -75,7 +83,7 @@ export function callsOf({ steps }: Case): CallStep[] {
 
 /** A case that expects nothing is only saved input. */
 export function isChecked({ steps }: Case): boolean {
-  return steps.some((step) => step.kind !== 'advance' && step.check);
+  return steps.some((step) => step.kind !== 'advance' && (step.check || (step.kind === 'call' && step.budget)));
 }
 
 export function setsClock({ now, steps }: Case): boolean {

@@ -6,6 +6,7 @@ import type { SourceFile } from '../script/script';
 import { isFile } from '../script/source';
 import { type CallStep, type Case, type CaseFile, type Check, DEFAULT_NOW, MAX_CLOCK_MS, type Step } from './case';
 import {
+  readBudget,
   readCommand,
   readError,
   readExpectation,
@@ -120,16 +121,16 @@ function refuse(entries: (Entry | undefined)[], message: string): void {
 
 function addStep(steps: Step[], node: YamlNode, defaults: CallStep, reading: Reading): void {
   const fields = readFields(node, 'a step', schema.definitions.step.properties);
-  const { advance, command, script, keys, args, reply, error } = fields;
+  const { advance, command, script, keys, args, reply, error, budget } = fields;
   const line = reading.lineOf(node);
   if (advance) {
     refuse(
-      [command, script, fields.function, keys, args, reply, error],
+      [command, script, fields.function, keys, args, reply, error, budget],
       '"advance" is a step of its own: start the next with "- "',
     );
     steps.push({ kind: 'advance', line, ms: readMilliseconds(advance, 'advance') });
   } else if (command) {
-    refuse([script, fields.function, keys, args], '"command" is a step of its own: start the call with "- "');
+    refuse([script, fields.function, keys, args, budget], '"command" is a step of its own: start the call with "- "');
     steps.push({ kind: 'command', line, argv: readCommand(command.value), check: readCheck(fields, reading) });
   } else {
     steps.push(readCall(fields, { ...defaults, line }, reading));
@@ -138,7 +139,7 @@ function addStep(steps: Step[], node: YamlNode, defaults: CallStep, reading: Rea
 }
 
 function readCall(fields: Fields, defaults: CallStep, reading: Reading): CallStep {
-  const { script, function: name, keys, args } = fields;
+  const { script, function: name, keys, args, budget } = fields;
   return {
     kind: 'call',
     line: defaults.line,
@@ -148,6 +149,7 @@ function readCall(fields: Fields, defaults: CallStep, reading: Reading): CallSte
     keys: keys ? readList(keys, 'keys').map((item) => readInput(item, 'a key')) : defaults.keys,
     args: args ? readList(args, 'args').map((item) => readInput(item, 'an argument')) : defaults.args,
     check: readCheck(fields, reading),
+    budget: budget ? { ...readBudget(budget), line: reading.lineOf(budget.key) } : defaults.budget,
   };
 }
 

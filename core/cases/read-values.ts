@@ -2,7 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import schema from '../../schemas/case.schema.json';
 import { type Bytes, toBytes } from '../bytes';
 import { splitCommand, UNCLOSED_QUOTE } from '../quoting';
-import { type Expectation, MAX_CLOCK_MS } from './case';
+import { type Budget, type Expectation, MAX_CLOCK_MS } from './case';
 import { canonicalJson, JSON_NUMBER } from './json-match';
 import { type Entry, entriesOf, isEmpty, Mistake, type YamlNode } from './yaml-tree';
 
@@ -63,6 +63,20 @@ export function readMilliseconds({ value }: Entry, name: string): number {
   const text = readText(value, `"${name}"`);
   if (/^\d+$/.test(text) && Number(text) <= MAX_CLOCK_MS) return Number(text);
   throw new Mistake(`"${name}" must be a whole number of milliseconds, from 0 to ${MAX_CLOCK_MS}`, value.start);
+}
+
+export function readBudget({ value }: Entry): Omit<Budget, 'line'> {
+  const { commands, ms } = readFields(value, 'a budget', schema.definitions.budget.properties);
+  if (!commands && !ms) throw new Mistake('a budget needs "commands", "ms" or both', value.start);
+  const read = (entry: Entry | undefined, name: string, form: RegExp, advice: string): number | undefined => {
+    const text = entry && readText(entry.value, `"${name}"`);
+    if (text === undefined || form.test(text)) return text === undefined ? text : Number(text);
+    throw new Mistake(`"${name}" must be ${advice}`, (entry as Entry).value.start);
+  };
+  return {
+    commands: read(commands, 'commands', /^\d+$/, 'a whole number, 0 or more'),
+    ms: read(ms, 'ms', /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i, 'a number of milliseconds, such as 2 or 0.05'),
+  };
 }
 
 /** A command as typed in redis-cli. */

@@ -1,8 +1,11 @@
+import path from 'node:path';
 import { type Bytes, toText } from '../../core/bytes';
 import { type CallStep, type Case, type CommandStep, isChecked } from '../../core/cases/case';
 import { contrast } from '../../core/cases/contrast';
 import { matches } from '../../core/cases/match';
-import { MAX_SHOWN_BYTES, showWord } from '../../core/display';
+import { count, MAX_SHOWN_BYTES, showWord } from '../../core/display';
+import { formatMs } from '../../core/profile/profile';
+import { profileLines } from '../../core/profile/report';
 import { isError } from '../../core/reply';
 import { locateError } from '../../core/script/locations';
 import type { StepResult } from '../target';
@@ -34,6 +37,29 @@ function nameOf(step: CallStep | CommandStep): string {
   );
 }
 
+/** The first call that costs more than its budget. The results of a server have no profile. */
+function judgeBudgets(
+  { file, steps }: Case,
+  results: readonly CaseStepResult[],
+  scripts: Scripts,
+): Verdict | undefined {
+  for (const [at, step] of steps.entries()) {
+    const profile = results[at]?.profile;
+    if (step.kind !== 'call' || !step.budget || !profile) continue;
+    const { commands = Infinity, ms = Infinity, line } = step.budget;
+    const byCommands = profile.commands > commands;
+    if (!byCommands && profile.ns <= ms * 1e6) continue;
+    const lines = profileLines(profile.nodes, scripts.get(step.script)?.script);
+    const [worst] = byCommands ? lines.sort((first, second) => second.commands - first.commands) : lines;
+    const excess = byCommands
+      ? `made ${count(profile.commands, 'command')}, over its budget of ${commands}. Most are`
+      : `has an estimated time on Redis of ${formatMs(profile.ns)} ms, over its budget of ${ms} ms. The largest part is`;
+    const message = `${nameOf(step)} ${excess} at ${path.basename(worst.location.file)}:${worst.location.line}`;
+    return { step: at, location: { file, line }, status: 'failed', isOverBudget: true, message };
+  }
+  return undefined;
+}
+
 /** Compares the reply of each step, from the engine or a server, with what the case expects. The first fault counts. */
 export function judge(testCase: Case, results: readonly CaseStepResult[], scripts: Scripts): Verdict {
   const checked = isChecked(testCase);
@@ -63,5 +89,5 @@ export function judge(testCase: Case, results: readonly CaseStepResult[], script
     if (step.kind === 'command') return { ...fault, status: 'error', message: `the setup command failed: ${error}` };
     return { ...fault, status: checked ? 'failed' : 'unchecked', message: `${nameOf(step)} failed: ${error}` };
   }
-  return { status: checked ? 'passed' : 'unchecked' };
+  return judgeBudgets(testCase, results, scripts) ?? { status: checked ? 'passed' : 'unchecked' };
 }

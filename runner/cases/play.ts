@@ -57,9 +57,9 @@ export function play(testCase: Case, { scripts, limits, timeoutMs, frozenAt, wat
   limits.within(timeoutMs, () => {
     for (const written of testCase.steps) {
       const step = sessionStep(testCase, written, ({ script }) => scripts.get(script) as CaseScript);
-      const result: CaseStepResult = session.take(
-        step.kind === 'advance' && frozenAt !== undefined ? { ...step, ms: 0 } : step,
-      );
+      const taken = step.kind === 'advance' && frozenAt !== undefined ? { ...step, ms: 0 } : step;
+      const result: CaseStepResult =
+        written.kind === 'call' && written.budget ? session.takeProfiled(taken) : session.take(taken);
       if (step.kind === 'call' && isError(result.reply) && !result.stopped)
         result.neverRan = cannotStart(session, step);
       results.push(result);

@@ -19,5 +19,7 @@ export interface CaseResult {
   actual?: string;
   /** Where the script raised an error, or was stopped. */
   raisedAt?: Location;
+  /** It failed only by its budget, which a server cannot check. */
+  isOverBudget?: boolean;
   trace?: TraceLine[];
 }

@@ -29,7 +29,9 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('Profile Script', LON
   const marks = () =>
     code.page
       .locator('.view-line span[class*="TextEditorDecorationType"]')
-      .evaluateAll((spans) => spans.map((span) => getComputedStyle(span, '::after').content).filter((text) => text.includes('%')));
+      .evaluateAll((spans) =>
+        spans.map((span) => getComputedStyle(span, '::after').content).filter((text) => text.includes('%')),
+      );
 
   test('is not needed for the estimate, which each result has', async () => {
     await code.openFile('fill.lua');

@@ -97,6 +97,7 @@ async function confirm(
     const message = 'on the server the script reached for another key or command than on the engine, and was stopped';
     return { location: { file: testCase.file, line: testCase.line }, ...result, status: 'failed', message };
   }
+  if (onEngine.isOverBudget) return verdict.status === 'failed' ? result : onEngine;
   if (verdict.status === onEngine.status) return { ...result, trace: onEngine.trace };
   if (onEngine.status === 'failed')
     return { ...onEngine, message: `${onEngine.message}, on the engine but not on the server` };
