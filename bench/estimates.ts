@@ -2,13 +2,13 @@
 import { profileLines } from '../core/profile/report';
 import { connectRaw, type RawClient } from '../test/support/raw-client';
 import { startRedis } from '../test/support/redis-server';
-import { profileOnEngine, timeOnRedis } from '../test/support/redis-time';
+import { profileOnEngine, type TimedJob, timeOnRedis } from '../test/support/redis-time';
 import type { Comparison } from './comparison';
 
 const TURNS = 9;
 
 /** Each line holds whole statements, so the script can be cut after any. */
-const JOBS: { job: string; setup?: string; script: string }[] = [
+const JOBS: (TimedJob & { job: string })[] = [
   {
     job: 'a sliding window of 4,000 requests',
     setup: "for i = 1, 4000 do redis.call('ZADD', 'window', 1700000000000 + i, 'request-' .. i) end",
@@ -84,20 +84,18 @@ const JOBS: { job: string; setup?: string; script: string }[] = [
   },
   {
     job: 'take a lock',
-    script: `local isFree = redis.call('EXISTS', 'lock') == 0
+    calls: 50,
+    script: `local isFree = redis.call('EXISTS', 'other') == 0
       if isFree then redis.call('HINCRBY', 'lock', 'owner', 1) redis.call('PEXPIRE', 'lock', 30000) redis.call('PUBLISH', 'locks', 'taken') end`,
   },
 ];
 
 /** By Redis, a line takes what it adds to the script's time. */
-async function costliestOnRedis(
-  client: RawClient,
-  setup: string | undefined,
-  lines: string[],
-): Promise<{ ns: number; line: number }> {
+async function costliestOnRedis(client: RawClient, job: TimedJob): Promise<{ ns: number; line: number }> {
+  const lines = job.script.split('\n');
   const times = [0];
   for (const at of lines.keys())
-    times.push(await timeOnRedis(client, { setup, script: lines.slice(0, at + 1).join('\n') }, TURNS));
+    times.push(await timeOnRedis(client, { ...job, script: lines.slice(0, at + 1).join('\n') }, TURNS));
   const added = lines.map((_, at) => times[at + 1] - times[at]);
   return { ns: times[lines.length], line: added.indexOf(Math.max(...added)) + 1 };
 }
@@ -107,10 +105,10 @@ export async function measure(): Promise<Comparison[]> {
   const client = await connectRaw(server.port);
   try {
     const comparisons: Comparison[] = [];
-    for (const { job, setup, script } of JOBS) {
-      const profile = profileOnEngine({ setup, script });
+    for (const { job, ...timed } of JOBS) {
+      const profile = profileOnEngine(timed);
       const { line } = profileLines(profile.nodes, undefined)[0].location;
-      const real = await costliestOnRedis(client, setup, script.split('\n'));
+      const real = await costliestOnRedis(client, timed);
       const verdict =
         line === real.line ? 'the same costliest line' : `costliest line ${line}, but ${real.line} on Redis`;
       comparisons.push({

@@ -13,7 +13,7 @@ const TEXT = "local s = string.rep('some words, 123 and more ', 40)";
 const RECORD = "local t = {id = 7, name = 'a name', tags = {'x', 'y', 'z'}, on = true, inner = {a = 'b', c = 'd'}}";
 
 const LUA_JOBS: TimedJob[] = [
-  { script: 'return 1' },
+  { script: 'return 1', calls: 50 },
   { script: 'return #ARGV', args: Array.from({ length: 500 }, (_, at) => `argument:${at}`) },
   { script: 'local t = {} for i = 1, 5000 do t[i] = i end return t' },
   { script: "local t = {} for i = 1, 5000 do t[i] = 'item' end return t" },
@@ -23,6 +23,11 @@ const LUA_JOBS: TimedJob[] = [
   lua(20000, 'x = t[k] x = #t', "local x, k, t = 0, 'b', {5, a = 1, b = 2}"),
   lua(20000, 't.a = i t[1] = i', 'local t = {5, a = 1}'),
   lua(10000, 'local t = {}'),
+  lua(20000, 'x = #t', 'local x, t = 0, {} for i = 1, 3000 do t[i] = i end'),
+  lua(20000, 'x = i % 7 + i % 13', 'local x'),
+  lua(20000, 'x = t.a', 'local x, t = 0, setmetatable({}, {__index = setmetatable({}, {__index = {a = 1}})})'),
+  lua(1000, 'coroutine.create(f)', 'local function f() end'),
+  lua(2, "x = string.rep('abcd', 2e4 + i)", 'local x'),
   lua(5000, 'local t = {a = i, b = 2, c = 3}'),
   lua(5000, 'local t = {i, 2, 3}'),
   lua(10000, 'local f = function() return i end'),
@@ -94,7 +99,20 @@ const many = (command: string, words: string): string =>
   `local t = {} for i = 1, 500 do ${words} end for i = 1, 4 do redis.call(${command}, unpack(t)) end`;
 
 const COMMAND_JOBS: TimedJob[] = [
+  { script: "return redis.call('GET', 'a')", calls: 50 },
+  { script: "redis.call('SET', 'a', 1) redis.call('INCR', 'a') return redis.call('PTTL', 'a')", calls: 50 },
+  {
+    script:
+      "redis.call('ZADD', 'z', 1, 'a') redis.call('HSET', 'h', 'a', 1) redis.call('LPUSH', 'l', 1) return redis.call('DEL', 'z', 'h', 'l')",
+    calls: 50,
+  },
   calls(2000, "'PING'"),
+  calls(500, "'INCRBYFLOAT', 'n', 1.5"),
+  calls(1, "'ZSCAN', 'z', 0, 'COUNT', 1000", sorted(2000)),
+  calls(1, "'SPOP', 's', 1000", set(5000)),
+  calls(1, "'SRANDMEMBER', 's', 1000", set(5000)),
+  calls(10, "'INFO'"),
+  calls(5, "'SETRANGE', 'new:' .. i, 1e6, 'x'"),
   calls(1000, "'GET', 'key:' .. i", STRINGS),
   calls(1000, "'EXISTS', 'key:7'", STRINGS),
   calls(1000, "'SET', 'new:' .. i, 'value'", STRINGS),

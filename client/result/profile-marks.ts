@@ -10,36 +10,28 @@ import { fileOf } from '../documents';
 /** A line with this share of the time stands out. */
 const COSTLY_SHARE = 0.2;
 
-function markOf(line: LineCost, profile: Profile, document: vscode.TextDocument): vscode.DecorationOptions {
-  const { end } = document.lineAt(line.location.line - 1).range;
-  const share = formatShare(line, profile);
-  const [commands] = describeCommands(line);
-  const contentText = [share, count(line.runs, 'run'), commands].filter((part) => part !== '').join(' · ');
-  const details = [
-    `Estimated time on Redis: ${formatMs(line.ns)} ms`,
-    count(line.runs, 'run'),
-    ...describeCommands(line),
-  ];
-  const hoverMessage = details.filter((part) => part !== '').join(', ');
-  return { range: new vscode.Range(end, end), hoverMessage, renderOptions: { after: { contentText } } };
+const SHARE_WIDTH = '100%'.length;
+const NO_BREAK_SPACE = '\u00a0';
+
+/** The share goes before the line, where a narrow editor cannot cut it off. Other lines get as much room, to stay aligned. */
+function markOf({ range }: vscode.TextLine, cost: LineCost | undefined, profile: Profile): vscode.DecorationOptions {
+  const before = { contentText: (cost ? formatShare(cost, profile) : '').padStart(SHARE_WIDTH, NO_BREAK_SPACE) };
+  if (!cost) return { range, renderOptions: { before } };
+  const parts = [`${formatMs(cost.ns)} ms`, count(cost.runs, 'run'), ...describeCommands(cost)];
+  return { range, renderOptions: { before, after: { contentText: parts.filter((part) => part !== '').join(' · ') } } };
 }
 
 /** Disposing of the result takes the marks away. */
 export function markLines(profile: Profile, script: Script): vscode.Disposable {
   const { createTextEditorDecorationType } = vscode.window;
-  const margin = '0 0 0 2em';
-  const usual = createTextEditorDecorationType({
-    after: { margin, color: new vscode.ThemeColor('editorCodeLens.foreground') },
+  const inColor = (color: vscode.ThemeColor): vscode.DecorationRenderOptions => ({
+    before: { color, margin: '0 1em 0 0' },
+    after: { color, margin: '0 0 0 2em' },
   });
-  const color = new vscode.ThemeColor('editorWarning.foreground');
-  const costly = createTextEditorDecorationType({
-    after: { margin, color, fontWeight: 'bold' },
-    isWholeLine: true,
-    backgroundColor: new vscode.ThemeColor('editor.rangeHighlightBackground'),
-    overviewRulerColor: color,
-  });
+  const warning = new vscode.ThemeColor('editorWarning.foreground');
+  const usual = createTextEditorDecorationType(inColor(new vscode.ThemeColor('editorCodeLens.foreground')));
+  const costly = createTextEditorDecorationType({ ...inColor(warning), overviewRulerColor: warning });
   const lines = profileLines(profile.nodes, script);
-  const isCostly = ({ ns }: LineCost): boolean => ns >= COSTLY_SHARE * profile.ns;
   const lineEnds = /\r\n?/g;
 
   function mark(editor: vscode.TextEditor): void {
@@ -48,10 +40,16 @@ export function markLines(profile: Profile, script: Script): vscode.Disposable {
     const source = script.sources.find(({ path }) => path === file);
     const isAsRun = source?.text.replace(lineEnds, '\n') === document.getText().replace(lineEnds, '\n');
     const own = isAsRun ? lines.filter(({ location }) => location.file === file) : [];
-    const marks = (chosen: LineCost[]): vscode.DecorationOptions[] =>
-      chosen.map((line) => markOf(line, profile, document));
-    editor.setDecorations(costly, marks(own.filter(isCostly)));
-    editor.setDecorations(usual, marks(own.filter((line) => !isCostly(line))));
+    const byLine = new Map(own.map((cost) => [cost.location.line - 1, cost]));
+    const marks: Record<'costly' | 'usual', vscode.DecorationOptions[]> = { costly: [], usual: [] };
+    for (let line = 0; own.length > 0 && line < document.lineCount; line++) {
+      const cost = byLine.get(line);
+      marks[cost && cost.ns >= COSTLY_SHARE * profile.ns ? 'costly' : 'usual'].push(
+        markOf(document.lineAt(line), cost, profile),
+      );
+    }
+    editor.setDecorations(costly, marks.costly);
+    editor.setDecorations(usual, marks.usual);
   }
 
   vscode.window.visibleTextEditors.forEach(mark);

@@ -48,6 +48,14 @@ export function joinStrings(left: Bytes, right: Bytes): Bytes {
 const BATCH_PIECES = 4096;
 const BATCH_BYTES = 64 * 1024;
 
+/** `LUAL_BUFFERSIZE`. */
+const LUA_BUFFER_BYTES = 8192;
+
+/** Tells a profile of a string that Lua builds in a buffer. It joins full buffers in pairs, and hashes each result. */
+export function chargeBuffer(length: number): void {
+  if (running.profiler !== undefined) chargeString(length * (1 + Math.log2(Math.max(length / LUA_BUFFER_BYTES, 1))));
+}
+
 /** Up to this many pieces, adding strings is quicker than joining a list. */
 const FEW_PIECES = 12;
 
@@ -70,7 +78,7 @@ export class StringBuilder {
 
   build(): Bytes {
     const { pieces, separator } = this;
-    chargeString(this.length);
+    chargeBuffer(this.length);
     if (!this.batches && pieces.length <= FEW_PIECES && this.length < SHORTEST_RELEASED) {
       let text = pieces[0] ?? '';
       for (let at = 1; at < pieces.length; at++) text += separator + pieces[at];
@@ -95,7 +103,7 @@ export class StringBuilder {
 /** For a change that treats each byte alone. */
 export function changeInBatches(text: Bytes, change: (batch: Bytes) => Bytes): Bytes {
   spendOnBytes(text.length);
-  chargeString(text.length);
+  chargeBuffer(text.length);
   if (text.length <= BATCH_BYTES) return change(text);
   const result = new StringBuilder();
   for (let at = 0; at < text.length; at += BATCH_BYTES) {

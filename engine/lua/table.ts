@@ -116,6 +116,7 @@ export class LuaTable {
   /** The `#` operator. */
   length(): number {
     const { array, filled } = this;
+    if (running.profiler !== undefined && array.at(-1) === undefined) charge('lengthStep', Math.log2(array.length + 1));
     if (filled >= 0 && filled < array.length) return filled;
     let present = 0;
     let absent = array.length;

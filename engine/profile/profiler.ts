@@ -1,6 +1,7 @@
 // Counts the work of scripts, and prices it as Redis's time. Nothing here reads a clock, so the figures repeat exactly.
 import type { Bytes } from '../../core/bytes';
 import { cached } from '../../core/cached';
+import type { Command } from '../../core/catalog/catalog';
 import {
   addCost,
   type Cost,
@@ -16,7 +17,7 @@ import { running } from '../lua/vm/running';
 import { statementAt } from '../lua/vm/statements';
 import type { Frame } from '../lua/vm/thread';
 import type { ScriptRun } from '../scripting/observer';
-import { sizeOfReply } from './commands';
+import { sizeOfReply } from './reply-size';
 import { COSTS, type Unit } from './units';
 
 /** Past this many chains of calls in one script, a new chain shows only its last function. */
@@ -34,8 +35,8 @@ const INSTRUCTION_UNITS: Partial<Record<number, Unit>> = {
   [Op.call]: 'call',
   [Op.tailCall]: 'call',
   [Op.iterate]: 'iterate',
+  [Op.modulo]: 'modulo',
   [Op.power]: 'power',
-  [Op.concat]: 'concat',
 };
 
 /** A function, as reached by one chain of calls. */
@@ -80,6 +81,7 @@ export class Profiler {
   private readonly bySha = new Map<string, ScriptNodes>();
   private script?: ScriptNodes;
   private entry?: CallNode;
+  private readonly commandsOfRun = new Set<Command>();
   /** How often each `return` of `entry` had run before this run. */
   private earlierReturns: [pc: number, count: number][] = [];
 
@@ -89,6 +91,7 @@ export class Profiler {
   startRun({ sha, source, keys, args }: ScriptRun, prototype: Prototype): void {
     this.script = cached(this.bySha, sha, () => ({ source, runs: 0, nodes: [], entries: new Map() }));
     this.script.runs++;
+    this.commandsOfRun.clear();
     this.entry = cached(this.script.entries, prototype, () => this.addNode(prototype, undefined, undefined));
     const { counts } = this.entry;
     this.earlierReturns = [];
@@ -109,7 +112,7 @@ export class Profiler {
     const [pc = 0] = this.earlierReturns.find(([at, count]) => entry.counts[2 * at] > count) ?? [];
     const { items, bytes } = sizeOfReply(reply);
     this.add(entry.workAt(pc), 'resultItem', items);
-    this.add(entry.workAt(pc), 'replyByte', bytes);
+    this.add(entry.workAt(pc), 'newByte', bytes);
   }
 
   /** The node for a call that starts, or that compiled code takes over. */
@@ -126,8 +129,10 @@ export class Profiler {
     this.add(this.currentWork(), unit, amount);
   }
 
-  countCommand(elements: number): void {
+  countCommand(command: Command, elements: number): void {
     const work = this.currentWork();
+    if (!this.commandsOfRun.has(command)) this.add(work, 'firstUse', 1);
+    this.commandsOfRun.add(command);
     work.commands++;
     work.elements += elements;
   }

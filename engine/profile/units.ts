@@ -5,10 +5,21 @@ export const UNITS = [
   // A call of a script, and each key, argument and part of its reply.
   ...['run', 'resultItem'],
   // Lua's instructions. Any that is not named is a `step`.
-  ...['step', 'tableRead', 'tableWrite', 'newTable', 'closure', 'call', 'iterate', 'power', 'concat'],
+  ...['step', 'tableRead', 'tableWrite', 'newTable', 'closure', 'call', 'iterate', 'modulo', 'power'],
   // What those and the libraries do beside. A new string is copied and hashed, and later collected.
   ...['string', 'stringByte', 'integerToString', 'floatToString', 'stringToNumber', 'compareStrings'],
-  ...['resize', 'arraySlot', 'hashNode', 'nativeCall', 'nativeValue', 'protectedCall', 'error', 'resume'],
+  ...[
+    'lengthStep',
+    'metatableHop',
+    'resize',
+    'arraySlot',
+    'hashNode',
+    'nativeCall',
+    'nativeValue',
+    'protectedCall',
+    'error',
+    'coroutine',
+  ],
   ...[
     'sortComparison',
     'movedItem',
@@ -21,13 +32,14 @@ export const UNITS = [
     'sha1Byte',
   ],
   ...['jsonEncoded', 'jsonDecoded', 'packed', 'unpacked', 'collected', 'compiledByte'],
-  // Any command, with its words and its reply.
-  ...['command', 'write', 'word', 'wordByte', 'replyItem', 'replyByte', 'replyScore'],
+  // Any command, with its words and its reply. Its first use in a run is slower, as its code is in no cache.
+  ...['command', 'firstUse', 'write', 'word', 'wordByte', 'replyItem', 'newByte', 'replyScore'],
   // Finding and changing elements, by how Redis stores them.
   ...['keyLookup', 'hashLookup', 'skiplistLevel', 'listpackEntry', 'scoredEntry', 'streamCommand', 'streamEntry'],
   // Work on many elements.
   ...['listEntry', 'freedElement', 'freedScored', 'freedPacked', 'scannedKey', 'probedMember', 'combinedMember'],
   ...['combinedScored', 'sortedElement', 'copiedElement', 'bitmapByte', 'hyperLogLog', 'geoPoint', 'lcsCell'],
+  ...['randomMember', 'longDouble', 'reportByte'],
 ] as const;
 
 export type Unit = (typeof UNITS)[number];

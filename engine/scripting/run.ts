@@ -106,7 +106,8 @@ export function runScript(
   };
   scripting.begin(run);
   try {
-    const reply = profiled(run, compiled.callee);
+    const reply = finish(run, start(run, compiled.callee));
+    running.profiler?.endRun(reply);
     countFailures(run, reply);
     engine.observer?.ended?.(reply, run);
     return reply;
@@ -116,16 +117,6 @@ export function runScript(
     // A stopped script may have filled these up to the memory limit.
     if (functionName === undefined) setInputs(lua, undefined, undefined);
   }
-}
-
-function profiled(run: ActiveRun, callee: LuaFunction): Reply {
-  const profiler = run.connection.engine.observer?.profiler;
-  if (!profiler || !(callee instanceof LuaClosure)) return finish(run, start(run, callee));
-  profiler.startRun(run, callee.p);
-  running.profiler = profiler;
-  const reply = finish(run, start(run, callee));
-  profiler.endRun(reply);
-  return reply;
 }
 
 /** An error that a script only passes on is counted once, as the script's reply. */
@@ -152,6 +143,10 @@ function start(run: ActiveRun, callee: LuaFunction): RunOutcome {
   // The hooks are set first, so that a debugger can replace them once it hears of the run.
   lua.setHooks({ counts: observer?.counts?.(run.source, run.sha) });
   observer?.started?.(run);
+  if (observer?.profiler && callee instanceof LuaClosure) {
+    running.profiler = observer.profiler;
+    running.profiler.startRun(run, callee.p);
+  }
   const outcome = lua.run(callee, run.functionName === undefined ? [] : [keys, args], (error) => {
     run.errorOffset = currentOffset();
     return dialect.errorTables ? handleError(error) : prefixError(error);

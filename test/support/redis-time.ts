@@ -9,27 +9,31 @@ export interface TimedJob {
   setup?: string;
   script: string;
   args?: string[];
+  /** For a script that is too short to time once. It must do the same each time. */
+  calls?: number;
 }
 
 /**
  * The nanoseconds for which Redis says that the script ran, in the quickest of some turns. Whatever else runs on the
  * machine can only add to a turn.
  */
-export async function timeOnRedis(client: RawClient, { setup, script, args = [] }: TimedJob, turns: number) {
+export async function timeOnRedis(client: RawClient, { setup, script, args = [], calls = 1 }: TimedJob, turns: number) {
   await client.send('SCRIPT', 'LOAD', script);
   let least = Infinity;
   for (let turn = 0; turn < turns; turn++) {
     await client.send('FLUSHALL', 'SYNC');
     if (setup) await client.send('EVAL', setup, '0');
     await client.send('CONFIG', 'RESETSTAT');
-    const reply = await client.send('EVALSHA', sha1(script), '0', ...args);
-    if (reply[0] === '-') throw new Error(`${reply} in ${script}`);
+    for (let call = 0; call < calls; call++) {
+      const reply = await client.send('EVALSHA', sha1(script), '0', ...args);
+      if (reply[0] === '-') throw new Error(`${reply} in ${script}`);
+    }
     least = Math.min(
       least,
-      Number(/cmdstat_evalsha:calls=1,usec=(\d+)/.exec(await client.send('INFO', 'commandstats'))?.[1]),
+      Number(/cmdstat_evalsha:calls=\d+,usec=(\d+)/.exec(await client.send('INFO', 'commandstats'))?.[1]),
     );
   }
-  return Math.max(least, 1) * 1000;
+  return (Math.max(least, 1) * 1000) / calls;
 }
 
 export function profileOnEngine({ setup, script, args = [] }: TimedJob, profiler = new Profiler()) {

@@ -30,7 +30,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('Profile Script', LON
     code.page
       .locator('.view-line span[class*="TextEditorDecorationType"]')
       .evaluateAll((spans) =>
-        spans.map((span) => getComputedStyle(span, '::after').content).filter((text) => text.includes('%')),
+        spans.map((span) => getComputedStyle(span, '::before').content).filter((text) => text.includes('%')),
       );
 
   test('is not needed for the estimate, which each result has', async () => {
@@ -43,8 +43,8 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('Profile Script', LON
   test("shows each line's share beside the code", async () => {
     await code.openFile('fill.lua');
     await code.command('Redis Lua: Profile Script');
-    await shows('h2', 'Costliest lines');
-    await expect.poll(marks, LONG).toContainEqual(expect.stringMatching(/^"\d\d% · 2,000 runs · 2,000 commands"$/));
+    await shows('h2', 'COSTLIEST LINES');
+    await expect.poll(marks, LONG).toContainEqual(expect.stringMatching(/^"\s6\d%"$/));
   });
 
   test('takes the shares away when the code changes', async () => {
@@ -56,7 +56,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('Profile Script', LON
 
   test('only reads a live server, also when it is run again', async () => {
     await code.command('Redis Lua: Select Target');
-    await code.pick(/local.*writes with no question/);
+    await code.pick(/local$/);
     await code.texts(selectors.statusBar, 'Redis: local');
     await code.openFile('fill.lua');
     await code.command('Redis Lua: Profile Script');

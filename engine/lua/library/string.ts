@@ -9,9 +9,9 @@ import {
   optionalInteger,
 } from '../arguments';
 import { libraryError } from '../errors';
-import { changeInBatches, reserveString, substring } from '../strings';
+import { changeInBatches, chargeBuffer, reserveString, substring } from '../strings';
 import { type LuaValue, type NativeFunction, nils, type Results, withShortcuts } from '../values';
-import { chargeString } from '../vm/running';
+import { charge } from '../vm/running';
 import { format } from './format';
 import { find, gmatch, gsub, match, resolvePosition } from './search';
 
@@ -56,7 +56,8 @@ function rep(args: LuaValue[]): Bytes {
   const text = checkString(args, 0);
   const count = Math.max(checkInt(args, 1), 0);
   reserveString(text.length * count);
-  chargeString(text.length * count);
+  chargeBuffer(text.length * count);
+  charge('step', count);
   // `repeat` would put off the copying, and with it the memory that the watchdog should see.
   return text.length * count < 4096
     ? text.repeat(count)
@@ -66,7 +67,7 @@ function rep(args: LuaValue[]): Bytes {
 function reverse(args: LuaValue[]): Bytes {
   const text = checkString(args, 0);
   reserveString(text.length);
-  chargeString(text.length);
+  chargeBuffer(text.length);
   return toBuffer(text).reverse().toString('latin1');
 }
 

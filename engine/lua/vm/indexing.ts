@@ -6,7 +6,7 @@ import { call, callWithTwo } from './calls';
 import { FieldCache } from './field-cache';
 import { metamethod, metatableOf } from './metatables';
 import { currentInstruction, operandError } from './names';
-import { running } from './running';
+import { charge, running } from './running';
 
 /** How many `__index` or `__newindex` tables Lua 5.1 follows. */
 const MAX_CHAIN = 100;
@@ -36,6 +36,7 @@ export function index(object: LuaValue, key: LuaValue, cache?: FieldCache): LuaV
       if (current instanceof LuaTable) return undefined;
       throw indexError(current, links);
     }
+    charge('metatableHop');
     if (isFunction(handler)) return callWithTwo(handler, current, key);
     current = handler;
   }
