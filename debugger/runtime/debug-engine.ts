@@ -73,7 +73,9 @@ function wrap(
   name: string,
   around: (inner: NativeFunction, args: LuaValue[]) => Results,
 ): void {
-  const table = lua.globals.get(library) as LuaTable;
+  const table = lua.globals.get(library);
+  // Older servers have no `os`.
+  if (!(table instanceof LuaTable)) return;
   const inner = table.get(name) as NativeFunction;
   table.set(name, (args: LuaValue[]): Results => around(inner, args));
 }

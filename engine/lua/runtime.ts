@@ -52,6 +52,7 @@ export class Lua {
 
   /** Throws a `LuaError` whose value is the message, or an `Abort`. `chunkName` is such as `@user_script`. */
   compile(source: Bytes, chunkName: Bytes, environment: LuaTable = this.globals): LuaClosure {
+    this.activate();
     return watched(this.state, () => this.compiler.compile(source, chunkName, environment));
   }
 

@@ -1,5 +1,6 @@
 import { toText } from '../../core/bytes';
 import type { KeyChange } from '../../core/key-snapshot';
+import { isError } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import type { Engine } from '../../engine/engine';
 import type { Journal } from '../../engine/keyspace/journal';
@@ -103,7 +104,8 @@ function traceCall(session: Session, call: Call, request: RunRequest, keepStart?
     const answer = request.profile ? session.takeProfiled(step) : session.take(step);
     const result: RunResult = { ...answer, elapsedMs: performance.now() - startedAt, logs, calls, notes: notes() };
     if (answer.sentSource) result.notes.push(SENT_SOURCE);
-    if (answer.unsupported) {
+    // An error that the script did not catch speaks for itself.
+    if (answer.unsupported && !(isError(answer.reply) && answer.reply.text.startsWith(answer.unsupported))) {
       result.notes.push(`A server may answer differently: ${toText(answer.unsupported).replace(/^ERR /, '')}.`);
     }
     if (!journal) return result;

@@ -1,9 +1,11 @@
 // The engine under each target, beside that target's real server. FUZZ_SCALE=20 makes a long run.
+
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { allCommands, findCommand } from '../../core/catalog/catalog';
 import { dialectOf } from '../../core/dialect/dialect';
 import { HANDLERS } from '../../engine/commands/families';
+import { ChunkCache } from '../../engine/lua/runtime';
 import { anyCall, commandsOf } from '../support/command-generator';
 import { connectEngine } from '../support/engine';
 import { lacks, type Program } from '../support/programs';
@@ -177,4 +179,17 @@ test('an engine keeps its keys, scripts and libraries when its target changes', 
   engine.actAs({ target: 'valkey-9' });
   expect(send('EVALSHA', sha, '0')).toBe('*2\r\n$1\r\nv\r\n$6\r\nvalkey\r\n');
   expect(send('FCALL', 'f', '0')).toBe('$5\r\n7.2.4\r\n');
+});
+
+test('engines of different targets can share compiled code, and take turns', () => {
+  const script = `local job for n = 1, 5000 do
+    job = { id = n, name = 2, time = 3, queue = 4, state = 5, tries = 6, delay = 7, owner = 8, error = 9 }
+    job.result = cjson.decode(cjson.encode(job)).tries + job.owner
+  end return cjson.encode(job)`;
+  const chunks = new ChunkCache();
+  const targets = ['redis-8.8', 'valkey-9.1', 'redis-6.2'];
+  const alone = targets.map((target) => connectEngine({ serverKind: { target } }).send('EVAL', script, '0'));
+  const sharing = targets.map((target) => connectEngine({ serverKind: { target }, chunks }));
+  expect(alone[0]).not.toBe(alone[1]);
+  expect([...sharing, ...sharing].map(({ send }) => send('EVAL', script, '0'))).toEqual([...alone, ...alone]);
 });

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
 import { BytesMap } from '../../../core/bytes-map';
+import { hashBytes } from '../hashing';
 import type { LuaTable } from '../table';
 import type { LuaClosure } from '../values';
 import type { Prototype } from '../vm/bytecode';
@@ -11,11 +12,13 @@ const MAX_CACHED_SOURCE_BYTES = 2 ** 20;
 
 /** Lets many short-lived Lua states share compiled code, which holds no state. */
 export class ChunkCache {
-  private readonly chunks = new BytesMap<Prototype>();
+  private readonly chunks = new BytesMap<{ chunk: Prototype; hashedBy: typeof hashBytes }>();
   private bytes = 0;
 
   compile(source: Bytes, chunkName: Bytes, environment: LuaTable): LuaClosure {
-    let chunk = this.chunks.get(source);
+    const known = this.chunks.get(source);
+    // The compiled tier builds the layout of tables into its code, and that depends on the hash function.
+    let chunk = known?.hashedBy === hashBytes ? known.chunk : undefined;
     if (chunk?.source !== chunkName) {
       chunk = compileChunk(source, chunkName, []);
       if (this.bytes + source.length > MAX_CACHED_SOURCE_BYTES) {
@@ -23,7 +26,7 @@ export class ChunkCache {
         this.bytes = 0;
       }
       this.bytes += source.length;
-      this.chunks.set(source, chunk);
+      this.chunks.set(source, { chunk, hashedBy: hashBytes });
     }
     return instantiate(chunk, new Slot(environment), []);
   }

@@ -15,7 +15,7 @@ export class FieldCache {
 
   constructor(readonly key: Bytes) {}
 
-  /** Lua states with different hash functions share compiled code. */
+  /** Lua states with different hash functions share some caches. */
   private get hash(): number {
     if (this.hashedBy !== hashBytes) {
       this.hashedBy = hashBytes;
