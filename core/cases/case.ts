@@ -15,8 +15,8 @@ export type Expectation =
   | { kind: 'json'; text: Bytes }
   | { kind: 'nil' }
   | { kind: 'list' | 'unordered'; items: Expectation[] }
-  /** A flat list of names and values, with the pairs in any order. */
-  | { kind: 'pairs'; items: Expectation[] };
+  /** A flat list of names and values, with the pairs in any order. With `has`, there may be more of them. */
+  | { kind: 'pairs' | 'has'; items: Expectation[] };
 
 export interface Check {
   expected: Expectation;

@@ -4,7 +4,7 @@ import { formatReply } from '../format-reply';
 import { errorReply, isTagged, type Reply, statusReply } from '../reply';
 import type { Expectation } from './case';
 import { canonicalJson } from './json-match';
-import { inOrderOf, matches, textOf } from './match';
+import { inOrderOf, matches, pairsNamedIn, textOf } from './match';
 
 /** Of an array, this many items past those expected are shown. */
 const MAX_SURPLUS_ITEMS = 100;
@@ -50,6 +50,7 @@ export function contrast(expected: Expectation, reply: Reply): { expected: strin
 
   function both(wanted: Expectation, actual: Reply): [Reply, Reply] {
     if ('items' in wanted && Array.isArray(actual)) {
+      if (wanted.kind === 'has') return both({ ...wanted, kind: 'pairs' }, pairsNamedIn(actual, wanted.items));
       const items = wanted.kind === 'list' ? wanted.items : inOrderOf(actual, wanted.kind, wanted.items);
       const shared = items.slice(0, actual.length).map((item, at) => both(item, actual[at]));
       const missing = items.slice(shared.length).map(ofExpectation);

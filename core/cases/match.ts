@@ -1,5 +1,5 @@
 import type { Bytes } from '../bytes';
-import { BytesMap } from '../bytes-map';
+import { BytesMap, BytesSet } from '../bytes-map';
 import { cached } from '../cached';
 import { isError, isTagged, type Reply } from '../reply';
 import { encodeReply } from '../resp';
@@ -29,6 +29,8 @@ export function matches(expected: Expectation, reply: Reply): boolean {
       return typeof reply === 'string' && canonicalJson(reply) === expected.text;
     case 'error':
       return isError(reply) && reply.text.includes(expected.text);
+    case 'has':
+      return Array.isArray(reply) && matches({ ...expected, kind: 'pairs' }, pairsNamedIn(reply, expected.items));
     default: {
       const { kind, items } = expected;
       if (!Array.isArray(reply) || reply.length !== items.length) return false;
@@ -40,6 +42,13 @@ export function matches(expected: Expectation, reply: Reply): boolean {
 
 function inTwos<T>(items: T[]): T[][] {
   return Array.from({ length: Math.ceil(items.length / 2) }, (_, at) => items.slice(2 * at, 2 * at + 2));
+}
+
+/** Those names and values of a reply whose names are among those of `items`. */
+export function pairsNamedIn(reply: Reply[], items: Expectation[]): Reply[] {
+  const names = new BytesSet();
+  for (const [name] of inTwos(items)) if ('text' in name) names.add(name.text);
+  return inTwos(reply).flatMap((pair) => (names.has(textOf(pair[0]) ?? '') ? pair : []));
 }
 
 /** Puts as many items as possible at the places of replies that they match. The others fill the gaps. */
@@ -66,8 +75,8 @@ function outlineOf(expected: Expectation, outlineText: (text: Bytes) => string):
   return expected.kind === 'nil' || expected.kind === 'error' ? expected.kind : outlineText(expected.text);
 }
 
-function holdsJson(expected: Expectation): boolean {
-  return 'items' in expected ? expected.items.some(holdsJson) : expected.kind === 'json';
+function holds(expected: Expectation, kind: Expectation['kind']): boolean {
+  return expected.kind === kind || ('items' in expected && expected.items.some((item) => holds(item, kind)));
 }
 
 /** Equal replies, and which of their places are free, or held by which kind of item. */
@@ -89,7 +98,9 @@ interface ItemKind {
  * and must then move on to the integer. So this is a bipartite matching, in which equal things count as one node.
  */
 function assign(items: Expectation[], replies: Reply[]): (number | undefined)[] {
-  const outlineText = items.some(holdsJson) ? (text: Bytes): string => canonicalJson(text) ?? text : String;
+  const outlineText = items.some((item) => holds(item, 'json'))
+    ? (text: Bytes): string => canonicalJson(text) ?? text
+    : String;
   const byOutline = new BytesMap<ReplyKind[]>();
   const replyKinds = new BytesMap<ReplyKind>();
   replies.forEach((reply, at) => {
@@ -104,7 +115,10 @@ function assign(items: Expectation[], replies: Reply[]): (number | undefined)[] 
   const itemKinds = new BytesMap<ItemKind>();
   items.forEach((item, index) => {
     const kind = cached(itemKinds, JSON.stringify(item), () => ({
-      fits: (byOutline.get(outlineOf(item, outlineText)) ?? []).filter(({ reply }) => matches(item, reply)),
+      fits: (holds(item, 'has')
+        ? [...replyKinds.values()]
+        : (byOutline.get(outlineOf(item, outlineText)) ?? [])
+      ).filter(({ reply }) => matches(item, reply)),
       stuck: false,
     }));
     kind.stuck ||= !place(index, kind, owners);

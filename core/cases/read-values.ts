@@ -147,10 +147,11 @@ export function readExpectation(node: YamlNode): Expectation {
   if (name === 'json') return { kind: 'json', text: canonicalJson(readJson(entry.value)) as Bytes };
   if (name === 'error') return readError(entry);
   if (name === 'unordered') return { kind: 'unordered', items: readList(entry, name).map(readExpectation) };
-  if (entry.value.kind !== 'map') throw new Mistake('"pairs" must be a mapping of names to values', entry.value.start);
+  if (entry.value.kind !== 'map')
+    throw new Mistake(`"${name}" must be a mapping of names to values`, entry.value.start);
   const items = entriesOf(entry.value).flatMap(({ key, value }): Expectation[] => [
     { kind: 'plain', text: readInput(key, 'a name') },
     readExpectation(value),
   ]);
-  return { kind: 'pairs', items };
+  return { kind: name === 'has' ? 'has' : 'pairs', items };
 }

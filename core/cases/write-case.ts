@@ -14,8 +14,8 @@ export interface SavedCheck {
   db: number;
   argv: Bytes[];
   reply: Reply;
-  /** How to match a reply whose order a server may choose. */
-  order?: 'unordered' | 'pairs';
+  /** How to match a reply whose order a server may choose. With `has`, `reply` is only some pairs, or a list of such. */
+  order?: 'unordered' | 'pairs' | 'has';
 }
 
 /** A run, to be written as a case. */
@@ -66,14 +66,18 @@ function expectation(reply: Reply): string {
   return typeof reply === 'number' || typeof reply === 'bigint' ? `${reply}` : quoted(textOf(reply) ?? '');
 }
 
+function pairsExpectation(form: 'pairs' | 'has', items: Reply[]): string {
+  if (Array.isArray(items[0])) return `[${items.map((item) => pairsExpectation(form, item as Reply[])).join(', ')}]`;
+  const pairs = items.flatMap((name, at) =>
+    at % 2 === 0 ? `${input(name as Bytes)}: ${expectation(items[at + 1])}` : [],
+  );
+  return `{ ${form}: { ${pairs.join(', ')} } }`;
+}
+
 function checkLines({ argv, reply, order }: SavedCheck): string[] {
   let expected = expectation(reply);
   if (order === 'unordered') expected = `{ unordered: ${expected} }`;
-  if (order === 'pairs') {
-    const items = reply as Bytes[];
-    const pairs = items.flatMap((name, at) => (at % 2 === 0 ? `${input(name)}: ${quoted(items[at + 1])}` : []));
-    expected = `{ pairs: { ${pairs.join(', ')} } }`;
-  }
+  else if (order) expected = pairsExpectation(order, reply as Reply[]);
   const line = command(argv);
   return line.length > MAX_PLAIN_KEY ? [`? ${line}`, `: ${expected}`] : [`${line}: ${expected}`];
 }

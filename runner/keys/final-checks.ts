@@ -5,12 +5,23 @@ import { type Reply, toResp2 } from '../../core/reply';
 import type { Engine } from '../../engine/engine';
 import type { Database, Stored } from '../../engine/keyspace/database';
 import type { Journal } from '../../engine/keyspace/journal';
+import { DEFAULT_SETTINGS } from '../../engine/settings';
 import { fieldsOf } from '../live/fields';
 import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../target';
+import { copyStored } from './engine-keys';
 import { TYPE_COMMANDS } from './key-copy';
 import { leastBytes } from './keys-read';
 
-type Read = (argv: Bytes[], order?: SavedCheck['order']) => Reply;
+type Keeps = (name: Bytes, value: Reply) => boolean;
+/** Adds a check, and gives its reply. With `has`, only the pairs that `keeps` accepts are checked. */
+type Read = (argv: Bytes[], order?: SavedCheck['order'], keeps?: Keeps) => Reply;
+
+const STREAM_COUNTERS = ['last-generated-id', 'max-deleted-entry-id', 'entries-added'];
+const NEW_STREAM: Record<string, Reply | undefined> = {
+  'idmp-duration': DEFAULT_SETTINGS['stream-idmp-duration'],
+  'idmp-maxsize': DEFAULT_SETTINGS['stream-idmp-maxsize'],
+  'iids-tracked': 0,
+};
 
 /** In the case, `home` is database 0. There are none where the keys are too many or too large. */
 export function finalChecks(engine: Engine, journal: Journal, home: Database): SavedCheck[] | undefined {
@@ -23,8 +34,9 @@ export function finalChecks(engine: Engine, journal: Journal, home: Database): S
       const stored = db.getRaw(key);
       if (++count > MAX_SAVED_KEYS || (stored && leastBytes(stored) > room)) return undefined;
       const index = db === home ? 0 : db.index;
-      const read: Read = (argv, order) => {
-        const reply = toResp2(engine.execute(connection, argv));
+      const read: Read = (argv, order, keeps) => {
+        const whole = toResp2(engine.execute(connection, argv));
+        const reply = keeps ? keptPairs(whole as Reply[], keeps) : whole;
         room -= sizeOf(reply);
         checks.push({ db: index, argv, reply, order });
         return reply;
@@ -42,7 +54,7 @@ export function finalChecks(engine: Engine, journal: Journal, home: Database): S
 
 function checkKey(key: Bytes, { value }: Stored, before: Stored | undefined, read: Read): void {
   const { type } = value;
-  if (type === 'stream') checkStream(key, read);
+  if (type === 'stream') checkStream(key, before, read);
   else read(TYPE_COMMANDS[type].read(key), type === 'set' ? 'unordered' : type === 'hash' ? 'pairs' : undefined);
   const { readCursor } = TYPE_COMMANDS[type];
   if (readCursor) read([readCursor, key]);
@@ -53,13 +65,24 @@ function checkKey(key: Bytes, { value }: Stored, before: Stored | undefined, rea
   }
 }
 
-/** Not with XINFO STREAM, which also shows how a server stores it. */
-function checkStream(key: Bytes, read: Read): void {
+function checkStream(key: Bytes, before: Stored | undefined, read: Read): void {
   read(['XRANGE', key, '-', '+']);
+  // The rest of XINFO STREAM is how a server stores it. Few servers have IDMP, so that is checked only where it changed.
+  const old = before?.value.type === 'stream' ? fieldsOf(copyStored(key, before, 0).contents) : NEW_STREAM;
+  read(['XINFO', 'STREAM', key], 'has', (name, value) =>
+    name in NEW_STREAM ? value !== old[name] : STREAM_COUNTERS.includes(name),
+  );
   const groups = read(['XINFO', 'GROUPS', key]);
-  for (const { name, pending } of Array.isArray(groups) ? groups.map(fieldsOf) : []) {
+  for (const { name, pending, consumers } of Array.isArray(groups) ? groups.map(fieldsOf) : []) {
+    if (consumers !== 0) read(['XINFO', 'CONSUMERS', key, name as Bytes], 'has', (field) => field === 'name');
     if (pending !== 0) read(['XPENDING', key, name as Bytes, '-', '+', `${pending}`]);
   }
+}
+
+/** Of names and values in turn, or of each item in a list of such. */
+function keptPairs(reply: Reply[], keeps: Keeps): Reply[] {
+  if (Array.isArray(reply[0])) return reply.map((item) => keptPairs(item as Reply[], keeps));
+  return reply.filter((_, at) => keeps(reply[at & ~1] as Bytes, reply[at | 1]));
 }
 
 function sizeOf(reply: Reply): number {

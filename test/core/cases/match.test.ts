@@ -41,6 +41,8 @@ test.each([
       ['a', '1'],
     ],
   ],
+  ['{has: {b: 2}}', [['a', 'b', 'b', 2]], [['a', 'b', '2', 'c'], ['b', 3], [], 'b']],
+  ['{unordered: [{has: {b: 2}}, x]}', [['x', ['a', 1, 'b', 2]]], [['x', ['a', 2]]]],
 ])('%s', (yaml, accepted, refused) => {
   expect(accepted.filter((reply) => !matches(expecting(yaml), reply))).toEqual([]);
   expect(refused.filter((reply) => matches(expecting(yaml), reply))).toEqual([]);

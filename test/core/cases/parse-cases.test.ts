@@ -64,7 +64,7 @@ test.each([
   ['setup:\u00a0&a\n  - PING\nkeys: []', 5, 'no-break space'],
   ['now: 1.5', 3, 'whole number of milliseconds'],
   ['reply:', 3, 'write null for nil'],
-  ['reply: {a: 1}', 3, 'one field, of unordered, pairs, hex, json, error'],
+  ['reply: {a: 1}', 3, 'one field, of unordered, pairs, has, hex, json, error'],
   ['reply: 1\nreply: 2', 4, 'given twice'],
   ['reply: 1\nerror: x', 4, 'not both'],
   ['reply: 1\nsteps: [{}]', 3, 'each step has its own'],
