@@ -1,4 +1,5 @@
 import type { LuaValue } from './values';
+import { charge } from './vm/running';
 
 /** Lua 5.1 keeps greater indexes out of the array part, and has no more nodes than this. */
 const MAX_PART_BITS = 26;
@@ -55,4 +56,19 @@ export class KeyCensus {
     }
     return { arraySize, hashSize: indexes + this.others - inArray };
   }
+}
+
+/** How many values an array part has, if they all come before its nils. Otherwise -1. */
+export function countFilled(array: LuaValue[]): number {
+  const count = array.indexOf(undefined);
+  if (count < 0) return array.length;
+  for (let at = count + 1; at < array.length; at++) if (array[at] !== undefined) return -1;
+  return count;
+}
+
+/** Tells a profile of the new sizes of a table's parts. */
+export function chargeResize(arraySize: number, hashSize: number): void {
+  charge('resize');
+  charge('arraySlot', arraySize);
+  charge('hashNode', hashSize);
 }

@@ -1,7 +1,7 @@
 import type { Bytes } from '../../core/bytes';
 import { runtimeError } from './errors';
 import { hashString, homeNode } from './hashing';
-import { ceilLog2, KeyCensus, MAX_PART_SIZE } from './table-sizes';
+import { ceilLog2, chargeResize, countFilled, KeyCensus, MAX_PART_SIZE } from './table-sizes';
 import { type LuaValue, nils } from './values';
 import { charge, reserve, running, spend, spendOnBytes } from './vm/running';
 
@@ -343,12 +343,6 @@ export class LuaTable {
   }
 }
 
-function chargeResize(arraySize: number, hashSize: number): void {
-  charge('resize');
-  charge('arraySlot', arraySize);
-  charge('hashNode', hashSize);
-}
-
 function freeNodes(count: number): LuaValue[] {
   if (count === 1) return [undefined, undefined, END, 0];
   if (count === 2) return [undefined, undefined, END, 0, undefined, undefined, END, 0];
@@ -358,11 +352,4 @@ function freeNodes(count: number): LuaValue[] {
     nodes[at + HASH] = 0;
   }
   return nodes;
-}
-
-function countFilled(array: LuaValue[]): number {
-  const count = array.indexOf(undefined);
-  if (count < 0) return array.length;
-  for (let at = count + 1; at < array.length; at++) if (array[at] !== undefined) return -1;
-  return count;
 }

@@ -149,7 +149,7 @@ export class Profiler {
   }
 
   private add(work: Cost, unit: Unit, amount: number): void {
-    work.ns += COSTS[unit] * amount;
+    work.ns += (COSTS.get(unit) as number) * amount;
     this.tally?.(unit, amount);
   }
 

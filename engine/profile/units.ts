@@ -45,4 +45,4 @@ export const UNITS = [
 export type Unit = (typeof UNITS)[number];
 
 /** In nanoseconds. */
-export const COSTS: Record<Unit, number> = costs.ns;
+export const COSTS = new Map(Object.entries(costs.ns satisfies Record<Unit, number>));

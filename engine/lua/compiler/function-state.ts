@@ -182,6 +182,7 @@ export class FunctionState {
     for (const instruction of prototype.code) {
       if (instruction.opcode === Op.concat53) instruction.opcode = Op.concat;
       else if (instruction.opcode === Op.power53) instruction.opcode = Op.power;
+      else if (instruction.opcode === Op.negate53) Object.assign(instruction, { opcode: Op.negate, C: instruction.B });
     }
     // Filling `arg` is no step of its own for a debugger.
     if (prototype.code[0].opcode === Op.fillArg) prototype.lineinfo[0] = prototype.lineinfo[1];

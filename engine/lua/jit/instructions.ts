@@ -159,7 +159,7 @@ function writeClosure(writer: FunctionWriter, pc: number, { A, Bx }: Instruction
 
 function calculate(writer: FunctionWriter, pc: number, { opcode, B, C }: Instruction): string {
   const left = writer.operand(B, pc);
-  const right = opcode === Op.negate ? left : writer.operand(C, pc);
+  const right = writer.operand(C, pc);
   const [a, b] = [left.text, right.text];
   const otherwise = slowly(pc, `arithmetic('${EVENTS_BY_OPCODE[opcode]}', ${a}, ${b})`);
   // V8 negates by a product, which leaves the sign of a NaN as it is.

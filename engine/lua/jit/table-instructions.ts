@@ -41,7 +41,8 @@ export function writeGet(writer: FunctionWriter, pc: number, { opcode, A, B, C }
   const found = cache
     ? `${hasAtHint(table, key, cache)} && (t = t[h + 1])`
     : `${hasIndex(table, key)} && (t = t[h - 1])`;
-  return `${target} = ${found} !== undefined ? t : ${otherwise};`;
+  const byKey = `${table}?.nodes !== undefined && ${table}.metatable === undefined ? ${slowly(pc, `${table}.get(${key})`)} : `;
+  return `${target} = ${found} !== undefined ? t : ${cache ? '' : byKey}${otherwise};`;
 }
 
 export function writeSet(writer: FunctionWriter, pc: number, { opcode, A, B, C }: Instruction): string {

@@ -18,6 +18,8 @@ export class Matcher {
   private readonly bounds: number[];
   /** Three numbers for each step that has another way to go: the step, where it starts, and where it ends now. */
   private readonly choices: number[] = [0, 0, 0, 0, 0, 0];
+  /** For a profile. Passing one more character of a run is half a step. */
+  private halfSteps = 0;
 
   constructor(
     readonly text: Bytes,
@@ -32,6 +34,13 @@ export class Matcher {
 
   /** Finds the first match that starts at `from` or later. */
   search(from: number): boolean {
+    const isFound = this.findFrom(from);
+    charge('patternStep', this.halfSteps / 2);
+    this.halfSteps = 0;
+    return isFound;
+  }
+
+  private findFrom(from: number): boolean {
     const text = this.text;
     const { kind, set } = this.pattern.steps[0];
     const last = this.isAnchored ? from : text.length;
@@ -40,7 +49,7 @@ export class Matcher {
         const skipFrom = start;
         while (start < last && set[text.charCodeAt(start)] === 0) start++;
         spendOnBytes(start - skipFrom);
-        charge('patternStep', start - skipFrom);
+        this.halfSteps += 2 * (start - skipFrom);
       }
       const end = this.matchAt(start);
       if (end === NO_MATCH) continue;
@@ -81,7 +90,7 @@ export class Matcher {
     let at = start;
     for (let index = 0; ; index++) {
       const step = steps[index];
-      charge('patternStep');
+      this.halfSteps += 2;
       const { kind, set } = step;
       if (kind === 'one') {
         at = at < text.length && set[text.charCodeAt(at)] === 1 ? at + 1 : NO_MATCH;
@@ -91,7 +100,7 @@ export class Matcher {
           const limit = kind === 'longest' ? text.length : Math.min(at + 1, text.length);
           while (at < limit && set[text.charCodeAt(at)] === 1) at++;
           spendOnBytes(at - from);
-          charge('patternStep', (at - from) / 2);
+          this.halfSteps += at - from;
         }
         choices[open++] = index;
         choices[open++] = from;
@@ -152,7 +161,7 @@ export class Matcher {
       else if (text[at] === opener) depth++;
     }
     spendOnBytes(at - start);
-    charge('patternStep', (at - start) / 2);
+    this.halfSteps += at - start;
     return depth === 0 ? at : NO_MATCH;
   }
 }

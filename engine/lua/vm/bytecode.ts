@@ -24,7 +24,7 @@ export const Op = {
   modulo: 16,
   power53: 17,
   divide: 18,
-  negate: 25,
+  negate53: 25,
   not: 27,
   length: 28,
   // No value is an integer here, so the VM hands each bitwise opcode to `overrides.ts`. They stand for what 5.1
@@ -33,6 +33,7 @@ export const Op = {
   checkLoop: 21,
   fillArg: 22,
   concat: 26,
+  negate: 24,
   /** Hands the call to compiled code. It is in no prototype's code: see `jit/tier.ts`. */
   handOver: 23,
 
