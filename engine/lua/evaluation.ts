@@ -9,7 +9,7 @@ import { currentThread, running, STEPS_PER_POLL } from './vm/running';
 import type { Slot } from './vm/slot';
 import { NO_HOOKS } from './vm/state';
 import { setHooks } from './vm/tracing';
-import { AddressMark, CANNOT_UNDO, Trial } from './vm/trial';
+import { AddressMark, CANNOT_UNDO, Trial } from './vm/undo-log';
 
 export interface Variable {
   name: Bytes;

@@ -13,7 +13,7 @@ import { type Statement, statementAt } from './vm/statements';
 import type { Frame, LuaThread } from './vm/thread';
 import { findUserFrame } from './vm/tracing';
 
-export { AddressMark } from './vm/trial';
+export { AddressMark } from './vm/undo-log';
 export type { Evaluation, Statement, Variable };
 
 export function newVariable(name: Bytes, value: LuaValue): Variable {

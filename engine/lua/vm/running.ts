@@ -2,7 +2,7 @@ import type { Profiler } from '../../profile/profiler';
 import type { Unit } from '../../profile/units';
 import type { LuaValue, Results } from '../values';
 import type { LuaThread } from './thread';
-import type { Trial } from './trial';
+import type { Trial } from './undo-log';
 
 /** A step is a call, a turn of a loop, or about as much work in a library function. */
 export const STEPS_PER_POLL = 2000;
