@@ -4,12 +4,12 @@ import { compileChunk, instantiate } from './compiler/compile';
 import { LuaError } from './errors';
 import type { LuaValue } from './values';
 import type { Prototype } from './vm/bytecode';
-import { enter, type RunOutcome } from './vm/entry';
+import { enter, type LuaRunResult } from './vm/entry';
 import { currentThread, running, STEPS_PER_POLL } from './vm/running';
 import type { Slot } from './vm/slot';
 import { NO_HOOKS } from './vm/state';
 import { setHooks } from './vm/tracing';
-import { AddressMark, CANNOT_UNDO, Trial } from './vm/undo-log';
+import { AddressMark, CANNOT_UNDO, UndoLog } from './vm/undo-log';
 
 export interface Variable {
   name: Bytes;
@@ -25,7 +25,7 @@ interface Scope {
 }
 
 /** `invalid` is a source that does not compile. Messages start with `eval:LINE: `. */
-export type Evaluation = RunOutcome | { kind: 'invalid'; error: Bytes };
+export type Evaluation = LuaRunResult | { kind: 'invalid'; error: Bytes };
 
 const CHUNK_NAME = '=eval';
 
@@ -37,11 +37,11 @@ const chunks = new Map<string, Prototype>();
 export function evaluateIn(scope: Scope, source: Bytes, maxSteps: number): Evaluation {
   const thread = currentThread();
   const { state, yieldDepth } = thread;
-  const { hooks, budget, nativeDepth } = state;
+  const { hooks, countSteps, nativeDepth } = state;
   const { stepsLeft } = running;
   let spent = 0;
   setHooks(state, NO_HOOKS);
-  state.budget = (steps: number): void => {
+  state.countSteps = (steps: number): void => {
     spent += steps;
     if (spent > maxSteps) throw new Abort(`ERR the evaluation was stopped after ${maxSteps} steps`);
   };
@@ -59,7 +59,7 @@ export function evaluateIn(scope: Scope, source: Bytes, maxSteps: number): Evalu
     if (thrown instanceof Abort) return { kind: 'aborted', abort: thrown, place: undefined };
     throw thrown;
   } finally {
-    Object.assign(state, { budget, nativeDepth });
+    Object.assign(state, { countSteps, nativeDepth });
     thread.yieldDepth = yieldDepth;
     running.stepsLeft = stepsLeft;
     setHooks(state, hooks);
@@ -67,19 +67,19 @@ export function evaluateIn(scope: Scope, source: Bytes, maxSteps: number): Evalu
 }
 
 /** Evaluates, and then undoes each change to the script's variables and tables. `changed` tells of any. */
-export function onTrial(evaluate: () => Evaluation): { evaluation: Evaluation; changed: boolean } {
-  const trial = new Trial();
+export function evaluateAndUndo(evaluate: () => Evaluation): { evaluation: Evaluation; changed: boolean } {
+  const undoLog = new UndoLog();
   const addresses = new AddressMark(currentThread().state);
   let evaluation: Evaluation;
   let changed: boolean;
-  running.trial = trial;
+  running.undoLog = undoLog;
   try {
     evaluation = evaluate();
   } finally {
-    running.trial = undefined;
+    running.undoLog = undefined;
     addresses.takeBack();
     addresses.release();
-    changed = trial.undo();
+    changed = undoLog.undo();
   }
   if (evaluation.kind !== 'aborted') return { evaluation, changed };
   return { evaluation, changed: evaluation.abort === CANNOT_UNDO };

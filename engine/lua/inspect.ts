@@ -2,7 +2,7 @@
 // in the watchdog's poll, or in a native function. They are valid only until it goes on.
 import './vm/overrides';
 import type { Bytes } from '../../core/bytes';
-import { type Evaluation, evaluateIn, onTrial, type Variable } from './evaluation';
+import { type Evaluation, evaluateAndUndo, evaluateIn, type Variable } from './evaluation';
 import type { LuaTable } from './table';
 import type { LuaClosure, LuaValue } from './values';
 import { localsAt } from './vm/bytecode';
@@ -102,7 +102,7 @@ export class StackFrame {
 
   /** As `evaluate`, and then undoes all that it did in Lua. `changed` tells whether it had, or needs, an effect. */
   tryOut(source: Bytes, maxSteps: number, outer: Variable[] = []): { evaluation: Evaluation; changed: boolean } {
-    return onTrial(() => this.evaluate(source, maxSteps, outer));
+    return evaluateAndUndo(() => this.evaluate(source, maxSteps, outer));
   }
 
   private get closure(): LuaClosure {

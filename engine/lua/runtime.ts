@@ -8,8 +8,8 @@ import { compile } from './compiler/compile';
 import { openLibraries } from './library/sandbox';
 import type { LuaTable } from './table';
 import { LuaClosure, type LuaFunction, type LuaValue } from './values';
-import { enter, type RunOutcome, watched } from './vm/entry';
-import { type CallOutcome, catchErrors } from './vm/protection';
+import { enter, type LuaRunResult, underWatchdog } from './vm/entry';
+import { catchErrors, type LuaCallResult } from './vm/protection';
 import { type Hooks, State } from './vm/state';
 import { statementAt } from './vm/statements';
 import { findUserFrame, setHooks } from './vm/tracing';
@@ -25,7 +25,7 @@ export * from './values';
 export { call } from './vm/calls';
 export { index } from './vm/indexing';
 export { charge, chargeString, reserve, running, spend } from './vm/running';
-export type { CallOutcome, Hooks, RunOutcome };
+export type { Hooks, LuaCallResult, LuaRunResult };
 export { ChunkCache };
 
 /** One Lua state, with the standard libraries of Redis's sandbox. Redis has one for EVAL and one for Functions. */
@@ -53,14 +53,14 @@ export class Lua {
   /** Throws a `LuaError` whose value is the message, or an `Abort`. `chunkName` is such as `@user_script`. */
   compile(source: Bytes, chunkName: Bytes, environment: LuaTable = this.globals): LuaClosure {
     this.activate();
-    return watched(this.state, () => this.compiler.compile(source, chunkName, environment));
+    return underWatchdog(this.state, () => this.compiler.compile(source, chunkName, environment));
   }
 
   /**
    * Calls a function from outside Lua. As with `xpcall`, `handler` is called with an error before the stack
    * unwinds, and gives the error's final value; in it, `stackLevel(1)` is the function that raised the error.
    */
-  run(callee: LuaFunction, args: LuaValue[], handler?: LuaFunction): RunOutcome {
+  run(callee: LuaFunction, args: LuaValue[], handler?: LuaFunction): LuaRunResult {
     if (callee instanceof LuaClosure) {
       this.state.userSource = callee.p.source;
       this.state.globals = callee.upvals[0].value as LuaTable;
@@ -68,14 +68,14 @@ export class Lua {
     return enter(this.state, callee, args, handler);
   }
 
-  /** Replaces the hooks. It takes effect at once, also in a script that is running. */
+  /** Replaces the hooks. It takes effect at once, but not in compiled code that is already running. */
   setHooks(hooks: Hooks): void {
     setHooks(this.state, hooks);
   }
 }
 
 /** For native functions: `lua_pcall`. An `Abort` passes through. */
-export function protectedCall(callee: LuaValue, args: LuaValue[], handler?: LuaValue): CallOutcome {
+export function protectedCall(callee: LuaValue, args: LuaValue[], handler?: LuaValue): LuaCallResult {
   return catchErrors(callee, args, 1, handler === undefined ? undefined : { value: handler });
 }
 

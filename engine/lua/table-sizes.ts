@@ -9,8 +9,8 @@ export function ceilLog2(count: number): number {
   return 32 - Math.clz32(count - 1);
 }
 
-/** Counts the keys of a table that is full, to share them out anew between its two parts. */
-export class KeyCensus {
+/** Counts the keys of a table that is full, to choose new sizes for its array part and its nodes. */
+export class KeyCounts {
   /** How many keys are indexes that need each number of bits. */
   private readonly indexesByBits = new Int32Array(MAX_PART_BITS + 2);
   private greatestBits = 0;

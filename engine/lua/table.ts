@@ -1,7 +1,7 @@
 import type { Bytes } from '../../core/bytes';
 import { runtimeError } from './errors';
 import { hashString, homeNode } from './hashing';
-import { ceilLog2, chargeResize, countFilled, KeyCensus, MAX_PART_SIZE } from './table-sizes';
+import { ceilLog2, chargeResize, countFilled, KeyCounts, MAX_PART_SIZE } from './table-sizes';
 import { type LuaValue, nils } from './values';
 import { charge, reserve, running, spend, spendOnBytes } from './vm/running';
 
@@ -15,7 +15,7 @@ const END = -1;
 /** Up to here, comparing each key is quicker than hashing one. */
 const SCANNED_LENGTH = 4 * NODE;
 
-const census = new KeyCensus();
+const keyCounts = new KeyCounts();
 
 const EMPTY: LuaValue[] = [undefined].slice(1);
 
@@ -38,7 +38,7 @@ export class LuaTable {
 
   /** The sizes are those of `lua_createtable`. */
   constructor(arraySize = 0, hashSize = 0) {
-    running.trial?.made(this);
+    running.undoLog?.made(this);
     if (arraySize > 0) this.array = nils(arraySize);
     if (hashSize > 0) this.allocateNodes(hashSize);
   }
@@ -104,7 +104,7 @@ export class LuaTable {
   /** What each change by a script starts with. */
   checkWritable(): void {
     if (this.readonly) throw runtimeError('Attempt to modify a readonly table');
-    running.trial?.beforeChange(this);
+    running.undoLog?.beforeChange(this);
   }
 
   /** Gives a function that puts the table back as it is now, with its layout, which decides the order of `pairs`. */
@@ -279,7 +279,7 @@ export class LuaTable {
   private rehash(newKey: LuaValue): void {
     const { array, nodes } = this;
     spend((array.length + nodes.length) >> 3);
-    // The two usual cases need no census: a list that grows at its end, and a table with only names for keys.
+    // The two usual cases need no count of all keys: a list that grows at its end, and a table with only names for keys.
     if (nodes.length === 0 && this.filled === array.length && newKey === array.length + 1 && newKey <= MAX_PART_SIZE) {
       this.resize(1 << ceilLog2(newKey), 0);
       return;
@@ -289,10 +289,10 @@ export class LuaTable {
       this.resize(0, names + 1);
       return;
     }
-    census.start(array);
-    census.add(newKey);
-    for (let at = 0; at < nodes.length; at += NODE) if (nodes[at + VALUE] !== undefined) census.add(nodes[at]);
-    const { arraySize, hashSize } = census.sizes();
+    keyCounts.start(array);
+    keyCounts.add(newKey);
+    for (let at = 0; at < nodes.length; at += NODE) if (nodes[at + VALUE] !== undefined) keyCounts.add(nodes[at]);
+    const { arraySize, hashSize } = keyCounts.sizes();
     this.resize(arraySize, hashSize);
   }
 

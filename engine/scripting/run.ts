@@ -14,8 +14,8 @@ import {
   type Lua,
   LuaClosure,
   type LuaFunction,
+  type LuaRunResult,
   LuaTable,
-  type RunOutcome,
   running,
 } from '../lua/runtime';
 import { Abort } from '../watchdog';
@@ -132,7 +132,7 @@ function setInputs({ globals }: Lua, keys: LuaTable | undefined, args: LuaTable 
   globals.set('ARGV', args);
 }
 
-function start(run: ActiveRun, callee: LuaFunction): RunOutcome {
+function start(run: ActiveRun, callee: LuaFunction): LuaRunResult {
   const { lua } = run;
   const { observer, dialect } = run.connection.engine;
   lua.activate();
@@ -170,7 +170,7 @@ function failureReply(error: LuaValue, name: Bytes, engine: Engine): Reply {
   return text.includes('\n') ? { ...errorReply(text), multiline: true } : errorReply(text);
 }
 
-function finish({ sha, functionName: name = sha, connection }: ActiveRun, outcome: RunOutcome): Reply {
+function finish({ sha, functionName: name = sha, connection }: ActiveRun, outcome: LuaRunResult): Reply {
   const { engine, dialect } = connection;
   if (outcome.kind === 'failed') return failureReply(outcome.error, name, engine);
   const stop = ({ text, reason }: Abort, where: Bytes): Reply => {

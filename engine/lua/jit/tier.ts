@@ -61,7 +61,7 @@ function warm(prototype: Prototype, heat: number): HotFunction | undefined {
 /** A debugger needs the interpreter's slots and hooks. */
 function allowsCompiledCode({ state, ci: frame }: LuaThread): boolean {
   const { hooks } = state;
-  const isDebugged = hooks.statement !== undefined || hooks.error !== undefined || state.budget !== undefined;
+  const isDebugged = hooks.statement !== undefined || hooks.error !== undefined || state.countSteps !== undefined;
   // Compiled code counts in one place only.
   const countsTwice = hooks.counts !== undefined && running.profiler !== undefined;
   return !isDebugged && !countsTwice && running.stackLeft > STACK_MARGIN && frame.depth < DEEPEST_START;

@@ -28,9 +28,9 @@ import {
   withStatus,
 } from '../values';
 import { call } from '../vm/calls';
+import { metamethod, metatableOf } from '../vm/indexing';
 import { ipairsStep, next, pairsStep } from '../vm/iteration';
-import { metamethod, metatableOf } from '../vm/metatables';
-import { type CallOutcome, catchErrors } from '../vm/protection';
+import { catchErrors, type LuaCallResult } from '../vm/protection';
 import { charge, currentThread, spend, spendOnBytes } from '../vm/running';
 import { collectgarbage, gcinfo } from './collector';
 
@@ -80,7 +80,7 @@ function assert(args: LuaValue[]): Results {
   throw libraryError(cString(optionalString(args, 1, 'assertion failed!')));
 }
 
-function statusAndValues(outcome: CallOutcome): Results {
+function statusAndValues(outcome: LuaCallResult): Results {
   return outcome.kind === 'returned' ? withStatus(outcome.values) : [false, outcome.error];
 }
 

@@ -102,10 +102,10 @@ export function collectgarbage(args: LuaValue[]): Results {
   if (option === 'setpause' || option === 'setstepmul') {
     const settings = currentThread().state.collector;
     const previous = settings[option];
-    if (!running.trial) settings[option] = amount;
+    if (!running.undoLog) settings[option] = amount;
     return previous;
   }
-  if ((option === 'collect' || option === 'step') && !running.trial) clearWeakTables();
+  if ((option === 'collect' || option === 'step') && !running.undoLog) clearWeakTables();
   // Each step is a whole cycle.
   return option === 'step' ? true : 0;
 }

@@ -21,7 +21,7 @@ function create(args: LuaValue[]): LuaThread {
   if (!(args[0] instanceof LuaClosure)) throw argumentError(0, 'Lua function expected');
   const thread = new LuaThread(currentThread().state);
   charge('coroutine');
-  running.trial?.made(thread);
+  running.undoLog?.made(thread);
   pushValues(thread, 1, [args[0]]);
   return thread;
 }
@@ -55,7 +55,7 @@ function resumeThread(thread: LuaThread, args: LuaValue[], catchers: 0 | 1): Lua
   if (thread.status !== 'suspended') return new LuaError(`cannot resume ${thread.status} coroutine`);
   if (args.length > MAX_NATIVE_STACK) throw libraryError('too many arguments to resume');
   if (nativeDepth >= MAX_NATIVE_DEPTH) return new LuaError('C stack overflow');
-  running.trial?.beforeAdvance(thread);
+  running.undoLog?.beforeAdvance(thread);
   thread.resumer = resumer;
   thread.yieldDepth = ++state.nativeDepth;
   state.catchers += catchers;

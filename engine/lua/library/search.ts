@@ -61,9 +61,9 @@ function nextOffset({ start, end }: Matcher): number {
 export function gmatch(args: LuaValue[]): NativeFunction {
   const matcher = new Matcher(checkString(args, 0), checkString(args, 1), false);
   let from = 0;
-  running.trial?.made(matcher);
+  running.undoLog?.made(matcher);
   return (): Results => {
-    running.trial?.beforeAdvance(matcher);
+    running.undoLog?.beforeAdvance(matcher);
     if (!matcher.search(from)) return [];
     from = nextOffset(matcher);
     return matcher.captures();

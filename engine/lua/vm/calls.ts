@@ -5,7 +5,7 @@ import { codeFor, existingCode } from '../jit/tier';
 import { isFunction, LuaClosure, type LuaValue, type NativeFunction, nils, type Results } from '../values';
 import { type CompiledFunction, Op, type Prototype } from './bytecode';
 import { lvm } from './fengari';
-import { metamethod } from './metatables';
+import { metamethod } from './indexing';
 import { currentInstruction, operandError } from './names';
 import { chargeCall, currentThread, running, spend } from './running';
 import type { State } from './state';
@@ -29,7 +29,7 @@ export function startCall(thread: LuaThread, at: number, wanted: number): boolea
     return true;
   }
   if (callee instanceof LuaClosure) {
-    running.trial?.beforeCall(callee);
+    running.undoLog?.beforeCall(callee);
     enterFunction(thread, callee.p, at, wanted);
     thread.ci.l_code = codeFor(thread, callee.p);
     return false;

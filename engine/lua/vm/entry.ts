@@ -2,7 +2,7 @@ import { Abort } from '../../watchdog';
 import type { StackLevel } from '../errors';
 import { forgetHashes } from '../hashing';
 import type { LuaValue } from '../values';
-import { type CallOutcome, catchErrors } from './protection';
+import { catchErrors, type LuaCallResult } from './protection';
 import { running } from './running';
 import type { State } from './state';
 import { statementAt } from './statements';
@@ -10,15 +10,15 @@ import type { LuaThread } from './thread';
 import { applyHooks, findUserFrame } from './tracing';
 
 /** `place` is the innermost line of the chunk that was run, and `offset` the start of its statement. */
-export type RunOutcome =
-  CallOutcome | { kind: 'aborted'; abort: Abort; place: StackLevel | undefined; offset?: number };
+export type LuaRunResult =
+  LuaCallResult | { kind: 'aborted'; abort: Abort; place: StackLevel | undefined; offset?: number };
 
 /** A stack that has grown beyond this is given back after the run. */
 const KEPT_SLOTS = 256;
 const KEPT_FRAMES = 32;
 
 /** Calls into Lua from outside, perhaps while a script is paused. Whatever is thrown, the state stays usable. */
-export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?: LuaValue): RunOutcome {
+export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?: LuaValue): LuaRunResult {
   const outer = running.thread;
   const thread = outer?.state === state ? outer : state.main;
   const { ci: frame, top } = thread;
@@ -48,7 +48,7 @@ export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?
 }
 
 /** Lets work that runs no Lua code reach the state's watchdog. */
-export function watched<T>(state: State, work: () => T): T {
+export function underWatchdog<T>(state: State, work: () => T): T {
   const outer = running.thread;
   running.thread = state.main;
   try {

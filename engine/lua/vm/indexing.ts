@@ -4,14 +4,23 @@ import { isFunction, type LuaValue } from '../values';
 import { Op } from './bytecode';
 import { call, callWithTwo } from './calls';
 import { FieldCache } from './field-cache';
-import { metamethod, metatableOf } from './metatables';
 import { currentInstruction, operandError } from './names';
-import { charge, running } from './running';
+import { charge, currentThread, running } from './running';
 
 /** How many `__index` or `__newindex` tables Lua 5.1 follows. */
 const MAX_CHAIN = 100;
 
 const INDEX = new FieldCache('__index');
+
+/** Scripts can give a metatable only to a table, and all strings share one. */
+export function metatableOf(value: LuaValue): LuaTable | undefined {
+  if (value instanceof LuaTable) return value.metatable;
+  return typeof value === 'string' ? currentThread().state.stringMetatable : undefined;
+}
+
+export function metamethod(value: LuaValue, event: string): LuaValue {
+  return metatableOf(value)?.get(event);
+}
 
 /** Only the object that the script itself indexed has a name, not one further along the chain. */
 function indexError(value: LuaValue, links: number): LuaError {
@@ -45,7 +54,7 @@ export function index(object: LuaValue, key: LuaValue, cache?: FieldCache): LuaV
 
 /** `object[key] = value`. A `cache` is for that key. */
 export function assign(object: LuaValue, key: LuaValue, value: LuaValue, cache?: FieldCache): void {
-  if (!(object instanceof LuaTable) || object.readonly || running.trial !== undefined || hasNewIndex(object)) {
+  if (!(object instanceof LuaTable) || object.readonly || running.undoLog !== undefined || hasNewIndex(object)) {
     assignThroughMetatables(object, key, value);
   } else if (cache === undefined) {
     object.set(key, value);

@@ -8,7 +8,7 @@ import { isTruthy, type LuaValue, typeName } from '../values';
 import { modulo, negate, power } from './arithmetic';
 import { type Instruction, Op } from './bytecode';
 import { callWithTwo } from './calls';
-import { metamethod } from './metatables';
+import { metamethod } from './indexing';
 import { currentInstruction, operandError } from './names';
 import { charge, chargeString, running, spendOnBytes } from './running';
 

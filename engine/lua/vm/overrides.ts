@@ -1,4 +1,4 @@
-// Every function that fengari's VM calls outside itself, replaced by ours. The overrides are global to a process.
+// Every function that fengari's VM calls outside itself, replaced by ours. The overrides are global to a thread.
 
 import { handOver } from '../jit/tier';
 import type { LuaTable } from '../table';
@@ -70,7 +70,7 @@ ltable.luaH_setint = (table: LuaTable, key: number, item: Slot): void => {
   table.set(key, item.value);
 };
 
-/** To the VM, each table access is a call of one of these, as is `==` on two tables, and `#` on what has no length. */
+/** A stand-in metamethod. The VM calls one for each table access, for `==` on two tables, and for `#` on other values. */
 class Operation implements Fengari.Metamethod {
   ttisnil(): boolean {
     return false;

@@ -6,7 +6,7 @@ import { call, ERROR_IN_HANDLER } from './calls';
 import { charge, currentThread, running } from './running';
 import type { State } from './state';
 
-export type CallOutcome = { kind: 'returned'; values: LuaValue[] } | { kind: 'failed'; error: LuaValue };
+export type LuaCallResult = { kind: 'returned'; values: LuaValue[] } | { kind: 'failed'; error: LuaValue };
 
 /** An error handler, which may be any value. */
 export interface Handler {
@@ -14,7 +14,7 @@ export interface Handler {
 }
 
 /** Catches a `LuaError`, and nothing else. `catchers` is 1 if Lua code gets the error, and 0 if the host does. */
-export function catchErrors(callee: LuaValue, args: LuaValue[], catchers: 0 | 1, handler?: Handler): CallOutcome {
+export function catchErrors(callee: LuaValue, args: LuaValue[], catchers: 0 | 1, handler?: Handler): LuaCallResult {
   const thread = currentThread();
   const { state, ci: frame, top } = thread;
   const { nativeDepth, catchers: outerCatchers } = state;

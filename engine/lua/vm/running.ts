@@ -2,7 +2,7 @@ import type { Profiler } from '../../profile/profiler';
 import type { Unit } from '../../profile/units';
 import type { LuaValue, Results } from '../values';
 import type { LuaThread } from './thread';
-import type { Trial } from './undo-log';
+import type { UndoLog } from './undo-log';
 
 /** A step is a call, a turn of a loop, or about as much work in a library function. */
 export const STEPS_PER_POLL = 2000;
@@ -22,7 +22,7 @@ export const running = {
   /** Set while a run is profiled. */
   profiler: undefined as Profiler | undefined,
   /** Set while the debugger evaluates something that must leave no trace. */
-  trial: undefined as Trial | undefined,
+  undoLog: undefined as UndoLog | undefined,
 };
 
 export function currentThread(): LuaThread {

@@ -10,8 +10,7 @@ const TABLE_TAG = 5;
 
 /**
  * A register, constant or upvalue: it stands in for fengari's tagged `TValue`, and holds a plain value.
- * It denies being an integer, a string or a table wherever 5.3 has rules of its own for those. The VM then looks
- * for a metamethod, and so hands the operation to `overrides.ts`.
+ * Its type checks return false wherever Lua 5.3 differs from 5.1, so that fengari falls back to `overrides.ts`.
  */
 export class Slot {
   /** Set in a constant that is a name. */

@@ -30,7 +30,7 @@ export class State {
   /** The chunk of the function that the host called. Hooks and stack traces leave other chunks out. */
   userSource = '';
   /** Replaces the watchdog's poll while the debugger evaluates an expression. */
-  budget: ((steps: number) => void) | undefined = undefined;
+  countSteps: ((steps: number) => void) | undefined = undefined;
   /** The 48 bits of `math.random`, in halves. Redis starts with the default seed of `drand48`. */
   random = { high: 0x1234ab, low: 0xcd330e };
   /** The settings of `collectgarbage`, which it only reports back. */
@@ -44,7 +44,7 @@ export class State {
   constructor(readonly watchdog: Watchdog) {}
 
   poll(steps: number): void {
-    if (this.budget) this.budget(steps);
+    if (this.countSteps) this.countSteps(steps);
     else this.watchdog.poll();
     warmRunningFunction();
   }

@@ -31,7 +31,7 @@ export class Frame {
   tailCalls = 0;
   /** Like `depth`, but with the tail calls of the frames below. */
   callsBelow = 0;
-  /** The instruction that the line hook saw last. */
+  /** The instruction that `traceInstruction` saw last. */
   tracedPc = -1;
   /** Set while compiled code runs in it, which uses no slots, and of the VM's fields only `l_savedpc`. */
   compiled: Prototype | undefined = undefined;
@@ -86,7 +86,7 @@ export class Frame {
 
 /** The main thread or a coroutine. It stands in for fengari's `lua_State`. */
 export class LuaThread {
-  /** Slots are made once and reused, but for those that a closure takes with it. */
+  /** Slots are reused. One that a closure shares is replaced when its variable goes out of scope. */
   readonly stack: Slot[] = [new Slot(undefined)];
   top = 1;
   ci = new Frame(this.stack[0], undefined);
@@ -145,7 +145,7 @@ export class LuaThread {
     return this.stack[index];
   }
 
-  /** Leaves the captured slots from `level` up to their closures. */
+  /** Ends the sharing of slots from `level` up: the closures keep them, and the stack gets new ones. */
   close(level: number): void {
     const { captured, stack } = this;
     while (captured.length > 0 && captured[captured.length - 1] >= level) {

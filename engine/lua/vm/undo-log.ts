@@ -4,8 +4,8 @@ import type { LuaClosure, LuaValue } from '../values';
 import type { Slot } from './slot';
 import type { State } from './state';
 
-/** Thrown where code on trial would move on a coroutine or an iterator of the script, which cannot be undone. */
-export const CANNOT_UNDO = new Abort("ERR only the console can move on the script's coroutines and iterators");
+/** Thrown where an evaluation would advance a coroutine or an iterator of the script, as that cannot be undone. */
+export const CANNOT_UNDO = new Abort("ERR only the console can advance the script's coroutines and iterators");
 
 /** Notes the addresses that are handed out from now on, so that they can be taken back. Marks nest. */
 export class AddressMark {
@@ -28,8 +28,8 @@ export class AddressMark {
   }
 }
 
-/** Follows a debugger's evaluation, to undo what it does to things that were there before. It saves only those. */
-export class Trial {
+/** Saves the script's tables and variables before a debugger's evaluation changes them, to put them back afterwards. */
+export class UndoLog {
   private readonly own = new WeakSet<object>();
   private readonly tables = new Map<LuaTable, () => void>();
   private readonly slots = new Map<Slot, LuaValue>();
@@ -42,7 +42,7 @@ export class Trial {
     if (!this.own.has(table) && !this.tables.has(table)) this.tables.set(table, table.save());
   }
 
-  /** The VM sets an upvalue without telling, so each function's are saved when it is called. */
+  /** The VM has no hook for setting an upvalue, so a function's upvalues are all saved when it is called. */
   beforeCall({ upvals }: LuaClosure): void {
     for (const slot of upvals) if (!this.slots.has(slot)) this.slots.set(slot, slot.value);
   }
