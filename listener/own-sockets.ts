@@ -1,19 +1,20 @@
-// Sockets on the engine's own thread, so that a request crosses no thread. While a script is busy, Node's event loop
-// stands still there. Open sockets are then read by their descriptors, and a helper accepts new ones.
+// Sockets on the engine's own thread, as two thread hops were most of a small request's time. While a script is busy,
+// Node's event loop stands still there. Open sockets are then read by their descriptors, and a helper accepts new ones.
+// Node has no public way to read a socket without its event loop. Where it gives no descriptor, as on Windows, none of
+// this is used, and all sockets go through a `Relay`.
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { addressOf, openPort } from './listener';
 import type { Inlet, Link, OpenLink } from './wire';
 
-/** Windows has no descriptors for sockets, so there all go through a `Relay`. */
-export const HAS_DESCRIPTORS = process.platform !== 'win32';
-
 const READ_BYTES = 64 * 1024;
 
 /** Node takes a descriptor in its public API, but gives one only in this field. */
 function descriptorOf(owner: Socket | Server): number | undefined {
-  return (owner as { _handle?: { fd: number } })._handle?.fd;
+  const descriptor = (owner as { _handle?: { fd?: number } })._handle?.fd ?? -1;
+  return descriptor >= 0 ? descriptor : undefined;
 }
 
 class SocketLink implements Link {
@@ -40,11 +41,13 @@ export class OwnSockets {
 
   constructor(private readonly open: OpenLink) {}
 
-  /** Gives the port. */
-  async listen(wanted: number): Promise<number> {
+  /** Gives the port, or nothing where sockets have no descriptors. */
+  async listen(wanted: number): Promise<number | undefined> {
     const { server, port } = await openPort(wanted, (socket) => this.add(socket));
     this.descriptor = descriptorOf(server);
-    return port;
+    if (this.descriptor !== undefined) return port;
+    await once(server.close(), 'close');
+    return undefined;
   }
 
   /** Reads what has come in, from the middle of a script. The event loop will see an end or a failure later. */
@@ -91,7 +94,8 @@ process.on('disconnect', () => process.exit());`;
 export function acceptMeanwhile(descriptor: number, accept: (socket: Socket) => void): () => void {
   const helper = spawn(process.execPath, ['-e', ACCEPTING_PROGRAM], {
     stdio: ['ignore', 'ignore', 'ignore', descriptor, 'ipc'],
-    env: {},
+    // NODE_OPTIONS may load code or open a port. The rest may be needed to start Node, as ELECTRON_RUN_AS_NODE is.
+    env: { ...process.env, NODE_OPTIONS: undefined },
   });
   // With no helper, new clients only wait for the script to end.
   helper.on('error', () => {});

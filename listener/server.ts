@@ -3,13 +3,13 @@ import type { CopyStart } from '../runner/dry-run/private-copy';
 import type { ServerReads } from '../runner/embedded/server-loader';
 import { GRACE_MS, keysWereLost, Thread } from '../runner/thread/thread';
 import { type Listener, openPort, Relay } from './listener';
-import { acceptMeanwhile, HAS_DESCRIPTORS } from './own-sockets';
+import { acceptMeanwhile } from './own-sockets';
 import type { BusyEvent, EngineSetup, Methods, ServeReport } from './worker';
 
 export interface ServeOptions extends EngineSetup {
   /** The live server whose data it starts from. */
   copyOf?: { reads: ServerReads; start: CopyStart };
-  /** Has this thread hold the sockets, as it must on Windows. */
+  /** Has this thread hold the sockets, as it does where they have no descriptors. */
   relays?: boolean;
 }
 
@@ -20,7 +20,7 @@ export interface EmbeddedServer extends Listener {
 
 /** A fresh engine over RESP on 127.0.0.1. Port 0 picks a free one. */
 export async function startServer(wanted: number, options: ServeOptions = {}): Promise<EmbeddedServer> {
-  const { copyOf, relays = !HAS_DESCRIPTORS, ...setup } = options;
+  const { copyOf, relays, ...setup } = options;
   let close = (): void => {};
   const closing = new Promise<void>((resolve) => {
     close = resolve;
@@ -53,9 +53,13 @@ export async function startServer(wanted: number, options: ServeOptions = {}): P
   }
 
   try {
-    if (relays) relayed = await openPort(wanted, (socket) => relay.add(socket));
-    const where = { wire, port: relayed?.port ?? wanted, listens: !relays };
-    const port = await thread.transfer([wire], 'serve', { ...setup, ...where, copy: copyOf?.start });
+    await thread.transfer([wire], 'serve', { ...setup, wire, copy: copyOf?.start });
+    let port = relays ? undefined : await thread.ask('listen', wanted);
+    if (port === undefined) {
+      relayed = await openPort(wanted, (socket) => relay.add(socket));
+      port = relayed.port;
+      await thread.ask('relayedFrom', port);
+    }
     return { port, close, closed: closing.then(report).finally(end) };
   } catch (error) {
     await end();

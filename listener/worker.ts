@@ -26,9 +26,6 @@ export interface EngineSetup {
 
 interface ServeSetup extends EngineSetup {
   wire: MessagePort;
-  port: number;
-  /** False where the other thread already listens on the port. */
-  listens: boolean;
   copy?: CopyStart;
 }
 
@@ -54,10 +51,10 @@ const limits = new Limits(channel);
 const failures = new Failures();
 const counters = new ScriptCounters();
 let engine: Engine;
+let sockets: OwnSockets;
 
 const methods = {
-  /** Gives the port. */
-  async serve({ wire, port, listens, copy, serverKind, now, coverage, profile }: ServeSetup): Promise<number> {
+  serve({ wire, copy, serverKind, now, coverage, profile }: ServeSetup): void {
     const ask = serverAsker(channel, limits);
     engine = new Engine({ ...systemOptions(limits), serverKind, loader: copy && serverLoader(ask, () => engine.now) });
     engine.processFacts = processFacts;
@@ -66,7 +63,7 @@ const methods = {
 
     const host = new Host(engine, limits, wire, copy?.db);
     host.onError = (argv, text) => failures.refused(argv, text);
-    const sockets = new OwnSockets((link, address) => host.open(link, address));
+    sockets = new OwnSockets((link, address) => host.open(link, address));
     const busy = new BusyWatch(engine, {
       changed: (isBusy) => channel.post({ descriptor: isBusy ? sockets.descriptor : undefined }),
       serveWaiting() {
@@ -83,8 +80,18 @@ const methods = {
         failures.ended(reply, run);
       },
     };
-    engine.clients.port = listens ? await sockets.listen(port) : port;
-    return engine.clients.port;
+  },
+
+  /** Gives the port, or nothing where this thread cannot hold the sockets. */
+  async listen(wanted: number): Promise<number | undefined> {
+    const port = await sockets.listen(wanted);
+    if (port !== undefined) engine.clients.port = port;
+    return port;
+  },
+
+  /** The other thread listens on this port. */
+  relayedFrom(port: number): void {
+    engine.clients.port = port;
   },
 
   report(): ServeReport {

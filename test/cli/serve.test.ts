@@ -114,6 +114,39 @@ assert take(keys=['stock']) == -1
       expect(lcov(folder)['lua/never.lua']).toBe('1,1');
     },
   );
+
+  test.each(['SIGKILL', 'SIGTERM'] as const)(
+    'after %s during a busy script, nothing holds its port',
+    async (signal) => {
+      const { child, printed } = start(folderWith({}).folder, '--port', '0');
+      const port = Number((await printed(/:(\d+)\./))[1]);
+      const client = await connectRaw(port);
+      await client.send('CONFIG', 'SET', 'busy-reply-threshold', '10');
+      client.send('EVAL', 'while true do end', '0').catch(() => {});
+      await vi.waitFor(async () => expect(await ask({ port }, 'PING')).toMatch(/^-BUSY/), 20_000);
+      child.kill(signal);
+      await vi.waitFor(() => expect(connectRaw(port)).rejects.toThrow('ECONNREFUSED'), 20_000);
+    },
+  );
+
+  test('SCRIPT KILL works under a Node that gives no descriptors', async () => {
+    const hide = `const { Server } = require('net');
+      const { listen } = Server.prototype;
+      Server.prototype.listen = function (...words) {
+        this.prependOnceListener('listening', () => Object.defineProperty(this._handle, 'fd', { value: undefined }));
+        return listen.apply(this, words);
+      };`;
+    const { folder } = folderWith({ 'hide.cjs': hide });
+    vi.stubEnv('NODE_OPTIONS', '--require ./hide.cjs');
+    const { printed } = start(folder, '--port', '0');
+    vi.unstubAllEnvs();
+    const port = Number((await printed(/:(\d+)\./))[1]);
+    const client = await connectRaw(port);
+    await client.send('CONFIG', 'SET', 'busy-reply-threshold', '10');
+    const running = client.send('EVAL', 'while true do end', '0');
+    await vi.waitFor(async () => expect(await ask({ port }, 'SCRIPT KILL')).toBe('+OK\r\n'), 20_000);
+    expect(await running).toMatch(/killed by user/);
+  });
 });
 
 describe('serve with a command', () => {
