@@ -9,10 +9,11 @@ import { describeEstimate, formatMs } from '../../core/profile/profile';
 import { addressOf } from '../../core/script/address';
 import { locateError } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
+import { SourceMatcher } from '../../core/source-map/source-matcher';
 import { MAX_FAILURES, type ScriptFailure } from '../../listener/failures';
 import type { ServeReport } from '../../listener/worker';
 import { addCounts, type Coverage } from '../../runner/coverage/coverage';
-import { addProjectScripts, projectMatcher } from '../../runner/coverage/project-coverage';
+import { addProjectScripts, readSources } from '../../runner/coverage/project-coverage';
 import type { ServeOptions } from '../serve';
 import { reportCoverage } from '../testing/coverage-report';
 import { reportedPath, writeReport } from '../testing/report-files';
@@ -29,11 +30,12 @@ export type ScriptReporter = (report: ServeReport) => void;
 
 /** Reads the project, which is most of a report's work. */
 export function prepareReport(options: ServeOptions): ScriptReporter {
-  const matcher = projectMatcher(PROJECT);
+  const sources = readSources(PROJECT);
+  const matcher = new SourceMatcher(sources);
   const matches = new BytesMap<Script[]>();
   const match: Match = (source) => cached(matches, source, () => matcher.match(source));
   const coverage: Coverage = new Map();
-  if (options.coverage) addProjectScripts(coverage, PROJECT);
+  if (options.coverage) addProjectScripts(coverage, PROJECT, sources);
   return ({ counts, failures, profiles }) => {
     if (options.profile) print(process.stderr, listProfiles(profiles, match));
     if (options.profileFile !== undefined) {

@@ -62,8 +62,16 @@ export function mayBeScript(file: string): boolean {
   }
 }
 
-/** The whole scripts in files and folders, by absolute path: Lua files and strings that are not fragments. */
-export function findScripts(paths: string[], read?: ReadText, index: ProjectIndex = new ProjectIndex(read)): Script[] {
+/**
+ * The whole scripts in files and folders, by absolute path: Lua files and strings that are not fragments. `stringsIn`
+ * is for a caller that has already read the host files.
+ */
+export function findScripts(
+  paths: string[],
+  read?: ReadText,
+  index: ProjectIndex = new ProjectIndex(read),
+  stringsIn: (candidate: Candidate) => Script[] = (candidate) => readHostScripts(candidate, read),
+): Script[] {
   const candidates = listCandidates(paths);
   for (const { file } of candidates) if (!isHostFile(file)) index.factsOf(file);
   const folders = new Set(
@@ -77,7 +85,7 @@ export function findScripts(paths: string[], read?: ReadText, index: ProjectInde
     index.usesRedisThrough(file, [...new Set(index.sharedNamesIn(path.dirname(file)).declaredIn.values())]);
   return candidates.flatMap((candidate) => {
     const { file, named } = candidate;
-    const strings = index.isHost(file) ? readHostScripts(candidate, read) : [];
+    const strings = index.isHost(file) ? stringsIn(candidate) : [];
     if (strings.length > 0 || isHostFile(file)) return strings.filter(({ host }) => !host?.isFragment);
     return named || (index.usersOf(file).length === 0 && (index.isScript(file) || usesHelpers(file)))
       ? [index.load(file)]
