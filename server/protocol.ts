@@ -30,6 +30,8 @@ export interface MetaFile {
 export interface WorkspaceScript extends ScriptReference {
   /** Where it starts, counted from 0. */
   line: number;
+  /** For a string, where no other script of its file has that name. */
+  name?: string;
   /** Missing where the bytes are not all known. */
   sha?: string;
   /** What a Function library registers. */

@@ -224,6 +224,7 @@ export function answerRequests(
     findScripts(workspace.folders, workspace.read, workspace.index).map((script) => ({
       ...referenceTo(script, workspace.uriOf(script.file)),
       line: locateRange(script, startOf(script)).line - 1,
+      name: script.host?.uniqueName,
       sha: isComplete(script) ? sha1(script.bytes) : undefined,
       functions: inferSignature(script).functions.map(({ name }) => name),
     })),

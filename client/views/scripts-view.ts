@@ -38,7 +38,7 @@ function itemOf(node: ScriptNode): vscode.TreeItem {
   const selection = new vscode.Range(node.line, 0, node.line, 0);
   const { kind, icon, text } = stateOf(node);
   return {
-    label: path.posix.basename(uri.path) + line,
+    label: path.posix.basename(uri.path) + (node.name ? `#${node.name}` : line),
     description: text,
     tooltip: `${vscode.workspace.asRelativePath(uri)}${line}\n${kind === 'script' ? node.sha : text}`,
     iconPath: new vscode.ThemeIcon(icon),

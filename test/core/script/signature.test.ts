@@ -13,6 +13,7 @@ it.each([
     'job id',
   ],
   ['#!lua\r\n-- KEYS[1] -> größe\r\n-- ARGV[1]: limit, per second\r\nlocal k = KEYS[1]', 'größe', 'limit'],
+  ['-- KEYS[1] -> app:{<queue>}:pending\n-- ARGV[1] id: of the task', 'app:{<queue>}:pending', 'id'],
   ['-- KEYS[1] = set, ARGV[1] = member\n-- ARGV[2...]: more', 'set', 'member, more, ...'],
   ['-- Adds ARGV[1] to KEYS[1] if it exists.\nlocal set = KEYS[1]', 'set', '?'],
   [
