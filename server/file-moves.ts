@@ -1,8 +1,9 @@
 // What moving or deleting files does to includes and preludes.
 import path from 'node:path';
 import { toText } from '../core/bytes';
+import { PROJECT_FILE } from '../core/project/project';
 import { plainScript } from '../core/script/assemble';
-import { findIncludes, resolveFragment } from '../core/script/includes';
+import { allIncludes, type IncludeRule, resolveFragment } from '../core/script/includes';
 import { locateRange } from '../core/script/locations';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile, readSource } from '../core/script/source';
@@ -13,6 +14,13 @@ import type { Workspace } from './workspace';
 export interface Move {
   from: string;
   to: string;
+}
+
+/** Offsets are in the text of one include. */
+interface Replacement {
+  start: number;
+  end: number;
+  text: string;
 }
 
 interface PathEdit {
@@ -61,15 +69,34 @@ function newPath(written: string, holder: string, target: string, moves: Move[])
   return start + (/\.lua$/i.test(written) ? updated : updated.replace(/\.lua$/, ''));
 }
 
+/** For a match of a project's pattern: what its group must become, where the rule's path can still reach the file. */
+function editOfMatch(matched: string, rules: IncludeRule[], request: string, updated: string): Replacement | undefined {
+  for (const { pattern, path: template } of rules) {
+    const [before, group, after, ...more] = template.split(/\$(\d)/);
+    const [start, end] = new RegExp(pattern, 'dm').exec(matched)?.indices?.[Number(group)] ?? [];
+    if (start === undefined || more.length > 0 || before + matched.slice(start, end) + after !== request) continue;
+    if (!updated.startsWith(before) || !updated.endsWith(after)) return undefined;
+    return { start, end: end ?? start, text: updated.slice(before.length, updated.length - after.length) };
+  }
+}
+
 function includeEdits(workspace: Workspace, file: string, moves: Move[]): PathEdit[] {
   const source = readSource(file, workspace.read);
   const script = plainScript(source);
-  return findIncludes(source.bytes).flatMap(({ start: lineStart, request }) => {
+  const rules = workspace.index.project(file).includes;
+  return allIncludes(source, rules, workspace.read).flatMap(({ start, end, request, root }) => {
     if (request === undefined) return [];
-    const text = newPath(request, file, resolveFragment(path.dirname(file), request, workspace.read), moves);
-    const quote = lineStart + source.bytes.slice(lineStart).search(/["']/);
-    const start = toText(source.bytes.slice(0, quote + 1)).length;
-    return text ? { script, range: { file, start, end: start + request.length }, text } : [];
+    const folder = root ?? path.dirname(file);
+    const target = resolveFragment(folder, request, workspace.read);
+    const updated = newPath(request, root ? path.join(root, PROJECT_FILE) : file, target, moves);
+    if (!updated) return [];
+    const matched = toText(source.bytes.slice(start, end));
+    const inQuotes = matched.search(/["']/) + 1;
+    const edit = root
+      ? editOfMatch(matched, rules, request, updated)
+      : { start: inQuotes, end: inQuotes + request.length, text: updated };
+    const offset = toText(source.bytes.slice(0, start)).length;
+    return edit ? { script, range: { file, start: offset + edit.start, end: offset + edit.end }, text: edit.text } : [];
   });
 }
 

@@ -119,9 +119,9 @@ connection.onDidChangeWatchedFiles(({ changes }) => {
   // What is deleted may have been a folder.
   const folders = moved.filter((at) => !isOurs(at) && !/[\\/](node_modules|\.git)[\\/]/.test(at) && !isFile(at));
   const files = pathsOf(changes).filter((file) => isOurs(file) || isHostFile(file));
-  if (folders.length > 0) workspace.foldersChanged(folders);
-  filesChanged([...files, ...folders]);
-  if (folders.length > 0 || moved.some(isLuaFile)) diagnostics.checkClosedFiles();
+  const inFolders = workspace.luaFilesIn(folders);
+  filesChanged([...files, ...inFolders]);
+  if (inFolders.length > 0 || moved.some(isLuaFile)) diagnostics.checkClosedFiles();
 });
 
 connection.workspace.onWillRenameFiles(({ files }) => {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Position, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
@@ -9,6 +10,7 @@ import { HOST_LANGUAGES } from '../core/hosts/languages/languages';
 import { isRedisLua, mentionsRedis } from '../core/project/detect';
 import { ancestors, defaultProject, findProject, PROJECT_FILE, type Project } from '../core/project/project';
 import { isLuaFile, ProjectIndex } from '../core/project/project-index';
+import { listFiles } from '../core/project/walk';
 import { positionIn } from '../core/script/lines';
 import { scriptFromBytes } from '../core/script/load';
 import { sourceLines, sourceOf } from '../core/script/locations';
@@ -106,12 +108,14 @@ export class Workspace {
     if (path.basename(file) === PROJECT_FILE) for (const known of this.index.knownFiles()) this.index.refresh(known);
   }
 
-  /** Editors tell only of the folder that was made, moved or deleted, and not of the files in it. */
-  foldersChanged(folders: string[]): void {
+  /** The Lua files that are, or were, in some folders. Editors tell only of a folder that was made, moved or deleted. */
+  luaFilesIn(folders: string[]): string[] {
+    if (folders.length === 0) return [];
+    for (const root of this.folders) this.index.addFolder(root);
     const changed = new Set(folders);
-    this.index.forgetListings();
-    for (const file of this.index.knownFiles())
-      if (ancestors(file).some((above) => changed.has(above))) this.fileChanged(file);
+    const known = this.index.knownFiles().filter((file) => ancestors(file).some((above) => changed.has(above)));
+    const outermost = folders.filter((folder) => !changed.has(path.dirname(folder)) && existsSync(folder));
+    return [...new Set([...known, ...outermost.flatMap((folder) => listFiles(folder, isLuaFile))])];
   }
 
   projectFailureOf(file: string): UserError | undefined {

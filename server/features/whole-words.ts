@@ -1,7 +1,11 @@
 import { type CompletionItem, CompletionItemKind } from 'vscode-languageserver';
+import { cached } from '../../core/cached';
 
 /** A filter text that no typed word matches. The item still shows while nothing is typed. */
 export const NO_MATCH = ' ';
+
+/** Each item is compared with each word. Past this number, only the shortest words count, as they match the most. */
+const MAX_WORDS = 100;
 
 /** A word, and the slips that VS Code also takes for it: two letters after the first in each other's place. */
 function spellings(word: string): string[] {
@@ -9,14 +13,15 @@ function spellings(word: string): string[] {
   return [word, ...Array.from({ length: Math.max(0, word.length - 2) }, (_, at) => swapped(at + 1))];
 }
 
-/** Where the first fuzzy match of a word in a label has its last letter. A match starts where a part of a name does. */
-function endOfMatch(label: string, word: string): number {
-  const lower = label.toLowerCase();
-  const startsPart = (at: number): boolean =>
-    at === 0 || /^(?:[^a-zA-Z].|[a-z][A-Z])/.test(label.slice(at - 1, at + 1));
-  let at = lower.indexOf(word[0]);
-  while (at >= 0 && !startsPart(at)) at = lower.indexOf(word[0], at + 1);
-  for (let letter = 1; letter < word.length && at >= 0; letter++) at = lower.indexOf(word[letter], at + 1);
+/** Where the parts of a name start. A fuzzy match must start at one. */
+function partStarts(label: string): number[] {
+  return [...label.matchAll(/^.|(?<=[^a-zA-Z]).|(?<=[a-z])[A-Z]/g)].map(({ index }) => index);
+}
+
+/** Where the first fuzzy match of a word from `start` has its last letter. Both are in lower case. */
+function endOfMatch(label: string, start: number, word: string): number {
+  let at = start;
+  for (let letter = 1; letter < word.length && at >= 0; letter++) at = label.indexOf(word[letter], at + 1);
   return at < 0 ? label.length : at;
 }
 
@@ -27,13 +32,20 @@ function endOfMatch(label: string, word: string): number {
  */
 export function closeAtWholeWords(items: CompletionItem[], typed: string): CompletionItem[] {
   const words = items
-    .filter(
-      ({ label, kind }) => kind !== CompletionItemKind.Snippet && label.toLowerCase().startsWith(typed.toLowerCase()),
-    )
-    .flatMap(({ label }) => spellings(label.toLowerCase()));
+    .filter(({ kind }) => kind !== CompletionItemKind.Snippet)
+    .map(({ label }) => label.toLowerCase())
+    .filter((word) => word.startsWith(typed.toLowerCase()))
+    .sort((a, b) => a.length - b.length)
+    .slice(0, MAX_WORDS);
+  const byInitial = new Map<string, string[]>();
+  for (const word of words) cached(byInitial, word[0], () => []).push(...spellings(word));
   return items.map((item) => {
     const { label } = item;
-    const end = words.reduce((least, word) => Math.min(least, endOfMatch(label, word)), label.length);
+    const lower = label.toLowerCase();
+    let end = item.kind === CompletionItemKind.Snippet ? label.length : label.length - 1;
+    for (const start of partStarts(label)) {
+      for (const word of byInitial.get(lower[start]) ?? []) end = Math.min(end, endOfMatch(lower, start, word));
+    }
     return end < label.length ? { ...item, filterText: label.slice(0, end) || NO_MATCH } : item;
   });
 }

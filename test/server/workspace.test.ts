@@ -181,6 +181,25 @@ it.each([
   }
 });
 
+it("offers to update an include that is written in the project's own way", async () => {
+  const text = '-- é\n-- $include(read.lua)\nreturn read()';
+  const includes = [{ pattern: '-- \\$include\\((.+?)\\)', path: 'lib/$1' }];
+  const { at, server } = await workspaceWith({
+    '.redis-lua.json': JSON.stringify({ includes }),
+    'main.lua': text,
+    'lib/read.lua': THROUGH_INCLUDE['lib/read.lua'],
+  });
+  const moveTo = (to) =>
+    server.connection.sendRequest('workspace/willRenameFiles', {
+      files: [{ oldUri: uriOf(at('lib/read.lua')), newUri: uriOf(at(to)) }],
+    });
+  const { changes } = await moveTo('lib/sets/count.lua');
+  expect(TextDocument.applyEdits(TextDocument.create('', 'lua', 1, text), changes[uriOf(at('main.lua'))])).toBe(
+    text.replace('read.lua', 'sets/count.lua'),
+  );
+  expect(await moveTo('elsewhere/read.lua')).toBeNull();
+});
+
 it('names the scripts that a fragment is a part of', async () => {
   const { at, server } = await workspaceWith(SHARED);
   const users = await server.connection.sendRequest(USERS_REQUEST, { uri: uriOf(at('lib/has.lua')) });
@@ -196,7 +215,7 @@ it("lists the workspace's scripts", async () => {
   const { at, server } = await workspaceWith({ ...SHARED, 'app.py': '\nA = "return KEYS[1]"', 'game.lua': 'print(1)' });
   expect(await server.connection.sendRequest(SCRIPTS_REQUEST)).toMatchObject([
     { uri: uriOf(at('a.lua')), line: 0 },
-    { uri: uriOf(at('app.py')), line: 1, offset: 5, sha: sha1('return KEYS[1]') },
+    { uri: uriOf(at('app.py')), name: 'A', line: 1, offset: 5, sha: sha1('return KEYS[1]') },
     { uri: uriOf(at('b.lua')) },
   ]);
 });
