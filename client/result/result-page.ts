@@ -32,8 +32,8 @@ const BUTTONS: ResultButton[] = [
   },
   {
     label: 'Save as Case',
-    applies: ({ request, result, savedCase }) =>
-      !savedCase && !!result.start && /\.lua$/i.test(request.callee.script?.file ?? ''),
+    applies: ({ entryPoint: { callee }, result, savedCase }) =>
+      !savedCase && !!result.start && (!!callee.script?.host || /\.lua$/i.test(callee.script?.file ?? '')),
     press: () => command('redisLua.saveAsCase', { fromResult: true }),
   },
   {

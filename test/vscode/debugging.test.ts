@@ -87,7 +87,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
     await code.command('Redis Lua: Add Server');
     await code.focused('url');
     await code.page.keyboard.type(redis.url);
-    await code.panel.getByLabel('Name').fill('staging');
+    await code.panel.getByLabel('Name', { exact: true }).fill('staging');
     await code.panel.getByLabel('Password', { exact: true }).fill(PASSWORD);
     await code.pressInPanel('Save');
     await code.press('Select as Target');

@@ -152,7 +152,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('the editor', LONG, (
     await code.command('Redis Lua: Add Server');
     await code.focused('url');
     await code.page.keyboard.type(redis.url);
-    await code.panel.getByLabel('Name').fill('staging');
+    await code.panel.getByLabel('Name', { exact: true }).fill('staging');
     await code.pressInPanel('Test Connection');
     await shows('.problem', 'password');
     await code.panel.getByLabel('Password', { exact: true }).fill(PASSWORD);

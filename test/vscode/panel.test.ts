@@ -83,6 +83,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('forms, results and v
     await code.focused('keys-0');
     await type('user:1\n');
     await shows('tr', 'line 2 GET user:1');
+    await shows('button', 'Save as Case');
     await code.goToLine(1, 99);
     await code.page.keyboard.insertText(`\n${GET.replace('GET', 'DEL').trim()}`);
     await code.untilApi(({ window }) => window.activeTextEditor?.document.getText().includes('DEL'));
