@@ -107,7 +107,7 @@ async function steps(folder: string): Promise<Comparison> {
   return { job: 'a step among 100,000 keys', ours: times.many, peers: { 'among 10 keys': times.few } };
 }
 
-/** The aims are ratios of at least 0.5, and 0.33 for the launch. */
+/** A debugged script is interpreted, where a plain run is compiled. The aims are 0.33 for the launch and 0.5 for a step. */
 export async function measure(): Promise<Comparison[]> {
   const folder = mkdtempSync(path.join(tmpdir(), 'debug-bench-'));
   const comparisons: Comparison[] = [];

@@ -11,7 +11,9 @@ export interface Mention {
  * within the text are left out, as a name may mean another variable there.
  */
 export function mentionsIn(text: string): Mention[] {
-  const tokens = codeTokens(text);
+  // In a chain of strings joined by `+`, the double quotes are the host language's, and the Lua is between them.
+  const isChain = /"\s*\+\s*$|^\s*\+\s*"/m.test(text);
+  const tokens = codeTokens(isChain ? text.replaceAll('"', ' ') : text);
   const mentions: Mention[] = [];
   /** For each open block, how many mentions came before it, if it is a function. */
   const blocks: (number | undefined)[] = [];

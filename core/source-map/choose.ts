@@ -104,7 +104,8 @@ function dropChanceMatches(chosen: Copies[], sent: SentTokens): Choice {
     const restOnlyDeclares = sent.restOnlyDeclares(explained);
     const kept = parts.filter(([{ pattern, positions, fillings }]) => {
       // The scripts in a program's strings are often copied from one another, and then added to.
-      const mayBeCopied = pattern.script.host && !pattern.tokens.some(({ text }) => text === 'function');
+      const mayBeCopied =
+        pattern.script.host?.isFragment === false && !pattern.tokens.some(({ text }) => text === 'function');
       if (isDistinctive(pattern) && (!mayBeCopied || restOnlyDeclares)) return true;
       const unknown = fillings.flatMap(([start, end]) => [...owned.subarray(start, end)]).filter((isOwned) => !isOwned);
       const around = explained.subarray(Math.max(positions[0] - 1, 0), positions[positions.length - 1] + 2);

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import { BytesSet } from '../../core/bytes-map';
+import { cached } from '../../core/cached';
 import { findCommand } from '../../core/catalog/catalog';
 import { showWord } from '../../core/display';
 import type { Reply } from '../../core/reply';
@@ -176,7 +177,8 @@ export class Execution implements Replayable {
   }
 
   private noteWrite(db: Database, key: Bytes): void {
-    this.written.set(db, (this.written.get(db) ?? new BytesSet()).add(key));
+    const written = cached(this.written, db, () => new BytesSet());
+    if (!written.has(key)) written.add(key);
     if (this.inCommand && this.context.breakpoints.forAllScripts.keys.has(key)) this.watchedKeysWritten.add(key);
   }
 

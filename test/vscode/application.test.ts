@@ -64,6 +64,7 @@ describe.skipIf(lacks('code-server', 'chromium'))("an application's scripts in t
     await code.page.keyboard.press('Enter');
     await code.page.keyboard.press('F10');
     await stoppedAt('Lock.java 4:23');
+    await code.texts(selectors.editorLines, 'n = 0');
   });
 
   test('saves the call that an application made as a case, from a stop', async () => {
