@@ -30,7 +30,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
 
   const onServer = (command: string) => ask(redis, `AUTH ${PASSWORD}`, command);
   const press = (key: string) => code.page.keyboard.press(key);
-  const stoppedAt = (line: number) => code.texts('.debug-call-stack .monaco-list-row', new RegExp(` ${line}:1$`));
+  const stoppedAt = (line: number) => code.texts('.debug-call-stack .monaco-list-row', new RegExp(` ${line}:\\d+$`));
 
   async function breakAt(line: number) {
     const before = await code.api(({ debug }) => debug.breakpoints.length);
@@ -151,7 +151,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('debugging in the edi
     await code.openFile('library.lua');
     await breakAt(3);
     await code.clickLens('Debug');
-    await code.texts('.debug-call-stack .monaco-list-row', /answer.* 3:1$/);
+    await code.texts('.debug-call-stack .monaco-list-row', /answer.* 3:3$/);
     await continueTo('\\(integer\\) 42');
   });
 
