@@ -12,6 +12,8 @@ const FLAGS = [
   '--no-turbo-load-elimination',
   '--no-turbo-inline-array-builtins',
   '--semi-space-growth-factor=16',
+  // Or what survives the first few scripts makes V8 put every later analysis in its old heap.
+  '--no-allocation-site-pretenuring',
   // Or a full collection runs between the last line of output and the exit.
   '--no-incremental-marking-task',
 ];
