@@ -22,7 +22,7 @@ import {
   type Value,
   type Values,
 } from './value';
-import { NO_CALLEE, NO_FAILURE, NO_NUMBER } from './value-facts';
+import { NO_CALLEE, NO_FAILURE } from './value-facts';
 
 /** One call of a function, or the run of the script itself. */
 export interface Frame {
@@ -143,15 +143,19 @@ export function readCell(flow: Flow, { value, epoch }: Cell, shared: boolean): V
   return isStale ? UNKNOWN : refine(value);
 }
 
+/** Most operands are such that no operation can go wrong with them: the script's own tables, texts and small numbers. */
+function isPlain({ failure, tables, origin, number, kinds, derivation }: Value, operation: string): boolean {
+  if (failure !== NO_FAILURE || (number.magnitude ?? 0) >= 1e6) return false;
+  if (tables) return origin?.kind !== 'reply';
+  if (operation === '..') return true;
+  return kinds & STRING
+    ? origin?.kind !== 'keys' && origin?.kind !== 'argv' && origin?.kind !== 'reply' && derivation?.operator !== '..'
+    : true;
+}
+
 /** Records that an operation needs this value. After it, the value cannot be missing, or the script would have failed. */
 export function noteOperation(flow: Flow, { node, value }: Operand, operation: string, failsIfMissing = true): void {
-  // No rule has anything to say of a literal, or of a plain string that is joined.
-  const isOwnText =
-    value.kinds === STRING &&
-    value.number === NO_NUMBER &&
-    (value.origin?.kind === 'literal' || operation === '..') &&
-    value.failure === NO_FAILURE;
-  if (!isOwnText && isRecording(flow)) {
+  if (isRecording(flow) && !isPlain(value, operation)) {
     flow.uses.operation.push({
       node,
       value: refine(value),

@@ -12,6 +12,7 @@ import { partialScript, partialScriptFinding } from './rules/partial-script';
 
 /** So few scripts may not be all those of their folder. */
 const FEW_SCRIPTS = 3;
+const MAX_HELPER_BYTES = 64 * 1024;
 
 export interface PipelineOptions {
   /** Where it says no between two scripts, the rest are left out. */
@@ -42,8 +43,9 @@ export async function lintScripts(
   const reports: Report[][] = [];
   for (const [at, asWhole] of asWholes.entries()) {
     const script = scripts[at];
+    const mayBeHelper = mayHaveHelpers && script.bytes.length <= MAX_HELPER_BYTES;
     const mayBePiece = asWhole.some(
-      (report) => lacksSomething(report) || (mayHaveHelpers && report.rule === 'unused-local'),
+      (report) => lacksSomething(report) || (mayBeHelper && report.rule === 'unused-local'),
     );
     const piece = mayBePiece ? pieces.pieceOf(script) : undefined;
     const found = piece ? await lintPiece(script, index, piece) : asWhole;
