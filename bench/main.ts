@@ -4,6 +4,7 @@ import type { Comparison } from './comparison';
 const TOPICS: Record<string, () => Promise<{ measure(): Promise<Comparison[]> }>> = {
   editor: () => import('./editor'),
   lint: () => import('./lint'),
+  hosts: () => import('./hosts'),
   lua: () => import('./lua'),
   estimates: () => import('./estimates'),
   cli: () => import('./cli'),
