@@ -46,7 +46,9 @@ function javaClass(scripts: number, methods: number, first = ''): string {
     '  }',
     '',
   ];
-  return ['package store;', 'public class Store {', ...repeat(scripts, call), ...repeat(methods, method), '}'].join('\n');
+  return ['package store;', 'public class Store {', ...repeat(scripts, call), ...repeat(methods, method), '}'].join(
+    '\n',
+  );
 }
 
 /** `REDIS_LUA_OTHER_CLI` names the `dist/cli.js` of another build to compare with. */
@@ -56,11 +58,18 @@ async function lintProject(folder: string): Promise<Comparison> {
     writeFileSync(path.join(folder, `Store${at}.java`), at % 16 === 0 ? javaClass(5, 40) : javaClass(0, 12));
   }
   const lint = (cli: string) => (): void => {
-    const { stdout } = spawnSync(process.execPath, [cli, 'lint'], { cwd: folder, encoding: 'utf8', maxBuffer: 2 ** 28 });
+    const { stdout } = spawnSync(process.execPath, [cli, 'lint'], {
+      cwd: folder,
+      encoding: 'utf8',
+      maxBuffer: 2 ** 28,
+    });
     if (!stdout.includes(' in 500 scripts')) throw new Error(`${cli} did not check all scripts: ${stdout.slice(-200)}`);
   };
   const other = process.env.REDIS_LUA_OTHER_CLI;
-  const { ours, ...peers } = await timeInTurns({ ours: lint(bundlePath('cli')), ...(other && { 'the other build': lint(other) }) }, 5);
+  const { ours, ...peers } = await timeInTurns(
+    { ours: lint(bundlePath('cli')), ...(other && { 'the other build': lint(other) }) },
+    5,
+  );
   return { job: 'lint 500 scripts in 1,600 Java files', ours, peers: peers as Record<string, number> };
 }
 

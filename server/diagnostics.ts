@@ -153,7 +153,9 @@ export class Diagnostics {
     for (const failure of failures) add(failure.location?.file ?? file, failureDiagnostic(failure));
 
     const previous = this.results.get(file);
-    const files = new Set(scripts.flatMap(({ sources }) => sources.map((source) => source.path)));
+    const files = new Set(
+      scripts.flatMap(({ sources, host }) => [...sources.map((source) => source.path), ...(host?.filesRead ?? [])]),
+    );
     const kind = isCaseFile(file, this.workspace.read) ? 'cases' : kindOf(file, scripts);
     const now = performance.now();
     this.results.set(file, {

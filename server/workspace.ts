@@ -98,7 +98,7 @@ export class Workspace {
     if (isHostFile(file)) {
       // Another host file may take its constants from this one.
       for (const [other, { scripts }] of this.contents)
-        if (other === file || scripts[0]?.host) this.contents.delete(other);
+        if (other === file || scripts[0]?.host?.filesRead.includes(file)) this.contents.delete(other);
       return;
     }
     this.contents.clear();

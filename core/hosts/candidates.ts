@@ -53,10 +53,16 @@ function isOverwritten(holder: Write, { reaching }: Definition): boolean {
   );
 }
 
+function isVisibleElsewhere({ scope, node }: Write): boolean {
+  const lineStart = node.file.source.text.lastIndexOf('\n', node.start) + 1;
+  const declaration = node.file.source.text.slice(Math.max(lineStart, node.start - 100), node.start + 10);
+  return scope.role !== 'function' && !/\bprivate\b/.test(declaration);
+}
+
 export class Candidates {
   readonly all = new Map<SyntaxNode, Candidate>();
   private readonly wholes = new Map<SyntaxNode, SyntaxNode>();
-  private readonly resolver: Resolver;
+  readonly resolver: Resolver;
   private readonly evaluator: Evaluator;
 
   constructor(
@@ -102,13 +108,13 @@ export class Candidates {
   /** Looks further for the rest of a string that is no whole script by itself. */
   private complete(candidate: Candidate, holder: Write | undefined, uses: Candidate[], depth: number): void {
     const { node, usage, found } = candidate;
-    const isShared = holder && holder.scope.role !== 'function' && node.file === this.file && !usage.isMarkedByCall;
+    const isShared = holder && isVisibleElsewhere(holder) && node.file === this.file && !usage.isMarkedByCall;
     const others = isShared ? this.resolver.filesWith(this.file, [wordPattern(holder.name)], 'project') : [];
     for (const other of others.slice(0, MAX_USING_FILES))
       uses.push(...this.followUses(candidate, holder as Write, other, depth));
     for (const use of [candidate, ...uses]) {
       // A function of the program may take it, and give back a longer text.
-      const call = found?.isSelfContained || use.usage.isPart ? undefined : callAround(use.node);
+      const call = found?.isSelfContained || use.usage.isPart || use.usage.isRun ? undefined : callAround(use.node);
       const whole =
         call && this.evaluator.text(call).length > candidate.text.length ? this.visit(call, depth + 1) : undefined;
       if (whole?.found && includesText(whole, candidate.text)) candidate.wholes.push(whole);

@@ -60,7 +60,7 @@ function placeScripts(file: HostFile, candidates: Candidate[]): Map<Candidate, C
   return places;
 }
 
-function describe(candidate: Candidate, place: Candidate): HostString {
+function describe(candidate: Candidate, place: Candidate, filesRead: string[]): HostString {
   const { holder, statement } = place.usage;
   // A text that is built by appends is placed where that is done.
   const built = holder ? [] : (place.builtBy ?? []);
@@ -88,6 +88,7 @@ function describe(candidate: Candidate, place: Candidate): HostString {
     end: built.at(-1)?.node.end ?? Math.max(place.node.end, end),
     statementStart: (first ?? statement).start,
     comment: comments.find((comment) => /(?:KEYS|ARGV)\[/.test(comment)),
+    filesRead,
     parameters: candidate.found?.parameters,
     isFragment: candidate.usage.isPart || !candidate.found?.isWhole,
   };
@@ -109,12 +110,13 @@ export function findScriptsIn(file: HostFile, read?: ReadText): FoundScript[] {
     }
   }
 
+  const { filesRead } = candidates.resolver;
   const found = [...placeScripts(file, [...candidates.all.values()])]
     .flatMap(([candidate, place]) => {
       const { found: recognized, node, usage } = candidate;
       return recognized
         ? {
-            script: { ...recognized.script, host: describe(candidate, place) },
+            script: { ...recognized.script, host: describe(candidate, place, filesRead) },
             node,
             holder: usage.holder ?? place.usage.holder,
           }

@@ -17,7 +17,7 @@ export interface Recognized {
   isSelfContained: boolean;
   /** The globals that it calls, and that Redis lacks. */
   missingFunctions: string[];
-  /** It lacks names, a `return` or valid syntax, or has the marks of a format string. */
+  /** It is not self-contained, or has the marks of a format string. */
   mayBeUnfinished: boolean;
   /** The `@name` parameters, in the order of `ARGV`. */
   parameters?: string[];
@@ -97,7 +97,7 @@ export function recognizeScript(
   if (!hasShebang && !usesRedisGlobals(code)) return undefined;
   let outline = outlineOf(script.bytes);
   let isValid = outline !== undefined || parses(script);
-  const isFinished = isValid && !/%[sdv(]|\{\w*\}|\{\{/.test(script.bytes);
+  const isFinished = isValid && !/%[sdv(]|\{\d\}|\{\{/.test(script.bytes);
   // In quotes a place is valid Lua. It is Lua's own only if the script uses patterns or formats.
   const hasQuotedPlaces =
     mayBeFormatted && /%[sdv]\b/.test(script.bytes) && !/\b(?:format|g?match|gsub|find)\b/.test(script.bytes);
@@ -142,6 +142,6 @@ export function recognizeScript(
     isSelfContained,
     missingFunctions,
     parameters,
-    mayBeUnfinished: !(isFinished && returns && needsNothing),
+    mayBeUnfinished: !(isFinished && isSelfContained),
   };
 }

@@ -24,6 +24,8 @@ export interface Usage {
   isMarked: boolean;
   /** A call such as `eval` or `NewScript` gets it as it is. */
   isMarkedByCall: boolean;
+  /** The call that gets it runs it, and gives a reply. */
+  isRun?: boolean;
   /** It is joined to more text in a way that we do not follow. */
   isPart: boolean;
   /** The declaration or statement that it stands in. */
@@ -152,8 +154,8 @@ export function usageOf(node: SyntaxNode): Usage {
       call.args.some((arg) => /^["':]eval(?:_ro)?["']?$/i.test(arg.value.text.slice(0, 12)));
     usage.isMarkedByCall ||= isMarked;
     usage.isPart ||= !usage.isMarkedByCall && COLLECTS_TEXT.test(call.name);
-    const isWrapper =
-      !RUNS_SCRIPT.test(call.name) && (isMarked || call.args.length === 1 || !node.enclosing('function'));
+    usage.isRun = RUNS_SCRIPT.test(call.name);
+    const isWrapper = !usage.isRun && (isMarked || call.args.length === 1 || !node.enclosing('function'));
     value = isWrapper ? outer : undefined;
     // Rust: `LazyLock::new(|| Script::new("..."))`.
     if (value && outer.parent?.role === 'function' && !nameOf(outer.parent)) value = outer.parent;

@@ -51,6 +51,8 @@ export interface HostString {
   comment?: string;
   /** The `@name` parameters of StackExchange.Redis, in the order of `ARGV`. The client also sends the keys among them as `KEYS`. */
   parameters?: string[];
+  /** The files that were read for the constants of its file. A short constant leaves no segment in its own file. */
+  filesRead: string[];
   /** It is only a part of a script. It is checked, but not listed. */
   isFragment: boolean;
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { bundlePath } from '../../core/bundle-path';
 import { sha1, toBytes } from '../../core/bytes';
 import { parseAddress, writeValues } from '../../core/script/address';
 import { folderWith } from '../support/cli';
@@ -116,4 +117,19 @@ it.each([
 ])('locate %j', async (text, place) => {
   const { code, stdout } = await folderWith(FILES).cli('locate', text);
   expect({ code, stdout }).toEqual(place ? { code: 0, stdout: `${place}\n` } : { code: 1, stdout: '' });
+});
+
+it('loads a grammar only for a file that may hold a script', async () => {
+  const { exec } = folderWith({
+    'spy.cjs': `const fs = require('fs'), read = fs.readFileSync;
+      fs.readFileSync = (file, ...rest) => (/\\.wasm$/.test(file) && console.log(require('path').basename(file)), read(file, ...rest));`,
+    'plain/a.js': 'const API_KEYS = [], KEYS = {}; redis.get(API_KEYS[1])',
+    'plain/b.rb': 'puts ARGV[1]',
+    'plain/c.lua': 'return 1',
+    'one.py': FILES['one.py'],
+  });
+  const loaded = async (folder) =>
+    (await exec(process.execPath, '-r', './spy.cjs', bundlePath('cli'), 'lint', folder)).stdout.match(/\S+\.wasm/g);
+  expect(await loaded('plain')).toBeNull();
+  expect(await loaded('.')).toEqual(['web-tree-sitter.wasm', 'tree-sitter-python.wasm']);
 });

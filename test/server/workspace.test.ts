@@ -270,3 +270,38 @@ it.each([
   const labels = (await show('a.lua', text).ask('completion')).map(({ label }) => label);
   expect(labels.filter((label) => [...offered, ...withheld].includes(label)).sort()).toEqual(offered.toSorted());
 });
+
+it.each([undefined, '// Ours.\n{ "target": "redis-7.2" }'])(
+  'a quick fix writes the setting that a piece needs, into %j',
+  async (old) => {
+    const files = {
+      '.git/HEAD': '',
+      'a.lua': '-- $include(b.lua)\nreturn f(KEYS[1])',
+      'lib/b.lua': 'local function f(k) return k end',
+    };
+    const { at, show } = await workspaceWith(old ? { ...files, '.redis-lua.json': old } : files);
+    const shown = show('a.lua');
+    const [hint, ...others] = await shown.diagnostics();
+    expect([hint.code, others]).toEqual(['partial-script', []]);
+    const [{ edit }] = await shown.ask('codeAction', { range: hint.range, context: { diagnostics: [hint] } });
+    const uri = uriOf(at('.redis-lua.json'));
+    if (!old) expect(edit.documentChanges[0]).toMatchObject({ kind: 'create', uri });
+    const edits = old ? edit.changes[uri] : edit.documentChanges[1].edits;
+    const text = TextDocument.applyEdits(TextDocument.create(uri, 'json', 1, old ?? ''), edits);
+    if (old) expect(text).toMatch(/^\/\/ Ours.*redis-7.2/s);
+    writeFileSync(at('.redis-lua.json'), text);
+    const bundled = execFileSync(process.execPath, [bundlePath('cli'), 'bundle', at('a.lua')], { encoding: 'utf8' });
+    expect(bundled).toBe('local function f(k) return k end\nreturn f(KEYS[1])');
+  },
+);
+
+it('checks a string again when a constant that it imports changes', async () => {
+  const { show } = await workspaceWith({
+    'a.ts': "import { NAME } from './b'\nconst lua = `return redis.call('$" + "{NAME}', KEYS[1])`",
+    'b.ts': "export const NAME = 'GET'",
+  });
+  const user = show('a.ts');
+  await user.diagnostics(none);
+  show('b.ts', "export const NAME = 'GETT'");
+  await user.diagnostics(has('unknown-command'));
+});

@@ -37,6 +37,10 @@ export class Resolver {
     this.files.set(path.resolve(main.source.path), main);
   }
 
+  get filesRead(): string[] {
+    return [...this.files.keys()];
+  }
+
   private open(file: string): HostFile | undefined {
     return cached(this.files, file, () => {
       const source = tryRead(file, this.read);
