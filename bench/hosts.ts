@@ -66,11 +66,10 @@ async function lintProject(folder: string): Promise<Comparison> {
     if (!stdout.includes(' in 500 scripts')) throw new Error(`${cli} did not check all scripts: ${stdout.slice(-200)}`);
   };
   const other = process.env.REDIS_LUA_OTHER_CLI;
-  const { ours, ...peers } = await timeInTurns(
-    { ours: lint(bundlePath('cli')), ...(other && { 'the other build': lint(other) }) },
-    5,
-  );
-  return { job: 'lint 500 scripts in 1,600 Java files', ours, peers: peers as Record<string, number> };
+  const jobs: Record<string, () => void> = { ours: lint(bundlePath('cli')) };
+  if (other) jobs['the other build'] = lint(other);
+  const { ours, ...peers } = await timeInTurns(jobs, 5);
+  return { job: 'lint 500 scripts in 1,600 Java files', ours, peers };
 }
 
 /** From an edit that adds a mistake until the diagnostics that name it. Half of the Java file's lines are Lua. */
