@@ -186,6 +186,9 @@ export class PieceFinder {
       };
     }
     const range = { file, start: 0, end: 0 };
+    // A fragment that no script includes yet, in a project that includes its helpers.
+    if (onlyDefines && users.has(file))
+      return { reason: 'This file only defines names for other code', range, isHelper };
     if (isHelper)
       return {
         reason: 'Other files use the locals of this one',

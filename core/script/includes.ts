@@ -47,7 +47,9 @@ export function findIncludes(bytes: Bytes): Include[] {
 function nearestMatch(matches: Required<Include>[], from: string, read?: ReadText): Include {
   const closeness = ({ root, request }: Required<Include>): number => {
     const file = resolveFragment(root, request, read);
-    return isFile(file) ? -path.relative(from, file).split('..').length : Number.MIN_SAFE_INTEGER;
+    return isFile(file) && file !== path.resolve(from)
+      ? -path.relative(from, file).split('..').length
+      : Number.MIN_SAFE_INTEGER;
   };
   return matches.length === 1 ? matches[0] : matches.toSorted((a, b) => closeness(b) - closeness(a))[0];
 }

@@ -51,16 +51,14 @@ describe.skipIf(lacks('code-server', 'chromium'))('scripts as projects keep them
           languages.getDiagnostics(window.activeTextEditor.document.uri).length === wanted,
         count,
       );
-    await code.openFile('first.lua');
+    await code.openFile('lua/first.lua');
     await hints(1);
     await code.goToLine(1, 5);
     await code.execute('editor.action.quickFix');
     await code.texts('.action-widget .monaco-list-row', 'Add "includes" to .redis-lua.json');
     await code.page.keyboard.press('Enter');
-    await expect
-      .poll(() => existsSync(at('.redis-lua.json')) || existsSync(at('lua/.redis-lua.json')), LONG)
-      .toBe(true);
-    await code.openFile('first.lua');
+    await expect.poll(() => existsSync(at('lua/.redis-lua.json')), LONG).toBe(true);
+    await code.openFile('lua/first.lua');
     await hints(0);
   });
 });
