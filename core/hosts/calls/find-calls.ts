@@ -1,0 +1,168 @@
+// Finds the calls of scripts in a host file.
+import type { FileRange, SourceFile } from '../../script/script';
+import { scriptsFoundIn } from '../find';
+import { languageOf } from '../languages/languages';
+import { mayHoldScripts } from '../mentions';
+import { type Call, callOf, plainName } from '../syntax/expressions';
+import { Resolver } from '../syntax/imports';
+import { type HostFile, nodeAt, parseHostFile, releaseTrees, type SyntaxNode } from '../syntax/tree';
+import { writesOf } from '../syntax/variables';
+import { type HostUses, isExact, type Passed, type ScriptCall, type WrongForm } from './call';
+import type { CallIndex } from './call-index';
+import { type Client, clientsFor, formsOf, RAW_COMMAND } from './clients';
+import { bind, passedBy } from './forms';
+import { pastedValues } from './pasted';
+import { receiverOf } from './receivers';
+import { chainOf, passedToObject, withoutCallback } from './registered';
+import { type Held, Tracer } from './trace';
+import { rangeOf, Values } from './values';
+
+/** A call that is linked to its script. `subject` is the expression that gives the script. */
+interface Link {
+  held: Held;
+  client: Client;
+  subject: SyntaxNode;
+  passed: Passed;
+}
+
+class CallFinder {
+  readonly values: Values;
+  private readonly tracer: Tracer;
+  private registeredNames?: Map<string, string[]>;
+
+  constructor(
+    private readonly file: HostFile,
+    private readonly index: CallIndex,
+  ) {
+    this.values = new Values(new Resolver(file, index.read));
+    this.tracer = new Tracer(this.values, index);
+  }
+
+  /** The call whose method's name is at an offset. */
+  callAt(offset: number): ScriptCall | undefined {
+    const name = nodeAt(this.file, offset);
+    let node = name.parent;
+    while (node && /^(?:member|name|group|string)$/.test(node.role ?? '')) node = node.parent;
+    const call = node?.role === 'call' ? callOf(node) : undefined;
+    if (!node || !call || !name.text.startsWith(call.name) || node.raw.hasError) return undefined;
+    const link = this.sent(call) ?? this.onObject(call) ?? this.byName(call, name);
+    if (!link) return undefined;
+    const { source } = this.file;
+    const lineEnd = node.start + source.text.slice(node.start, name.end).search(/[\r\n]|$/);
+    return {
+      ...link.passed,
+      script: link.held.script,
+      source,
+      head: { ...rangeOf(node), end: lineEnd },
+      subject: rangeOf(link.subject),
+      client: link.client.name,
+    };
+  }
+
+  /** `connection.eval(script, ...)`. */
+  private sent(call: Call): Link | undefined {
+    const sends = (client: Client): string[] => formsOf(client.sends, call.name);
+    const isRaw = sends(RAW_COMMAND).length > 0;
+    if (!isRaw && clientsFor(this.file.language.grammar).every((client) => sends(client).length === 0)) return undefined;
+    const args = withoutCallback(call);
+    if (!args.slice(0, 3).some(({ value }) => this.tracer.trace(value))) return undefined;
+    const receiver = receiverOf(call, this.values);
+    const attempt = (client: Client, forms: string[]): Link | undefined => {
+      for (const form of forms) {
+        const bound = bind(form, args, this.values);
+        const [subject] = bound?.get('script') ?? [];
+        const held = this.tracer.trace(subject);
+        if (!bound || !held) continue;
+        return { held, client, subject, passed: passedBy(bound, client, this.values, held.script.host?.parameters) };
+      }
+      return undefined;
+    };
+    for (const client of !receiver ? [] : isRaw ? [RAW_COMMAND] : receiver.clients) {
+      const link = attempt(client, sends(client));
+      // With no import to go by, a bare `eval(script)` or `eval(script, list)` may be any wrapper's.
+      if (link && (receiver?.isCertain || args.length > 2 || link.passed.keys.items.length > 0 || client.mark.test(this.file.source.text)))
+        return link;
+    }
+    const [client] = receiver?.isCertain && !isRaw ? receiver.clients : [];
+    const misread = client?.misreads && sends(client).length > 0 ? attempt(client, client.misreads.forms) : undefined;
+    if (misread) misread.passed.wrongForm = wrongForm(misread, args.at(-1)?.value ?? misread.subject);
+    return misread;
+  }
+
+  /** `script.Run(...)`. */
+  private onObject(call: Call): Link | undefined {
+    const { owner, name } = call;
+    const clients = clientsFor(this.file.language.grammar);
+    if (!owner || clients.every(({ runs }) => formsOf(runs, name).length === 0)) return undefined;
+    const chain = this.file.language.grammar === 'rust' ? chainOf(owner, this.values) : undefined;
+    const subject = chain?.subject ?? owner;
+    const held = this.tracer.trace(subject);
+    const passed = held?.client && (chain?.passed ?? passedToObject(held, held.client, name, call, this.values));
+    return held?.client && passed ? { held, client: held.client, subject, passed } : undefined;
+  }
+
+  /** `release(keys=...)` in redis-py, and `redis.release(...)` in ioredis and node-redis. */
+  private byName(call: Call, subject: SyntaxNode): Link | undefined {
+    const callee = subject.enclosing('call')?.operands[0];
+    const held = this.file.language.grammar === 'python' ? this.tracer.trace(callee) : this.command(call);
+    const passed = held?.client && passedToObject(held, held.client, '', call, this.values);
+    return held?.client && passed ? { held, client: held.client, subject, passed } : undefined;
+  }
+
+  /** The script that a JavaScript client has been given under a method's name. */
+  private command(call: Call): Held | undefined {
+    this.registeredNames ??= this.index.registeredNames(this.file.source);
+    const name = this.registeredNames.has(call.name) ? call.name : call.name.replace(/Buffer$/, '');
+    const [path, other] = this.registeredNames.get(name) ?? [];
+    const source = path === this.file.source.path ? this.file.source : path && this.index.source(path);
+    const language = source && languageOf(path);
+    if (!language || other) return undefined;
+    const file = parseHostFile(source, language);
+    const definitions = [...source.text.matchAll(new RegExp(`defineCommand\\(\\s*['"\`]${name}['"\`]`, 'g'))].flatMap(
+      ({ index }) => nodeAt(file, index).enclosing('call') ?? [],
+    );
+    const [definition, second] = definitions;
+    // The connection that the command is defined on needs no other sign of what it is.
+    const isSameOwner = definition && call.owner && plainName(call.owner) === plainName(callOf(definition)?.owner ?? definition);
+    if (second || !((isSameOwner && file === this.file) || receiverOf({ ...call, name: '' }, this.values))) return undefined;
+    if (definition) return this.tracer.trace(definition);
+    return this.tracer.ofWrites(writesOf(file, name).filter(({ node }) => node.text.includes('defineScript(')));
+  }
+}
+
+/** For a call in another client's form. It is rewritten only where that needs no change of a value's type. */
+function wrongForm({ client, subject, passed: { keys, args, count } }: Link, last: SyntaxNode): WrongForm {
+  const message = `This is another client's way to call a script. After the script, ${client.name} takes ${client.misreads?.usage}.`;
+  const range: FileRange = { ...rangeOf(subject), start: subject.end, end: (last.parent?.role === 'item' ? last.parent : last).end };
+  const inputs = [...keys.items, ...args.items];
+  const isInPlace = inputs.every((input) => input.range.file === range.file && range.start < input.range.start && input.range.end <= range.end);
+  const isWhole = isExact(keys) && isExact(args) && isInPlace && (count?.value ?? keys.items.length) === keys.items.length;
+  const hasComment = /\/[/*]|#(?!\{)/.test(subject.file.source.text.slice(range.start, range.end));
+  if (!isWhole || hasComment || inputs.length === 0) return { message };
+  const [keyCodes, argCodes] = [keys, args].map(({ items }) => items.map(({ code }) => code));
+  const texts: Record<string, string> = {
+    'node-redis': `{ keys: [${keyCodes.join(', ')}], arguments: [${argCodes.join(', ')}] }`,
+    'redis-rb': `keys: [${keyCodes.join(', ')}], argv: [${argCodes.join(', ')}]`,
+    phpredis: `[${[...keyCodes, ...argCodes].join(', ')}], ${keyCodes.length}`,
+  };
+  const text = texts[client.name] ?? [keyCodes.length, ...keyCodes, ...argCodes].join(', ');
+  // A count may be for node-redis before version 4, and a PHP connection may be either client's.
+  return { message, rewrite: { range, text: `, ${text}`, certain: /^(?:ioredis|redis-py)$/.test(client.name) } };
+}
+
+/** Call it right after the search for the file's scripts, whose tree it uses again. */
+export function findHostUses(source: SourceFile, index: CallIndex): HostUses {
+  const language = languageOf(source.path);
+  const offsets = index.callOffsets(source);
+  const hasScripts = mayHoldScripts(source);
+  if (!language || (offsets.length === 0 && !hasScripts)) return { source, calls: [], pasted: [] };
+  releaseTrees();
+  const file = parseHostFile(source, language);
+  const finder = new CallFinder(file, index);
+  const found = hasScripts ? scriptsFoundIn(file, index.read) : [];
+  return {
+    source: file.source,
+    calls: [...new Set(offsets)].flatMap((offset) => finder.callAt(offset) ?? []),
+    pasted: found.flatMap((script) => (script.node.file === file ? pastedValues(script, finder.values) : [])),
+  };
+}

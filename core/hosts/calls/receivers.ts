@@ -1,0 +1,71 @@
+// Tells which client library a call is made on, and whether it is a project's own wrapper.
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { ancestors } from '../../project/project';
+import { isFile } from '../../script/source';
+import { type Call, callOf, referenceOf } from '../syntax/expressions';
+import type { HostFile, SyntaxNode } from '../syntax/tree';
+import { SELF, writesOf } from '../syntax/variables';
+import { type Client, clientsFor } from './clients';
+import { bare, type Values } from './values';
+
+/** The classes of the clients' connections, and of their pipelines. */
+const CLIENT_TYPE =
+  /^(?:(?:Strict|IO|Async|Fake)?(?:Redis|Valkey)(?:Cluster|Client|ClientType|ClusterType|Mock)?|Cluster|(?:Cluster|Universal)?Client(?:Interface)?|Ring|Cmdable|Scripter|Conn(?:ection)?|(?:Cluster)?Pipeliner?|ChainableCommander|Transaction|Tx|\w*Jedis(?:Pooled|Cluster|Sentineled|Commands)?|Redis\w*(?:Commands|Connection)|\w*Redis(?:Template|Operations)|RScript\w*|I(?:Database(?:Async)?|Batch|Transaction)|ReturnType|Any|Optional|Object)$/;
+const CLIENT_NAME = /redis|valkey|jedis|client|conn|cluster|pipe|multi|template|commands|database|^(?:r|c|rc|rdb|rds|db|tx|cli)$/i;
+const WRAPPER_NAME = /wrapper|helper|util|service|manager|adapter|runner|executor|repository/i;
+/** Libraries whose methods have the same names, and other forms. */
+const OTHER_CLIENT = /@upstash\/|@vercel\/kv|valkey-glide|\b(?:coredis|aioredis|glide)\b|\bio\.vertx\b|\/redis\/mod\.ts/;
+
+export interface Receiver {
+  /** The clients that it may be. */
+  clients: Client[];
+  /** An import shows which one it is. */
+  isCertain: boolean;
+}
+
+/** The class that a value is declared with, or is made by. */
+function typeOf(node: SyntaxNode, values: Values): { name?: string; file: HostFile } {
+  const value = bare(values.assigned(node) ?? node);
+  const call = callOf(value);
+  const made = call?.name === 'new' ? call.owner?.text : /new|creation/.test(value.type) ? call?.name : undefined;
+  const isPythonClass = node.file.language.grammar === 'python' && /^[A-Z]/.test(call?.name ?? '');
+  const written = values.declaredType(node) ?? made ?? (isPythonClass ? call?.name : undefined);
+  return { name: written?.replace(/[<[|].*/s, '').match(/[A-Z]\w*/g)?.at(-1), file: value.file };
+}
+
+/** Before version 4, node-redis took a key count as ioredis does. */
+function usesOldNodeRedis({ source }: HostFile): boolean {
+  if (/legacyMode|\.legacy\(|promisify/.test(source.text)) return true;
+  const manifests = ancestors(path.dirname(source.path)).map((folder) => path.join(folder, 'package.json'));
+  const manifest = manifests.find(isFile);
+  return manifest !== undefined && /"redis"\s*:\s*"\D*[0-3]\./.test(readFileSync(manifest, 'utf8'));
+}
+
+/** Gives nothing for a wrapper, and for a library that we do not know. */
+export function receiverOf({ name, owner, args }: Call, values: Values): Receiver | undefined {
+  if (!owner || SELF.test(owner.text)) return undefined;
+  const node = bare(owner);
+  const type = typeOf(node, values);
+  const files = [...new Set([type.file, node.file])];
+  const all = clientsFor(node.file.language.grammar);
+  const marked = all.filter(({ mark }) => files.some(({ source }) => mark.test(source.text)));
+  const ownName = (callOf(node) ?? referenceOf(node))?.name ?? node.text.slice(-40);
+  if (type.name === undefined) {
+    const isDefinedHere = files.some((file) => writesOf(file, name).some((write) => write.node.role === 'function'));
+    const isImported = node.file.language.imports(node.file.source.text).some(({ local }) => local === ownName);
+    const isLikely = CLIENT_NAME.test(ownName) || (marked.length > 0 && !isImported);
+    if (!isLikely || WRAPPER_NAME.test(ownName) || (isDefinedHere && !callOf(bare(values.assigned(node) ?? node))))
+      return undefined;
+  } else {
+    const isOwnClass = new RegExp(`\\b(?:class|type|interface) ${type.name}\\b`).test(type.file.source.text);
+    if (isOwnClass || !CLIENT_TYPE.test(type.name)) return undefined;
+  }
+  if (files.some(({ source }) => OTHER_CLIENT.test(source.text))) return undefined;
+  const mayBeOld =
+    marked.some((client) => client.name === 'node-redis') &&
+    (args.at(-1)?.value.role === 'function' || usesOldNodeRedis(node.file));
+  const isCertain = marked.length === 1 && !mayBeOld;
+  // Java's clients are often used together, and their forms tell them apart.
+  return { clients: isCertain && marked[0].misreads ? marked : all, isCertain };
+}

@@ -1,0 +1,156 @@
+// Follows an expression back to the script that it holds: as text, as a SHA1, or as a client's object.
+import { cached } from '../../cached';
+import type { Script } from '../../script/script';
+import { scriptsFoundIn } from '../find';
+import { mayHoldScripts } from '../mentions';
+import { type Call, callAround, callOf, referenceOf, resultOf } from '../syntax/expressions';
+import type { HostFile, SyntaxNode } from '../syntax/tree';
+import { readsOf, type Write, writesOf } from '../syntax/variables';
+import type { CallIndex } from './call-index';
+import { type Client, clientsFor, formsOf, LOADS } from './clients';
+import { type Bound, bind, membersOf } from './forms';
+import { embeddedPath, findLuaFile, luaPathIn } from './lua-files';
+import { bare, type Values } from './values';
+
+/** How many variables and calls may lie between a script and its use. */
+const MAX_DEPTH = 16;
+
+/** What an expression holds. */
+export interface Held {
+  script: Script;
+  /** The client that has made an object of it. */
+  client?: Client;
+  /** The key count that it was defined with. */
+  count?: SyntaxNode;
+  /** node-redis: the function that turns a call's arguments into the script's. */
+  transform?: SyntaxNode;
+}
+
+/** These give what their owner holds, or its SHA1. */
+const KEEPS_OWNER =
+  /^(?:Result|Val|unwrap|expect|clone|as_ref|as_str|to_?[sS]tring|get|Value|join|block|freeze|strip|trim|encode|getBytes|Load|LoadAsync|Hash|get_hash|getSha1|getScriptAsString|sha|hexdigest|digest|prepare_invoke|apply|also)$/;
+/** These give what their one argument holds, or its SHA1. */
+const KEEPS_ARGUMENT = /^(?:string|String|new|Lazy|lazy|sha1|sha1Hex|hexdigest|update|get_or_init|dedent|freeze)$/;
+const SPRING_SETTER = /^set(?:ScriptText|Location|ScriptSource)$/;
+const NO_VALUE = /^(?:null|nil|None|undefined|""|'')$/;
+
+export class Tracer {
+  private readonly known = new Map<SyntaxNode, Held | null>();
+  private readonly scripts = new Map<HostFile, Map<SyntaxNode, Script>>();
+  private depth = 0;
+
+  constructor(
+    private readonly values: Values,
+    private readonly index: CallIndex,
+  ) {}
+
+  trace(node: SyntaxNode | undefined): Held | undefined {
+    if (!node || this.depth > MAX_DEPTH) return undefined;
+    if (!this.known.has(node)) {
+      // A variable that is made from itself finds this.
+      this.known.set(node, null);
+      this.depth++;
+      this.known.set(node, this.find(node) ?? null);
+      this.depth--;
+    }
+    return this.known.get(node) ?? undefined;
+  }
+
+  /** What all the places that set a variable agree on. */
+  ofWrites(writes: Write[]): Held | undefined {
+    const [first, ...others] = writes.flatMap((write) => {
+      const embedded = write.kind === 'declare' ? embeddedPath(write.node) : undefined;
+      if (embedded) return [this.luaFile(embedded, write.node)];
+      const value = write.values[0] ?? firstOfSeveral(write);
+      if (write.kind === 'declare' || NO_VALUE.test(value?.text.slice(0, 10) ?? '')) return [];
+      return [write.kind === 'set' ? (this.trace(value) ?? this.filledLater(write)) : undefined];
+    });
+    return others.every((other) => other?.script === first?.script) ? first : undefined;
+  }
+
+  private find(wrapped: SyntaxNode): Held | undefined {
+    const node = bare(wrapped);
+    const scripts = cached(this.scripts, node.file, () => {
+      const found = mayHoldScripts(node.file.source) ? scriptsFoundIn(node.file, this.index.read) : [];
+      return new Map(found.map((entry) => [bare(entry.node), entry.script]));
+    });
+    const script = scripts.get(node);
+    if (script) return script.host?.isFragment ? undefined : { script };
+    if (node.role === 'function') return this.trace(resultOf(node));
+    const call = callOf(node);
+    const held = call ? this.ofCall(node, call) : this.ofName(node);
+    if (held || (!call && node.type !== 'macro_invocation')) return held;
+    return this.luaFile(luaPathIn(node, this.values), node);
+  }
+
+  private ofName(node: SyntaxNode): Held | undefined {
+    const reference = referenceOf(node);
+    if (!reference) return undefined;
+    const { name, owner } = reference;
+    if (owner && KEEPS_OWNER.test(name) && this.trace(owner)) return this.trace(owner);
+    const definition = this.values.resolver.resolve(reference, node);
+    if (definition) return this.ofWrites(definition.reaching.length > 0 ? definition.reaching : definition.writes);
+    // The owner's type is not known, as in `limiter.script`. The file may have only one field of that name.
+    return owner && this.ofWrites(writesOf(node.file, name).filter(({ scope, isMember }) => isMember || scope.role === 'class'));
+  }
+
+  private ofCall(node: SyntaxNode, call: Call): Held | undefined {
+    const { name, owner, args } = call;
+    const callee = `${owner?.text.slice(-80).replace(/::|<.*>|\s/g, (mark) => (mark === '::' ? '.' : '')) ?? ''}.${name}`;
+    for (const client of clientsFor(node.file.language.grammar)) {
+      for (const form of formsOf(client.registers, callee)) {
+        const bound = bind(form, args, this.values);
+        if (bound) return this.registered(bound, client);
+      }
+    }
+    const [loaded] = formsOf(LOADS, name).flatMap((form) => bind(form, args, this.values)?.get('script') ?? []);
+    if (loaded) return this.trace(loaded);
+    const kept =
+      (KEEPS_OWNER.test(name) ? this.trace(owner) : undefined) ??
+      (KEEPS_ARGUMENT.test(name) && args.length === 1 ? this.trace(args[0].value) : undefined);
+    if (kept || args.length > 0) return kept;
+    // A function of the program that gives the script.
+    const [write, more] = this.values.resolver.resolve(call, node)?.reaching ?? [];
+    return write && !more ? this.trace(write.values[0]) : undefined;
+  }
+
+  private registered(bound: Bound, client: Client): Held | undefined {
+    const [definition] = bound.get('definition') ?? [];
+    if (definition) return this.defined(definition, client);
+    const held = this.trace(bound.get('script')?.[0]);
+    return held && { script: held.script, client, count: bound.get('count')?.[0] };
+  }
+
+  /** `{ lua, numberOfKeys }` of ioredis, and `{ SCRIPT, NUMBER_OF_KEYS }` of node-redis. */
+  defined(definition: SyntaxNode, client: Client): Held | undefined {
+    const members = membersOf(definition, this.values);
+    const script = this.trace(members?.get('lua') ?? members?.get('SCRIPT'))?.script;
+    const count = members?.get('numberOfKeys') ?? members?.get('NUMBER_OF_KEYS');
+    const transform = members?.get('parseCommand') ?? members?.get('transformArguments');
+    return script && { script, client, count, transform };
+  }
+
+  /** Spring's `script.setLocation(...)`, after `script = new DefaultRedisScript<>()`. */
+  private filledLater({ name, node, scope, values: [value] }: Write): Held | undefined {
+    if (!value || callOf(bare(value))?.name !== 'DefaultRedisScript') return undefined;
+    const given = readsOf(node.file, name, scope).flatMap((read) => {
+      const around = callAround(read);
+      const call = around && callOf(around);
+      return call && SPRING_SETTER.test(call.name) ? call.args : [];
+    });
+    return given.length === 1 ? this.trace(given[0].value) : undefined;
+  }
+
+  private luaFile(written: string | undefined, { file: { source } }: SyntaxNode): Held | undefined {
+    const file = written && findLuaFile(written, source.path, () => this.index.luaFiles(source.path));
+    const script = file ? this.index.load(file) : undefined;
+    return script && { script };
+  }
+}
+
+/** The call in Go's `sha, err := load()`, for `sha`. */
+function firstOfSeveral({ node, name }: Write): SyntaxNode | undefined {
+  const [targets, values] = node.operands;
+  const isFirst = targets?.role === 'sequence' && referenceOf(targets.operands[0])?.name === name;
+  return isFirst && node.file.language.grammar === 'go' ? values?.operands[0] : undefined;
+}

@@ -1,0 +1,234 @@
+// What the code of a host program says about one value that it passes to a script.
+import { type Bytes, toBytes } from '../../bytes';
+import type { FileRange } from '../../script/script';
+import { callOf, type Item, itemsOf, operatorOf, referenceOf, unwrap } from '../syntax/expressions';
+import type { Resolver } from '../syntax/imports';
+import type { SyntaxNode } from '../syntax/tree';
+import { readsOf } from '../syntax/variables';
+import { Evaluator } from '../text/evaluate';
+import { isKnown, spell } from '../text/text';
+import type { Input, Measure } from './call';
+
+/** How many variables and conversions a value is followed through. */
+const MAX_DEPTH = 8;
+const MAX_DECLARATION_LENGTH = 160;
+
+/** Functions and methods that keep a value's meaning, in lower case and without `_`. */
+const CONVERSION =
+  /^(?:str|string|tostring|valueof|number|int(?:32|64|val)?|uint(?:32|64)?|long|float(?:64)?|strval|to[sif]|itoa|format(?:int|uint)|parseint|toint(?:32|64)?|tolong|(?:int|long)value|floor|ceil(?:ing)?|round|trunc|encode|getbytes|tobytearray|asstr|asref|asbytes|clone|toowned|into|sprint|stringify|dumps|tojson|jsonencode)$/;
+const LIST_MAKER =
+  /^(?:singletonList|emptyList|emptyArray|mutableListOf|arrayListOf|newArrayList|list|tuple|array|Empty)$/;
+const EMPTY = /^(?:null|nil|None|undefined|default|new [\w.]+\[0\]|(?:Collections\.)?EMPTY_LIST)$/;
+const LIST_TYPE = /\[\s*\]|\.\.\.|\b(?:Array|List|Vec|Collection|Set|Iterable|Record|map|Args)\b|&\[|\(.*,/;
+const SINGLE_TYPE = /\b(?:string|str|number|[ui]\d+|usize|f64|u?int\d*|integer|long|double|float\d*|bool\w*|duration)\b/i;
+const LIST_WORD = /(?:[^su]s|argv|list|array|arr|rest|vec|slice|flat|map|concat|filter|split|collect|append)$/i;
+const SINGLE_WORD = /(?:ms|secs|seconds|millis|minutes|hours|days|bytes|ts|qps|alias)$/i;
+
+/** The clock's functions, each as a name that says its unit. */
+const CLOCKS: [RegExp, string][] = [
+  [/(?:Date\.now|currentTimeMillis|\.getTime|UnixMilli|toEpochMilli|UnixTimeMilliseconds|timestamp_millis)\(\)$/, 'ms'],
+  [/(?:^time\.time|^time|\.Unix|getEpochSecond|UnixTimeSeconds)\(\)$|^Time\.now\.to_[if]$/, 'seconds'],
+];
+
+export function rangeOf({ file, start, end }: SyntaxNode): FileRange {
+  return { file: file.source.path, start, end };
+}
+
+/** The value within brackets, casts, `await` and Rust's `?`. */
+export function bare(wrapped: SyntaxNode): SyntaxNode {
+  const node = unwrap(wrapped);
+  const isWrapper = /^(?:await|try_expression|type_cast_expression|type_assertion_expression)/.test(node.type);
+  return isWrapper && node.operands[0] ? bare(node.operands[0]) : node;
+}
+
+/** The list in `...list`, `*list` or `list...`. */
+export function spreadList(node: SyntaxNode): SyntaxNode | undefined {
+  return /spread|splat|variadic_(?:argument|unpacking)/.test(node.type) ? (node.operands[0] ?? node) : undefined;
+}
+
+/** The value in `String(value)`, `value.toString()` or `"" + value`. */
+function converted(node: SyntaxNode): SyntaxNode | undefined {
+  const call = callOf(node);
+  if (call && CONVERSION.test(call.name.toLowerCase().replaceAll('_', ''))) {
+    const isMethod = call.args.length === 0 || /^(?:encode|getBytes|toByteArray)$/.test(call.name);
+    return isMethod && call.owner && !/^[A-Z]\w*$/.test(call.owner.text) ? call.owner : (call.args[0]?.value ?? call.owner);
+  }
+  if (call && /^(?:Sprintf|format)$/.test(call.name) && /^"(?:%[dvs]|\{\})"$/.test(call.args[0]?.value.text))
+    return call.args[1]?.value;
+  if (node.role === 'string' && /^(?:`\$|"#|[f$]")\{[^{}]*\}.$/.test(node.text))
+    return node.operands.find(({ role }) => role === 'interpolation')?.operands[0];
+  const others = node.role === 'binary' ? node.operands.filter(({ text }) => !/^(?:""|'')$/.test(text)) : [];
+  return others.length === 1 && node.operands.length === 2 ? others[0] : undefined;
+}
+
+/** A value as it was before any conversion. */
+export function unconverted(wrapped: SyntaxNode): SyntaxNode {
+  const node = bare(wrapped);
+  const inner = converted(node);
+  return inner ? unconverted(inner) : node;
+}
+
+function nameOfValue(node: SyntaxNode): string | undefined {
+  const call = callOf(node);
+  if (!call) return referenceOf(node)?.name;
+  // In `timeout.toMillis()` the method only names the unit.
+  const isUnit = /^(?:to|as|total|in|get)?_?(?:sec|milli)/i.test(call.name);
+  if (isUnit && call.owner) return nameOfValue(call.args[0]?.value ?? call.owner);
+  return call.args.length === 0 ? call.name.replace(/^get_?(?=\w)/i, '') : undefined;
+}
+
+export class Values {
+  private readonly evaluator: Evaluator;
+
+  constructor(readonly resolver: Resolver) {
+    this.evaluator = new Evaluator(resolver);
+  }
+
+  /** The expression that a variable has been given, where there is just one. */
+  assigned(node: SyntaxNode): SyntaxNode | undefined {
+    const reference = referenceOf(node);
+    const [write, more] = (reference && this.resolver.resolve(reference, node)?.reaching) || [];
+    return more || write?.kind !== 'set' || write.node.role === 'function' ? undefined : write.values[0];
+  }
+
+  /** The type that a parameter, a variable or a field is declared with. */
+  declaredType(node: SyntaxNode): string | undefined {
+    const reference = referenceOf(node);
+    const definition = reference && this.resolver.resolve(reference, node);
+    const [write] = definition?.writes ?? [];
+    const func = definition?.parameterOf;
+    const name = func && readsOf(func.file, reference?.name ?? '', func)[0];
+    for (let outer = (name ?? write?.node) as SyntaxNode | undefined, level = 0; outer && level < 3; level++) {
+      if (outer.role === 'function') break;
+      const type = outer.field('type') ?? outer.children.find((child) => /^(?:user|nullable)_type$/.test(child.type));
+      const isRest = /spread|variadic|rest_/.test(outer.type);
+      if (isRest || (type && !/^va[rl]$/.test(type.text)))
+        return `${type?.text.slice(0, MAX_DECLARATION_LENGTH) ?? ''}${isRest ? '...' : ''}`;
+      outer = outer.parent;
+    }
+    return undefined;
+  }
+
+  text(node: SyntaxNode): Bytes | undefined {
+    const text = this.evaluator.text(node);
+    return isKnown(text) ? toBytes(spell(text)) : undefined;
+  }
+
+  integer(node: SyntaxNode): number | undefined {
+    const text = this.text(node) ?? '';
+    return /^-?\d{1,15}$/.test(text) ? Number(text) : undefined;
+  }
+
+  /** The items of a list that is written out, here or in a variable that nothing else uses. */
+  items(wrapped: SyntaxNode): Item[] | undefined {
+    const node = bare(wrapped);
+    if (node.end - node.start < 40 && EMPTY.test(node.text)) return [];
+    const call = callOf(node);
+    if (call && /^(?:ArrayList|list|tuple|toArray|ToArray)$/.test(call.name)) {
+      const inner = /^to/i.test(call.name) ? call.owner : call.args[0]?.value;
+      // An empty list that is made like this may be filled by an initializer.
+      return inner && this.items(inner);
+    }
+    const written = call && LIST_MAKER.test(call.name) ? call.args : itemsOf(node);
+    if (written) return written;
+    const reference = referenceOf(node);
+    const [write] = (reference && this.resolver.resolve(reference, node)?.reaching) || [];
+    const value = this.assigned(node);
+    const isLocal = write?.scope.role === 'function' || write?.scope === node.file.root;
+    if (!value || !isLocal || referenceOf(value)) return undefined;
+    // Any other use may add to it, but asking for its length does not.
+    const others = readsOf(node.file, write.name, write.scope).filter(
+      (read) => !/^(?:len|count)\(|\.(?:length|size)$/.test(lengthAround(read)),
+    );
+    return others.length <= 1 ? this.items(value) : undefined;
+  }
+
+  /** Whether a value is a list, where its code or its type shows that. */
+  isList(wrapped: SyntaxNode, depth = 0): boolean | undefined {
+    const node = bare(wrapped);
+    if (node.role === 'string' || node.role === 'number' || node.role === 'binary' || converted(node)) return false;
+    if (node.role === 'list' || /^(?:tuple_expression|array_creation)/.test(wrapped.type)) return true;
+    if (node.role === 'call') return this.items(node) ? true : undefined;
+    const type = this.declaredType(node)?.replace(/\[\]byte|byte\[\]|\[u8\]/, 'string') ?? '';
+    if (LIST_TYPE.test(type)) return true;
+    if (SINGLE_TYPE.test(type)) return false;
+    const value = depth < MAX_DEPTH ? this.assigned(node) : undefined;
+    return value && this.isList(value, depth + 1);
+  }
+
+  mayBeList(wrapped: SyntaxNode): boolean {
+    const known = this.isList(wrapped);
+    if (known !== undefined) return known;
+    const node = bare(this.assigned(wrapped) ?? wrapped);
+    if (node.role === 'conditional') return node.operands.slice(-2).some((branch) => this.isList(branch) !== false);
+    const names = [wrapped, node].map((part) => (callOf(bare(part)) ?? referenceOf(bare(part)))?.name ?? '');
+    return names.some((name) => LIST_WORD.test(name) && !SINGLE_WORD.test(name.replace(/(?:para|ite)ms$/i, '')));
+  }
+
+  input(node: SyntaxNode, mayBeList: boolean): Input {
+    const template: Input['template'] = [];
+    for (const run of this.evaluator.text(node)) {
+      const last = template.at(-1);
+      const text = run.kind === 'hole' ? undefined : run.kind === 'escape' ? run.bytes : toBytes(spell([run]));
+      if (text !== undefined && typeof last === 'string') template[template.length - 1] = last + text;
+      else if (text !== '') template.push(text ?? {});
+    }
+    return {
+      range: rangeOf(node),
+      code: node.text,
+      name: nameOfValue(unconverted(node)),
+      template,
+      measures: this.measures(node, 1, 0),
+      mayBeList,
+      isGoDuration: node.file.language.grammar === 'go' && this.isGoDuration(node, 0),
+    };
+  }
+
+  private isGoDuration(node: SyntaxNode, depth: number): boolean {
+    if (node.role === 'binary')
+      return operatorOf(node) === '*' && node.operands.some((part) => this.isGoDuration(part, depth));
+    if (/^time\.(?:Millisecond|Second|Minute|Hour)$/.test(node.text)) return true;
+    const value = depth < MAX_DEPTH ? this.assigned(node) : undefined;
+    return value ? this.isGoDuration(value, depth + 1) : this.declaredType(node) === 'time.Duration';
+  }
+
+  private measures(wrapped: SyntaxNode, factor: number, depth: number): Measure[] {
+    if (depth > MAX_DEPTH) return [];
+    const clock = (node: SyntaxNode): string | undefined => CLOCKS.find(([code]) => code.test(node.text))?.[1];
+    const node = unconverted(wrapped);
+    const clockUnit = clock(bare(wrapped)) ?? clock(node);
+    if (clockUnit) return [{ name: `now ${clockUnit}`, factor }];
+    if (node.role === 'binary' && node.operands.length === 2) return this.measuresOfOperation(node, factor, depth);
+    const call = callOf(node);
+    if (call) {
+      const unit = /^(?:to|as|total|in|inWhole|get)?_?(sec(?:ond)?s|milli(?:second)?s|minutes)$/i.exec(call.name)?.[1];
+      // Ruby's `5.minutes` is a duration, and no number of minutes.
+      const isGetter = unit !== undefined && !(node.file.language.grammar === 'ruby' && unit === call.name);
+      return isGetter ? [{ name: unit.toLowerCase(), factor }] : [];
+    }
+    const name = referenceOf(node)?.name;
+    const value = this.assigned(node);
+    // A constant such as `SECONDS` in `5 * SECONDS` is a factor into some other unit.
+    if (!name || /^(?:MILLISECONDS|SECONDS|MINUTES|HOURS|DAYS)$/.test(name)) return [];
+    return [{ name, factor }, ...(value ? this.measures(value, factor, depth + 1) : [])];
+  }
+
+  private measuresOfOperation(node: SyntaxNode, factor: number, depth: number): Measure[] {
+    const [left, right] = node.operands;
+    const operator = operatorOf(node);
+    if (operator === '+') {
+      const terms = node.operands.map((term) => this.measures(term, factor, depth + 1));
+      return terms.find((term) => term.some(({ name }) => name.startsWith('now '))) ?? [];
+    }
+    if (operator !== '*' && operator !== '/' && operator !== '//') return [];
+    const isLeftFactor = operator === '*' && (left.role === 'number' || this.integer(right) === undefined);
+    const [by, value] = isLeftFactor ? [this.integer(left), right] : [this.integer(right), left];
+    return by ? this.measures(value, operator === '*' ? factor * by : factor / by, depth + 1) : [];
+  }
+}
+
+/** The code around a name, as far as it may ask for the name's length. */
+function lengthAround({ parent }: SyntaxNode): string {
+  const call = parent?.role === 'item' ? parent.parent?.parent : parent?.role === 'arguments' ? parent.parent : parent;
+  return call && call.end - call.start < 80 ? call.text : '';
+}
