@@ -1,7 +1,11 @@
+import type { HostUses } from '../core/hosts/calls/call';
+import { CallIndex } from '../core/hosts/calls/call-index';
+import { findHostUses } from '../core/hosts/calls/find-calls';
 import { isHostFile } from '../core/hosts/hosts';
 import { type Candidate, readHostScripts } from '../core/project/find-scripts';
 import type { ProjectIndex } from '../core/project/project-index';
 import { standsAlone } from '../core/script/outline';
+import type { SourceFile } from '../core/script/script';
 import { readSource } from '../core/script/source';
 import type { Report } from './finding';
 import { lintScripts } from './pipeline';
@@ -17,8 +21,16 @@ export interface LintResult {
 /** Lints the scripts among some files, with their fragments, and the fragments among them, within their users. */
 export async function lintFiles(candidates: Candidate[], index: ProjectIndex): Promise<LintResult> {
   for (const { file } of candidates) if (!isHostFile(file)) index.factsOf(file);
+  const calls = new CallIndex(index, () => [
+    ...new Set(candidates.flatMap(({ named, origin }) => (named ? [] : origin))),
+  ]);
+  const hostUses: HostUses[] = [];
+  const findUses = (source: SourceFile): void => {
+    const uses = findHostUses(source, calls);
+    if (uses.calls.length + uses.pasted.length > 0) hostUses.push(uses);
+  };
   const strings = candidates.flatMap((candidate) =>
-    index.isHost(candidate.file) ? readHostScripts(candidate, index.read) : [],
+    index.isHost(candidate.file) ? readHostScripts(candidate, index.read, findUses) : [],
   );
   const hosts = new Set(strings.map(({ file }) => file));
   const luaFiles = candidates.filter(({ file }) => !isHostFile(file) && !hosts.has(file));
@@ -37,7 +49,7 @@ export async function lintFiles(candidates: Candidate[], index: ProjectIndex): P
 
   const scripts = [...[...roots].map((file) => index.load(file)), ...strings];
   return {
-    reports: await lintScripts(scripts, index, (file) => asked.has(file), { keepsAll: true }),
+    reports: await lintScripts(scripts, index, (file) => asked.has(file), { keepsAll: true, hostUses }),
     scriptCount: scripts.length,
   };
 }

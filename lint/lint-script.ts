@@ -8,14 +8,11 @@ import type { Script } from '../core/script/script';
 import type { Finding, LintOptions } from './finding';
 import { fixPlacer } from './fixes';
 import { byteOrderMark, byteOrderMarkFinding } from './rules/byte-order-mark';
-import { type Rule, type RuleContext, replace } from './rules/rule';
+import { MAX_QUOTED, type Rule, type RuleContext, replace } from './rules/rule';
 import { RULES } from './rules/rules';
 import { syntax } from './rules/syntax';
 import { readSuppressions } from './suppression';
 import { knownText } from './unknown-text';
-
-/** How much of an expression a message quotes. */
-const MAX_QUOTED = 40;
 
 /** Every finding in a script, in the order of its bytes. */
 export function lintScript(script: Script, options: LintOptions = {}): Finding[] {
@@ -57,6 +54,13 @@ export function lintScript(script: Script, options: LintOptions = {}): Finding[]
     report(place, message, { fixes: [!!replacement && replace(place, replacement, `Change to ${replacement}`, true)] });
   }
   return found.sort((a, b) => a[0] - b[0]).map((entry) => entry[1]);
+}
+
+/** What a rule would get, for a question about a script that parses. It reports nothing. */
+export function contextFor(script: Script): RuleContext | undefined {
+  const analysis = analyze(script, false);
+  if ('problem' in analysis) return undefined;
+  return contextOf(script, analysis, { options: {}, has: knownText(script, analysis).has, report: () => {} });
 }
 
 function contextOf(

@@ -1,4 +1,5 @@
 import { cached } from '../core/cached';
+import type { HostUses } from '../core/hosts/calls/call';
 import { withUnknownRest } from '../core/hosts/holes';
 import { ignoredByProject } from '../core/project/ignored';
 import { type Piece, PieceFinder } from '../core/project/pieces';
@@ -6,6 +7,7 @@ import type { ProjectIndex } from '../core/project/project-index';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile } from '../core/script/source';
 import { notInBaseline } from './baseline';
+import { lintCalls } from './calls/lint-calls';
 import { type Report, withUncertainFixes } from './finding';
 import { lintScript } from './lint-script';
 import { partialScript, partialScriptFinding } from './rules/partial-script';
@@ -19,6 +21,8 @@ export interface PipelineOptions {
   mayContinue?(): Promise<boolean>;
   /** For the command line, which counts and writes the baseline, and checks each file that is named. */
   keepsAll?: boolean;
+  /** What the host files that were asked about do with scripts. */
+  hostUses?: HostUses[];
 }
 
 /**
@@ -30,7 +34,7 @@ export async function lintScripts(
   scripts: Script[],
   index: ProjectIndex,
   isAsked: (file: string) => boolean,
-  { mayContinue, keepsAll }: PipelineOptions = {},
+  { mayContinue, keepsAll, hostUses = [] }: PipelineOptions = {},
 ): Promise<Report[]> {
   const asWholes: Report[][] = [];
   for (const script of scripts) {
@@ -52,7 +56,8 @@ export async function lintScripts(
     reports.push(isAsked(script.file) ? found : found.filter(({ range }) => isAsked(range.file)));
   }
   const isIgnored = ignoredByProject(index.read);
-  const merged = mergeReports(scripts, reports.flat()).filter(
+  const atCalls = hostUses.flatMap((uses) => lintCalls(uses, index.project(uses.source.path)));
+  const merged = mergeReports(scripts, [...reports.flat(), ...atCalls]).filter(
     ({ range: { file } }) => (keepsAll && isAsked(file)) || !isIgnored(file),
   );
   return keepsAll ? merged : notInBaseline(merged);

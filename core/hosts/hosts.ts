@@ -5,7 +5,7 @@ import { locateRange } from '../script/locations';
 import type { HostString, Script } from '../script/script';
 import type { ReadText, Source } from '../script/source';
 import { UserError } from '../user-error';
-import { findScriptsIn } from './find';
+import { findScriptsAnew } from './found-scripts';
 import { canBeCompleted, filledValues, holeNames } from './holes';
 import { languageOf } from './languages/languages';
 import { lua } from './languages/lua';
@@ -36,7 +36,7 @@ export function findHostScripts(file: string, text: string, read?: ReadText): Sc
   const source = { path: file, text };
   if (!language || !mayHoldScripts(source)) return [];
   releaseTrees();
-  const scripts = findScriptsIn(parseHostFile(source, language), read).map(({ script }) => script);
+  const scripts = findScriptsAnew(parseHostFile(source, language), read).map(({ script }) => script);
   markUniqueNames(scripts.map(({ host }) => host));
   return scripts;
 }

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { sha1 } from '../bytes';
 import { findHostScripts, isComplete, isHostFile } from '../hosts/hosts';
-import type { Script } from '../script/script';
+import type { Script, SourceFile } from '../script/script';
 import { fileError, MAX_SOURCE_BYTES, type ReadText, readSource } from '../script/source';
 import { isUserError } from '../user-error';
 import { isRedisLua } from './detect';
@@ -39,10 +39,20 @@ export function listCandidates(paths: string[]): Candidate[] {
   return [...candidates.values()];
 }
 
-/** In a folder, a host file that is too large or cannot be read is most likely none of ours. */
-export function readHostScripts({ file, named }: Candidate, read?: ReadText): Script[] {
+/**
+ * In a folder, a host file that is too large or cannot be read is most likely none of ours.
+ * `afterwards` gets the file while its syntax tree is still kept.
+ */
+export function readHostScripts(
+  { file, named }: Candidate,
+  read?: ReadText,
+  afterwards?: (source: SourceFile) => void,
+): Script[] {
   try {
-    return findHostScripts(file, readSource(file, read).text, read);
+    const { text } = readSource(file, read);
+    const scripts = findHostScripts(file, text, read);
+    afterwards?.({ path: file, text });
+    return scripts;
   } catch (error) {
     if (named || !isUserError(error)) throw error;
     return [];

@@ -68,21 +68,30 @@ function modeSpans({ uses, chunk, bytes }: RuleContext): Span[] {
     const path = pathAt(chunk, node.range[0]);
     const statement = path.findLast(({ type }) => /Statement$/.test(type) && type !== 'CallStatement') ?? chunk;
     // A test that is kept in a variable may guard anything after it, and so may one that can end the script.
-    const leaves = statement.type !== 'IfStatement' || (isChoice && /\breturn\b(?! *(?:redis\.error|\{ *err))/.test(bytes.slice(...statement.range)));
+    const leaves =
+      statement.type !== 'IfStatement' ||
+      (isChoice && /\breturn\b(?! *(?:redis\.error|\{ *err))/.test(bytes.slice(...statement.range)));
     return [node.range[1], leaves && statement !== chunk ? bytes.length : statement.range[1]];
   });
 }
 
 /** Each place where a value must not be nil, or where nil makes the script do something else. */
 function usesOfValues({ uses }: RuleContext): (Operand & { command?: CommandUse })[] {
-  const itemsOf = ({ value, entries }: Contents): Value[] => [value, ...entries.flatMap(({ contents }) => itemsOf(contents))];
+  const itemsOf = ({ value, entries }: Contents): Value[] => [
+    value,
+    ...entries.flatMap(({ contents }) => itemsOf(contents)),
+  ];
   const within = (node: Operand['node'], contents: Contents[]): Operand[] =>
     contents.flatMap(itemsOf).map((value) => ({ node, value }));
   return [
-    ...uses.command.flatMap((command) => (command.isReachable ? command.words.map((word) => ({ ...word, command })) : [])),
+    ...uses.command.flatMap((command) =>
+      command.isReachable ? command.words.map((word) => ({ ...word, command })) : [],
+    ),
     ...uses.operation.filter(({ operation }) => !/^(?:tonumber|tostring|type|argument)$/.test(operation)),
     ...uses.comparison.flatMap(({ left, right }) => [left, right]),
-    ...uses.result.flatMap(({ values: { list }, contents }) => (list[0] ? [list[0], ...within(list[0].node, contents)] : [])),
+    ...uses.result.flatMap(({ values: { list }, contents }) =>
+      list[0] ? [list[0], ...within(list[0].node, contents)] : [],
+    ),
   ];
 }
 
@@ -117,7 +126,13 @@ function slotsOf(context: RuleContext, table: Table, kind: 'keys' | 'argv', name
   const { chunk, uses, shared } = context;
   const read = indicesRead(context, table);
   const slots = names.map(
-    (name, at): Slot => ({ names: name ? [name] : [], roles: [], isRequired: false, isRead: read.has(at + 1), time: {} }),
+    (name, at): Slot => ({
+      names: name ? [name] : [],
+      roles: [],
+      isRequired: false,
+      isRead: read.has(at + 1),
+      time: {},
+    }),
   );
   const slotsIn = (values: Value[]): Slot[] =>
     values.flatMap(({ origin }) => (origin?.kind === kind && origin.index ? (slots[origin.index - 1] ?? []) : []));
@@ -132,7 +147,13 @@ function slotsOf(context: RuleContext, table: Table, kind: 'keys' | 'argv', name
       const at = command?.words.findIndex((word) => word.node === node) ?? -1;
       if (command && at >= 0) slot.roles.push(...roleOf(command, at));
       const isInFunction = functions.some((span) => contains(span, node.range));
-      const isGuarded = isInMode(node) || (isInFunction && (hasModes || !command)) || (command && blocksAround(command.block).some((block) => block.node !== chunk && (block.kind === 'protected' || isInMode(block.node))));
+      const isGuarded =
+        isInMode(node) ||
+        (isInFunction && (hasModes || !command)) ||
+        (command &&
+          blocksAround(command.block).some(
+            (block) => block.node !== chunk && (block.kind === 'protected' || isInMode(block.node)),
+          ));
       slot.isRequired ||= !isGuarded && !isTested(slots.indexOf(slot) + 1);
     }
   }
@@ -140,7 +161,8 @@ function slotsOf(context: RuleContext, table: Table, kind: 'keys' | 'argv', name
   for (const { variable, value } of uses.naming) {
     const [slot, other] = slotsIn(alternativesOf(value));
     const isOwn = alternativesOf(value).every((source) => isInput(source) || constantOf(source) !== undefined);
-    if (!slot || other || !isOwn || variable.kind === 'parameter' || namesGivenTo(context, value)[0] !== variable) continue;
+    if (!slot || other || !isOwn || variable.kind === 'parameter' || namesGivenTo(context, value)[0] !== variable)
+      continue;
     if (!slot.names.includes(variable.name)) slot.names.push(variable.name);
     const { unit } = timeOf(value);
     slot.time.unit ??= unit && { ...unit, why: `the script takes ${unit.name}, ${unit.why}` };
@@ -169,7 +191,8 @@ function readContract(script: Script): Contract | null {
     replies: replyShapes(context),
   };
   // What we cannot see may test any input.
-  if (!context.has('all-statements')) for (const slot of [...contract.keys.slots, ...contract.args.slots]) slot.isRequired = false;
+  if (!context.has('all-statements'))
+    for (const slot of [...contract.keys.slots, ...contract.args.slots]) slot.isRequired = false;
   return contract;
 }
 
@@ -179,5 +202,8 @@ const kept = new Map<string, Contract | null>();
 export function contractOf(script: Script): Contract | undefined {
   if (kept.size > MAX_KEPT) kept.clear();
   const { bytes, host, problems } = script;
-  return cached(kept, `${host?.comment} ${host?.parameters} ${problems.length} ${bytes}`, () => readContract(script)) ?? undefined;
+  return (
+    cached(kept, `${host?.comment} ${host?.parameters} ${problems.length} ${bytes}`, () => readContract(script)) ??
+    undefined
+  );
 }

@@ -10,7 +10,16 @@ export function isSilencedInHost({ text }: SourceFile, rule: string, offsets: nu
   const lines = offsets.map(lineStart);
   return [...text.matchAll(DIRECTIVE)].some(({ 0: comment, 1: wholeFile, 2: rest, index }) => {
     // A Lua comment is about its own script.
-    if (comment.startsWith('--') || !(rest.split(/\s--\s/)[0].match(/[\w-]+/g)?.includes(rule) ?? true)) return false;
+    if (
+      comment.startsWith('--') ||
+      !(
+        rest
+          .split(/\s--\s/)[0]
+          .match(/[\w-]+/g)
+          ?.includes(rule) ?? true
+      )
+    )
+      return false;
     if (wholeFile) return true;
     const standsAlone = text.slice(lineStart(index), index).trim() === '';
     const end = index + comment.length;

@@ -11,8 +11,6 @@ import { isSilencedInHost } from './host-comments';
 
 export function lintCalls(uses: HostUses, options: LintOptions): Report[] {
   const { source } = uses;
-  // The findings are in no script's text, so their fixes are spelt as they are.
-  const host: Script = { ...emptyScript(source.path), sources: [source] };
   const reports = new Map<string, Report>();
   for (const rule of RULES) {
     const level = options.rules?.[rule.id];
@@ -20,6 +18,8 @@ export function lintCalls(uses: HostUses, options: LintOptions): Report[] {
     const report: HostContext['report'] = (range: FileRange, message, { script, offset, severity, fixes = [] }) => {
       const places = [range.start, ...(offset !== undefined && script.host ? [script.host.statementStart] : [])];
       if (isSilencedInHost(source, rule.id, places) || readSuppressions(script)(rule.id, script.file, offset)) return;
+      // The finding is in no script's text, so its fixes are spelt as they are.
+      const host: Script = { ...emptyScript(source.path), sources: [source] };
       const finding = { rule: rule.id, severity: level ?? severity ?? rule.severity, message, range, fixes };
       reports.set(`${rule.id} ${range.start} ${range.end} ${message}`, { ...finding, script: host });
     };

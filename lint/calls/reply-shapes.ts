@@ -11,7 +11,9 @@ const MAX_SHOWN_ITEMS = 8;
 const MAX_DEPTH = 2;
 
 function quoted({ constant }: Value): string {
-  return typeof constant === 'string' && constant.length <= MAX_SHOWN_TEXT ? ` ${JSON.stringify(toText(constant))}` : '';
+  return typeof constant === 'string' && constant.length <= MAX_SHOWN_TEXT
+    ? ` ${JSON.stringify(toText(constant))}`
+    : '';
 }
 
 function tableShape({ value, entries, closed }: Contents, depth: number): string {
@@ -21,7 +23,10 @@ function tableShape({ value, entries, closed }: Contents, depth: number): string
   if (shape?.kind === 'wrapper' && shape.field === 'ok') return 'status';
   if (shape?.kind === 'wrapper' && shape.field === 'err') return 'error';
   if (shape?.kind === 'list' || shape?.kind === 'tuple')
-    return replyNotation({ ...shape, missing: undefined }).replace(/\{ | \}|false/g, (part) => ({ '{ ': '[', ' }': ']' })[part] ?? 'nil');
+    return replyNotation({ ...shape, missing: undefined }).replace(
+      /\{ | \}|false/g,
+      (part) => ({ '{ ': '[', ' }': ']' })[part] ?? 'nil',
+    );
   const items = entries.filter(({ key }) => typeof key === 'number').sort((a, b) => Number(a.key) - Number(b.key));
   if (!closed || depth >= MAX_DEPTH || items.length > MAX_SHOWN_ITEMS) return 'array';
   return `[${items.map(({ contents }) => shapesOf(contents.value, [contents], depth + 1).join(' | ')).join(', ')}]`;
@@ -37,7 +42,7 @@ function shapesOf(value: Value, tables: Contents[], depth: number): string[] {
     kinds & STRING && `string${quoted(value)}`,
     ...(kinds & TABLE ? (tables.length > 0 ? tables.map((table) => tableShape(table, depth)) : ['array']) : []),
     kinds & FALSY && 'nil',
-    failure.attempt && depth === 0 && 'error',
+    failure.pcallResult && depth === 0 && 'error',
   ].filter((shape) => typeof shape === 'string');
 }
 
@@ -45,7 +50,8 @@ function alwaysEnds(body: Statement[]): boolean {
   const last = body.at(-1);
   if (last?.type === 'IfStatement')
     return last.clauses.at(-1)?.type === 'ElseClause' && last.clauses.every((clause) => alwaysEnds(clause.body));
-  if (last?.type === 'CallStatement') return last.expression.base.type === 'Identifier' && last.expression.base.name === 'error';
+  if (last?.type === 'CallStatement')
+    return last.expression.base.type === 'Identifier' && last.expression.base.name === 'error';
   if (last?.type === 'WhileStatement') return last.condition.type === 'BooleanLiteral';
   return last?.type === 'DoStatement' ? alwaysEnds(last.body) : last?.type === 'ReturnStatement';
 }

@@ -64,14 +64,18 @@ function isNumber(input: Input | undefined): boolean {
 /** A call that gives the key count again, though the definition has it. */
 function repeatedCount({ keys, args, count: keyCount }: ScriptCall, contract: Contract): Problem | undefined {
   const [first, second] = [...keys.items, ...args.items];
-  if (!keyCount?.isDefined || !second || keyCount.value === 0 || literalOf(first) !== `${keyCount.value}`) return undefined;
+  if (!keyCount?.isDefined || !second || keyCount.value === 0 || literalOf(first) !== `${keyCount.value}`)
+    return undefined;
   const total = keys.items.length + args.items.length;
   const certain = isExact(args) && total - 1 === keyCount.value + contract.args.slots.length && !contract.args.variadic;
   const isInRow = first.code === `${keyCount.value}` && first.range.file === second.range.file;
   const range = { ...first.range, end: second.range.start };
   return {
     message: `The script's definition has the key count already, so this ${showCode(first.code)} becomes KEYS[1], and each value after it moves by one.`,
-    fixes: isInRow && second.range.start - first.range.end < 4 ? [{ title: 'Remove the key count', certain, edits: [{ range, text: '' }] }] : [],
+    fixes:
+      isInRow && second.range.start - first.range.end < 4
+        ? [{ title: 'Remove the key count', certain, edits: [{ range, text: '' }] }]
+        : [],
   };
 }
 
@@ -90,7 +94,9 @@ function countProblem(call: ScriptCall, contract: Contract): Problem | undefined
   const moved = movedInput(call, contract, lacksKeys, lacksArgs);
   if (moved) {
     const [from, to] = keysGiven < keysRead ? ['key', 'ARGV'] : ['argument', 'KEYS'];
-    const cause = keyCount ? `The key count${keyCount.isDefined ? ' in the definition' : ''} is ${keysGiven}` : `The call passes ${count(keysGiven, 'key')}`;
+    const cause = keyCount
+      ? `The key count${keyCount.isDefined ? ' in the definition' : ''} is ${keysGiven}`
+      : `The call passes ${count(keysGiven, 'key')}`;
     const edits = keyCount?.range ? [{ range: keyCount.range, text: `${keysRead}` }] : [];
     return {
       message: `${cause}, but the script reads ${count(keysRead, 'key')} and ${count(argsRead, 'argument')}. So the ${from} ${showCode(moved.code)} lands in ${to}.`,
@@ -99,29 +105,45 @@ function countProblem(call: ScriptCall, contract: Contract): Problem | undefined
     };
   }
   if (!lacksKeys && !lacksArgs) return undefined;
-  const [table, noun, given, { slots }] = lacksKeys ? ['KEYS', 'key', keysGiven, contract.keys] : ['ARGV', 'argument', argsGiven, contract.args];
+  const [table, noun, given, { slots }] = lacksKeys
+    ? ['KEYS', 'key', keysGiven, contract.keys]
+    : ['ARGV', 'argument', argsGiven, contract.args];
   const at = slots.findIndex(({ isRequired }, index) => isRequired && index >= given);
   const name = slots[at].names[0] ? ` (${showCode(slots[at].names[0])})` : '';
-  return { message: `The script uses ${table}[${at + 1}]${name}, but this call passes ${given === 0 ? `no ${noun}s` : count(given, noun)}, so that is nil.` };
+  return {
+    message: `The script uses ${table}[${at + 1}]${name}, but this call passes ${given === 0 ? `no ${noun}s` : count(given, noun)}, so that is nil.`,
+  };
 }
 
 /** The first value on the wrong side of the line between keys and arguments, where the call has all that is needed. */
-function movedInput({ keys, args }: ScriptCall, contract: Contract, lacksKeys: boolean, lacksArgs: boolean): Input | undefined {
+function movedInput(
+  { keys, args }: ScriptCall,
+  contract: Contract,
+  lacksKeys: boolean,
+  lacksArgs: boolean,
+): Input | undefined {
   const keysRead = contract.keys.slots.length;
   const total = keys.items.length + args.items.length;
   if (!isExact(keys) || !isExact(args) || contract.keys.variadic || keys.items.length === keysRead) return undefined;
-  if (total < keysRead + required(contract.args) || (total > keysRead + contract.args.slots.length && !contract.args.variadic)) return undefined;
+  if (
+    total < keysRead + required(contract.args) ||
+    (total > keysRead + contract.args.slots.length && !contract.args.variadic)
+  )
+    return undefined;
   const isKey = keys.items.length < keysRead;
   const moved = isKey ? args.items[0] : keys.items[keysRead];
   if (isKey ? lacksKeys : lacksArgs) return moved;
   // The script can do without it, so only the value itself can show where it was meant to go.
   const [meant] = isKey ? contract.keys.slots.slice(keys.items.length) : contract.args.slots;
-  const isMeant = meant && likeness(moved, meant) === 2 && !(isKey && likeness(moved, contract.args.slots[0] ?? meant) > 0);
+  const isMeant =
+    meant && likeness(moved, meant) === 2 && !(isKey && likeness(moved, contract.args.slots[0] ?? meant) > 0);
   return isMeant || (!isKey && isNumber(moved) && (meant !== undefined || contract.args.variadic)) ? moved : undefined;
 }
 
 function plainWords(name: string): string[] {
-  return (name.match(/\d+|\D+/g) ?? []).flatMap((part) => (/\d/.test(part) ? part : wordsOf(part))).filter((word) => !FILLER.test(word));
+  return (name.match(/\d+|\D+/g) ?? [])
+    .flatMap((part) => (/\d/.test(part) ? part : wordsOf(part)))
+    .filter((word) => !FILLER.test(word));
 }
 
 /** 2 where an input has a slot's name, and 1 where one name is a part of the other. */
@@ -163,7 +185,9 @@ function orderProblem({ source }: ScriptCall, pairs: Pair[]): Problem | undefine
 }
 
 function timeOf({ measures }: Input): Time {
-  const times = measures.map(({ name, factor }) => (factor === 1 ? timeOfName(name) : scaled(timeOfName(name), factor)));
+  const times = measures.map(({ name, factor }) =>
+    factor === 1 ? timeOfName(name) : scaled(timeOfName(name), factor),
+  );
   const isClock = measures.some(({ name }) => name.startsWith('now '));
   return { unit: times.find(({ unit }) => unit)?.unit, kind: isClock ? times.at(-1)?.kind : times[0]?.kind };
 }
@@ -172,10 +196,14 @@ function timeProblem({ client }: ScriptCall, { input, slot: { time }, label }: P
   const { unit, kind } = timeOf(input);
   const start = `${showCode(input.code)} is`;
   if (time.unit && input.isGoDuration && client === 'go-redis')
-    return { message: `${start} a time.Duration, which go-redis sends in nanoseconds, but for ${label} ${time.unit.why}. Convert it.` };
+    return {
+      message: `${start} a time.Duration, which go-redis sends in nanoseconds, but for ${label} ${time.unit.why}. Convert it.`,
+    };
   if (time.unit && unit && unit.name !== time.unit.name)
     return { message: `${start} in ${unit.name}, but for ${label} ${time.unit.why}. Convert it.` };
   if (time.kind && kind && kind.name !== time.kind.name)
-    return { message: `${start} ${kind.name === 'instant' ? 'a Unix time' : 'a duration'}, but for ${label} ${time.kind.why}${kind.name === 'instant' ? ' from now' : ''}. Convert it.` };
+    return {
+      message: `${start} ${kind.name === 'instant' ? 'a Unix time' : 'a duration'}, but for ${label} ${time.kind.why}${kind.name === 'instant' ? ' from now' : ''}. Convert it.`,
+    };
   return undefined;
 }

@@ -5,10 +5,12 @@ import type { Bytes } from '../../core/bytes';
 import { hashTag, slotOf } from '../../core/key-slot';
 import { parseShebang } from '../../core/script/shebang';
 import { MAX_DISTANCE } from './key-history';
-import type { Rule } from './rule';
+import { type Rule, showCode } from './rule';
 
 /** A key's known texts and, between them, anything else for the parts that are not known. */
 export type KeyTemplate = readonly (Bytes | object)[];
+
+const KEY_PREFIX = /\bkeyPrefix\s*:|WithKeyPrefix\(|OPT_PREFIX|['"]prefix['"]\s*=>|Redis::Namespace/;
 
 export const crossSlot: Rule = {
   id: 'cross-slot',
@@ -40,6 +42,20 @@ export const crossSlot: Rule = {
           });
         }
       }
+    }
+  },
+  checkHost({ calls, source, options, report }) {
+    // A prefix that the client adds to each key may hold the tag.
+    if (!options.cluster || calls.length === 0 || KEY_PREFIX.test(source.text)) return;
+    for (const { keys, head, script, wrongForm } of calls) {
+      const items = wrongForm ? [] : keys.items.slice(0, MAX_DISTANCE);
+      const pairs = items.flatMap((a, at) =>
+        items.slice(at + 1).map((b) => ({ a, b, how: slotsDiffer(a.template, b.template) })),
+      );
+      const found = pairs.find(({ how }) => how === 'surely') ?? pairs.find(({ how }) => how);
+      if (!found?.how) continue;
+      const message = crossSlotMessage(`${showCode(found.a.code)} and ${showCode(found.b.code)}`, found.how);
+      report(head, message, { script, severity: found.how === 'surely' ? 'warning' : 'hint' });
     }
   },
 };

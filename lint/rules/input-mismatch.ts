@@ -69,7 +69,7 @@ function compare(
 }
 
 /** Whether the script tests for the input's absence. */
-function optionalTest({ uses }: RuleContext, table: Table): (index: number) => boolean {
+export function optionalTest({ uses }: RuleContext, table: Table): (index: number) => boolean {
   if (
     uses.comparison.some(({ left, right }) =>
       [left, right].some(({ value }) => value.proofs.measure?.filled.includes(table.filled)),

@@ -2,9 +2,14 @@ import type { Node } from 'luaparse';
 import type { Analysis } from '../../analysis/analyze';
 import type { Bytes } from '../../core/bytes';
 import type { Dialect } from '../../core/dialect/dialect';
+import type { HostUses } from '../../core/hosts/calls/call';
 import type { Span } from '../../core/lua/syntax-tree';
-import type { Script } from '../../core/script/script';
-import type { LintOptions, Severity } from '../finding';
+import type { FileRange, Script } from '../../core/script/script';
+import type { Contract } from '../calls/contract';
+import type { Fix, LintOptions, Severity } from '../finding';
+
+/** How much of an expression a message quotes. */
+export const MAX_QUOTED = 40;
 
 /** A fix in terms of the script's bytes. */
 export interface RuleFix {
@@ -44,6 +49,18 @@ export interface RuleContext extends Analysis {
   report(place: { range: Span }, message: string, options?: ReportOptions): void;
 }
 
+/** For the rules about a host program's own code. */
+export interface HostContext extends HostUses {
+  options: LintOptions;
+  contractOf(script: Script): Contract | undefined;
+  /** The script's comments can silence it too: those for its file, and those for the line of `offset` in its bytes. */
+  report(
+    range: FileRange,
+    message: string,
+    options: { script: Script; offset?: number; severity?: Severity; fixes?: Fix[] },
+  ): void;
+}
+
 export interface Rule {
   id: string;
   severity: Severity;
@@ -52,6 +69,16 @@ export interface Rule {
   needs?: Need;
   /** None for a rule that needs no tree, which `lintScript` reports itself. */
   check?(context: RuleContext): void;
+  checkHost?(context: HostContext): void;
+}
+
+/** A host program's code as a message shows it: short, and in backticks. */
+export function showCode(code: string): string {
+  const text = code
+    .slice(0, 10 * MAX_QUOTED)
+    .replace(/\s+/g, ' ')
+    .replace(/^`|`$/g, '');
+  return `\`${text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED - 3)}...` : text}\``;
 }
 
 /** The first use at each place that has a fault, and whether every use there has one. */

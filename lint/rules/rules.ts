@@ -1,5 +1,6 @@
 import { blocksServer } from './blocks-server';
 import { byteOrderMark } from './byte-order-mark';
+import { callMismatch } from './call-mismatch';
 import { crossSlot } from './cross-slot';
 import { emptyReply } from './empty-reply';
 import { emptyUnpack } from './empty-unpack';
@@ -22,6 +23,7 @@ import { maybeFalse } from './maybe-false';
 import { newerThanTarget } from './newer-than-target';
 import { nilReply } from './nil-reply';
 import { partialScript } from './partial-script';
+import { pastedValue } from './pasted-value';
 import type { Rule } from './rule';
 import { statusReply } from './status-reply';
 import { stringEscape } from './string-escape';
@@ -75,6 +77,8 @@ export const RULES: readonly Rule[] = [
   lossyNumber,
   stringEscape,
   inputMismatch,
+  callMismatch,
+  pastedValue,
   blocksServer,
   timeUnit,
   lostExpiry,

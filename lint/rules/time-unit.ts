@@ -7,7 +7,7 @@ import { type Time, timeOfName } from './time-words';
 import { numberUses } from './values';
 
 /** The catalog's names for arguments that are times. */
-const TIME_ARGUMENT = /^(unix-time-)?((?:milli)?seconds)$/;
+export const TIME_ARGUMENT = /^(unix-time-)?((?:milli)?seconds)$/;
 /** A smaller Unix time is before 1974, though 0 and 1 are a way to delete a key. */
 const EARLIEST_INSTANT = 1e8;
 

@@ -109,7 +109,7 @@ function timeByMaking({ origin, derivation }: Value, timeOf: (operand: Value) =>
   return factor === undefined ? {} : scaled(timeOf(operands[1 - factorAt]), operator === '*' ? factor : 1 / factor);
 }
 
-function scaled({ unit, kind }: Time, factor: number): Time {
+export function scaled({ unit, kind }: Time, factor: number): Time {
   if (factor <= MAX_PLAIN_FACTOR && factor >= 1 / MAX_PLAIN_FACTOR)
     return { unit, kind: kind?.name === 'duration' ? kind : undefined };
   const units = Object.keys(MICROSECONDS) as Unit[];

@@ -57,7 +57,8 @@ export class CallIndex {
     const known = this.facts.get(file);
     this.facts.delete(file);
     if (!languageOf(file) || isLuaFile(file)) this.loaded.clear();
-    else if (known && `${known.registeredNames}` !== `${this.factsOf(file).registeredNames}`) this.registrations.clear();
+    else if (known && `${known.registeredNames}` !== `${this.factsOf(file).registeredNames}`)
+      this.registrations.clear();
   }
 
   /** The next search finds the files that were made, moved or deleted. */
@@ -105,7 +106,10 @@ export class CallIndex {
     const methods = methodPattern(languageOf(source.path)?.grammar ?? '');
     if (!methods || !HINT.test(source.text)) return [];
     const names = [...this.registeredNames(source).keys()];
-    const patterns = [methods, ...(names.length > 0 ? [new RegExp(`\\b(?:${names.join('|')})(?=(?:Buffer|['"]\\])?\\()`, 'g')] : [])];
+    const patterns = [
+      methods,
+      ...(names.length > 0 ? [new RegExp(`\\b(?:${names.join('|')})(?=(?:Buffer|['"]\\])?\\()`, 'g')] : []),
+    ];
     const offsets = patterns.flatMap((pattern) => Array.from(source.text.matchAll(pattern), ({ index }) => index));
     if (offsets.length === 0) return [];
     const hasScripts =
@@ -130,7 +134,11 @@ export class CallIndex {
     if (!path.isAbsolute(file) || !isFile(file)) return [];
     const root = this.rootOf(file);
     return cached(this.listings, root || path.dirname(file), () => {
-      const files = listFiles(root || path.dirname(file), (name) => languageOf(name) !== undefined, root ? Infinity : 1);
+      const files = listFiles(
+        root || path.dirname(file),
+        (name) => languageOf(name) !== undefined,
+        root ? Infinity : 1,
+      );
       return files.length > MAX_SEARCHED_FILES ? files.filter(isLuaFile) : files;
     });
   }
@@ -154,6 +162,8 @@ function methodPattern(grammar: string): RegExp | null {
       .flatMap(({ sends = [], runs = [] }) => [...sends, ...runs])
       .flatMap(([names]) => names || []);
     const raw = String.raw`\w+(?=\((?:\w+, *)?['":](?:EVAL|eval)(?:SHA|sha)?\b)`;
-    return methods.length > 0 ? new RegExp(String.raw`(?<=[.>:]\s{0,40})(?:(?:${methods.join('|')})(?=[(<]|::<| [\w@$<'"])|${raw})`, 'g') : null;
+    return methods.length > 0
+      ? new RegExp(String.raw`(?<=[.>:]\s{0,40})(?:(?:${methods.join('|')})(?=[(<]|::<| [\w@$<'"])|${raw})`, 'g')
+      : null;
   });
 }

@@ -8,6 +8,7 @@ import { cached } from '../../cached';
  * - `script`: the text, the SHA1 or the script object.
  * - `keys`, `args`: a list of them. `all` is one list of both, which `count` parts.
  * - `...keys`, `...args`, `...all`: the same, as all the remaining arguments.
+ * - `key`: one key, where the client wants something else.
  * - `options`: an object with `keys` and `arguments`. `named`: an object with a member for each `@name`.
  * - `definition`: an object with the script and its key count. `name`: the method that the script becomes.
  * - A word of `MARKERS`: an argument that matches its pattern. `_`: any argument.
@@ -47,6 +48,8 @@ const JS = ['javascript', 'typescript', 'tsx'];
 const JVM = ['java', 'kotlin', 'scala'];
 
 const COUNTED = 'script count ...all';
+const NO_COUNT = 'script key ...all';
+const COUNTED_LISTS = 'script count keys! args?';
 const LISTS = 'script keys! args?';
 
 export const CLIENTS: Client[] = [
@@ -58,7 +61,10 @@ export const CLIENTS: Client[] = [
     sends: [['eval(?:sha)?(?:_ro)?(?:Buffer)?', COUNTED]],
     registers: [['.*\\.defineCommand', 'name definition']],
     runs: [['', '...all']],
-    misreads: { forms: ['script options', 'script keys! args'], usage: 'a key count, and then each key and argument' },
+    misreads: {
+      forms: ['script options', 'script keys! args', NO_COUNT],
+      usage: 'a key count, and then each key and argument',
+    },
   },
   {
     name: 'node-redis',
@@ -67,7 +73,7 @@ export const CLIENTS: Client[] = [
     sends: [['eval(?:Sha)?(?:Ro)?|EVAL(?:SHA)?(?:_RO)?', 'script options?']],
     registers: [['.*\\.defineScript', 'definition']],
     runs: [['', '...all']],
-    misreads: { forms: [COUNTED, LISTS], usage: '`{ keys: [...], arguments: [...] }`' },
+    misreads: { forms: [COUNTED, LISTS, NO_COUNT], usage: '`{ keys: [...], arguments: [...] }`' },
   },
   {
     name: 'redis-py',
@@ -76,7 +82,10 @@ export const CLIENTS: Client[] = [
     sends: [['eval(?:sha)?(?:_ro)?', 'script=script count=numkeys ...all']],
     registers: [['.*\\.register_script', 'script=script']],
     runs: [['', 'keys?=keys args?=args _?=client']],
-    misreads: { forms: ['script keys?=keys args?=args'], usage: 'a key count, and then each key and argument' },
+    misreads: {
+      forms: ['script keys?=keys args?=args', COUNTED_LISTS, NO_COUNT],
+      usage: 'a key count, and then each key and argument',
+    },
   },
   {
     name: 'go-redis',
@@ -157,7 +166,10 @@ export const CLIENTS: Client[] = [
     grammars: ['php'],
     mark: /(?<![\w\\])\\Redis(?:Cluster)?\b(?!\\)|new Redis(?:Cluster)?\b|^use Redis(?:Cluster)?;|[(, ]Redis(?:Cluster)? \$/m,
     sends: [['eval(?:[sS]ha)?(?:_ro)?', 'script=script all?=args count?=num_keys']],
-    misreads: { forms: [COUNTED], usage: 'one array of keys and arguments, and then the key count' },
+    misreads: {
+      forms: [COUNTED, 'script keys! args!'],
+      usage: 'one array of keys and arguments, and then the key count',
+    },
   },
   {
     // Laravel's connections take this form, whichever client is behind them.
@@ -168,7 +180,10 @@ export const CLIENTS: Client[] = [
       ['eval(?:[sS]ha)?', COUNTED],
       ['eval(?:sha)?_ro', 'script keys ...args'],
     ],
-    misreads: { forms: ['script all! count?'], usage: 'a key count, and then each key and argument' },
+    misreads: {
+      forms: ['script all! count?', COUNTED_LISTS, NO_COUNT],
+      usage: 'a key count, and then each key and argument',
+    },
   },
   {
     // Its keys and arguments are a chain of `.key()` and `.arg()` before the method.
@@ -187,7 +202,7 @@ export const RAW_COMMAND: Client = {
   grammars: [],
   mark: /(?!)/,
   spreads: 'any',
-  sends: [['Do|Send|call|execute_command|rawCommand', `eval ${COUNTED}`, `context eval ${COUNTED}`]],
+  sends: [['Do|Send|cmd|call|execute_command|rawCommand', `eval ${COUNTED}`, `context eval ${COUNTED}`]],
 };
 
 /** The methods that take a script and give its SHA1. */

@@ -1,6 +1,6 @@
 // Finds the calls of scripts in a host file.
 import type { FileRange, SourceFile } from '../../script/script';
-import { scriptsFoundIn } from '../find';
+import { scriptsFoundIn } from '../found-scripts';
 import { languageOf } from '../languages/languages';
 import { mayHoldScripts } from '../mentions';
 import { type Call, callOf, plainName } from '../syntax/expressions';
@@ -13,7 +13,7 @@ import { type Client, clientsFor, formsOf, RAW_COMMAND } from './clients';
 import { bind, passedBy } from './forms';
 import { pastedValues } from './pasted';
 import { receiverOf } from './receivers';
-import { chainOf, passedToObject, withoutCallback } from './registered';
+import { chainOf, commandChain, passedToObject, withoutCallback } from './registered';
 import { type Held, Tracer } from './trace';
 import { rangeOf, Values } from './values';
 
@@ -45,7 +45,8 @@ class CallFinder {
     while (node && /^(?:member|name|group|string)$/.test(node.role ?? '')) node = node.parent;
     const call = node?.role === 'call' ? callOf(node) : undefined;
     if (!node || !call || !name.text.startsWith(call.name) || node.raw.hasError) return undefined;
-    const link = this.sent(call) ?? this.onObject(call) ?? this.byName(call, name);
+    const whole = call.name === 'cmd' ? commandChain(node, call) : call;
+    const link = (whole && this.sent(whole)) ?? this.onObject(call) ?? this.byName(call, name);
     if (!link) return undefined;
     const { source } = this.file;
     const lineEnd = node.start + source.text.slice(node.start, name.end).search(/[\r\n]|$/);
@@ -63,7 +64,8 @@ class CallFinder {
   private sent(call: Call): Link | undefined {
     const sends = (client: Client): string[] => formsOf(client.sends, call.name);
     const isRaw = sends(RAW_COMMAND).length > 0;
-    if (!isRaw && clientsFor(this.file.language.grammar).every((client) => sends(client).length === 0)) return undefined;
+    if (!isRaw && clientsFor(this.file.language.grammar).every((client) => sends(client).length === 0))
+      return undefined;
     const args = withoutCallback(call);
     if (!args.slice(0, 3).some(({ value }) => this.tracer.trace(value))) return undefined;
     const receiver = receiverOf(call, this.values);
@@ -72,7 +74,8 @@ class CallFinder {
         const bound = bind(form, args, this.values);
         const [subject] = bound?.get('script') ?? [];
         const held = this.tracer.trace(subject);
-        if (!bound || !held) continue;
+        const hasList = !client.spreads && bound?.get('...all')?.some(({ role }) => role === 'list');
+        if (!bound || !held || hasList) continue;
         return { held, client, subject, passed: passedBy(bound, client, this.values, held.script.host?.parameters) };
       }
       return undefined;
@@ -80,7 +83,13 @@ class CallFinder {
     for (const client of !receiver ? [] : isRaw ? [RAW_COMMAND] : receiver.clients) {
       const link = attempt(client, sends(client));
       // With no import to go by, a bare `eval(script)` or `eval(script, list)` may be any wrapper's.
-      if (link && (receiver?.isCertain || args.length > 2 || link.passed.keys.items.length > 0 || client.mark.test(this.file.source.text)))
+      if (
+        link &&
+        (receiver?.isCertain ||
+          args.length > 2 ||
+          link.passed.keys.items.length > 0 ||
+          client.mark.test(this.file.source.text))
+      )
         return link;
     }
     const [client] = receiver?.isCertain && !isRaw ? receiver.clients : [];
@@ -123,8 +132,10 @@ class CallFinder {
     );
     const [definition, second] = definitions;
     // The connection that the command is defined on needs no other sign of what it is.
-    const isSameOwner = definition && call.owner && plainName(call.owner) === plainName(callOf(definition)?.owner ?? definition);
-    if (second || !((isSameOwner && file === this.file) || receiverOf({ ...call, name: '' }, this.values))) return undefined;
+    const isSameOwner =
+      definition && call.owner && plainName(call.owner) === plainName(callOf(definition)?.owner ?? definition);
+    if (second || !((isSameOwner && file === this.file) || receiverOf({ ...call, name: '' }, this.values)))
+      return undefined;
     if (definition) return this.tracer.trace(definition);
     return this.tracer.ofWrites(writesOf(file, name).filter(({ node }) => node.text.includes('defineScript(')));
   }
@@ -133,10 +144,17 @@ class CallFinder {
 /** For a call in another client's form. It is rewritten only where that needs no change of a value's type. */
 function wrongForm({ client, subject, passed: { keys, args, count } }: Link, last: SyntaxNode): WrongForm {
   const message = `This is another client's way to call a script. After the script, ${client.name} takes ${client.misreads?.usage}.`;
-  const range: FileRange = { ...rangeOf(subject), start: subject.end, end: (last.parent?.role === 'item' ? last.parent : last).end };
+  const range: FileRange = {
+    ...rangeOf(subject),
+    start: subject.end,
+    end: (last.parent?.role === 'item' ? last.parent : last).end,
+  };
   const inputs = [...keys.items, ...args.items];
-  const isInPlace = inputs.every((input) => input.range.file === range.file && range.start < input.range.start && input.range.end <= range.end);
-  const isWhole = isExact(keys) && isExact(args) && isInPlace && (count?.value ?? keys.items.length) === keys.items.length;
+  const isInPlace = inputs.every(
+    (input) => input.range.file === range.file && range.start < input.range.start && input.range.end <= range.end,
+  );
+  const isWhole =
+    isExact(keys) && isExact(args) && isInPlace && (count?.value ?? keys.items.length) === keys.items.length;
   const hasComment = /\/[/*]|#(?!\{)/.test(subject.file.source.text.slice(range.start, range.end));
   if (!isWhole || hasComment || inputs.length === 0) return { message };
   const [keyCodes, argCodes] = [keys, args].map(({ items }) => items.map(({ code }) => code));

@@ -21,6 +21,8 @@ function fits(parameter: string, mustBeWritten: boolean, node: SyntaxNode, value
   switch (parameter) {
     case 'count':
       return values.integer(node) !== undefined || (COUNT_WORD.test(node.text) && !values.isList(node));
+    case 'key':
+      return value().role === 'string' ? /[a-z]:/i.test(value().text) : /key$/i.test(referenceOf(node)?.name ?? '');
     case 'keys':
     case 'args':
     case 'all':
@@ -146,7 +148,7 @@ export function passedBy(bound: Bound, client: Client, values: Values, parameter
   };
   const [named, options, count] = ['named', 'options', 'count'].map(one);
   if (named) return namedInputs(named, parameters, values);
-  if (parameters.length > 0) return splitAt(UNKNOWN_INPUTS, undefined);
+  if (parameters.length > 0 || bound.has('key')) return splitAt(UNKNOWN_INPUTS, undefined);
   if (options) {
     const members = membersOf(options, values);
     if (!members) return splitAt(UNKNOWN_INPUTS, undefined);

@@ -23,7 +23,12 @@ function partsOf(wrapped: SyntaxNode, values: Values, depth: number): string[] {
   }
   const reference = referenceOf(node);
   const value = reference && (values.assigned(node) ?? openedAs(node));
-  if (reference) return value ? partsOf(value, values, depth + 1) : reference.owner ? partsOf(reference.owner, values, depth + 1) : [''];
+  if (reference)
+    return value
+      ? partsOf(value, values, depth + 1)
+      : reference.owner
+        ? partsOf(reference.owner, values, depth + 1)
+        : [''];
   const call = callOf(node);
   if (node.role === 'function' || node.role === 'conditional' || CHANGES_TEXT.test(call?.name ?? '')) return [''];
   const parts = call ? [call.owner ?? [], call.args.map((arg) => arg.value)].flat() : node.operands;

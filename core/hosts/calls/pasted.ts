@@ -1,5 +1,6 @@
 // Finds the values that a host program pastes into a script's text at run time.
 import type { Segment } from '../../script/script';
+import { isLibrary } from '../../script/shebang';
 import type { FoundScript } from '../find';
 import { callOf, itemOf, nameOf, parametersOf, referenceOf } from '../syntax/expressions';
 import { nodeAt, type SyntaxNode } from '../syntax/tree';
@@ -19,7 +20,8 @@ function getsOnlyConstants(func: SyntaxNode, parameter: string, values: Values, 
   const name = nameOf(func) ?? (func.parent && referenceOf(func.parent.operands[0])?.name) ?? '';
   const calls = readsOf(func.file, name).flatMap((read) => callOf(read) ?? []);
   const given = calls.map(({ args }) => args.find(({ key }) => key === parameter) ?? args[at]);
-  const isConstant = (node: SyntaxNode): boolean => values.text(node) !== undefined || node.role === 'conditional' && !isRunTime(node, values, depth + 1);
+  const isConstant = (node: SyntaxNode): boolean =>
+    values.text(node) !== undefined || (node.role === 'conditional' && !isRunTime(node, values, depth + 1));
   // A lone call with a literal is more often an example of its use than a fixed variant of the script.
   const isBuilder = calls.length > 1 || !/eval|execute|invoke|\.Run\(/i.test(func.text);
   return calls.length > 0 && isBuilder && given.every((item) => item && isConstant(item.value));
@@ -28,9 +30,14 @@ function getsOnlyConstants(func: SyntaxNode, parameter: string, values: Values, 
 function isRunTimeName(name: string, place: SyntaxNode, values: Values, depth: number): boolean {
   const definition = SELF.test(name) || CODE_NAME.test(name) ? undefined : lookUp(name, place);
   const func = definition?.parameterOf;
-  if (func) return func.field('receiver')?.operands[0]?.operands[0]?.text !== name && !getsOnlyConstants(func, name, values, depth);
+  if (func)
+    return (
+      func.field('receiver')?.operands[0]?.operands[0]?.text !== name && !getsOnlyConstants(func, name, values, depth)
+    );
   const locals = definition?.writes.filter(({ scope }) => scope.role === 'function') ?? [];
-  return locals.some((write) => write.values.some((value) => !value.contains(place) && isRunTime(value, values, depth + 1)));
+  return locals.some((write) =>
+    write.values.some((value) => !value.contains(place) && isRunTime(value, values, depth + 1)),
+  );
 }
 
 /** Whether a value is a parameter, or is made from one. A choice among constants is not. */
@@ -42,7 +49,9 @@ function isRunTime(wrapped: SyntaxNode, values: Values, depth: number): boolean 
   if (node.role === 'name') return isRunTimeName(referenceOf(node)?.name ?? '', node, values, depth);
   if (node.role === 'member') return some([node.operands[0]]);
   if (node.role === 'conditional')
-    return some(node.file.language.grammar === 'python' ? [node.operands[0], node.operands[2]] : node.operands.slice(1));
+    return some(
+      node.file.language.grammar === 'python' ? [node.operands[0], node.operands[2]] : node.operands.slice(1),
+    );
   const call = callOf(node);
   return some(call ? [call.owner, ...call.args.map(({ value }) => value)] : node.operands);
 }
@@ -56,13 +65,16 @@ function valueOfHole({ source, name }: Segment, whole: SyntaxNode): SyntaxNode |
   for (const node of nodes) {
     if (node.role === 'item' && itemOf(node).key === name) return itemOf(node).value;
     const hole = holeAt(placeOf(node));
-    if (hole.kind === 'hole' && hole.name === name && node.role !== 'item' && node.role !== 'interpolation') return node;
+    if (hole.kind === 'hole' && hole.name === name && node.role !== 'item' && node.role !== 'interpolation')
+      return node;
     if (nodes.length < MAX_SEARCHED_NODES) nodes.push(...node.operands);
   }
   return undefined;
 }
 
 export function pastedValues({ script, node }: FoundScript, values: Values): PastedValue[] {
+  // A library is loaded once, under its name.
+  if (isLibrary(script.bytes)) return [];
   return script.segments.flatMap((hole) => {
     // A hole that stands for statements is a shared fragment, and one in `ARGV[...]` only numbers the inputs.
     if (hole.kind !== 'hole' || hole.name === undefined || hole.end - hole.start <= 1) return [];

@@ -12,10 +12,12 @@ import { bare, type Values } from './values';
 /** The classes of the clients' connections, and of their pipelines. */
 const CLIENT_TYPE =
   /^(?:(?:Strict|IO|Async|Fake)?(?:Redis|Valkey)(?:Cluster|Client|ClientType|ClusterType|Mock)?|Cluster|(?:Cluster|Universal)?Client(?:Interface)?|Ring|Cmdable|Scripter|Conn(?:ection)?|(?:Cluster)?Pipeliner?|ChainableCommander|Transaction|Tx|\w*Jedis(?:Pooled|Cluster|Sentineled|Commands)?|Redis\w*(?:Commands|Connection)|\w*Redis(?:Template|Operations)|RScript\w*|I(?:Database(?:Async)?|Batch|Transaction)|ReturnType|Any|Optional|Object)$/;
-const CLIENT_NAME = /redis|valkey|jedis|client|conn|cluster|pipe|multi|template|commands|database|^(?:r|c|rc|rdb|rds|db|tx|cli)$/i;
+const CLIENT_NAME =
+  /redis|valkey|jedis|client|conn|cluster|pipe|multi|template|commands|database|^(?:r|c|rc|rdb|rds|db|tx|cli)$/i;
 const WRAPPER_NAME = /wrapper|helper|util|service|manager|adapter|runner|executor|repository/i;
 /** Libraries whose methods have the same names, and other forms. */
-const OTHER_CLIENT = /@upstash\/|@vercel\/kv|valkey-glide|\b(?:coredis|aioredis|glide)\b|\bio\.vertx\b|\/redis\/mod\.ts/;
+const OTHER_CLIENT =
+  /@upstash\/|@vercel\/kv|valkey-glide|\b(?:coredis|aioredis|glide)\b|\bio\.vertx\b|\/redis\/mod\.ts/;
 
 export interface Receiver {
   /** The clients that it may be. */
@@ -31,7 +33,13 @@ function typeOf(node: SyntaxNode, values: Values): { name?: string; file: HostFi
   const made = call?.name === 'new' ? call.owner?.text : /new|creation/.test(value.type) ? call?.name : undefined;
   const isPythonClass = node.file.language.grammar === 'python' && /^[A-Z]/.test(call?.name ?? '');
   const written = values.declaredType(node) ?? made ?? (isPythonClass ? call?.name : undefined);
-  return { name: written?.replace(/[<[|].*/s, '').match(/[A-Z]\w*/g)?.at(-1), file: value.file };
+  return {
+    name: written
+      ?.replace(/[<[|].*/s, '')
+      .match(/[A-Z]\w*/g)
+      ?.at(-1),
+    file: value.file,
+  };
 }
 
 /** Before version 4, node-redis took a key count as ioredis does. */

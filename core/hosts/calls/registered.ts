@@ -21,25 +21,42 @@ function transformed(func: SyntaxNode, given: SyntaxNode[], values: Values): Inp
   const result = resultOf(func);
   const returned = result && values.items(result);
   const parser = returned ? undefined : parameters.shift();
-  const pushes = (returned ? [] : (bodyOf(func)?.operands ?? [])).map((statement) => callOf(statement.operands[0] ?? statement));
-  const unknownAt = pushes.findIndex((push) => push?.owner?.text !== parser || !/^push(?:Key)?$/.test(push?.name ?? ''));
+  const pushes = (returned ? [] : (bodyOf(func)?.operands ?? [])).map((statement) =>
+    callOf(statement.operands[0] ?? statement),
+  );
+  const unknownAt = pushes.findIndex(
+    (push) => push?.owner?.text !== parser || !/^push(?:Key)?$/.test(push?.name ?? ''),
+  );
   const sent = returned ?? pushes.slice(0, unknownAt < 0 ? undefined : unknownAt).flatMap((push) => push?.args ?? []);
   const list: InputList = { items: [], isOpen: unknownAt >= 0 || (!returned && pushes.length === 0) };
   for (const { value } of sent) {
     const inner = unconverted(value);
     const at = inner.role === 'name' ? parameters.indexOf(inner.text) : -1;
+    if (spreadList(value)) return { ...list, isOpen: true };
     // A parameter that is left out may have a default.
-    if (spreadList(value) || at >= given.length) return { ...list, isOpen: true };
+    if (at >= given.length) return { ...list, isOpen: /[=?]/.test(func.field('parameters')?.text ?? '') };
     list.items.push(values.input(at < 0 ? value : given[at], false));
   }
   return list;
 }
 
 /** `method` is empty where the object is called itself. */
-export function passedToObject(held: Held, client: Client, method: string, call: Call, values: Values): Passed | undefined {
+export function passedToObject(
+  held: Held,
+  client: Client,
+  method: string,
+  call: Call,
+  values: Values,
+): Passed | undefined {
   const args = withoutCallback(call);
   const [bound] = formsOf(client.runs, method).flatMap((form) => bind(form, args, values) ?? []);
-  if (!bound) return formsOf(client.runs, method).length > 0 ? splitAt(UNKNOWN_INPUTS, undefined) : undefined;
+  if (formsOf(client.runs, method).length === 0) return undefined;
+  if (!bound) {
+    const isWrong = client.name === 'redis-py' && !args.some(({ value }) => spreadList(value));
+    const message =
+      "This is another client's way to call a script. A script object of redis-py takes `keys=[...], args=[...]`.";
+    return { ...splitAt(UNKNOWN_INPUTS, undefined), wrongForm: isWrong ? { message } : undefined };
+  }
   const all = bound.get('...all');
   if (!all) return passedBy(bound, client, values, held.script.host?.parameters);
   const value = held.count && values.integer(held.count);
@@ -53,6 +70,19 @@ export function passedToObject(held: Held, client: Client, method: string, call:
     return countedInputs(all, client, values);
   const message = `The script is defined with no key count, so ${client.name} needs one as the first argument of each call.`;
   return { ...splitAt(UNKNOWN_INPUTS, undefined), wrongForm: { message } };
+}
+
+/** Rust's `cmd("EVAL").arg(a).arg(b).query(...)`, as one call with all these arguments. */
+export function commandChain(start: SyntaxNode, call: Call): Call | undefined {
+  const args = [...call.args];
+  for (let node = start; ; ) {
+    const outer = node.parent?.role === 'member' ? node.parent.enclosing('call') : undefined;
+    const next = outer && callOf(outer);
+    if (!next) return undefined;
+    if (next.name !== 'arg') return { ...call, args };
+    args.push(...next.args);
+    node = outer;
+  }
 }
 
 /** Rust's `script.key(a).arg(b)`: the script, and what the chain adds. */

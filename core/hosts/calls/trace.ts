@@ -1,7 +1,7 @@
 // Follows an expression back to the script that it holds: as text, as a SHA1, or as a client's object.
 import { cached } from '../../cached';
 import type { Script } from '../../script/script';
-import { scriptsFoundIn } from '../find';
+import { scriptsFoundIn } from '../found-scripts';
 import { mayHoldScripts } from '../mentions';
 import { type Call, callAround, callOf, referenceOf, resultOf } from '../syntax/expressions';
 import type { HostFile, SyntaxNode } from '../syntax/tree';
@@ -89,9 +89,17 @@ export class Tracer {
     const { name, owner } = reference;
     if (owner && KEEPS_OWNER.test(name) && this.trace(owner)) return this.trace(owner);
     const definition = this.values.resolver.resolve(reference, node);
-    if (definition) return this.ofWrites(definition.reaching.length > 0 ? definition.reaching : definition.writes);
+    if (definition) {
+      // In Java and Kotlin, a method may have the name of a field.
+      const lists = [definition.reaching, definition.writes];
+      const variables = lists.map((writes) => writes.filter((write) => write.node.role !== 'function'));
+      return this.ofWrites(variables.find((writes) => writes.length > 0) ?? definition.reaching);
+    }
     // The owner's type is not known, as in `limiter.script`. The file may have only one field of that name.
-    return owner && this.ofWrites(writesOf(node.file, name).filter(({ scope, isMember }) => isMember || scope.role === 'class'));
+    return (
+      owner &&
+      this.ofWrites(writesOf(node.file, name).filter(({ scope, isMember }) => isMember || scope.role === 'class'))
+    );
   }
 
   private ofCall(node: SyntaxNode, call: Call): Held | undefined {

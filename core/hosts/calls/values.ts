@@ -1,10 +1,10 @@
 // What the code of a host program says about one value that it passes to a script.
 import { type Bytes, toBytes } from '../../bytes';
 import type { FileRange } from '../../script/script';
-import { callOf, type Item, itemsOf, operatorOf, referenceOf, unwrap } from '../syntax/expressions';
+import { callOf, type Item, itemOf, itemsOf, operatorOf, referenceOf, unwrap } from '../syntax/expressions';
 import type { Resolver } from '../syntax/imports';
 import type { SyntaxNode } from '../syntax/tree';
-import { readsOf } from '../syntax/variables';
+import { readsOf, scopeOf } from '../syntax/variables';
 import { Evaluator } from '../text/evaluate';
 import { isKnown, spell } from '../text/text';
 import type { Input, Measure } from './call';
@@ -20,7 +20,8 @@ const LIST_MAKER =
   /^(?:singletonList|emptyList|emptyArray|mutableListOf|arrayListOf|newArrayList|list|tuple|array|Empty)$/;
 const EMPTY = /^(?:null|nil|None|undefined|default|new [\w.]+\[0\]|(?:Collections\.)?EMPTY_LIST)$/;
 const LIST_TYPE = /\[\s*\]|\.\.\.|\b(?:Array|List|Vec|Collection|Set|Iterable|Record|map|Args)\b|&\[|\(.*,/;
-const SINGLE_TYPE = /\b(?:string|str|number|[ui]\d+|usize|f64|u?int\d*|integer|long|double|float\d*|bool\w*|duration)\b/i;
+const SINGLE_TYPE =
+  /\b(?:string|str|number|[ui]\d+|usize|f64|u?int\d*|integer|long|double|float\d*|bool\w*|duration)\b/i;
 const LIST_WORD = /(?:[^su]s|argv|list|array|arr|rest|vec|slice|flat|map|concat|filter|split|collect|append)$/i;
 const SINGLE_WORD = /(?:ms|secs|seconds|millis|minutes|hours|days|bytes|ts|qps|alias)$/i;
 
@@ -37,12 +38,15 @@ export function rangeOf({ file, start, end }: SyntaxNode): FileRange {
 /** The value within brackets, casts, `await` and Rust's `?`. */
 export function bare(wrapped: SyntaxNode): SyntaxNode {
   const node = unwrap(wrapped);
-  const isWrapper = /^(?:await|try_expression|type_cast_expression|type_assertion_expression)/.test(node.type);
+  const isWrapper =
+    /^(?:await|try_expression|type_(?:cast|assertion)_expression|(?:collection|expression)_element)/.test(node.type);
   return isWrapper && node.operands[0] ? bare(node.operands[0]) : node;
 }
 
 /** The list in `...list`, `*list` or `list...`. */
 export function spreadList(node: SyntaxNode): SyntaxNode | undefined {
+  if (node.type === 'ascription_expression' && node.text.endsWith('*')) return node.operands[0];
+  if (node.type === 'range_expression' && node.text.startsWith('..')) return node.operands[0];
   return /spread|splat|variadic_(?:argument|unpacking)/.test(node.type) ? (node.operands[0] ?? node) : undefined;
 }
 
@@ -51,7 +55,9 @@ function converted(node: SyntaxNode): SyntaxNode | undefined {
   const call = callOf(node);
   if (call && CONVERSION.test(call.name.toLowerCase().replaceAll('_', ''))) {
     const isMethod = call.args.length === 0 || /^(?:encode|getBytes|toByteArray)$/.test(call.name);
-    return isMethod && call.owner && !/^[A-Z]\w*$/.test(call.owner.text) ? call.owner : (call.args[0]?.value ?? call.owner);
+    return isMethod && call.owner && !/^[A-Z]\w*$/.test(call.owner.text)
+      ? call.owner
+      : (call.args[0]?.value ?? call.owner);
   }
   if (call && /^(?:Sprintf|format)$/.test(call.name) && /^"(?:%[dvs]|\{\})"$/.test(call.args[0]?.value.text))
     return call.args[1]?.value;
@@ -129,6 +135,8 @@ export class Values {
       // An empty list that is made like this may be filled by an initializer.
       return inner && this.items(inner);
     }
+    // C#'s grammar reads `[a, b]` in an argument as an index.
+    if (node.type === 'element_binding_expression') return node.operands.map(itemOf);
     const written = call && LIST_MAKER.test(call.name) ? call.args : itemsOf(node);
     if (written) return written;
     const reference = referenceOf(node);
@@ -136,18 +144,29 @@ export class Values {
     const value = this.assigned(node);
     const isLocal = write?.scope.role === 'function' || write?.scope === node.file.root;
     if (!value || !isLocal || referenceOf(value)) return undefined;
-    // Any other use may add to it, but asking for its length does not.
-    const others = readsOf(node.file, write.name, write.scope).filter(
-      (read) => !/^(?:len|count)\(|\.(?:length|size)$/.test(lengthAround(read)),
+    // Any other use that can come first may add to it, but asking for its length does not.
+    let last = node;
+    for (let outer = node.parent; outer && !outer.contains(write.node); outer = outer.parent)
+      if (outer.role === 'function') last = write.scope;
+      else if (/for|while|loop|do_|block$/.test(outer.type) && last !== write.scope) last = outer;
+    const isChanged = readsOf(node.file, write.name, write.scope).some(
+      (read) =>
+        ((write.node.end <= read.start && read.start < last.end) || scopeOf(read) !== write.scope) &&
+        read.start !== node.start &&
+        !/^(?:len|count)\(|\.(?:length|size)$/.test(lengthAround(read)),
     );
-    return others.length <= 1 ? this.items(value) : undefined;
+    return isChanged ? undefined : this.items(value);
   }
 
   /** Whether a value is a list, where its code or its type shows that. */
   isList(wrapped: SyntaxNode, depth = 0): boolean | undefined {
     const node = bare(wrapped);
-    if (node.role === 'string' || node.role === 'number' || node.role === 'binary' || converted(node)) return false;
-    if (node.role === 'list' || /^(?:tuple_expression|array_creation)/.test(wrapped.type)) return true;
+    if (node.role === 'string' || node.role === 'number' || converted(node)) return false;
+    if (node.role === 'binary') {
+      const sides = depth < MAX_DEPTH ? node.operands.map((side) => this.isList(side, depth + 1)) : [];
+      return sides.includes(true) || (sides.includes(false) ? false : undefined);
+    }
+    if (node.role === 'list' || /^(?:tuple_expression|element_binding|array_creation)/.test(wrapped.type)) return true;
     if (node.role === 'call') return this.items(node) ? true : undefined;
     const type = this.declaredType(node)?.replace(/\[\]byte|byte\[\]|\[u8\]/, 'string') ?? '';
     if (LIST_TYPE.test(type)) return true;
