@@ -148,6 +148,7 @@ function isPlain({ failure, tables, origin, number, kinds, derivation }: Value, 
   if (failure !== NO_FAILURE || (number.magnitude ?? 0) >= 1e6) return false;
   if (tables) return origin?.kind !== 'reply';
   if (operation === '..') return true;
+  if (derivation?.operator === 'either') return false;
   return kinds & STRING
     ? origin?.kind !== 'keys' && origin?.kind !== 'argv' && origin?.kind !== 'reply' && derivation?.operator !== '..'
     : true;

@@ -6,6 +6,8 @@ import { cached } from '../../core/cached';
 import { comparisonsIn, cursorOf, exitConditions, MAX_TESTS, mayBeCursor } from './loops';
 import type { Rule, RuleContext } from './rule';
 
+/** So many rounds take seconds. */
+const NO_REAL_LIMIT = 1e6;
 const BLOCKED = 'and no other client is served meanwhile.';
 const ONE_PAGE = 'Scan one page in each call, and return the cursor.';
 
@@ -39,9 +41,11 @@ export const blocksServer: Rule = {
 };
 
 function isOpenEnded({ node }: Loop): boolean {
-  if (node.type === 'ForNumericStatement')
-    return node.end.type === 'MemberExpression' && node.end.identifier.name === 'huge';
-  return node.type !== 'ForGenericStatement';
+  if (node.type !== 'ForNumericStatement') return node.type !== 'ForGenericStatement';
+  const { end } = node;
+  return end.type === 'NumericLiteral'
+    ? end.value >= NO_REAL_LIMIT
+    : end.type === 'MemberExpression' && end.identifier.name === 'huge';
 }
 
 /** Whether it runs in any number of rounds: no count ends the loop, and the loop goes on after it. */

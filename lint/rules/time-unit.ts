@@ -28,7 +28,7 @@ export const timeUnit: Rule = {
     let readsClock = false;
     for (const use of context.uses.command) {
       readsClock ||= use.roles?.label === 'TIME';
-      const at = use.roles?.time;
+      const at = use.roles?.time ?? millisecondsAt(use);
       if (at === undefined || !use.isReachable) continue;
       timeOf ??= timeReader(context);
       checkArgument(context, use, at, timeOf(use.words[at].value));
@@ -37,10 +37,18 @@ export const timeUnit: Rule = {
   },
 };
 
+/** The position of a duration in milliseconds that is no plain expiry: RESTORE's, or the idle time of XCLAIM. */
+function millisecondsAt({ roles, match }: CommandUse): number | undefined {
+  const at =
+    roles?.label === 'RESTORE' ? 2 : roles?.label === 'XCLAIM' || roles?.label === 'XAUTOCLAIM' ? 4 : undefined;
+  return at && match?.values[at] && !match.options.has('ABSTTL') ? at : undefined;
+}
+
 function checkArgument(context: RuleContext, use: CommandUse, at: number, time: Time): void {
   const word = use.words[at];
   const argument = use.match?.values[at];
-  const [, unixTime, wanted] = TIME_ARGUMENT.exec(argument?.name ?? '') ?? [];
+  const [, unixTime, wanted] =
+    TIME_ARGUMENT.exec(use.roles?.time === at ? (argument?.name ?? '') : 'milliseconds') ?? [];
   const own = word.node.type === 'MemberExpression' ? timeOfName(word.node.identifier.name) : {};
   const unit = time.unit ?? own.unit;
   const kind = constantOf(word.value) === undefined ? (time.kind ?? own.kind) : kindOfLiteral(word);

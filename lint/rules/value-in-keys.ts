@@ -1,4 +1,4 @@
-import { operandsOf, templateOf } from '../../analysis/derivation';
+import { operandsOf, sourcesOf, templateOf } from '../../analysis/derivation';
 import type { Operand, Value } from '../../analysis/value';
 import type { Rule } from './rule';
 import { numberUses } from './values';
@@ -10,14 +10,16 @@ export const valueInKeys: Rule = {
   needs: 'all-uses',
   check({ uses, report, show, isLibrary }) {
     const firstUses = new Map<number, Operand>();
-    for (const operand of numberUses(uses, isOneKey)) {
-      const { id } = operand.value;
+    for (const operand of numberUses(uses, (value) => keyOf(value) !== undefined)) {
+      const { id } = keyOf(operand.value) ?? operand.value;
       if ((firstUses.get(id)?.node.range[0] ?? Number.POSITIVE_INFINITY) > operand.node.range[0])
         firstUses.set(id, operand);
     }
     if (firstUses.size === 0) return;
     const usedAsKey = (value: Value): void => {
-      for (const part of templateOf(value)) if (typeof part !== 'string') firstUses.delete(part.value.id);
+      for (const part of templateOf(value))
+        if (typeof part !== 'string')
+          for (const { id } of sourcesOf(part.value, (operator) => operator === 'either')) firstUses.delete(id);
     };
     for (const { words, keyPositions, isReachable } of uses.command) {
       if (!isReachable) continue;
@@ -35,4 +37,11 @@ function isOneKey(value: Value): boolean {
   return (
     value.origin?.kind === 'keys' && (value.origin.index !== undefined || operandsOf(value, 'either')?.length === 1)
   );
+}
+
+/** The item of KEYS that a value is, also with a default, as in `KEYS[2] or 60`. */
+function keyOf(value: Value): Value | undefined {
+  const [first, fallback] = operandsOf(value, 'either') ?? [];
+  const key = fallback?.constant === undefined ? value : first;
+  return isOneKey(key) ? key : undefined;
 }
