@@ -14,6 +14,7 @@ const RECORD = "local t = {id = 7, name = 'a name', tags = {'x', 'y', 'z'}, on =
 
 const LUA_JOBS: TimedJob[] = [
   { script: 'return 1', calls: 50 },
+  { script: "error('refused')", calls: 50, fails: true },
   { script: 'return #ARGV', args: Array.from({ length: 500 }, (_, at) => `argument:${at}`) },
   { script: 'local t = {} for i = 1, 5000 do t[i] = i end return t' },
   { script: "local t = {} for i = 1, 5000 do t[i] = 'item' end return t" },

@@ -3,7 +3,7 @@ import costs from './costs.json';
 /** The kinds of work that a profile counts. `npm run calibrate` measures what each costs on real Redis. */
 export const UNITS = [
   // A call of a script, and each key, argument and part of its reply.
-  ...['run', 'resultItem'],
+  ...['run', 'failedRun', 'resultItem'],
   // Lua's instructions. Any that is not named is a `step`.
   ...['step', 'tableRead', 'tableWrite', 'newTable', 'closure', 'call', 'iterate', 'modulo', 'power'],
   // What those and the libraries do beside. A new string is copied and hashed, and later collected.

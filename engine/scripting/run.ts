@@ -10,6 +10,7 @@ import type { Engine } from '../engine';
 import { ReplyError } from '../errors';
 import type { LuaValue } from '../lua/runtime';
 import {
+  charge,
   currentOffset,
   type Lua,
   LuaClosure,
@@ -149,6 +150,7 @@ function start(run: ActiveRun, callee: LuaFunction): LuaRunResult {
   }
   const outcome = lua.run(callee, run.functionName === undefined ? [] : [keys, args], (error) => {
     run.errorOffset = currentOffset();
+    charge('failedRun');
     return dialect.errorTables ? handleError(error) : prefixError(error);
   });
   if (outcome.kind === 'aborted') run.errorOffset = outcome.offset;

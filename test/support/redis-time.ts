@@ -11,13 +11,18 @@ export interface TimedJob {
   args?: string[];
   /** For a script that is too short to time once. It must do the same each time. */
   calls?: number;
+  fails?: boolean;
 }
 
 /**
  * The nanoseconds for which Redis says that the script ran, in the quickest of some turns. Whatever else runs on the
  * machine can only add to a turn.
  */
-export async function timeOnRedis(client: RawClient, { setup, script, args = [], calls = 1 }: TimedJob, turns: number) {
+export async function timeOnRedis(
+  client: RawClient,
+  { setup, script, args = [], calls = 1, fails }: TimedJob,
+  turns: number,
+) {
   await client.send('SCRIPT', 'LOAD', script);
   let least = Infinity;
   for (let turn = 0; turn < turns; turn++) {
@@ -26,7 +31,7 @@ export async function timeOnRedis(client: RawClient, { setup, script, args = [],
     await client.send('CONFIG', 'RESETSTAT');
     for (let call = 0; call < calls; call++) {
       const reply = await client.send('EVALSHA', sha1(script), '0', ...args);
-      if (reply[0] === '-') throw new Error(`${reply} in ${script}`);
+      if (reply[0] === '-' && !fails) throw new Error(`${reply} in ${script}`);
     }
     least = Math.min(
       least,
@@ -36,12 +41,12 @@ export async function timeOnRedis(client: RawClient, { setup, script, args = [],
   return (Math.max(least, 1) * 1000) / calls;
 }
 
-export function profileOnEngine({ setup, script, args = [] }: TimedJob, profiler = new Profiler()) {
+export function profileOnEngine({ setup, script, args = [], fails }: TimedJob, profiler = new Profiler()) {
   const engine = new Engine({ clock: Date.now, seed: 1 });
   const connection = engine.connect();
   const run = (source: string, words: string[]) => {
     const reply = engine.execute(connection, ['EVAL', source, '0', ...words]);
-    if (isError(reply)) throw new Error(`${reply.text} in ${source}`);
+    if (isError(reply) && !fails) throw new Error(`${reply.text} in ${source}`);
   };
   if (setup) run(setup, []);
   engine.observer = { profiler };

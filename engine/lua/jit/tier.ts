@@ -1,7 +1,7 @@
 // Which code runs where. A function is interpreted until it is hot, and is then compiled to JavaScript. A call that
 // is already under way changes over at the top of a loop.
 import type { LuaClosure, LuaValue, Results } from '../values';
-import { type CompiledFunction, type Instruction, makesCalls, Op, type Prototype } from '../vm/bytecode';
+import { type CompiledFunction, type Instruction, isTest, makesCalls, Op, type Prototype } from '../vm/bytecode';
 import { pushValues } from '../vm/calls';
 import { running } from '../vm/running';
 import type { Slot } from '../vm/slot';
@@ -13,9 +13,17 @@ import { generate } from './generate';
 /** For tests: `interpreter` compiles nothing, `compiler` each function when it is called, and `loops` at its first loop. */
 const FORCED_TIER = process.env.REDIS_LUA_TIER;
 
-/** A call adds 1 to a function's heat, and being found at work by a poll adds more. Each instruction delays it by 1. */
-const HOT = FORCED_TIER === undefined ? 250 : FORCED_TIER === 'interpreter' ? Infinity : -Infinity;
-const HEAT_OF_POLL = 200;
+// Compiled code is slow until V8 has optimized it, and gains little where commands take most of the time. So a script
+// is not hot merely because it runs often. A function is hot by any of these:
+
+/** It is called this often in one run. */
+const HOT_CALLS = 300;
+/** So many polls find it in one call, which is thus in a long loop. */
+const POLLS_OF_LONG_CALL = 3;
+/** Its samples over all runs reach this. They come from polls, by what it was doing, and from compiled callers. */
+const HOT_SAMPLES = 1024;
+const SAMPLE_AT_TURN = 128;
+const SAMPLE_AT_CALL = 16;
 
 /** V8 would not optimize so large a function, and the watchdog cannot stop its compiling. */
 const MAX_INSTRUCTIONS = 6000;
@@ -50,11 +58,15 @@ export class HotFunction {
   }
 }
 
-function warm(prototype: Prototype, heat: number): HotFunction | undefined {
-  if (prototype.hot === undefined) {
-    prototype.heat += heat;
-    if (prototype.heat >= HOT + prototype.code.length) prototype.hot = new HotFunction(prototype);
-  }
+function makeHot(prototype: Prototype): void {
+  if (FORCED_TIER !== 'interpreter') prototype.hot ??= new HotFunction(prototype);
+}
+
+function countCall(prototype: Prototype): HotFunction | undefined {
+  if (prototype.hot !== undefined) return prototype.hot;
+  if (prototype.lastRun !== running.runs) prototype.calls = 0;
+  prototype.lastRun = running.runs;
+  if (++prototype.calls >= HOT_CALLS || FORCED_TIER !== undefined) makeHot(prototype);
   return prototype.hot;
 }
 
@@ -85,7 +97,8 @@ export function existingCode(thread: LuaThread, prototype: Prototype): CompiledF
 
 /** Counts a call, and gives the compiled function that should take it, if any. */
 export function compiledFor(thread: LuaThread, prototype: Prototype): CompiledFunction | undefined {
-  if (!mayTakeOver(thread, warm(prototype, 1))) return undefined;
+  if (prototype.hot === undefined && ++prototype.samples >= HOT_SAMPLES) makeHot(prototype);
+  if (!mayTakeOver(thread, countCall(prototype))) return undefined;
   const counting = isCounting(thread);
   const field = counting ? 'compiledCounting' : 'compiled';
   prototype[field] ??= generate(prototype, { counting, userSource: thread.state.userSource });
@@ -94,19 +107,26 @@ export function compiledFor(thread: LuaThread, prototype: Prototype): CompiledFu
 
 /** Counts a call, and gives the instructions with which the interpreter starts it. */
 export function codeFor(thread: LuaThread, prototype: Prototype): Instruction[] {
-  const hot = warm(prototype, 1);
+  const hot = countCall(prototype);
   if (!mayTakeOver(thread, hot)) return prototype.code;
   return FORCED_TIER === 'loops' && hot.withHandOvers !== prototype.code ? hot.withHandOvers : AT_START;
 }
 
 /** Called at each poll, which so samples where the interpreter spends its time. */
-export function warmRunningFunction(): void {
+export function sampleRunningFunction(): void {
   const thread = running.thread;
   if (thread === undefined) return;
   const { ci: top } = thread;
   const frame = top.isLua && top.compiled === undefined ? top : top.previous;
   if (!frame?.isLua || frame.compiled !== undefined || frame.l_code !== frame.prototype.code) return;
-  const hot = warm(frame.prototype, HEAT_OF_POLL);
+  const { prototype, instruction } = frame;
+  const { opcode, A } = instruction;
+  const isCall = opcode === Op.call || opcode === Op.tailCall;
+  if (opcode === Op.forLoop || opcode === Op.iterate || opcode === Op.jump || isTest(instruction))
+    prototype.samples += SAMPLE_AT_TURN;
+  else if (isCall && typeof thread.stack[frame.l_base + A].value === 'object') prototype.samples += SAMPLE_AT_CALL;
+  if (++frame.polls >= POLLS_OF_LONG_CALL || prototype.samples >= HOT_SAMPLES) makeHot(prototype);
+  const { hot } = prototype;
   if (mayTakeOver(thread, hot)) frame.l_code = hot.withHandOvers;
 }
 

@@ -113,8 +113,10 @@ export class Prototype {
   name: Bytes | undefined = undefined;
   /** The offset of its parameters in the source. */
   start = 0;
-  /** How much it has been interpreted. Once it is hot, it is compiled to JavaScript. */
-  heat = 0;
+  /** How much it has been interpreted: its calls in the run `lastRun`, and what polls have seen. See `jit/tier.ts`. */
+  calls = 0;
+  lastRun = 0;
+  samples = 0;
   hot: HotFunction | undefined = undefined;
   compiled: CompiledFunction | undefined = undefined;
   /** The same, but it counts its instructions. */

@@ -67,6 +67,7 @@ export function enterFunction(thread: LuaThread, prototype: Prototype, at: numbe
   frame.l_code = prototype.code;
   frame.l_savedpc = 0;
   frame.tracedPc = -1;
+  frame.polls = 0;
   frame.top = end;
   thread.top = end;
 }

@@ -25,6 +25,7 @@ export function enter(state: State, callee: LuaValue, args: LuaValue[], handler?
   const { nativeDepth, catchers } = state;
   const { stackLeft } = running;
   running.thread = thread;
+  running.runs++;
   applyHooks(thread);
   try {
     return catchErrors(callee, args, 0, handler === undefined ? undefined : { value: handler });

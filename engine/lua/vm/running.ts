@@ -19,6 +19,8 @@ export const running = {
   stepsLeft: STEPS_PER_POLL,
   /** How many more bytes of the JavaScript stack compiled functions may take. Whoever catches an error restores it. */
   stackLeft: STACK_BUDGET,
+  /** Tells one call from outside Lua from the next. */
+  runs: 0,
   /** Set while a run is profiled. */
   profiler: undefined as Profiler | undefined,
   /** Set while the debugger evaluates something that must leave no trace. */

@@ -1,5 +1,5 @@
 import type { Watchdog } from '../../watchdog';
-import { warmRunningFunction } from '../jit/tier';
+import { sampleRunningFunction } from '../jit/tier';
 import { LuaTable } from '../table';
 import type { LuaValue } from '../values';
 import type { Statement } from './statements';
@@ -46,6 +46,6 @@ export class State {
   poll(steps: number): void {
     if (this.countSteps) this.countSteps(steps);
     else this.watchdog.poll();
-    warmRunningFunction();
+    sampleRunningFunction();
   }
 }

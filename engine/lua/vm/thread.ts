@@ -39,6 +39,8 @@ export class Frame {
   readRegisters: ((count?: number) => LuaValue[]) | undefined = undefined;
   /** Where the counters of its function start: see `countersOf`. */
   firstCounter = 0;
+  /** How many polls have found the interpreter in this call. */
+  polls = 0;
   /** Where a profile counts its work. */
   node: CallNode | undefined = undefined;
   /** The frame for calls from this one, kept for reuse. */

@@ -79,9 +79,9 @@ test('compiled code counts its instructions as the interpreter does', () => {
 test.skipIf(process.env.REDIS_LUA_TIER)('a small run compiles nothing, and a hot function is compiled', () => {
   const lua = new Lua(NO_LIMITS);
   const script = lua.compile('local function f(x) return x end for i = 1, ... do f(i) end', '@user_script');
-  lua.run(script, [20]);
+  for (let turn = 0; turn < 50; turn++) lua.run(script, [20]);
   expect([script.p.hot, script.p.p[0].hot]).toEqual([undefined, undefined]);
-  lua.run(script, [5000]);
+  lua.run(script, [9000]);
   expect(script.p.p[0].compiled).toBeTypeOf('function');
   expect(script.p.hot?.loopEntries.size).toBe(1);
 });

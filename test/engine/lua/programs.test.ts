@@ -11,7 +11,7 @@ describe.skipIf(lacks('redis'))('whole programs answer as on real Redis', () => 
 
   test.each([
     ['that run a few times', 3, 60],
-    ['that get hot on the way', 400, 3],
+    ['that get hot on the way', 1000, 2],
   ])('%s', (_, turns, runs) =>
     fc.assert(
       fc.asyncProperty(fc.noBias(fc.noShrink(fc.nat())), async (seed) => {
