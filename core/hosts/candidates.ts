@@ -141,7 +141,12 @@ export class Candidates {
       const { reaching } = definition;
       const isVariable = reference !== undefined && reaching.length <= 1;
       const use = this.visit(start, depth + 1, isVariable);
-      if (reaching.length > 1 && reaching[0].node.file === file) use.builtBy = reaching;
+      if (
+        reaching.length > 1 &&
+        reaching[0].node.file === file &&
+        this.evaluator.text(start).length === use.text.length
+      )
+        use.builtBy = reaching;
       if ((isVariable && use.node === start) || identityOf(use) === identityOf(candidate)) {
         use.found = undefined;
         plainUses.push(use);

@@ -4,7 +4,7 @@ import { findSharedNames, outlineOf } from '../script/outline';
 import type { HostString, Script } from '../script/script';
 import type { ReadText } from '../script/source';
 import { type Candidate, Candidates, identityOf, includesText } from './candidates';
-import { withUnknownRest } from './holes';
+import { hasUnknownStatements, withUnknownRest } from './holes';
 import { JOINED_NAMES, MENTION, mayHoldScripts } from './mentions';
 import { type HostFile, nodeAt, type SyntaxNode } from './syntax/tree';
 import type { Write } from './syntax/variables';
@@ -63,7 +63,7 @@ function placeScripts(file: HostFile, candidates: Candidate[]): Map<Candidate, C
 function describe(candidate: Candidate, place: Candidate, filesRead: string[]): HostString {
   const { holder, statement } = place.usage;
   // A text that is built by appends is placed where that is done.
-  const built = holder ? [] : (place.builtBy ?? []);
+  const built = place.builtBy ?? [];
   const first = built.at(0)?.node;
   const [name, ...otherNames] = new Set([
     ...built.map((write) => write.name),
@@ -135,6 +135,8 @@ export function findScriptsIn(file: HostFile, read?: ReadText): FoundScript[] {
       return true;
     })
     .map((entry) =>
-      entry.script.host.isFragment || users.has(entry) ? { ...entry, script: withUnknownRest(entry.script) } : entry,
+      entry.script.host.isFragment || (users.has(entry) && !hasUnknownStatements(entry.script))
+        ? { ...entry, script: withUnknownRest(entry.script) }
+        : entry,
     );
 }

@@ -131,8 +131,8 @@ export function recognizeScript(
   // Code that only defines functions is there for other code to use, whatever its name.
   const onlyDefines = isValid && !acts && (outline?.unused.length ?? 0) > 0;
   const isWhole =
-    (isScript && !onlyDefines) ||
-    (returns && (isValid || (!isTemplate && /\n./.test(script.bytes.trim())))) ||
+    ((usage.isMarkedByCall || hasShebang) && !onlyDefines) ||
+    (returns && (isValid || isScript || (!isTemplate && /\n./.test(script.bytes.trim())))) ||
     // A part of a script most often gives itself away by a name that the rest declares.
     isSelfContained;
   const missingFunctions = outline?.needs.filter((name) => script.bytes.includes(`${name}(`)) ?? [];

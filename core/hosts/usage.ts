@@ -3,6 +3,7 @@ import {
   type Call,
   callAround,
   callOf,
+  type Item,
   itemOf,
   nameOf,
   operatorOf,
@@ -35,6 +36,8 @@ export interface Usage {
 const SCRIPT_WORD = /lua|eval|(?<!de|java|type|sub|tran)script|function_?load|definecommand/i;
 /** What these give is a reply, so its variable does not name the script. */
 const RUNS_SCRIPT = /eval|exec|run|invoke|call|send|^do$|query|^command/i;
+const SCRIPT_KEY = /lua|script|source|src|code|body/i;
+const COMPARES = /contain|includ|match|equal|indexof|swith$|_with/i;
 const COLLECTS_TEXT = /^(?:append\w*|push\w*|unshift|insert|extend|add|write\w*|strn?cat|[fs]n?printf)$/i;
 
 /** The string literal that holds a node, unless the node is in code within it. */
@@ -92,9 +95,13 @@ export function wholeExpression(
   return whole;
 }
 
-function calleeText(node: SyntaxNode, { args }: Call): string {
-  const end = args[0]?.value.start ?? node.end;
-  return node.file.source.text.slice(Math.max(node.start, end - 80), end);
+/** Whether a call takes a value as a script. In a map of options, the key must say so too. */
+function takesAsScript({ name, owner, args }: Call, key: string | undefined, isOption: boolean): boolean {
+  if (COMPARES.test(name) || (isOption && !SCRIPT_KEY.test(key ?? ''))) return false;
+  const words = `${name} ${(owner && referenceOf(owner)?.name) ?? ''} ${key ?? ''}`;
+  // `redis.call('EVAL', "...")` says it in a string.
+  const isEval = ({ value }: Item): boolean => /^["':]eval(?:_ro)?["']?$/i.test(value.text.slice(0, 12));
+  return SCRIPT_WORD.test(words) || args.some(isEval);
 }
 
 function statementOf(node: SyntaxNode): SyntaxNode {
@@ -137,7 +144,13 @@ export function usageOf(node: SyntaxNode): Usage {
   for (let value: SyntaxNode | undefined = node; value?.parent; ) {
     const parent: SyntaxNode = value.parent;
     usage.holder = writeOfValue(value) ?? returnedBy(value);
-    if (usage.holder) break;
+    if (usage.holder) {
+      // `new Script({ lua: "..." })` has a key for its holder, and a call around that.
+      const around = parent.role === 'item' ? callAround(value) : undefined;
+      const call = around && callOf(around);
+      usage.isMarkedByCall ||= call !== undefined && takesAsScript(call, usage.holder.name, true);
+      break;
+    }
     if (parent.role === 'conditional' || parent.role === 'binary') {
       value = wholeExpression(parent);
       usage.isPart ||= value !== parent && unwrap(value) !== parent;
@@ -148,10 +161,7 @@ export function usageOf(node: SyntaxNode): Usage {
     if (!outer || !call) break;
     const { key } = itemOf(parent);
     if (key) lesserNames.push(key);
-    const isMarked =
-      SCRIPT_WORD.test(calleeText(outer, call)) ||
-      SCRIPT_WORD.test(key ?? '') ||
-      call.args.some((arg) => /^["':]eval(?:_ro)?["']?$/i.test(arg.value.text.slice(0, 12)));
+    const isMarked = takesAsScript(call, key, key !== undefined && parent.parent?.role === 'list');
     usage.isMarkedByCall ||= isMarked;
     usage.isPart ||= !usage.isMarkedByCall && COLLECTS_TEXT.test(call.name);
     usage.isRun = RUNS_SCRIPT.test(call.name);

@@ -17,6 +17,7 @@ const found = (ending, text) =>
 const DOLLAR = '$';
 
 const EXACT = [
+  ['js', 'r.defineCommand("a", { lua: "f(KEYS[1])" })', 'f(KEYS[1])'],
   ['rs', 'const A: &str = r#"return KEYS[1].."\\n"\r\n"#;', 'return KEYS[1].."\\n"\n'],
   ['rs', 'fn f() { Script::new("return \\\n    KEYS[1]..\\"\\x41\\u{e9}\\""); }', toBytes('return KEYS[1].."Aé"')],
   ['rs', 'lazy_static! { static ref A: Script = Script::new(concat!("return ", "KEYS[1]")); }', 'return KEYS[1]'],
@@ -153,6 +154,8 @@ describe('a part of a script is marked as one', () => {
   it.each([
     ['js', 'const lua = "return KEYS[1] + LIMIT".replace(/LIMIT/, n)', '…return KEYS[1] + LIMIT'],
     ['js', `export const touch = "redis.call('expire', key, ARGV[1])"`, "…redis.call('expire', key, ARGV[1])"],
+    ['js', `makeLua({ limit: "redis.call('GET', key) or '10'" })`, "…redis.call('GET', key) or '10'"],
+    ['js', 'expect(lua).toContain("if KEYS[1] then")', '…if KEYS[1] then'],
     ['java', 'lua.append("if KEYS[1] then");', '…if KEYS[1] then'],
     [
       'ts',
