@@ -3,6 +3,8 @@ import { Command, type ParseOptionsResult } from 'commander';
 /** Hyphens, or the dashes that a word processor makes of them. */
 const DASHED_NAME = /^[-\u2010-\u2015\u2212]+([^=\s]*)/;
 const SERVER_URL = /^([^=\s]*[=\s])?((redis|valkey)s?(\+sentinel)?|unix):\/\//i;
+/** How redis-cli and other tools are told a server. */
+const REDIS_CLI_ADDRESS = /^(--(host|port|socket)[= ]|-p \d+$|-h (localhost$|[\w-]+\.\w))/i;
 
 /**
  * A command that takes `KEY... , ARG...`. After the comma, a word is an option only if it is exactly one of the
@@ -49,13 +51,15 @@ export class CallCommand extends Command {
 
 /**
  * The option that a word is, or nearly is, of those that decide where a script runs. Taken as a key or an argument, it
- * would turn a dry run into a real one, or a real one into a run on the empty engine.
+ * would turn a dry run into a real one, or a real one into a run on the empty engine, or on another kind of engine.
  */
 function nearestOption(word: string, next = ''): string | undefined {
   const name = DASHED_NAME.exec(word)?.[1].toLowerCase().replace(/[-_]/g, '');
   if (!name) return undefined;
   if (name.startsWith('dry') || isTypoOf(name, 'dryrun', 2) || isTypoOf(name, 'dry', 1)) return '--dry-run';
-  return isTypoOf(name, 'url', 1) || SERVER_URL.test(word) || SERVER_URL.test(next) ? '--url' : undefined;
+  const namesServer = SERVER_URL.test(word) || SERVER_URL.test(next) || REDIS_CLI_ADDRESS.test(`${word} ${next}`);
+  if (namesServer || isTypoOf(name, 'url', 1)) return '--url';
+  return ['--target', '--cluster'].find((option) => isTypoOf(name, option.slice(2), 1));
 }
 
 /** Whether so many slips explain it: a letter added, left out or wrong, or two letters swapped. */

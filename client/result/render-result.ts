@@ -160,6 +160,7 @@ function errorLocation({ request, result: { reply, errorOffset } }: Run): Locati
 export function renderResult(run: Run, buttons: Markup[]): Markup {
   const { destination, request, result } = run;
   const { script } = request.callee;
+  const { refusal } = result;
   const failedAt = errorLocation(run);
   return element('article', [
     element('h1', run.entryPoint.title),
@@ -169,13 +170,24 @@ export function renderResult(run: Run, buttons: Markup[]): Markup {
     ]),
     result.profile && element('p', describeEstimate(result.profile, result.stopped !== undefined)),
     element('div.actions', buttons),
-    element('h2', 'Reply'),
+    refusal &&
+      element(
+        'p.problem',
+        [`A real run would be refused: ${refusal.reason}. `, refusal.location && link(refusal.location, script)],
+        { role: 'alert' },
+      ),
+    element('h2', refusal ? 'Reply, if the server allowed it' : 'Reply'),
     element('div.reply', renderReply(result.reply)),
     failedAt && element('p', ['Raised at ', link(failedAt)]),
     result.notes.map((note) => element('p.note', note)),
     run.showsProfile && result.profile && renderProfile(result.profile, script),
     result.changes && [
-      element('h2', destination.kind === 'dry-run' ? 'Keys that would change' : 'Changed keys'),
+      element(
+        'h2',
+        destination.kind === 'dry-run'
+          ? `Keys that would change${refusal ? ', if the server allowed it' : ''}`
+          : 'Changed keys',
+      ),
       renderChanges(result.changes),
     ],
     renderInputs(run),

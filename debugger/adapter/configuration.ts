@@ -90,7 +90,7 @@ export class Configuration {
   /** A field that nothing has read would be ignored. `kind` is such as `an attach`. */
   refuseUnread(kind: string): void {
     for (const name of [...this.unread]) {
-      if (EDITOR_FIELDS.has(name) || name.startsWith('__') || !this.has(name) || this.fields[name] === false) continue;
+      if (EDITOR_FIELDS.has(name) || name.startsWith('__') || !this.has(name)) continue;
       throw new UserError(`"${name}" has no effect in ${kind}: remove it from the debug configuration`);
     }
   }

@@ -10,6 +10,7 @@ import { type Needs, needsOf } from '../../engine/clients/write-limits';
 import type { Connection } from '../../engine/connection';
 import type { Engine, Overrides } from '../../engine/engine';
 import { ReplyError } from '../../engine/errors';
+import { DATABASE_COUNT } from '../../engine/keyspace/keyspace';
 import { currentLine } from '../../engine/lua/runtime';
 import { Abort } from '../../engine/watchdog';
 import type { AskServer, Checks, ScriptPlace } from '../embedded/server-loader';
@@ -59,6 +60,7 @@ export class ServerState implements Overrides {
     this.checkRefusal(command, argv, connection);
     // Only setup can send these, and they are meant for the copy.
     if (command.forbiddenInScripts || ANSWERED_HERE.test(name)) return undefined;
+    if (/^(select|move|copy)$/.test(name)) return this.checkDatabase(name, argv);
     if (name.includes('.')) return this.moduleCommand(argv);
     if (name === 'publish' || name === 'spublish') return this.ask('countSubscribers', argv, this.place());
     if (name === 'object|idletime') return this.idleTime(command, argv, connection);
@@ -124,6 +126,14 @@ export class ServerState implements Overrides {
     if (/^0*[1-9]\d*$/.test(cursor)) stop(`cannot go on from a cursor that the server gave to ${nameOf(command)}`);
     this.scanned.add(name);
     this.ask('note', `The server may cut ${formatWord(key)} into other pages for ${nameOf(command)}.`);
+  }
+
+  /** A server may have more databases than the engine, or fewer. Then the read fails, as a key's copy would. */
+  private checkDatabase(name: string, argv: Bytes[]): undefined {
+    const at = name === 'copy' ? argv.findIndex((word, index) => index > 2 && /^db$/i.test(word)) + 1 : argv.length - 1;
+    if (!/^[1-9]\d{0,8}$/.test(argv[at]) || this.engine.cluster) return;
+    if (Number(argv[at]) >= DATABASE_COUNT) stop(`has only databases 0 to ${DATABASE_COUNT - 1}`);
+    this.read(['TIME'], Number(argv[at]));
   }
 
   /** The engine has some modules' commands, which this server may not have. */

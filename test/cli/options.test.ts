@@ -23,7 +23,7 @@ test.each([
   ['f --setup , k', { inputs: 'f k', setup: ',' }],
   ['f k --arg --dry-run --arg=--url=x --arg , --json', { inputs: 'f k , --dry-run --url=x ,', json: true }],
   ['f --arg 1 k , 2 --arg 3 -- 4', { inputs: 'f k , 1 2 3 4' }],
-  ['f , redis://h dry-run url --run --all -u', { inputs: 'f , redis://h dry-run url --run --all -u' }],
+  ['f , redis://h dry-run url --run --all -h x -p -u', { inputs: 'f , redis://h dry-run url --run --all -h x -p -u' }],
 ])('reads %s', (line, expected) => {
   expect(parse(line)).toEqual(expected);
 });
@@ -48,11 +48,21 @@ test.each([
   ['f --url u k , -- x --dry-run', /put it before the lone --.*--arg/],
   ['f --url u -- --dry-run', /put it before the lone --/],
   ['f , -- --url u', /put it before the lone --/],
+  ['f , x --taget redis-7.0', /did you mean --target/],
   ['f , --dryrun', /did you mean --dry-run/],
   ['f --url u --setup --dry-run', /--setup <FILE>' argument missing/],
-  ...['--ulr u', '--uri=u', '-url u', '--URL u', '--urls u', '-u redis://h', '--server=rediss://h'].map(
-    (typo): [string, RegExp] => [`f k , x ${typo}`, /did you mean --url/],
-  ),
+  ...[
+    '--ulr u',
+    '--uri=u',
+    '-url u',
+    '--URL u',
+    '--urls u',
+    '-u redis://h',
+    '--server=rediss://h',
+    '-h localhost',
+    '-p 6380',
+    '--host=h',
+  ].map((typo): [string, RegExp] => [`f k , x ${typo}`, /did you mean --url/]),
 ])('refuses %s', (line, message) => {
   expect(() => parse(line)).toThrow(message);
 });

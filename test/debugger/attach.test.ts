@@ -246,6 +246,7 @@ test('a port in use is named', async () => {
   const dap = await adapterIn({});
   expect(await dap.refusal('attach', { port })).toBe(`cannot listen on 127.0.0.1:${port}: the port is in use`);
   expect(await dap.refusal('attach', { port, keys: ['k'] })).toMatch(/"keys" has no effect in an attach/);
+  expect(await dap.refusal('attach', { port, dryRun: false })).toMatch(/"dryRun" has no effect/);
   expect(await dap.refusal('attach')).toMatch(/needs "port"/);
 });
 

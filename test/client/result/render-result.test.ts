@@ -49,6 +49,13 @@ test('an error links to its line', () => {
   ]);
 });
 
+test('a dry run that the server would refuse says so above its reply', () => {
+  const refusal = { reason: 'the server is a replica', location: { file: 'a.lua', line: 3 } };
+  expect(textOf(renderResult(runOf({ refusal }), []))).toMatch(
+    /would be refused: the server is a replica.*line 3.*Reply, if the server allowed it/s,
+  );
+});
+
 test('a huge result gives a bounded view, and a text that has it all', () => {
   let deep: Reply = 'bottom';
   for (let level = 0; level < 200; level++) deep = [deep];

@@ -147,6 +147,20 @@ describe.skipIf(lacks('redis'))("a dry run and the server's state", () => {
     await expectBoth('MISCONF');
   });
 
+  test.each([
+    [64, "'SELECT', 20", /only databases 0 to 15/],
+    [64, "'COPY', 'a', 'b', 'DB', 20, 'REPLACE'", /only databases 0 to 15/],
+    [1, "'SELECT', 2", /cannot select database 2/],
+  ])('with %i databases, stops at %s', async (databases, call, reason) => {
+    const other = await keep(
+      connectDryRun(address((await keep(startRedis({ config: [`databases ${databases}`] }))).url)),
+    );
+    const outcome = await other
+      .run(evaluate(`redis.pcall(${call}) return 1`))
+      .then(({ reply }) => JSON.stringify(reply), String);
+    expect(outcome).toMatch(reason);
+  });
+
   test('on a replica, names the first write', async () => {
     const replica = await keep(startRedis({ config: [`replicaof 127.0.0.1 ${server.port}`] }));
     const onReplica = await keep(connectDryRun(address(replica.url)));
