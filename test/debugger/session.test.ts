@@ -137,7 +137,7 @@ describe('the launch configuration', () => {
       [{ program: 'broken.lua' }, /part.lua:3: ERR Error compiling script .*'<name>' expected/],
       [{ program: 'lib.lua' }, /"function" must name one of its functions: f$/],
       [{ program: 'lib.lua', function: 'g' }, /no function named g. It has: f$/],
-      [{ program: 'holes.js' }, /holes.js:1: this part of the script is computed/],
+      [{ program: 'holes.js' }, /holes.js:1: the program fills in n/],
       [{ program, case: 'two' }, /has no case "two". It has "one"/],
       [{ program, target: 'staging' }, /the target staging is not known here/],
       [{ program, url: `redis://:secret@127.0.0.1:${await freePort()}` }, /^(?!.*secret).*refused/],
