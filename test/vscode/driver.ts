@@ -91,6 +91,7 @@ export function actions(page: Page, folder: string, api: ReturnType<typeof remot
   /** The texts of all visible matches, once one of them holds `expected`. */
   async function texts(target: string | Locator, expected: string | RegExp = '') {
     let seen: string[] = [];
+    let lastSeen = seen;
     const holds = (text: string) => (typeof expected === 'string' ? text.includes(expected) : expected.test(text));
     await until(
       async () => {
@@ -99,9 +100,11 @@ export function actions(page: Page, folder: string, api: ReturnType<typeof remot
           .allInnerTexts()
           .catch(() => []);
         seen = raw.map((text) => text.replace(/\s+/g, ' ').trim());
+        // A notification goes away by itself, so the failure names what was last there.
+        if (seen.length > 0) lastSeen = seen;
         return seen.some(holds);
       },
-      () => `${expected} in ${target}; saw ${JSON.stringify(seen)}`,
+      () => `${expected} in ${target}; saw ${JSON.stringify(lastSeen)}`,
     );
     return seen;
   }

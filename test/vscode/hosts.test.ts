@@ -54,9 +54,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('scripts as projects keep them
     await code.openFile('lua/first.lua');
     await hints(1);
     await code.goToLine(1, 5);
-    await code.execute('editor.action.quickFix');
-    await code.texts('.action-widget .monaco-list-row', 'Add "includes" to .redis-lua.json');
-    await code.page.keyboard.press('Enter');
+    await code.quickFix('Add "includes" to .redis-lua.json');
     await expect.poll(() => existsSync(at('lua/.redis-lua.json')), LONG).toBe(true);
     await code.openFile('lua/first.lua');
     await hints(0);

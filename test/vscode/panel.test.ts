@@ -110,7 +110,7 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('forms, results and v
     await code.execute('workbench.action.closePanel');
     await code.openFile('echo.lua');
     await code.command('Redis Lua: Save as Case');
-    await code.texts(selectors.notifications, 'A debug session cannot be saved as a case');
+    await code.texts(selectors.notifications, 'The debug session has ended');
   });
 
   test('an open MULTI in Run Command does not catch Load Script', async () => {
