@@ -6,7 +6,7 @@ import { wordPattern } from '../hosts/syntax/imports';
 import { parseLua } from '../lua/parse';
 import { toFileRange } from '../script/locations';
 import { type Outline, outlineOf } from '../script/outline';
-import type { FileRange, Script } from '../script/script';
+import type { FileRange, Script, SourceFile } from '../script/script';
 import { ancestors, PROJECT_FILE } from './project';
 import type { ProjectIndex } from './project-index';
 import { findLikelyIncludes, findTemplatePlace, type LikelyInclude } from './templates';
@@ -99,14 +99,32 @@ function preludeSetting(index: ProjectIndex, file: string): Setting {
   };
 }
 
+type Supplier = SourceFile & { namesFile: boolean };
+
+/** For each search, by a Lua file's name. Each keystroke in a script with an unknown name asks again. */
+const suppliers = new WeakMap<SourceFile[], Map<string, Supplier[]>>();
+
+/** The host files that speak of Lua, and either name the file or declare Lua locals. */
+function possibleSuppliers(hosts: SourceFile[], name: string): Supplier[] {
+  return cached(
+    cached(suppliers, hosts, () => new Map()),
+    name,
+    () => {
+      const stem = wordPattern(name);
+      return hosts
+        .filter(({ text }) => /\blua\b/i.test(text))
+        .map((host) => ({ ...host, namesFile: stem.test(host.text) }))
+        .filter(({ text, namesFile }) => namesFile || text.includes('local '));
+    },
+  );
+}
+
 /** A host file that loads this one, and has one of its missing names as Lua code or as text to replace. */
 function hostThatSupplies(script: Script, needs: string[]): { host: string; name: string } | undefined {
   const folder = path.dirname(script.file);
-  const stem = wordPattern(path.parse(script.file).name);
   const root = repositoryRoot(folder);
   const hosts = searchedSources(root ?? path.dirname(path.dirname(folder)), 'hosts', isHostFile, root ? Infinity : 3);
-  for (const { path: host, text } of hosts.filter(({ text }) => /\.lua\b|\blua\b/i.test(text))) {
-    const namesFile = stem.test(text);
+  for (const { path: host, text, namesFile } of possibleSuppliers(hosts, path.parse(script.file).name)) {
     const name = needs.find((needed) => {
       if (!text.includes(needed)) return false;
       const isDeclared = new RegExp(`\\blocal (?:function |(?:\\w+, ?)*)${needed}\\b`).test(text);
