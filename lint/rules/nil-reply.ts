@@ -1,6 +1,6 @@
 import type { Node } from 'luaparse';
 import type { ComparisonUse } from '../../analysis/uses';
-import { constantOf, FALSE, FALSY, isKnown, NIL, type Operand, TRUTHY } from '../../analysis/value';
+import { constantOf, FALSE, FALSY, isKnown, NIL, type Operand, STRING, TRUTHY, type Value } from '../../analysis/value';
 import { isEquality, otherMentions, sidesWhere } from './conditions';
 import { faultsIn, type Rule, type RuleContext, replace } from './rule';
 import { commandOf } from './values';
@@ -25,7 +25,8 @@ export const nilReply: Rule = {
       if (comparedWithFalse.has(reply.value.origin)) continue;
       const [given, tested] = reply.value.kinds & FALSE ? ['false', 'nil'] : ['nil', 'false'];
       // Where another test deals with a missing value, this one may be a guard that is meant never to fire.
-      const certain = always && !testedForTruth.has(reply.value.origin);
+      const isHandled = testedForTruth.has(reply.value.origin);
+      const certain = always && !isHandled && !givesOldValue(reply.value);
       const fixes = [
         context.text(other.node) === tested && replace(other.node, given, `Compare with ${given}`, certain),
       ];
@@ -36,6 +37,16 @@ export const nilReply: Rule = {
     }
   },
 };
+
+/** As GETSET does, whose `false` is a success too: there was no old value. */
+function givesOldValue({ origin, kinds }: Value): boolean {
+  return (
+    origin?.kind === 'reply' &&
+    origin.use.roles?.creates === true &&
+    (kinds & STRING) !== 0 &&
+    origin.use.command?.group === 'string'
+  );
+}
 
 function comparedSides(context: RuleContext, use: ComparisonUse): [Operand, Operand] | undefined {
   if (!isEquality(use)) return undefined;

@@ -122,6 +122,7 @@ test.each([
   "local n = redis.call('EXISTS', KEYS[4]) if not n then return -1 end return n",
   "local n = redis.call('EXISTS', KEYS[4]) if n == false or n == nil then return -1 end",
   "local v = redis.call('GET', KEYS[4]) if v == nil then return -1 end if not v then return 0 end",
+  "if redis.call('GETSET', KEYS[4], 1) == nil then return redis.error_reply('failed') end",
   "local function first(t) return t['1'] end return { first({ ['1'] = 2 }), first(ARGV) }",
   "local function run(name, key) return redis.call(name, key) end return run('OBJECT ENCODING', KEYS[1])",
   "local redis = 1 return server.call('ECHO', redis)",
