@@ -42,6 +42,7 @@ function wholePower(base: number, exponent: number): number {
 
 export function pow(base: number, exponent: number): number {
   if (exponent === 2) return base * base;
+  if (exponent === 0.5 && base > 0) return Math.sqrt(base);
   const isWhole = Number.isInteger(exponent);
   if (!isModerate(base) || !isModerate(exponent) || (base < 0 && !isWhole)) return base ** exponent;
   if (isWhole && exponent > 0 && exponent < 64 && Number.isInteger(base)) {
