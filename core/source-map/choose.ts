@@ -1,6 +1,8 @@
 // Which occurrences are believed. A doubtful match is no match.
+import type { Bytes } from '../bytes';
 import { cached } from '../cached';
 import { lastPassing } from '../script/lines';
+import { isVariable, type Token } from '../script/tokens';
 import type { Occurrence, SentTokens } from './occurrences';
 import { endsBlock, isBetweenStatements, type Pattern } from './pattern';
 
@@ -88,9 +90,17 @@ function reachOf(all: Copies[]): number {
   return new Set(all.flatMap(([{ positions }]) => positions)).size;
 }
 
-function isDistinctive({ tokens }: Pattern): boolean {
-  if (tokens.length < MIN_DISTINCTIVE_TOKENS) return false;
-  return tokens.some((token, at) => at > 0 && !endsBlock(token) && isBetweenStatements(tokens[at - 1], token));
+/** Whether a part can be believed although code next to it has no source. `declared` is set if that only declares. */
+function isDistinctive({ tokens, script }: Pattern, declared: Set<Bytes> | undefined): boolean {
+  const isStatementStart = (token: Token, at: number): boolean =>
+    at > 0 && !endsBlock(token) && isBetweenStatements(tokens[at - 1], token);
+  const isLong = tokens.length >= MIN_DISTINCTIVE_TOKENS && tokens.some(isStatementStart);
+  const namesFunction = tokens.some(({ text }, at) => text === 'function' && tokens[at + 1]?.kind === 'name');
+  // The scripts in a program's strings are often copied from one another, and then added to.
+  if (namesFunction || (isLong && (declared || script.host?.isFragment !== false))) return true;
+  // A part that uses a pasted helper cannot have run without it.
+  const own = new Set(tokens.filter((_, at) => tokens[at - 1]?.text === 'local').map(({ text }) => text));
+  return tokens.some(({ text }, at) => declared?.has(text) && !own.has(text) && isVariable(tokens, at));
 }
 
 /** A small part is believed only where all the code next to it and inside it has a source too. */
@@ -101,12 +111,9 @@ function dropChanceMatches(chosen: Copies[], sent: SentTokens): Choice {
     for (const [{ positions }] of parts) for (const at of positions) owned[at] = 1;
     const explained = owned.slice();
     for (const [{ fillings }] of parts) for (const [start, end] of fillings) explained.fill(1, start, end);
-    const restOnlyDeclares = sent.restOnlyDeclares(explained);
+    const declared = sent.namesDeclaredByRest(explained);
     const kept = parts.filter(([{ pattern, positions, fillings }]) => {
-      // The scripts in a program's strings are often copied from one another, and then added to.
-      const mayBeCopied =
-        pattern.script.host?.isFragment === false && !pattern.tokens.some(({ text }) => text === 'function');
-      if (isDistinctive(pattern) && (!mayBeCopied || restOnlyDeclares)) return true;
+      if (isDistinctive(pattern, declared)) return true;
       const unknown = fillings.flatMap(([start, end]) => [...owned.subarray(start, end)]).filter((isOwned) => !isOwned);
       const around = explained.subarray(Math.max(positions[0] - 1, 0), positions[positions.length - 1] + 2);
       return unknown.length * 2 < positions.length && !around.includes(0);

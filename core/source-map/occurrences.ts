@@ -42,12 +42,19 @@ export class SentTokens {
     return alignments.map((starts) => this.toOccurrence(pattern, starts));
   }
 
-  /** Whether each top-level statement is `explained`, or else declares something, as pasted helpers and settings do. */
-  restOnlyDeclares(explained: Uint8Array): boolean {
-    for (let at = 0; at >= 0 && at < this.tokens.length; at = this.after[at]) {
-      if (!explained[at] && this.isBoundary(at) && !/^(?:local|function)$/.test(this.tokens[at].text)) return false;
+  /**
+   * The first name of each top-level statement that is not `explained`, if all of them declare something, as pasted
+   * helpers and settings do.
+   */
+  namesDeclaredByRest(explained: Uint8Array): Set<Bytes> | undefined {
+    const { tokens } = this;
+    const names = new Set<Bytes>();
+    for (let at = 0; at >= 0 && at < tokens.length; at = this.after[at]) {
+      if (explained[at] || !this.isBoundary(at)) continue;
+      if (!/^(?:local|function)$/.test(tokens[at].text)) return undefined;
+      names.add(tokens[tokens[at + 1]?.text === 'function' ? at + 2 : at + 1]?.text);
     }
-    return true;
+    return names;
   }
 
   private isBoundary(at: number): boolean {

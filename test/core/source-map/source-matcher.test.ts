@@ -80,6 +80,12 @@ describe('matches', () => {
     expect(places(files, sent)).toEqual(['a.lua:1 b.lua:1 b.lua:3 b.lua:1 b.lua:3 a.lua:3']);
   });
 
+  test('one statement that needs a helper with no source, and a short helper of a script with none', () => {
+    expect(places({ 'a.lua': 'return double(#KEYS)' }, `${HELPER}return double(#KEYS)`)).toEqual(['? ? a.lua:1']);
+    const one = 'local function one() return 1 end';
+    expect(places({ 'one.lua': one }, `${one} return one()`)).toEqual(['one.lua:1 one.lua:1 ?']);
+  });
+
   test('a long script that repeats itself', () => {
     const [found] = places({ 'a.lua': '-- again\nx = 1\n'.repeat(1000) }, 'x = 1 '.repeat(1000));
     expect(found).toBe(Array.from({ length: 1000 }, (_, at) => `a.lua:${2 * at + 2}`).join(' '));
