@@ -12,8 +12,6 @@ import { documentationKind, literalAround, type Usage, usageOf, wholeExpression 
 
 /** A string that is passed on through more variables than this is not followed further. */
 const MAX_DEPTH = 50;
-/** A name that more files have than this is too common to say much. */
-const MAX_USING_FILES = 20;
 
 /** A string expression, which may be a script or a part of one. */
 export interface Candidate {
@@ -109,9 +107,14 @@ export class Candidates {
   private complete(candidate: Candidate, holder: Write | undefined, uses: Candidate[], depth: number): void {
     const { node, usage, found } = candidate;
     const isShared = holder && isVisibleElsewhere(holder) && node.file === this.file && !usage.isMarkedByCall;
-    const others = isShared ? this.resolver.filesWith(this.file, [wordPattern(holder.name)], 'project') : [];
-    for (const other of others.slice(0, MAX_USING_FILES))
-      uses.push(...this.followUses(candidate, holder as Write, other, depth));
+    const words = isShared
+      ? [
+          holder.name,
+          ...(holder.isMember && holder.owner && !/^(?:_?M|exports)$/.test(holder.owner) ? [holder.owner] : []),
+        ]
+      : [];
+    const others = isShared ? this.resolver.filesWith(this.file, words.map(wordPattern), 'project') : [];
+    for (const other of others) uses.push(...this.followUses(candidate, holder as Write, other, depth));
     for (const use of [candidate, ...uses]) {
       // A function of the program may take it, and give back a longer text.
       const call = found?.isSelfContained || use.usage.isPart || use.usage.isRun ? undefined : callAround(use.node);

@@ -110,7 +110,7 @@ export function recognizeScript(
     if (isValid) [script, outline] = [filled, outlineOf(filled.bytes)];
   }
   // What a template engine would expand may be anything.
-  if (!isValid && /<%.*%>|\{%.*%\}|\{\{.*\}\}/s.test(script.bytes)) script = withUnknownRest(script);
+  if (!isValid && /<%|\{%|\{\{.{0,300}\}\}/s.test(script.bytes)) script = withUnknownRest(script);
   const isCode =
     isValid || hasShebang || readsAsCode(script.bytes, code) || (usage.isMarked && hasFullCall(script.bytes, code));
   if (!isCode) return undefined;

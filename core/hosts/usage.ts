@@ -4,6 +4,7 @@ import {
   callAround,
   callOf,
   type Item,
+  innerOf,
   itemOf,
   nameOf,
   operatorOf,
@@ -57,7 +58,7 @@ function nextOuter(node: SyntaxNode): SyntaxNode | undefined {
   if (!parent) return undefined;
   const { role } = parent;
   const { concat, appends } = node.file.language;
-  if (role === 'adjacent' || (role === 'group' && unwrap(parent) === unwrap(node))) return parent;
+  if (role === 'adjacent' || (role === 'group' && innerOf(parent) === node)) return parent;
   if (role === 'binary' && operatorOf(parent) === concat) return parent;
   if (parent.type === 'ERROR' && parent.parent?.role === 'adjacent') return parent.parent;
   const code = role === 'block' && parent.parent?.role === 'interpolation' ? parent.parent : parent;

@@ -11,9 +11,9 @@ export interface LikelyInclude {
   end: number;
 }
 
-const WORD = '\\w*(?:include|import|partial|render|template|require|embed|inline)\\w*';
+const WORD = '\\w{0,20}(?:include|import|partial|render|template|require|embed|inline)\\w{0,20}';
 const INCLUDE = new RegExp(
-  `((?:(?<=^[ \\t]*)(?:--(?:\\[\\[)?|[#@$])[-\\s#@$!%]{0,4}|<%[=-]?[ \\t]*|\\{[{%]-?[ \\t]*)${WORD}[ \\t(:'"<=]{1,5}|\\{\\{> ?)([\\w./-]+)(['">) \\t;]{0,5}(?:-?%[>}]|\\}\\}|\\]\\]|$))`,
+  `((?:(?<=^[ \\t]*)(?:--(?:\\[\\[)?|[#@$])[-\\s#@$!%]{0,4}|<%[=-]?[ \\t]*|\\{[{%]-?[ \\t]*)${WORD}[ \\t(:'"<=]{1,5}|\\{\\{> ?)([\\w./-]{1,200})(['">) \\t;]{0,5}(?:-?%[>}]|\\}\\}|\\]\\]|$))`,
   'gim',
 );
 
@@ -35,7 +35,7 @@ export function findLikelyIncludes(text: string): LikelyInclude[] {
 
 /** The places of ERB, Jinja, Go's templates, shells and format strings. */
 const PLACE =
-  /<%.*?%>|\{=.*?=\}|\{%.*?%\}|\{\{[-\s]*[.#/>$]?[A-Za-z_][^{}\n]*\}\}|[$#%]\{[^{}\n]*\}|%(?:\(\w+\)|<\w+>|\[\d\]|\d\$)?[sdvqf]\b|(?<![\w"'])[$@]\w+@?|%[A-Z_]{3,}%|<<\w+>>/gs;
+  /<%.{0,300}?%>|\{=.{0,300}?=\}|\{%.{0,300}?%\}|\{\{[-\s]*[.#/>$]?[A-Za-z_][^{}\n]{0,300}\}\}|[$#%]\{[^{}\n]{0,300}\}|%(?:\(\w+\)|<\w+>|\[\d\]|\d\$)?[sdvqf]\b|(?<![\w"'])[$@]\w+@?|%[A-Z_]{3,}%|<<\w+>>/gs;
 
 /** The first place that a template would fill in within a range, such as the line of a syntax error. */
 export function findTemplatePlace(

@@ -27,7 +27,11 @@ export function readHeader(script: Script): DocumentedInput[] {
   if (own.length > 0 || !comment) return own;
   // A host's comment may be about anything, so only a list counts: one that names the first input.
   const inputs = documentedInputs({ text: toBytes(`\n${comment}`) });
-  return inputs.filter(({ table }) => inputs.some((first) => first.table === table && first.index === 1 && first.name));
+  // Sentences name some inputs, and may describe the rest in words.
+  const isProse = /\] (?:is|are) /.test(comment);
+  return inputs
+    .filter(({ table }) => inputs.some((first) => first.table === table && first.index === 1 && first.name))
+    .map((input) => (isProse ? { ...input, variadic: true } : input));
 }
 
 export function documentedInputs(comment: Pick<Token, 'text'>): DocumentedInput[] {

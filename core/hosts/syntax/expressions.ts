@@ -31,17 +31,18 @@ export function plainName({ text }: SyntaxNode): string {
   return text.slice(0, 200).replace(/^[$@:#.'"`]+|\s*<.*$|[:'"`\s]+$/gs, '');
 }
 
-/** The value inside brackets, casts and the like. */
+/** The value right inside brackets, a cast or the like. */
+export function innerOf(node: SyntaxNode): SyntaxNode | undefined {
+  const { role } = node;
+  if (role === 'declarator') return node.field('declarator') ?? node.operands[0];
+  if (role === 'sequence') return node.operands.length === 1 ? node.operands[0] : undefined;
+  return role === 'group' ? node.operands.at(/^(?:as|satisfies)_/.test(node.type) ? 0 : -1) : undefined;
+}
+
 export function unwrap(node: SyntaxNode): SyntaxNode {
-  for (let outer = node; ; ) {
-    const { role } = outer;
-    const isWrapper = role === 'group' || role === 'declarator' || (role === 'sequence' && outer.operands.length === 1);
-    if (!isWrapper) return outer;
-    const isFirst = role === 'declarator' || /^(?:as|satisfies)_/.test(outer.type);
-    const inner = (role === 'declarator' && outer.field('declarator')) || outer.operands.at(isFirst ? 0 : -1);
-    if (!inner) return outer;
-    outer = inner;
-  }
+  let value = node;
+  for (let inner = innerOf(value); inner; inner = innerOf(value)) value = inner;
+  return value;
 }
 
 export function referenceOf(wrapped: SyntaxNode): Reference | undefined {

@@ -15,6 +15,8 @@ import { type Definition, lookUp, reachingWrites, SELF, writesOf } from './varia
 
 /** A name may be exported again by this many files in a row. */
 const MAX_HOPS = 4;
+/** Words that more files have than this are too common to say much, and the files too many to parse. */
+const MAX_OPENED_FILES = 20;
 
 const importTables = new WeakMap<HostFile, Import[]>();
 
@@ -56,9 +58,10 @@ export class Resolver {
     if (!isFile(own)) return [];
     const folder = path.dirname(own);
     const root = where === 'project' ? rootOf(folder) : undefined;
-    return sourcesIn(root ?? folder, language, root ? Infinity : where === 'project' ? 2 : 0)
-      .filter(({ path: file, text }) => file !== own && words.every((word) => word.test(text)))
-      .flatMap(({ path: file }) => this.open(file) ?? []);
+    const found = sourcesIn(root ?? folder, language, root ? Infinity : where === 'project' ? 2 : 0).filter(
+      ({ path: file, text }) => file !== own && words.every((word) => word.test(text)),
+    );
+    return found.length > MAX_OPENED_FILES ? [] : found.flatMap(({ path: file }) => this.open(file) ?? []);
   }
 
   /** Whether this file, or any text in its project, defines a Lua function of this name. */

@@ -10,7 +10,7 @@ const PERCENT =
 const BRACES = /\{\{|\}\}|\{(?<key>[\w.[\]]*)(?<flags>[:!,][^{}\r\n]*)?\}/g;
 /** What template libraries take. `{{name}}` is also a table in Lua, so this is only for code that does not parse. */
 const TEMPLATE =
-  /\$\{(?<key>\w+)\}|[$@](?<hash>\w+)|\{\{ ?\.?(?<field>\w+) ?\}\}|(?:<%|\{)= ?(?<code>[^%=\r\n]*?) ?(?:%>|=\})/g;
+  /\$\{(?<key>\w+)\}|[$@](?<hash>\w+)|\{\{ ?\.?(?<field>\w+) ?\}\}|(?:<%|\{)= ?(?<code>[^%=\r\n]{0,300}?) ?(?:%>|=\})/g;
 
 const PATTERNS = { percent: PERCENT, braces: BRACES, template: TEMPLATE };
 const ESCAPED: Record<string, Bytes> = { '%%': '%', '%n': '\n', '{{': '{', '}}': '}' };
