@@ -93,7 +93,7 @@ const JOBS: (TimedJob & { job: string })[] = [
 /** By Redis, a line takes what it adds to the script's time. */
 async function costliestOnRedis(client: RawClient, job: TimedJob): Promise<{ ns: number; line: number }> {
   const lines = job.script.split('\n');
-  const times = [0];
+  const times = [await timeOnRedis(client, { ...job, script: '' }, TURNS)];
   for (const at of lines.keys())
     times.push(await timeOnRedis(client, { ...job, script: lines.slice(0, at + 1).join('\n') }, TURNS));
   const added = lines.map((_, at) => times[at + 1] - times[at]);

@@ -38,6 +38,12 @@ export function toCpuProfile(runs: { profile: Profile; script: Script | undefine
     return node;
   }
 
+  function addSamples(leaf: Node, ns: number): void {
+    passedNs += ns;
+    leaf.hitCount = Math.round((SAMPLES * passedNs) / totalNs) - samples.length;
+    for (let left = leaf.hitCount; left > 0; left--) samples.push(leaf.id);
+  }
+
   function addCall(parent: Node, profile: Profile, index: number, script: Script | undefined): void {
     const call = profile.nodes[index];
     const name = functionName(call);
@@ -45,15 +51,14 @@ export function toCpuProfile(runs: { profile: Profile; script: Script | undefine
     for (const [at, callee] of profile.nodes.entries()) if (callee.parent === index) addCall(node, profile, at, script);
     for (const { location, ns } of profileLines([call], script)) {
       const leaf = addNode(node, `${name}, line ${location.line}`, location);
-      passedNs += ns;
-      leaf.hitCount = Math.round((SAMPLES * passedNs) / totalNs) - samples.length;
+      addSamples(leaf, ns);
       leaf.positionTicks = [{ line: location.line, ticks: leaf.hitCount }];
-      for (let left = leaf.hitCount; left > 0; left--) samples.push(leaf.id);
     }
   }
 
   const root = addNode(undefined, '(root)');
   for (const { profile, script } of runs) {
+    addSamples(addNode(root, '(starting the script)'), profile.startNs);
     for (const [at, { parent }] of profile.nodes.entries()) if (parent < 0) addCall(root, profile, at, script);
   }
   const microseconds = totalNs / 1000;

@@ -60,5 +60,10 @@ export function formatProfile(
       ...describeCommands(entry),
       `at ${place(entry.location)}`,
     ]);
-  return [...align(lines), ...(functions.length > 0 ? ['Functions, with what they call:', ...align(functions)] : [])];
+  const start = `Starting the script: ${time({ ...profile, ns: profile.startNs }).join(', ')}`;
+  return [
+    ...align(lines),
+    start,
+    ...(functions.length > 0 ? ['Functions, with what they call:', ...align(functions)] : []),
+  ];
 }

@@ -34,6 +34,8 @@ export interface ProfileNode {
 /** One or more runs of a script, or of the functions of a library. */
 export interface Profile extends Cost {
   runs: number;
+  /** The part of `ns` that belongs to no line: starting the script, and giving it its keys and arguments. */
+  startNs: number;
   nodes: ProfileNode[];
 }
 

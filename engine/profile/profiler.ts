@@ -65,6 +65,7 @@ export class CallNode {
 interface ScriptNodes {
   source: Bytes;
   runs: number;
+  start: Cost;
   nodes: CallNode[];
   entries: Map<Prototype, CallNode>;
 }
@@ -89,7 +90,7 @@ export class Profiler {
   constructor(private readonly tally?: (unit: Unit, amount: number) => void) {}
 
   startRun({ sha, source, keys, args }: ScriptRun, prototype: Prototype): void {
-    this.script = cached(this.bySha, sha, () => ({ source, runs: 0, nodes: [], entries: new Map() }));
+    this.script = cached(this.bySha, sha, () => ({ source, runs: 0, start: noCost(), nodes: [], entries: new Map() }));
     this.script.runs++;
     this.commandsOfRun.clear();
     this.entry = cached(this.script.entries, prototype, () => this.addNode(prototype, undefined, undefined));
@@ -98,7 +99,7 @@ export class Profiler {
     for (const [pc, { opcode }] of prototype.code.entries()) {
       if (opcode === Op.return || opcode === Op.tailCall) this.earlierReturns.push([pc, counts[2 * pc]]);
     }
-    const work = this.entry.workAt(0);
+    const work = this.script.start;
     this.add(work, 'run', 1);
     for (const input of [...keys, ...args]) {
       this.add(work, 'string', 1);
@@ -186,7 +187,7 @@ export class Profiler {
     return node;
   }
 
-  private summarize({ nodes, runs }: ScriptNodes): Profile {
+  private summarize({ nodes, runs, start }: ScriptNodes): Profile {
     // Callees come after their callers, so loaded code has passed its work on before the caller's is added up.
     for (const node of nodes.toReversed()) {
       for (const [pc, { opcode }] of node.prototype.code.entries()) {
@@ -198,7 +199,12 @@ export class Profiler {
     }
     const own = nodes.filter(({ calledAt }) => calledAt === undefined);
     const indexes = new Map(own.map((node, index) => [node, index]));
-    const profile: Profile = { ...noCost(), runs, nodes: own.map((node) => describeNode(node, indexes)) };
+    const profile: Profile = {
+      ...start,
+      startNs: start.ns,
+      runs,
+      nodes: own.map((node) => describeNode(node, indexes)),
+    };
     for (const { statements } of profile.nodes) for (const statement of statements) addCost(profile, statement);
     return profile;
   }
