@@ -184,6 +184,7 @@ function prepareCounting(flow: Flow, node: ForNumericStatement, loop: Loop): Rou
     sample: numberConstant(start) ?? (stride === -1 ? numberConstant(end) : undefined),
     fraction: start.number.fraction || step?.number.fraction,
   });
+  if (step) derive(counter, 'step', [step]);
   const measure = end.proofs.measure ?? start.proofs.measure;
   loop.isOverAnyLength = mayBeAnySize(end) || mayBeAnySize(start);
   return forRound(flow, node, [node.variable], () => [counter], measure?.filled);

@@ -1,5 +1,5 @@
 import type { BinaryExpression, Expression } from 'luaparse';
-import { derive, exactText, isSame, operandsOf } from './derivation';
+import { derive, exactText, isSame, operandsOf, sourcesOf } from './derivation';
 import { type Flow, noteOperation } from './flow';
 import { isInput } from './tables';
 import {
@@ -105,6 +105,17 @@ function remainderDivisor(left: Value, right: Value): Value | undefined {
   return dividend && isSame(dividend, left) ? divisor : undefined;
 }
 
+/** By how much each loop counter in a sum moves from one round to the next. */
+function stridesOf(sum: Value): Value[] {
+  return sourcesOf(sum, (operator) => operator === '+' || operator === '-').flatMap((term) => {
+    const [first, second] = operandsOf(term, 'loop') ?? [];
+    const stride = second
+      ? (operandsOf(second, '+') ?? operandsOf(second, '-'))?.[1]
+      : first && operandsOf(first, 'step')?.[0];
+    return stride ?? [];
+  });
+}
+
 /** Whether the way in which the dividend was made shows that the divisor goes into it. */
 function isMultiple(dividend: Value, divisor: Value): boolean {
   const difference = operandsOf(dividend, '-');
@@ -112,6 +123,10 @@ function isMultiple(dividend: Value, divisor: Value): boolean {
   const factors = step ? [step] : (operandsOf(dividend, '*') ?? []);
   const known = numberConstant(divisor) ?? Number.NaN;
   if (factors.some((factor) => isSame(factor, divisor) || (numberConstant(factor) ?? 0.5) % known === 0)) return true;
+  // As `(i + 1) / 2` is in `for i = 1, n, 2`.
+  const startsWhole = !((dividend.number.sample ?? 0) % known > 0);
+  const isStep = (stride: Value): boolean => isSame(stride, divisor) || (numberConstant(stride) ?? 0.5) % known === 0;
+  if (startsWhole && stridesOf(dividend).some(isStep)) return true;
   // Of two neighbours, one is even.
   const isNextTo = (value: Value, other: Value): boolean => {
     const terms = operandsOf(value, '+') ?? operandsOf(value, '-') ?? [];

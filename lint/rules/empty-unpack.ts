@@ -13,7 +13,7 @@ export const emptyUnpack: Rule = {
       if (!command || !rest || !restMayBeEmpty) continue;
       const texts = words.map(({ text }) => text);
       if (acceptsCount(command, words.length) && matchArguments(command, texts).mismatch?.kind !== 'missing') continue;
-      const problem = `When ${commandOf(rest.value)} finds nothing, this gives ${commandLabel(command)} too few arguments.`;
+      const problem = `When ${commandOf(rest.value, 'the command')} finds nothing, this gives ${commandLabel(command)} too few arguments.`;
       report(rest.node, `${problem} Check the length first: \`if #items > 0 then\`.`);
     }
   },

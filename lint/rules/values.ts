@@ -76,6 +76,6 @@ export function isStatus(value: Value): boolean {
 }
 
 /** The command that a value comes from, for messages. */
-export function commandOf({ origin, failure: { missing } }: Value): string {
-  return missing?.command ?? (origin?.kind === 'reply' ? origin.command : 'The command');
+export function commandOf({ origin, failure: { missing } }: Value, otherwise = 'The command'): string {
+  return missing?.command ?? (origin?.kind === 'reply' ? origin.command : otherwise);
 }
