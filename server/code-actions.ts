@@ -1,6 +1,7 @@
 import { type CodeAction, CodeActionKind, type CodeActionParams, type WorkspaceEdit } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { toBytes } from '../core/bytes';
+import { findHostUses } from '../core/hosts/calls/find-calls';
 import { findHostScripts } from '../core/hosts/hosts';
 import { assembleScript } from '../core/script/assemble';
 import type { Script } from '../core/script/script';
@@ -79,14 +80,15 @@ export async function codeActions(
 }
 
 async function fixAllEdit(workspace: Workspace, file: string): Promise<WorkspaceEdit | undefined> {
-  const { scripts, project } = workspace.contentsOf(file);
+  const { scripts, uses, project } = workspace.contentsOf(file);
   const original = sourceFromBytes(toBytes(workspace.read(file) ?? ''), file);
   const { source, count } = await fixAll(original, async (text) => {
     const read: ReadText = (other) => (other === file ? text : workspace.read(other));
-    const edited = scripts[0]?.host
+    const edited = uses
       ? findHostScripts(file, text, read)
       : scripts.map((script) => assembleScript(readSource(script.file, read), project, read));
-    return lintScripts(edited, workspace.index, (other) => other === file);
+    const hostUses = uses && [findHostUses({ path: file, text }, workspace.callIndex)];
+    return lintScripts(edited, workspace.index, (other) => other === file, { hostUses });
   });
   if (count === 0) return undefined;
   // Whole lines, from the first that changed to the last, so that the cursor stays where it can.

@@ -83,13 +83,18 @@ export class Diagnostics {
     const mayContinue = (): Promise<boolean> => nextTurn().then(isCurrent);
     const reports = await lintScripts(contents.scripts, this.workspace.index, (other) => other === file, {
       mayContinue,
+      hostUses: contents.uses && [contents.uses],
     });
     return isCurrent() ? reports : undefined;
   }
 
-  /** Checks a document again, and then each other one that is built from it. */
   edited(file: string): void {
     this.schedule(file);
+    this.recheckUsers(file);
+  }
+
+  /** Checks each other document that is built from a file, or calls its scripts. */
+  recheckUsers(file: string): void {
     for (const [other, { files }] of this.results) if (other !== file && files.has(file)) this.schedule(other, 10);
   }
 
@@ -144,7 +149,7 @@ export class Diagnostics {
     const reports = await this.reportsOf(file);
     if (!this.workspace.documentOf(file)) return;
     if (!reports) return this.schedule(file);
-    const { scripts, failures } = this.workspace.contentsOf(file);
+    const { scripts, uses, failures } = this.workspace.contentsOf(file);
     const diagnostics = new Map<string, Diagnostic[]>([[file, []]]);
     const add = (where: string, diagnostic: Diagnostic): void => {
       if (!diagnostics.get(where)?.push(diagnostic)) diagnostics.set(where, [diagnostic]);

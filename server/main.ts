@@ -65,6 +65,7 @@ function pathsOf(places: { uri: string }[]): string[] {
 
 function filesChanged(files: string[]): void {
   for (const file of files) workspace.fileChanged(file);
+  for (const file of files) diagnostics.recheckUsers(file);
   if (files.every(isHostFile)) return;
   diagnostics.refreshAll();
   // The client may be gone or busy; it asks again with the next edit.
@@ -119,6 +120,7 @@ connection.onDidChangeWatchedFiles(({ changes }) => {
   // What is deleted may have been a folder.
   const folders = moved.filter((at) => !isOurs(at) && !/[\\/](node_modules|\.git)[\\/]/.test(at) && !isFile(at));
   const files = pathsOf(changes).filter((file) => isOurs(file) || isHostFile(file));
+  if (moved.length > 0) workspace.callIndex.forgetListings();
   const inFolders = workspace.luaFilesIn(folders);
   filesChanged([...files, ...inFolders]);
   if (inFolders.length > 0 || moved.some(isLuaFile)) diagnostics.checkClosedFiles();

@@ -19,6 +19,22 @@ export interface ScriptReference {
   sha?: string;
   functionName?: string;
   caseName?: string;
+  /** The host program's call that the inputs start from. */
+  call?: CallValues;
+}
+
+/** What a call passes. A value that is no literal is null. */
+export interface CallValues {
+  keys: (string | null)[];
+  args: (string | null)[];
+  /** It may pass more than these. */
+  hasMore: boolean;
+}
+
+/** What a script's calls name its keys and arguments, or null where they have no name for one. */
+export interface InputNames {
+  keys: (string | null)[];
+  args: (string | null)[];
 }
 
 /** The Redis API as `---@meta` annotations, for lua-language-server's `workspace.library`. */

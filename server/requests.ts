@@ -21,6 +21,8 @@ import { locateRange, sourceOf, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import { inferSignature } from '../core/script/signature';
 import { isUserError } from '../core/user-error';
+import { callAt, describeCall } from './calls/at-call';
+import { callDefinitions, callHints, callLenses, callNames, callReferences, callsIn } from './calls/call-requests';
 import { completeCaseFile, hoverInCaseFile } from './cases/case-completion';
 import { withCaseLenses } from './cases/case-lenses';
 import { type Abilities, contentFor, itemFor, signatureFor, symbolsFor } from './client-abilities';
@@ -43,7 +45,7 @@ import {
 } from './features/references';
 import { signatureHelp } from './features/signature-help';
 import { symbolsOf } from './features/symbols';
-import { META_FILE_REQUEST, SCRIPTS_REQUEST, USERS_REQUEST } from './messages';
+import { INPUT_NAMES_REQUEST, META_FILE_REQUEST, SCRIPTS_REQUEST, USERS_REQUEST } from './messages';
 import type { Workspace } from './workspace';
 
 /** Answers the requests that only read: each finds its scripts, asks a feature, and turns offsets into positions. */
@@ -73,6 +75,11 @@ export function answerRequests(
     const file = workspace.fileOf(document);
     const { scripts } = workspace.contentsOf(file);
     return scripts.slice(0, scripts[0]?.host ? undefined : 1).flatMap((script) => answer(script, file));
+  }
+
+  function inDocument<Result>(uri: string, answer: (within: Workspace, file: string) => Result): Result | undefined {
+    const document = documents.get(uri);
+    return document && answer(workspace, workspace.fileOf(document));
   }
 
   function linked(cursor: Cursor): Binding[] {
@@ -118,19 +125,24 @@ export function answerRequests(
     }),
   );
 
-  connection.onHover(
-    atCursor(
-      (cursor) => {
-        const found = hover(cursor);
-        if (!found) return undefined;
-        return {
-          contents: contentFor(abilities().hover?.contentFormat, found.contents),
-          range: workspace.toRange(cursor.script, found.range),
-        };
-      },
-      (file, { position }): Hover | null => hoverInCaseFile(workspace.read(file) ?? '', position),
-    ),
-  );
+  connection.onHover(async ({ textDocument: { uri }, position }): Promise<Hover | null> => {
+    const document = documents.get(uri);
+    if (!document) return null;
+    const file = workspace.fileOf(document);
+    if (isCaseFile(file, workspace.read)) return hoverInCaseFile(workspace.read(file) ?? '', position);
+    const cursor = workspace.cursorAt(document, position);
+    const isOnInput = cursor && /^(?:KEYS|ARGV|\d+)$/.test(tokenAt(cursor)?.text ?? '');
+    const names = isOnInput ? (await callNames(workspace, file))(cursor.script) : undefined;
+    const atCall = cursor ? undefined : callAt(callsIn(workspace, file), workspace.offsetIn(document, position));
+    const found = cursor
+      ? hover(cursor, names)
+      : atCall && { contents: describeCall(atCall.call), range: atCall.range };
+    if (!found) return null;
+    return {
+      contents: contentFor(abilities().hover?.contentFormat, found.contents),
+      range: workspace.toRange(cursor?.script, found.range),
+    };
+  });
 
   connection.onDefinition(({ textDocument: { uri }, position }) => {
     const document = documents.get(uri);
@@ -144,18 +156,23 @@ export function answerRequests(
     // A name in a fragment may be declared by each script that uses it.
     const cursors = scripts.flatMap((script) => cursorIn([script], file, offset) ?? []);
     const bindings = cursors.flatMap((cursor) => bindingAt(cursor) ?? []);
-    return (bindings.length > 0 ? occurrencesOf(bindings) : cursors.slice(0, 1).flatMap(otherOccurrencesAt))
+    const own = (bindings.length > 0 ? occurrencesOf(bindings) : cursors.slice(0, 1).flatMap(otherOccurrencesAt))
       .filter(({ isDeclaration }) => isDeclaration)
       .map(toLocation);
+    return own.length > 0 ? own : callDefinitions(workspace, file, offset);
   });
 
-  connection.onReferences(
-    atCursor((cursor, { context }) =>
-      (bindingAt(cursor) ? occurrencesOf(linked(cursor)) : otherOccurrencesAt(cursor))
-        .filter(({ isDeclaration }) => context?.includeDeclaration !== false || !isDeclaration)
-        .map(toLocation),
-    ),
-  );
+  connection.onReferences(async ({ textDocument: { uri }, position, context }) => {
+    const document = documents.get(uri);
+    if (!document) return null;
+    const withScript = context?.includeDeclaration !== false;
+    const cursor = workspace.cursorAt(document, position);
+    const found = !cursor ? [] : bindingAt(cursor) ? occurrencesOf(linked(cursor)) : otherOccurrencesAt(cursor);
+    const own = found.filter(({ isDeclaration }) => withScript || !isDeclaration).map(toLocation);
+    const [file, offset] = [workspace.fileOf(document), workspace.offsetIn(document, position)];
+    const calls = await callReferences(workspace, file, offset, { isOnName: found.length > 0, withScript });
+    return cursor || calls.length > 0 ? [...own, ...calls] : null;
+  });
 
   connection.onPrepareRename(
     atCursor((cursor) => {
@@ -190,8 +207,8 @@ export function answerRequests(
     ),
   );
 
-  connection.onCodeLens(({ textDocument: { uri } }) =>
-    inEachScript(uri, (script, file) =>
+  connection.onCodeLens(({ textDocument: { uri } }) => [
+    ...inEachScript(uri, (script, file) =>
       script.file === file
         ? withCaseLenses(
             lensesOf(script, uri, (range) => workspace.toRange(script, range)),
@@ -200,19 +217,29 @@ export function answerRequests(
           )
         : [],
     ),
-  );
+    ...(inDocument(uri, callLenses) ?? []),
+  ]);
 
-  connection.languages.inlayHint.on(({ textDocument: { uri }, range: wanted }) =>
-    inEachScript(uri, (script, file) =>
-      namedInputs(script).flatMap(({ name, start, end, isEvident }) => {
+  connection.languages.inlayHint.on(async ({ textDocument: { uri }, range: wanted }) => {
+    const namesOf = await inDocument(uri, callNames);
+    const inScripts = inEachScript(uri, (script, file) =>
+      namedInputs(script, namesOf?.(script)).flatMap(({ name, start, end, isEvident }) => {
         const range = toFileRange(script, start, end);
         if (isEvident || range.file !== file) return [];
         const position = workspace.toRange(script, range).end;
-        if (position.line < wanted.start.line || position.line > wanted.end.line) return [];
         return { position, label: name, kind: InlayHintKind.Parameter, paddingLeft: true };
       }),
-    ),
-  );
+    );
+    return [...inScripts, ...(inDocument(uri, callHints) ?? [])].filter(
+      ({ position: { line } }) => wanted.start.line <= line && line <= wanted.end.line,
+    );
+  });
+
+  connection.onRequest(INPUT_NAMES_REQUEST, async ({ uri, offset }) => {
+    const namesOf = await inDocument(uri, callNames);
+    const script = inEachScript(uri, (found) => [found]).find(({ host }) => host?.start === offset);
+    return (script && namesOf?.(script)) ?? { keys: [], args: [] };
+  });
 
   connection.onRequest(META_FILE_REQUEST, metaFile);
 

@@ -5,6 +5,9 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { toBytes } from '../core/bytes';
 import { isCaseFile } from '../core/cases/case-files';
+import type { HostUses } from '../core/hosts/calls/call';
+import { CallIndex } from '../core/hosts/calls/call-index';
+import { findHostUses } from '../core/hosts/calls/find-calls';
 import { findHostScripts, isHostFile } from '../core/hosts/hosts';
 import { HOST_LANGUAGES } from '../core/hosts/languages/languages';
 import { isRedisLua, mentionsRedis } from '../core/project/detect';
@@ -19,6 +22,7 @@ import type { FileRange, Script } from '../core/script/script';
 import { isFile, MAX_SOURCE_BYTES, type ReadText } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
 import { baselineFailures } from '../lint/baseline';
+import { Callers } from './calls/callers';
 import { caseProblems } from './cases/case-problems';
 import { type Cursor, cursorIn } from './editing/analyzed-script';
 import { mayBecomeScript } from './editing/new-script';
@@ -34,6 +38,8 @@ const HOST_ENDINGS = new Map(
 export interface Contents {
   /** The script that it is, the scripts that it is a fragment of, or the scripts in its strings. */
   scripts: Script[];
+  /** What a host file does with scripts: its own, and those of other files. */
+  uses?: HostUses;
   project: Project;
   /** What kept the document, or its project file, from being read. */
   failures: UserError[];
@@ -49,6 +55,8 @@ export class Workspace {
   private readonly wholeScripts = new WeakSet<TextDocument>();
   readonly read: ReadText = (file) => this.documents.get(file)?.getText();
   readonly index = new ProjectIndex(this.read, (folder) => this.projectOrDefault(folder));
+  readonly callIndex = new CallIndex(this.index, () => this.folders);
+  readonly callers = new Callers(this.callIndex);
 
   /** A broken project file is reported, and the scripts are still checked. An untitled document is in the first folder. */
   private projectOrDefault(folder: string): Project {
@@ -142,6 +150,7 @@ export class Workspace {
       const strings = isHost ? findHostScripts(file, text.replace(/^\ufeff/, ''), this.read) : [];
       if (isHostFile(file) || strings.length > 0) {
         contents.scripts = strings;
+        contents.uses = findHostUses({ path: file, text: text.replace(/^\ufeff/, '') }, this.callIndex);
       } else if (!isOnDisk) {
         const script = scriptFromBytes(toBytes(text), file);
         contents.scripts = isRedisLua(script.bytes) ? [script] : [];

@@ -7,7 +7,7 @@ import { askInputs, obtainInputs } from '../inputs/ask';
 import { reportErrors } from '../messages';
 import type { RunOptions } from '../running/execute';
 import type { Run } from '../running/run';
-import { chooseEntryPoint, referenceAt, type ScriptArgument, toReference } from '../scripts/choose';
+import { callOf, chooseEntryPoint, referenceAt, type ScriptArgument, toReference } from '../scripts/choose';
 import { requireTrust } from '../targets/server-store';
 import { chooseCase, isAboutCase } from '../testing/choose-case';
 import { completeStep } from '../walkthrough';
@@ -45,7 +45,8 @@ async function configure(
   }
   const entryPoint = await chooseEntryPoint(workbench, argument);
   const inputs =
-    entryPoint && (await (changeInputs ? askInputs : obtainInputs)(workbench, entryPoint, { verb: 'Debug' }));
+    entryPoint &&
+    (await (changeInputs ? askInputs : obtainInputs)(workbench, entryPoint, { verb: 'Debug', call: callOf(argument) }));
   workbench.panel.dropForm();
   if (!inputs) return undefined;
   const program = entryPoint.callee.script?.file;

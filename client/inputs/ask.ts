@@ -1,9 +1,12 @@
+import { withNames } from '../../core/script/signature';
 import { isFile, readSource } from '../../core/script/source';
 import { isUserError, type UserError } from '../../core/user-error';
+import type { CallValues } from '../../server/protocol';
 import { capitalize } from '../display';
-import { readShownText } from '../documents';
+import { readShownText, uriOf } from '../documents';
 import type { EntryPoint } from '../scripts/entry-point';
 import type { Workbench } from '../workbench';
+import { firstUnknown, inputsFromCall, isAllLiteral } from './from-call';
 import { encodeInputs, type Inputs, inputsFromSetupFile, NO_INPUTS, SETUP_FIELD } from './inputs';
 import { addEmptyFields, applyAction, type FormState, renderInputsForm } from './inputs-form';
 
@@ -12,6 +15,8 @@ export interface AskOptions {
   verb?: string;
   /** What was wrong with the last inputs. */
   problem?: UserError;
+  /** The host program's call that the inputs start from. */
+  call?: CallValues;
 }
 
 /** `NAME.setup` beside `NAME.lua` fills the form the first time. */
@@ -31,16 +36,20 @@ function withProblem(state: FormState, { message, location }: UserError): FormSt
  * a result: a caller that shows none ends with `panel.dropForm()`.
  */
 export async function askInputs(
-  { panel, remembered }: Workbench,
+  { panel, remembered, language }: Workbench,
   entryPoint: EntryPoint,
-  { verb = 'Run', problem }: AskOptions = {},
+  { verb = 'Run', problem, call }: AskOptions = {},
 ): Promise<Inputs | undefined> {
-  const { title, signature } = entryPoint;
+  const { title, callee, offset } = entryPoint;
+  const names = callee.kind === 'script' ? await language.inputNames(uriOf(callee.script.file), offset) : undefined;
+  const signature = withNames(entryPoint.signature, names);
   const last = remembered.last(entryPoint);
   // An input that the user has removed stays away, until the script reads a new one.
   const shown =
     last && remembered.reusable(entryPoint) ? last : addEmptyFields(last ?? firstInputs(entryPoint), signature);
-  let state: FormState = { title, verb, signature, inputs: shown };
+  const given = call && inputsFromCall(call, last ?? firstInputs(entryPoint));
+  const start = given && call.hasMore ? addEmptyFields(given, signature) : (given ?? shown);
+  let state: FormState = { title, verb, signature, inputs: start, focus: call && firstUnknown(call) };
   if (problem) state = withProblem(state, problem);
   const inputs = await panel.ask<Inputs>({
     title: `Inputs: ${title}`,
@@ -62,11 +71,24 @@ export async function askInputs(
   return inputs;
 }
 
+/** The inputs that need no form: those of a call that has only literal values, or with no call, the remembered ones. */
+export async function readyInputs(
+  { remembered }: Workbench,
+  entryPoint: EntryPoint,
+  call?: CallValues,
+): Promise<Inputs | undefined> {
+  if (!call) return remembered.reusable(entryPoint);
+  if (!isAllLiteral(call)) return undefined;
+  const inputs = inputsFromCall(call, remembered.last(entryPoint) ?? firstInputs(entryPoint));
+  await remembered.remember(entryPoint, inputs);
+  return inputs;
+}
+
 /** A script's remembered inputs, or else those that the form gives. */
 export async function obtainInputs(
   workbench: Workbench,
   entryPoint: EntryPoint,
   options?: AskOptions,
 ): Promise<Inputs | undefined> {
-  return workbench.remembered.reusable(entryPoint) ?? askInputs(workbench, entryPoint, options);
+  return (await readyInputs(workbench, entryPoint, options?.call)) ?? askInputs(workbench, entryPoint, options);
 }

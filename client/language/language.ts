@@ -3,14 +3,16 @@ import {
   CASE_FILE_GLOB,
   type DocumentStatus,
   HOST_LANGUAGE_IDS,
+  type InputNames,
   type MetaFile,
   type WorkspaceScript,
 } from '../../server/protocol';
 import { reportErrors } from '../messages';
 import type { LanguageServer } from './language-client';
 
-/** A host file starts the language server only if it matches this. */
-const SCRIPT_HINT = /\b(?:KEYS|ARGV)\s*\[|\b(?:redis|server)\.(?:p?call|register_function|error_reply|status_reply)\b/;
+/** A host file starts the language server only if it matches this: it may hold a script, or call one. */
+const SCRIPT_HINT =
+  /\b(?:KEYS|ARGV)\s*\[|\bserver\.(?:p?call|register_function|error_reply|status_reply)\b|[rR]edis|[vV]alkey|\.lua['"`]|[eE]val[sS]ha|\(keys=/;
 
 /** The language server, which starts with the first document that may hold a script. */
 export class Language {
@@ -43,6 +45,13 @@ export class Language {
     // A run need not wait for the server where it has already said that this is no fragment.
     if (uri.scheme !== 'file' || (this.kinds.get(uri.toString()) ?? 'fragment') !== 'fragment') return [];
     return (await this.server()).usersOf(uri.toString());
+  }
+
+  /** What a script's calls name its inputs. A form does not wait for a server that has not read the file yet. */
+  async inputNames(uri: vscode.Uri, offset?: number): Promise<InputNames | undefined> {
+    return this.kinds.has(uri.toString())
+      ? (await this.server()).inputNames({ uri: uri.toString(), offset })
+      : undefined;
   }
 
   async metaFile(): Promise<MetaFile> {

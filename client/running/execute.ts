@@ -1,6 +1,7 @@
 import { isUserError } from '../../core/user-error';
 import { MAX_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../../runner/target';
-import { askInputs } from '../inputs/ask';
+import type { CallValues } from '../../server/protocol';
+import { askInputs, readyInputs } from '../inputs/ask';
 import { type Inputs, SETUP_FIELD } from '../inputs/inputs';
 import { reportErrors, withProgress } from '../messages';
 import { showNoResult, showResult } from '../result/result-page';
@@ -19,13 +20,15 @@ export interface RunOptions {
   changeInputs?: boolean;
   /** Shows the cost of each line. A live server cannot tell that, so it gets a dry run. */
   showsProfile?: boolean;
+  /** The host program's call that the inputs start from. */
+  call?: CallValues;
 }
 
 /** Gets the inputs, asks the write question, runs, and shows the result. */
 export async function run(workbench: Workbench, entryPoint: EntryPoint, options: RunOptions = {}): Promise<void> {
   const { targets, panel } = workbench;
   // What is typed in this script's open form counts, and not the inputs of its last run.
-  const usesOpenForm = !options.changeInputs && !options.showsProfile;
+  const usesOpenForm = !options.changeInputs && !options.showsProfile && !options.call;
   if (usesOpenForm && panel.waitingForm?.scriptId === entryPoint.id) return panel.submitForm();
   // The engine's thread starts while the user fills in the form.
   if (targets.current.kind === 'embedded') targets.engine();
@@ -38,9 +41,9 @@ export async function run(workbench: Workbench, entryPoint: EntryPoint, options:
 
 /** A setup command that fails brings the form back. */
 async function runWithForm(workbench: Workbench, entryPoint: EntryPoint, options: RunOptions): Promise<void> {
-  const ready = options.changeInputs ? undefined : workbench.remembered.reusable(entryPoint);
+  const ready = options.changeInputs ? undefined : await readyInputs(workbench, entryPoint, options.call);
   if (ready) workbench.panel.cancelForm();
-  let inputs = ready ?? (await askInputs(workbench, entryPoint));
+  let inputs = ready ?? (await askInputs(workbench, entryPoint, { call: options.call }));
   while (inputs) {
     try {
       // The form is not modal, so the script may have changed meanwhile.

@@ -6,7 +6,7 @@ import { isUserError, UserError } from '../../core/user-error';
 import { fieldsOf } from '../../runner/live/fields';
 import { succeeded } from '../../runner/succeeded';
 import { plainText } from '../display';
-import { chooseEntryPoint, entryPointsOf, findAgain, type ScriptArgument } from '../scripts/choose';
+import { callOf, chooseEntryPoint, entryPointsOf, findAgain, type ScriptArgument } from '../scripts/choose';
 import { type EntryPoint, UNKNOWN_SIGNATURE } from '../scripts/entry-point';
 import { findBySha, findFunction, scriptAtCursor } from '../scripts/find';
 import { describeDestination } from '../targets/destination';
@@ -27,7 +27,7 @@ export async function runScript(workbench: Workbench, argument: ScriptArgument, 
     return chosen && runCase(workbench, chosen, options?.showsProfile);
   }
   const entryPoint = await chooseEntryPoint(workbench, argument);
-  if (entryPoint) await run(workbench, entryPoint, options);
+  if (entryPoint) await run(workbench, entryPoint, { ...options, call: callOf(argument) });
 }
 
 export async function runAgain(workbench: Workbench, given?: RunOptions): Promise<void> {

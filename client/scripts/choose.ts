@@ -4,7 +4,7 @@ import { type Bytes, sha1, toBytes, toText } from '../../core/bytes';
 import { canBeCompleted, filledValues, fillHoles, holeNames } from '../../core/hosts/holes';
 import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
-import type { ScriptReference } from '../../server/protocol';
+import type { CallValues, ScriptReference } from '../../server/protocol';
 import { plainText } from '../display';
 import { currentEditor, fileOf, findOpenDocument, readShownText, uriOf } from '../documents';
 import type { Workbench } from '../workbench';
@@ -33,6 +33,11 @@ export function toReference(argument: ScriptArgument): ScriptReference {
   const uri = argument instanceof vscode.Uri ? argument : currentEditor()?.document.uri;
   if (!uri) throw new UserError('Open a Redis script first.');
   return { uri: uri.toString() };
+}
+
+/** For a lens at a host program's call. */
+export function callOf(argument: ScriptArgument): CallValues | undefined {
+  return argument && 'uri' in argument ? argument.call : undefined;
 }
 
 /** For `FILE`, `FILE#NAME` or `FILE:LINE`. A file with several scripts leaves the choice to the user. */

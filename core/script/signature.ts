@@ -47,6 +47,18 @@ export function inferSignature(script: Script): Signature {
   return { ...callSignature(code, 'KEYS', 'ARGV', header), functions };
 }
 
+/** Gives each input that has no name the one at its position. */
+export function withNames<Own extends CallSignature>(
+  signature: Own,
+  given?: Record<'keys' | 'args', (string | null)[]>,
+): Own {
+  const named = (table: 'keys' | 'args'): Inputs => ({
+    ...signature[table],
+    names: signature[table].names.map((name, at) => name ?? given?.[table][at] ?? undefined),
+  });
+  return { ...signature, keys: named('keys'), args: named('args') };
+}
+
 /** Whether there is anything to ask the user for. */
 export function takesInputs({ keys, args }: CallSignature): boolean {
   return [keys, args].some(({ names, variadic }) => names.length > 0 || variadic);

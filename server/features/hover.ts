@@ -9,15 +9,19 @@ import type { FileRange } from '../../core/script/script';
 import { stringContent, type Token } from '../../core/script/tokens';
 import { analyzedScript, type Cursor, identifierOf, parsableOffset, tokenAt } from '../editing/analyzed-script';
 import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
+import type { InputNames } from '../protocol';
 import { describeApi, describeCommand } from './descriptions';
 import { namedInputs } from './input-names';
 import { codeBlock, markdown } from './markdown';
 
-export function hover(cursor: Cursor): { contents: MarkupContent; range: FileRange } | undefined {
+export function hover(
+  cursor: Cursor,
+  fromCalls?: InputNames,
+): { contents: MarkupContent; range: FileRange } | undefined {
   const { script, byte } = cursor;
   const token = tokenAt(cursor);
   if (!token) return undefined;
-  const input = namedInputs(script).find(({ start, end }) => start <= byte && byte < end);
+  const input = namedInputs(script, fromCalls).find(({ start, end }) => start <= byte && byte < end);
   if (input) {
     const text = `${script.bytes.slice(input.start, input.end)}: string -- ${input.name}`;
     return { contents: markdown(codeBlock(text)), range: toFileRange(script, input.start, input.end) };

@@ -1,8 +1,9 @@
 import { findRegistrations } from '../../core/script/registrations';
 import type { Script } from '../../core/script/script';
-import { type CallSignature, inferSignature } from '../../core/script/signature';
+import { type CallSignature, inferSignature, withNames } from '../../core/script/signature';
 import { isVariable, type Token } from '../../core/script/tokens';
 import { tokensOf } from '../editing/analyzed-script';
+import type { InputNames } from '../protocol';
 
 /** A `KEYS[n]` or `ARGV[n]` in code, or the like in a library's function, that has a name. */
 export interface NamedInput {
@@ -14,9 +15,10 @@ export interface NamedInput {
   isEvident: boolean;
 }
 
-export function namedInputs(script: Script): NamedInput[] {
+/** `fromCalls` is for the inputs that the script itself does not name. */
+export function namedInputs(script: Script, fromCalls?: InputNames): NamedInput[] {
   const code = tokensOf(script).filter(({ kind }) => kind !== 'comment');
-  const signature = inferSignature(script);
+  const signature = withNames(inferSignature(script), fromCalls);
   return [
     ...inputsIn(script, code, ['KEYS', 'ARGV'], signature),
     ...findRegistrations(code).flatMap(({ callback }, at) =>

@@ -1,10 +1,23 @@
+import { isHostFile } from '../../core/hosts/hosts';
 import { sourceOf, toFileRange, toScriptOffset } from '../../core/script/locations';
+import type { SourceFile } from '../../core/script/script';
 import { tokenize } from '../../core/script/tokens';
 import type { Fix, Report } from '../../lint/finding';
+
+/** A comment of the host language above a call. A pasted value may be within a string, where no such comment can go. */
+function hostSuppressionFixes({ path, text }: SourceFile, rule: string, offset: number): Fix[] {
+  if (rule === 'pasted-value') return [];
+  const lineStart = text.lastIndexOf('\n', offset - 1) + 1;
+  const indentation = /^[ \t]*/.exec(text.slice(lineStart, offset))?.[0] ?? '';
+  const comment = `${indentation}${/\.(?:py|rb|rake)$/i.test(path) ? '#' : '//'} redis-lua-ignore ${rule}\n`;
+  const range = { file: path, start: lineStart, end: lineStart };
+  return [{ title: `Ignore ${rule} on this line`, certain: false, edits: [{ range, text: comment }] }];
+}
 
 /** The fixes that silence a finding's rule, on its line and in its whole file. */
 export function suppressionFixes({ script, rule, range }: Report): Fix[] {
   if (rule === 'syntax') return [];
+  if (!script.host && isHostFile(script.file)) return hostSuppressionFixes(script.sources[0], rule, range.start);
   const inHost = script.host;
   const lua = inHost ? script.bytes : (sourceOf(script, range.file)?.text ?? '');
   const offset = inHost ? (toScriptOffset(script, range.file, range.start) ?? 0) : range.start;

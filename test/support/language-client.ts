@@ -26,10 +26,12 @@ export async function startLanguageServer(
   const documents = new Map<string, TextDocument>();
   const published = new Map<string, { version?: number; diagnostics: Diagnostic[] }>();
   const waiting = new Set<() => void>();
+  const listeners: ((uri: string) => void)[] = [];
   const errors: string[] = [];
   connection.onNotification('textDocument/publishDiagnostics', ({ uri, ...latest }) => {
     published.set(new URL(uri).href, latest);
     for (const check of waiting) check();
+    for (const listener of listeners) listener(uri);
   });
   connection.onNotification('window/logMessage', ({ type, message }) => void (type === 1 && errors.push(message)));
   connection.onRequest(() => null);
@@ -88,5 +90,7 @@ export async function startLanguageServer(
     child.kill();
   }
 
-  return { connection, pid: child.pid, errors, diagnostics, show, close, changedOnDisk, stop };
+  const onPublish = (listener: (uri: string) => void) => listeners.push(listener);
+
+  return { connection, onPublish, pid: child.pid, errors, diagnostics, show, close, changedOnDisk, stop };
 }

@@ -63,6 +63,8 @@ export interface ScriptCall extends Passed {
   /** The words that lead to the script: its variable, its SHA's variable, or the name that it is registered under. */
   subject: FileRange;
   client: string;
+  /** The files that the call, its script and the script's definition are in. */
+  reads: string[];
 }
 
 /** A value that is known only at run time, in the text of a script. */

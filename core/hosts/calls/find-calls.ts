@@ -57,6 +57,7 @@ class CallFinder {
       head: { ...rangeOf(node), end: lineEnd },
       subject: rangeOf(link.subject),
       client: link.client.name,
+      reads: [source.path, link.held.madeIn ?? source.path, ...link.held.script.sources.map(({ path }) => path)],
     };
   }
 

@@ -20,6 +20,8 @@ export interface Held {
   script: Script;
   /** The client that has made an object of it. */
   client?: Client;
+  /** The file where that is done. */
+  madeIn?: string;
   /** The key count that it was defined with. */
   count?: SyntaxNode;
   /** node-redis: the function that turns a call's arguments into the script's. */
@@ -108,7 +110,8 @@ export class Tracer {
     for (const client of clientsFor(node.file.language.grammar)) {
       for (const form of formsOf(client.registers, callee)) {
         const bound = bind(form, args, this.values);
-        if (bound) return this.registered(bound, client);
+        const held = bound && this.registered(bound, client);
+        if (bound) return held && { ...held, madeIn: node.file.source.path };
       }
     }
     const [loaded] = formsOf(LOADS, name).flatMap((form) => bind(form, args, this.values)?.get('script') ?? []);
@@ -130,7 +133,7 @@ export class Tracer {
   }
 
   /** `{ lua, numberOfKeys }` of ioredis, and `{ SCRIPT, NUMBER_OF_KEYS }` of node-redis. */
-  defined(definition: SyntaxNode, client: Client): Held | undefined {
+  private defined(definition: SyntaxNode, client: Client): Held | undefined {
     const members = membersOf(definition, this.values);
     const script = this.trace(members?.get('lua') ?? members?.get('SCRIPT'))?.script;
     const count = members?.get('numberOfKeys') ?? members?.get('NUMBER_OF_KEYS');
