@@ -9,7 +9,7 @@ import { ruleLink } from '../lint/rule-links';
 import { missingFragments } from './file-moves';
 import { DOCUMENT_STATUS_NOTIFICATION } from './messages';
 import type { DocumentStatus } from './protocol';
-import type { Contents, Workspace } from './workspace';
+import { type Contents, filesBehind, type Workspace } from './workspace';
 
 /** After a slow check, the next waits about as long as it took, so that requests get their turn. */
 const QUICK_CHECK_MS = 50;
@@ -149,7 +149,8 @@ export class Diagnostics {
     const reports = await this.reportsOf(file);
     if (!this.workspace.documentOf(file)) return;
     if (!reports) return this.schedule(file);
-    const { scripts, uses, failures } = this.workspace.contentsOf(file);
+    const contents = this.workspace.contentsOf(file);
+    const { scripts, failures } = contents;
     const diagnostics = new Map<string, Diagnostic[]>([[file, []]]);
     const add = (where: string, diagnostic: Diagnostic): void => {
       if (!diagnostics.get(where)?.push(diagnostic)) diagnostics.set(where, [diagnostic]);
@@ -158,9 +159,7 @@ export class Diagnostics {
     for (const failure of failures) add(failure.location?.file ?? file, failureDiagnostic(failure));
 
     const previous = this.results.get(file);
-    const files = new Set(
-      scripts.flatMap(({ sources, host }) => [...sources.map((source) => source.path), ...(host?.filesRead ?? [])]),
-    );
+    const files = new Set(filesBehind(contents));
     const kind = isCaseFile(file, this.workspace.read) ? 'cases' : kindOf(file, scripts);
     const now = performance.now();
     this.results.set(file, {

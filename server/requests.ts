@@ -2,6 +2,7 @@ import {
   type CompletionItem,
   type Connection,
   type Hover,
+  type InlayHint,
   InlayHintKind,
   type Location,
   LSPErrorCodes,
@@ -222,7 +223,7 @@ export function answerRequests(
 
   connection.languages.inlayHint.on(async ({ textDocument: { uri }, range: wanted }) => {
     const namesOf = await inDocument(uri, callNames);
-    const inScripts = inEachScript(uri, (script, file) =>
+    const inScripts = inEachScript<InlayHint>(uri, (script, file) =>
       namedInputs(script, namesOf?.(script)).flatMap(({ name, start, end, isEvident }) => {
         const range = toFileRange(script, start, end);
         if (isEvident || range.file !== file) return [];

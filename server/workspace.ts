@@ -45,6 +45,14 @@ export interface Contents {
   failures: UserError[];
 }
 
+/** The files that a document's scripts and calls are made from. */
+export function filesBehind({ scripts, uses }: Contents): string[] {
+  return [
+    ...scripts.flatMap(({ sources, host }) => [...sources.map((source) => source.path), ...(host?.filesRead ?? [])]),
+    ...(uses?.calls.flatMap(({ reads }) => reads) ?? []),
+  ];
+}
+
 /** The open documents, and the scripts that they make together with the files on disk. */
 export class Workspace {
   folders: string[] = [];
@@ -103,10 +111,12 @@ export class Workspace {
   }
 
   fileChanged(file: string): void {
+    this.callIndex.refresh(file);
+    this.callers.refresh(file);
     if (isHostFile(file)) {
-      // Another host file may take its constants from this one.
-      for (const [other, { scripts }] of this.contents)
-        if (other === file || scripts[0]?.host?.filesRead.includes(file)) this.contents.delete(other);
+      // Another host file may take its constants or its scripts from this one.
+      for (const [other, contents] of this.contents)
+        if (other === file || filesBehind(contents).includes(file)) this.contents.delete(other);
       return;
     }
     this.contents.clear();

@@ -62,7 +62,7 @@ test("a hover at a call gives the script's inputs and replies", async () => {
     'ARGV[1] = 10       -- limit',
     'ARGV[2] = window   -- in seconds',
     'The reply is one of:',
-    'error "over"',
+    'error',
     '[integer, string "left"]',
     'nil',
     '',

@@ -6,9 +6,10 @@ import { listFiles, repositoryRoot } from '../../project/walk';
 import type { Script, SourceFile } from '../../script/script';
 import { isFile, type ReadText, readSource } from '../../script/source';
 import { isUserError } from '../../user-error';
+import type { HostLanguage } from '../languages/language';
 import { canImport, languageOf } from '../languages/languages';
 import { mayHoldScripts } from '../mentions';
-import { CLIENTS, clientsFor } from './clients';
+import { type Client, clientsFor } from './clients';
 
 /** In a larger repository, a call is linked only through its imports. */
 const MAX_SEARCHED_FILES = 10_000;
@@ -19,28 +20,29 @@ const HINT = /redis|valkey|lua|script|eval|keys=/i;
 /** A name that a script can be called by, in ioredis, node-redis and redis-py. */
 const REGISTERED_NAME =
   /\.defineCommand\(\s*['"`](\w+)|\b(\w+)['"]?\s*[:=]\s*(?:\w+\.)?defineScript\(|\b(\w+)(?:['"]\])?['"]?\s*(?::[^=\n]{1,80})?[=:]\s*[\w.()]{1,80}\.register_script\(/g;
+/** A test's `Run`, one with too few arguments, and Spring's `execute` of a callback. */
+const OTHER_USES = /(?<=\b[tb]\.)Run|Run\((?:"|[^,\n]*(?:\)$|, func\())|execute\(\s*(?:new (?!Default)|\(|\w+ ->)/;
+/** In JavaScript, a name that another file registers counts only after such a receiver. */
+const RECEIVER = /(?:redis|valkey|client|conn|pipe|multi|cluster|tx|db|\))\w*[!?]?\s*\.$/i;
 const REGISTERS = /defineCommand|defineScript|register_script/;
 
-/** What a host file's text shows. */
-interface Facts {
-  mayHaveScripts: boolean;
-  registeredNames: string[];
+function namesRegisteredIn(text: string): string[] {
+  const matches = REGISTERS.test(text) ? [...text.matchAll(REGISTERED_NAME)] : [];
+  return [...new Set(matches.map(([, ...groups]) => groups.find(Boolean) ?? ''))];
 }
 
-function factsIn(source: SourceFile): Facts {
-  const names = REGISTERS.test(source.text) ? [...source.text.matchAll(REGISTERED_NAME)] : [];
-  return {
-    mayHaveScripts: mayHoldScripts(source) || LUA_PATH.test(source.text),
-    registeredNames: names.map(([, ...groups]) => groups.find(Boolean) ?? ''),
-  };
+function mayHaveScripts(source: SourceFile): boolean {
+  return mayHoldScripts(source) || LUA_PATH.test(source.text);
 }
 
 /** Knows, for each repository and language, which files have scripts and which names they register. */
 export class CallIndex {
   readonly read?: ReadText;
   private readonly listings = new Map<string, string[]>();
+  private readonly byLanguage = new WeakMap<string[], Map<HostLanguage | undefined, string[]>>();
   private readonly roots = new Map<string, string>();
-  private readonly facts = new Map<string, Facts>();
+  private readonly names = new Map<string, string[]>();
+  private readonly haveScripts = new Map<string, boolean>();
   private readonly registrations = new Map<string, Map<string, string[]>>();
   private readonly loaded = new Map<string, Script | null>();
 
@@ -54,11 +56,11 @@ export class CallIndex {
 
   /** A file was edited, made or deleted. */
   refresh(file: string): void {
-    const known = this.facts.get(file);
-    this.facts.delete(file);
+    const known = this.names.get(file);
+    this.names.delete(file);
+    this.haveScripts.delete(file);
     if (!languageOf(file) || isLuaFile(file)) this.loaded.clear();
-    else if (known && `${known.registeredNames}` !== `${this.factsOf(file).registeredNames}`)
-      this.registrations.clear();
+    else if (known && `${known}` !== `${this.namesIn(file)}`) this.registrations.clear();
   }
 
   /** The next search finds the files that were made, moved or deleted. */
@@ -83,19 +85,24 @@ export class CallIndex {
   /** The host files that can use a file's scripts. */
   hostFiles(near: string): string[] {
     const language = isLuaFile(near) ? undefined : languageOf(near);
-    return this.filesNear(near).filter((file) => (language ? canImport(language, file) : !isLuaFile(file)));
+    const all = this.filesNear(near);
+    return cached(
+      cached(this.byLanguage, all, () => new Map()),
+      language,
+      () => all.filter((file) => (language ? canImport(language, file) : !isLuaFile(file))),
+    );
   }
 
   /** The files that register each name, for a file that may call one. */
   registeredNames(source: SourceFile): Map<string, string[]> {
     const grammar = languageOf(source.path)?.grammar ?? '';
     if (!clientsFor(grammar).some(({ runs }) => runs?.[0][0] === '')) return new Map();
-    const own = factsIn(source).registeredNames.map((name): [string, string[]] => [name, [source.path]]);
-    if (!/redis|valkey|keys=|scripts/i.test(source.text)) return new Map(own);
+    const own = namesRegisteredIn(source.text).map((name): [string, string[]] => [name, [source.path]]);
+    if (!/redis|valkey|keys=|\bscripts\b/i.test(source.text)) return new Map(own);
     const all = cached(this.registrations, `${grammar} ${this.rootOf(source.path)}`, () => {
       const byName = new Map<string, string[]>();
       for (const file of this.hostFiles(source.path))
-        for (const name of new Set(this.factsOf(file).registeredNames)) cached(byName, name, () => []).push(file);
+        for (const name of this.namesIn(file)) cached(byName, name, () => []).push(file);
       return byName;
     });
     return new Map([...all, ...own]);
@@ -103,22 +110,32 @@ export class CallIndex {
 
   /** The offsets of the names of the methods in a file that may run a script. */
   callOffsets(source: SourceFile): number[] {
-    const methods = methodPattern(languageOf(source.path)?.grammar ?? '');
-    if (!methods || !HINT.test(source.text)) return [];
-    const names = [...this.registeredNames(source).keys()];
-    const patterns = [
-      methods,
-      ...(names.length > 0 ? [new RegExp(`\\b(?:${names.join('|')})(?=(?:Buffer|['"]\\])?\\()`, 'g')] : []),
-    ];
-    const offsets = patterns.flatMap((pattern) => Array.from(source.text.matchAll(pattern), ({ index }) => index));
-    if (offsets.length === 0) return [];
-    const hasScripts =
-      factsIn(source).mayHaveScripts || this.hostFiles(source.path).some((file) => this.factsOf(file).mayHaveScripts);
+    const { text } = source;
+    const all = clientsFor(languageOf(source.path)?.grammar ?? '');
+    const clients = all.length > 0 && HINT.test(text) ? all.filter(({ hint }) => hint?.test(text) ?? true) : [];
+    if (clients.length === 0) return [];
+    const offsets = Array.from(
+      text.matchAll(methodPattern(clients)),
+      (match) => match.index + match[0].length - match[1].length,
+    );
+    const names = this.registeredNames(source);
+    const calls =
+      names.size > 0 ? text.matchAll(new RegExp(`\\b(${[...names.keys()].join('|')})(?=(?:Buffer)?\\()`, 'g')) : [];
+    for (const { index, 1: name } of calls) {
+      const isOwn = source.path.endsWith('.py') || names.get(name)?.includes(source.path);
+      if (isOwn || RECEIVER.test(text.slice(Math.max(0, index - 100), index))) offsets.push(index);
+    }
+    const hasScripts = offsets.length > 0 && (mayHaveScripts(source) || this.hasScriptsNear(source.path));
     return hasScripts ? offsets.sort((a, b) => a - b) : [];
   }
 
-  private factsOf(file: string): Facts {
-    return cached(this.facts, file, () => factsIn(this.source(file) ?? { path: file, text: '' }));
+  private hasScriptsNear(near: string): boolean {
+    const textOf = (file: string): SourceFile => this.source(file) ?? { path: file, text: '' };
+    return this.hostFiles(near).some((file) => cached(this.haveScripts, file, () => mayHaveScripts(textOf(file))));
+  }
+
+  private namesIn(file: string): string[] {
+    return cached(this.names, file, () => namesRegisteredIn(this.source(file)?.text ?? ''));
   }
 
   private rootOf(file: string): string {
@@ -153,17 +170,16 @@ function unlessUnreadable<Result>(read: () => Result): Result | undefined {
   }
 }
 
-const methodPatterns = new Map<string, RegExp | null>();
+const methodPatterns = new Map<string, RegExp>();
 
-/** Finds the methods of a language's clients, and a raw `EVAL`. */
-function methodPattern(grammar: string): RegExp | null {
-  return cached(methodPatterns, grammar, () => {
-    const methods = CLIENTS.filter(({ grammars }) => grammars.includes(grammar))
+/** Finds the methods of these clients, and a raw `EVAL`. */
+function methodPattern(clients: Client[]): RegExp {
+  return cached(methodPatterns, `${clients.map(({ name }) => name)}`, () => {
+    const methods = clients
       .flatMap(({ sends = [], runs = [] }) => [...sends, ...runs])
       .flatMap(([names]) => names || []);
+    const own = String.raw`(?!${OTHER_USES.source})(?:${methods.join('|')})(?=\((?!\))|<|::<| [\w@$<'"])`;
     const raw = String.raw`\w+(?=\((?:\w+, *)?['":](?:EVAL|eval)(?:SHA|sha)?\b)`;
-    return methods.length > 0
-      ? new RegExp(String.raw`(?<=[.>:]\s{0,40})(?:(?:${methods.join('|')})(?=[(<]|::<| [\w@$<'"])|${raw})`, 'g')
-      : null;
+    return new RegExp(String.raw`(?:\.(?:<\w+>)?|->|::)\s*(?<name>${own}|${raw})`, 'gm');
   });
 }

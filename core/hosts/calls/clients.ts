@@ -32,6 +32,8 @@ export interface Client {
   grammars: string[];
   /** In a file that imports the client. */
   mark: RegExp;
+  /** Its methods have common names, so they are looked for only in a file that matches this. */
+  hint?: RegExp;
   /** Where a value that is a list is sent as its items: anywhere, or only as the one value of a `...` parameter. */
   spreads?: 'any' | 'lone';
   /** The methods of a connection that send a script. */
@@ -101,6 +103,7 @@ export const CLIENTS: Client[] = [
     name: 'redigo',
     grammars: ['go'],
     mark: /\/redigo\//,
+    hint: /redigo/,
     registers: [['\\w*[rR]ed\\w*\\.NewScript', 'count script']],
     runs: [
       ['Do|Send|SendHash', '_ ...all'],
@@ -125,6 +128,7 @@ export const CLIENTS: Client[] = [
     name: 'Spring Data Redis',
     grammars: JVM,
     mark: /springframework\.data\.redis\./,
+    hint: /[rR]edis(?:Template|Operations|Script|Connection)|springframework\.data\.redis/,
     spreads: 'lone',
     sends: [
       ['execute(?:AsFlow)?', 'script serializer _ keys ...args', 'script keys? ...args'],

@@ -3,13 +3,13 @@ import type { FileRange, SourceFile } from '../../script/script';
 import { scriptsFoundIn } from '../found-scripts';
 import { languageOf } from '../languages/languages';
 import { mayHoldScripts } from '../mentions';
-import { type Call, callOf, plainName } from '../syntax/expressions';
+import { type Call, callOf, type Item, plainName } from '../syntax/expressions';
 import { Resolver } from '../syntax/imports';
 import { type HostFile, nodeAt, parseHostFile, releaseTrees, type SyntaxNode } from '../syntax/tree';
 import { writesOf } from '../syntax/variables';
 import { type HostUses, isExact, type Passed, type ScriptCall, type WrongForm } from './call';
 import type { CallIndex } from './call-index';
-import { type Client, clientsFor, formsOf, RAW_COMMAND } from './clients';
+import { type Client, clientsFor, formsOf, MARKERS, RAW_COMMAND } from './clients';
 import { bind, passedBy } from './forms';
 import { pastedValues } from './pasted';
 import { receiverOf } from './receivers';
@@ -28,14 +28,16 @@ interface Link {
 class CallFinder {
   readonly values: Values;
   private readonly tracer: Tracer;
-  private registeredNames?: Map<string, string[]>;
+  private readonly registeredNames: Map<string, string[]>;
 
   constructor(
     private readonly file: HostFile,
     private readonly index: CallIndex,
+    hasCalls: boolean,
   ) {
     this.values = new Values(new Resolver(file, index.read));
     this.tracer = new Tracer(this.values, index);
+    this.registeredNames = hasCalls ? index.registeredNames(file.source) : new Map();
   }
 
   /** The call whose method's name is at an offset. */
@@ -64,11 +66,17 @@ class CallFinder {
   /** `connection.eval(script, ...)`. */
   private sent(call: Call): Link | undefined {
     const sends = (client: Client): string[] => formsOf(client.sends, call.name);
-    const isRaw = sends(RAW_COMMAND).length > 0;
-    if (!isRaw && clientsFor(this.file.language.grammar).every((client) => sends(client).length === 0))
-      return undefined;
+    const isRaw =
+      sends(RAW_COMMAND).length > 0 && call.args.slice(0, 2).some(({ value }) => MARKERS.eval.test(value.text));
     const args = withoutCallback(call);
-    if (!args.slice(0, 3).some(({ value }) => this.tracer.trace(value))) return undefined;
+    // Telling the client may read other files, so first some form must find a script.
+    const forms = (isRaw ? [RAW_COMMAND] : clientsFor(this.file.language.grammar)).flatMap((client) =>
+      sends(client).length > 0 ? [...sends(client), ...(client.misreads?.forms ?? [])] : [],
+    );
+    const places = new Set(forms.map((form) => form.split(' ').findIndex((word) => word.startsWith('script'))));
+    const mayBeScript = ({ key, value }: Item, at: number): boolean =>
+      key === 'script' || (places.has(at) && !/^(?:ctx|\w*\.?Mode\.\w+)$/.test(value.text.slice(0, 40)));
+    if (!args.some((arg, at) => mayBeScript(arg, at) && this.tracer.trace(arg.value))) return undefined;
     const receiver = receiverOf(call, this.values);
     const attempt = (client: Client, forms: string[]): Link | undefined => {
       for (const form of forms) {
@@ -105,6 +113,9 @@ class CallFinder {
     const clients = clientsFor(this.file.language.grammar);
     if (!owner || clients.every(({ runs }) => formsOf(runs, name).length === 0)) return undefined;
     const chain = this.file.language.grammar === 'rust' ? chainOf(owner, this.values) : undefined;
+    // Following the owner may read other files, so first the arguments must fit.
+    const forms = clients.flatMap(({ runs }) => formsOf(runs, name));
+    if (!forms.some((form) => bind(form, call.args, this.values))) return undefined;
     const subject = chain?.subject ?? owner;
     const held = this.tracer.trace(subject);
     const passed = held?.client && (chain?.passed ?? passedToObject(held, held.client, name, call, this.values));
@@ -113,6 +124,8 @@ class CallFinder {
 
   /** `release(keys=...)` in redis-py, and `redis.release(...)` in ioredis and node-redis. */
   private byName(call: Call, subject: SyntaxNode): Link | undefined {
+    if (!this.registeredNames.has(call.name) && !this.registeredNames.has(call.name.replace(/Buffer$/, '')))
+      return undefined;
     const callee = subject.enclosing('call')?.operands[0];
     const held = this.file.language.grammar === 'python' ? this.tracer.trace(callee) : this.command(call);
     const passed = held?.client && passedToObject(held, held.client, '', call, this.values);
@@ -121,7 +134,6 @@ class CallFinder {
 
   /** The script that a JavaScript client has been given under a method's name. */
   private command(call: Call): Held | undefined {
-    this.registeredNames ??= this.index.registeredNames(this.file.source);
     const name = this.registeredNames.has(call.name) ? call.name : call.name.replace(/Buffer$/, '');
     const [path, other] = this.registeredNames.get(name) ?? [];
     const source = path === this.file.source.path ? this.file.source : path && this.index.source(path);
@@ -135,8 +147,8 @@ class CallFinder {
     // The connection that the command is defined on needs no other sign of what it is.
     const isSameOwner =
       definition && call.owner && plainName(call.owner) === plainName(callOf(definition)?.owner ?? definition);
-    if (second || !((isSameOwner && file === this.file) || receiverOf({ ...call, name: '' }, this.values)))
-      return undefined;
+    const isOnClient = (isSameOwner && file === this.file) || receiverOf({ ...call, name: '' }, this.values)?.isNamed;
+    if (second || !isOnClient) return undefined;
     if (definition) return this.tracer.trace(definition);
     return this.tracer.ofWrites(writesOf(file, name).filter(({ node }) => node.text.includes('defineScript(')));
   }
@@ -175,9 +187,9 @@ export function findHostUses(source: SourceFile, index: CallIndex): HostUses {
   const offsets = index.callOffsets(source);
   const hasScripts = mayHoldScripts(source);
   if (!language || (offsets.length === 0 && !hasScripts)) return { source, calls: [], pasted: [] };
-  releaseTrees();
   const file = parseHostFile(source, language);
-  const finder = new CallFinder(file, index);
+  releaseTrees();
+  const finder = new CallFinder(file, index, offsets.length > 0);
   const found = hasScripts ? scriptsFoundIn(file, index.read) : [];
   return {
     source: file.source,

@@ -24,6 +24,8 @@ export interface Receiver {
   clients: Client[];
   /** An import shows which one it is. */
   isCertain: boolean;
+  /** Its own type or name says that it is a client. */
+  isNamed: boolean;
 }
 
 /** The class that a value is declared with, or is made by. */
@@ -75,5 +77,9 @@ export function receiverOf({ name, owner, args }: Call, values: Values): Receive
     (args.at(-1)?.value.role === 'function' || usesOldNodeRedis(node.file));
   const isCertain = marked.length === 1 && !mayBeOld;
   // Java's clients are often used together, and their forms tell them apart.
-  return { clients: isCertain && marked[0].misreads ? marked : all, isCertain };
+  return {
+    clients: isCertain && marked[0].misreads ? marked : all,
+    isCertain,
+    isNamed: type.name !== undefined || CLIENT_NAME.test(ownName),
+  };
 }

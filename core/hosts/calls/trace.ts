@@ -5,7 +5,7 @@ import { scriptsFoundIn } from '../found-scripts';
 import { mayHoldScripts } from '../mentions';
 import { type Call, callAround, callOf, referenceOf, resultOf } from '../syntax/expressions';
 import type { HostFile, SyntaxNode } from '../syntax/tree';
-import { readsOf, type Write, writesOf } from '../syntax/variables';
+import { lookUp, readsOf, type Write, writesOf } from '../syntax/variables';
 import type { CallIndex } from './call-index';
 import { type Client, clientsFor, formsOf, LOADS } from './clients';
 import { type Bound, bind, membersOf } from './forms';
@@ -74,7 +74,9 @@ export class Tracer {
     const node = bare(wrapped);
     const scripts = cached(this.scripts, node.file, () => {
       const found = mayHoldScripts(node.file.source) ? scriptsFoundIn(node.file, this.index.read) : [];
-      return new Map(found.map((entry) => [bare(entry.node), entry.script]));
+      // The trees of other files may be gone.
+      const own = found.filter((entry) => entry.node.file === node.file);
+      return new Map(own.map((entry) => [bare(entry.node), entry.script]));
     });
     const script = scripts.get(node);
     if (script) return script.host?.isFragment ? undefined : { script };
@@ -82,7 +84,7 @@ export class Tracer {
     const call = callOf(node);
     const held = call ? this.ofCall(node, call) : this.ofName(node);
     if (held || (!call && node.type !== 'macro_invocation')) return held;
-    return this.luaFile(luaPathIn(node, this.values), node);
+    return /\.lua\b/i.test(node.file.source.text) ? this.luaFile(luaPathIn(node, this.values), node) : undefined;
   }
 
   private ofName(node: SyntaxNode): Held | undefined {
@@ -120,7 +122,8 @@ export class Tracer {
       (KEEPS_OWNER.test(name) ? this.trace(owner) : undefined) ??
       (KEEPS_ARGUMENT.test(name) && args.length === 1 ? this.trace(args[0].value) : undefined);
     if (kept || args.length > 0) return kept;
-    // A function of the program that gives the script.
+    // A function of the program may give the script. Looking in other files for each function would be slow.
+    if (!/script|lua|sha/i.test(callee) && !lookUp(name, node)) return undefined;
     const [write, more] = this.values.resolver.resolve(call, node)?.reaching ?? [];
     return write && !more ? this.trace(write.values[0]) : undefined;
   }
