@@ -1,7 +1,7 @@
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
 /** The tests of what Lua means, and of its limits. They run again with each tier forced: see engine/lua/jit/tier.ts. */
-const LUA_TESTS = ['test/engine/recordings.test.ts', 'test/engine/{lua,scripting}/**/*.test.ts'];
+const LUA_TESTS = ['test/engine/{recordings,targets}.test.ts', 'test/engine/{lua,scripting}/**/*.test.ts'];
 const RUNAWAY_TESTS = ['test/{runner,cli}/runaways.test.ts'];
 
 function project(name: string, include: string[], tier?: string): TestProjectInlineConfiguration {
