@@ -38,9 +38,23 @@ const COMMON_TYPES = {
 
 export type Role = keyof typeof COMMON_TYPES;
 
-export function rolesWith(own: Partial<Record<Role, string>>): Map<string, Role> {
-  const entries = [...Object.entries(COMMON_TYPES), ...Object.entries(own)];
-  return new Map(entries.flatMap(([role, types]) => types.split(/\s+/).map((type) => [type, role as Role] as const)));
+export type Roles = Pick<Map<string, Role>, 'get'>;
+
+/** The table is built on first use, as most commands read no host file. */
+export function rolesWith(own: Partial<Record<Role, string>>): Roles {
+  let roles: Map<string, Role> | undefined;
+  const build = (): Map<string, Role> =>
+    new Map(
+      [...Object.entries(COMMON_TYPES), ...Object.entries(own)].flatMap(([role, types]) =>
+        types.split(/\s+/).map((type) => [type, role as Role] as const),
+      ),
+    );
+  return {
+    get(type) {
+      roles ??= build();
+      return roles.get(type);
+    },
+  };
 }
 
 /** A name that a file takes from another. */
@@ -59,7 +73,7 @@ export interface HostLanguage {
   endings: string[];
   /** The ids that editors give the language. */
   editorIds: string[];
-  roles: Map<string, Role>;
+  roles: Roles;
   /** For a node whose type does not tell its role. */
   roleOf?(node: SyntaxNode): Role | undefined;
   /** Rewrites what the grammar does not look into, such as macros, as plain code of the same length. */
