@@ -40,7 +40,8 @@ export function finishCall({ run, checkpoint: { journal }, firstDb }: Execution,
   const limits = new Limits();
   const result = runOnEngine(new Engine({ ...systemOptions(limits), loader }), limits, request, { db: firstDb });
   if (result.stopped && isError(result.reply)) {
-    throw new UserError(`this call cannot be saved as a case: ${toText(result.reply.text).replace(/^ERR /, '')}`);
+    const cause = toText(result.reply.text).replace(/^ERR | script: \w+(, on .*)?\.$/g, '');
+    throw new UserError(`This call cannot be saved as a case, as a dry run of it stopped: ${cause}.`);
   }
   return { request, result };
 }
