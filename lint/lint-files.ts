@@ -5,7 +5,7 @@ import { isHostFile } from '../core/hosts/hosts';
 import { type Candidate, readHostScripts } from '../core/project/find-scripts';
 import type { ProjectIndex } from '../core/project/project-index';
 import { standsAlone } from '../core/script/outline';
-import type { SourceFile } from '../core/script/script';
+import type { Script, SourceFile } from '../core/script/script';
 import { readSource } from '../core/script/source';
 import type { Report } from './finding';
 import { lintScripts } from './pipeline';
@@ -25,8 +25,8 @@ export async function lintFiles(candidates: Candidate[], index: ProjectIndex): P
     ...new Set(candidates.flatMap(({ named, origin }) => (named ? [] : origin))),
   ]);
   const hostUses: HostUses[] = [];
-  const findUses = (source: SourceFile): void => {
-    const uses = findHostUses(source, calls);
+  const findUses = (source: SourceFile, scripts: Script[]): void => {
+    const uses = findHostUses(source, scripts, calls);
     if (uses.calls.length + uses.pasted.length > 0) hostUses.push(uses);
   };
   const strings = candidates.flatMap((candidate) =>

@@ -87,7 +87,7 @@ async function fixAllEdit(workspace: Workspace, file: string): Promise<Workspace
     const edited = uses
       ? findHostScripts(file, text, read)
       : scripts.map((script) => assembleScript(readSource(script.file, read), project, read));
-    const hostUses = uses && [findHostUses({ path: file, text }, workspace.callIndex)];
+    const hostUses = uses && [findHostUses({ path: file, text }, edited, workspace.callIndex)];
     return lintScripts(edited, workspace.index, (other) => other === file, { hostUses });
   });
   if (count === 0) return undefined;

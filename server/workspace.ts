@@ -160,7 +160,7 @@ export class Workspace {
       const strings = isHost ? findHostScripts(file, text.replace(/^\ufeff/, ''), this.read) : [];
       if (isHostFile(file) || strings.length > 0) {
         contents.scripts = strings;
-        contents.uses = findHostUses({ path: file, text: text.replace(/^\ufeff/, '') }, this.callIndex);
+        contents.uses = findHostUses({ path: file, text: text.replace(/^\ufeff/, '') }, strings, this.callIndex);
       } else if (!isOnDisk) {
         const script = scriptFromBytes(toBytes(text), file);
         contents.scripts = isRedisLua(script.bytes) ? [script] : [];

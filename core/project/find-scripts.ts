@@ -46,12 +46,12 @@ export function listCandidates(paths: string[]): Candidate[] {
 export function readHostScripts(
   { file, named }: Candidate,
   read?: ReadText,
-  afterwards?: (source: SourceFile) => void,
+  afterwards?: (source: SourceFile, scripts: Script[]) => void,
 ): Script[] {
   try {
     const { text } = readSource(file, read);
     const scripts = findHostScripts(file, text, read);
-    afterwards?.({ path: file, text });
+    afterwards?.({ path: file, text }, scripts);
     return scripts;
   } catch (error) {
     if (named || !isUserError(error)) throw error;

@@ -59,7 +59,7 @@ export class Callers {
   private callsIn(file: string): ScriptCall[] {
     const source = this.index.source(file);
     try {
-      return source && this.index.callOffsets(source).length > 0 ? findHostUses(source, this.index).calls : [];
+      return source ? findHostUses(source, [], this.index).calls : [];
     } catch (error) {
       if (isUserError(error)) return [];
       throw error;

@@ -40,6 +40,7 @@ export class CallIndex {
   readonly read?: ReadText;
   private readonly listings = new Map<string, string[]>();
   private readonly byLanguage = new WeakMap<string[], Map<HostLanguage | undefined, string[]>>();
+  private readonly rootsWithScripts = new Set<string>();
   private readonly roots = new Map<string, string>();
   private readonly names = new Map<string, string[]>();
   private readonly haveScripts = new Map<string, boolean>();
@@ -67,6 +68,11 @@ export class CallIndex {
   forgetListings(): void {
     this.listings.clear();
     this.registrations.clear();
+  }
+
+  /** Spares the search for any script in that file's repository. */
+  noteScriptsIn(file: string): void {
+    this.rootsWithScripts.add(this.rootOf(file) || path.dirname(file));
   }
 
   /** Gives nothing for a file that cannot be read. */
@@ -125,11 +131,13 @@ export class CallIndex {
       const isOwn = source.path.endsWith('.py') || names.get(name)?.includes(source.path);
       if (isOwn || RECEIVER.test(text.slice(Math.max(0, index - 100), index))) offsets.push(index);
     }
-    const hasScripts = offsets.length > 0 && (mayHaveScripts(source) || this.hasScriptsNear(source.path));
+    const hasScripts = offsets.length > 0 && this.hasScriptsNear(source);
     return hasScripts ? offsets.sort((a, b) => a - b) : [];
   }
 
-  private hasScriptsNear(near: string): boolean {
+  private hasScriptsNear(source: SourceFile): boolean {
+    const near = source.path;
+    if (this.rootsWithScripts.has(this.rootOf(near) || path.dirname(near)) || mayHaveScripts(source)) return true;
     const textOf = (file: string): SourceFile => this.source(file) ?? { path: file, text: '' };
     return this.hostFiles(near).some((file) => cached(this.haveScripts, file, () => mayHaveScripts(textOf(file))));
   }

@@ -1,8 +1,8 @@
 // Finds the calls of scripts in a host file.
-import type { FileRange, SourceFile } from '../../script/script';
+import type { FileRange, Script, SourceFile } from '../../script/script';
 import { scriptsFoundIn } from '../found-scripts';
+import { holeNames } from '../holes';
 import { languageOf } from '../languages/languages';
-import { mayHoldScripts } from '../mentions';
 import { type Call, callOf, type Item, plainName } from '../syntax/expressions';
 import { Resolver } from '../syntax/imports';
 import { type HostFile, nodeAt, parseHostFile, releaseTrees, type SyntaxNode } from '../syntax/tree';
@@ -181,16 +181,20 @@ function wrongForm({ client, subject, passed: { keys, args, count } }: Link, las
   return { message, rewrite: { range, text: `, ${text}`, certain: /^(?:ioredis|redis-py)$/.test(client.name) } };
 }
 
-/** Call it right after the search for the file's scripts, whose tree it uses again. */
-export function findHostUses(source: SourceFile, index: CallIndex): HostUses {
+/**
+ * `scripts` are the file's own, for the values that are pasted into them. They must have just been found, as that
+ * search's tree is used again.
+ */
+export function findHostUses(source: SourceFile, scripts: Script[], index: CallIndex): HostUses {
   const language = languageOf(source.path);
+  if (scripts.length > 0) index.noteScriptsIn(source.path);
   const offsets = index.callOffsets(source);
-  const hasScripts = mayHoldScripts(source);
-  if (!language || (offsets.length === 0 && !hasScripts)) return { source, calls: [], pasted: [] };
+  const hasHoles = scripts.some((script) => holeNames(script).length > 0);
+  if (!language || (offsets.length === 0 && !hasHoles)) return { source, calls: [], pasted: [] };
   const file = parseHostFile(source, language);
   releaseTrees();
   const finder = new CallFinder(file, index, offsets.length > 0);
-  const found = hasScripts ? scriptsFoundIn(file, index.read) : [];
+  const found = hasHoles ? scriptsFoundIn(file, index.read) : [];
   return {
     source: file.source,
     calls: [...new Set(offsets)].flatMap((offset) => finder.callAt(offset) ?? []),

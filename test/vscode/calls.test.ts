@@ -1,0 +1,66 @@
+import { describe, expect, test } from 'vitest';
+import { lacks } from '../support/programs';
+import { LONG, selectors } from './driver';
+import { useWindow } from './window';
+
+const FILES = {
+  'hit.lua': `local limit = tonumber(ARGV[1])
+local used = redis.call('INCR', KEYS[1])
+redis.call('EXPIRE', KEYS[1], ARGV[2])
+if used > limit then return false end
+return KEYS[1] .. ' has ' .. (limit - used) .. ' left'
+`,
+  'fixed.py': `import redis
+
+r = redis.Redis()
+hit = r.register_script(open("hit.lua").read())
+
+hit(keys=["home"], args=[10, 60])
+`,
+  'app.js': `import fs from 'node:fs';
+import Redis from 'ioredis';
+
+const redis = new Redis();
+const HIT = fs.readFileSync('hit.lua');
+
+export function hit(userKey, windowSeconds) {
+  return redis.eval(HIT, 1, userKey, 5, windowSeconds);
+}
+`,
+};
+
+describe.skipIf(lacks('code-server', 'chromium'))('calls of scripts', LONG, () => {
+  const code = useWindow(() => ({ files: FILES }));
+
+  test('a call has hints and a hover, and is checked as it is typed', async () => {
+    await code.openFile('app.js');
+    await code.texts(selectors.editorLines, /KEYS\[1\]:\s*userKey,\s*limit:\s*5/);
+    await code.goToLine(8, 18);
+    await code.execute('editor.action.showHover');
+    await code.texts(selectors.hover, /in\sseconds/);
+    await code.page.keyboard.press('Escape');
+    await code.goToLine(8, 54);
+    await code.page.keyboard.type(' * 1000', { delay: 30 });
+    await code.page.locator(selectors.warning).waitFor();
+    await code.goToLine(8, 18);
+    await code.execute('editor.action.showHover');
+    await code.texts(selectors.hover, /is in milliseconds, but for ARGV\[2\] EXPIRE takes seconds/);
+  });
+
+  test('Run at a call asks only for what is no literal', async () => {
+    await code.openFile('app.js');
+    await code.clickLens('Run this call');
+    await code.focused('keys-0');
+    expect(await code.panel.locator('#args-0').inputValue()).toBe('5');
+    expect(await code.panel.innerText()).toContain('userKey');
+  });
+
+  test('Run and Debug at a call with only literals need no form', async () => {
+    await code.openFile('fixed.py');
+    await code.clickLens('Run this call');
+    await code.texts(code.panel, 'home has 9 left');
+    await code.openFile('fixed.py');
+    await code.clickLens('Debug this call');
+    await code.texts(selectors.debugConsole, 'home has 8 left');
+  });
+});
