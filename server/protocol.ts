@@ -29,6 +29,7 @@ export interface CallValues {
   args: (string | null)[];
   /** It may pass more than these. */
   hasMore: boolean;
+  names: InputNames;
 }
 
 /** What a script's calls name its keys and arguments, or null where they have no name for one. */

@@ -41,7 +41,9 @@ export async function askInputs(
   { verb = 'Run', problem, call }: AskOptions = {},
 ): Promise<Inputs | undefined> {
   const { title, callee, offset } = entryPoint;
-  const names = callee.kind === 'script' ? await language.inputNames(uriOf(callee.script.file), offset) : undefined;
+  const names =
+    call?.names ??
+    (callee.kind === 'script' ? await language.inputNames(uriOf(callee.script.file), offset) : undefined);
   const signature = withNames(entryPoint.signature, names);
   const last = remembered.last(entryPoint);
   // An input that the user has removed stays away, until the script reads a new one.

@@ -83,7 +83,8 @@ export function valuesAt(call: ScriptCall): CallValues {
       return bytes !== undefined && isUtf8(Buffer.from(bytes, 'latin1')) ? toText(bytes) : null;
     }),
   );
-  return { keys, args, hasMore: Boolean(call.wrongForm) || !isExact(call.keys) || !isExact(call.args) };
+  const hasMore = Boolean(call.wrongForm) || !isExact(call.keys) || !isExact(call.args);
+  return { keys, args, hasMore, names: namesFromCalls(call.script, [call]) };
 }
 
 /** For a script with no header, what the first call that has a name for each input calls it. */
