@@ -25,9 +25,14 @@ const OTHER_USES = /(?<=\b[tb]\.)Run|Run\((?:"|[^,\n]*(?:\)$|, func\())|execute\
 /** In JavaScript, a name that another file registers counts only after such a receiver. */
 const RECEIVER = /(?:redis|valkey|client|conn|pipe|multi|cluster|tx|db|\))\w*[!?]?\s*\.$/i;
 const REGISTERS = /defineCommand|defineScript|register_script/;
+/** In a client's `scripts` option: the key of an ioredis definition, or of a variable that holds one of node-redis. */
+const OPTION_NAME =
+  /\b(\w+):\s*\{\s*(?:numberOfKeys:\s*\d+,\s*)?lua\b|(?<=\bscripts:\s*\{[\w\s:,]{0,400})\b(\w+):\s*\w+\s*[,}]/g;
 
 function namesRegisteredIn(text: string): string[] {
   const matches = REGISTERS.test(text) ? [...text.matchAll(REGISTERED_NAME)] : [];
+  const hasOption = /\bscripts:\s*\{/.test(text) && /\blua\b|defineScript/.test(text);
+  if (hasOption) matches.push(...text.matchAll(OPTION_NAME));
   return [...new Set(matches.map(([, ...groups]) => groups.find(Boolean) ?? ''))];
 }
 
@@ -126,7 +131,9 @@ export class CallIndex {
     );
     const names = this.registeredNames(source);
     const calls =
-      names.size > 0 ? text.matchAll(new RegExp(`\\b(${[...names.keys()].join('|')})(?=(?:Buffer)?\\()`, 'g')) : [];
+      names.size > 0
+        ? text.matchAll(new RegExp(`\\b(${[...names.keys()].join('|')})(?=(?:Buffer|['"]\\])?\\()`, 'g'))
+        : [];
     for (const { index, 1: name } of calls) {
       const isOwn = source.path.endsWith('.py') || names.get(name)?.includes(source.path);
       if (isOwn || RECEIVER.test(text.slice(Math.max(0, index - 100), index))) offsets.push(index);
@@ -187,7 +194,10 @@ function methodPattern(clients: Client[]): RegExp {
       .flatMap(({ sends = [], runs = [] }) => [...sends, ...runs])
       .flatMap(([names]) => names || []);
     const own = String.raw`(?!${OTHER_USES.source})(?:${methods.join('|')})(?=\((?!\))|<|::<| [\w@$<'"])`;
-    const raw = String.raw`\w+(?=\((?:\w+, *)?['":](?:EVAL|eval)(?:SHA|sha)?\b)`;
-    return new RegExp(String.raw`(?:\.(?:<\w+>)?|->|::)\s*(?<name>${own}|${raw})`, 'gm');
+    const raw = String.raw`\w+(?=\(\[?(?:\w+, *)?['":](?:EVAL|eval)(?:SHA|sha)?\b)`;
+    return new RegExp(
+      String.raw`(?:\.(?:<\w+>)?|->|::)\s*(?<name>${own}|${raw}|register_script(?=\([\w.]+\)\())`,
+      'gm',
+    );
   });
 }

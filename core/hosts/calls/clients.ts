@@ -206,7 +206,7 @@ export const RAW_COMMAND: Client = {
   grammars: [],
   mark: /(?!)/,
   spreads: 'any',
-  sends: [['Do|Send|cmd|call|execute_command|rawCommand', `eval ${COUNTED}`, `context eval ${COUNTED}`]],
+  sends: [['Do|Send|cmd|sendCommand|call|execute_command|rawCommand', `eval ${COUNTED}`, `context eval ${COUNTED}`]],
 };
 
 /** The methods that take a script and give its SHA1. */

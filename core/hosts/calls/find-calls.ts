@@ -15,7 +15,7 @@ import { pastedValues } from './pasted';
 import { receiverOf } from './receivers';
 import { chainOf, commandChain, passedToObject, withoutCallback } from './registered';
 import { type Held, Tracer } from './trace';
-import { rangeOf, Values } from './values';
+import { bare, rangeOf, Values } from './values';
 
 /** A call that is linked to its script. `subject` is the expression that gives the script. */
 interface Link {
@@ -47,20 +47,35 @@ class CallFinder {
     while (node && /^(?:member|name|group|string)$/.test(node.role ?? '')) node = node.parent;
     const call = node?.role === 'call' ? callOf(node) : undefined;
     if (!node || !call || !name.text.startsWith(call.name) || node.raw.hasError) return undefined;
-    const whole = call.name === 'cmd' ? commandChain(node, call) : call;
-    const link = (whole && this.sent(whole)) ?? this.onObject(call) ?? this.byName(call, name);
+    const link = this.link(node, call, name);
     if (!link) return undefined;
     const { source } = this.file;
-    const lineEnd = node.start + source.text.slice(node.start, name.end).search(/[\r\n]|$/);
+    // A pipeline has many calls in one chain. In Rust, the whole chain is one call.
+    const isInChain = call.owner && callOf(call.owner) && this.file.language.grammar !== 'rust';
+    const start = isInChain && source.text.slice(node.start, name.start).includes('\n') ? name.start : node.start;
+    const end = start + source.text.slice(start, name.end).search(/[\r\n]|$/);
     return {
       ...link.passed,
       script: link.held.script,
       source,
-      head: { ...rangeOf(node), end: lineEnd },
+      head: { file: source.path, start, end },
       subject: rangeOf(link.subject),
       client: link.client.name,
       reads: [source.path, link.held.madeIn ?? source.path, ...link.held.script.sources.map(({ path }) => path)],
     };
+  }
+
+  private link(node: SyntaxNode, call: Call, name: SyntaxNode): Link | undefined {
+    if (call.name === 'register_script') {
+      const outer = node.parent && callOf(node.parent);
+      return outer && this.called(this.tracer.trace(node), outer, name);
+    }
+    if (call.name === 'cmd' || call.name === 'sendCommand') {
+      const words =
+        call.name === 'cmd' ? commandChain(node, call)?.args : call.args[0] && this.values.items(call.args[0].value);
+      return words && this.sent({ ...call, args: words });
+    }
+    return this.sent(call) ?? this.onObject(call) ?? this.byName(call, name);
   }
 
   /** `connection.eval(script, ...)`. */
@@ -128,6 +143,10 @@ class CallFinder {
       return undefined;
     const callee = subject.enclosing('call')?.operands[0];
     const held = this.file.language.grammar === 'python' ? this.tracer.trace(callee) : this.command(call);
+    return this.called(held, call, subject);
+  }
+
+  private called(held: Held | undefined, call: Call, subject: SyntaxNode): Link | undefined {
     const passed = held?.client && passedToObject(held, held.client, '', call, this.values);
     return held?.client && passed ? { held, client: held.client, subject, passed } : undefined;
   }
@@ -146,11 +165,17 @@ class CallFinder {
     const [definition, second] = definitions;
     // The connection that the command is defined on needs no other sign of what it is.
     const isSameOwner =
-      definition && call.owner && plainName(call.owner) === plainName(callOf(definition)?.owner ?? definition);
+      definition && call.owner && plainName(bare(call.owner)) === plainName(callOf(definition)?.owner ?? definition);
     const isOnClient = (isSameOwner && file === this.file) || receiverOf({ ...call, name: '' }, this.values)?.isNamed;
     if (second || !isOnClient) return undefined;
     if (definition) return this.tracer.trace(definition);
-    return this.tracer.ofWrites(writesOf(file, name).filter(({ node }) => node.text.includes('defineScript(')));
+    const writes = writesOf(file, name).filter(
+      ({ node, owner }) => owner === 'scripts' || node.text.includes('defineScript('),
+    );
+    // ioredis's `scripts` option holds the definitions themselves.
+    const [ioredis] = clientsFor(language.grammar);
+    const option = writes.length === 1 && writes[0].values[0]?.role === 'list' ? writes[0].values[0] : undefined;
+    return option ? this.tracer.defined(option, ioredis) : this.tracer.ofWrites(writes);
   }
 }
 

@@ -93,6 +93,16 @@ export class Tracer {
     const { name, owner } = reference;
     if (owner && KEEPS_OWNER.test(name) && this.trace(owner)) return this.trace(owner);
     const definition = this.values.resolver.resolve(reference, node);
+    if (definition?.writes.length && definition.writes.every(({ kind }) => kind === 'declare')) {
+      // Java and Go set a field or a global by its plain name, which reads as a local of that function.
+      const assigned = writesOf(definition.writes[0].node.file, name).filter(
+        (write) => /^assignment/.test(write.node.type) && !write.isMember,
+      );
+      return (
+        this.ofWrites([...definition.writes, ...assigned]) ?? (assigned.length > 0 ? undefined : this.bean(name, node))
+      );
+    }
+    if (definition?.parameterOf) return undefined;
     if (definition) {
       // In Java and Kotlin, a method may have the name of a field.
       const lists = [definition.reaching, definition.writes];
@@ -102,7 +112,11 @@ export class Tracer {
     // The owner's type is not known, as in `limiter.script`. The file may have only one field of that name.
     return (
       owner &&
-      this.ofWrites(writesOf(node.file, name).filter(({ scope, isMember }) => isMember || scope.role === 'class'))
+      this.ofWrites(
+        writesOf(node.file, name).filter(
+          (write) => write.node.role !== 'function' && (write.isMember || write.scope.role === 'class'),
+        ),
+      )
     );
   }
 
@@ -136,12 +150,27 @@ export class Tracer {
   }
 
   /** `{ lua, numberOfKeys }` of ioredis, and `{ SCRIPT, NUMBER_OF_KEYS }` of node-redis. */
-  private defined(definition: SyntaxNode, client: Client): Held | undefined {
+  defined(definition: SyntaxNode, client: Client): Held | undefined {
     const members = membersOf(definition, this.values);
     const script = this.trace(members?.get('lua') ?? members?.get('SCRIPT'))?.script;
     const count = members?.get('numberOfKeys') ?? members?.get('NUMBER_OF_KEYS');
     const transform = members?.get('parseCommand') ?? members?.get('transformArguments');
     return script && { script, client, count, transform };
+  }
+
+  /** Spring injects into a field the bean of its name, unless an annotation names another. */
+  private bean(name: string, field: SyntaxNode): Held | undefined {
+    const { file } = field;
+    if (
+      !/RedisScript/.test(this.values.declaredType(field) ?? '') ||
+      /@Qualifier|@Resource\(|@Named/.test(file.source.text)
+    )
+      return undefined;
+    const method = new RegExp(`@Bean\\s[^{}]{0,200}\\b${name}\\(`);
+    const files = method.test(file.source.text) ? [file] : this.values.resolver.filesWith(file, [method], 'project');
+    return this.ofWrites(
+      files.flatMap((other) => writesOf(other, name).filter(({ node }) => node.role === 'function')),
+    );
   }
 
   /** Spring's `script.setLocation(...)`, after `script = new DefaultRedisScript<>()`. */

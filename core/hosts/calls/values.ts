@@ -135,6 +135,7 @@ export class Values {
       // An empty list that is made like this may be filled by an initializer.
       return inner && this.items(inner);
     }
+    if (call?.name === 'map' && call.owner && call.args[0]?.value.text === 'String') return this.items(call.owner);
     // C#'s grammar reads `[a, b]` in an argument as an index.
     if (node.type === 'element_binding_expression') return node.operands.map(itemOf);
     const written = call && LIST_MAKER.test(call.name) ? call.args : itemsOf(node);
@@ -235,6 +236,7 @@ export class Values {
   private measuresOfOperation(node: SyntaxNode, factor: number, depth: number): Measure[] {
     const [left, right] = node.operands;
     const operator = operatorOf(node);
+    if (/^(?:\?\?|\|\||or|\?:)$/.test(operator)) return this.measures(left, factor, depth + 1);
     if (operator === '+') {
       const terms = node.operands.map((term) => this.measures(term, factor, depth + 1));
       return terms.find((term) => term.some(({ name }) => name.startsWith('now '))) ?? [];

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readCases } from '../../support/recordings';
 import { lintProject } from './linting';
@@ -50,4 +51,18 @@ test.each(['call-mismatch', 'pasted-value'])("the guide's examples of %s are wro
   const [wrong, right] = [...section.matchAll(/```js\n(.*?)```/gs)].map(([, code]) => code);
   const found = await lintProject({ 'wrong.js': wrong, 'right.js': right });
   expect(found.map(({ file, rule }) => [file, rule])).toEqual([['wrong.js', id]]);
+});
+
+test('a file that is half typed gives no crash', async () => {
+  const files = projects.flatMap((project) => project.files.filter(([file]) => !/\.(lua|json|mod)$/.test(file)));
+  const cuts = fc.tuple(fc.constantFrom(...files), fc.nat(), fc.nat(12));
+  await fc.assert(
+    fc.asyncProperty(cuts, async ([[file, ...lines], place, length]) => {
+      const text = lines.map((line) => line.replace(MARK, '')).join('\n');
+      const at = place % (text.length + 1);
+      const typed = text.slice(0, at) + text.slice(at + length);
+      for (const { range } of await lintProject({ [file]: typed })) expect(range.end).toBeLessThanOrEqual(typed.length);
+    }),
+    { numRuns: 150 * Number(process.env.FUZZ_SCALE ?? 1) },
+  );
 });
