@@ -82,7 +82,11 @@ export function actions(page: Page, folder: string, api: ReturnType<typeof remot
   const input = page.locator('.quick-input-box input');
   const visible = (target: string | Locator) =>
     (typeof target === 'string' ? page.locator(target) : target).filter({ visible: true });
-  const panel = visible('iframe.webview').contentFrame().locator('#active-frame').contentFrame().locator('body');
+  const panel = visible('iframe.webview[src*="extensionId=redis-lua"]')
+    .contentFrame()
+    .locator('#active-frame')
+    .contentFrame()
+    .locator('body');
 
   /** Runs a command by its id, and waits for it to end. */
   const execute = (id: string, ...args: unknown[]) =>
