@@ -11,9 +11,12 @@ test.each([
   ['cases:\n- name: a\ns‸', ['script']],
   [
     'cases:\n  - name: a\n    setup:\n      - SET a 1\n\n    k‸\n    reply: 1\n  - name: b\n    now: 1',
-    'script now function keys args error after steps'.split(' '),
+    'script now function keys args error budget after steps'.split(' '),
   ],
-  ['cases:\n- name: a\n  now: 1\n- ‸', 'name script now setup function keys args reply error after steps'.split(' ')],
+  [
+    'cases:\n- name: a\n  now: 1\n- ‸',
+    'name script now setup function keys args reply error budget after steps'.split(' '),
+  ],
   ['cases:\n- name: a\n  steps:\n  - reply: 1\n  - ‸', expect.arrayContaining(['advance', 'command', 'reply'])],
   ['cases:\n- name: a\n  steps:\n  - reply: 1\n  ‸', expect.not.arrayContaining(['advance'])],
   ['cases:\n- setup:\n  - SET a 1\n  - SA‸', expect.arrayContaining(['SADD'])],
@@ -22,7 +25,7 @@ test.each([
   ['cases:\n- name: a\n  setup:\n    - SET k‸', []],
   ['cases:\n- name: a‸', []],
   ['cases:\n- name: a\n  function: ‸', ['f', 'g']],
-  ['cases:\n- name: a\n  reply: {‸', ['unordered', 'pairs', 'hex', 'json', 'error']],
+  ['cases:\n- name: a\n  reply: {‸', ['unordered', 'pairs', 'has', 'hex', 'json', 'error']],
   ['cases:\n- name: a\n  args: [a, { ‸', ['hex']],
 ])('completes %j', (marked, labels) => {
   const file = writeFiles({ 'a.lua': LIBRARY })('a.test.yaml');
