@@ -8,7 +8,7 @@ import { toText } from '../../core/bytes';
 import { cached } from '../../core/cached';
 import { contains, descendants, pathAt, type Span } from '../../core/lua/syntax-tree';
 import type { Script } from '../../core/script/script';
-import { inferSignature } from '../../core/script/signature';
+import { type Inputs, inferSignature } from '../../core/script/signature';
 import { contextFor } from '../lint-script';
 import { isEquality } from '../rules/conditions';
 import { optionalTest } from '../rules/input-mismatch';
@@ -21,6 +21,8 @@ import { replyShapes } from './reply-shapes';
 
 /** Enough for the scripts of all open files. */
 const MAX_KEPT = 1000;
+/** In a script with more functions and tests of inputs, every input counts as optional. This keeps the time linear. */
+const MAX_SPANS = 500;
 
 /** One position of KEYS or ARGV. */
 export interface Slot {
@@ -55,8 +57,10 @@ function isInput({ origin }: Value): boolean {
 }
 
 /** The parts of a script that run only for some values of its inputs. A caller may leave out what only they read. */
-function modeSpans({ uses, chunk, bytes }: RuleContext): Span[] {
-  const isGiven = ({ value }: Operand): boolean => alternativesOf(value).some(isInput);
+function modeSpans({ uses, chunk, bytes, inputs }: RuleContext): Span[] {
+  const isCount = ({ proofs }: Value): boolean =>
+    [inputs.KEYS, inputs.ARGV].some(({ filled }) => proofs.measure?.filled.includes(filled));
+  const isGiven = ({ value }: Operand): boolean => isCount(value) || alternativesOf(value).some(isInput);
   const isFixed = ({ value }: Operand): boolean => constantOf(value) !== undefined;
   const tests = [
     ...uses.condition.filter((use) => !use.fallback && isGiven(use)).map(({ node }) => ({ node, isChoice: true })),
@@ -64,7 +68,8 @@ function modeSpans({ uses, chunk, bytes }: RuleContext): Span[] {
       .filter(({ left, right }) => (isGiven(left) && isFixed(right)) || (isFixed(left) && isGiven(right)))
       .map((use) => ({ node: use.node, isChoice: isEquality(use) })),
   ];
-  return [...new Map(tests.map((test) => [test.node, test])).values()].map(({ node, isChoice }): Span => {
+  const distinct = [...new Map(tests.map((test) => [test.node, test])).values()];
+  return distinct.slice(0, MAX_SPANS + 1).map(({ node, isChoice }): Span => {
     const path = pathAt(chunk, node.range[0]);
     const statement = path.findLast(({ type }) => /Statement$/.test(type) && type !== 'CallStatement') ?? chunk;
     // A test that is kept in a variable may guard anything after it, and so may one that can end the script.
@@ -88,7 +93,11 @@ function usesOfValues({ uses }: RuleContext): (Operand & { command?: CommandUse 
       command.isReachable ? command.words.map((word) => ({ ...word, command })) : [],
     ),
     ...uses.operation.filter(({ operation }) => !/^(?:tonumber|tostring|type|argument)$/.test(operation)),
-    ...uses.comparison.flatMap(({ left, right }) => [left, right]),
+    // `ARGV[3] == 'force'` is a test, which nil passes safely.
+    ...uses.comparison.flatMap((use) => {
+      const sides = [use.left, use.right];
+      return isEquality(use) && sides.some(({ value }) => constantOf(value) !== undefined) ? [] : sides;
+    }),
     ...uses.result.flatMap(({ values: { list }, contents }) =>
       list[0] ? [list[0], ...within(list[0].node, contents)] : [],
     ),
@@ -104,7 +113,8 @@ function timeTaken(use: CommandUse): { inputs: Value[]; time: Time } | undefined
   const why = `${argument?.token ?? use.roles?.label} takes ${unixTime ? `a Unix time in ${wanted}` : wanted}`;
   let time: Time = { unit: { name: wanted as Unit, why }, kind: { name: unixTime ? 'instant' : 'duration', why } };
   let sources = sourcesOf(use.words[at].value, (operator) => KEEPS_NUMBER.test(operator));
-  const { operator, operands: [left, right] = [] } = sources.at(-1)?.derivation ?? {};
+  const { operator, operands = [] } = sources.at(-1)?.derivation ?? {};
+  const [left, right] = operator === '*' && numberConstant(operands[0]) ? operands.toReversed() : operands;
   const factor = right && (operator === '*' || operator === '/') ? numberConstant(right) : undefined;
   if (factor) {
     const { unit, kind } = scaled(time, operator === '*' ? 1 / factor : factor);
@@ -122,8 +132,62 @@ function roleOf(use: CommandUse, at: number): string[] {
   return field ? [toText(field)] : /^(?:score|member|value)$/.test(name) ? [name] : [];
 }
 
-function slotsOf(context: RuleContext, table: Table, kind: 'keys' | 'argv', names: (string | undefined)[]): Slot[] {
+/** The slots of the inputs among some values. */
+type SlotFinder = (values: Value[]) => Slot[];
+
+/** The inputs that the script uses whatever the other inputs are. */
+function usedAlways(context: RuleContext): Value[] {
   const { chunk, uses, shared } = context;
+  const modes = modeSpans(context);
+  const functions = functionSpans(context);
+  if (modes.length + functions.length > MAX_SPANS) return [];
+  const isIn = (spans: Span[], { range }: Node): boolean => spans.some((span) => contains(span, range));
+  // We do not know which functions a table of handlers leads to.
+  const hasModes = modes.length > 0 || uses.index.some(({ key }) => isInput(key.value));
+  // With modes, a value that is one of several may come from a mode's own input.
+  const isSure = (operator = ''): boolean => !hasModes || !/^(?:either|loop)$/.test(operator);
+  return shared(usesOfValues).flatMap(({ node, value, command }) => {
+    const blocks = command ? blocksAround(command.block).filter((block) => block.node !== chunk) : [];
+    const isGuarded =
+      isIn(modes, node) ||
+      ((hasModes || !command) && isIn(functions, node)) ||
+      blocks.some((block) => block.kind === 'protected' || isIn(modes, block.node));
+    return isGuarded
+      ? []
+      : sourcesOf(value, isSure).filter((source) => isInput(source) && isSure(source.derivation?.operator));
+  });
+}
+
+/** Notes what locals and commands call each input. */
+function addNames(context: RuleContext, slotsIn: SlotFinder): void {
+  const timeOf = timeReader(context);
+  for (const { variable, value } of context.uses.naming) {
+    const alternatives = alternativesOf(value);
+    const [slot, other] = slotsIn(alternatives);
+    const isPlain = alternatives.every((source) => isInput(source) || constantOf(source) !== undefined);
+    const isFirstName = variable.kind !== 'parameter' && namesGivenTo(context, value)[0] === variable;
+    if (!slot || other || !isPlain || !isFirstName) continue;
+    if (!slot.names.includes(variable.name)) slot.names.push(variable.name);
+    const { unit } = timeOf(value);
+    slot.time.unit ??= unit && { ...unit, why: `the script takes ${unit.name}, ${unit.why}` };
+  }
+  for (const use of context.uses.command)
+    for (const [at, { value }] of use.words.entries())
+      for (const slot of slotsIn(alternativesOf(value))) slot.roles = [...new Set([...slot.roles, ...roleOf(use, at)])];
+}
+
+/** What the commands take counts for more than a name, where they agree. */
+function addTimes({ uses }: RuleContext, slotsIn: SlotFinder): void {
+  const taken = new Map<Slot, Time[]>();
+  for (const { inputs, time } of uses.command.flatMap((use) => timeTaken(use) ?? []))
+    for (const slot of slotsIn(inputs)) cached(taken, slot, () => []).push(time);
+  for (const [slot, [first, ...others]] of taken) {
+    const agree = others.every(({ unit, kind }) => unit?.name === first.unit?.name && kind?.name === first.kind?.name);
+    slot.time = agree ? first : {};
+  }
+}
+
+function slotsOf(context: RuleContext, table: Table, kind: 'keys' | 'argv', { names, variadic }: Inputs): Slots {
   const read = indicesRead(context, table);
   const slots = names.map(
     (name, at): Slot => ({
@@ -134,47 +198,15 @@ function slotsOf(context: RuleContext, table: Table, kind: 'keys' | 'argv', name
       time: {},
     }),
   );
-  const slotsIn = (values: Value[]): Slot[] =>
+  const slotsIn: SlotFinder = (values) =>
     values.flatMap(({ origin }) => (origin?.kind === kind && origin.index ? (slots[origin.index - 1] ?? []) : []));
+  // Statements that we cannot see may test any input.
+  const used = new Set(context.has('all-statements') ? slotsIn(context.shared(usedAlways)) : []);
   const isTested = optionalTest(context, table);
-  const modes = shared(modeSpans);
-  const functions = shared(functionSpans);
-  const isInMode = ({ range }: Node): boolean => modes.some((span) => contains(span, range));
-  // We do not know which functions a table of handlers leads to.
-  const hasModes = modes.length > 0 || uses.index.some(({ key }) => isInput(key.value));
-  for (const { node, value, command } of shared(usesOfValues)) {
-    for (const slot of slotsIn(alternativesOf(value))) {
-      const at = command?.words.findIndex((word) => word.node === node) ?? -1;
-      if (command && at >= 0) slot.roles.push(...roleOf(command, at));
-      const isInFunction = functions.some((span) => contains(span, node.range));
-      const isGuarded =
-        isInMode(node) ||
-        (isInFunction && (hasModes || !command)) ||
-        (command &&
-          blocksAround(command.block).some(
-            (block) => block.node !== chunk && (block.kind === 'protected' || isInMode(block.node)),
-          ));
-      slot.isRequired ||= !isGuarded && !isTested(slots.indexOf(slot) + 1);
-    }
-  }
-  const timeOf = timeReader(context);
-  for (const { variable, value } of uses.naming) {
-    const [slot, other] = slotsIn(alternativesOf(value));
-    const isOwn = alternativesOf(value).every((source) => isInput(source) || constantOf(source) !== undefined);
-    if (!slot || other || !isOwn || variable.kind === 'parameter' || namesGivenTo(context, value)[0] !== variable)
-      continue;
-    if (!slot.names.includes(variable.name)) slot.names.push(variable.name);
-    const { unit } = timeOf(value);
-    slot.time.unit ??= unit && { ...unit, why: `the script takes ${unit.name}, ${unit.why}` };
-  }
-  const taken = new Map<Slot, Time[]>();
-  for (const { inputs, time } of uses.command.flatMap((use) => timeTaken(use) ?? []))
-    for (const slot of slotsIn(inputs)) cached(taken, slot, () => []).push(time);
-  for (const [slot, [first, ...others]] of taken) {
-    const agree = others.every(({ unit, kind }) => unit?.name === first.unit?.name && kind?.name === first.kind?.name);
-    slot.time = agree ? first : {};
-  }
-  return slots;
+  for (const [at, slot] of slots.entries()) slot.isRequired = used.has(slot) && !isTested(at + 1);
+  addNames(context, slotsIn);
+  addTimes(context, slotsIn);
+  return { slots, variadic };
 }
 
 function functionSpans({ chunk }: RuleContext): Span[] {
@@ -185,15 +217,11 @@ function readContract(script: Script): Contract | null {
   const context = contextFor(script);
   if (!context || context.isLibrary) return null;
   const { keys, args } = inferSignature(script);
-  const contract = {
-    keys: { slots: slotsOf(context, context.inputs.KEYS, 'keys', keys.names), variadic: keys.variadic },
-    args: { slots: slotsOf(context, context.inputs.ARGV, 'argv', args.names), variadic: args.variadic },
+  return {
+    keys: slotsOf(context, context.inputs.KEYS, 'keys', keys),
+    args: slotsOf(context, context.inputs.ARGV, 'argv', args),
     replies: replyShapes(context),
   };
-  // What we cannot see may test any input.
-  if (!context.has('all-statements'))
-    for (const slot of [...contract.keys.slots, ...contract.args.slots]) slot.isRequired = false;
-  return contract;
 }
 
 const kept = new Map<string, Contract | null>();

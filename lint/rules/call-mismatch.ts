@@ -20,6 +20,9 @@ interface Pair {
   label: string;
 }
 
+/** Each of these inputs is compared with every other's place. */
+const MAX_COMPARED = 100;
+
 /** These words do not tell one value from another. */
 const FILLER = /^(?:the|a|of|in|str|string|arg|param|val|num|ms|millis|milliseconds|secs?|seconds|s)$/;
 
@@ -32,7 +35,10 @@ export const callMismatch: Rule = {
       const contract = contractOf(call.script);
       const pairs = contract ? pairsOf(call, contract) : [];
       // After a wrong form, count or order, each value is in the wrong place.
-      const first = formProblem(call) ?? (contract && countProblem(call, contract)) ?? orderProblem(call, pairs);
+      const first =
+        formProblem(call) ??
+        (contract && countProblem(call, contract)) ??
+        orderProblem(call, pairs.slice(0, MAX_COMPARED));
       const problems = first ? [first] : pairs.flatMap((pair) => timeProblem(call, pair) ?? []);
       for (const { message, fixes } of problems) report(call.head, message, { script: call.script, fixes });
     }

@@ -19,7 +19,8 @@ const CONVERSION =
 const LIST_MAKER =
   /^(?:singletonList|emptyList|emptyArray|mutableListOf|arrayListOf|newArrayList|list|tuple|array|Empty)$/;
 const EMPTY = /^(?:null|nil|None|undefined|default|new [\w.]+\[0\]|(?:Collections\.)?EMPTY_LIST)$/;
-const LIST_TYPE = /\[\s*\]|\.\.\.|\b(?:Array|List|Vec|Collection|Set|Iterable|Record|map|Args)\b|&\[|\(.*,/;
+const LIST_TYPE =
+  /^\W*(?:readonly )?\[|\[\s*\]|\.\.\.|\b(?:Array|List|Vec|Collection|Set|Iterable|Record|map|Args)\b|&\[|\(.*,/;
 const SINGLE_TYPE =
   /\b(?:string|str|number|[ui]\d+|usize|f64|u?int\d*|integer|long|double|float\d*|bool\w*|duration)\b/i;
 const LIST_WORD = /(?:[^su]s|argv|list|array|arr|rest|vec|slice|flat|map|concat|filter|split|collect|append)$/i;
@@ -128,7 +129,7 @@ export class Values {
   /** The items of a list that is written out, here or in a variable that nothing else uses. */
   items(wrapped: SyntaxNode): Item[] | undefined {
     const node = bare(wrapped);
-    if (node.end - node.start < 40 && EMPTY.test(node.text)) return [];
+    if ([wrapped, node].some(({ start, end, text }) => end - start < 40 && EMPTY.test(text))) return [];
     const call = callOf(node);
     if (call && /^(?:ArrayList|list|tuple|toArray|ToArray)$/.test(call.name)) {
       const inner = /^to/i.test(call.name) ? call.owner : call.args[0]?.value;
@@ -214,7 +215,8 @@ export class Values {
 
   private measures(wrapped: SyntaxNode, factor: number, depth: number): Measure[] {
     if (depth > MAX_DEPTH) return [];
-    const clock = (node: SyntaxNode): string | undefined => CLOCKS.find(([code]) => code.test(node.text))?.[1];
+    const clock = (node: SyntaxNode): string | undefined =>
+      node.role === 'call' ? CLOCKS.find(([code]) => code.test(node.text))?.[1] : undefined;
     const node = unconverted(wrapped);
     const clockUnit = clock(bare(wrapped)) ?? clock(node);
     if (clockUnit) return [{ name: `now ${clockUnit}`, factor }];
@@ -230,6 +232,14 @@ export class Values {
     const value = this.assigned(node);
     // A constant such as `SECONDS` in `5 * SECONDS` is a factor into some other unit.
     if (!name || /^(?:MILLISECONDS|SECONDS|MINUTES|HOURS|DAYS)$/.test(name)) return [];
+    // After `seconds *= 1000`, the name says nothing.
+    const isChanged = this.resolver
+      .resolve(referenceOf(node) ?? { name }, node)
+      ?.writes.some(
+        ({ kind, values: [given] }) =>
+          kind !== 'declare' && (!given || (given.role === 'binary' && given.text.includes(name))),
+      );
+    if (isChanged) return [];
     return [{ name, factor }, ...(value ? this.measures(value, factor, depth + 1) : [])];
   }
 
