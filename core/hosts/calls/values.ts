@@ -6,7 +6,8 @@ import type { Resolver } from '../syntax/imports';
 import type { SyntaxNode } from '../syntax/tree';
 import { readsOf, scopeOf } from '../syntax/variables';
 import { Evaluator } from '../text/evaluate';
-import { isKnown, spell } from '../text/text';
+import { isStringCall } from '../text/string-calls';
+import { holeAt, isKnown, placeOf, spell } from '../text/text';
 import type { Input, Measure } from './call';
 
 /** How many variables and conversions a value is followed through. */
@@ -188,7 +189,11 @@ export class Values {
 
   input(node: SyntaxNode, mayBeList: boolean): Input {
     const template: Input['template'] = [];
-    for (const run of this.evaluator.text(node)) {
+    // Following a function into other files at each keystroke is slow, and with variables it seldom gives a known text.
+    const call = callOf(bare(this.assigned(node) ?? node));
+    const isFollowed =
+      !call || isStringCall(call) || (!call.owner && call.args.every(({ value }) => value.role === 'string'));
+    for (const run of isFollowed ? this.evaluator.text(node) : [holeAt(placeOf(node))]) {
       const last = template.at(-1);
       const text = run.kind === 'hole' ? undefined : run.kind === 'escape' ? run.bytes : toBytes(spell([run]));
       if (text !== undefined && typeof last === 'string') template[template.length - 1] = last + text;
