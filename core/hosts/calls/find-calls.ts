@@ -92,7 +92,7 @@ class CallFinder {
     const mayBeScript = ({ key, value }: Item, at: number): boolean =>
       key === 'script' || (places.has(at) && !/^(?:ctx|\w*\.?Mode\.\w+)$/.test(value.text.slice(0, 40)));
     if (!args.some((arg, at) => mayBeScript(arg, at) && this.tracer.trace(arg.value))) return undefined;
-    const receiver = receiverOf(call, this.values);
+    const receiver = receiverOf(call, this.values, this.index);
     const attempt = (client: Client, forms: string[]): Link | undefined => {
       for (const form of forms) {
         const bound = bind(form, args, this.values);
@@ -166,7 +166,8 @@ class CallFinder {
     // The connection that the command is defined on needs no other sign of what it is.
     const isSameOwner =
       definition && call.owner && plainName(bare(call.owner)) === plainName(callOf(definition)?.owner ?? definition);
-    const isOnClient = (isSameOwner && file === this.file) || receiverOf({ ...call, name: '' }, this.values)?.isNamed;
+    const isOnClient =
+      (isSameOwner && file === this.file) || receiverOf({ ...call, name: '' }, this.values, this.index)?.isNamed;
     if (second || !isOnClient) return undefined;
     if (definition) return this.tracer.trace(definition);
     const writes = writesOf(file, name).filter(

@@ -1,11 +1,11 @@
 // Tells which client library a call is made on, and whether it is a project's own wrapper.
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { ancestors } from '../../project/project';
 import { isFile } from '../../script/source';
 import { type Call, callOf, referenceOf } from '../syntax/expressions';
 import type { HostFile, SyntaxNode } from '../syntax/tree';
 import { SELF, writesOf } from '../syntax/variables';
+import type { CallIndex } from './call-index';
 import { type Client, clientsFor } from './clients';
 import { bare, type Values } from './values';
 
@@ -45,15 +45,15 @@ function typeOf(node: SyntaxNode, values: Values): { name?: string; file: HostFi
 }
 
 /** Before version 4, node-redis took a key count as ioredis does. */
-function usesOldNodeRedis({ source }: HostFile): boolean {
+function usesOldNodeRedis({ source }: HostFile, index: CallIndex): boolean {
   if (/legacyMode|\.legacy\(|promisify/.test(source.text)) return true;
   const manifests = ancestors(path.dirname(source.path)).map((folder) => path.join(folder, 'package.json'));
   const manifest = manifests.find(isFile);
-  return manifest !== undefined && /"redis"\s*:\s*"\D*[0-3]\./.test(readFileSync(manifest, 'utf8'));
+  return manifest !== undefined && /"redis"\s*:\s*"\D*[0-3]\./.test(index.source(manifest)?.text ?? '');
 }
 
 /** Gives nothing for a wrapper, and for a library that we do not know. */
-export function receiverOf({ name, owner, args }: Call, values: Values): Receiver | undefined {
+export function receiverOf({ name, owner, args }: Call, values: Values, index: CallIndex): Receiver | undefined {
   if (!owner || SELF.test(owner.text)) return undefined;
   const node = bare(owner);
   const type = typeOf(node, values);
@@ -74,7 +74,7 @@ export function receiverOf({ name, owner, args }: Call, values: Values): Receive
   if (files.some(({ source }) => OTHER_CLIENT.test(source.text))) return undefined;
   const mayBeOld =
     marked.some((client) => client.name === 'node-redis') &&
-    (args.at(-1)?.value.role === 'function' || usesOldNodeRedis(node.file));
+    (args.at(-1)?.value.role === 'function' || usesOldNodeRedis(node.file, index));
   const isCertain = marked.length === 1 && !mayBeOld;
   // Java's clients are often used together, and their forms tell them apart.
   return {
