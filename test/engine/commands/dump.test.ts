@@ -52,34 +52,37 @@ const OF_REDIS_8: typeof OF_ALL_RELEASES = {
   ],
 };
 
-function built(commands: string[]) {
-  const ours = connectEngine();
+function built(commands: string[], target?: string) {
+  const ours = connectEngine({ serverKind: { target } });
   for (const line of commands) expect(ours.send(...line.split(' '))).not.toMatch(/^-/);
   return ours;
 }
 
 describe.each([
-  ['redis', { ...OF_ALL_RELEASES, ...OF_NEW_RELEASES, ...OF_REDIS_8 }],
-  ['redis-6.2', OF_ALL_RELEASES],
-] as const)('beside %s', (program, keys) => {
+  ['redis-8.8', 'redis', { ...OF_ALL_RELEASES, ...OF_NEW_RELEASES, ...OF_REDIS_8 }],
+  ['redis-7.4', 'redis-7.4', { ...OF_ALL_RELEASES, ...OF_NEW_RELEASES }],
+  ['redis-7.0', 'redis-7.0', OF_ALL_RELEASES],
+  ['redis-6.2', 'redis-6.2', OF_ALL_RELEASES],
+  ['valkey-9.1', 'valkey', { ...OF_ALL_RELEASES, ...OF_NEW_RELEASES }],
+] as const)('beside %s', (target, program, keys) => {
   describe.skipIf(lacks(program))('a key', () => {
     const redis = useRedis({ program });
 
     test.each(Object.entries(keys))('of the server is restored in the engine: %s', async (_, [build, read]) => {
       for (const line of ['FLUSHALL', ...build]) await redis.send(...line.split(' '));
-      const { send } = connectEngine();
+      const { send } = built([], target);
       expect(send('RESTORE', 'k', '0', bulk(await redis.send('DUMP', 'k')))).toBe('+OK\r\n');
       expect(send(...read.split(' '))).toBe(await redis.send(...read.split(' ')));
     });
 
-    if (program !== 'redis') return;
-
     test.each(Object.entries(keys))('of the engine is restored on the server: %s', async (_, [build, read]) => {
-      const { send } = built(build);
+      const { send } = built(build, target);
       expect(await redis.send('RESTORE', 'k', '0', bulk(send('DUMP', 'k')), 'REPLACE')).toBe('+OK\r\n');
       expect(await redis.send(...read.split(' '))).toBe(send(...read.split(' ')));
       expect(await redis.send('OBJECT', 'ENCODING', 'k')).toBe(send('OBJECT', 'ENCODING', 'k'));
     });
+
+    if (program !== 'redis') return;
 
     test.each(Object.entries(keys))('has a MEMORY USAGE within a factor of 2: %s', async (_, [build]) => {
       for (const line of ['FLUSHALL', ...build]) await redis.send(...line.split(' '));
