@@ -13,20 +13,22 @@ const transcripts = pages.flatMap((page) =>
   [...read(page).matchAll(/^```console\n(.*?)^```/gms)].flatMap(([, block]) =>
     block
       .split(/^\$ /m)
-      .filter((entry) => entry.startsWith('redis-lua ') && !/^redis-lua serve/.test(entry))
+      .filter((entry) => entry.startsWith('redis-lua ') && !/^redis-lua serve(?!.* -- )/.test(entry))
       .map((entry) => ({
         page,
+        cwd: block.match(/^\$ cd (.*)/)?.[1],
         command: entry.slice(0, entry.indexOf('\n')),
         output: entry.slice(entry.indexOf('\n') + 1),
       })),
   ),
 );
 
-test.each(transcripts)('$page: $command prints what is shown', ({ command, output }) => {
+test.each(transcripts)('$page: $command prints what is shown', ({ cwd, command, output }) => {
   // One file takes both streams, in the order that a terminal shows them.
   const screen = path.join(folderWith({}).folder, 'screen');
   const fd = openSync(screen, 'a');
   spawnSync(process.execPath, [bundlePath('cli'), ...(splitWords(command)?.slice(1) ?? [])], {
+    cwd,
     stdio: ['ignore', fd, fd],
   });
   closeSync(fd);

@@ -39,11 +39,12 @@ test.each(Object.entries(REPLIES))('%s runs on the engine', (name, reply) => {
   expect(cli(...example(name).args)).toMatchObject({ status: 0, stdout: reply, stderr: '' });
 });
 
-test('only the buggy twins have findings', () => {
+test('only the examples of bugs have findings', () => {
   const findings = JSON.parse(cli('lint', '--format', 'json').stdout);
   expect(findings.map(({ file, rule }) => [file, rule])).toEqual([
     ['add-if-exists-buggy.lua', 'status-reply'],
     ['queue-url-buggy.lua', 'integer-truthiness'],
+    ['shop/coupons.mjs', 'integer-truthiness'],
   ]);
 });
 

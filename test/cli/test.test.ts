@@ -9,7 +9,11 @@ import { DEEP, ENDLESS, GROWING, SELF_HOLDING_REPLY } from '../support/runaways'
 
 const EXAMPLES = path.join(__dirname, '../../examples');
 const examples = () =>
-  Object.fromEntries(readdirSync(EXAMPLES).map((name) => [name, readFileSync(path.join(EXAMPLES, name), 'utf8')]));
+  Object.fromEntries(
+    readdirSync(EXAMPLES)
+      .filter((name) => name !== 'shop')
+      .map((name) => [name, readFileSync(path.join(EXAMPLES, name), 'utf8')]),
+  );
 const timeless = (text) => text.replace(/ \([\d.]+ s\)$/m, '');
 const COUNTER = {
   'a.lua': "local n = redis.call('INCR', KEYS[1])\nreturn { n, 'left' }",

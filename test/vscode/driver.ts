@@ -41,7 +41,7 @@ export const selectors = {
 };
 
 export interface VsCodeOptions extends ServerOptions {
-  /** Files to add to the workspace, which starts as a copy of examples/. */
+  /** Files to add to the workspace, which starts as a copy of the scripts in examples/. */
   files?: Record<string, string>;
 }
 
@@ -58,7 +58,10 @@ export async function until<T>(probe: () => Promise<T> | T, describe: () => stri
 
 function createWorkspace(files: Record<string, string>) {
   const folder = path.join(realpathSync(mkdtempSync(path.join(tmpdir(), 'workspace-'))), 'examples');
-  cpSync(path.join(__dirname, '../../examples'), folder, { recursive: true });
+  cpSync(path.join(__dirname, '../../examples'), folder, {
+    recursive: true,
+    filter: (source) => path.basename(source) !== 'shop',
+  });
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     writeFileSync(path.join(folder, name), text);
