@@ -22,6 +22,16 @@ export function isUserError(error: unknown): error is UserError {
   return error instanceof Error && error.name === 'UserError';
 }
 
+/** What `action` returns, or nothing where it throws a `UserError`. */
+export function unlessUserError<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (isUserError(error)) return undefined;
+    throw error;
+  }
+}
+
 /** `file:line: message`, or the message alone where it has no place. */
 export function placedMessage(message: string, location?: Location): string {
   return location ? `${location.file}:${location.line}: ${message}` : message;

@@ -6,7 +6,7 @@ import { sha1, toBytes } from '../core/bytes';
 import { cached } from '../core/cached';
 import { lineStarts, positionIn } from '../core/script/lines';
 import { sourceLines, sourceOf } from '../core/script/locations';
-import { isFile, readSource } from '../core/script/source';
+import { isFile, readSource, relativePath } from '../core/script/source';
 import { isUserError, UserError } from '../core/user-error';
 import type { Report } from './finding';
 
@@ -47,7 +47,7 @@ export function toEntry({ script, range, rule }: Report, folder: string): Baseli
   const near =
     cut(Math.max(0, start - reach), start).slice(-CODE_RADIUS / 2) + cut(end, end + reach).slice(0, CODE_RADIUS / 2);
   return {
-    file: path.relative(folder, range.file).replaceAll(path.sep, '/'),
+    file: relativePath(folder, range.file),
     rule,
     code: (before.slice(-CODE_RADIUS) + after.slice(0, CODE_RADIUS)).trim(),
     near: sha1(toBytes(near)).slice(0, 8),

@@ -1,6 +1,6 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { Bytes } from '../core/bytes';
-import { errorReply, isError, type Reply } from '../core/reply';
+import { errorReply, isError, isTagged, type Reply } from '../core/reply';
 import { encodeReply } from '../core/resp';
 import type { Client } from '../engine/clients/clients';
 import type { Connection } from '../engine/connection';
@@ -22,7 +22,7 @@ const HTTP_WORD = /^(post|host:)$/i;
 
 /** CLIENT REPLY never drops these. */
 function isPush(reply: Reply): boolean {
-  return typeof reply === 'object' && reply !== null && 'kind' in reply && reply.kind === 'push';
+  return isTagged(reply) && reply.kind === 'push';
 }
 
 /** A client's socket, and all that belongs to it. */

@@ -72,9 +72,7 @@ export class Diagnostics {
   /** The reports for a document as it is now. There are none where it changed during the check. */
   reportsOf(file: string): Promise<Report[] | undefined> {
     const contents = this.workspace.contentsOf(file);
-    const reports = this.checks.get(contents) ?? this.check(file, contents);
-    this.checks.set(contents, reports);
-    return reports;
+    return cached(this.checks, contents, () => this.check(file, contents));
   }
 
   private async check(file: string, contents: Contents): Promise<Report[] | undefined> {

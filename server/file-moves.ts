@@ -6,7 +6,7 @@ import { plainScript } from '../core/script/assemble';
 import { allIncludes, type IncludeRule, resolveFragment } from '../core/script/includes';
 import { locateRange } from '../core/script/locations';
 import type { FileRange, Script } from '../core/script/script';
-import { isFile, readSource } from '../core/script/source';
+import { isFile, readSource, relativePath } from '../core/script/source';
 import { UserError } from '../core/user-error';
 import type { Workspace } from './workspace';
 
@@ -59,8 +59,7 @@ function afterMoves(file: string, moves: Move[]): string {
 
 /** How `holder` must name `target` after the moves, in the style of `written`. Nothing, if that still holds. */
 function newPath(written: string, holder: string, target: string, moves: Move[]): string | undefined {
-  const relative = (from: string, to: string): string =>
-    path.relative(path.dirname(from), to).replaceAll(path.sep, '/');
+  const relative = (from: string, to: string): string => relativePath(path.dirname(from), to);
   const moved = afterMoves(target, moves);
   const updated = relative(afterMoves(holder, moves), moved);
   const isSame = path.isAbsolute(written) ? moved === target : updated === relative(holder, target);

@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { fileError } from '../../core/script/source';
+import { fileError, relativePath } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
 
 /** A path as reports give it: from the working folder, with forward slashes. */
 export function reportedPath(file: string): string {
-  return path.relative('', file).replaceAll(path.sep, '/');
+  return relativePath('', file);
 }
 
 export function writeReport(file: string, text: string): void {

@@ -6,7 +6,7 @@ import { findCaseFiles, loadCaseFile } from '../../core/cases/case-files';
 import { ancestors, PROJECT_FILE } from '../../core/project/project';
 import { parseAddress } from '../../core/script/address';
 import { loadScript } from '../../core/script/load';
-import { isUserError } from '../../core/user-error';
+import { unlessUserError } from '../../core/user-error';
 import { reportFailure } from '../failure';
 
 /**
@@ -17,15 +17,6 @@ const POLL_MS = 200;
 const PAUSE_PER_LOOK = 20;
 const READER_EXIT_MS = 1000;
 
-function orNone<T>(list: () => T[]): T[] {
-  try {
-    return list();
-  } catch (error) {
-    if (isUserError(error)) return [];
-    throw error;
-  }
-}
-
 /** Each file that the cases depend on, those that are missing too. */
 function dependenciesOf(caseFiles: string[]): string[] {
   const files = new Set<string>();
@@ -33,7 +24,7 @@ function dependenciesOf(caseFiles: string[]): string[] {
   const cases = caseFiles.flatMap((file) => loadCaseFile(file).cases);
   for (const script of new Set(cases.flatMap(callsOf).map((call) => call.script))) {
     for (const folder of ancestors(path.dirname(parseAddress(script).file))) note(path.join(folder, PROJECT_FILE));
-    orNone(() => loadScript(script, note).sources);
+    unlessUserError(() => loadScript(script, note));
   }
   return [...files];
 }
@@ -53,7 +44,7 @@ function stampOf(files: string[]): string {
 
 /** Runs the cases, and again after each change, until the signal. */
 export async function watch(paths: string[], run: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
-  const find = (): string[] => orNone(() => findCaseFiles(paths));
+  const find = (): string[] => unlessUserError(() => findCaseFiles(paths)) ?? [];
   while (!signal.aborted) {
     // Each stamp is taken before its files are read, so that no edit during a run is missed.
     const caseFiles = find();

@@ -76,3 +76,8 @@ export function findCommand(
 export function acceptsCount({ arity }: Command, count: number): boolean {
   return arity < 0 ? count >= -arity : count === arity;
 }
+
+/** A command's name as people write it, such as `XGROUP CREATE`. */
+export function commandLabel({ name }: Pick<Command, 'name'>): string {
+  return name.toUpperCase().replace('|', ' ');
+}

@@ -2,6 +2,7 @@ import { type Bytes, toText } from '../bytes';
 import { parseDouble } from '../double';
 import type { Argument } from './arguments';
 import type { Command } from './catalog';
+import { commandLabel } from './catalog';
 import type { ArgumentMatch, Words } from './match-arguments';
 
 /** Why Redis refuses a command whatever its unknown words are. */
@@ -17,10 +18,6 @@ export interface ArgumentProblem {
 /** Commands that Redis parses in ways that their documented syntax does not show. */
 const LOOSE_SYNTAX = /^(v[a-z]+|cluster\|.*|migrate|ar[a-z]+|lolwut|pfdebug|trimslots)$/;
 const EXPIRY_SETTERS = /^(set|setex|psetex|getex|msetex)$/;
-
-export function commandLabel({ name }: Pick<Command, 'name'>): string {
-  return name.toUpperCase().replace('|', ' ');
-}
 
 /** The first problem with a command whose number of words fits its arity. */
 export function findArgumentProblem(command: Command, words: Words, match: ArgumentMatch): ArgumentProblem | undefined {

@@ -1,6 +1,6 @@
 // What commands do with the keys that they name, beyond what COMMAND DOCS says.
 import type { Command } from './catalog';
-import { commandLabel } from './check-arguments';
+import { commandLabel } from './catalog';
 import type { ArgumentMatch } from './match-arguments';
 
 const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { cached } from '../cached';
-import { isFile, type ReadText } from '../script/source';
-import { isUserError } from '../user-error';
+import { isFile, type ReadText, relativePath } from '../script/source';
+import { unlessUserError } from '../user-error';
 import { findProject, PROJECT_FILE } from './project';
 
 type Test = (file: string) => boolean;
@@ -26,18 +26,12 @@ export function withoutIgnored(files: string[], folder: string): string[] {
 }
 
 function readTest(root: string, read: ReadText | undefined): Test[] {
-  let globs: string[];
-  try {
-    globs = findProject(root, read).ignore;
-  } catch (error) {
-    // It is reported when a script of that project is loaded.
-    if (isUserError(error)) return [];
-    throw error;
-  }
+  // A broken project file is reported when a script of that project is loaded.
+  const globs = unlessUserError(() => findProject(root, read).ignore) ?? [];
   const withContents = (glob: string): string[] => ['', '/**'].map((end) => glob.replace(/^!?(\.?\/)?|\/$/g, '') + end);
   const listed = globs.filter((glob) => !glob.startsWith('!')).flatMap(withContents);
   const excepted = globs.filter((glob) => glob.startsWith('!')).flatMap(withContents);
   if (listed.length === 0) return [];
   const matches = picomatch(listed.filter(Boolean), { dot: true, ignore: excepted.filter(Boolean) });
-  return [(file) => matches(path.relative(root, file).replaceAll(path.sep, '/'))];
+  return [(file) => matches(relativePath(root, file))];
 }

@@ -7,6 +7,7 @@ import { parseLua } from '../lua/parse';
 import { toFileRange } from '../script/locations';
 import { type Outline, outlineOf } from '../script/outline';
 import type { FileRange, Script, SourceFile } from '../script/script';
+import { relativePath } from '../script/source';
 import { ancestors, PROJECT_FILE } from './project';
 import type { ProjectIndex } from './project-index';
 import { findLikelyIncludes, findTemplatePlace, type LikelyInclude } from './templates';
@@ -25,10 +26,6 @@ export interface Piece {
   /** It is there for other files to use, and is never sent by itself. */
   isHelper: boolean;
   setting?: Setting;
-}
-
-function relative(folder: string, file: string): string {
-  return path.relative(folder, file).replaceAll(path.sep, '/');
 }
 
 function commonFolder(files: string[]): string {
@@ -62,7 +59,7 @@ function includesSetting(index: ProjectIndex, file: string, all: Link[]): Settin
     : (repositoryRoot(path.dirname(file)) ?? commonFolder(links.flatMap(({ from, to }) => [from, to])));
   const rules = links.map(({ to, include: { pattern, request } }) => {
     const depth = request.replace(/^(?:\.\.?\/)+/, '').split('/').length;
-    return { pattern, path: path.posix.join(relative(folder, ancestors(to)[depth]), '$1') };
+    return { pattern, path: path.posix.join(relativePath(folder, ancestors(to)[depth]), '$1') };
   });
   const includes = [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()];
   return { file: existing ?? path.join(folder, PROJECT_FILE), values: { includes } };
@@ -95,7 +92,7 @@ function preludeSetting(index: ProjectIndex, file: string): Setting {
   const missing = helpers.filter((helper) => !prelude.some((known) => known.file === helper));
   return {
     file: existing ?? path.join(folder, PROJECT_FILE),
-    values: { prelude: missing.map((helper) => relative(folder, helper)) },
+    values: { prelude: missing.map((helper) => relativePath(folder, helper)) },
   };
 }
 

@@ -8,8 +8,8 @@ import { assembleScript } from '../script/assemble';
 import { allIncludes, type IncludeRule, resolveFragment } from '../script/includes';
 import { findSharedNames, type Outline, outlineOf, type SharedNames } from '../script/outline';
 import type { Script } from '../script/script';
-import { type ReadText, readSource, type Source } from '../script/source';
-import { isUserError, type UserError } from '../user-error';
+import { type ReadText, readSource, relativePath, type Source } from '../script/source';
+import { isUserError, type UserError, unlessUserError } from '../user-error';
 import { isRedisLua } from './detect';
 import { findProject, type Project } from './project';
 import { findLikelyIncludes, type LikelyInclude } from './templates';
@@ -162,12 +162,7 @@ export class ProjectIndex {
 
   /** A broken project file is reported when a script is loaded. */
   private includeRules(file: string): IncludeRule[] {
-    try {
-      return this.project(file).includes;
-    } catch (error) {
-      if (isUserError(error)) return [];
-      throw error;
-    }
+    return unlessUserError(() => this.project(file).includes) ?? [];
   }
 
   outlineOf(file: string): Outline | undefined {
@@ -227,7 +222,7 @@ export class ProjectIndex {
       )
     )
       return true;
-    const relative = path.relative(root, file).replaceAll(path.sep, '/');
+    const relative = relativePath(root, file);
     return scripts.length > 0 && picomatch.isMatch(relative, scripts, { dot: true });
   }
 

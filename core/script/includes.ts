@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { type Bytes, toBytes, toText } from '../bytes';
 import { cached } from '../cached';
-import { isFile, type ReadText, type Source } from './source';
+import { isFile, type ReadText, relativePath, type Source } from './source';
 import { tokenize } from './tokens';
 
 /** An `--- @include "path"` line. Offsets are in the file's bytes, and leave out the line end. */
@@ -98,7 +98,7 @@ export function resolveFragment(folder: string, request: string, read?: ReadText
 /** How to write a path that `resolveFragment` took in the wrong letter case. Nothing where it is right. */
 export function correctedRequest(folder: string, request: string, file: string): string | undefined {
   if (file.startsWith(path.resolve(folder, request.replaceAll('\\', '/')))) return undefined;
-  return path.relative(folder, file).replaceAll(path.sep, '/');
+  return relativePath(folder, file);
 }
 
 /** The file with the names that lead to it from `folder` as the disk has them. */

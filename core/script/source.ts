@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
+import { relative, sep } from 'node:path';
 import { type Bytes, toBytes, toText } from '../bytes';
-import { isUserError, UserError } from '../user-error';
+import { UserError, unlessUserError } from '../user-error';
 import type { SourceFile } from './script';
 
 /** Far above any real script, and small enough to analyse in seconds. */
@@ -44,12 +45,7 @@ export function readSource(file: string, read?: ReadText): Source {
 
 /** For a file that the user did not name: nothing where it cannot be read. */
 export function tryRead(file: string, read?: ReadText): SourceFile | undefined {
-  try {
-    return { path: file, text: readSource(file, read).text };
-  } catch (error) {
-    if (isUserError(error)) return undefined;
-    throw error;
-  }
+  return unlessUserError(() => ({ path: file, text: readSource(file, read).text }));
 }
 
 export function isFile(file: string): boolean {
@@ -58,6 +54,11 @@ export function isFile(file: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** The path from a folder to a file, with forward slashes on every system. */
+export function relativePath(folder: string, file: string): string {
+  return relative(folder, file).replaceAll(sep, '/');
 }
 
 const CAUSES: Record<string, string> = {

@@ -7,7 +7,7 @@ import { isHostFile } from '../../core/hosts/hosts';
 import { isLuaFile } from '../../core/project/project-index';
 import { listFiles } from '../../core/project/walk';
 import type { Script } from '../../core/script/script';
-import { isFile } from '../../core/script/source';
+import { isFile, relativePath } from '../../core/script/source';
 import { projectSources } from '../../core/source-map/project-sources';
 import { SourceMatcher } from '../../core/source-map/source-matcher';
 
@@ -26,7 +26,7 @@ function findFiles(folder: string, globs: string[]): string[] {
       if (isFile(start)) return [start];
       const matches = picomatch(glob || '**', { dot: true });
       const files = listFiles(start, (name) => isLuaFile(name) || isHostFile(name));
-      return files.filter((file) => matches(path.relative(start, file).split(path.sep).join('/')));
+      return files.filter((file) => matches(relativePath(start, file)));
     });
   const excluded = new Set(found(true));
   return [...new Set(found(false))].filter((file) => !excluded.has(file));

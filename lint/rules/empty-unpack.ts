@@ -1,5 +1,4 @@
-import { acceptsCount } from '../../core/catalog/catalog';
-import { commandLabel } from '../../core/catalog/check-arguments';
+import { acceptsCount, commandLabel } from '../../core/catalog/catalog';
 import { matchArguments } from '../../core/catalog/match-arguments';
 import type { Rule } from './rule';
 import { commandOf } from './values';

@@ -1,4 +1,4 @@
-import { commandLabel } from '../../core/catalog/check-arguments';
+import { commandLabel } from '../../core/catalog/catalog';
 import type { Rule } from './rule';
 
 const ADVICE: [names: RegExp, advice: string][] = [

@@ -9,8 +9,7 @@ import {
   isAvailable,
   optionAvailability,
 } from '../../core/catalog/availability';
-import { acceptsCount } from '../../core/catalog/catalog';
-import { commandLabel } from '../../core/catalog/check-arguments';
+import { acceptsCount, commandLabel } from '../../core/catalog/catalog';
 import { apiAvailability, hasApi } from '../../core/dialect/api';
 import type { Dialect } from '../../core/dialect/dialect';
 import { describeTarget } from '../../core/dialect/releases';

@@ -1,5 +1,4 @@
-import { COMMANDS } from '../../core/catalog/catalog';
-import { commandLabel } from '../../core/catalog/check-arguments';
+import { COMMANDS, commandLabel } from '../../core/catalog/catalog';
 import type { Rule } from './rule';
 
 /** These are not flagged as writes, but they can be replicated, so Redis refuses them too. */

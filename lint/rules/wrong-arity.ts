@@ -1,6 +1,5 @@
 import type { CommandUse } from '../../analysis/uses';
-import { acceptsCount } from '../../core/catalog/catalog';
-import { commandLabel } from '../../core/catalog/check-arguments';
+import { acceptsCount, commandLabel } from '../../core/catalog/catalog';
 import type { Dialect } from '../../core/dialect/dialect';
 import { count } from '../../core/display';
 import { argumentProblem } from './command-problems';

@@ -1,7 +1,7 @@
 import type { Bytes } from '../../core/bytes';
 import { BytesSet } from '../../core/bytes-map';
 import { type Case, callsOf } from '../../core/cases/case';
-import { findCommand } from '../../core/catalog/catalog';
+import { commandLabel, findCommand } from '../../core/catalog/catalog';
 import { keyPositions } from '../../core/catalog/key-positions';
 import { showWord } from '../../core/display';
 import type { Engine } from '../../engine/engine';
@@ -34,7 +34,7 @@ function objectionTo(argv: Bytes[]): string | undefined {
   const command = findCommand(argv);
   if (!command) return `${showWord(argv[0], 60)} is not a command that the engine knows`;
   const { name, group, flags } = command;
-  const shown = name.replace('|', ' ').toUpperCase();
+  const shown = commandLabel(command);
   if (name === 'flushdb') return 'FLUSHDB may delete the keys of another client';
   if (group === 'transactions') return `${shown} cannot be used in the transaction that holds the case`;
   if (name === 'copy' && argv.slice(3).some((word) => /^db$/i.test(word)))

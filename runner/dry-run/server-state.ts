@@ -3,6 +3,7 @@ import { type Bytes, sha1 } from '../../core/bytes';
 import { BytesMap, BytesSet } from '../../core/bytes-map';
 import { cached } from '../../core/cached';
 import type { Command } from '../../core/catalog/catalog';
+import { commandLabel } from '../../core/catalog/catalog';
 import { keyPositions } from '../../core/catalog/key-positions';
 import { formatWord } from '../../core/quoting';
 import { isError, type Reply } from '../../core/reply';
@@ -31,10 +32,6 @@ const NOT_TRIED = /^(NOPERM|BUSY|LOADING|MASTERDOWN|ERR unknown) /;
 
 function stop(reason: string): never {
   throw new Abort(`ERR a dry run ${reason}`, 'server-data');
-}
-
-function nameOf({ name }: Command): string {
-  return name.replace('|', ' ').toUpperCase();
 }
 
 /** Answers, for one dry run, all that depends on more than the copied keys. */
@@ -67,7 +64,8 @@ export class ServerState implements Overrides {
     if (/^[hsz]scan$/.test(name)) return this.checkCursor(command, argv, connection);
     if (ASKED_OF_A_KEY.test(name)) return this.aboutKey(command, argv, connection);
     if (ASKED.test(name)) return this.forward(command, argv, connection);
-    if (SERVER_GROUPS.test(group) || /^(wait|waitaof|migrate)$/.test(name)) stop(`cannot predict ${nameOf(command)}`);
+    if (SERVER_GROUPS.test(group) || /^(wait|waitaof|migrate)$/.test(name))
+      stop(`cannot predict ${commandLabel(command)}`);
     return undefined;
   }
 
@@ -88,10 +86,11 @@ export class ServerState implements Overrides {
   }
 
   private forward(command: Command, argv: Bytes[], { db, resp }: Connection, key?: Bytes): Reply {
-    if (resp === 3 && !SAME_IN_RESP3.test(command.name)) stop(`cannot ask the server for ${nameOf(command)} in RESP3`);
+    if (resp === 3 && !SAME_IN_RESP3.test(command.name))
+      stop(`cannot ask the server for ${commandLabel(command)} in RESP3`);
     const reply = this.read(argv, db.index, key);
     if (isError(reply) && NOT_TRIED.test(reply.text))
-      stop(`cannot ask the server for ${nameOf(command)}: ${reply.text}`);
+      stop(`cannot ask the server for ${commandLabel(command)}: ${reply.text}`);
     if (command.name === 'info' && this.changed.size > 0) {
       this.ask('note', "INFO came from the server, so it does not count this run's own writes.");
     }
@@ -110,7 +109,7 @@ export class ServerState implements Overrides {
     if (!isChanged) return this.forward(command, argv, connection, key);
     const copyWillDo = command.name === 'dump' || (command.name === 'xinfo|stream' && argv.length === 3);
     if (copyWillDo || !db.readWithoutTouch(key)) return undefined;
-    return stop(`cannot predict ${nameOf(command)} of a key that the run has changed`);
+    return stop(`cannot predict ${commandLabel(command)} of a key that the run has changed`);
   }
 
   /** A copy holds its key's idle time, where the server has one and tells it. */
@@ -123,9 +122,10 @@ export class ServerState implements Overrides {
   private checkCursor(command: Command, [, key, cursor]: Bytes[], { db }: Connection): undefined {
     const name = `${db.index}:${key}`;
     if (!/^(hashtable|skiplist)$/.test(db.readWithoutTouch(key)?.encoding ?? '') || this.scanned.has(name)) return;
-    if (/^0*[1-9]\d*$/.test(cursor)) stop(`cannot go on from a cursor that the server gave to ${nameOf(command)}`);
+    if (/^0*[1-9]\d*$/.test(cursor))
+      stop(`cannot go on from a cursor that the server gave to ${commandLabel(command)}`);
     this.scanned.add(name);
-    this.ask('note', `The server may cut ${formatWord(key)} into other pages for ${nameOf(command)}.`);
+    this.ask('note', `The server may cut ${formatWord(key)} into other pages for ${commandLabel(command)}.`);
   }
 
   /** A server may have more databases than the engine, or fewer. Then the read fails, as a key's copy would. */

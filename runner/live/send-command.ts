@@ -1,5 +1,5 @@
 import { type Bytes, toText } from '../../core/bytes';
-import { acceptsCount, findCommand } from '../../core/catalog/catalog';
+import { acceptsCount, commandLabel, findCommand } from '../../core/catalog/catalog';
 import { keyPositions } from '../../core/catalog/key-positions';
 import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
@@ -14,7 +14,7 @@ const CHANGES_CONNECTION =
 export async function sendCommand(router: Router, argv: readonly Bytes[]): Promise<Reply> {
   const command = findCommand(argv);
   const name = command?.name ?? argv[0].toLowerCase();
-  const shown = toText(name).replace('|', ' ').toUpperCase();
+  const shown = commandLabel({ name: toText(name) });
   if (name === 'shutdown') throw new UserError('SHUTDOWN is never sent to a live server');
   if (CHANGES_CONNECTION.test(name)) throw new UserError(`${shown} is not sent, as it would change the connection`);
   if (router.server.readOnly && !changesNothing(argv)) {

@@ -4,7 +4,7 @@ import type { ScriptCall } from '../../core/hosts/calls/call';
 import type { CallIndex } from '../../core/hosts/calls/call-index';
 import { findHostUses } from '../../core/hosts/calls/find-calls';
 import type { Script } from '../../core/script/script';
-import { isUserError } from '../../core/user-error';
+import { unlessUserError } from '../../core/user-error';
 
 /** A search gives other requests their turn this often. */
 const SLICE_MS = 10;
@@ -58,11 +58,6 @@ export class Callers {
 
   private callsIn(file: string): ScriptCall[] {
     const source = this.index.source(file);
-    try {
-      return source ? findHostUses(source, [], this.index).calls : [];
-    } catch (error) {
-      if (isUserError(error)) return [];
-      throw error;
-    }
+    return (source && unlessUserError(() => findHostUses(source, [], this.index).calls)) ?? [];
   }
 }

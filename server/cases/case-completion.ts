@@ -5,7 +5,7 @@ import type { Dialect } from '../../core/dialect/dialect';
 import { loadScript } from '../../core/script/load';
 import { inferSignature } from '../../core/script/signature';
 import type { ReadText } from '../../core/script/source';
-import { isUserError } from '../../core/user-error';
+import { unlessUserError } from '../../core/user-error';
 import schema from '../../schemas/case.schema.json';
 import { commandItem } from '../features/completion';
 import { closeAtWholeWords } from '../features/whole-words';
@@ -78,13 +78,8 @@ function fieldItems(properties: Properties, taken: Set<string | undefined> = new
 }
 
 function functionItems(file: string, read: ReadText): CompletionItem[] {
-  try {
-    const { functions } = inferSignature(loadScript(loadCaseFile(file, read).script, read));
-    return functions.map(({ name }) => ({ label: name, kind: CompletionItemKind.Function }));
-  } catch (error) {
-    if (isUserError(error)) return [];
-    throw error;
-  }
+  const signature = unlessUserError(() => inferSignature(loadScript(loadCaseFile(file, read).script, read)));
+  return signature?.functions.map(({ name }) => ({ label: name, kind: CompletionItemKind.Function })) ?? [];
 }
 
 /** Fields from the schema, the names of commands, and a library's functions. */

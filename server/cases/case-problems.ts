@@ -1,6 +1,6 @@
 import { type Case, type CommandStep, callsOf } from '../../core/cases/case';
 import { loadCaseFile } from '../../core/cases/case-files';
-import { acceptsCount, findCommand } from '../../core/catalog/catalog';
+import { acceptsCount, commandLabel, findCommand } from '../../core/catalog/catalog';
 import { showWord } from '../../core/display';
 import { isHostFile } from '../../core/hosts/hosts';
 import { parseAddress } from '../../core/script/address';
@@ -19,9 +19,7 @@ function commandProblem({ argv, check }: CommandStep): string | undefined {
       .slice(0, findCommand([argv[0]]) ? 2 : 1)
       .map((word) => showWord(word, 60))
       .join(' ')}`;
-  return acceptsCount(command, argv.length)
-    ? undefined
-    : `wrong number of arguments for ${command.name.replace('|', ' ').toUpperCase()}`;
+  return acceptsCount(command, argv.length) ? undefined : `wrong number of arguments for ${commandLabel(command)}`;
 }
 
 function addressProblem(address: string, read: ReadText): string | undefined {

@@ -1,6 +1,7 @@
 import type { Identifier, Node } from 'luaparse';
 import { type Analysis, analyze } from '../../analysis/analyze';
 import { type Variable, variablesAt } from '../../analysis/bindings';
+import { cached } from '../../core/cached';
 import { pathAt, type Span } from '../../core/lua/syntax-tree';
 import { toFileRange, toScriptOffset, touchesHole } from '../../core/script/locations';
 import type { FileRange, Script } from '../../core/script/script';
@@ -38,9 +39,7 @@ export function analyzedScript(typed: Script): AnalyzedScript | undefined {
 }
 
 export function tokensOf(script: Script): Token[] {
-  const tokens = tokenLists.get(script) ?? tokenize(script.bytes);
-  tokenLists.set(script, tokens);
-  return tokens;
+  return cached(tokenLists, script, () => tokenize(script.bytes));
 }
 
 /** The first of the scripts that holds an offset of a file. */

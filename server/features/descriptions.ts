@@ -1,14 +1,11 @@
 import type { MarkupContent } from 'vscode-languageserver';
 import { type Argument, argumentsOf } from '../../core/catalog/arguments';
 import type { Command } from '../../core/catalog/catalog';
+import { commandLabel } from '../../core/catalog/catalog';
 import { describeReply } from '../../core/catalog/describe-reply';
 import { summaryOf } from '../../core/catalog/summaries';
 import type { ApiEntry } from '../../core/lua/api';
 import { codeBlock, markdown } from './markdown';
-
-export function commandTitle({ name }: Command): string {
-  return name.replace('|', ' ').toUpperCase();
-}
 
 /** As Redis's own documentation writes syntax: `[EX seconds | PX milliseconds]`, `key [key ...]`. */
 export function argumentSyntax(argument: Argument): string {
@@ -25,7 +22,7 @@ export function argumentSyntax(argument: Argument): string {
 
 export function commandSyntax(command: Command): string {
   const rest = command.subcommands ? ['subcommand ...'] : argumentsOf(command).map(argumentSyntax);
-  return [commandTitle(command), ...rest].join(' ');
+  return [commandLabel(command), ...rest].join(' ');
 }
 
 /** `words` are those of one call, where they are known: options change the reply. */

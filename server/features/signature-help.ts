@@ -1,11 +1,12 @@
 import type { MarkupContent, ParameterInformation, SignatureHelp } from 'vscode-languageserver';
 import { argumentsOf } from '../../core/catalog/arguments';
+import { commandLabel } from '../../core/catalog/catalog';
 import { expectedAfter } from '../../core/catalog/match-arguments';
 import { API } from '../../core/lua/api';
 import { stringContent } from '../../core/script/tokens';
 import { analyzedScript, type Cursor, localsAt } from '../editing/analyzed-script';
 import { type CallSite, callSiteAt, commandNamed, runsCommand } from '../editing/call-site';
-import { argumentSyntax, commandNotes, commandSyntax, commandTitle } from './descriptions';
+import { argumentSyntax, commandNotes, commandSyntax } from './descriptions';
 import { functionHeading } from './hover';
 import { markdown } from './markdown';
 
@@ -30,7 +31,7 @@ function commandHelp({ earlier, current }: CallSite): SignatureHelp | undefined 
   const word = current.length === 1 ? stringContent(current[0]) : undefined;
   const command = commandNamed([...earlier, word]);
   if (!command) return undefined;
-  const title = commandTitle(command);
+  const title = commandLabel(command);
   const list = argumentsOf(command);
   if (command.subcommands) return help(commandSyntax(command), [title, 'subcommand'], 0, Math.min(earlier.length, 1));
   const parts = [title, ...list.map(argumentSyntax)];

@@ -4,8 +4,8 @@ import { cached } from '../../cached';
 import { isLuaFile, type ProjectIndex } from '../../project/project-index';
 import { listFiles, repositoryRoot } from '../../project/walk';
 import type { Script, SourceFile } from '../../script/script';
-import { isFile, type ReadText, readSource } from '../../script/source';
-import { isUserError } from '../../user-error';
+import { isFile, type ReadText, tryRead } from '../../script/source';
+import { unlessUserError } from '../../user-error';
 import type { HostLanguage } from '../languages/language';
 import { canImport, languageOf } from '../languages/languages';
 import { mayHoldScripts } from '../mentions';
@@ -82,11 +82,11 @@ export class CallIndex {
 
   /** Gives nothing for a file that cannot be read. */
   source(file: string): SourceFile | undefined {
-    return unlessUnreadable(() => ({ path: file, text: readSource(file, this.read).text }));
+    return tryRead(file, this.read);
   }
 
   load(luaFile: string): Script | undefined {
-    return cached(this.loaded, luaFile, () => unlessUnreadable(() => this.project.load(luaFile)) ?? null) ?? undefined;
+    return cached(this.loaded, luaFile, () => unlessUserError(() => this.project.load(luaFile)) ?? null) ?? undefined;
   }
 
   luaFiles(near: string): string[] {
@@ -173,15 +173,6 @@ export class CallIndex {
       );
       return files.length > MAX_SEARCHED_FILES ? files.filter(isLuaFile) : files;
     });
-  }
-}
-
-function unlessUnreadable<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (isUserError(error)) return undefined;
-    throw error;
   }
 }
 
