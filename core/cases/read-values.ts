@@ -7,6 +7,7 @@ import { canonicalJson, JSON_NUMBER } from './json-match';
 import { type Entry, entriesOf, isEmpty, Mistake, type YamlNode } from './yaml-tree';
 
 const YAML_NULL = /^(null|Null|NULL|~)$/;
+const YAML_BOOLEAN = /^(true|True|TRUE|false|False|FALSE)$/;
 const NOT_ASCII = /[^\0-\x7f]/;
 
 /** The fields of a mapping, which must all be among the `properties` of its schema. */
@@ -114,12 +115,13 @@ export function readError({ value }: Entry): Expectation {
   return { kind: 'error', text: readUtf8(value, 'the text of the error') };
 }
 
-/** A YAML value as JSON text. What JSON would not read as a number, `true`, `false` or `null` is a string. */
+/** A YAML value as JSON text. What is not a JSON number, or a YAML boolean or null, is a string. */
 function readJson(node: YamlNode): Bytes {
   if (node.kind === 'scalar') {
     const text = readUtf8(node, 'a JSON value');
     if (node.plain && YAML_NULL.test(text)) return 'null';
-    return node.plain && (/^(true|false)$/.test(text) || JSON_NUMBER.test(text)) ? text : JSON.stringify(text);
+    if (node.plain && YAML_BOOLEAN.test(text)) return text.toLowerCase();
+    return node.plain && JSON_NUMBER.test(text) ? text : JSON.stringify(text);
   }
   if (node.kind === 'list') return `[${node.items.map(readJson)}]`;
   return `{${entriesOf(node).map(({ key, value }) => `${JSON.stringify(readUtf8(key, 'a name'))}:${readJson(value)}`)}}`;

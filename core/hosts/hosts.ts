@@ -1,9 +1,10 @@
 // The scripts in the strings of other languages.
 import { isRedisLua } from '../project/detect';
 import { addressOf, writeValues } from '../script/address';
-import { locateRange } from '../script/locations';
+import { locateRange, segmentAt, toFileRange } from '../script/locations';
 import type { HostString, Script } from '../script/script';
 import type { ReadText, Source } from '../script/source';
+import { codeTokens } from '../script/tokens';
 import { UserError } from '../user-error';
 import { findScriptsAnew } from './found-scripts';
 import { canBeCompleted, filledValues, holeNames } from './holes';
@@ -51,14 +52,42 @@ export function stringsOf({ path, text, bytes }: Source, read?: ReadText): Scrip
   return scripts.length > 0 ? scripts : undefined;
 }
 
-/** Whether all the bytes are known, so that the script can run and has a SHA1. */
+/** Where a string holds U+FFFD for bytes of its file that are not UTF-8. What the program sends there is not known. */
+function undecodedOffsets(script: Script): number[] {
+  if (!script.host) return [];
+  const offsets = [...script.bytes.matchAll(/\xef\xbf\xbd/g)].map(({ index }) => index);
+  return offsets.filter((offset) => segmentAt(script, offset)?.kind === 'copy');
+}
+
+/** In a comment, such bytes change only the SHA1. */
+function refuseUndecodedCode(script: Script): void {
+  const offsets = new Set(undecodedOffsets(script));
+  if (offsets.size === 0) return;
+  for (const { start, end } of codeTokens(script.bytes)) {
+    for (let at = start; at < end; at++) {
+      if (!offsets.has(at)) continue;
+      const place = locateRange(script, toFileRange(script, at));
+      throw new UserError(
+        'this string holds bytes that are not UTF-8, or their stand-in U+FFFD: save the file as UTF-8',
+        place,
+      );
+    }
+  }
+}
+
+/** Whether all the bytes are known, so that the script has a SHA1. */
 export function isComplete(script: Script): boolean {
+  return hasAllText(script) && undecodedOffsets(script).length === 0;
+}
+
+function hasAllText(script: Script): boolean {
   return script.problems.length === 0 && script.segments.every(({ kind }) => kind !== 'hole');
 }
 
 /** Throws a `UserError` that says which bytes are not known, if any. `address` is the script's, for advice. */
 export function completeScript(script: Script, address: string = addressOf(script)): Script {
-  if (isComplete(script)) return script;
+  refuseUndecodedCode(script);
+  if (hasAllText(script)) return script;
   const [problem] = script.problems;
   if (problem) throw new UserError(problem.message, locateRange(script, problem.range));
   const holes = script.segments.filter(({ kind }) => kind === 'hole');

@@ -133,3 +133,15 @@ it('loads a grammar only for a file that may hold a script', async () => {
   expect(await loaded('plain')).toBeNull();
   expect(await loaded('.')).toEqual(['web-tree-sitter.wasm', 'tree-sitter-python.wasm']);
 });
+
+it('a string with bytes that are not UTF-8 has no SHA1, and runs only if they are in comments', async () => {
+  const source = `CODE = """\nreturn ARGV[1] .. 'é'"""\nNOTE = "return ARGV[1] -- é"\nESCAPE = "return ARGV[1] .. '\\ufffd'"\n`;
+  const { cli } = folderWith({ 'app.py': Buffer.from(source, 'latin1') });
+  const listed = JSON.parse((await cli('list', '--json')).stdout);
+  expect(listed.map(({ sha }) => sha)).toEqual([null, null, expect.any(String)]);
+  expect(await cli('run', 'app.py#CODE', ',', 'a')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^app\.py:2: .*save the file as UTF-8/),
+  });
+  expect(await cli('run', 'app.py#NOTE', ',', 'a')).toMatchObject({ code: 0, stdout: '"a"\n' });
+});

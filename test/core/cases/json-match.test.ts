@@ -16,6 +16,7 @@ test.each([
   ['{ json: { a: 1 } }', '{"a":"1"}', false],
   ['{ json: { a: "1", b: 007 } }', '{"a":"1","b":"007"}', true],
   ['{ json: { a: 1 } }', '{"a":1,"b":2}', false],
+  ['{ json: [True, FALSE, "True", yes, ~] }', '[true,false,"True","yes",null]', true],
   ['{ json: [1, 2] }', '[2,1]', false],
   ['{ json: [] }', '{}', false],
   ['{ json: 1000000000000000 }', '1e+15', true],
