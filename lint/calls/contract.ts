@@ -25,7 +25,7 @@ const MAX_KEPT = 1000;
 const MAX_SPANS = 500;
 
 /** One position of KEYS or ARGV. */
-export interface Slot {
+export interface Parameter {
   /** What the header or a local calls it. */
   names: string[];
   /** Where it has no name, what the commands that get it call it. */
@@ -37,15 +37,15 @@ export interface Slot {
   time: Time;
 }
 
-export interface Slots {
-  slots: Slot[];
+export interface Parameters {
+  parameters: Parameter[];
   /** It may take more, as with `#ARGV` or `unpack(KEYS)`. */
   variadic: boolean;
 }
 
 export interface Contract {
-  keys: Slots;
-  args: Slots;
+  keys: Parameters;
+  args: Parameters;
   /** Such as `integer` or `nil`. */
   replies: string[];
 }
@@ -132,8 +132,8 @@ function roleOf(use: CommandUse, at: number): string[] {
   return field ? [toText(field)] : /^(?:score|member|value)$/.test(name) ? [name] : [];
 }
 
-/** The slots of the inputs among some values. */
-type SlotFinder = (values: Value[]) => Slot[];
+/** The parameters among some values. */
+type ParameterFinder = (values: Value[]) => Parameter[];
 
 /** The inputs that the script uses whatever the other inputs are. */
 function usedAlways(context: RuleContext): Value[] {
@@ -159,38 +159,44 @@ function usedAlways(context: RuleContext): Value[] {
 }
 
 /** Notes what locals and commands call each input. */
-function addNames(context: RuleContext, slotsIn: SlotFinder): void {
+function addNames(context: RuleContext, parametersIn: ParameterFinder): void {
   const timeOf = timeReader(context);
   for (const { variable, value } of context.uses.naming) {
     const alternatives = alternativesOf(value);
-    const [slot, other] = slotsIn(alternatives);
+    const [parameter, other] = parametersIn(alternatives);
     const isPlain = alternatives.every((source) => isInput(source) || constantOf(source) !== undefined);
     const isFirstName = variable.kind !== 'parameter' && namesGivenTo(context, value)[0] === variable;
-    if (!slot || other || !isPlain || !isFirstName) continue;
-    if (!slot.names.includes(variable.name)) slot.names.push(variable.name);
+    if (!parameter || other || !isPlain || !isFirstName) continue;
+    if (!parameter.names.includes(variable.name)) parameter.names.push(variable.name);
     const { unit } = timeOf(value);
-    slot.time.unit ??= unit && { ...unit, why: `the script takes ${unit.name}, ${unit.why}` };
+    parameter.time.unit ??= unit && { ...unit, why: `the script takes ${unit.name}, ${unit.why}` };
   }
   for (const use of context.uses.command)
     for (const [at, { value }] of use.words.entries())
-      for (const slot of slotsIn(alternativesOf(value))) slot.roles = [...new Set([...slot.roles, ...roleOf(use, at)])];
+      for (const parameter of parametersIn(alternativesOf(value)))
+        parameter.roles = [...new Set([...parameter.roles, ...roleOf(use, at)])];
 }
 
 /** What the commands take counts for more than a name, where they agree. */
-function addTimes({ uses }: RuleContext, slotsIn: SlotFinder): void {
-  const taken = new Map<Slot, Time[]>();
+function addTimes({ uses }: RuleContext, parametersIn: ParameterFinder): void {
+  const taken = new Map<Parameter, Time[]>();
   for (const { inputs, time } of uses.command.flatMap((use) => timeTaken(use) ?? []))
-    for (const slot of slotsIn(inputs)) cached(taken, slot, () => []).push(time);
-  for (const [slot, [first, ...others]] of taken) {
+    for (const parameter of parametersIn(inputs)) cached(taken, parameter, () => []).push(time);
+  for (const [parameter, [first, ...others]] of taken) {
     const agree = others.every(({ unit, kind }) => unit?.name === first.unit?.name && kind?.name === first.kind?.name);
-    slot.time = agree ? first : {};
+    parameter.time = agree ? first : {};
   }
 }
 
-function slotsOf(context: RuleContext, table: Table, kind: 'keys' | 'argv', { names, variadic }: Inputs): Slots {
+function parametersOf(
+  context: RuleContext,
+  table: Table,
+  kind: 'keys' | 'argv',
+  { names, variadic }: Inputs,
+): Parameters {
   const read = indicesRead(context, table);
-  const slots = names.map(
-    (name, at): Slot => ({
+  const parameters = names.map(
+    (name, at): Parameter => ({
       names: name ? [name] : [],
       roles: [],
       isRequired: false,
@@ -198,15 +204,15 @@ function slotsOf(context: RuleContext, table: Table, kind: 'keys' | 'argv', { na
       time: {},
     }),
   );
-  const slotsIn: SlotFinder = (values) =>
-    values.flatMap(({ origin }) => (origin?.kind === kind && origin.index ? (slots[origin.index - 1] ?? []) : []));
+  const parametersIn: ParameterFinder = (values) =>
+    values.flatMap(({ origin }) => (origin?.kind === kind && origin.index ? (parameters[origin.index - 1] ?? []) : []));
   // Statements that we cannot see may test any input.
-  const used = new Set(context.has('all-statements') ? slotsIn(context.shared(usedAlways)) : []);
+  const used = new Set(context.has('all-statements') ? parametersIn(context.shared(usedAlways)) : []);
   const isTested = optionalTest(context, table);
-  for (const [at, slot] of slots.entries()) slot.isRequired = used.has(slot) && !isTested(at + 1);
-  addNames(context, slotsIn);
-  addTimes(context, slotsIn);
-  return { slots, variadic };
+  for (const [at, parameter] of parameters.entries()) parameter.isRequired = used.has(parameter) && !isTested(at + 1);
+  addNames(context, parametersIn);
+  addTimes(context, parametersIn);
+  return { parameters, variadic };
 }
 
 function functionSpans({ chunk }: RuleContext): Span[] {
@@ -218,8 +224,8 @@ function readContract(script: Script): Contract | null {
   if (!context || context.isLibrary) return null;
   const { keys, args } = inferSignature(script);
   return {
-    keys: slotsOf(context, context.inputs.KEYS, 'keys', keys),
-    args: slotsOf(context, context.inputs.ARGV, 'argv', args),
+    keys: parametersOf(context, context.inputs.KEYS, 'keys', keys),
+    args: parametersOf(context, context.inputs.ARGV, 'argv', args),
     replies: replyShapes(context),
   };
 }

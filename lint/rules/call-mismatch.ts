@@ -1,6 +1,6 @@
 import { count } from '../../core/display';
 import { type Input, isExact, literalOf, placedItems, type ScriptCall } from '../../core/hosts/calls/call';
-import type { Contract, Slot, Slots } from '../calls/contract';
+import type { Contract, Parameter, Parameters } from '../calls/contract';
 import type { Fix } from '../finding';
 import { type Rule, showCode } from './rule';
 import { scaled } from './time-values';
@@ -15,7 +15,7 @@ interface Problem {
 /** An input and the position that it lands in. */
 interface Pair {
   input: Input;
-  slot: Slot;
+  parameter: Parameter;
   /** Such as `ARGV[2]`. */
   label: string;
 }
@@ -47,9 +47,9 @@ export const callMismatch: Rule = {
 
 function pairsOf({ keys, args }: ScriptCall, contract: Contract): Pair[] {
   return (['KEYS', 'ARGV'] as const).flatMap((table) => {
-    const [list, { slots }] = table === 'KEYS' ? [keys, contract.keys] : [args, contract.args];
-    const items = placedItems(list, slots.length).slice(0, slots.length);
-    return items.map((input, at) => ({ input, slot: slots[at], label: `${table}[${at + 1}]` }));
+    const [list, { parameters }] = table === 'KEYS' ? [keys, contract.keys] : [args, contract.args];
+    const items = placedItems(list, parameters.length).slice(0, parameters.length);
+    return items.map((input, at) => ({ input, parameter: parameters[at], label: `${table}[${at + 1}]` }));
   });
 }
 
@@ -59,8 +59,8 @@ function formProblem({ wrongForm, client }: ScriptCall): Problem | undefined {
   return { ...wrongForm, fixes: [{ title: `Call it as ${client} expects`, certain, edits: [{ range, text }] }] };
 }
 
-function required({ slots }: Slots): number {
-  return slots.findLastIndex(({ isRequired }) => isRequired) + 1;
+function required({ parameters }: Parameters): number {
+  return parameters.findLastIndex(({ isRequired }) => isRequired) + 1;
 }
 
 function isNumber(input: Input | undefined): boolean {
@@ -73,7 +73,8 @@ function repeatedCount({ keys, args, count: keyCount }: ScriptCall, contract: Co
   if (!keyCount?.isDefined || !second || keyCount.value === 0 || literalOf(first) !== `${keyCount.value}`)
     return undefined;
   const total = keys.items.length + args.items.length;
-  const certain = isExact(args) && total - 1 === keyCount.value + contract.args.slots.length && !contract.args.variadic;
+  const certain =
+    isExact(args) && total - 1 === keyCount.value + contract.args.parameters.length && !contract.args.variadic;
   const isInRow = first.code === `${keyCount.value}` && first.range.file === second.range.file;
   const range = { ...first.range, end: second.range.start };
   return {
@@ -90,7 +91,7 @@ function countProblem(call: ScriptCall, contract: Contract): Problem | undefined
   const repeated = repeatedCount(call, contract);
   if (repeated) return repeated;
   const [keysGiven, argsGiven] = [keyCount?.value ?? keys.items.length, args.items.length];
-  const [keysRead, argsRead] = [contract.keys.slots.length, contract.args.slots.length];
+  const [keysRead, argsRead] = [contract.keys.parameters.length, contract.args.parameters.length];
   if (keyCount && isExact(keys) && keys.items.length < keyCount.value) {
     const message = `The key count is ${keyCount.value}, but the call passes ${count(keys.items.length, 'value')}, so Redis refuses it.`;
     return { message };
@@ -111,11 +112,11 @@ function countProblem(call: ScriptCall, contract: Contract): Problem | undefined
     };
   }
   if (!lacksKeys && !lacksArgs) return undefined;
-  const [table, noun, given, { slots }] = lacksKeys
+  const [table, noun, given, { parameters }] = lacksKeys
     ? ['KEYS', 'key', keysGiven, contract.keys]
     : ['ARGV', 'argument', argsGiven, contract.args];
-  const at = slots.findIndex(({ isRequired }, index) => isRequired && index >= given);
-  const name = slots[at].names[0] ? ` (${showCode(slots[at].names[0])})` : '';
+  const at = parameters.findIndex(({ isRequired }, index) => isRequired && index >= given);
+  const name = parameters[at].names[0] ? ` (${showCode(parameters[at].names[0])})` : '';
   return {
     message: `The script uses ${table}[${at + 1}]${name}, but this call passes ${given === 0 ? `no ${noun}s` : count(given, noun)}, so that is nil.`,
   };
@@ -128,21 +129,21 @@ function movedInput(
   lacksKeys: boolean,
   lacksArgs: boolean,
 ): Input | undefined {
-  const keysRead = contract.keys.slots.length;
+  const keysRead = contract.keys.parameters.length;
   const total = keys.items.length + args.items.length;
   if (!isExact(keys) || !isExact(args) || contract.keys.variadic || keys.items.length === keysRead) return undefined;
   if (
     total < keysRead + required(contract.args) ||
-    (total > keysRead + contract.args.slots.length && !contract.args.variadic)
+    (total > keysRead + contract.args.parameters.length && !contract.args.variadic)
   )
     return undefined;
   const isKey = keys.items.length < keysRead;
   const moved = isKey ? args.items[0] : keys.items[keysRead];
   if (isKey ? lacksKeys : lacksArgs) return moved;
   // The script can do without it, so only the value itself can show where it was meant to go.
-  const [meant] = isKey ? contract.keys.slots.slice(keys.items.length) : contract.args.slots;
+  const [meant] = isKey ? contract.keys.parameters.slice(keys.items.length) : contract.args.parameters;
   const isMeant =
-    meant && likeness(moved, meant) === 2 && !(isKey && likeness(moved, contract.args.slots[0] ?? meant) > 0);
+    meant && likeness(moved, meant) === 2 && !(isKey && likeness(moved, contract.args.parameters[0] ?? meant) > 0);
   return isMeant || (!isKey && isNumber(moved) && (meant !== undefined || contract.args.variadic)) ? moved : undefined;
 }
 
@@ -152,8 +153,8 @@ function plainWords(name: string): string[] {
     .filter((word) => !FILLER.test(word));
 }
 
-/** 2 where an input has a slot's name, and 1 where one name is a part of the other. */
-function likeness({ name = '' }: Input, { names, roles }: Slot): number {
+/** 2 where an input has a parameter's name, and 1 where one name is a part of the other. */
+function likeness({ name = '' }: Input, { names, roles }: Parameter): number {
   const own = plainWords(name);
   const scores = (names.length > 0 ? names : roles).map(plainWords).map((words) => {
     const shared = own.filter((word) => words.includes(word));
@@ -167,9 +168,9 @@ function likeness({ name = '' }: Input, { names, roles }: Slot): number {
 /** Values that each fit another's place better than their own. */
 function orderProblem({ source }: ScriptCall, pairs: Pair[]): Problem | undefined {
   const betterPlace = (pair: Pair): Pair | undefined => {
-    const scores = pairs.map(({ slot }) => likeness(pair.input, slot));
+    const scores = pairs.map(({ parameter }) => likeness(pair.input, parameter));
     const best = Math.max(...scores);
-    const isClear = best > likeness(pair.input, pair.slot) && scores.indexOf(best) === scores.lastIndexOf(best);
+    const isClear = best > likeness(pair.input, pair.parameter) && scores.indexOf(best) === scores.lastIndexOf(best);
     return isClear ? pairs[scores.indexOf(best)] : undefined;
   };
   const places = new Map(pairs.map((pair) => [pair, betterPlace(pair)]));
@@ -177,8 +178,10 @@ function orderProblem({ source }: ScriptCall, pairs: Pair[]): Problem | undefine
     const ring = [start];
     for (let next = places.get(start); next && !ring.includes(next); next = places.get(next)) ring.push(next);
     if (ring.length < 2 || places.get(ring[ring.length - 1]) !== start) continue;
-    const clauses = ring.map(({ input, slot, label }) => {
-      const meaning = slot.names[0] ? `calls ${showCode(slot.names[0])}` : `uses as the ${slot.roles[0]}`;
+    const clauses = ring.map(({ input, parameter, label }) => {
+      const meaning = parameter.names[0]
+        ? `calls ${showCode(parameter.names[0])}`
+        : `uses as the ${parameter.roles[0]}`;
       return `${showCode(input.code)} is passed as ${label}, which the script ${meaning}.`;
     });
     const edits = ring.map((pair) => ({ range: (places.get(pair) as Pair).input.range, text: pair.input.code }));
@@ -198,7 +201,7 @@ function timeOf({ measures }: Input): Time {
   return { unit: times.find(({ unit }) => unit)?.unit, kind: isClock ? times.at(-1)?.kind : times[0]?.kind };
 }
 
-function timeProblem({ client }: ScriptCall, { input, slot: { time }, label }: Pair): Problem | undefined {
+function timeProblem({ client }: ScriptCall, { input, parameter: { time }, label }: Pair): Problem | undefined {
   const { unit, kind } = timeOf(input);
   const start = `${showCode(input.code)} is`;
   if (time.unit && input.isGoDuration && client === 'go-redis')

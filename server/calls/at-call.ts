@@ -28,7 +28,7 @@ export function callAt(calls: ScriptCall[], offset: number): { call: ScriptCall;
 
 /** The values whose positions are known. A call in a wrong form passes none of them. */
 export function placedInputs(call: ScriptCall, kind: 'keys' | 'args', contract = contractOf(call.script)): Input[] {
-  return call.wrongForm ? [] : placedItems(call[kind], contract?.[kind].slots.length ?? 0);
+  return call.wrongForm ? [] : placedItems(call[kind], contract?.[kind].parameters.length ?? 0);
 }
 
 /** A label before each value: the script's name for it, or its position where that name would say nothing new. */
@@ -40,7 +40,7 @@ export function hintsAt(call: ScriptCall): { range: FileRange; label: string; to
   return KINDS.flatMap((kind) =>
     placedInputs(call, kind, contract).flatMap(({ range, name: own }, at) => {
       const position = `${TABLES[kind]}[${at + 1}]`;
-      const [name] = contract?.[kind].slots[at]?.names ?? [];
+      const [name] = contract?.[kind].parameters[at]?.names ?? [];
       const label = `${name === undefined || plain(name) === plain(own) ? position : name}:`;
       return range.file === call.source.path ? { range, label, tooltip: position } : [];
     }),
@@ -49,9 +49,9 @@ export function hintsAt(call: ScriptCall): { range: FileRange; label: string; to
 
 function inputRows(call: ScriptCall, contract: Contract): string[] {
   const rows = KINDS.flatMap((kind) => {
-    const { slots, variadic } = contract[kind];
+    const { parameters, variadic } = contract[kind];
     const given = placedInputs(call, kind, contract);
-    const own = slots.map(({ names: [name], isRead, isRequired, time }, at) => {
+    const own = parameters.map(({ names: [name], isRead, isRequired, time }, at) => {
       const use = isRequired || (variadic && !isRead) ? undefined : isRead ? 'optional' : 'never read';
       const notes = [name, time.unit && `in ${time.unit.name}`, use].filter(Boolean).join(', ');
       const code = given[at]?.code.replace(/\s+/g, ' ');

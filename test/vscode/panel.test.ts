@@ -151,15 +151,19 @@ describe.skipIf(lacks('code-server', 'chromium', 'redis'))('forms, results and v
     await code.texts(focusedRow, 'item:201');
     await press('ArrowDown');
     await code.texts(focusedRow, 'item:202');
-    await press('Shift+F10');
     const item = code.page.getByRole('menuitem', { name: 'Delete Key' });
-    // A menu ignores clicks for a moment after it opens.
-    await until(
+    const question = code.page.locator(selectors.dialog);
+    // A menu ignores clicks for a moment after it opens, and closes when anything takes the focus.
+    await code.repeat(
       async () => {
-        await item.click({ timeout: 1000 }).catch(() => {});
-        return code.page.locator(selectors.dialog).isVisible();
+        if ((await item.isVisible()) || (await question.isVisible())) return;
+        await code.execute('redisLua.keyspace.focus');
+        await press('Shift+F10');
       },
-      () => 'the question of Delete Key',
+      async (timeout) => {
+        if (!(await question.isVisible())) await item.click({ timeout, delay: 200 });
+        await question.waitFor({ timeout });
+      },
     );
     await code.press('Delete');
     await until(
