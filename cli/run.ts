@@ -4,7 +4,7 @@ import { serverKindOf } from '../core/dialect/releases';
 import { findProject } from '../core/project/project';
 import { loadRunnable } from '../core/script/load';
 import { UserError } from '../core/user-error';
-import { calleeOf } from '../runner/callee';
+import { calleeOf } from '../runner/invocation';
 import { call } from './call';
 import { COMMA_ADVICE } from './inputs';
 import type { CallOptions } from './options';

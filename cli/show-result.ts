@@ -1,14 +1,14 @@
+import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
-import { toText } from '../core/bytes';
+import { toBuffer, toText } from '../core/bytes';
 import { formatChange } from '../core/format-change';
 import { formatReply } from '../core/format-reply';
-import { isError, type Reply } from '../core/reply';
+import { isError, isTagged, type Reply } from '../core/reply';
 import { locateError, locateLine } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import { type Location, placedMessage } from '../core/user-error';
 import { formatCall, formatLog } from '../runner/format-trace';
 import type { Call, CodePosition, RunResult } from '../runner/target';
-import { jsonReply } from './json-reply';
 import type { CallOptions } from './options';
 
 /** Prints a reply on stdout, and an error's place on stderr. It gives the exit code. */
@@ -50,4 +50,14 @@ function placed(text: string, location: Location | undefined): string {
 
 function remark(lines: string[]): void {
   if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
+}
+
+/** A RESP2 reply as JSON. Integers keep all 64 bits, which JSON.stringify cannot do. */
+function jsonReply(reply: Reply): string {
+  if (Array.isArray(reply)) return `[${reply.map(jsonReply).join(',')}]`;
+  if (isError(reply)) return JSON.stringify({ error: toText(reply.text) });
+  if (isTagged(reply)) return 'text' in reply ? jsonReply(reply.text) : 'null';
+  if (typeof reply !== 'string') return `${reply}`;
+  const bytes = toBuffer(reply);
+  return JSON.stringify(isUtf8(bytes) ? bytes.toString('utf8') : { base64: bytes.toString('base64') });
 }

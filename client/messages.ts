@@ -14,7 +14,7 @@ export function showPlace({ file, line }: Location): string {
 }
 
 /** An error in a notification, with a button that leads to its place. */
-export async function showProblem(message: string, location?: Location): Promise<void> {
+async function showProblem(message: string, location?: Location): Promise<void> {
   const text = plainText(location ? `${showPlace(location)}: ${message}` : capitalize(message));
   const choice = await vscode.window.showErrorMessage(text, ...(location ? ['Go to Line'] : []));
   if (choice && location) await showLocation(location);

@@ -1,4 +1,5 @@
 import type { Variable } from '../analysis/bindings';
+import { leadingRun } from '../core/binary-search';
 import { type Bytes, toText } from '../core/bytes';
 import { cached } from '../core/cached';
 import { spellForHost } from '../core/hosts/host-edits';
@@ -6,7 +7,6 @@ import { isHostFile } from '../core/hosts/hosts';
 import { parseLua } from '../core/lua/parse';
 import { contains, type Span } from '../core/lua/syntax-tree';
 import { applyEditsToBytes, lineEndOf } from '../core/script/edits';
-import { lastPassing } from '../core/script/lines';
 import { segmentAt, sourceOf, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import type { Source } from '../core/script/source';
@@ -74,8 +74,7 @@ export function spellEdits(script: Script, edits: Edit[]): Edit[] | undefined {
 function chooseFixes(file: string, reports: Report[]): Map<Script, Edit[][]> {
   const chosen = new Map<Script, Edit[][]>();
   const taken: Edit['range'][] = [];
-  const slot = (offset: number): number =>
-    lastPassing(taken.length + 1, (at) => at === 0 || taken[at - 1].start <= offset);
+  const slot = (offset: number): number => leadingRun(taken, ({ start }) => start <= offset);
   const isFree = ({ range }: Edit): boolean => range.file === file && !(taken[slot(range.end) - 1]?.end >= range.start);
   for (const { script, fixes } of reports) {
     const edits = fixes.find(({ certain }) => certain)?.edits;

@@ -1,4 +1,5 @@
-import { LUA_LINE_END, lastPassing, lineStarts } from '../core/script/lines';
+import { lastPassing } from '../core/binary-search';
+import { LUA_LINE_END, lineStarts } from '../core/script/lines';
 import { segmentAt } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import { tokenize } from '../core/script/tokens';

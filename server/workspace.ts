@@ -28,7 +28,7 @@ import { type Cursor, cursorIn } from './editing/analyzed-script';
 import { mayBecomeScript } from './editing/new-script';
 
 /** Each keystroke in a fragment checks it within this many of its users at most. `redis-lua lint` checks all. */
-export const MAX_LIVE_USERS = 50;
+const MAX_LIVE_USERS = 50;
 
 const HOST_ENDINGS = new Map(
   HOST_LANGUAGES.flatMap(({ editorIds, endings }) => editorIds.map((id) => [id, endings[0]])),

@@ -6,8 +6,16 @@ import { capitalize } from '../display';
 import { readShownText, uriOf } from '../documents';
 import type { EntryPoint } from '../scripts/entry-point';
 import type { Workbench } from '../workbench';
-import { firstUnknown, inputsFromCall, isAllLiteral } from './from-call';
-import { encodeInputs, type Inputs, inputsFromSetupFile, NO_INPUTS, SETUP_FIELD } from './inputs';
+import {
+  encodeInputs,
+  firstUnknown,
+  type Inputs,
+  inputsFromCall,
+  inputsFromSetupFile,
+  isAllLiteral,
+  NO_INPUTS,
+  SETUP_FIELD,
+} from './inputs';
 import { addEmptyFields, applyAction, type FormState, renderInputsForm } from './inputs-form';
 
 export interface AskOptions {

@@ -6,9 +6,9 @@ import { element, type Markup } from '../panel/markup';
 import { jsonLines, oneLineJson } from './json';
 
 /** The values of one reply that are drawn. The whole reply can be opened as text. */
-export const MAX_SHOWN_VALUES = 1000;
+const MAX_SHOWN_VALUES = 1000;
 /** Deeper arrays would be indented out of sight. */
-export const MAX_SHOWN_DEPTH = 20;
+const MAX_SHOWN_DEPTH = 20;
 /** A longer JSON reply would push the rest of the result out of sight. */
 const MAX_JSON_LINES = 40;
 

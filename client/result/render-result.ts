@@ -19,7 +19,7 @@ import { renderChanges } from './render-changes';
 import { notShown, renderReply } from './render-reply';
 
 /** The inputs, commands and log lines that are drawn, of each. All can be opened as text. */
-export const MAX_SHOWN_LINES = 500;
+const MAX_SHOWN_LINES = 500;
 /** A command and its reply share one table row. */
 const WORD_BYTES = 120;
 const COMMAND_WORDS = 30;

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { sha1, toText } from '../../core/bytes';
 import { isLibrary } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
-import { succeeded } from '../../runner/succeeded';
+import { succeeded } from '../../runner/replies';
 import { plainText } from '../display';
 import { inform, withProgress } from '../messages';
 import { chooseScript, type ScriptArgument } from '../scripts/choose';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { isError } from '../../core/reply';
-import { succeeded } from '../../runner/succeeded';
+import { succeeded } from '../../runner/replies';
 import { plainText } from '../display';
 import { ask, confirm, inform, withProgress } from '../messages';
 import { describeDestination, destinationName } from '../targets/destination';

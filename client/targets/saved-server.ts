@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isUserError, UserError } from '../../core/user-error';
 import { describeServer, parseServerUrl, type ServerAddress } from '../../runner/live/server-address';
 
-export const WRITE_POLICIES = ['ask', 'allow', 'never'] as const;
+const WRITE_POLICIES = ['ask', 'allow', 'never'] as const;
 export type WritePolicy = (typeof WRITE_POLICIES)[number];
 
 /** An entry of the `redisLua.servers` setting. Later releases must read what this one stores. */

@@ -7,7 +7,7 @@ import { oneLineJson } from '../result/json';
 import type { Workbench } from '../workbench';
 
 /** The keys, or the rows of a key, that each click on Show More adds. */
-export const PAGE_SIZE = 200;
+const PAGE_SIZE = 200;
 const LABEL_BYTES = 200;
 /** How often the times to live are counted down. */
 const TICK_MS = 1000;

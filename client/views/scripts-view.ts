@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { isUserError, UserError } from '../../core/user-error';
-import { succeeded } from '../../runner/succeeded';
+import { succeeded } from '../../runner/replies';
 import type { WorkspaceScript } from '../../server/protocol';
 import { capitalize } from '../display';
 import { cacheOwner } from '../running/cache-commands';

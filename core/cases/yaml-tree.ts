@@ -1,9 +1,9 @@
 import { COLLECTION_STYLE, EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
 
 /** Deeper than any reply that people write out, and well within the stack. */
-export const MAX_YAML_DEPTH = 100;
+const MAX_YAML_DEPTH = 100;
 /** What aliases may repeat in all, in characters, so that a small file cannot stand for a huge one. */
-export const MAX_ALIASED_SIZE = 64 * 2 ** 20;
+const MAX_ALIASED_SIZE = 64 * 2 ** 20;
 const NODE_SIZE = 32;
 
 /** People put a space after the `#` of a comment, and none in `#fff`, `argument #1` or SORT's `GET #`. */

@@ -31,7 +31,7 @@ export function locateCode(script: Script | undefined, { offset, line }: { offse
   return { file: span.file, line: span.line };
 }
 
-export function codeAt(script: Script | undefined, { file, line }: Location): string {
+function codeAt(script: Script | undefined, { file, line }: Location): string {
   const source = script && sourceOf(script, file);
   if (!source) return '';
   const starts = sourceLines(source);

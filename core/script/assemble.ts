@@ -7,7 +7,7 @@ import type { FileRange, Script, Segment } from './script';
 import { MAX_SOURCE_BYTES, type ReadText, readSource, type Source } from './source';
 
 /** Real projects nest four or five deep. The limit keeps the stack safe. */
-export const MAX_INCLUDE_DEPTH = 200;
+const MAX_INCLUDE_DEPTH = 200;
 
 /** Files that each include the next one twice would make any number. */
 const MAX_INCLUDES = 10_000;

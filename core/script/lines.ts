@@ -1,3 +1,5 @@
+import { lastPassing } from '../binary-search';
+
 /** Editors end a line at CRLF, LF or CR. */
 const EDITOR_LINE_END = /\r\n?|\n/g;
 
@@ -10,18 +12,6 @@ export function lineStarts(text: string, lineEnd: RegExp = EDITOR_LINE_END): num
   lineEnd.lastIndex = 0;
   while (lineEnd.test(text)) starts.push(lineEnd.lastIndex);
   return starts;
-}
-
-/** The last of `count` indexes that passes a test which holds up to some point. It is 0 where none does. */
-export function lastPassing(count: number, passes: (index: number) => boolean): number {
-  let low = 0;
-  let high = count - 1;
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (passes(middle)) low = middle;
-    else high = middle - 1;
-  }
-  return low;
 }
 
 /** The line and column of an offset, counted from 1. */

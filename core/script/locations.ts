@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { lastPassing } from '../binary-search';
 import { cached } from '../cached';
 import type { Location } from '../user-error';
-import { LUA_LINE_END, lastPassing, lineStarts, positionIn } from './lines';
+import { LUA_LINE_END, lineStarts, positionIn } from './lines';
 import type { FileRange, Script, Segment, SourceFile } from './script';
 
 /** Scripts are plain data, so their indexes are kept beside them. */

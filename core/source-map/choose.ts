@@ -1,7 +1,8 @@
 // Which occurrences are believed. A doubtful match is no match.
+
+import { lastPassing } from '../binary-search';
 import type { Bytes } from '../bytes';
 import { cached } from '../cached';
-import { lastPassing } from '../script/lines';
 import { isVariable, type Token } from '../script/tokens';
 import type { Occurrence, SentTokens } from './occurrences';
 import { endsBlock, isBetweenStatements, type Pattern } from './pattern';

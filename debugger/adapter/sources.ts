@@ -7,7 +7,7 @@ import type { Place } from '../messages';
 import type { EditedFiles } from './edited-files';
 
 /** An application may make up scripts without end. An older one is looked up again when it next runs. */
-export const MAX_KNOWN_SCRIPTS = 1000;
+const MAX_KNOWN_SCRIPTS = 1000;
 
 /** A source that the client gets from the adapter, as no file has its text. */
 export interface Copy extends SourceFile {

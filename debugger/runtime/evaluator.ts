@@ -11,9 +11,9 @@ import { Abort } from '../../engine/watchdog';
 import { previewValue } from './preview';
 
 /** Calls and turns of loops in one evaluation: enough to walk a table of a million entries. */
-export const MAX_EVALUATION_STEPS = 4_000_000;
+const MAX_EVALUATION_STEPS = 4_000_000;
 /** A command counts as few steps however long it takes, so the clock is watched too. */
-export const EVALUATION_TIMEOUT_MS = 3000;
+const EVALUATION_TIMEOUT_MS = 3000;
 
 const WRITE = new Abort('ERR only the console can write: a hover, watch, condition or logpoint cannot');
 

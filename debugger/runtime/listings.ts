@@ -6,7 +6,7 @@ import type { Expandable, PageRequest, ShownValue, ShownVariable } from '../mess
 /** Up to this many children are listed at once. Of more, the client is told to ask for pages. */
 export const UNPAGED_CHILDREN = 100;
 /** The most children in one answer. The user expands the last item to see more. */
-export const MAX_CHILDREN = 10_000;
+const MAX_CHILDREN = 10_000;
 
 /** A row of the variables view. */
 export interface Item {

@@ -13,7 +13,7 @@ import type { CodePosition, TracedCall } from '../../runner/target';
 import type { Output, RuntimeChannel } from '../messages';
 
 /** From one stop to the next. A loop could print faster than any console can take it. */
-export const MAX_PRINTED = { commands: 1000, messages: 10_000 };
+const MAX_PRINTED = { commands: 1000, messages: 10_000 };
 /** Of a reply or a message. A console stalls on more. */
 export const MAX_PRINTED_LENGTH = 1_000_000;
 const MAX_PRINTED_MESSAGE = 10_000;

@@ -5,6 +5,7 @@ import { acceptsCount, type Command } from '../../core/catalog/catalog';
 import { isOtherModuleCommand } from '../../core/catalog/modules';
 import type { Dialect } from '../../core/dialect/dialect';
 import { errorReply, type Reply } from '../../core/reply';
+import { beforeZero } from '../c-string';
 import type { Connection } from '../connection';
 import type { Engine } from '../engine';
 import { badSubcommand, notImplemented, wrongArity } from '../errors';
@@ -21,7 +22,7 @@ const MAY_REPLICATE = /^(eval|evalsha|fcall|s?publish)$/;
 
 /** Redis formats these as C strings. */
 function excerpt(word: Bytes, room: number = QUOTED_BYTES): Bytes {
-  return word.slice(0, room).split('\0')[0];
+  return beforeZero(word.slice(0, room));
 }
 
 /** A server may have the command from a module, so it is not called unknown. */

@@ -9,7 +9,7 @@ import type { Handler } from './handler';
 import { INT64_MAX, int64Argument, rangedArgument } from './numbers';
 
 /** Picks with repeats. A reply of more does not fit in an array, whatever the memory limit. */
-export const MOST_RANDOM_PICKS = 2 ** 25;
+const MOST_RANDOM_PICKS = 2 ** 25;
 /** What one pick costs in a reply, on top of its own bytes. */
 const BYTES_PER_PICK = 64;
 const PICKS_PER_POLL = 4096;

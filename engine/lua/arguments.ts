@@ -19,7 +19,7 @@ export function argumentError(index: number, problem: Bytes): LuaError {
   return libraryError(`bad argument #${position} to '${called?.name ?? '?'}' (${problem})`);
 }
 
-export function argumentTypeError(args: LuaValue[], index: number, expected: string): LuaError {
+function argumentTypeError(args: LuaValue[], index: number, expected: string): LuaError {
   return argumentError(index, `${expected} expected, got ${index < args.length ? typeName(args[index]) : 'no value'}`);
 }
 

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../core/bytes';
+import { beforeZero } from '../c-string';
 import type { LuaValue } from './values';
 import { running, spendOnBytes } from './vm/running';
 import type { Frame } from './vm/thread';
@@ -64,6 +65,5 @@ export function chunkLabel(source: Bytes, size: number): Bytes {
 /** The part of a string that C code sees. */
 export function cString(text: Bytes): Bytes {
   spendOnBytes(text.length);
-  const end = text.indexOf('\0');
-  return end < 0 ? text : text.slice(0, end);
+  return beforeZero(text);
 }

@@ -115,7 +115,7 @@ export class StackFrame {
   }
 }
 
-export function upvaluesOf({ p: prototype, upvals }: LuaClosure): Variable[] {
+function upvaluesOf({ p: prototype, upvals }: LuaClosure): Variable[] {
   return prototype.upvalues.map(({ name }, at) => ({ name, slot: upvals[at] })).slice(1);
 }
 

@@ -1,3 +1,5 @@
+import { leadingRun } from '../../core/binary-search';
+
 /** Wide enough for a shallow tree, and narrow enough that moving a node's items costs little. */
 const NODE_WIDTH = 64;
 /** Growing an array sets room aside for 16 more items, so one as short as this is copied instead. */
@@ -123,17 +125,6 @@ export class RankedTree<T> {
     for (let slot = at + 1; slot < items.length; slot++) items[slot - 1] = items[slot];
     items.pop();
   }
-}
-
-/** The length of the leading run of a sorted array that passes the test. */
-export function leadingRun<T>(items: readonly T[], test: (item: T) => boolean): number {
-  let low = 0;
-  for (let high = items.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (test(items[middle])) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 function branch<T>(children: Node<T>[]): Node<T> {

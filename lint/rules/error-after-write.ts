@@ -1,6 +1,6 @@
 import { alwaysPrecedes, blocksAround, mayPrecede, surestBlock } from '../../analysis/blocks';
 import type { CommandUse, ErrorUse } from '../../analysis/uses';
-import { lastPassing } from '../../core/script/lines';
+import { leadingRun } from '../../core/binary-search';
 import { isPcall, MAX_DISTANCE } from './key-history';
 import type { Rule } from './rule';
 
@@ -26,7 +26,7 @@ export const errorAfterWrite: Rule = {
     const writes = uses.command.filter(({ command, isReachable }) => command?.writes && isReachable);
     for (const error of uses.error) {
       if (blocksAround(error.block).some(({ kind }) => kind === 'protected')) continue;
-      const next = lastPassing(writes.length + 1, (at) => at === 0 || writes[at - 1].order < error.order);
+      const next = leadingRun(writes, ({ order }) => order < error.order);
       const write =
         lastingWrite(error, writes.slice(Math.max(0, next - MAX_DISTANCE), next)) ??
         writeOfEarlierRound(error, writes.slice(next, next + MAX_DISTANCE));

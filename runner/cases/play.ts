@@ -16,7 +16,7 @@ import { type CaseScript, sessionStep } from './requests';
 import type { TraceLine } from './result';
 
 /** A report shows the last of a case's commands and log lines. `redis-lua run --case --trace` shows more. */
-export const MAX_REPORTED_CALLS = 50;
+const MAX_REPORTED_CALLS = 50;
 
 const chunks = new ChunkCache();
 

@@ -14,7 +14,7 @@ import { loadRunnable } from '../../core/script/load';
 import type { Script } from '../../core/script/script';
 import type { ReadText } from '../../core/script/source';
 import { isUserError, type Location, UserError } from '../../core/user-error';
-import { calleeOf } from '../callee';
+import { calleeOf } from '../invocation';
 import type { Callee, RunRequest, Step } from '../target';
 
 /** A case's script, and the server that its project writes for. */

@@ -11,7 +11,7 @@ import { engineFault, judge, type Verdict } from './judge';
 import { type PlayOptions, play } from './play';
 
 /** A server takes time in the square of the number of keys that a user may write. */
-export const MAX_LIVE_KEYS = 5000;
+const MAX_LIVE_KEYS = 5000;
 
 /** What a case will do on a server, as far as the engine can tell. */
 export interface Plan {

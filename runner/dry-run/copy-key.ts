@@ -4,13 +4,12 @@ import { formatWord } from '../../core/quoting';
 import { type Integer, type Reply, toInteger } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import { isCompact, type KeyCopy, TYPE_COMMANDS } from '../keys/key-copy';
-import { failedWith, fieldsOf, UNKNOWN_COMMAND } from '../live/fields';
-import { succeeded } from '../succeeded';
+import { failedWith, fieldsOf, succeeded, UNKNOWN_COMMAND } from '../replies';
 
 /** One command reads a whole key, and holds up the server meanwhile: at this size, for some tens of milliseconds. */
 export const MAX_COPIED_ELEMENTS = 200_000;
 /** A stream's entry has an id, fields and maybe a pending entry, so it takes several times as long. */
-export const MAX_COPIED_STREAM_ENTRIES = 50_000;
+const MAX_COPIED_STREAM_ENTRIES = 50_000;
 /** A key is held several times over on its way into the engine, whose memory is limited. */
 export const MAX_COPIED_MB = 64;
 /** Other clients may delete or replace a key between two of our reads. */

@@ -12,7 +12,7 @@ import { Abort } from '../../engine/watchdog';
 import type { AskServer } from '../embedded/server-loader';
 
 /** To list keys, the copy walks the server's whole database with SCAN. At this size that takes a few seconds. */
-export const MAX_LISTED_KEYS = 1_000_000;
+const MAX_LISTED_KEYS = 1_000_000;
 const KEYS_PER_REQUEST = 1000;
 
 /** What a copy takes from its server at the start. */

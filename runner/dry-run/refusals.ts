@@ -3,7 +3,7 @@ import type { Bytes } from '../../core/bytes';
 import { showWord } from '../../core/display';
 import { isError, type Reply } from '../../core/reply';
 import type { Needs } from '../../engine/clients/write-limits';
-import { fieldsOf } from '../live/fields';
+import { fieldsOf } from '../replies';
 
 /** For a user who may not use ACL DRYRUN. EVAL_RO makes the server itself hold it to reading. */
 const CHECK_SCRIPT = 'return redis.acl_check_cmd(unpack(ARGV)) and 1 or 0';

@@ -9,15 +9,15 @@ import type { Needs } from '../../engine/clients/write-limits';
 import type { Checks, ScriptPlace, ServerReads } from '../embedded/server-loader';
 import type { KeyCopy } from '../keys/key-copy';
 import type { Route, Router } from '../live/router';
-import { succeeded } from '../succeeded';
+import { succeeded } from '../replies';
 import { callsIn, type RunRequest, type RunResult } from '../target';
 import { copyKey } from './copy-key';
 import { permits, type Read, readCondition, rightsRefusal, type ServerCondition, stateRefusal } from './refusals';
 
 /** Waiting for the server does not count towards a run's time limit, so this ends a loop over ever new keys. */
-export const MAX_COPIED_KEYS = 20_000;
+const MAX_COPIED_KEYS = 20_000;
 /** For each read: enough for the largest key on a slow link. */
-export const COPY_TIMEOUT_MS = 15_000;
+const COPY_TIMEOUT_MS = 15_000;
 
 export interface ViewOptions {
   /** A dry run's request. Without one, the view serves an application, for as many keys as that touches. */

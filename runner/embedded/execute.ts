@@ -22,7 +22,7 @@ import { Session } from './session';
 import { startTrace } from './trace';
 
 /** More changed keys than anyone reads. */
-export const MAX_CHANGED_KEYS = 1000;
+const MAX_CHANGED_KEYS = 1000;
 
 export interface RunOptions {
   /** The database that the run starts in. */

@@ -10,7 +10,7 @@ import { callCommand, loadCommand } from '../invocation';
 import type { Call, RunRequest, Step, StepResult } from '../target';
 
 /** A deeper reply could not be copied to another thread, or shown. A table that holds itself makes one. */
-export const MAX_REPLY_DEPTH = 500;
+const MAX_REPLY_DEPTH = 500;
 const TOO_DEEP = errorReply(`ERR the script ran, but its reply is nested past the limit of ${MAX_REPLY_DEPTH} levels`);
 
 export interface SessionStart extends Pick<RunRequest, 'now' | 'seed' | 'serverKind'> {

@@ -7,7 +7,7 @@ export function systemOptions(watchdog: Watchdog): EngineOptions {
 }
 
 /** Unix milliseconds. The fraction gives TIME its microseconds; the wall clock keeps it right after a sleep. */
-export function systemClock(): number {
+function systemClock(): number {
   const wall = Date.now();
   const precise = performance.timeOrigin + performance.now();
   return Math.min(Math.max(precise, wall), wall + 0.999);

@@ -4,7 +4,7 @@ import type { ScriptObserver } from '../../engine/scripting/observer';
 import type { LogLine, TracedCall } from '../target';
 
 /** A trace is for reading, and must not be what takes a run past its memory limit. */
-export const MAX_TRACED_LINES = 10_000;
+const MAX_TRACED_LINES = 10_000;
 const MAX_TRACED_BYTES = 32 * 2 ** 20;
 
 function weight(reply: Reply): number {

@@ -6,7 +6,7 @@ import type { Engine } from '../../engine/engine';
 import type { Database, Stored } from '../../engine/keyspace/database';
 import type { Journal } from '../../engine/keyspace/journal';
 import { DEFAULT_SETTINGS } from '../../engine/settings';
-import { fieldsOf } from '../live/fields';
+import { fieldsOf } from '../replies';
 import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../target';
 import { copyStored } from './engine-keys';
 import { TYPE_COMMANDS } from './key-copy';

@@ -1,6 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import type { Integer, Reply } from '../../core/reply';
-import { fieldsOf } from '../live/fields';
+import { fieldsOf } from '../replies';
 import type { KeyCopy } from './key-copy';
 
 type Entry = [id: Bytes, fields: Bytes[]];

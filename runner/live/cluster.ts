@@ -4,8 +4,8 @@ import { SLOT_COUNT, slotOf } from '../../core/key-slot';
 import { formatWord } from '../../core/quoting';
 import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
+import { failedWith } from '../replies';
 import { type Announcement, isReachedAt, loopbackDoubt } from './announcement';
-import { failedWith } from './fields';
 import type { Node, NodeEndpoint } from './node';
 import { describeEndpoint, hostOf, type TcpEndpoint } from './server-address';
 

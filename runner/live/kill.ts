@@ -1,11 +1,11 @@
 import { errorReply, isError, type Reply } from '../../core/reply';
-import { failedWith, permitted } from './fields';
+import { failedWith, permitted } from '../replies';
 import { callNode, type NodeEndpoint, openNode } from './node';
 import { Router } from './router';
 import type { ServerAddress } from './server-address';
 
 /** A server hears nobody until a script has run for its busy-reply-threshold, which is 5 s by default. */
-export const KILL_TIMEOUT_MS = 15_000;
+const KILL_TIMEOUT_MS = 15_000;
 
 const UNKILLABLE = errorReply(
   'UNKILLABLE The script has already written, and Redis will not stop it halfway. Wait for it to end. ' +

@@ -4,7 +4,7 @@ import { isError, type Reply } from '../../core/reply';
 import type { Script } from '../../core/script/script';
 import { parseShebang } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
-import { failedWith, fieldsOf, UNKNOWN_COMMAND } from './fields';
+import { failedWith, fieldsOf, UNKNOWN_COMMAND } from '../replies';
 import { NeedsReplace } from './needs-replace';
 import type { Router } from './router';
 import { sendCommand } from './send-command';

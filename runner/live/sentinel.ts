@@ -1,8 +1,8 @@
 import { toBytes, toText } from '../../core/bytes';
 import { isError, type Reply } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
+import { fieldsOf } from '../replies';
 import { type Announcement, loopbackDoubt, mappingDoubt } from './announcement';
-import { fieldsOf } from './fields';
 import { ConnectError, callNode, type Node, type NodeEndpoint, openNode } from './node';
 import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
 

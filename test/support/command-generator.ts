@@ -52,7 +52,7 @@ function repeated(node: Argument, pick: Pick): fc.Arbitrary<string[]> {
   const token = node.token === undefined ? [] : [node.token];
   const present = fc
     .array(single(node, pick), { minLength: 1, maxLength: node.multiple ? 3 : 1 })
-    .map((all) => (node.multipleToken ? all.flatMap((one) => [...token, ...one]) : [...token, ...all.flat()]));
+    .map((all) => (node.multipleToken ? all.flatMap((words) => [...token, ...words]) : [...token, ...all.flat()]));
   return node.optional
     ? fc.oneof({ arbitrary: fc.constant([]), weight: 3 }, { arbitrary: present, weight: 2 })
     : present;

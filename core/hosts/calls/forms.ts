@@ -141,12 +141,12 @@ function namedInputs(object: SyntaxNode, parameters: string[], values: Values): 
 
 /** The keys and arguments of a call. `parameters` are the script's `@name`s. */
 export function passedBy(bound: Bound, client: Client, values: Values, parameters: string[] = []): Passed {
-  const one = (parameter: string): SyntaxNode | undefined => bound.get(parameter)?.[0];
+  const argumentFor = (parameter: string): SyntaxNode | undefined => bound.get(parameter)?.[0];
   const list = (parameter: string): InputList => {
     const rest = bound.get(`...${parameter}`);
-    return rest ? inputsOf(rest, client.spreads, values) : listOf(one(parameter), client.spreads, values);
+    return rest ? inputsOf(rest, client.spreads, values) : listOf(argumentFor(parameter), client.spreads, values);
   };
-  const [named, options, count] = ['named', 'options', 'count'].map(one);
+  const [named, options, count] = ['named', 'options', 'count'].map(argumentFor);
   if (named) return namedInputs(named, parameters, values);
   if (parameters.length > 0 || bound.has('key')) return splitAt(UNKNOWN_INPUTS, undefined);
   if (options) {

@@ -1,6 +1,7 @@
 // The syntax tree of a host file.
 import type { Node, Point, Tree } from 'web-tree-sitter';
-import { lastPassing, lineStarts, positionIn } from '../../script/lines';
+import { lastPassing } from '../../binary-search';
+import { lineStarts, positionIn } from '../../script/lines';
 import type { SourceFile } from '../../script/script';
 import { UserError } from '../../user-error';
 import type { HostLanguage, Role } from '../languages/language';

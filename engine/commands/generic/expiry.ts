@@ -1,8 +1,8 @@
 import type { Bytes } from '../../../core/bytes';
 import { type Integer, toInteger } from '../../../core/reply';
+import { asPrinted } from '../../c-string';
 import type { Connection } from '../../connection';
 import { ReplyError } from '../../errors';
-import { asPrinted } from '../c-string';
 import {
   absoluteTime,
   allowsExpiry,

@@ -2,6 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import type { Dialect } from '../../../core/dialect/dialect';
 import { parseDouble } from '../../../core/double';
 import type { Reply } from '../../../core/reply';
+import { beforeZero } from '../../c-string';
 import { checkSortPattern } from '../../clients/cluster';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR, WRONG_TYPE } from '../../errors';
@@ -12,7 +13,6 @@ import { ListValue } from '../../values/list';
 import type { SetValue } from '../../values/set';
 import { SortedSetValue } from '../../values/sorted-set';
 import { StringValue } from '../../values/string';
-import { beforeZero } from '../c-string';
 import type { Family, Handler } from '../handler';
 import { integerArgument } from '../numbers';
 

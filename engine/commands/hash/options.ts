@@ -2,8 +2,8 @@
 
 import type { Bytes } from '../../../core/bytes';
 import type { Dialect } from '../../../core/dialect/dialect';
+import { asPrinted } from '../../c-string';
 import { ReplyError, wrongArity } from '../../errors';
-import { asPrinted } from '../c-string';
 import {
   absoluteTime,
   type ExpiryCondition,

@@ -12,7 +12,7 @@ export interface Run {
   bytes: number;
 }
 
-export const CORRUPT = new ReplyError('INVALIDOBJ Corrupted HLL object detected');
+const CORRUPT = new ReplyError('INVALIDOBJ Corrupted HLL object detected');
 
 const HIGHEST_RANK = 32;
 const LONGEST_RANKED_RUN = 4;

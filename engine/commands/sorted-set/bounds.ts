@@ -1,5 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
 import { parseUnboundedDouble } from '../../../core/double';
+import { beforeZero } from '../../c-string';
 import { ReplyError } from '../../errors';
 import type { Scored, SortedSetValue } from '../../values/sorted-set';
 import { integerArgument } from '../numbers';
@@ -39,7 +40,7 @@ function rankRange(first: number, last: number): Range {
 /** A bound is read by C's strtod, so it may be empty, start with spaces or overflow, and ends at a zero byte. */
 function scoreCut(bytes: Bytes, upper: boolean): Cut {
   const open = bytes[0] === '(';
-  const [text] = bytes.slice(Number(open)).split('\0');
+  const text = beforeZero(bytes.slice(Number(open)));
   const bound = text === '' ? 0 : parseUnboundedDouble(text.replace(/^[ \t-\r]+/, ''));
   if (bound === undefined) throw new ReplyError('ERR min or max is not a float');
   return open === upper ? ({ score }) => score < bound : ({ score }) => score <= bound;

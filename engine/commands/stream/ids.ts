@@ -3,7 +3,7 @@ import { ReplyError } from '../../errors';
 import { MAX_ID, MAX_PART, makeId, type StreamId } from '../../values/stream/id';
 import { parseInteger } from '../numbers';
 
-export const INVALID_ID = new ReplyError('ERR Invalid stream ID specified as stream command argument');
+const INVALID_ID = new ReplyError('ERR Invalid stream ID specified as stream command argument');
 
 const LONGEST_ID = 127;
 /** Each part is read by C's strtoull, so spaces, a sign and leading zeros pass. A zero byte ends the text. */

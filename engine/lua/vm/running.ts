@@ -11,7 +11,7 @@ export const STEPS_PER_POLL = 2000;
 const LARGE_ALLOCATION = 16 * 1024;
 
 /** About a third of V8's stack. Redis allows more frames than all of it would hold, so deeper calls are interpreted. */
-export const STACK_BUDGET = 350_000;
+const STACK_BUDGET = 350_000;
 
 /** Lua runs synchronously, so library functions find their thread here, and need no handle on it. */
 export const running = {

@@ -1,5 +1,5 @@
 // Where the statements and branches of a compiled function are: for stops, error positions, coverage and profiles.
-import { lastPassing } from '../../../core/script/lines';
+import { lastPassing } from '../../../core/binary-search';
 import type { Prototype } from './bytecode';
 
 /** Offsets in the source of a chunk. */

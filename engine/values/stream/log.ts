@@ -1,7 +1,8 @@
+import { leadingRun } from '../../../core/binary-search';
 import type { Bytes } from '../../../core/bytes';
 import type { Settings } from '../../settings';
 import { EMPTY_LISTPACK_SIZE, listpackEntrySize } from '../listpack';
-import { leadingRun, RankedTree } from '../ranked-tree';
+import { RankedTree } from '../ranked-tree';
 import { compareIds, type StreamId, sequenceOf, timeOf } from './id';
 
 export interface Entry {

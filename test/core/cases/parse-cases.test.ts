@@ -38,7 +38,7 @@ after:
 
 test('anchors and merges share fields between cases', () => {
   const { cases } = parse('cases:\n  - &base {name: a, keys: &k [x], args: [1]}\n  - {<<: *base, name: b, args: *k}');
-  expect(cases.map((one) => [one.name, callsOf(one)[0].keys, callsOf(one)[0].args])).toEqual([
+  expect(cases.map((testCase) => [testCase.name, callsOf(testCase)[0].keys, callsOf(testCase)[0].args])).toEqual([
     ['a', ['x'], ['1']],
     ['b', ['x'], ['x']],
   ]);

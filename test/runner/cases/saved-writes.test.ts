@@ -11,7 +11,7 @@ import { play } from '../../../runner/cases/play';
 import { runOnEngine } from '../../../runner/embedded/execute';
 import { Limits } from '../../../runner/embedded/limits';
 import { copyStored } from '../../../runner/keys/engine-keys';
-import { fieldsOf } from '../../../runner/live/fields';
+import { fieldsOf } from '../../../runner/replies';
 import { parseSetup } from '../../../runner/setup';
 import { anyCall, commandsOf } from '../../support/command-generator';
 import { runs } from '../../support/runs';

@@ -1,4 +1,4 @@
-import type { Bytes } from '../../core/bytes';
+import type { Bytes } from '../core/bytes';
 
 /** What C's string functions see of the bytes: all before the first zero. */
 export function beforeZero(bytes: Bytes): Bytes {

@@ -1,6 +1,8 @@
-import { toText } from '../../core/bytes';
-import { isError, type Reply } from '../../core/reply';
-import { UserError } from '../../core/user-error';
+import { toText } from '../core/bytes';
+import { isError, type Reply } from '../core/reply';
+import { locateError } from '../core/script/locations';
+import type { Script } from '../core/script/script';
+import { UserError } from '../core/user-error';
 
 /** A RESP2 reply of names and values in turn, by name. Any other reply has no fields. */
 export function fieldsOf(reply: Reply): Record<string, Reply | undefined> {
@@ -19,4 +21,10 @@ export const UNKNOWN_COMMAND = /^ERR unknown (sub)?command/i;
 export function permitted(reply: Reply): Reply {
   if (!isError(reply) || !/^NOPERM .*no permissions/i.test(reply.text)) return reply;
   throw new UserError(`the server's ACL does not let this user do that: ${toText(reply.text)}`);
+}
+
+/** The reply, unless it is an error. */
+export function succeeded(reply: Reply, script?: Script): Reply {
+  if (isError(reply)) throw new UserError(toText(reply.text), script && locateError(script, reply.text));
+  return reply;
 }
