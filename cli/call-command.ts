@@ -3,7 +3,7 @@ import { Command, type ParseOptionsResult } from 'commander';
 /** Hyphens, or the dashes that a word processor makes of them. */
 const DASHED_NAME = /^[-\u2010-\u2015\u2212]+([^=\s]*)/;
 const SERVER_URL = /^([^=\s]*[=\s])?((redis|valkey)s?(\+sentinel)?|unix):\/\//i;
-/** How redis-cli and other tools are told a server. */
+/** The options with which redis-cli and other tools name a server. */
 const REDIS_CLI_ADDRESS = /^(--(host|port|socket)[= ]|-p \d+$|-h (localhost$|[\w-]+\.\w))/i;
 
 /**
@@ -62,12 +62,12 @@ function nearestOption(word: string, next = ''): string | undefined {
   return ['--target', '--cluster'].find((option) => isTypoOf(name, option.slice(2), 1));
 }
 
-/** Whether so many slips explain it: a letter added, left out or wrong, or two letters swapped. */
-function isTypoOf(typed: string, name: string, slips: number): boolean {
+/** Whether at most so many typos explain it: a letter added, left out or wrong, or two letters swapped. */
+function isTypoOf(typed: string, name: string, typos: number): boolean {
   if (typed === name) return true;
-  if (typed[0] === name[0]) return isTypoOf(typed.slice(1), name.slice(1), slips);
-  if (slips === 0) return false;
+  if (typed[0] === name[0]) return isTypoOf(typed.slice(1), name.slice(1), typos);
+  if (typos === 0) return false;
   const after = (skipTyped: number, skipName: number): boolean =>
-    isTypoOf(typed.slice(skipTyped), name.slice(skipName), slips - 1);
+    isTypoOf(typed.slice(skipTyped), name.slice(skipName), typos - 1);
   return after(1, 0) || after(0, 1) || after(1, 1) || (typed[0] === name[1] && typed[1] === name[0] && after(2, 2));
 }

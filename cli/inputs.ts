@@ -9,7 +9,7 @@ export const COMMA_ADVICE =
   "A comma with a space on each side goes before the arguments. PowerShell needs it in quotes, as in: key ',' arg. " +
   'Or give each argument with --arg';
 
-/** The first lone comma parts the keys from the arguments. */
+/** The first lone comma separates the keys from the arguments. */
 export function splitInputs(inputs: string[]): { keys: Bytes[]; args: Bytes[] } {
   // Node has already replaced such bytes, so the script would get another key than the one that was typed.
   if (inputs.some((word) => word.includes('\ufffd'))) {

@@ -10,7 +10,7 @@ export const MAX_FAILURES = 200;
 /** One place at which a script failed, with its first error. */
 export interface ScriptFailure {
   source: Bytes;
-  /** Of the statement. A script that does not compile has none. */
+  /** The statement's offset. A script that does not compile has none. */
   offset?: number;
   text: Bytes;
   times: number;

@@ -9,7 +9,7 @@ import type { Limits } from '../runner/embedded/limits';
 import { MAX_TIMEOUT_MS } from '../runner/target';
 import { isClockAdvance, TestClock } from './clock';
 import { ProtocolError, RequestParser } from './request-parser';
-import { type Inlet, type Link, MAX_BACKLOG, WireLinks } from './wire';
+import { type Link, MAX_BACKLOG, type SocketHandlers, WireLinks } from './wire';
 
 /** Redis drops a subscriber that falls this far behind. */
 const MAX_SUBSCRIBER_BACKLOG = 32 * 2 ** 20;
@@ -42,7 +42,7 @@ interface Peer {
 
 /** Serves RESP clients on the engine's thread. Those of `listen` come over `wire`. */
 export class Host {
-  /** Told of each request that gets an error. */
+  /** Called for each request that gets an error. */
   onError?: (argv: Bytes[], text: Bytes) => void;
   private readonly peers = new Map<Connection, Peer>();
   /** Peers that may have a request to run. */
@@ -66,7 +66,7 @@ export class Host {
     setInterval(keepHouse, HOUSEKEEPING_MS).unref();
   }
 
-  open(link: Link, address: string): Inlet {
+  open(link: Link, address: string): SocketHandlers {
     const { engine } = this;
     const connection = engine.connect();
     connection.db = engine.keyspace.databases[this.homeDb];
@@ -173,7 +173,7 @@ export class Host {
       else this.engine.blocked.timeOut(peer.connection);
       this.runReady();
     };
-    // Node's timers may ring up to a millisecond early.
+    // Node's timers may fire up to a millisecond early.
     peer.timeout = { timer: setTimeout(ring, Math.min(ms + 1, MAX_TIMEOUT_MS)), dueAt };
   }
 
@@ -219,7 +219,7 @@ export class Host {
     if (this.peers.delete(peer.connection)) peer.link.close();
   }
 
-  /** Does all that the passing of time has made due. */
+  /** Does all the work that is due by now. */
   private catchUp(): void {
     const { engine } = this;
     const { blocked } = engine;

@@ -7,7 +7,7 @@ import { once } from 'node:events';
 import { readSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { addressOf, openPort } from './listener';
-import type { Inlet, Link, OpenLink } from './wire';
+import type { Link, OpenLink, SocketHandlers } from './wire';
 
 const READ_BYTES = 64 * 1024;
 
@@ -34,9 +34,9 @@ class SocketLink implements Link {
 }
 
 export class OwnSockets {
-  /** Of the listening socket. */
+  /** The file descriptor of the listening socket. */
   descriptor?: number;
-  private readonly inlets = new Map<Socket, Inlet>();
+  private readonly sockets = new Map<Socket, SocketHandlers>();
   private buffer = Buffer.allocUnsafe(READ_BYTES);
 
   constructor(private readonly open: OpenLink) {}
@@ -52,12 +52,12 @@ export class OwnSockets {
 
   /** Reads what has come in, from the middle of a script. The event loop will see an end or a failure later. */
   takeWaiting(): void {
-    for (const [socket, inlet] of this.inlets) {
+    for (const [socket, handlers] of this.sockets) {
       const length = this.read(socket);
       if (length === 0) continue;
       const chunk = this.buffer.subarray(0, length);
       this.buffer = Buffer.allocUnsafe(READ_BYTES);
-      inlet.data(chunk);
+      handlers.data(chunk);
     }
   }
 
@@ -72,13 +72,13 @@ export class OwnSockets {
   }
 
   private add(socket: Socket): void {
-    const inlet = this.open(new SocketLink(socket), addressOf(socket));
-    this.inlets.set(socket, inlet);
-    socket.on('data', inlet.data).on('drain', inlet.drained).on('end', inlet.end);
+    const handlers = this.open(new SocketLink(socket), addressOf(socket));
+    this.sockets.set(socket, handlers);
+    socket.on('data', handlers.data).on('drain', handlers.drained).on('end', handlers.end);
     socket.on('error', () => socket.destroy());
     socket.on('close', () => {
-      this.inlets.delete(socket);
-      inlet.end();
+      this.sockets.delete(socket);
+      handlers.end();
     });
   }
 }

@@ -13,7 +13,7 @@ const MARK_EVERY_BYTES = 2 ** 20;
 /** A sender that is further ahead than this waits. */
 export const MAX_BACKLOG = 8 * MARK_EVERY_BYTES;
 
-/** The way to a client's socket, on this thread or another. */
+/** Writes to a client's socket, which is on this thread or another. */
 export interface Link {
   /** How many bytes were written, and not yet taken. */
   readonly backlog: number;
@@ -22,15 +22,15 @@ export interface Link {
   close(): void;
 }
 
-/** What the host wants to hear of a socket. */
-export interface Inlet {
+/** The host's handlers for the events of one socket. */
+export interface SocketHandlers {
   data(chunk: Buffer): void;
   /** The link's backlog has shrunk. */
   drained(): void;
   end(): void;
 }
 
-export type OpenLink = (link: Link, address: string) => Inlet;
+export type OpenLink = (link: Link, address: string) => SocketHandlers;
 
 /** Counts what one side has sent for one socket, and the other has not yet taken. */
 export class Backlog {
@@ -55,7 +55,7 @@ export class Backlog {
 
 /** The engine's end of a wire. */
 export class WireLinks {
-  private readonly sockets = new Map<number, { inlet: Inlet; backlog: Backlog }>();
+  private readonly sockets = new Map<number, { handlers: SocketHandlers; backlog: Backlog }>();
 
   constructor(
     private readonly wire: MessagePort,
@@ -84,12 +84,12 @@ export class WireLinks {
   private receive([kind, id, bytes = '']: WireMessage): void {
     const socket = this.sockets.get(id);
     if (kind === 'open') this.add(id, bytes);
-    else if (kind === 'data') socket?.inlet.data(toBuffer(bytes));
+    else if (kind === 'data') socket?.handlers.data(toBuffer(bytes));
     else if (kind === 'mark') this.post('taken', id);
-    else if (kind === 'close') socket?.inlet.end();
+    else if (kind === 'close') socket?.handlers.end();
     else {
       socket?.backlog.taken();
-      socket?.inlet.drained();
+      socket?.handlers.drained();
     }
   }
 
@@ -108,6 +108,6 @@ export class WireLinks {
         this.post('close', id);
       },
     };
-    this.sockets.set(id, { backlog, inlet: this.open(link, address) });
+    this.sockets.set(id, { backlog, handlers: this.open(link, address) });
   }
 }

@@ -35,7 +35,7 @@ export interface ServeReport {
   failures: ScriptFailure[];
   counts: ScriptCounts[];
   profiles: ReturnType<Profiler['take']>;
-  /** The error for the first thing that they asked for, and the engine lacks. */
+  /** The error for the first request that the engine does not support. */
   unsupported?: Bytes;
 }
 

@@ -23,7 +23,7 @@ export async function runCommand(
     env: { ...process.env, ...env },
     detached: HAS_PROCESS_GROUPS,
   });
-  /** Tells whether any process was there to get it. */
+  /** Returns false where no process was left to get the signal. */
   const send = (signal: NodeJS.Signals | 0): boolean => {
     try {
       return HAS_PROCESS_GROUPS ? process.kill(-(child.pid as number), signal) : child.kill(signal);

@@ -19,7 +19,7 @@ import { reportCoverage } from '../testing/coverage-report';
 import { reportedPath, writeReport } from '../testing/report-files';
 
 const PROJECT = ['.'];
-/** More than anyone reads. The file of --profile-file has all. */
+/** The printed report shows this many scripts. The file of --profile-file has all of them. */
 const MAX_PROFILED_SCRIPTS = 50;
 const MAX_PROFILED_LINES = 10;
 

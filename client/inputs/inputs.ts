@@ -57,14 +57,14 @@ export function inputsFromSetupFile(text: string): Inputs {
 /** The call's literal values. For each other input, what the user gave last. */
 export function inputsFromCall(call: CallValues, last: Inputs = NO_INPUTS): Inputs {
   const merge = (table: 'keys' | 'args'): string[] => [
-    ...call[table].map((value, at) => (value === null ? (last[table][at] ?? '') : spelt(value, last))),
+    ...call[table].map((value, at) => (value === null ? (last[table][at] ?? '') : quoteForForm(value, last))),
     ...(call.hasMore ? last[table].slice(call[table].length) : []),
   ];
   return { keys: merge('keys'), args: merge('args'), setup: last.setup, quoted: last.quoted };
 }
 
 /** Where the form reads quotes, a value that starts with one needs quotes of its own. */
-function spelt(value: string, { quoted }: Inputs): string {
+function quoteForForm(value: string, { quoted }: Inputs): string {
   return quoted && /^["']/.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value;
 }
 

@@ -26,7 +26,7 @@ function shownFile({ sources, edits, cwd }: Controller, source: DebugProtocol.So
   // After a restart, a script that an application sent has another number, but the same name.
   if (source?.sourceReference && source.name) return { file: source.name, text: undefined, isCopy: true };
   if (!source?.path) throw new UserError('the breakpoints have no source');
-  // A name that is no file under `cwd` may be that of an untitled buffer.
+  // If no file under `cwd` has this name, it may name an untitled buffer.
   const named = fileFromClient(source.path);
   const file = isFile(path.resolve(cwd, named)) ? path.resolve(cwd, named) : named;
   return { file, text: edits.currentText(file) };

@@ -13,12 +13,12 @@ import { addTrigger, type Conditions, type Entries, type Entry, type Status, sta
 export interface ShownFile {
   file: string;
   text: string | undefined;
-  /** The source is no file, but one that the adapter gave. */
+  /** True where the text came from the adapter, and not from a file. */
   isCopy?: boolean;
 }
 
 interface FileBreakpoints extends ShownFile {
-  /** The canonical one. */
+  /** The file's canonical name. */
   name: string;
   entries: Entry<Position>[];
   /** What the client was last told. */

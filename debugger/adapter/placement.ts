@@ -70,7 +70,7 @@ function holdsLine(script: Script, { path: file }: SourceFile, line: number): bo
   return ranges.some(({ start, end }) => lineAt(start) <= line && line <= lineAt(end));
 }
 
-/** Nothing where that line is no part of the script. */
+/** Returns nothing if that line is not in the script. */
 export function place(script: Script, source: SourceFile, { line, column }: Position): Placement | undefined {
   if (!holdsLine(script, source, line)) return undefined;
   const statements = statementsIn(script, source);

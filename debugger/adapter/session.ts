@@ -43,7 +43,7 @@ export class Session extends ProtocolServer {
     await this.controller.close();
   }
 
-  /** For Save as Case: the call that is paused, run to its end on the side. */
+  /** For Save as Case: runs the paused call to its end separately, and leaves the session paused. */
   async finishCall(): Promise<FinishedCall> {
     const { debuggee, sources } = this.controller;
     const [frame] = (await debuggee.ask('stack', 0, 1)).frames;

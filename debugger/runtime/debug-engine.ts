@@ -22,7 +22,7 @@ export class DebugEngine extends Engine {
   script?: Replayable;
   /** Time that went by on the clock while a script was paused, and that expiries have yet to be moved by. */
   pausedMs = 0;
-  /** Is told of each script and library that a client loads. */
+  /** Called for each script and library that a client loads. */
   onLoad?: (source: Bytes) => void;
 
   /** A lock that the application took is still there after a pause, and TIME still agrees with its own clock. */

@@ -118,7 +118,7 @@ export class Evaluator {
   };
 
   private trial<T>(work: () => T): T {
-    // What is tried is no part of the run, so MONITOR does not hear of it.
+    // This evaluation is not part of the run, so MONITOR must not show it.
     const { monitors } = this.engine.clients;
     const monitoring = [...monitors];
     monitors.clear();

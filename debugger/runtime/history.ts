@@ -31,7 +31,7 @@ export class History {
   private readonly reportedInPass = new Map<number, Reported>();
   /** For each depth of calls, the tick of its latest statement. */
   private statementTicks: number[] = [];
-  /** What the latest statement replaced there. */
+  /** The tick that the latest statement replaced in `statementTicks`. */
   private replaced = 0;
 
   /** False while replaying. */

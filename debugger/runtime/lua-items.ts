@@ -110,11 +110,11 @@ function fieldOrigin(table: LuaTable, position: number, origin: Origin): Origin 
   const keyIn = (holder: LuaTable): LuaValue => (isObject ? holder.keyAt(position) : key);
   const get = (): LuaValue => tableAt(origin).get(keyIn(tableAt(origin)));
   const set = (value: LuaValue): void => tableAt(origin).set(keyIn(tableAt(origin)), value);
-  const spelt = origin.expression && !isObject && !/\\x|\u2026/.test(name);
+  const hasExpression = origin.expression && !isObject && !/\\x|\u2026/.test(name);
   return {
     name: isObject ? `${name} #${position}` : name,
     frame: origin.frame,
-    expression: spelt ? `${origin.expression}${isName(key) ? '.' : ''}${name}` : undefined,
+    expression: hasExpression ? `${origin.expression}${isName(key) ? '.' : ''}${name}` : undefined,
     get: origin.get && get,
     set: origin.get && !table.readonly ? set : undefined,
     parent: { table, origin },

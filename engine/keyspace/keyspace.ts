@@ -16,7 +16,7 @@ export class Keyspace {
   readonly databases: readonly Database[] = Array.from({ length: DATABASE_COUNT }, (_, at) => new Database(at, this));
   /** Told after each change of a key. */
   listeners: readonly KeyListener[] = [];
-  /** Told of each lookup of a key. */
+  /** Called for each lookup of a key. */
   onTouch?: KeyListener;
   /** Told when clients that wait for this type at the key should try again, or that a stream is gone. */
   onWake?: (db: Database, key: Bytes, cause: KeyType | 'gone') => void;

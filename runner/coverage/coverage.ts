@@ -58,7 +58,7 @@ function spansOf(scripts: Script[], start: number, end: number): Span[] {
 
 export interface LineCoverage {
   line: number;
-  /** Of the statement on it that ran most. */
+  /** The count of the line's statement that ran most often. */
   hits: number;
 }
 

@@ -24,7 +24,7 @@ export interface ViewOptions {
   request?: RunRequest;
   /** The copy's clock starts here, and keys keep the time that they have left. */
   now?: number;
-  /** Is told once of each way in which the copy may mislead. */
+  /** Called once for each way in which the copy may mislead. */
   note(text: string): void;
 }
 
@@ -62,7 +62,7 @@ export class ServerView implements ServerReads {
     }
   }
 
-  /** It refuses a request whose keys a cluster would. */
+  /** Refuses a request if the cluster would refuse its keys. */
   static async open(router: Router, options: ViewOptions): Promise<ServerView> {
     const read: Read = (argv) => askRouter(router, argv, { keys: options.request?.keys });
     const [time, condition] = await Promise.all([

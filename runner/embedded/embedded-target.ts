@@ -46,7 +46,7 @@ export class EmbeddedTarget implements Target {
     return this.send(loadCommand(script));
   }
 
-  /** On a connection of its own. */
+  /** Sends a command on a connection of its own. */
   send(argv: Bytes[], db?: number): Promise<Reply> {
     return this.ask('send', [argv, db]);
   }

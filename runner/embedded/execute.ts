@@ -27,7 +27,7 @@ const MAX_CHANGED_KEYS = 1000;
 export interface RunOptions {
   /** The database that the run starts in. */
   db?: number;
-  /** Is told when the request's own call begins, and must release the start that a saveable run gives it. */
+  /** Called when the request's own call begins, and must release the start that a saveable run gives it. */
   keepStart?(start: RunStart | undefined): void;
 }
 
@@ -104,7 +104,7 @@ function traceCall(session: Session, call: Call, request: RunRequest, keepStart?
     const answer = request.profile ? session.takeProfiled(step) : session.take(step);
     const result: RunResult = { ...answer, elapsedMs: performance.now() - startedAt, logs, calls, notes: notes() };
     if (answer.sentSource) result.notes.push(SENT_SOURCE);
-    // An error that the script did not catch speaks for itself.
+    // If the script did not catch the error, the reply already shows it.
     if (answer.unsupported && !(isError(answer.reply) && answer.reply.text.startsWith(answer.unsupported))) {
       result.notes.push(`A server may answer differently: ${toText(answer.unsupported).replace(/^ERR /, '')}.`);
     }

@@ -79,7 +79,7 @@ function checkStream(key: Bytes, before: Stored | undefined, read: Read): void {
   }
 }
 
-/** Of names and values in turn, or of each item in a list of such. */
+/** Filters a list of names and values in turn, or each such list in a list. */
 function keptPairs(reply: Reply[], keeps: Keeps): Reply[] {
   if (Array.isArray(reply[0])) return reply.map((item) => keptPairs(item as Reply[], keeps));
   return reply.filter((_, at) => keeps(reply[at & ~1] as Bytes, reply[at | 1]));

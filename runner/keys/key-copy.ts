@@ -29,7 +29,7 @@ export interface CopiedKey {
 interface TypeCommands {
   /** The command that gives the number of elements, or of a string's bytes. */
   length?: Bytes;
-  /** The one command that reads it all, so that the copy is of one moment. */
+  /** The one command that reads it all, so that the key cannot change during the copy. */
   read(key: Bytes): Bytes[];
   readCursor?: Bytes;
   /** The commands that build the contents in a missing key. */

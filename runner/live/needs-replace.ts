@@ -8,7 +8,7 @@ export class NeedsReplace extends UserError {
   }
 }
 
-/** By its field, as each bundle has its own copy of the class. */
+/** Checks a field, as each bundle has its own copy of the class. */
 export function needsReplace(error: unknown): error is NeedsReplace {
   return error instanceof Error && 'loss' in error;
 }

@@ -10,7 +10,7 @@ import type { Endpoint, TcpEndpoint } from './server-address';
 /** One socket that takes commands and gives replies. It never reconnects, and never sends a command again. */
 export interface ReplySocket {
   readonly usable: boolean;
-  /** By IP address. A unix socket has none. */
+  /** The IP address and port of each end. A unix socket has none. */
   readonly ends?: { local: TcpEndpoint; remote: TcpEndpoint };
   /** Rejects if the reply is lost or late; the error's `code` is then ETIMEDOUT. Calls are pipelined in order. */
   call(argv: readonly Bytes[], timeoutMs: number): Promise<Reply>;

@@ -62,7 +62,7 @@ export class Channel<Event = never, Services = object> {
     const refuse = (error: unknown): void => {
       if (isUserError(error)) send({ id, refusal: error.message, location: error.location });
       else if (error instanceof Abort) send({ id, refusal: error.text });
-      // If it were thrown on, it would end the paused script.
+      // Throwing the error again would end the paused script.
       else if (isInScript) send({ id, refusal: `internal error: ${error}` });
       else throw error;
     };

@@ -113,7 +113,7 @@ export function checkRename(bindings: Binding[], name: string): void {
     const count = (script: Script): number => tokensOf(script).filter(({ text }) => text === variable.name).length;
     if (count(analyzed.script) !== count(analyzed.typed)) {
       throw new UserError(
-        `Mend the syntax errors in ${path.basename(analyzed.script.file)} first: they hide a use of "${variable.name}".`,
+        `Fix the syntax errors in ${path.basename(analyzed.script.file)} first: they hide a use of "${variable.name}".`,
       );
     }
     const all = analyzed.analysis.bindings;

@@ -7,7 +7,7 @@ export const NO_MATCH = ' ';
 /** Each item is compared with each word. Past this number, only the shortest words count, as they match the most. */
 const MAX_WORDS = 100;
 
-/** A word, and the slips that VS Code also takes for it: two letters after the first in each other's place. */
+/** A word, and the typos that VS Code also accepts for it: two letters swapped, after the first. */
 function spellings(word: string): string[] {
   const swapped = (at: number): string => word.slice(0, at) + word[at + 1] + word[at] + word.slice(at + 2);
   return [word, ...Array.from({ length: Math.max(0, word.length - 2) }, (_, at) => swapped(at + 1))];

@@ -95,7 +95,7 @@ function listOf(node: SyntaxNode | undefined, spreads: Client['spreads'], values
   return inputsOf(nodes, isVariadic ? 'lone' : spreads === 'any' ? 'any' : undefined, values);
 }
 
-/** Parts one list of keys and arguments. */
+/** Splits one list into its keys and its arguments. */
 export function splitAt({ items, isOpen }: InputList, count: KeyCount | undefined): Passed {
   if (!count || count.value < 0) return { keys: UNKNOWN_INPUTS, args: UNKNOWN_INPUTS };
   const keys = items.slice(0, count.value);
