@@ -153,7 +153,7 @@ export function bind(chunk: Chunk, bytes: Bytes): Bindings {
     switch (node.type) {
       case 'LocalStatement':
         visitOperands(node.init, level);
-        for (const name of node.variables) declare(name, 'local', node, node.range[1]);
+        for (let at = 0; at < node.variables.length; at++) declare(node.variables[at], 'local', node, node.range[1]);
         break;
       case 'CallStatement':
         visit(node.expression, level);
@@ -235,10 +235,12 @@ export function bind(chunk: Chunk, bytes: Bytes): Bindings {
       case 'BinaryExpression':
       case 'LogicalExpression': {
         const links = leftChain(node);
-        const opened = (link: Expression): number =>
-          link === node ? 0 : parenthesesBefore(bytes, link.range[0], node.range[0]);
         visitFirst(links[0].left, node, level);
-        for (const link of links) visitOperand(link.right, level + opened(link));
+        for (let at = 0; at < links.length; at++) {
+          const link = links[at];
+          const opened = link === node ? 0 : parenthesesBefore(bytes, link.range[0], node.range[0]);
+          visitOperand(link.right, level + opened);
+        }
         break;
       }
       case 'MemberExpression':

@@ -54,6 +54,9 @@ export interface Place {
   order: number;
 }
 
+/** Later than any `order`. V8 would keep Infinity in an object of its own for each block. */
+const NO_JUMP = 2 ** 30 - 1;
+
 export function newBlock(kind: Block['kind'], node: Node, parent?: Block, test?: Expression): Block {
   const depth = parent ? parent.depth + 1 : 0;
   return {
@@ -65,7 +68,7 @@ export function newBlock(kind: Block['kind'], node: Node, parent?: Block, test?:
     loop: undefined,
     loops: parent?.loops ?? [],
     resumesAt: -1,
-    firstJump: Number.POSITIVE_INFINITY,
+    firstJump: NO_JUMP,
     isRecursive: false,
   };
 }

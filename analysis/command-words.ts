@@ -6,7 +6,7 @@ import { type LuaReply, luaReply } from '../core/catalog/lua-reply';
 import { type ArgumentMatch, matchArguments, type Words } from '../core/catalog/match-arguments';
 import { replyType } from '../core/catalog/reply-types';
 import type { Protocol } from '../core/reply';
-import { exactText, operandsOf } from './derivation';
+import { exactText } from './derivation';
 import type { Word } from './uses';
 import { isUsually, NUMBER, numberConstant, type Value } from './value';
 
@@ -26,11 +26,11 @@ function isOperand({ value }: Word): boolean {
 function isNegated(value: Value, depth = 0): boolean {
   const { derivation } = value;
   if (!derivation || depth > 4) return (numberConstant(value) ?? 0) < 0;
-  const [left, right] = derivation.operands;
   if (derivation.operator === 'negate') return true;
-  if (operandsOf(value, '..')) return exactText(left) === '-';
+  const left = derivation.operands[0];
+  if (derivation.operator === '..') return exactText(left) === '-';
   if (derivation.operator === '-') return numberConstant(left) === 0 || isNegated(left, depth + 1);
-  return derivation.operator === '*' && [left, right].some((factor) => numberConstant(factor) === -1);
+  return derivation.operator === '*' && derivation.operands.some((factor) => numberConstant(factor) === -1);
 }
 
 function commandOf([name, subcommand]: Word[], open: boolean): Command | undefined {

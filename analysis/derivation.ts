@@ -29,18 +29,21 @@ export function identify(value: Value): string {
   const known = constantOf(value);
   if (known !== undefined) return identifyText(`${known}`);
   const { derivation } = value;
-  const own = `#${value.id || newId()}`;
   if (!derivation || derivation.depth > MAX_DEPTH || derivation.operator === 'either' || derivation.operator === 'loop')
-    return own;
+    return ownIdentity(value);
   if (derivation.identity === undefined) {
     const identity =
-      derivation.operator !== '..'
-        ? `${derivation.operator}${derivation.version}(${derivation.operands.map(identify)})`
-        : `..(${templateOf(value).map((part) => (typeof part === 'string' ? identifyText(part) : identify(part.value)))})`;
-    derivation.identity = identity.length > MAX_IDENTITY_LENGTH ? own : identity;
+      derivation.operator === '..'
+        ? `..(${templateOf(value).map(identifyPart).join()})`
+        : `${derivation.operator}${derivation.version}(${derivation.operands.map(identify).join()})`;
+    derivation.identity = identity.length > MAX_IDENTITY_LENGTH ? ownIdentity(value) : identity;
   }
   return derivation.identity;
 }
+
+const ownIdentity = (value: Value): string => `#${value.id || newId()}`;
+const identifyPart = (part: Template[number]): string =>
+  typeof part === 'string' ? identifyText(part) : identify(part.value);
 
 /** Its length keeps it apart from what follows. */
 export function identifyText(text: Bytes): string {
@@ -90,22 +93,28 @@ export function exactText(value: Value): Bytes | undefined {
 /** Looks into `..`, `table.concat` and `string.format`. Any other value is one part. */
 export function templateOf(whole: Value): Template {
   const template: Template = [];
-  let budget = MAX_TEMPLATE_PARTS;
-  const addText = (text: Bytes): void => {
-    const last = template.at(-1);
-    if (typeof last === 'string') template[template.length - 1] = last + text;
-    else if (text !== '') template.push(text);
-  };
-  const add = (value: Value, node?: Node): void => {
-    const text = exactText(value);
-    const { derivation } = value;
-    if (text !== undefined) addText(text);
-    else if (derivation?.operator !== '..' || budget-- <= 0) template.push({ value, node });
-    else {
-      const { left, right } = derivation.node as Partial<BinaryExpression>;
-      for (const [at, operand] of derivation.operands.entries()) add(operand, at === 0 ? left : right);
-    }
-  };
-  add(whole);
+  addToTemplate(template, whole, undefined, MAX_TEMPLATE_PARTS);
   return template;
+}
+
+/** `budget` is how many joins may still be looked into. Gives what is left of it. */
+function addToTemplate(template: Template, value: Value, node: Node | undefined, budget: number): number {
+  const text = exactText(value);
+  const { derivation } = value;
+  if (text !== undefined) {
+    const last = template.length - 1;
+    if (last >= 0 && typeof template[last] === 'string') template[last] += text;
+    else if (text !== '') template.push(text);
+    return budget;
+  }
+  if (derivation?.operator !== '..' || budget <= 0) {
+    template.push({ value, node });
+    return budget;
+  }
+  const { left, right } = derivation.node as Partial<BinaryExpression>;
+  const { operands } = derivation;
+  let remaining = budget - 1;
+  for (let at = 0; at < operands.length; at++)
+    remaining = addToTemplate(template, operands[at], at === 0 ? left : right, remaining);
+  return remaining;
 }

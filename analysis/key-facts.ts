@@ -24,7 +24,7 @@ interface Subject {
 
 export interface KeyFacts extends Subject {
   bounded: Fact;
-  members: Map<string, Subject>;
+  members?: Map<string, Subject>;
   /** The latest commands whose replies may show that the key is missing. */
   probes: CommandUse[];
 }
@@ -40,8 +40,9 @@ function factsAbout({ keyFacts }: Flow, key: string): KeyFacts {
   return cached(keyFacts, key, newKeyFacts);
 }
 
-function memberOf({ members }: KeyFacts, { value }: Word): Subject {
-  return cached(members, identify(value), newSubject);
+function memberOf(facts: KeyFacts, { value }: Word): Subject {
+  facts.members ??= new Map();
+  return cached(facts.members, identify(value), newSubject);
 }
 
 const newSubject = (): Subject => ({ exists: newFact(), replies: [] });
@@ -49,7 +50,7 @@ const newKeyFacts = (): KeyFacts => ({
   exists: newFact(),
   replies: [],
   bounded: newFact(),
-  members: new Map(),
+  members: undefined,
   probes: [],
 });
 
@@ -58,6 +59,7 @@ function wasListed({ value: { origin } }: Word, owner?: string): boolean {
   return origin?.kind === 'reply' && origin.part && origin.use.keys[0] === owner;
 }
 
+const HASH_WRITE = /^hm?set$/i;
 const isString = (node: Expression): node is StringLiteral => node.type === 'StringLiteral';
 
 /** The literal words of the HSETs that write a field. Where fields are written together, finding one means that the others exist. */
@@ -67,7 +69,7 @@ function writesOf(flow: Flow, field: Bytes | undefined): Set<Bytes>[] {
     flow.hashWrites = new Map();
     for (const call of flow.calls) {
       const nodes = callArguments(call);
-      if (!/^hm?set$/i.test(nodes.find(isString)?.value ?? '')) continue;
+      if (!HASH_WRITE.test(nodes.find(isString)?.value ?? '')) continue;
       const written = new Set(nodes.filter(isString).map(({ value }) => value));
       for (const word of written) flow.hashWrites.set(word, [...(flow.hashWrites.get(word) ?? []).slice(-7), written]);
     }
@@ -84,7 +86,7 @@ function isRecord(flow: Flow, fields: Word[]): boolean {
 function hasMember(flow: Flow, key: string, member: Word): boolean {
   const facts = factsAbout(flow, key);
   if (isProven(memberOf(facts, member).exists) || wasListed(member, key)) return true;
-  const isPartner = (other: Bytes): boolean => facts.members.get(identifyText(other))?.exists.value === YES;
+  const isPartner = (other: Bytes): boolean => facts.members?.get(identifyText(other))?.exists.value === YES;
   return writesOf(flow, member.text).some((written) => [...written].some(isPartner));
 }
 

@@ -120,10 +120,14 @@ function holds(left: Bytes | number, operator: Comparer, right: Bytes | number):
 }
 
 /** What comparing a length, a count or a counter with `other` tells. */
-function measureSides({ value, cell }: Operand, operator: Comparer, other: Value): Required<TestSides> {
+function measureSides(operand: Operand, operator: Comparer, other: Value): Required<TestSides> {
+  const { proofs, number } = operand.value;
+  return proofs.measure || number.sample !== undefined ? sidesBySamples(operand, operator, other) : OPEN;
+}
+
+function sidesBySamples({ value, cell }: Operand, operator: Comparer, other: Value): Required<TestSides> {
   const { measure } = value.proofs;
   const { sample } = value.number;
-  if (!measure && sample === undefined) return OPEN;
   const limit = constantOf(other);
   const sides = { yes: NOTHING, no: NOTHING };
   const addWithout = (sample: Bytes | number, narrowing: Narrowing): void => {

@@ -10,6 +10,8 @@ export type Narrowing = readonly { cell: Cell; value: Value }[];
 
 export const NO_CHANGES: Changes = new Map();
 
+const isEmpty = (changes: Changes): boolean => changes.size === 0;
+
 export function provenBy(changes: Changes): Fact[] {
   const facts: Fact[] = [];
   changes.forEach((value, cell) => {
@@ -88,11 +90,12 @@ export class Store {
       });
       return;
     }
+    if (paths.every(isEmpty)) return;
     const cells = new Set<Cell>();
     const add = (_value: Value, cell: Cell): unknown => cells.add(cell);
     for (let at = 0; at < paths.length; at++) paths[at].forEach(add);
     this.budget -= cells.size * paths.length;
-    if (cells.size === 0 || this.exhausted) return;
+    if (this.exhausted) return;
     const merged: Narrowing[number][] = [];
     const proofs: Fact[][] = [];
     cells.forEach((cell) => {

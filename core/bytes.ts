@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-
 /** A binary-safe string: each character is one byte, 0 to 255. V8 stores these compactly, and they key a Map. */
 export type Bytes = string;
 
@@ -10,7 +8,7 @@ export function toBytes(text: string): Bytes {
 
 /** Decodes UTF-8, with U+FFFD for bytes that are not. */
 export function toText(bytes: Bytes): string {
-  return toBuffer(bytes).toString('utf8');
+  return /[\x80-\uffff]/.test(bytes) ? toBuffer(bytes).toString('utf8') : bytes;
 }
 
 export function toBuffer(bytes: Bytes): Buffer {
@@ -18,6 +16,8 @@ export function toBuffer(bytes: Bytes): Buffer {
 }
 
 export function sha1(bytes: Bytes): string {
+  // Loaded late: it takes several milliseconds, and most lints need no digest.
+  const { createHash } = require('node:crypto') as typeof import('node:crypto');
   return createHash('sha1').update(bytes, 'latin1').digest('hex');
 }
 

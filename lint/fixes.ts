@@ -17,11 +17,12 @@ import type { RuleFix } from './rules/rule';
 const MAX_FIX_PASSES = 100;
 
 /** The sandbox's names that fixes write. */
-const SANDBOX_NAME = /(?<![\w.])(?:tonumber|tostring|unpack|redis|string|math|cjson|KEYS)\b/g;
+const SANDBOX_NAMES = new Set(['tonumber', 'tostring', 'unpack', 'redis', 'string', 'math', 'cjson', 'KEYS']);
+const SANDBOX_NAME = new RegExp(`(?<![\\w.])(?:${[...SANDBOX_NAMES].join('|')})\\b`, 'g');
 
 /** Whether a local has one of those names and holds something else, unlike `local unpack = unpack`. */
 function hidesSandboxName({ name, statement, declaration, writes }: Variable): boolean {
-  if (name.match(SANDBOX_NAME)?.[0] !== name) return false;
+  if (!SANDBOX_NAMES.has(name)) return false;
   const init =
     statement.type === 'LocalStatement' && declaration && statement.init[statement.variables.indexOf(declaration)];
   return !(init && init.type === 'Identifier' && init.name === name && !init.binding && writes.length === 0);

@@ -6,6 +6,8 @@ const USES = [
   '--help',
   'dap',
   'lint',
+  // The examples are too simple to reach most of the analysis. More files would change V8's flags, and spoil the cache.
+  'lint ../node_modules/bullmq/dist/esm/commands/moveToFinished-14.lua',
   'test',
   'run rate-limit.lua requests , 3 1000 --setup rate-limit.setup --trace',
   'run leaderboard.lua lap-times , otter 1 --setup leaderboard.setup',

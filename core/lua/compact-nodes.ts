@@ -1,9 +1,12 @@
-import { ast, type Node } from 'luaparse';
+import { ast, type Node, tokenTypes } from 'luaparse';
 
 declare module 'luaparse' {
   /** The functions that make nodes, which luaparse lets a program replace. */
   export const ast: Record<string, (...parts: never[]) => object>;
+  export const tokenTypes: Record<string, number>;
 }
+
+const LITERAL_TYPES = Object.fromEntries(Object.entries(tokenTypes).map(([name, token]) => [token, name]));
 
 /**
  * Has luaparse make its commonest nodes in less memory. V8 keeps a field that is added later in a store of its own,
@@ -13,6 +16,15 @@ export function useCompactNodes(): void {
   const range = undefined;
   Object.assign(ast, {
     identifier: (name: string) => ({ type: 'Identifier', name, range, binding: undefined }),
+    literal: (token: number, value: unknown, raw: string) => ({
+      type: LITERAL_TYPES[token],
+      value,
+      raw,
+      range,
+      known: undefined,
+    }),
+    unaryExpression: (operator: string, argument: Node) => ({ type: 'UnaryExpression', operator, argument, range }),
+    returnStatement: (list: Node[]) => ({ type: 'ReturnStatement', arguments: list.slice(), range }),
     binaryExpression: (operator: string, left: Node, right: Node) => ({
       type: operator === 'and' || operator === 'or' ? 'LogicalExpression' : 'BinaryExpression',
       operator,

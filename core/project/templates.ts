@@ -11,18 +11,19 @@ export interface LikelyInclude {
   end: number;
 }
 
-const WORD = '\\w{0,20}(?:include|import|partial|render|template|require|embed|inline)\\w{0,20}';
-const INCLUDE = new RegExp(
-  `((?:(?<=^[ \\t]*)(?:--(?:\\[\\[)?|[#@$])[-\\s#@$!%]{0,4}|<%[=-]?[ \\t]*|\\{[{%]-?[ \\t]*)${WORD}[ \\t(:'"<=]{1,5}|\\{\\{> ?)([\\w./-]{1,200})(['">) \\t;]{0,5}(?:-?%[>}]|\\}\\}|\\]\\]|$))`,
-  'gim',
-);
+const OPENER = '(?:(?<=^[ \\t]*)(?:--(?:\\[\\[)?|[#@$])[-\\s#@$!%]{0,4}|<%[=-]?[ \\t]*|\\{[{%]-?[ \\t]*)\\w{0,20}';
+const VERB = `(?:include|import|partial|render|template|require|embed|inline)\\w{0,20}[ \\t(:'"<=]{1,5}`;
+const REQUEST = `([\\w./-]{1,200})(['">) \\t;]{0,5}(?:-?%[>}]|\\}\\}|\\]\\]|$))`;
+const INCLUDE = new RegExp(`(${OPENER}${VERB}|\\{\\{> ?)${REQUEST}`, 'gim');
+/** Much quicker to search for, as it starts with a word. */
+const MAY_INCLUDE = new RegExp(`${VERB}${REQUEST}`, 'im');
 
 function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
 export function findLikelyIncludes(text: string): LikelyInclude[] {
-  if (!/include|import|partial|render|template|require|embed|inline|\{\{>/i.test(text)) return [];
+  if (!MAY_INCLUDE.test(text) && !text.includes('{{>')) return [];
   return [...text.matchAll(INCLUDE)]
     .filter(([, before]) => !/^---?[ \t]*@include\s*["']$/.test(before))
     .map(({ 0: whole, 1: before, 2: request, 3: after, index: start }) => ({

@@ -43,7 +43,7 @@ export function documentedInputs(comment: Pick<Token, 'text'>): DocumentedInput[
     const [rest] = body.slice(after, mentions[position + 1]?.index).split(/[\r\n]/, 1);
     // In a sentence, such as "adds ARGV[1] to KEYS[1]", the words that follow are not a name.
     const lead = body.slice(Math.max(0, mention.index - 80), mention.index);
-    const isEntry = /(?:[\r\n,;:*]|--|\[=*\[|@param|\s\s)[\s*-]*$/.test(lead) || /^\s*(?:[:=]|-+>?\s|['"`])/.test(rest);
+    const isEntry = /^\s*(?:[:=]|-+>?\s|['"`])/.test(rest) || /(?:[\r\n,;:*]|--|\[=*\[|@param|\s\s)[\s*-]*$/.test(lead);
     return {
       table: table as DocumentedInput['table'],
       index: Number(index),
@@ -60,5 +60,8 @@ function nameIn(description: string): string | undefined {
     .replace(/^[\s:=>\u2192\u2013\u2014-]*(?:is\s+)?(?:the\s+)?/i, '');
   const name =
     /^(['"`])([^'"`]+)\1/.exec(text)?.[2] ?? text.split(/\s[-\u2013\u2014(]|[,;]|[.:](?:\s|$)|\s\s|\t/, 1)[0];
-  return /[\p{L}\d]/u.test(name) ? name.trim().slice(0, MAX_NAME_LENGTH) : undefined;
+  // The first test saves compiling the second, which takes a millisecond.
+  return /[a-z\d]/i.test(name) || (name !== '' && /\p{L}/u.test(name))
+    ? name.trim().slice(0, MAX_NAME_LENGTH)
+    : undefined;
 }

@@ -19,9 +19,9 @@ export const blocksServer: Rule = {
     const { uses, report } = context;
     const commandsIn = new Map<Loop, CommandUse[]>();
     for (const use of uses.command) {
-      if (!use.isReachable) continue;
       const label = use.roles?.label;
-      const loops = use.block.loops;
+      const { loops } = use.block;
+      if (!use.isReachable || (loops.length === 0 && label !== 'KEYS' && !use.roles?.isScan)) continue;
       for (const loop of loops) if (isOpenEnded(loop)) cached(commandsIn, loop, () => []).push(use);
       if (label === 'KEYS')
         report(use.node, `KEYS goes through every key of the database, ${BLOCKED} Use SCAN, one page in each call.`);

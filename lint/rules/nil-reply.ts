@@ -10,6 +10,8 @@ export const nilReply: Rule = {
   severity: 'warning',
   summary: 'A missing value compared with nil, when it arrives as false.',
   check(context) {
+    const faults = faultsIn(context.uses.comparison, (use) => comparedSides(context, use));
+    if (faults.length === 0) return;
     const comparedWithFalse = new Set(
       context.uses.comparison.map(
         (use) =>
@@ -20,7 +22,7 @@ export const nilReply: Rule = {
       ),
     );
     const testedForTruth = new Set(context.uses.condition.map(({ value }) => value.origin));
-    for (const { use, fault, always } of faultsIn(context.uses.comparison, (use) => comparedSides(context, use))) {
+    for (const { use, fault, always } of faults) {
       const [reply, other] = fault;
       if (comparedWithFalse.has(reply.value.origin)) continue;
       const [given, tested] = reply.value.kinds & FALSE ? ['false', 'nil'] : ['nil', 'false'];

@@ -17,10 +17,11 @@ export const unknownCommand: Rule = {
   summary: 'A misspelt command or subcommand.',
   check(context) {
     for (const { command, words, node, call } of context.uses.command) {
+      if (command) continue;
       const [first, second] = words;
       const name = first?.text?.toLowerCase();
       if (first && name === undefined) checkJoined(context, first);
-      if (command || name === undefined || isOtherModuleCommand(name) || FOREIGN.test(name)) continue;
+      if (name === undefined || isOtherModuleCommand(name) || FOREIGN.test(name)) continue;
       const subcommands = COMMANDS.get(name)?.subcommands;
       if (!subcommands) {
         if (!commandAvailability(name).valkey || name.includes('|'))

@@ -41,7 +41,7 @@ function isOneKey(value: Value): boolean {
 
 /** The item of KEYS that a value is, also with a default, as in `KEYS[2] or 60`. */
 function keyOf(value: Value): Value | undefined {
-  const [first, fallback] = operandsOf(value, 'either') ?? [];
-  const key = fallback?.constant === undefined ? value : first;
+  const operands = operandsOf(value, 'either');
+  const key = operands?.[1]?.constant === undefined ? value : operands[0];
   return isOneKey(key) ? key : undefined;
 }

@@ -3,7 +3,7 @@
 import type { Variable } from '../../analysis/bindings';
 import { identify } from '../../analysis/derivation';
 import type { CommandUse, Uses } from '../../analysis/uses';
-import { isUsually, type Operand, TABLE, type Table, type Value } from '../../analysis/value';
+import { isUsually, type Operand, TABLE, type Value } from '../../analysis/value';
 import { argumentKind } from '../../core/catalog/check-arguments';
 import type { LuaReply } from '../../core/catalog/lua-reply';
 import { type DocumentedInput, readHeader } from '../../core/script/header';
@@ -64,10 +64,14 @@ export function headerOf({ script }: RuleContext): DocumentedInput[] {
 
 /** The reply that this value is, if it is a table from a command whenever it is not nil or false. */
 export function replyShape(value: Value): LuaReply | undefined {
-  if (value.tables?.[0].source?.origin.kind !== 'reply') return undefined;
-  const { shape } = value.tables[0].source;
-  const isAlike = ({ source }: Table): boolean => source?.origin.kind === 'reply' && source.shape.kind === shape.kind;
-  return isUsually(value, TABLE) && value.tables.every(isAlike) ? shape : undefined;
+  const { tables } = value;
+  if (tables?.[0].source?.origin.kind !== 'reply' || !isUsually(value, TABLE)) return undefined;
+  const { shape } = tables[0].source;
+  for (let at = 1; at < tables.length; at++) {
+    const { source } = tables[at];
+    if (source?.origin.kind !== 'reply' || source.shape.kind !== shape.kind) return undefined;
+  }
+  return shape;
 }
 
 export function isStatus(value: Value): boolean {
