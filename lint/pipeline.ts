@@ -2,7 +2,7 @@ import { cached } from '../core/cached';
 import type { HostUses } from '../core/hosts/calls/call';
 import { withUnknownRest } from '../core/hosts/holes';
 import { ignoredByProject } from '../core/project/ignored';
-import { type Piece, PieceFinder } from '../core/project/pieces';
+import { type Piece, PieceFinder, templateAt } from '../core/project/pieces';
 import type { ProjectIndex } from '../core/project/project-index';
 import type { FileRange, Script } from '../core/script/script';
 import { isFile } from '../core/script/source';
@@ -51,7 +51,7 @@ export async function lintScripts(
     const mayBePiece = asWhole.some(
       (report) => lacksSomething(report) || (mayBeHelper && report.rule === 'unused-local'),
     );
-    const piece = mayBePiece ? pieces.pieceOf(script) : undefined;
+    const piece = (mayBePiece ? pieces.pieceOf(script) : undefined) ?? asWhole.map(templateBehind).find(Boolean);
     const found = piece ? await lintPiece(script, index, piece) : asWhole;
     reports.push(isAsked(script.file) ? found : found.filter(({ range }) => isAsked(range.file)));
   }
@@ -68,12 +68,19 @@ function lacksSomething({ rule }: Report): boolean {
   return rule === 'syntax' || rule === 'undefined-global' || rule === 'global-write';
 }
 
+/** A wrong command or argument may be a place that the program fills in. */
+function templateBehind({ rule, script, range }: Report): Piece | undefined {
+  return rule === 'unknown-command' || rule === 'invalid-argument' ? templateAt(script, range) : undefined;
+}
+
 /** A file that is not sent as it is gets one hint, and no finding that the rest of the script may make untrue. */
 async function lintPiece(script: Script, index: ProjectIndex, piece: Piece): Promise<Report[]> {
   const level = index.project(script.file).rules[partialScript.id] ?? partialScript.severity;
   const hint = level === 'off' ? [] : [partialScriptFinding(piece, level)];
   // Another piece may add to Lua's libraries, as old servers allow.
-  const rest = (await lintInProject(withUnknownRest(script), index)).filter(({ rule }) => rule !== 'unavailable-api');
+  const rest = (await lintInProject(withUnknownRest(script), index)).filter(
+    (report) => report.rule !== 'unavailable-api' && !templateBehind({ ...report, script }),
+  );
   return [...hint, ...rest].map((finding) => ({ ...finding, script }));
 }
 

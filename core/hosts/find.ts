@@ -90,6 +90,7 @@ function describe(candidate: Candidate, place: Candidate, filesRead: string[]): 
     comment: comments.find((comment) => /(?:KEYS|ARGV)\[/.test(comment)),
     filesRead,
     parameters: candidate.found?.parameters,
+    isSentAsItIs: candidate.usage.isMarkedByCall,
     isFragment: candidate.usage.isPart || !candidate.found?.isWhole,
   };
 }

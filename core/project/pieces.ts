@@ -1,17 +1,18 @@
-// Tells a Lua file that is not sent as it is, although no setting says so: a template, or a piece of a script.
+// Tells a Lua file or a string that is not sent as it is, although no setting says so: a template, or a piece of a script.
 import path from 'node:path';
 import { cached } from '../cached';
-import { isHostFile } from '../hosts/hosts';
+import { hasUnknownStatements, holeNames } from '../hosts/holes';
 import { wordPattern } from '../hosts/syntax/imports';
 import { parseLua } from '../lua/parse';
 import { toFileRange } from '../script/locations';
 import { type Outline, outlineOf } from '../script/outline';
-import type { FileRange, Script, SourceFile } from '../script/script';
+import type { FileRange, Script } from '../script/script';
 import { relativePath } from '../script/source';
 import { ancestors, PROJECT_FILE } from './project';
 import type { ProjectIndex } from './project-index';
-import { findLikelyIncludes, findTemplatePlace, type LikelyInclude } from './templates';
-import { repositoryRoot, searchedSources } from './walk';
+import { findSupply } from './suppliers';
+import { findLikelyIncludes, findTemplatePlace, isNameOfPlace, isQuotedPlace, type LikelyInclude } from './templates';
+import { repositoryRoot } from './walk';
 
 /** What a project file needs so that the script is put together. Paths are relative to that file. */
 export interface Setting {
@@ -96,45 +97,6 @@ function preludeSetting(index: ProjectIndex, file: string): Setting {
   };
 }
 
-type Supplier = SourceFile & { namesFile: boolean };
-
-/** For each search, by a Lua file's name. Each keystroke in a script with an unknown name asks again. */
-const suppliers = new WeakMap<SourceFile[], Map<string, Supplier[]>>();
-
-/** The host files that speak of Lua, and either name the file or declare Lua locals. */
-function possibleSuppliers(hosts: SourceFile[], name: string): Supplier[] {
-  return cached(
-    cached(suppliers, hosts, () => new Map()),
-    name,
-    () => {
-      const stem = wordPattern(name);
-      return hosts
-        .filter(({ text }) => /\blua\b/i.test(text))
-        .map((host) => ({ ...host, namesFile: stem.test(host.text) }))
-        .filter(({ text, namesFile }) => namesFile || text.includes('local '));
-    },
-  );
-}
-
-/** A host file that loads this one, and has one of its missing names as Lua code or as text to replace. */
-function hostThatSupplies(script: Script, needs: string[]): { host: string; name: string } | undefined {
-  const folder = path.dirname(script.file);
-  const root = repositoryRoot(folder);
-  const hosts = searchedSources(root ?? path.dirname(path.dirname(folder)), 'hosts', isHostFile, root ? Infinity : 3);
-  for (const { path: host, text, namesFile } of possibleSuppliers(hosts, path.parse(script.file).name)) {
-    const name = needs.find((needed) => {
-      if (!text.includes(needed)) return false;
-      const isDeclared = new RegExp(`\\blocal (?:function |(?:\\w+, ?)*)${needed}\\b`).test(text);
-      // A function, a constant in capitals and `{name}` are what programs put in.
-      const isPutIn =
-        /^[A-Z_][A-Z\d_]+$/.test(needed) || new RegExp(`\\b${needed}\\(|\\{${needed}\\}`).test(script.bytes);
-      return namesFile ? isDeclared || (isPutIn && wordPattern(needed).test(text)) : isDeclared && isPutIn;
-    });
-    if (name) return { host, name };
-  }
-  return undefined;
-}
-
 /** Finds pieces among the files of one index. It keeps what it learns, so it serves one check. */
 export class PieceFinder {
   private readonly links = new Map<string, Link[]>();
@@ -156,8 +118,13 @@ export class PieceFinder {
 
   pieceOf(script: Script): Piece | undefined {
     const { file, bytes, host, problems } = script;
-    if (host || problems.length > 0 || !path.isAbsolute(file)) return undefined;
+    if (problems.length > 0 || !path.isAbsolute(file) || hasUnknownStatements(script)) return undefined;
     const outline = outlineOf(bytes);
+    if (host && !outline) return holeNames(script).length > 0 ? undefined : template(script);
+    if (host) {
+      const needs = outline?.needs.filter((name) => !name.includes('__hole')) ?? [];
+      return host.isSentAsItIs ? undefined : this.byMissingNames(script, needs);
+    }
     if (outline?.returns && outline.needs.length === 0 && findLikelyIncludes(bytes).length === 0) return undefined;
     return this.byIncludes(script) ?? (outline ? this.byNames(script, outline) : template(script));
   }
@@ -180,11 +147,7 @@ export class PieceFinder {
 
   private byNames(script: Script, { needs, declares, onlyDefines }: Outline): Piece | undefined {
     const { index } = this;
-    const { file, bytes } = script;
-    const rangeOf = (name: string): FileRange => {
-      const start = Math.max(0, bytes.search(wordPattern(name)));
-      return toFileRange(script, start, start + name.length);
-    };
+    const { file } = script;
     const { declaredIn, users } = index.sharedNamesIn(path.dirname(file));
     // Where the project includes that file elsewhere, the line for it has been forgotten here.
     const borrowed = needs.filter(
@@ -192,12 +155,14 @@ export class PieceFinder {
     );
     const isHelper = declares.some((name) => declaredIn.get(name) === file) || (onlyDefines && users.has(file));
     if (borrowed.length > 0) {
+      // A prelude would be the wrong advice in a project that includes those helpers in its own way.
+      const isIncludedElsewhere = this.linksAround(file).some(({ to }) => to === declaredIn.get(borrowed[0]));
       const helpers = [...new Set(borrowed.map((name) => path.basename(declaredIn.get(name) ?? '')))].join(', ');
       return {
         reason: `This file uses locals of ${helpers}`,
-        range: rangeOf(borrowed[0]),
+        range: rangeOf(script, borrowed[0]),
         isHelper,
-        setting: preludeSetting(index, file),
+        setting: isIncludedElsewhere ? undefined : preludeSetting(index, file),
       };
     }
     const range = { file, start: 0, end: 0 };
@@ -211,19 +176,43 @@ export class PieceFinder {
         isHelper,
         setting: preludeSetting(index, file),
       };
-    const marked = needs.find(
-      (name) => new RegExp(`\\{\\{ ?${name} ?\\}\\}`).test(bytes) || /^__[A-Z\d_]+__$/.test(name),
-    );
-    if (marked) return { reason: `A program seems to fill in ${marked}`, range: rangeOf(marked), isHelper };
-    const supplied = needs.length > 0 ? hostThatSupplies(script, needs) : undefined;
+    return this.byMissingNames(script, needs);
+  }
+
+  private byMissingNames(script: Script, needs: string[]): Piece | undefined {
+    const marked = needs.find((name) => isNameOfPlace(script.bytes, name));
+    if (marked)
+      return { reason: `A program seems to fill in ${marked}`, range: rangeOf(script, marked), isHelper: false };
+    const supply = findSupply(this.index, script, needs);
     return (
-      supplied && {
-        reason: `${path.basename(supplied.host)} seems to supply ${supplied.name}`,
-        range: rangeOf(supplied.name),
-        isHelper,
+      supply && {
+        reason: `${path.basename(supply.file)} seems to supply ${supply.name}`,
+        range: rangeOf(script, supply.name),
+        isHelper: false,
       }
     );
   }
+}
+
+function rangeOf(script: Script, name: string): FileRange {
+  const start = Math.max(0, script.bytes.search(wordPattern(name)));
+  return toFileRange(script, start, start + name.length);
+}
+
+function placeToFill(range: FileRange): Piece {
+  return { reason: 'A program seems to fill in this place', range, isHelper: false };
+}
+
+/** A template whose place is valid Lua, such as `'%s'`, and stands at this word of a command. */
+export function templateAt(script: Script, range: FileRange): Piece | undefined {
+  if (script.host?.isSentAsItIs) return undefined;
+  const word = script.sources.find((source) => source.path === range.file)?.text.slice(range.start, range.end) ?? '';
+  // The host language may have filled it in already.
+  if (!script.bytes.includes(word)) return undefined;
+  const name = /^\{+ ?(\w+)[\w.]* ?\}+$/.exec(word)?.[1];
+  // In braces, a name that the script lacks is a format's, and so is the first index.
+  const isField = name !== undefined && (name === '0' ? script.host : outlineOf(script.bytes)?.needs.includes(name));
+  return isField || isQuotedPlace(word) ? placeToFill(range) : undefined;
 }
 
 /** A file whose first syntax error is on a line with a place to fill in. */
@@ -232,11 +221,7 @@ function template(script: Script): Piece | undefined {
   const parsed = parseLua(bytes.replace(/^#![^\n]*/, (line) => ' '.repeat(line.length)));
   if (!('problem' in parsed)) return undefined;
   const [start, end] = parsed.problem.span;
-  const place = findTemplatePlace(bytes, start - 1, end + 1);
-  if (!place) return undefined;
-  return {
-    reason: 'A program seems to fill in this place',
-    range: toFileRange(script, place.start, place.end),
-    isHelper: false,
-  };
+  // The parser may object only to the token after the place.
+  const place = findTemplatePlace(bytes, bytes.slice(0, start).trimEnd().length, end + 1);
+  return place && placeToFill(toFileRange(script, place.start, place.end));
 }

@@ -34,9 +34,39 @@ export function findLikelyIncludes(text: string): LikelyInclude[] {
     }));
 }
 
-/** The places of ERB, Jinja, Go's templates, shells and format strings. */
-const PLACE =
-  /<%.{0,300}?%>|\{=.{0,300}?=\}|\{%.{0,300}?%\}|\{\{[-\s]*[.#/>$]?[A-Za-z_][^{}\n]{0,300}\}\}|[$#%]\{[^{}\n]{0,300}\}|%(?:\(\w+\)|<\w+>|\[\d\]|\d\$)?[sdvqf]\b|(?<![\w"'])[$@]\w+@?|%[A-Z_]{3,}%|<<\w+>>/gs;
+const PLACE = new RegExp(
+  [
+    // ERB, Jinja and Go's templates.
+    /<%.{0,300}?%>|\{=.{0,300}?=\}|\{%.{0,300}?%\}|\{\{[-\s]*[.#/>$]?[A-Za-z_][^{}\n]{0,300}\}\}/,
+    // Shells and make.
+    /[$#%]\{[^{}\n]{0,300}\}|\$\(\w+\)|(?<![\w"'])[$@]\w+@?/,
+    // Format strings.
+    /%(?:\(\w+\)|<\w+>|\[\d\]|\d\$|\d?\.\d)?[sdvqfi]\b/,
+    /\{\d+[[.!:][^{}\s]{1,80}\}|\{\w{1,80}(?:![rs]|:[\d.]*[dsf])\}/,
+    // A word between marks, which a program replaces.
+    /%\w{1,80}%|#\w{1,80}#|<<\w+>>|(?<![\w)\]])<\w{1,80}>|\b__[A-Z\d_]{1,80}__\b/,
+    // Parameters, as in SQL and in Carmine.
+    /(?<=[(,] ?)(?::\w+|\?\d*)(?= ?[,)])|\b_:\w[\w-]*(?![\w(-])/,
+    // The C preprocessor.
+    /^#(?:ifn?def|if|define) /,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gms',
+);
+
+/** Whether this is a Lua string that holds only a place. */
+export function isQuotedPlace(code: string): boolean {
+  const content = /^(['"])(.+)\1$/s.exec(code)?.[2];
+  return content !== undefined && (content.match(PLACE)?.[0] === content || /^\{\w*\}$/.test(content));
+}
+
+/** Whether a name that the code lacks is a part of a place that happens to parse, as in `{{ name }}` or `%s`. */
+export function isNameOfPlace(bytes: Bytes, name: string): boolean {
+  if (/^__\w+__$/.test(name) || (/^[sdv]$/.test(name) && new RegExp(`^[ \\t]*%${name}\\b`, 'm').test(bytes)))
+    return true;
+  return new RegExp(`\\{\\{ ?${name}(?:\\.\\w+)* ?\\}\\}|^[ \\t]*\\{${name}\\}\\s*$`, 'm').test(bytes);
+}
 
 /** The first place that a template would fill in within a range, such as the line of a syntax error. */
 export function findTemplatePlace(

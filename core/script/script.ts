@@ -53,6 +53,8 @@ export interface HostString {
   parameters?: string[];
   /** The files that were read for the constants of its file. A short constant leaves no segment in its own file. */
   filesRead: string[];
+  /** A call such as `eval` gets it, so the program makes no further change to it. */
+  isSentAsItIs?: boolean;
   /** It is only a part of a script. It is checked, but not listed. */
   isFragment: boolean;
 }

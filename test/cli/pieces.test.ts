@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { folderWith } from '../support/cli';
 
 const HELPER = 'local function first() return KEYS[1] end\n';
+const TOOLS = 'local tools = {}\nfunction tools.first(list) return list[1] end\nif not KEYS then return tools end';
 const project = (files) => folderWith({ '.git/HEAD': '', ...files });
 const lint = async ({ cli }, ...paths) => JSON.parse((await cli('lint', '--format', 'json', ...paths)).stdout);
 const summary = (findings) => findings.map(({ file, severity, rule }) => `${path.basename(file)} ${severity} ${rule}`);
@@ -76,6 +77,30 @@ it.each([
   { 'a.lua': 'return {KEYS[1], {{limit}}}' },
   { 'a.lua': 'return {KEYS[1], {limit}}', 'app.py': 'open("a.lua").read().format(limit=3)' },
   { 'a.lua': 'return first(KEYS[1])', 'app.js': 'eval("local function first(k) return k end " + read("a.lua"))' },
+  ...[
+    '_:key',
+    '_:first-key',
+    ':key',
+    '?',
+    '<key>',
+    '#KEY#',
+    '%key%',
+    '$(KEY)',
+    '%.2f',
+    '{0[key]}',
+    '{key!r}',
+    '__key__',
+  ].map((place) => ({
+    'a.lua': `return redis.call('GET', ${place})`,
+  })),
+  ...["'%d'", "'{ttl}'", "'<%= ttl %>'", '{ttl}', '{{ config.ttl }}'].map((place) => ({
+    'a.lua': `return redis.call('EXPIRE', KEYS[1], ${place})`,
+  })),
+  ...['%s', '{body}', '__BODY__', '#ifdef SLOW'].map((line) => ({
+    'a.lua': `local key = ARGV[1]\n${line}\n  return key`,
+  })),
+  { 'a.lua': "return redis.call('{{command}}', KEYS[1])" },
+  { 'lua/jobs/a.lua': 'return tools.first(KEYS)', 'vendor/tools.lua': TOOLS },
 ])('a template gets one hint and no error: %j', async (files) => {
   expect(summary(await lint(project(files)))).toEqual(['a.lua hint partial-script']);
 });
@@ -88,9 +113,45 @@ it.each([
     { 'a.lua': 'return first(KEYS[1])', 'b.lua': HELPER, 'c.lua': '--- @include "b"\nreturn first()' },
     'undefined-global',
   ],
+  [{ 'a.lua': "return redis.call('SET', KEYS[1], {1})" }, 'invalid-argument'],
+  [{ 'a.lua': "local v = ARGV[1]\nreturn redis.call('SET', KEYS[1], {v})" }, 'invalid-argument'],
+  [{ 'a.lua': 'return KEYS[1] ? 1 : 2' }, 'syntax'],
+  [{ 'a.lua': 'return first(KEYS[1])', 'x/y/b.lua': `${HELPER}return first()` }, 'undefined-global'],
   [{ 'a.lua': "return redis.call('GETT', first())", 'b.lua': HELPER }, 'unknown-command'],
 ])('a real mistake stays an error: %j', async (files, rule) => {
   expect(summary(await lint(project(files), 'a.lua'))).toContain(`a.lua error ${rule}`);
+});
+
+describe('a string that the program changes on a way that is not followed', () => {
+  const EXPIRE = "return redis.call('EXPIRE', KEYS[1], ";
+  const CASES = [
+    [`${EXPIRE}{ttl})`, ''],
+    [`${EXPIRE}{0})`, ''],
+    [`${EXPIRE}MAX_TTL)`, 'VALUES = {"MAX_TTL": 5}'],
+    [`${EXPIRE}ttl)`, 'START = "local ttl = 5 "'],
+    [`${EXPIRE}tools.first(ARGV))`, ''],
+  ];
+  const lintHost = async (text) => summary(await lint(project({ 'a.py': text, 'lua/tools.lua': TOOLS }), 'a.py'));
+
+  it.each(CASES)('gets one hint: %s', async (script, rest) => {
+    expect(await lintHost(`SCRIPTS = {"renew": "${script}"}\n${rest}`)).toEqual(['a.py hint partial-script']);
+  });
+
+  it.each(CASES)('keeps its error where it is sent as it is: %s', async (script, rest) => {
+    expect((await lintHost(`${rest}\nr.eval("${script}", 1, "k")`)).join()).toContain('a.py error');
+  });
+});
+
+it('advises no prelude for a partial that no script includes yet', async () => {
+  const findings = await lint(
+    project({
+      'a.lua': '-- $include(lib/b.lua)\nreturn first(KEYS[1])',
+      'lib/b.lua': HELPER,
+      'lib/c.lua': 'local function second() return first() .. KEYS[2] end',
+    }),
+  );
+  expect(summary(findings)).toContain('c.lua hint partial-script');
+  expect(JSON.stringify(findings)).not.toContain('prelude');
 });
 
 it("--fix does not hide a helper's local with a new one", async () => {

@@ -1,8 +1,8 @@
 // The functions and methods of host languages that make one string from others.
-import { type Call, type Item, referenceOf } from '../syntax/expressions';
+import { type Call, callOf, type Item, referenceOf } from '../syntax/expressions';
 import type { SyntaxNode } from '../syntax/tree';
 import { type FormatStyle, format } from './formats';
-import { bytesAt, changedAt, holeAt, isKnown, placeOf, replaceIn, spell, type Text } from './text';
+import { bytesAt, changedAt, holeAt, isKnown, type Place, placeOf, replaceIn, spell, type Text } from './text';
 import { dedentAndTrim, indoc, WHITE_SPACE_METHODS } from './white-space';
 
 /** How the values of a call's operands are found. */
@@ -92,10 +92,26 @@ function replaced({ node, call, name, args, operands }: StringCall): Text | unde
   const value = operands.text(replacement.value);
   let left = name === 'replacefirst' || replacesFirst?.includes(call.name) ? 1 : Infinity;
   return replaceIn(text, new RegExp(wanted.replace(/\W/g, '\\$&'), 'g'), (_, place) => {
-    if (left-- <= 0) return undefined;
-    if (value.length === 1 && value[0].kind === 'hole') return [holeAt(place, value[0].name)];
-    return /^[\w:.-]*$/.test(spell(value)) && isKnown(value) ? spell(value) : value;
+    return left-- > 0 ? asReplacement(value, place) : undefined;
   });
+}
+
+/** Go's `strings.NewReplacer(old, new, ...).Replace(text)`, which makes all its changes in one pass. */
+function replacedByPairs({ node, call, operands }: StringCall, pairs: Item[]): Text | undefined {
+  if (!call.args[0]) return undefined;
+  const text = operands.text(call.args[0].value);
+  const values = pairs.map(({ value }) => operands.text(value));
+  const sought = values.filter((_, at) => at % 2 === 0);
+  if (values.length % 2 !== 0 || !sought.every(isKnown)) return changedAt(placeOf(node), text);
+  const words = sought.map(spell);
+  const pattern = new RegExp(words.map((word) => word.replace(/\W/g, '\\$&')).join('|'), 'g');
+  return replaceIn(text, pattern, ([word], place) => asReplacement(values[2 * words.indexOf(word) + 1], place));
+}
+
+/** A value, and a plain word, count as written at the place that they fill. */
+function asReplacement(value: Text, place: Place): Text | string {
+  if (value.length === 1 && value[0].kind === 'hole') return [holeAt(place, value[0].name)];
+  return /^[\w:.-]*$/.test(spell(value)) && isKnown(value) ? spell(value) : value;
 }
 
 function changed({ node, args, operands }: StringCall): Text | undefined {
@@ -146,6 +162,8 @@ export function evaluateStringCall(node: SyntaxNode, call: Call, operands: Opera
   if (args[0]?.value.type === 'template_string' && /^(?:dedent|stripindent)$/.test(name)) {
     return dedentAndTrim(operands.text(args[0].value));
   }
+  const maker = name === 'replace' && owner ? callOf(owner) : undefined;
+  if (maker?.name === 'NewReplacer') return replacedByPairs({ node, call, name, args, operands }, maker.args);
   const isEmptyString = name === 'new' && owner?.text === 'String';
   const evaluate = isEmptyString ? builder : CALLS.find(([names]) => names.test(name))?.[1];
   return evaluate?.({ node, call, name, args, operands });

@@ -12,7 +12,7 @@ export type Run = { source: SourceFile; start: number; end: number } & (
 
 export type Text = Run[];
 
-type Place = Pick<Run, 'source' | 'start' | 'end'>;
+export type Place = Pick<Run, 'source' | 'start' | 'end'>;
 
 const MAX_NAME_LENGTH = 60;
 

@@ -41,6 +41,7 @@ describe('constants and fragments of the same file are put in', () => {
       'package p\nfunc f() {\n var a strings.Builder\n a.WriteString("return KEYS[1]")\n a.WriteString(" + 120")\n r.Eval(a.String())\n}',
     ],
     ['rb', 'module M\n  N = 120\n  def self.a\n    <<~LUA.chomp\n      return KEYS[1] + #{M::N}\n    LUA\n  end\nend'],
+    ['go', 'package p\nvar a = strings.NewReplacer("N", "120", "1 ", "", "120", "0").Replace("return KEYS[1] + N")'],
     ['rb', 'a = format("return KEYS[1] + %<n>d", n: 120)'],
     ['java', 'class C { static final int N = 120; void a() { eval("return KEYS[1] + " + N); } }'],
     ['java', 'class C { String p; C() { this.p = " + "; } void a() { eval("return KEYS[1]" + p + 120L); } }'],

@@ -1,0 +1,92 @@
+// Looks through a project for the file that gives a script a name which it lacks.
+import path from 'node:path';
+import { cached } from '../cached';
+import { isHostFile } from '../hosts/hosts';
+import { MENTION } from '../hosts/mentions';
+import { wordPattern } from '../hosts/syntax/imports';
+import type { Script, SourceFile } from '../script/script';
+import { isLuaFile, type ProjectIndex } from './project-index';
+import { repositoryRoot, searchedSources } from './walk';
+
+export interface Supply {
+  file: string;
+  name: string;
+}
+
+const CAPITALS = /^[A-Z_][A-Z\d_]+$/;
+
+/** The files of the repository, or else those a few folders away. */
+function sourcesAround({ file }: Script, kind: string, isWanted: (name: string) => boolean): SourceFile[] {
+  const folder = path.dirname(file);
+  const root = repositoryRoot(folder);
+  return searchedSources(root ?? path.dirname(path.dirname(folder)), kind, isWanted, root ? Infinity : 3);
+}
+
+type Supplier = SourceFile & { namesFile: boolean };
+
+/** For each search, by a Lua file's name. Each keystroke in a script with an unknown name asks again. */
+const suppliers = new WeakMap<SourceFile[], Map<string, Supplier[]>>();
+
+/** The host files that speak of Lua, and either name the file or declare Lua locals. */
+function possibleSuppliers(hosts: SourceFile[], name: string): Supplier[] {
+  return cached(
+    cached(suppliers, hosts, () => new Map()),
+    name,
+    () => {
+      const stem = wordPattern(name);
+      return hosts
+        .filter(({ text }) => /\blua\b/i.test(text))
+        .map((host) => ({ ...host, namesFile: stem.test(host.text) }))
+        .filter(({ text, namesFile }) => namesFile || text.includes('local '));
+    },
+  );
+}
+
+/** A host file that loads this one, and has one of its missing names as Lua code or as text to replace. */
+function hostThatSupplies(script: Script, needs: string[]): Supply | undefined {
+  const hosts = sourcesAround(script, 'hosts', isHostFile);
+  for (const { path: host, text, namesFile } of possibleSuppliers(hosts, path.parse(script.file).name)) {
+    const name = needs.find((needed) => {
+      if (!text.includes(needed)) return false;
+      const isDeclared = new RegExp(`\\blocal (?:function |(?:\\w+, ?)*)${needed}\\b`).test(text);
+      // A function, a constant in capitals and `{name}` are what programs put in.
+      const isPutIn = CAPITALS.test(needed) || new RegExp(`\\b${needed}\\(|\\{${needed}\\}`).test(script.bytes);
+      return namesFile ? isDeclared || (isPutIn && wordPattern(needed).test(text)) : isDeclared && isPutIn;
+    });
+    if (name) return { file: host, name };
+  }
+  return undefined;
+}
+
+/** The host file of a string, where it has a missing name as text to replace, or declares it in a string that is no script. */
+function ownHostThatSupplies({ file, bytes, sources: [{ text }] }: Script, needs: string[]): Supply | undefined {
+  const name = needs.find((needed) => {
+    const word = new RegExp(`\\b${needed}\\b(?!\\[)`, 'g');
+    if (CAPITALS.test(needed)) return (text.match(word)?.length ?? 0) > (bytes.match(word)?.length ?? Infinity);
+    const declaration = new RegExp(`(['"\`])\\s*local ${needed}\\b.{0,300}?\\1`, 's').exec(text)?.[0];
+    return declaration !== undefined && !MENTION.test(declaration) && !/\breturn\b/.test(declaration);
+  });
+  return name === undefined ? undefined : { file, name };
+}
+
+/** A Lua file that other code can follow, and that defines a missing function or table of functions. */
+function luaFileThatSupplies(index: ProjectIndex, script: Script, needs: string[]): Supply | undefined {
+  for (const name of needs) {
+    if (!new RegExp(`\\b${name}(?:[.:]\\w+)*\\(`).test(script.bytes)) continue;
+    const definition = new RegExp(`^local (?:function ${name}\\b|${name} *= *(?:function\\b|\\{))`, 'm');
+    const found = sourcesAround(script, 'lua', isLuaFile).find(({ path: file, text }) => {
+      if (file === script.file || !definition.test(text)) return false;
+      index.addPossibleUsers(path.dirname(file));
+      // Where the project includes that file elsewhere, the line for it has been forgotten here.
+      return !index.isIncluded(file) && index.outlineOf(file)?.declares.includes(name);
+    });
+    if (found) return { file: found.path, name };
+  }
+  return undefined;
+}
+
+export function findSupply(index: ProjectIndex, script: Script, needs: string[]): Supply | undefined {
+  if (needs.length === 0) return undefined;
+  const inHost = script.host ? ownHostThatSupplies : hostThatSupplies;
+  return luaFileThatSupplies(index, script, needs) ?? inHost(script, needs);
+}
