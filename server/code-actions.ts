@@ -3,6 +3,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { toBytes } from '../core/bytes';
 import { findHostUses } from '../core/hosts/calls/find-calls';
 import { findHostScripts } from '../core/hosts/hosts';
+import { withFileParameters } from '../core/hosts/parameters';
 import { assembleScript } from '../core/script/assemble';
 import type { Script } from '../core/script/script';
 import { type ReadText, readSource, sourceFromBytes } from '../core/script/source';
@@ -86,7 +87,7 @@ async function fixAllEdit(workspace: Workspace, file: string): Promise<Workspace
     const read: ReadText = (other) => (other === file ? text : workspace.read(other));
     const edited = uses
       ? findHostScripts(file, text, read)
-      : scripts.map((script) => assembleScript(readSource(script.file, read), project, read));
+      : scripts.map((script) => withFileParameters(assembleScript(readSource(script.file, read), project, read)));
     const hostUses = uses && [findHostUses({ path: file, text }, edited, workspace.callIndex)];
     return lintScripts(edited, workspace.index, (other) => other === file, { hostUses });
   });

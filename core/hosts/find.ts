@@ -89,7 +89,6 @@ function describe(candidate: Candidate, place: Candidate, filesRead: string[]): 
     statementStart: (first ?? statement).start,
     comment: comments.find((comment) => /(?:KEYS|ARGV)\[/.test(comment)),
     filesRead,
-    parameters: candidate.found?.parameters,
     isSentAsItIs: candidate.usage.isMarkedByCall,
     isFragment: candidate.usage.isPart || !candidate.found?.isWhole,
   };

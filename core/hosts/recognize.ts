@@ -4,9 +4,10 @@ import { outlineOf } from '../script/outline';
 import type { Script } from '../script/script';
 import { blockStep, codeTokens, KEYWORDS, type Token } from '../script/tokens';
 import { scriptFromText, withUnknownRest } from './holes';
+import { withOrdinalParameters } from './parameters';
 import type { HostFile } from './syntax/tree';
 import { format } from './text/formats';
-import { replaceIn, spell, type Text } from './text/text';
+import type { Text } from './text/text';
 import type { Usage } from './usage';
 
 export interface Recognized {
@@ -19,21 +20,6 @@ export interface Recognized {
   missingFunctions: string[];
   /** It is not self-contained, or has the marks of a format string. */
   mayBeUnfinished: boolean;
-  /** The `@name` parameters, in the order of `ARGV`. */
-  parameters?: string[];
-}
-
-/**
- * Does what StackExchange.Redis's `LuaScript.Prepare` does. Each `@name` becomes an item of `ARGV`, in the order of
- * first use, also within Lua's strings and comments. `@@name` is an escape, and `a@name` declares no parameter.
- */
-function withOrdinalParameters(text: Text): { text: Text; parameters: string[] } {
-  const parameters = [...new Set(spell(text).match(/(?<=(?<![\w@])@)[a-z_]\w*/gi))];
-  const replaced = replaceIn(text, /(?<=(@)?)@([a-z_]\w*)/gi, ([, escaped, name]) => {
-    const index = parameters.indexOf(name);
-    return index >= 0 ? `ARGV[${index + 1}]` : escaped && name;
-  });
-  return { text: replaced, parameters };
 }
 
 function parses({ bytes }: Script): boolean {
@@ -137,11 +123,10 @@ export function recognizeScript(
     isSelfContained;
   const missingFunctions = outline?.needs.filter((name) => script.bytes.includes(`${name}(`)) ?? [];
   return {
-    script,
+    script: parameters ? { ...script, parameters } : script,
     isWhole,
     isSelfContained,
     missingFunctions,
-    parameters,
     mayBeUnfinished: !(isFinished && isSelfContained),
   };
 }

@@ -4,6 +4,7 @@ import picomatch from 'picomatch';
 import { cached } from '../cached';
 import { isHostFile } from '../hosts/hosts';
 import { mayHoldScripts } from '../hosts/mentions';
+import { withFileParameters } from '../hosts/parameters';
 import { assembleScript } from '../script/assemble';
 import { allIncludes, type IncludeRule, resolveFragment } from '../script/includes';
 import { findSharedNames, type Outline, outlineOf, type SharedNames } from '../script/outline';
@@ -73,11 +74,8 @@ export class ProjectIndex {
   load(file: string): Script {
     const fragment = (included: string): Source =>
       cached(this.sources, included, () => readSource(included, this.read));
-    return assembleScript(
-      this.sources.get(file) ?? readSource(file, this.read),
-      this.project(file),
-      this.read,
-      fragment,
+    return withFileParameters(
+      assembleScript(this.sources.get(file) ?? readSource(file, this.read), this.project(file), this.read, fragment),
     );
   }
 

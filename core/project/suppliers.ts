@@ -74,6 +74,8 @@ function luaFileThatSupplies(index: ProjectIndex, script: Script, needs: string[
   for (const name of needs) {
     if (!new RegExp(`\\b${name}(?:[.:]\\w+)*\\(`).test(script.bytes)) continue;
     const definition = new RegExp(`^local (?:function ${name}\\b|${name} *= *(?:function\\b|\\{))`, 'm');
+    // Its own local of that name is out of reach, which is a mistake.
+    if (new RegExp(`\\blocal (?:function )?${name}\\b`).test(script.bytes)) continue;
     const found = sourcesAround(script, 'lua', isLuaFile).find(({ path: file, text }) => {
       if (file === script.file || !definition.test(text)) return false;
       index.addPossibleUsers(path.dirname(file));

@@ -21,7 +21,8 @@ export function readHeader(script: Script): DocumentedInput[] {
   const isOwn = ({ start }: Token): boolean => segmentAt(script, start)?.source.file === script.file;
   const tokens = tokenize(script.bytes, (token) => token.kind !== 'comment' && isOwn(token));
   const own = tokens.filter((token) => token.kind === 'comment' && isOwn(token)).flatMap(documentedInputs);
-  const { comment, parameters } = script.host ?? {};
+  const { parameters } = script;
+  const comment = script.host?.comment;
   if (parameters?.length)
     return parameters.map((name, at) => ({ table: 'ARGV', index: at + 1, name, variadic: false }));
   if (own.length > 0 || !comment) return own;

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { type Bytes, sha1, toText } from '../bytes';
 import { fillHoles, holeNames } from '../hosts/holes';
 import { completeScript, stringsOf } from '../hosts/hosts';
+import { withFileParameters } from '../hosts/parameters';
 import { findProject } from '../project/project';
 import { UserError } from '../user-error';
 import { addressOf, parseAddress, pickScript } from './address';
@@ -17,7 +18,9 @@ import { type ReadText, readSource, sourceFromBytes } from './source';
  */
 export function loadScripts(file: string, read?: ReadText): Script[] {
   const source = readSource(file, read);
-  return stringsOf(source, read) ?? [assembleScript(source, findProject(path.dirname(file), read), read)];
+  return (
+    stringsOf(source, read) ?? [withFileParameters(assembleScript(source, findProject(path.dirname(file), read), read))]
+  );
 }
 
 /** The script at `FILE`, `FILE#NAME` or `FILE:LINE`, with the values of a `?NAME=VALUE` filled in. */

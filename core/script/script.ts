@@ -49,8 +49,6 @@ export interface HostString {
   statementStart: number;
   /** The host's comment above the string, if it names inputs. */
   comment?: string;
-  /** The `@name` parameters of StackExchange.Redis, in the order of `ARGV`. The client also sends the keys among them as `KEYS`. */
-  parameters?: string[];
   /** The files that were read for the constants of its file. A short constant leaves no segment in its own file. */
   filesRead: string[];
   /** A call such as `eval` gets it, so the program makes no further change to it. */
@@ -71,6 +69,8 @@ export interface Script {
   /** Each file that a segment names. */
   sources: SourceFile[];
   problems: AssemblyProblem[];
+  /** The `@name` parameters of StackExchange.Redis, in the order of `ARGV`. The client also sends the keys among them as `KEYS`. */
+  parameters?: string[];
   /** Includes that were found only in another letter case. */
   wrongCaseIncludes?: AssemblyProblem[];
   /** The files that began with a BOM, which the bytes leave out. */

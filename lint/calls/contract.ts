@@ -237,7 +237,7 @@ export function contractOf(script: Script): Contract | undefined {
   if (kept.size > MAX_KEPT) kept.clear();
   const { bytes, host, problems } = script;
   return (
-    cached(kept, `${host?.comment} ${host?.parameters} ${problems.length} ${bytes}`, () => readContract(script)) ??
+    cached(kept, `${host?.comment} ${script.parameters} ${problems.length} ${bytes}`, () => readContract(script)) ??
     undefined
   );
 }

@@ -25,7 +25,7 @@ export const undeclaredKey: Rule = {
         const { origin } = key.value;
         if (!origin || origin.kind === 'keys' || !mayBeKey(key)) continue;
         // StackExchange.Redis passes each `@key` in ARGV, and declares it too.
-        if (origin.kind === 'argv' && context.script.host?.parameters) continue;
+        if (origin.kind === 'argv' && context.script.parameters) continue;
         // A helper makes another key in each call, but from the same code.
         const identity = mistakes.get(origin.node) ?? mistakeOf(key, origin);
         if (origin.kind === 'computed') mistakes.set(origin.node, identity);

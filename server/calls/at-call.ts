@@ -35,7 +35,7 @@ export function placedInputs(call: ScriptCall, kind: 'keys' | 'args', contract =
 export function hintsAt(call: ScriptCall): { range: FileRange; label: string; tooltip: string }[] {
   const contract = contractOf(call.script);
   // StackExchange.Redis's parameters are passed by name.
-  if (call.script.host?.parameters?.length) return [];
+  if (call.script.parameters?.length) return [];
   const plain = (name = ''): string => name.toLowerCase().replace(/[\s_-]/g, '');
   return KINDS.flatMap((kind) =>
     placedInputs(call, kind, contract).flatMap(({ range, name: own }, at) => {

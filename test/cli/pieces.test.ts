@@ -115,6 +115,7 @@ it.each([
   ],
   [{ 'a.lua': "return redis.call('SET', KEYS[1], {1})" }, 'invalid-argument'],
   [{ 'a.lua': "local v = ARGV[1]\nreturn redis.call('SET', KEYS[1], {v})" }, 'invalid-argument'],
+  [{ 'a.lua': 'do local tools = {} end return tools.first(KEYS[1])', 'x/y/b.lua': TOOLS }, 'undefined-global'],
   [{ 'a.lua': 'return KEYS[1] ? 1 : 2' }, 'syntax'],
   [{ 'a.lua': 'return first(KEYS[1])', 'x/y/b.lua': `${HELPER}return first()` }, 'undefined-global'],
   [{ 'a.lua': "return redis.call('GETT', first())", 'b.lua': HELPER }, 'unknown-command'],
@@ -152,6 +153,23 @@ it('advises no prelude for a partial that no script includes yet', async () => {
   );
   expect(summary(findings)).toContain('c.lua hint partial-script');
   expect(JSON.stringify(findings)).not.toContain('prelude');
+});
+
+describe('a Lua file with @name parameters', () => {
+  const files = { 'lua/a.lua': "\ufeffredis.call('SET', @key, @value .. 'é')\nreturn redis.call('GET', @key)" };
+
+  it('is sent as StackExchange.Redis sends it, where the project prepares scripts', async () => {
+    const folder = project({ ...files, 'App.cs': 'class App { LuaScript a = LuaScript.Prepare(Read("a.lua")); }' });
+    expect(await lint(folder)).toEqual([]);
+    expect((await folder.cli('bundle', 'lua/a.lua')).stdout).toBe(
+      "redis.call('SET', ARGV[1], ARGV[2] .. 'é')\nreturn redis.call('GET', ARGV[1])",
+    );
+    expect((await folder.cli('run', 'lua/a.lua', ',', 'k', 'v')).stdout).toBe('"v\\xc3\\xa9"\n');
+  });
+
+  it('is a template in another project', async () => {
+    expect(summary(await lint(project(files)))).toContain('a.lua hint partial-script');
+  });
 });
 
 it("--fix does not hide a helper's local with a new one", async () => {

@@ -100,7 +100,7 @@ class CallFinder {
         const held = this.tracer.trace(subject);
         const hasList = !client.spreads && bound?.get('...all')?.some(({ role }) => role === 'list');
         if (!bound || !held || hasList) continue;
-        return { held, client, subject, passed: passedBy(bound, client, this.values, held.script.host?.parameters) };
+        return { held, client, subject, passed: passedBy(bound, client, this.values, held.script.parameters) };
       }
       return undefined;
     };

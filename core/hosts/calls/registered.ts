@@ -58,7 +58,7 @@ export function passedToObject(
     return { ...splitAt(UNKNOWN_INPUTS, undefined), wrongForm: isWrong ? { message } : undefined };
   }
   const all = bound.get('...all');
-  if (!all) return passedBy(bound, client, values, held.script.host?.parameters);
+  if (!all) return passedBy(bound, client, values, held.script.parameters);
   const value = held.count && values.integer(held.count);
   const count = value === undefined ? undefined : { value, isDefined: true };
   if (client.name === 'node-redis')
