@@ -9,7 +9,10 @@ import { licenseText } from './licenses.mjs';
 const root = path.join(import.meta.dirname, '..');
 const writeDist = (name, text) => writeFileSync(path.join(root, 'dist', name), text);
 
-/** The catalog's tables stay JSON files, which all bundles share. V8 also reads JSON much faster than JavaScript. */
+/**
+ * The catalog's tables stay JSON files, which all bundles share. V8 also reads JSON much faster than JavaScript.
+ * Each is read at its first use.
+ */
 const sharedTables = {
   name: 'shared-tables',
   setup(bundler) {
@@ -17,7 +20,9 @@ const sharedTables = {
       const name = `table-${path.basename(file)}`;
       writeDist(name, JSON.stringify(JSON.parse(readFileSync(file, 'utf8'))));
       const read = `JSON.parse(require('node:fs').readFileSync(__dirname + '/${name}', 'utf8'))`;
-      return { contents: `export default /* @__PURE__ */ (() => ${read})();` };
+      return {
+        contents: `let table; module.exports = { __esModule: true, get default() { return table ??= ${read}; } };`,
+      };
     });
   },
 };

@@ -15,7 +15,10 @@ export type Availability = Partial<Record<Flavor, string>>;
 
 export type CommandVersions = [since: string, keywords: Record<string, string>];
 
-const VALKEY = new Map(Object.entries(valkeyTable as unknown as Record<string, CommandVersions>));
+function valkeyVersions(name: string): CommandVersions | undefined {
+  const table = valkeyTable as unknown as Record<string, CommandVersions>;
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}
 
 /** The commands and subcommands that only Valkey has. */
 export function valkeyCommands(): Command[] {
@@ -64,7 +67,7 @@ function rank(version: string): number {
 export function commandAvailability(name: string): Availability {
   if (Object.hasOwn(JSON_COMMANDS, name)) return WITH_MODULE;
   const command = findCommand(name.split('|'));
-  return { redis: command?.name === name ? (command.since ?? '1.0') : undefined, valkey: VALKEY.get(name)?.[0] };
+  return { redis: command?.name === name ? (command.since ?? '1.0') : undefined, valkey: valkeyVersions(name)?.[0] };
 }
 
 /** For an upper-case keyword of a command. */
@@ -76,7 +79,7 @@ export function optionAvailability(name: string, keyword: string): Availability 
   return (
     UNDATED_OPTIONS[`${name} ${keyword}`] ?? {
       redis: dated(command && keywordVersions(argumentsOf(command))[keyword], since.redis),
-      valkey: dated(VALKEY.get(name)?.[1][keyword], since.valkey),
+      valkey: dated(valkeyVersions(name)?.[1][keyword], since.valkey),
     }
   );
 }

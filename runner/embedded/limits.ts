@@ -1,7 +1,7 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { Abort, SCRIPT_KILLED, type Watchdog } from '../../engine/watchdog';
-import { MEMORY_LIMIT_MB } from '../thread/thread';
+import { MEMORY_LIMIT_MB } from '../thread/protocol';
 
 const MB = 2 ** 20;
 /** Garbage may pile up this far past the limit before we collect it, so that a run near the limit does not thrash. */

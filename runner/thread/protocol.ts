@@ -2,6 +2,9 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { Location } from '../../core/user-error';
 
+/** Keys and Lua values together. With garbage and a growing table's copy, the process stays under 1.5 GB. */
+export const MEMORY_LIMIT_MB = 640;
+
 export type Request = [id: number, method: string, args: unknown[]];
 export type Answer = { id: number; value: unknown } | { id: number; refusal: string; location?: Location };
 

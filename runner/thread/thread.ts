@@ -1,10 +1,15 @@
 import { MessageChannel, type TransferListItem, Worker } from 'node:worker_threads';
 import { bundlePath } from '../../core/bundle-path';
 import { UserError } from '../../core/user-error';
-import { type Answer, type ArgumentsOf, type Request, type ResultOf, Slot, type ThreadSetup } from './protocol';
-
-/** Keys and Lua values together. With garbage and a growing table's copy, the process stays under 1.5 GB. */
-export const MEMORY_LIMIT_MB = 640;
+import {
+  type Answer,
+  type ArgumentsOf,
+  MEMORY_LIMIT_MB,
+  type Request,
+  type ResultOf,
+  Slot,
+  type ThreadSetup,
+} from './protocol';
 
 /** The last resort, for growth that no poll sees. V8 then ends the worker, and not the process. */
 const HEAP_LIMIT_MB = 1200;
