@@ -15,6 +15,9 @@ const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 90_000);
 /** How long a step that may be lost, and can be repeated with no harm, is given before it is repeated. */
 const REPEAT_MS = 3000;
 
+/** VS Code focuses a webview a second time after 50 ms, and a key that is pressed meanwhile is lost. */
+const REFOCUS_MS = 400;
+
 /** For `describe`: a test fails by a wait of its own, which says what it saw. */
 export const LONG = { timeout: 4 * PATIENCE_MS };
 
@@ -54,6 +57,14 @@ export async function until<T>(probe: () => Promise<T> | T, describe: () => stri
     if (value) return value;
   }
   throw new Error(`Timed out waiting for ${describe()}`);
+}
+
+/** Runs in the webview. */
+function keepsFocus(field: Element, ms: number) {
+  return new Promise<boolean>((resolve) => {
+    field.addEventListener('blur', () => resolve(false), { once: true });
+    setTimeout(() => resolve(field.matches(':focus') && document.hasFocus()), ms);
+  });
 }
 
 function createWorkspace(files: Record<string, string>) {
@@ -210,8 +221,16 @@ export function actions(page: Page, folder: string, api: ReturnType<typeof remot
     repeat,
     /** The body of the visible webview: the inputs form or a result. */
     panel,
-    /** Waits until a field of the panel's form has the focus. */
-    focused: (id: string) => panel.locator(`main:not([inert]) #${id}:focus`).waitFor(),
+    /** Waits until a field of the panel's form has the focus, and keeps it. */
+    focused: (id: string) =>
+      until(
+        () =>
+          panel
+            .locator(`main:not([inert]) #${id}:focus`)
+            .evaluate(keepsFocus, REFOCUS_MS)
+            .catch(() => false),
+        () => `the focus in ${id}`,
+      ),
     /** Presses a button in the panel, even where a notification covers it. */
     pressInPanel: (name: string) =>
       panel.locator('main:not([inert])').getByRole('button', { name, exact: true }).dispatchEvent('click'),

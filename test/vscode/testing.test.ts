@@ -78,10 +78,10 @@ describe.skipIf(lacks('code-server', 'chromium'))('cases in the editor', LONG, (
     await code.openFile('count.lua');
     await code.goToLine(1);
     await code.clickLens('Run "counts up"');
-    await code.texts(code.panel.locator('.reply'), /5.*small/);
+    await code.texts(code.panel.locator('.reply'), /integer ?5.*small/);
     await code.command('Redis Lua: Run Case');
     await code.pick('is wrong on purpose');
-    await code.texts(code.panel.locator('.reply'), /1.*small/);
+    await code.texts(code.panel.locator('.reply'), /integer ?1.*small/);
   });
 
   test('saves a run as a case, with the key that it read', async () => {
