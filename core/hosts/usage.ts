@@ -39,7 +39,7 @@ const SCRIPT_WORD = /lua|eval|(?<!de|java|type|sub|tran)script|function_?load|de
 const RUNS_SCRIPT = /eval|exec|run|invoke|call|send|^do$|query|^command/i;
 const SCRIPT_KEY = /lua|script|source|src|code|body/i;
 const COMPARES = /contain|includ|match|equal|indexof|swith$|_with/i;
-const COLLECTS_TEXT = /^(?:append\w*|push\w*|unshift|insert|extend|add|write\w*|strn?cat|[fs]n?printf)$/i;
+const COLLECTS_TEXT = /^(?:append\w*|push\w*|unshift|insert|extend|add|write\w*|strn?cat|fprint\w*|sn?printf)$/i;
 
 /** The string literal that holds a node, unless the node is in code within it. */
 export function literalAround(node: SyntaxNode): SyntaxNode | undefined {

@@ -123,7 +123,7 @@ export class PieceFinder {
     if (host && !outline) return holeNames(script).length > 0 ? undefined : template(script);
     if (host) {
       const needs = outline?.needs.filter((name) => !name.includes('__hole')) ?? [];
-      return host.isSentAsItIs ? undefined : this.byMissingNames(script, needs);
+      return this.byMissingNames(script, needs);
     }
     if (outline?.returns && outline.needs.length === 0 && findLikelyIncludes(bytes).length === 0) return undefined;
     return this.byIncludes(script) ?? (outline ? this.byNames(script, outline) : template(script));
@@ -180,7 +180,7 @@ export class PieceFinder {
   }
 
   private byMissingNames(script: Script, needs: string[]): Piece | undefined {
-    const marked = needs.find((name) => isNameOfPlace(script.bytes, name));
+    const marked = !script.host?.isSentAsItIs && needs.find((name) => isNameOfPlace(script.bytes, name));
     if (marked)
       return { reason: `A program seems to fill in ${marked}`, range: rangeOf(script, marked), isHelper: false };
     const supply = findSupply(this.index, script, needs);

@@ -2,7 +2,6 @@
 import path from 'node:path';
 import { cached } from '../cached';
 import { isHostFile } from '../hosts/hosts';
-import { MENTION } from '../hosts/mentions';
 import { wordPattern } from '../hosts/syntax/imports';
 import type { Script, SourceFile } from '../script/script';
 import { isLuaFile, type ProjectIndex } from './project-index';
@@ -42,6 +41,13 @@ function possibleSuppliers(hosts: SourceFile[], name: string): Supplier[] {
   );
 }
 
+/** Whether a host file declares a Lua local in a string that is no script by itself. */
+function declaresInPart(text: string, name: string): boolean {
+  // With more code in the next literal, it is one line of another script.
+  const literal = new RegExp(`(['"\`])\\s*local ${name}\\b.{0,300}?\\1(\\s*[+.,]?\\s*['"] *\\w)?`, 's').exec(text);
+  return literal !== null && literal[2] === undefined && !/\breturn\b|\.p?call\b/.test(literal[0]);
+}
+
 /** A host file that loads this one, and has one of its missing names as Lua code or as text to replace. */
 function hostThatSupplies(script: Script, needs: string[]): Supply | undefined {
   const hosts = sourcesAround(script, 'hosts', isHostFile);
@@ -51,7 +57,9 @@ function hostThatSupplies(script: Script, needs: string[]): Supply | undefined {
       const isDeclared = new RegExp(`\\blocal (?:function |(?:\\w+, ?)*)${needed}\\b`).test(text);
       // A function, a constant in capitals and `{name}` are what programs put in.
       const isPutIn = CAPITALS.test(needed) || new RegExp(`\\b${needed}\\(|\\{${needed}\\}`).test(script.bytes);
-      return namesFile ? isDeclared || (isPutIn && wordPattern(needed).test(text)) : isDeclared && isPutIn;
+      return namesFile
+        ? isDeclared || (isPutIn && wordPattern(needed).test(text))
+        : isDeclared && (isPutIn || (text.includes('.lua') && declaresInPart(text, needed)));
     });
     if (name) return { file: host, name };
   }
@@ -63,8 +71,7 @@ function ownHostThatSupplies({ file, bytes, sources: [{ text }] }: Script, needs
   const name = needs.find((needed) => {
     const word = new RegExp(`\\b${needed}\\b(?!\\[)`, 'g');
     if (CAPITALS.test(needed)) return (text.match(word)?.length ?? 0) > (bytes.match(word)?.length ?? Infinity);
-    const declaration = new RegExp(`(['"\`])\\s*local ${needed}\\b.{0,300}?\\1`, 's').exec(text)?.[0];
-    return declaration !== undefined && !MENTION.test(declaration) && !/\breturn\b/.test(declaration);
+    return declaresInPart(text, needed);
   });
   return name === undefined ? undefined : { file, name };
 }
@@ -87,8 +94,22 @@ function luaFileThatSupplies(index: ProjectIndex, script: Script, needs: string[
   return undefined;
 }
 
+/** How far from a string the names of its inputs are looked for. */
+const NEAR = 200;
+
+/** A list beside a string, such as `keys: ['queue']`, from which a library makes locals. */
+function listThatSupplies({ file, host, sources: [{ text }] }: Script, needs: string[]): Supply | undefined {
+  if (!host || /eval/i.test(text.slice(host.statementStart, host.start))) return undefined;
+  const around = text.slice(Math.max(0, host.start - NEAR), host.start) + text.slice(host.end, host.end + NEAR);
+  const lists = around.match(/\b(?:keys|args|argv)['"]? *[:=]>? *[[(][^\])]*/gi)?.join();
+  const name = needs.find((needed) => new RegExp(`['":]${needed}\\b(?![:-])`).test(lists ?? ''));
+  return name === undefined ? undefined : { file, name };
+}
+
 export function findSupply(index: ProjectIndex, script: Script, needs: string[]): Supply | undefined {
   if (needs.length === 0) return undefined;
+  const listed = listThatSupplies(script, needs);
+  if (listed || script.host?.isSentAsItIs) return listed;
   const inHost = script.host ? ownHostThatSupplies : hostThatSupplies;
   return luaFileThatSupplies(index, script, needs) ?? inHost(script, needs);
 }

@@ -100,6 +100,7 @@ it.each([
     'a.lua': `local key = ARGV[1]\n${line}\n  return key`,
   })),
   { 'a.lua': "return redis.call('{{command}}', KEYS[1])" },
+  { 'a.lua': 'return {KEYS[1], limit}', 'app.js': "const load = (name) => 'local limit = 3 ' + read(name + '.lua')" },
   { 'lua/jobs/a.lua': 'return tools.first(KEYS)', 'vendor/tools.lua': TOOLS },
 ])('a template gets one hint and no error: %j', async (files) => {
   expect(summary(await lint(project(files)))).toEqual(['a.lua hint partial-script']);
@@ -136,6 +137,16 @@ describe('a string that the program changes on a way that is not followed', () =
 
   it.each(CASES)('gets one hint: %s', async (script, rest) => {
     expect(await lintHost(`SCRIPTS = {"renew": "${script}"}\n${rest}`)).toEqual(['a.py hint partial-script']);
+  });
+
+  it('gets one hint where a list beside it names its inputs', async () => {
+    const text = `renew = Script("${EXPIRE}ttl)", args=["ttl"])`;
+    expect(await lintHost(text)).toEqual(['a.py hint partial-script']);
+  });
+
+  it('keeps its error where the name is a local of another script', async () => {
+    const text = `A = ("local ttl = 5 "\n  "${EXPIRE}ttl)")\nB = "${EXPIRE}ttl)"`;
+    expect(await lintHost(text)).toEqual(['a.py error undefined-global']);
   });
 
   it.each(CASES)('keeps its error where it is sent as it is: %s', async (script, rest) => {

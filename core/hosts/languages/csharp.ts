@@ -52,7 +52,7 @@ export const csharp: HostLanguage = {
   }),
   decode,
   concat: '+',
-  appends: ['+=', 'Append', 'AppendLine'],
+  appends: ['+=', 'Append', 'AppendLine', 'AppendFormat'],
   format: 'braces',
   imports: (text) =>
     pathImports(text, /^[ \t]*using static ([\w.]+)/gm).map(({ module, name }) => ({

@@ -23,7 +23,7 @@ export const go: HostLanguage = {
     return text[node.start] === '`' ? rewrite(text, body, /\r/g, () => '') : decodeEscapes(text, body, C_ESCAPES);
   },
   concat: '+',
-  appends: ['+=', 'WriteString'],
+  appends: ['+=', 'WriteString', 'WriteByte', 'WriteRune'],
   format: 'percent',
   imports: (text) =>
     [...text.matchAll(/^(?:import)?[ \t]*(?:([\w.]+) )?"([\w./-]+)"/gm)].map(([, alias, module]) => ({

@@ -103,6 +103,15 @@ function appendsTo(variable: SyntaxNode): { node: SyntaxNode; values: SyntaxNode
   }
 }
 
+/** Go's `fmt.Fprintf(&a, ...)` and its relatives. */
+function printTo(variable: SyntaxNode): SyntaxNode | undefined {
+  if (variable.file.language.grammar !== 'go') return undefined;
+  const argument = variable.parent?.type === 'unary_expression' ? variable.parent : variable;
+  const outer = callAround(argument);
+  const call = outer && callOf(outer);
+  return call?.name.startsWith('Fprint') && call.args[0].value.contains(variable) ? outer : undefined;
+}
+
 function writeAt(occurrence: SyntaxNode, name: string): Write | undefined {
   const target = withOwner(occurrence);
   let holder = target.parent;
@@ -145,6 +154,8 @@ function writeAt(occurrence: SyntaxNode, name: string): Write | undefined {
   if (/^(?:update|inc|dec|postfix_unary)_/.test(holder.type)) return make(holder, 'set', []);
   // C++ has no declarator node where there is no value.
   if (holder.type === 'declaration') return make(holder, 'declare', []);
+  const print = printTo(target);
+  if (print) return make(print, 'append', [print]);
   const { node, values } = appendsTo(target);
   return values.length > 0 ? make(node, 'append', values) : undefined;
 }
@@ -275,7 +286,10 @@ export function writeOfValue(value: SyntaxNode): Write | undefined {
   while (start.role === 'call' || start.role === 'binary')
     start = callOf(start)?.owner ?? start.operands[0] ?? start.file.root;
   const assigned = assignmentsOf(holder).find((assignment) => assignment.value?.contains(value))?.target;
-  const name = holder.role === 'item' ? itemOf(holder).key : referenceOf(unwrap(assigned ?? start))?.name;
+  const call = holder.role === 'arguments' && holder.parent ? callOf(holder.parent) : undefined;
+  const printedTo = call?.name.startsWith('Fprint') ? call.args[0]?.value.text.replace(/^&/, '') : undefined;
+  const name =
+    holder.role === 'item' ? itemOf(holder).key : (printedTo ?? referenceOf(unwrap(assigned ?? start))?.name);
   if (holder.role === 'item' && holder.parent?.role === 'arguments') return writeOfValue(holder.parent);
   return name === undefined
     ? undefined

@@ -235,10 +235,14 @@ export class Evaluator implements Operands {
 
   private appended(node: SyntaxNode): Text {
     const call = callOf(node);
-    if (!call || !node.file.language.appends.includes(call.name)) return this.text(node);
-    if (call.args.length > 1) return unknown(node).text;
-    const lineEnd = /Line$/.test(call.name) ? [bytesAt({ ...placeOf(node), start: node.end }, '\n')] : [];
-    return [...call.args.flatMap(({ value }) => this.text(value)), ...lineEnd];
+    const isPrint = call?.name.startsWith('Fprint');
+    if (!call || !(isPrint || node.file.language.appends.includes(call.name))) return this.text(node);
+    const args = call.args.slice(isPrint ? 1 : 0);
+    if (/^(?:Fprintf|AppendFormat)$/.test(call.name))
+      return evaluateStringCall(node, { ...call, owner: undefined, name: 'format', args }, this) ?? unknown(node).text;
+    if (args.length > 1) return unknown(node).text;
+    const lineEnd = /(?:Line|ln)$/.test(call.name) ? [bytesAt({ ...placeOf(node), start: node.end }, '\n')] : [];
+    return [...args.flatMap(({ value }) => this.text(value)), ...lineEnd];
   }
 
   private call(node: SyntaxNode, call: Call): Value {

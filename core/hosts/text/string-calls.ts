@@ -25,7 +25,7 @@ interface StringCall {
 
 /** An owner that is a library, and not a string. */
 const LIBRARY =
-  /^(?:[Ss]tring|strings|fmt|std|absl|textwrap|inspect|util|table|Kernel|Enum|IO|Integer|Long|strconv|Convert|const_format|indoc|MessageFormat|StringUtils|Buffer|heredoc|UTF8|ASCII|SafeEncoder)$/;
+  /^(?:[Ss]tring|strings|fmt|std|absl|textwrap|inspect|util|table|Kernel|Enum|IO|Integer|Long|strconv|Convert|const_format|indoc|MessageFormat|StringUtils|StrUtil|Buffer|heredoc|UTF8|ASCII|SafeEncoder)$/;
 
 function unchanged({ args, operands }: StringCall): Text | undefined {
   return args[0] && operands.text(args[0].value);
@@ -41,7 +41,9 @@ function formatted({ node, call, name, args: given, operands }: StringCall): Tex
     ? 'percent'
     : /substitute$/.test(name)
       ? 'template'
-      : usual;
+      : call.owner?.text === 'StrUtil'
+        ? 'braces'
+        : usual;
   const args = (rest.length === 1 && rest[0].key === undefined && operands.items(rest[0].value)) || rest;
   const text = operands.text(template.value);
   if (call.owner?.text === 'MessageFormat') return changedAt(placeOf(node), format(text, 'braces'));

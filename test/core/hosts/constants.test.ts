@@ -42,6 +42,15 @@ describe('constants and fragments of the same file are put in', () => {
     ],
     ['rb', 'module M\n  N = 120\n  def self.a\n    <<~LUA.chomp\n      return KEYS[1] + #{M::N}\n    LUA\n  end\nend'],
     ['go', 'package p\nvar a = strings.NewReplacer("N", "120", "1 ", "", "120", "0").Replace("return KEYS[1] + N")'],
+    [
+      'go',
+      'package p\nfunc f() {\n var a bytes.Buffer\n fmt.Fprintf(&a, "return KEYS[%d]", 1)\n fmt.Fprint(&a, " + 120")\n r.Eval(a.String())\n}',
+    ],
+    [
+      'cs',
+      'class C { void F() { var a = new StringBuilder(); a.Append("return KEYS[1]").AppendFormat(" + {0}", 120); db.ScriptEvaluate(a.ToString()); } }',
+    ],
+    ['java', 'class C { String a = StrUtil.format("return KEYS[1] + {}", 120); }'],
     ['rb', 'a = format("return KEYS[1] + %<n>d", n: 120)'],
     ['java', 'class C { static final int N = 120; void a() { eval("return KEYS[1] + " + N); } }'],
     ['java', 'class C { String p; C() { this.p = " + "; } void a() { eval("return KEYS[1]" + p + 120L); } }'],
