@@ -1,6 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
-import { toBuffer, toText } from '../core/bytes';
+import { isText, toBuffer, toText } from '../core/bytes';
 import { formatChange } from '../core/format-change';
 import { formatReply } from '../core/format-reply';
 import { isError, isTagged, type Reply } from '../core/reply';
@@ -58,6 +57,5 @@ function jsonReply(reply: Reply): string {
   if (isError(reply)) return JSON.stringify({ error: toText(reply.text) });
   if (isTagged(reply)) return 'text' in reply ? jsonReply(reply.text) : 'null';
   if (typeof reply !== 'string') return `${reply}`;
-  const bytes = toBuffer(reply);
-  return JSON.stringify(isUtf8(bytes) ? bytes.toString('utf8') : { base64: bytes.toString('base64') });
+  return JSON.stringify(isText(reply) ? toText(reply) : { base64: toBuffer(reply).toString('base64') });
 }

@@ -1,5 +1,5 @@
 /** The length of the leading run of a sorted array that passes the test. */
-export function leadingRun<T>(items: readonly T[], test: (item: T) => boolean): number {
+export function leadingRun<T>(items: ArrayLike<T>, test: (item: T) => boolean): number {
   let low = 0;
   for (let high = items.length; low < high; ) {
     const middle = (low + high) >> 1;
@@ -9,14 +9,7 @@ export function leadingRun<T>(items: readonly T[], test: (item: T) => boolean): 
   return low;
 }
 
-/** The last of `count` indexes that passes a test which holds up to some point. It is 0 where none does. */
-export function lastPassing(count: number, passes: (index: number) => boolean): number {
-  let low = 0;
-  let high = count - 1;
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (passes(middle)) low = middle;
-    else high = middle - 1;
-  }
-  return low;
+/** The index of the last item of that run. It is 0 where no item passes. */
+export function lastPassing<T>(items: ArrayLike<T>, test: (item: T) => boolean): number {
+  return Math.max(leadingRun(items, test) - 1, 0);
 }

@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+
 /** A binary-safe string: each character is one byte, 0 to 255. V8 stores these compactly, and they key a Map. */
 export type Bytes = string;
 
@@ -9,6 +11,11 @@ export function toBytes(text: string): Bytes {
 /** Decodes UTF-8, with U+FFFD for bytes that are not. */
 export function toText(bytes: Bytes): string {
   return /[\x80-\uffff]/.test(bytes) ? toBuffer(bytes).toString('utf8') : bytes;
+}
+
+/** Whether the bytes are valid UTF-8. */
+export function isText(bytes: Bytes): boolean {
+  return !/[\x80-\xff]/.test(bytes) || isUtf8(toBuffer(bytes));
 }
 
 export function toBuffer(bytes: Bytes): Buffer {

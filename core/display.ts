@@ -1,5 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import { type Bytes, toBuffer, toBytes, toText } from './bytes';
+import { type Bytes, isText, toBytes, toText } from './bytes';
 import type { KeySnapshot, KeyType, Row } from './key-snapshot';
 import { quote, splitWords } from './quoting';
 
@@ -36,7 +35,7 @@ export function showBytes(bytes: Bytes, limit: number = MAX_SHOWN_BYTES): string
 }
 
 function quoteText(bytes: Bytes): string {
-  if (!/[\x80-\xff]/.test(bytes) || !isUtf8(toBuffer(bytes))) return quote(bytes);
+  if (!/[\x80-\xff]/.test(bytes) || !isText(bytes)) return quote(bytes);
   const invisible = /["\\\p{C}]|(?! )\p{Z}/gu;
   return `"${toText(bytes).replace(invisible, (character) => quote(toBytes(character)).slice(1, -1))}"`;
 }
@@ -44,6 +43,12 @@ function quoteText(bytes: Bytes): string {
 /** Like `showBytes`, with quotes only where they are needed. */
 export function showWord(bytes: Bytes, limit?: number): string {
   return showBytes(bytes, limit).replace(/^"([^\s\\']+)"$/, '$1');
+}
+
+/** The first `most` words of a command, each cut to `limit` bytes. */
+export function showWords(words: readonly Bytes[], most: number, limit: number): string {
+  const shown = words.slice(0, most).map((word) => showWord(word, limit));
+  return shown.join(' ') + (words.length > most ? ` … ${words.length - most} more` : '');
 }
 
 /** Names and replies are users' text, and must not steer a terminal. */

@@ -2,6 +2,7 @@ import { type Bytes, toText } from './bytes';
 import { showBytes } from './display';
 import { quote } from './quoting';
 import type { Reply } from './reply';
+import { itemsOf } from './reply';
 
 const AGGREGATES = {
   array: { mark: ')', empty: '(empty array)' },
@@ -62,8 +63,8 @@ function formatItems(
 /** A reply on one line, cut to about `limit` characters, for traces and previews. */
 export function previewReply(reply: Reply, limit = 200): string {
   if (typeof reply === 'string') return showBytes(reply, limit);
-  const items = typeof reply === 'object' && reply && 'items' in reply ? reply.items : reply;
-  if (!Array.isArray(items)) return formatReply(reply);
+  const items = itemsOf(reply);
+  if (!items) return formatReply(reply);
   const shown: string[] = [];
   for (let room = limit; shown.length < items.length && room > 0; ) {
     shown.push(previewReply(items[shown.length], room));

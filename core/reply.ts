@@ -61,3 +61,37 @@ export function toResp2(reply: Reply): Reply {
   if (reply.kind === 'boolean') return reply.value ? 1 : 0;
   return reply.kind === 'double' || reply.kind === 'big-number' || reply.kind === 'verbatim' ? reply.text : reply;
 }
+
+/** The elements of an array, a map, a set or a push. */
+export function itemsOf(reply: Reply): Reply[] | undefined {
+  if (Array.isArray(reply)) return reply;
+  return isTagged(reply) && 'items' in reply ? reply.items : undefined;
+}
+
+export interface ReplySize {
+  /** The reply itself, and all that is nested in it. */
+  items: number;
+  strings: number;
+  scores: number;
+  bytes: number;
+}
+
+export function sizeOfReply(whole: Reply): ReplySize {
+  const size = { items: 0, strings: 0, scores: 0, bytes: 0 };
+  const parts = [whole];
+  for (let reply = parts.pop(); reply !== undefined; reply = parts.pop()) {
+    size.items++;
+
+    const text = isTagged(reply) && 'text' in reply ? reply.text : reply;
+    for (const item of itemsOf(reply) ?? []) parts.push(item);
+    if (isTagged(reply) && reply.kind === 'double') size.scores++;
+    if (typeof text !== 'string') continue;
+    size.strings++;
+    size.bytes += text.length;
+  }
+  return size;
+}
+
+export function isNil(reply: Reply): boolean {
+  return reply === null || (isTagged(reply) && reply.kind === 'nil-array');
+}

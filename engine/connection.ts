@@ -40,8 +40,9 @@ export class Connection {
   constructor(
     readonly engine: Engine,
     readonly id: number,
+    db = 0,
   ) {
-    this.db = engine.keyspace.databases[0];
+    this.db = engine.keyspace.databases[db];
   }
 
   /** Unix milliseconds. It stands still during a command, script or transaction. */

@@ -109,8 +109,8 @@ export class Engine {
     this.scripting.recompile();
   }
 
-  connect(): Connection {
-    return new Connection(this, ++this.lastConnectionId);
+  connect(db = 0): Connection {
+    return new Connection(this, ++this.lastConnectionId, db);
   }
 
   /** Forgets all that a connection watches, waits for and is subscribed to. */

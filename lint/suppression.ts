@@ -14,7 +14,7 @@ export function readSuppressions(script: Script): Suppression {
   const { bytes } = script;
   if (!bytes.includes('redis-lua-ignore')) return () => false;
   const starts = lineStarts(bytes, LUA_LINE_END);
-  const lineStart = (offset: number): number => starts[lastPassing(starts.length, (line) => starts[line] <= offset)];
+  const lineStart = (offset: number): number => starts[lastPassing(starts, (start) => start <= offset)];
   const silenced = new Set<string>();
   let waiting: string[] = [];
   let codeEnd = -1;

@@ -68,8 +68,7 @@ export class Host {
 
   open(link: Link, address: string): SocketHandlers {
     const { engine } = this;
-    const connection = engine.connect();
-    connection.db = engine.keyspace.databases[this.homeDb];
+    const connection = engine.connect(this.homeDb);
     const client = engine.clients.open(connection, address);
     const parser = new RequestParser();
     const peer: Peer = {

@@ -1,5 +1,5 @@
 import { toText } from '../core/bytes';
-import { showWord } from '../core/display';
+import { showWords } from '../core/display';
 import { previewReply } from '../core/format-reply';
 import type { LogLine, TracedCall } from './target';
 
@@ -13,7 +13,5 @@ export function formatLog({ level, message }: LogLine): string {
 }
 
 export function formatCall({ argv, reply }: TracedCall): string {
-  const words = argv.slice(0, TRACED_WORDS).map((word) => showWord(word, TRACED_WORD_BYTES));
-  if (argv.length > TRACED_WORDS) words.push(`… ${argv.length - TRACED_WORDS} more`);
-  return `${words.join(' ')} -> ${previewReply(reply)}`;
+  return `${showWords(argv, TRACED_WORDS, TRACED_WORD_BYTES)} -> ${previewReply(reply)}`;
 }

@@ -1,5 +1,6 @@
 import { type Bytes, toBytes } from '../core/bytes';
 import { splitCommand, UNCLOSED_QUOTE } from '../core/quoting';
+import { splitLines } from '../core/script/lines';
 import { readBytes, withoutByteOrderMark } from '../core/script/source';
 import { type Location, UserError } from '../core/user-error';
 import type { SetupCommand } from './target';
@@ -17,9 +18,9 @@ export function parseSetupLine(text: string, location?: Location): SetupCommand 
 
 /** Commands, one a line. */
 export function parseSetup(bytes: Bytes, file: string): SetupCommand[] {
-  return withoutByteOrderMark(bytes, file)
-    .split(/\r\n?|\n/)
-    .flatMap((line, at) => parseLine(line, { file, line: at + 1 }) ?? []);
+  return splitLines(withoutByteOrderMark(bytes, file)).flatMap(
+    (line, at) => parseLine(line, { file, line: at + 1 }) ?? [],
+  );
 }
 
 export function readSetupFile(file: string): SetupCommand[] {

@@ -6,7 +6,7 @@ import { plainScript } from '../core/script/assemble';
 import { allIncludes, type IncludeRule, resolveFragment } from '../core/script/includes';
 import { locateRange } from '../core/script/locations';
 import type { FileRange, Script } from '../core/script/script';
-import { isFile, readSource, relativePath } from '../core/script/source';
+import { isFile, isLuaFile, readSource, relativePath } from '../core/script/source';
 import { UserError } from '../core/user-error';
 import type { Workspace } from './workspace';
 
@@ -65,7 +65,7 @@ function newPath(written: string, holder: string, target: string, moves: Move[])
   const isSame = path.isAbsolute(written) ? moved === target : updated === relative(holder, target);
   if (isSame || !isFile(target)) return undefined;
   const start = written.startsWith('./') && !updated.startsWith('../') ? './' : '';
-  return start + (/\.lua$/i.test(written) ? updated : updated.replace(/\.lua$/, ''));
+  return start + (isLuaFile(written) ? updated : updated.replace(/\.lua$/, ''));
 }
 
 /** For a match of a project's pattern: what its group must become, where the rule's path can still reach the file. */

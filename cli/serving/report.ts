@@ -7,7 +7,9 @@ import { toCpuProfile } from '../../core/profile/cpu-profile';
 import { formatProfile } from '../../core/profile/format-profile';
 import { describeEstimate, formatMs } from '../../core/profile/profile';
 import { addressOf } from '../../core/script/address';
-import { locateError } from '../../core/script/locations';
+import { withoutScriptName } from '../../core/script/error-text';
+import { splitLines } from '../../core/script/lines';
+import { locateError, sourceOf } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import { SourceMatcher } from '../../core/source-map/source-matcher';
 import { MAX_FAILURES, type ScriptFailure } from '../../listener/failures';
@@ -82,8 +84,8 @@ function listFailures(failures: ScriptFailure[], match: Match): string {
   const lines = failures.flatMap(({ source, offset, text, times }) => {
     const [script] = match(source);
     const { file, line } = locateError(script, text, offset) ?? { file: script.file, line: 1 };
-    const code = script.sources.find(({ path }) => path === file)?.text.split(/\r\n?|\n/)[line - 1] ?? '';
-    const message = toText(text).replace(/ script: \w+(, on .*)?\.$|\buser_(script|function):\d+: /g, '');
+    const code = splitLines(sourceOf(script, file)?.text ?? '')[line - 1] ?? '';
+    const message = withoutScriptName(toText(text)).replace(/\buser_(script|function):\d+: /g, '');
     const place = `${file === script.sentSource ? file : reportedPath(file)}:${line}`;
     return [`  ${place}: ${message}${times > 1 ? ` (${times} times)` : ''}`, `    ${code.trim().slice(0, 200)}`];
   });

@@ -1,5 +1,6 @@
 import { type Bytes, toBytes, toText } from '../../core/bytes';
 import { splitWords } from '../../core/quoting';
+import { splitLines } from '../../core/script/lines';
 import { UserError } from '../../core/user-error';
 import { parseSetup } from '../../runner/setup';
 import type { SetupCommand } from '../../runner/target';
@@ -43,7 +44,7 @@ export function encodeInputs({ keys, args, setup, quoted }: Inputs): EncodedInpu
  * gives the keys and arguments.
  */
 export function inputsFromSetupFile(text: string): Inputs {
-  const lines = text.replace(/^\ufeff/, '').split(/\r\n?|\n/);
+  const lines = splitLines(text.replace(/^\ufeff/, ''));
   const usage = /^\s*#\s*redis-lua run\s/;
   const line = lines.find((candidate) => usage.test(candidate))?.replace(usage, '') ?? '';
   const words = (splitWords(toBytes(line)) ?? []).map(toText);

@@ -1,5 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import { type Bytes, toBuffer, toText } from '../../core/bytes';
+import { type Bytes, isText, toText } from '../../core/bytes';
 import { shorten } from '../../core/display';
 
 /** Longer values are shown as text, so that a result stays quick to draw. */
@@ -9,7 +8,7 @@ const MAX_INDENT = 20;
 
 /** The text of a value that is a JSON object or array, and has no character that would not be seen. */
 function jsonText(bytes: Bytes): string | undefined {
-  if (bytes.length > MAX_JSON_BYTES || !/^[[{]/.test(bytes) || !isUtf8(toBuffer(bytes))) return undefined;
+  if (bytes.length > MAX_JSON_BYTES || !/^[[{]/.test(bytes) || !isText(bytes)) return undefined;
   const text = toText(bytes);
   try {
     JSON.parse(text);

@@ -1,7 +1,7 @@
 import { type Bytes, toBytes, toText } from '../../core/bytes';
 import { count, MAX_SHOWN_BYTES, shorten, showBytes } from '../../core/display';
 import { formatReply } from '../../core/format-reply';
-import { isTagged, type Reply } from '../../core/reply';
+import { isTagged, itemsOf, type Reply } from '../../core/reply';
 import { element, type Markup } from '../panel/markup';
 import { jsonLines, oneLineJson } from './json';
 
@@ -11,11 +11,6 @@ const MAX_SHOWN_VALUES = 1000;
 const MAX_SHOWN_DEPTH = 20;
 /** A longer JSON reply would push the rest of the result out of sight. */
 const MAX_JSON_LINES = 40;
-
-function itemsOf(reply: Reply): Reply[] | undefined {
-  if (Array.isArray(reply)) return reply;
-  return isTagged(reply) && 'items' in reply ? reply.items : undefined;
-}
 
 /** The name of a reply's RESP type. */
 function typeOf(reply: Reply): string {

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { type Bytes, toText } from '../../core/bytes';
+import { toText } from '../../core/bytes';
 import { cached } from '../../core/cached';
-import { count, MAX_SHOWN_BYTES, shorten, showBytes, showDuration, showWord } from '../../core/display';
+import { count, MAX_SHOWN_BYTES, shorten, showBytes, showDuration, showWord, showWords } from '../../core/display';
 import { previewReply } from '../../core/format-reply';
 import { describeCommands } from '../../core/profile/format-profile';
 import { type Cost, describeEstimate, formatMs, type Profile } from '../../core/profile/profile';
@@ -49,14 +49,12 @@ function table<Entry>(entries: Entry[], cells: (entry: Entry) => Content): Conte
   ];
 }
 
-function commandText(argv: Bytes[]): string {
-  const words = argv.slice(0, COMMAND_WORDS).map((word) => showWord(word, WORD_BYTES));
-  return words.join(' ') + (argv.length > COMMAND_WORDS ? ` … ${argv.length - COMMAND_WORDS} more` : '');
-}
-
 function renderCall({ argv, reply }: TracedCall): Content {
   const preview = previewReply(reply, WORD_BYTES).slice(0, MAX_SHOWN_BYTES);
-  return [`${commandText(argv)} `, element(`span.answer.${isError(reply) ? 'error' : 'muted'}`, `→ ${preview}`)];
+  return [
+    `${showWords(argv, COMMAND_WORDS, WORD_BYTES)} `,
+    element(`span.answer.${isError(reply) ? 'error' : 'muted'}`, `→ ${preview}`),
+  ];
 }
 
 /** The calls of one line as one row that unfolds. It holds the first calls, the first that failed, and the last. */

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { readableReply } from '../../core/format-reply';
+import { isLuaFile } from '../../core/script/source';
 import { isUserError } from '../../core/user-error';
 import { debugRun } from '../debug/debugging';
 import { capitalize } from '../display';
@@ -33,7 +34,7 @@ const BUTTONS: ResultButton[] = [
   {
     label: 'Save as Case',
     applies: ({ entryPoint: { callee }, result, savedCase }) =>
-      !savedCase && !!result.start && (!!callee.script?.host || /\.lua$/i.test(callee.script?.file ?? '')),
+      !savedCase && !!result.start && (!!callee.script?.host || isLuaFile(callee.script?.file ?? '')),
     press: () => command('redisLua.saveAsCase', { fromResult: true }),
   },
   {

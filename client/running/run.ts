@@ -7,6 +7,9 @@ import type { Destination } from '../targets/destination';
 /** The rows of changed keys that Open as Text gets: about as many lines as an editor opens without strain. */
 export const MAX_TEXT_ROWS = 100_000;
 
+/** Asks a run for all that the panel can show or save. */
+export const FULL_RESULT = { trace: true, profile: true, saveable: true, maxRows: MAX_TEXT_ROWS };
+
 /** A run that has finished. */
 export interface Run {
   entryPoint: EntryPoint;
@@ -25,15 +28,7 @@ export interface Run {
 /** Only the embedded engine gets setup commands. In a dry run they would hide what the server's data does. */
 export function buildRequest({ callee, serverKind }: EntryPoint, inputs: Inputs, { kind }: Destination): RunRequest {
   const { keys, args, setup } = encodeInputs(inputs);
-  return {
-    callee,
-    keys,
-    args,
-    serverKind,
-    trace: kind !== 'live',
-    profile: kind !== 'live',
-    saveable: true,
-    maxRows: MAX_TEXT_ROWS,
-    ...(kind === 'embedded' && { setup }),
-  };
+  const request = { callee, keys, args, serverKind, ...FULL_RESULT };
+  if (kind === 'live') return { ...request, trace: false, profile: false };
+  return kind === 'embedded' ? { ...request, setup } : request;
 }

@@ -1,4 +1,5 @@
-import { showWord } from '../../core/display';
+import type { Bytes } from '../../core/bytes';
+import { showWords } from '../../core/display';
 import type { Callee } from '../../runner/target';
 import { encodeInputs, type Inputs } from '../inputs/inputs';
 import { type Destination, describeDestination } from '../targets/destination';
@@ -52,9 +53,7 @@ export function writeQuestion(
 /** The question shows the inputs, because remembered ones may have been meant for another target. */
 export function describeInputs(inputs: Inputs): string {
   const { keys, args } = encodeInputs(inputs);
-  const line = ([name, values]: [string, string[]]): string => {
-    const shown = values.slice(0, SHOWN_INPUTS).map((value) => showWord(value, INPUT_BYTES));
-    return shown.length > 0 ? `\n${name}: ${shown.join(' ')}${values.length > shown.length ? ' …' : ''}` : '';
-  };
-  return Object.entries({ KEYS: keys, ARGV: args }).map(line).join('');
+  const line = (name: string, values: Bytes[]): string =>
+    values.length > 0 ? `\n${name}: ${showWords(values, SHOWN_INPUTS, INPUT_BYTES)}` : '';
+  return line('KEYS', keys) + line('ARGV', args);
 }

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { type Bytes, sha1, toBytes, toText } from '../../core/bytes';
 import { canBeCompleted, filledValues, fillHoles, holeNames } from '../../core/hosts/holes';
 import type { Script } from '../../core/script/script';
+import { isLuaFile } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
 import type { CallValues, ScriptReference } from '../../server/protocol';
 import { plainText } from '../display';
@@ -59,7 +60,7 @@ async function pickOne<Item extends { title: string }>(items: Item[], question: 
 
 /** A fragment seldom works alone, so the user chooses among the scripts that include it. */
 async function chooseWholeScript({ language }: Workbench, uri: vscode.Uri): Promise<vscode.Uri | undefined> {
-  const users = /\.lua$/i.test(uri.path) ? (await language.usersOf(uri)).map((user) => vscode.Uri.parse(user)) : [];
+  const users = isLuaFile(uri.path) ? (await language.usersOf(uri)).map((user) => vscode.Uri.parse(user)) : [];
   if (users.length === 0) return uri;
   const name = path.posix.basename(uri.path);
   const choices = [
@@ -109,7 +110,7 @@ export async function chooseScript(
   if (!uri) return undefined;
   const document = await vscode.workspace.openTextDocument(uri);
   const scripts = await scriptsIn(workbench, fileOf(document.uri));
-  const isLua = ['lua', 'plaintext'].includes(document.languageId) || /\.lua$/i.test(document.uri.path);
+  const isLua = ['lua', 'plaintext'].includes(document.languageId) || isLuaFile(document.uri.path);
   if (scripts.length === 0 || !(isLua || scripts[0].script.host)) {
     throw new UserError(`There is no Redis script in ${vscode.workspace.asRelativePath(document.uri)}.`);
   }

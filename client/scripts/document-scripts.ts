@@ -2,9 +2,8 @@
 
 import path from 'node:path';
 import { sha1, toBytes } from '../../core/bytes';
-import { serverKindOf } from '../../core/dialect/releases';
 import { completeScript } from '../../core/hosts/hosts';
-import { findProject } from '../../core/project/project';
+import { serverKindFor } from '../../core/project/project';
 import { addressOf, parseAddress } from '../../core/script/address';
 import { findIncludes } from '../../core/script/includes';
 import { loadScript, loadScripts, scriptFromBytes } from '../../core/script/load';
@@ -65,9 +64,7 @@ export function requireComplete({ script }: DocumentScript): void {
 
 /** The script itself or, for a library that registers any, each of its functions. */
 export function entryPointsOf({ id, title, script }: DocumentScript, read: ReadText): EntryPoint[] {
-  const serverKind = path.isAbsolute(script.file)
-    ? serverKindOf(findProject(path.dirname(script.file), read))
-    : undefined;
+  const serverKind = path.isAbsolute(script.file) ? serverKindFor(script, read) : undefined;
   const signature = inferSignature(script);
   const shared = { serverKind, offset: script.host?.start };
   if (signature.functions.length === 0)

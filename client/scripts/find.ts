@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { sha1 } from '../../core/bytes';
 import { firstLine } from '../../core/script/address';
+import { readMention, whyNoMention } from '../../core/script/error-text';
 import { locateError } from '../../core/script/locations';
-import { readMention, whyNoMention } from '../../core/script/pasted-error';
 import { isUserError, UserError } from '../../core/user-error';
 import { currentEditor, fileOf, showLocation } from '../documents';
 import type { Workbench } from '../workbench';

@@ -3,11 +3,11 @@ import * as vscode from 'vscode';
 import { toText } from '../../core/bytes';
 import { UserError } from '../../core/user-error';
 import { activeAdapter } from '../debug/debugging';
-import { fileOf, showLocation } from '../documents';
+import { fileOf, readShownText, showLocation } from '../documents';
 import { NO_INPUTS } from '../inputs/inputs';
 import { withProgress } from '../messages';
 import { showResult } from '../result/result-page';
-import { MAX_TEXT_ROWS } from '../running/run';
+import { FULL_RESULT } from '../running/run';
 import { configuredTimeout } from '../running/timeout';
 import { chooseScript, entryPointsOf, type ScriptArgument, toReference } from '../scripts/choose';
 import { scriptAtCursor } from '../scripts/find';
@@ -33,13 +33,10 @@ async function chooseCaseOfScript(workbench: Workbench, argument: ScriptArgument
 /** Runs a case as saved input, on a fresh engine whatever the target is, and shows its last call. */
 export async function runCase(workbench: Workbench, savedCase: CaseReference, showsProfile?: boolean): Promise<void> {
   const { uri, caseName } = savedCase;
-  const { requestOfCase } = await import('./saved-cases');
+  const { requestOfCase } = await import('../../runner/cases/named-case');
   const request = {
-    ...requestOfCase(fileOf(vscode.Uri.parse(uri)), caseName),
-    trace: true,
-    profile: true,
-    saveable: true,
-    maxRows: MAX_TEXT_ROWS,
+    ...requestOfCase(fileOf(vscode.Uri.parse(uri)), caseName, { read: readShownText }),
+    ...FULL_RESULT,
   };
   const { callee } = request;
   const engine = new (await import('../../runner/embedded/embedded-target')).EmbeddedTarget();

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { CASE_FILE_SUFFIX } from '../../core/cases/case';
 import { UserError } from '../../core/user-error';
 import { plainText } from '../display';
 import { currentEditor, fileOf } from '../documents';
@@ -13,7 +14,7 @@ export interface CaseReference {
 /** Whether a command is about a case: one that it names, or one of the case file that it is given. */
 export function isAboutCase(argument: ScriptArgument): boolean {
   const { uri, caseName } = toReference(argument);
-  return caseName !== undefined || /\.test\.ya?ml$/i.test(uri);
+  return caseName !== undefined || CASE_FILE_SUFFIX.test(uri);
 }
 
 /** Asks for one of some cases. The one at the cursor is first. */

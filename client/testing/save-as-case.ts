@@ -6,7 +6,7 @@ import { caseFileOf, loadCaseFile } from '../../core/cases/case-files';
 import { type SavedRun, writeCase } from '../../core/cases/write-case';
 import { addressOf, isSameFile } from '../../core/script/address';
 import type { Script } from '../../core/script/script';
-import { isFile } from '../../core/script/source';
+import { isFile, isLuaFile } from '../../core/script/source';
 import { type Location, UserError } from '../../core/user-error';
 import { CaseThread } from '../../runner/cases/case-thread';
 import { runCases } from '../../runner/cases/run-cases';
@@ -21,7 +21,7 @@ function describeRun({ request: { callee, keys, args }, result }: Pick<Run, 'req
   run: Omit<SavedRun, 'name'>;
 } {
   const { script } = callee;
-  if (!script || !path.isAbsolute(script.file) || !(script.host || /\.lua$/i.test(script.file)))
+  if (!script || !path.isAbsolute(script.file) || !(script.host || isLuaFile(script.file)))
     throw new UserError('Only a script that is saved, as a .lua file or in a host file, can have cases.');
   const { reply, start, checks, stopped } = result;
   if (!start)

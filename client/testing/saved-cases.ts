@@ -1,9 +1,8 @@
 // A bundle of its own: it holds the YAML parser.
 import { type Case, callsOf } from '../../core/cases/case';
-import { casesOf, findCase, loadCaseFile } from '../../core/cases/case-files';
+import { casesOf, loadCaseFile } from '../../core/cases/case-files';
 import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
-import { type CaseRequest, caseRequest } from '../../runner/cases/requests';
 import { readShownText } from '../documents';
 
 export function casesOfScript(script: Script, functionName?: string): Case[] {
@@ -17,8 +16,4 @@ export function casesInFile(file: string): Case[] {
   const { cases, problems } = loadCaseFile(file, readShownText);
   if (problems.length > 0) throw new UserError(problems[0].message, problems[0].location);
   return cases;
-}
-
-export function requestOfCase(script: string, name: string): CaseRequest {
-  return caseRequest(findCase(script, name, readShownText), { read: readShownText });
 }

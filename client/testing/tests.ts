@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { CASE_FILE_SUFFIX } from '../../core/cases/case';
 import { CASE_FILE_GLOB } from '../../server/protocol';
 import { reportErrors } from '../messages';
 import type { Explorer } from './explorer';
@@ -9,7 +10,7 @@ export function watchCaseFiles(): vscode.Disposable {
   let explorer: Promise<Explorer> | undefined;
 
   function update(uri: vscode.Uri): void {
-    if (uri.scheme !== 'file' || !/\.test\.ya?ml$/i.test(uri.path) || uri.path.includes('/node_modules/')) return;
+    if (uri.scheme !== 'file' || !CASE_FILE_SUFFIX.test(uri.path) || uri.path.includes('/node_modules/')) return;
     explorer ??= import('./explorer').then((bundle) => new bundle.Explorer(search));
     reportErrors(async () => (await explorer)?.update(uri));
   }

@@ -1,6 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import * as vscode from 'vscode';
-import { type Bytes, toBuffer, toText } from '../../core/bytes';
+import { type Bytes, isText, toText } from '../../core/bytes';
 import { showBytes, showWord } from '../../core/display';
 import { readableReply } from '../../core/format-reply';
 import { UserError } from '../../core/user-error';
@@ -62,7 +61,7 @@ export async function openKey({ targets }: Workbench, node?: KeyspaceNode): Prom
 
 /** Text is copied as it is, and other bytes as redis-cli would take them. */
 function copy(bytes: Bytes): Thenable<void> {
-  return vscode.env.clipboard.writeText(isUtf8(toBuffer(bytes)) ? toText(bytes) : showBytes(bytes, Infinity));
+  return vscode.env.clipboard.writeText(isText(bytes) ? toText(bytes) : showBytes(bytes, Infinity));
 }
 
 export async function copyKeyName(_: Workbench, node?: KeyspaceNode): Promise<void> {

@@ -1,4 +1,4 @@
-import { lineStarts } from '../script/lines';
+import { lineEndOf, lineStarts } from '../script/lines';
 import type { SourceFile } from '../script/script';
 import { UserError } from '../user-error';
 import type { Case } from './case';
@@ -20,7 +20,7 @@ function endOfCases(text: string, from: number, nextField: number): number {
 }
 
 function insertionInto(text: string, lines: string[]): Insertion {
-  const eol = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+  const eol = lineEndOf(text);
   const item = (indent: number): string => lines.map((line) => eol + ' '.repeat(indent) + line).join('');
   const root = parseYaml(text) as YamlCollection | undefined;
   if (!root)

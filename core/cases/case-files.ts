@@ -7,10 +7,10 @@ import { listFiles, repositoryRoot } from '../project/walk';
 import { isAddressOf, isSameFile, parseAddress, pickScript } from '../script/address';
 import { loadScripts } from '../script/load';
 import type { Script } from '../script/script';
-import { fileError, isFile, type ReadText, readSource } from '../script/source';
+import { fileError, isFile, isLuaFile, type ReadText, readSource } from '../script/source';
 import { isUserError, UserError } from '../user-error';
-import { type Case, type CaseFile, callsOf } from './case';
-import { CASE_FILE_SUFFIX, defaultScriptOf, parseCaseFile } from './parse-cases';
+import { CASE_FILE_SUFFIX, type Case, type CaseFile, callsOf } from './case';
+import { defaultScriptOf, parseCaseFile } from './parse-cases';
 
 /** A message lists no more names than this. */
 const LISTED_NAMES = 20;
@@ -56,7 +56,7 @@ export function isCaseFile(file: string, read?: ReadText): boolean {
 export function findCaseFiles(paths: string[]): string[] {
   const files = paths.flatMap((given) => {
     try {
-      if (statSync(given).isFile()) return /\.lua$/i.test(given) || isHostFile(given) ? caseFileOf(given) : given;
+      if (statSync(given).isFile()) return isLuaFile(given) || isHostFile(given) ? caseFileOf(given) : given;
     } catch (error) {
       throw fileError('read', given, error);
     }

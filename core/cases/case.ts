@@ -89,3 +89,5 @@ export function isChecked({ steps }: Case): boolean {
 export function setsClock({ now, steps }: Case): boolean {
   return now !== undefined || steps.some((step) => step.kind === 'advance');
 }
+
+export const CASE_FILE_SUFFIX = /\.test\.ya?ml$/i;

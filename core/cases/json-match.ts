@@ -1,5 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import { type Bytes, toBuffer, toBytes, toText } from '../bytes';
+import { type Bytes, isText, toBytes, toText } from '../bytes';
 
 export const JSON_NUMBER = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([-+]?\d+))?$/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
@@ -9,7 +8,7 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
  * is none for bytes that are not JSON.
  */
 export function canonicalJson(bytes: Bytes): Bytes | undefined {
-  if (!isUtf8(toBuffer(bytes))) return undefined;
+  if (!isText(bytes)) return undefined;
   const text = toText(bytes);
   try {
     JSON.parse(text);

@@ -1,7 +1,7 @@
 import type { Bytes } from '../bytes';
 import { BytesMap, BytesSet } from '../bytes-map';
 import { cached } from '../cached';
-import { isError, isTagged, type Reply } from '../reply';
+import { isError, isNil, isTagged, type Reply } from '../reply';
 import { encodeReply } from '../resp';
 import type { Expectation } from './case';
 import { canonicalJson } from './json-match';
@@ -10,10 +10,6 @@ import { canonicalJson } from './json-match';
 export function textOf(reply: Reply): Bytes | undefined {
   if (typeof reply !== 'object') return `${reply}`;
   return isTagged(reply) && reply.kind === 'status' ? reply.text : undefined;
-}
-
-export function isNil(reply: Reply): boolean {
-  return reply === null || (isTagged(reply) && reply.kind === 'nil-array');
 }
 
 /** Whether a RESP2 reply is as expected. */

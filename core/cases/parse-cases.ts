@@ -18,8 +18,6 @@ import {
 } from './read-values';
 import { type Entry, entriesOf, isEmpty, Mistake, parseYaml, type YamlNode } from './yaml-tree';
 
-export const CASE_FILE_SUFFIX = /\.test\.ya?ml$/i;
-
 type Fields = Partial<Record<keyof typeof schema.definitions.step.properties, Entry>>;
 
 interface Reading {

@@ -1,10 +1,10 @@
-import { isUtf8 } from 'node:buffer';
-import { type Bytes, toBuffer, toBytes, toText } from '../bytes';
+import { type Bytes, isText, toBuffer, toBytes, toText } from '../bytes';
 import { cached } from '../cached';
 import { showWord } from '../display';
 import { formatWord } from '../quoting';
-import { isError, type Reply } from '../reply';
-import { isNil, textOf } from './match';
+import { isError, isNil, type Reply } from '../reply';
+import { withoutScriptName } from '../script/error-text';
+import { textOf } from './match';
 
 /** YAML allows a key of at most 1,024 characters, unless `?` stands before it. */
 const MAX_PLAIN_KEY = 1000;
@@ -32,12 +32,12 @@ export interface SavedRun {
   checks: SavedCheck[];
 }
 
-function isText(bytes: Bytes): boolean {
-  return isUtf8(toBuffer(bytes)) && !bytes.includes(toBytes('\ufffd'));
+function isWritable(bytes: Bytes): boolean {
+  return isText(bytes) && !bytes.includes(toBytes('\ufffd'));
 }
 
 function quoted(bytes: Bytes): string {
-  if (!isText(bytes)) return `{ hex: "${toBuffer(bytes).toString('hex')}" }`;
+  if (!isWritable(bytes)) return `{ hex: "${toBuffer(bytes).toString('hex')}" }`;
   const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return JSON.stringify(toText(bytes)).replace(/[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]/g, escapeUnit);
 }
@@ -48,15 +48,15 @@ function input(bytes: Bytes): string {
 }
 
 function command(argv: Bytes[]): string {
-  const line = argv.map((word) => (isText(word) ? showWord(word, Infinity) : formatWord(word))).join(' ');
+  const line = argv.map((word) => (isWritable(word) ? showWord(word, Infinity) : formatWord(word))).join(' ');
   return /: | #|:$/.test(line) ? `'${line.replaceAll("'", "''")}'` : line;
 }
 
 /** Without the script's SHA1 and line, which change with each edit. */
 function errorPart(text: Bytes): string {
-  const lasting = text.replace(/ script: \w+(, on .*)?\.$/, '').replace(/^.*?\buser_(script|function):\d+: /, '');
+  const lasting = withoutScriptName(text).replace(/^.*?\buser_(script|function):\d+: /, '');
   // An error is text: what follows a byte that is not is left out.
-  return quoted(isText(lasting) ? lasting : lasting.replace(/[\x80-\xff].*/s, ''));
+  return quoted(isWritable(lasting) ? lasting : lasting.replace(/[\x80-\xff].*/s, ''));
 }
 
 function expectation(reply: Reply): string {

@@ -1,5 +1,6 @@
 import { toBytes } from '../bytes';
-import { applyEdits, lineEndOf, type TextEdit } from '../script/edits';
+import { applyEdits, type TextEdit } from '../script/edits';
+import { lineEndOf } from '../script/lines';
 import { segmentAt, toScriptOffset } from '../script/locations';
 import type { Script } from '../script/script';
 import { findHostScripts } from './hosts';

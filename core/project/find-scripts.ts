@@ -3,11 +3,11 @@ import path from 'node:path';
 import { sha1 } from '../bytes';
 import { findHostScripts, isComplete, isHostFile } from '../hosts/hosts';
 import type { Script, SourceFile } from '../script/script';
-import { fileError, MAX_SOURCE_BYTES, type ReadText, readSource } from '../script/source';
+import { fileError, isLuaFile, MAX_SOURCE_BYTES, type ReadText, readSource } from '../script/source';
 import { isUserError } from '../user-error';
 import { isRedisLua } from './detect';
 import { withoutIgnored } from './ignored';
-import { isLuaFile, ProjectIndex } from './project-index';
+import { ProjectIndex } from './project-index';
 import { listFiles } from './walk';
 
 /** A file that may hold scripts, by its absolute path. */

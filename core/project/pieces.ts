@@ -7,6 +7,7 @@ import { parseLua } from '../lua/parse';
 import { toFileRange } from '../script/locations';
 import { type Outline, outlineOf } from '../script/outline';
 import type { FileRange, Script } from '../script/script';
+import { withBlankShebang } from '../script/shebang';
 import { relativePath } from '../script/source';
 import { ancestors, PROJECT_FILE } from './project';
 import type { ProjectIndex } from './project-index';
@@ -218,7 +219,7 @@ export function templateAt(script: Script, range: FileRange): Piece | undefined 
 /** A file whose first syntax error is on a line with a place to fill in. */
 function template(script: Script): Piece | undefined {
   const { bytes } = script;
-  const parsed = parseLua(bytes.replace(/^#![^\n]*/, (line) => ' '.repeat(line.length)));
+  const parsed = parseLua(withBlankShebang(bytes));
   if (!('problem' in parsed)) return undefined;
   const [start, end] = parsed.problem.span;
   // The parser may object only to the token after the place.

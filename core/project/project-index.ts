@@ -9,7 +9,7 @@ import { assembleScript } from '../script/assemble';
 import { allIncludes, type IncludeRule, resolveFragment } from '../script/includes';
 import { findSharedNames, type Outline, outlineOf, type SharedNames } from '../script/outline';
 import type { Script } from '../script/script';
-import { type ReadText, readSource, relativePath, type Source } from '../script/source';
+import { isLuaFile, type ReadText, readSource, relativePath, type Source } from '../script/source';
 import { isUserError, type UserError, unlessUserError } from '../user-error';
 import { isRedisLua } from './detect';
 import { findProject, type Project } from './project';
@@ -20,10 +20,6 @@ import { listFiles, repositoryRoot } from './walk';
 const MAX_NEIGHBOURS = 200;
 
 const HELPER_FOLDER = /^_?(?:lib|include|helper|shared|common|util|partial|header|function|prelude)/i;
-
-export function isLuaFile(file: string): boolean {
-  return /\.lua$/i.test(file);
-}
 
 /** All that is kept of a Lua file that may be no script at all. */
 interface Facts {

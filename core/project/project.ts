@@ -1,6 +1,8 @@
 import path from 'node:path';
+import { type ServerKind, serverKindOf } from '../dialect/releases';
 import type { Prelude } from '../script/assemble';
 import type { IncludeRule } from '../script/includes';
+import type { Script } from '../script/script';
 import { isFile, type ReadText, readSource } from '../script/source';
 import { parseProjectFile } from './project-file';
 
@@ -43,4 +45,9 @@ export function findProject(folder: string, read?: ReadText): Project {
     .find(isFile);
   if (!file) return defaultProject(path.resolve(folder));
   return { ...defaultProject(path.dirname(file)), file, ...parseProjectFile(readSource(file, read), read) };
+}
+
+/** The server that a script's project writes for, but for what `overrides` sets. */
+export function serverKindFor({ file }: Script, read?: ReadText, overrides?: ServerKind): ServerKind {
+  return serverKindOf(findProject(path.dirname(file), read), overrides);
 }

@@ -4,7 +4,8 @@ import { cached } from '../cached';
 import { isHostFile } from '../hosts/hosts';
 import { wordPattern } from '../hosts/syntax/imports';
 import type { Script, SourceFile } from '../script/script';
-import { isLuaFile, type ProjectIndex } from './project-index';
+import { isLuaFile } from '../script/source';
+import type { ProjectIndex } from './project-index';
 import { repositoryRoot, searchedSources } from './walk';
 
 export interface Supply {

@@ -1,6 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
-import { type Bytes, toBuffer, toText } from '../bytes';
+import { type Bytes, isText, toText } from '../bytes';
 import { isUserError } from '../user-error';
 import { allIncludes, correctedRequest, type Include, type IncludeRule, resolveFragment } from './includes';
 import type { FileRange, Script, Segment } from './script';
@@ -149,7 +148,7 @@ function rangeOf({ source, offset }: Cursor, { start, end }: Include): FileRange
 /** Bytes that are not UTF-8 are sent as they are. They get segments of their own, as the text has U+FFFD there. */
 function copy(script: Script, cursor: Cursor, to: number): void {
   const bytes = cursor.source.bytes.slice(cursor.byte, to);
-  const isText = (run: Bytes): boolean => isUtf8(toBuffer(run));
+
   for (const run of isText(bytes) ? [bytes] : bytes.split(/([\x80-\xff]+)/)) {
     if (run === '') continue;
     const start = cursor.offset;

@@ -1,5 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import { type Bytes, toBuffer, toBytes } from '../bytes';
+import { type Bytes, isText, toBytes } from '../bytes';
 import { plainScript } from './assemble';
 import { toScriptOffset } from './locations';
 import type { FileRange } from './script';
@@ -23,7 +22,7 @@ export function applyEdits(text: string, edits: TextEdit[]): string {
 
 /** The file's bytes after the edits, without its BOM. Bytes that are not UTF-8 stay as they are. */
 export function applyEditsToBytes(source: Source, edits: TextEdit[]): Bytes {
-  if (isUtf8(toBuffer(source.bytes))) return toBytes(applyEdits(source.text, edits));
+  if (isText(source.bytes)) return toBytes(applyEdits(source.text, edits));
   const script = plainScript(source);
   const byteAt = (offset: number): number => toScriptOffset(script, source.path, offset) ?? 0;
   return applyEdits(
@@ -33,9 +32,4 @@ export function applyEditsToBytes(source: Source, edits: TextEdit[]): Bytes {
       text: toBytes(text),
     })),
   );
-}
-
-/** The line end that a text uses. */
-export function lineEndOf(text: string): string {
-  return /\r\n?|\n/.exec(text)?.[0] ?? '\n';
 }

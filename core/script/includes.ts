@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { type Bytes, toBytes, toText } from '../bytes';
 import { cached } from '../cached';
-import { isFile, type ReadText, relativePath, type Source } from './source';
+import { isFile, isLuaFile, type ReadText, relativePath, type Source } from './source';
 import { tokenize } from './tokens';
 
 /** An `--- @include "path"` line. Offsets are in the file's bytes, and leave out the line end. */
@@ -86,7 +86,7 @@ export function allIncludes({ path: file, bytes }: Source, rules: IncludeRule[],
  */
 export function resolveFragment(folder: string, request: string, read?: ReadText): string {
   const file = path.resolve(folder, request.replaceAll('\\', '/'));
-  const choices = /\.lua$/i.test(file) ? [file] : [`${file}.lua`, file];
+  const choices = isLuaFile(file) ? [file] : [`${file}.lua`, file];
   const found = choices.find((choice) => isFile(choice) || read?.(choice) !== undefined);
   if (!found) return choices.map((choice) => realSpelling(folder, choice)).find(isFile) ?? choices[0];
   const name = path.basename(found);

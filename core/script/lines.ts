@@ -16,6 +16,15 @@ export function lineStarts(text: string, lineEnd: RegExp = EDITOR_LINE_END): num
 
 /** The line and column of an offset, counted from 1. */
 export function positionIn(starts: number[], offset: number): { line: number; column: number } {
-  const index = lastPassing(starts.length, (line) => starts[line] <= offset);
+  const index = lastPassing(starts, (start) => start <= offset);
   return { line: index + 1, column: offset - starts[index] + 1 };
+}
+
+export function splitLines(text: string): string[] {
+  return text.split(EDITOR_LINE_END);
+}
+
+/** The line end that a text uses. */
+export function lineEndOf(text: string): string {
+  return /\r\n?|\n/.exec(text)?.[0] ?? '\n';
 }

@@ -39,7 +39,7 @@ function unitsOf(script: Script, segment: Segment): Uint32Array | undefined {
 
 /** The segment that holds a byte, or the last one for the end of the script. */
 export function segmentAt({ segments }: Script, offset: number): Segment | undefined {
-  return segments[lastPassing(segments.length, (index) => segments[index].start <= offset)];
+  return segments[lastPassing(segments, ({ start }) => start <= offset)];
 }
 
 /** Whether any of these bytes stands for text that is not known. */
@@ -85,7 +85,7 @@ export function toScriptOffset(script: Script, file: string, offset: number): nu
   if (segment.kind !== 'copy') return segment.start;
   const inside = offset - segment.source.start;
   const units = unitsOf(script, segment);
-  return segment.start + (units ? lastPassing(units.length, (index) => units[index] <= inside) : inside);
+  return segment.start + (units ? lastPassing(units, (unit) => unit <= inside) : inside);
 }
 
 /** The line and column where a range starts. */

@@ -89,3 +89,7 @@ export function readBytes(file: string, what?: string): Bytes {
 function tooLarge(file: string): UserError {
   return new UserError(`the file is too large: the limit is ${MAX_SOURCE_BYTES / 2 ** 20} MB`, { file, line: 1 });
 }
+
+export function isLuaFile(file: string): boolean {
+  return /\.lua$/i.test(file);
+}

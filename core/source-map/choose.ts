@@ -66,7 +66,7 @@ export function chooseParts(occurrences: Occurrence[], sent: SentTokens): Choice
 function conflict({ positions: first }: Occurrence, { positions: second }: Occurrence): boolean {
   if (first[first.length - 1] < second[0] || second[second.length - 1] < first[0]) return false;
   const reachesInto = (positions: number[], other: number[]): boolean => {
-    const last = positions[lastPassing(positions.length, (index) => positions[index] <= other[other.length - 1])];
+    const last = positions[lastPassing(positions, (at) => at <= other[other.length - 1])];
     return other[0] <= last && last <= other[other.length - 1];
   };
   return reachesInto(first, second) && reachesInto(second, first);

@@ -1,6 +1,7 @@
 // A file may be edited while a script from it runs. Lines of one text are then carried over to the other.
 import { statSync } from 'node:fs';
 import { diffArrays } from 'diff';
+import { splitLines } from '../../core/script/lines';
 import { type ReadText, readSource } from '../../core/script/source';
 import { isUserError } from '../../core/user-error';
 
@@ -15,7 +16,7 @@ export interface MovedLine {
 }
 
 function compare(from: string, to: string): (MovedLine | undefined)[] {
-  const [before, after] = [from, to].map((text) => text.split(/\r\n?|\n/));
+  const [before, after] = [from, to].map(splitLines);
   const changes = diffArrays(before, after, { maxEditLength: MAX_CHANGED_LINES }) ?? [];
   const moved: (MovedLine | undefined)[] = [];
   let line = 1;

@@ -1,6 +1,4 @@
-import path from 'node:path';
-import { serverKindOf } from '../../core/dialect/releases';
-import { findProject } from '../../core/project/project';
+import { serverKindFor } from '../../core/project/project';
 import { loadRunnable } from '../../core/script/load';
 import type { Script } from '../../core/script/script';
 import type { ReadText } from '../../core/script/source';
@@ -33,7 +31,11 @@ async function readRun(config: Configuration, onServerData: boolean, read?: Read
   if (name === undefined) return readRequest(program, config, read);
   const [keys, args] = ['keys', 'args'].map((field) => (config.has(field) ? config.words(field) : undefined));
   const overrides = { keys, args, functionName: config.text('function'), setup: config.setup, now: config.now };
-  return (await import('./read-case')).readCase(program, name, { read, onServerData, overrides });
+  return (await import('../../runner/cases/named-case')).requestOfCase(program, name, {
+    read,
+    onServerData,
+    overrides,
+  });
 }
 
 function readRequest(program: string, config: Configuration, read?: ReadText): CaseRequest {
@@ -47,7 +49,7 @@ function readRequest(program: string, config: Configuration, read?: ReadText): C
     args: config.words('args') ?? [],
     setup: config.setup,
     now: config.now,
-    serverKind: serverKindOf(findProject(path.dirname(script.file), read)),
+    serverKind: serverKindFor(script, read),
   };
 }
 

@@ -4,11 +4,10 @@ import path from 'node:path';
 import { toText } from '../../core/bytes';
 import { cached } from '../../core/cached';
 import { isHostFile } from '../../core/hosts/hosts';
-import { isLuaFile } from '../../core/project/project-index';
 import { locateRange, locateSpan, type Span } from '../../core/script/locations';
 import type { Script, SourceFile } from '../../core/script/script';
 import { isLibrary } from '../../core/script/shebang';
-import { isFile } from '../../core/script/source';
+import { isFile, isLuaFile } from '../../core/script/source';
 import { mapCode } from '../../engine/lua/code-map';
 import { LuaError } from '../../engine/lua/errors';
 

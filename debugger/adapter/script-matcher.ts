@@ -4,10 +4,9 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Bytes } from '../../core/bytes';
 import { isHostFile } from '../../core/hosts/hosts';
-import { isLuaFile } from '../../core/project/project-index';
 import { listFiles } from '../../core/project/walk';
 import type { Script } from '../../core/script/script';
-import { isFile, relativePath } from '../../core/script/source';
+import { isFile, isLuaFile, relativePath } from '../../core/script/source';
 import { projectSources } from '../../core/source-map/project-sources';
 import { SourceMatcher } from '../../core/source-map/source-matcher';
 

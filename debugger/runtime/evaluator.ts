@@ -1,5 +1,6 @@
 import { type Bytes, toBytes, toText } from '../../core/bytes';
 import { isError, type Reply } from '../../core/reply';
+import { stopCause } from '../../core/script/error-text';
 import { tokenize } from '../../core/script/tokens';
 import type { Engine } from '../../engine/engine';
 import { type Evaluation, newVariable, type StackFrame, type Variable } from '../../engine/lua/inspect';
@@ -100,7 +101,7 @@ export class Evaluator {
       this.observedBy({ called }, () => callCommand(this.engine.scripting.running as ActiveRun, [...argv], false));
       return { value, changes: !this.trying };
     } catch (thrown) {
-      if (thrown instanceof Abort) return { problem: abortText(thrown), changes: thrown === WRITE };
+      if (thrown instanceof Abort) return { problem: stopCause(thrown.text), changes: thrown === WRITE };
       throw thrown;
     }
   }
@@ -147,12 +148,8 @@ export class Evaluator {
   }
 }
 
-function abortText({ text }: Abort): string {
-  return toText(text).replace(/^ERR /, '');
-}
-
 function describe(evaluation: Evaluation): { value: LuaValue[] } | Failure {
   if (evaluation.kind === 'returned') return { value: evaluation.values };
-  if (evaluation.kind === 'aborted') return { problem: abortText(evaluation.abort), aborted: true };
+  if (evaluation.kind === 'aborted') return { problem: stopCause(evaluation.abort.text), aborted: true };
   return { problem: errorText(evaluation.error).replace(/^eval:\d+: /, ''), invalid: evaluation.kind === 'invalid' };
 }

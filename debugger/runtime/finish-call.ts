@@ -1,6 +1,7 @@
-import { toBytes, toText } from '../../core/bytes';
+import { toBytes } from '../../core/bytes';
 import { showWord } from '../../core/display';
 import { isError } from '../../core/reply';
+import { stopCause } from '../../core/script/error-text';
 import type { Script } from '../../core/script/script';
 import { UserError } from '../../core/user-error';
 import { Engine } from '../../engine/engine';
@@ -40,8 +41,9 @@ export function finishCall({ run, checkpoint: { journal }, firstDb }: Execution,
   const limits = new Limits();
   const result = runOnEngine(new Engine({ ...systemOptions(limits), loader }), limits, request, { db: firstDb });
   if (result.stopped && isError(result.reply)) {
-    const cause = toText(result.reply.text).replace(/^ERR | script: \w+(, on .*)?\.$/g, '');
-    throw new UserError(`This call cannot be saved as a case, as a dry run of it stopped: ${cause}.`);
+    throw new UserError(
+      `This call cannot be saved as a case, as a dry run of it stopped: ${stopCause(result.reply.text)}.`,
+    );
   }
   return { request, result };
 }

@@ -1,17 +1,15 @@
 // Lua values as text. No metamethod runs, so that looking at a script never changes it.
 import type { Bytes } from '../../core/bytes';
 import { showBytes } from '../../core/display';
+import { KEYWORDS } from '../../core/script/tokens';
 import { formatNumber, LuaClosure, LuaTable, type LuaValue, typeName, Userdata } from '../../engine/lua/runtime';
 
 /** About what fits beside a name. */
 export const PREVIEW_LENGTH = 100;
 const PREVIEW_DEPTH = 2;
 
-const KEYWORD =
-  /^(?:and|break|do|else|elseif|end|false|for|function|if|in|local|nil|not|or|repeat|return|then|true|until|while)$/;
-
 export function isName(key: LuaValue): key is Bytes {
-  return typeof key === 'string' && /^[A-Za-z_]\w*$/.test(key) && !KEYWORD.test(key);
+  return typeof key === 'string' && /^[A-Za-z_]\w*$/.test(key) && !KEYWORDS.has(key);
 }
 
 /** With all its digits, where `tostring` would round to 14. */

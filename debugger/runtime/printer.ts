@@ -1,5 +1,5 @@
 import type { Bytes } from '../../core/bytes';
-import { showWord } from '../../core/display';
+import { showWords } from '../../core/display';
 import { formatChange } from '../../core/format-change';
 import { formatReply } from '../../core/format-reply';
 import { isError, type Reply } from '../../core/reply';
@@ -18,6 +18,7 @@ const MAX_PRINTED = { commands: 1000, messages: 10_000 };
 export const MAX_PRINTED_LENGTH = 1_000_000;
 const MAX_PRINTED_MESSAGE = 10_000;
 const PRINTED_WORDS = 20;
+const WORD_BYTES = 100;
 
 /** Prints one run's commands, messages and result to the console. */
 export class Printer {
@@ -34,7 +35,8 @@ export class Printer {
   heading(): void {
     const { sha, functionName, keys, args } = this.run;
     const inputs = args.length > 0 ? [...keys, ',', ...args] : keys;
-    const text = ` ${showWords(functionName === undefined ? inputs : [functionName, ...inputs])}`.trimEnd();
+    const text =
+      ` ${showWords(functionName === undefined ? inputs : [functionName, ...inputs], PRINTED_WORDS, WORD_BYTES)}`.trimEnd();
     this.channel.post({ kind: 'output', output: { stream: 'trace', text, place: { sha, line: 1 }, isHeading: true } });
   }
 
@@ -56,7 +58,7 @@ export class Printer {
   changes(journal: Journal, now: number, written: Iterable<Iterable<Bytes>>): void {
     if (this.isBrief || journal.skipped.size > 0) {
       const keys = [...written].flatMap((some) => [...some]);
-      if (keys.length > 0) this.post('trace', `wrote ${showWords(keys)}`);
+      if (keys.length > 0) this.post('trace', `wrote ${showWords(keys, PRINTED_WORDS, WORD_BYTES)}`);
       return;
     }
     const { changes, notes } = listChanges(journal, now);
@@ -93,11 +95,6 @@ export function printedReply(reply: Reply): string {
     return Array.isArray(kept) ? kept.flatMap((item) => (room > 0 ? [start(item)] : [])) : kept;
   };
   return cut(formatReply(start(reply)), MAX_PRINTED_LENGTH);
-}
-
-function showWords(words: Bytes[]): string {
-  const shown = words.slice(0, PRINTED_WORDS).map((word) => showWord(word, 100));
-  return `${shown.join(' ')}${words.length > PRINTED_WORDS ? ' …' : ''}`;
 }
 
 function cut(text: string, limit: number): string {

@@ -1,7 +1,7 @@
 import type { Bytes } from '../../core/bytes';
 import { findCommand } from '../../core/catalog/catalog';
 import { keyPositions } from '../../core/catalog/key-positions';
-import { isError, isTagged, type Reply } from '../../core/reply';
+import { isError, isNil, type Reply } from '../../core/reply';
 
 const NONE: readonly Bytes[] = [];
 
@@ -9,6 +9,6 @@ const NONE: readonly Bytes[] = [];
 export function quietlyWritten(argv: Bytes[], reply: Reply): readonly Bytes[] {
   if (argv[0][0] !== 'x' && argv[0][0] !== 'X') return NONE;
   const command = findCommand(argv);
-  const didNothing = !reply || isError(reply) || (isTagged(reply) && reply.kind === 'nil-array');
+  const didNothing = !reply || isError(reply) || isNil(reply);
   return command?.writes && !didNothing ? keyPositions(command, argv).map((at) => argv[at]) : NONE;
 }

@@ -156,7 +156,7 @@ export class Runtime {
     const supervisor = new Supervisor(engine, this.breakpoints, this.channel, options);
     this.supervisor = supervisor;
     this.limits.onPoll = () => supervisor.poll();
-    this.commandLine = Object.assign(engine.connect(), { db: engine.keyspace.databases[db] });
+    this.commandLine = engine.connect(db);
     return engine;
   }
 }

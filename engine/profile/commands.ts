@@ -2,11 +2,10 @@
 import type { Bytes } from '../../core/bytes';
 import type { Command } from '../../core/catalog/catalog';
 import { keyPositions } from '../../core/catalog/key-positions';
-import { isError, type Reply } from '../../core/reply';
+import { isError, type Reply, sizeOfReply } from '../../core/reply';
 import type { Database } from '../keyspace/database';
 import type { Value } from '../keyspace/value';
 import type { Profiler } from './profiler';
-import { sizeOfReply } from './reply-size';
 import { freeing, type Work, walkOf } from './walks';
 
 /** How many words each element takes, in the commands that look elements up. Any other looks up one. */

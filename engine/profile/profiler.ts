@@ -11,13 +11,13 @@ import {
   type StatementCost,
 } from '../../core/profile/profile';
 import type { Reply } from '../../core/reply';
+import { sizeOfReply } from '../../core/reply';
 import { jumpTarget } from '../lua/jit/flow';
 import { Op, type Prototype } from '../lua/vm/bytecode';
 import { running } from '../lua/vm/running';
 import { statementAt } from '../lua/vm/statements';
 import type { Frame } from '../lua/vm/thread';
 import type { ScriptRun } from '../scripting/observer';
-import { sizeOfReply } from './reply-size';
 import { COSTS, type Unit } from './units';
 
 /** Past this many chains of calls in one script, a new chain shows only its last function. */

@@ -1,11 +1,11 @@
 // The commands that walk more than their words and their reply show.
 import type { Bytes } from '../../core/bytes';
 import type { Reply } from '../../core/reply';
+import { sizeOfReply } from '../../core/reply';
 import type { Database } from '../keyspace/database';
 import type { Value } from '../keyspace/value';
 import { ListValue } from '../values/list';
 import { StringValue } from '../values/string';
-import { sizeOfReply } from './reply-size';
 import type { Unit } from './units';
 
 /** A unit of work, how much of it, and how many elements that means if not as many. */

@@ -1,3 +1,4 @@
+import { leadingRun } from '../../core/binary-search';
 import type { Bytes } from '../../core/bytes';
 import type { Row } from '../../core/key-snapshot';
 import { parseInteger } from '../commands/numbers';
@@ -101,13 +102,7 @@ function tableOf(members: readonly Bytes[]): Dict<true> {
 
 /** How many of the sorted integers are less than `member`. */
 function rank(integers: readonly Bytes[], member: Bytes): number {
-  let low = 0;
-  for (let high = integers.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (isLess(integers[middle], member)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return leadingRun(integers, (integer) => isLess(integer, member));
 }
 
 /** Each integer has one spelling, so sign, length and digits give the order. */

@@ -3,10 +3,11 @@ import { type Bytes, toText } from '../../core/bytes';
 import { type CallStep, type Case, type CommandStep, isChecked } from '../../core/cases/case';
 import { contrast } from '../../core/cases/contrast';
 import { matches } from '../../core/cases/match';
-import { count, MAX_SHOWN_BYTES, showWord } from '../../core/display';
+import { count, MAX_SHOWN_BYTES, showWords } from '../../core/display';
 import { formatMs } from '../../core/profile/profile';
 import { profileLines } from '../../core/profile/report';
 import { isError } from '../../core/reply';
+import { stopCause } from '../../core/script/error-text';
 import { locateError } from '../../core/script/locations';
 import type { StepResult } from '../target';
 import type { CaseScript } from './requests';
@@ -29,12 +30,7 @@ export function engineFault({ reply, stopped, neverRan, unsupported }: CaseStepR
 
 function nameOf(step: CallStep | CommandStep): string {
   if (step.kind === 'call') return step.functionName === undefined ? 'the script' : `the function ${step.functionName}`;
-  return (
-    step.argv
-      .slice(0, 6)
-      .map((word) => showWord(word, 60))
-      .join(' ') + (step.argv.length > 6 ? ' …' : '')
-  );
+  return showWords(step.argv, 6, 60);
 }
 
 /** The first call that costs more than its budget. The results of a server have no profile. */
@@ -76,8 +72,7 @@ export function judge(testCase: Case, results: readonly CaseStepResult[], script
       location: { file: testCase.file, line: check?.line ?? step.line },
       raisedAt: script && locateError(script, error, errorOffset),
     };
-    if (stopped)
-      return { ...fault, status: 'failed', message: toText(stopped).replace(/^ERR | script: \w+(, on .*)?\.$/g, '') };
+    if (stopped) return { ...fault, status: 'failed', message: stopCause(stopped) };
     if (check) {
       return {
         ...fault,

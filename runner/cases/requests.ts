@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { cached } from '../../core/cached';
 import {
   CASE_SEED,
@@ -8,8 +7,8 @@ import {
   DEFAULT_NOW,
   setsClock,
 } from '../../core/cases/case';
-import { type ServerKind, serverKindOf } from '../../core/dialect/releases';
-import { findProject } from '../../core/project/project';
+import type { ServerKind } from '../../core/dialect/releases';
+import { serverKindFor } from '../../core/project/project';
 import { loadRunnable } from '../../core/script/load';
 import type { Script } from '../../core/script/script';
 import type { ReadText } from '../../core/script/source';
@@ -34,7 +33,7 @@ export function loadCaseScript(
 ): CaseScript {
   try {
     const script = loadRunnable(address, read);
-    return { script, serverKind: serverKindOf(findProject(path.dirname(script.file), read), overrides) };
+    return { script, serverKind: serverKindFor(script, read, overrides) };
   } catch (error) {
     throw isUserError(error) ? new UserError(error.message, error.location ?? namedAt) : error;
   }

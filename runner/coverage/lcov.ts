@@ -1,5 +1,6 @@
 // The LCOV format, as its geninfo manual describes it.
 import { cached } from '../../core/cached';
+import { splitLines } from '../../core/script/lines';
 import { UserError } from '../../core/user-error';
 import { conditionsOf, type FileCoverage, type LineCoverage, linesOf } from './coverage';
 
@@ -55,7 +56,7 @@ export function parseLcov(text: string, lcovFile: string): LcovRecord[] {
   type Sums = { lines: Map<number, number>; branches: Map<string, BranchCoverage> };
   const files = new Map<string, Sums>();
   let sums: Sums | undefined;
-  for (const [at, row] of text.split(/\r\n?|\n/).entries()) {
+  for (const [at, row] of splitLines(text).entries()) {
     const [, field, value] = /^\s*(SF|DA|BRDA):(.*?)\s*$/.exec(row) ?? [];
     if (field === 'SF') sums = cached(files, value, () => ({ lines: new Map(), branches: new Map() }));
     if (field === undefined || field === 'SF') continue;

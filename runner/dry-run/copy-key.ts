@@ -1,7 +1,7 @@
 import { type Bytes, toText } from '../../core/bytes';
 import type { KeyType } from '../../core/key-snapshot';
 import { formatWord } from '../../core/quoting';
-import { type Integer, type Reply, toInteger } from '../../core/reply';
+import { type Integer, type Reply, sizeOfReply, toInteger } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import { isCompact, type KeyCopy, TYPE_COMMANDS } from '../keys/key-copy';
 import { failedWith, fieldsOf, succeeded, UNKNOWN_COMMAND } from '../replies';
@@ -68,7 +68,7 @@ async function tryCopy(source: KeySource): Promise<KeyCopy | 'replaced' | undefi
   ]);
   const empty = contents === null || (Array.isArray(contents) && contents.length === 0);
   if (empty || left === -2 || absolute === -2 || wasReplaced(contents)) return 'replaced';
-  checkBytes(weigh(succeeded(contents)));
+  checkBytes(sizeOfReply(succeeded(contents)).bytes);
   if (type === 'stream' && fieldsOf(contents)['iids-tracked']) {
     source.note(`The copy of ${formatWord(key)} lacks the ids that XADD IDMP remembers.`);
   }
@@ -110,11 +110,6 @@ function expiryOnRunClock({ now, clockShift }: KeySource, left: Integer, absolut
 
 function wasReplaced(reply: Reply): boolean {
   return failedWith(reply, /^(WRONGTYPE|ERR no such key|Existing key has wrong)/);
-}
-
-function weigh(reply: Reply): number {
-  if (Array.isArray(reply)) return reply.reduce((sum: number, item) => sum + weigh(item), 0);
-  return typeof reply === 'string' ? reply.length : 0;
 }
 
 function checkBytes(bytes: number): void {

@@ -1,5 +1,5 @@
 import { type Bytes, toText } from '../../core/bytes';
-import { errorReply, isError, isTagged, type Reply, toResp2 } from '../../core/reply';
+import { errorReply, isError, itemsOf, type Reply, toResp2 } from '../../core/reply';
 import type { Script } from '../../core/script/script';
 import { isLibrary } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
@@ -37,8 +37,7 @@ export class Session {
     this.engineClock = engine.clock;
     engine.clock = () => this.now;
     engine.random.state = seed;
-    this.connection = engine.connect();
-    this.connection.db = engine.keyspace.databases[db];
+    this.connection = engine.connect(db);
   }
 
   take(step: Step): StepResult {
@@ -113,6 +112,6 @@ export function portableReply(reply: Reply): Reply {
 }
 
 function isDeeperThan(reply: Reply, levels: number): boolean {
-  const items = isTagged(reply) && 'items' in reply ? reply.items : reply;
-  return Array.isArray(items) && (levels === 0 || items.some((item) => isDeeperThan(item, levels - 1)));
+  const items = itemsOf(reply);
+  return items !== undefined && (levels === 0 || items.some((item) => isDeeperThan(item, levels - 1)));
 }

@@ -1,17 +1,13 @@
 import type { Bytes } from '../../core/bytes';
-import { isTagged, type Reply } from '../../core/reply';
+import { type Reply, sizeOfReply } from '../../core/reply';
 import type { ScriptObserver } from '../../engine/scripting/observer';
 import type { LogLine, TracedCall } from '../target';
 
 /** A trace is for reading, and must not be what takes a run past its memory limit. */
 const MAX_TRACED_LINES = 10_000;
 const MAX_TRACED_BYTES = 32 * 2 ** 20;
-
-function weight(reply: Reply): number {
-  if (typeof reply === 'string') return 16 + reply.length;
-  const items = isTagged(reply) && 'items' in reply ? reply.items : reply;
-  return Array.isArray(items) ? items.reduce((sum: number, item) => sum + weight(item), 16) : 16;
-}
+/** What an item takes in memory, beside its text. */
+const ITEM_BYTES = 16;
 
 /** The first entries of a list that may be endless. */
 class Excerpt<T> {
@@ -21,7 +17,8 @@ class Excerpt<T> {
 
   add(entry: T, contents: Reply): void {
     if (this.total++ > this.kept.length || this.kept.length === MAX_TRACED_LINES) return;
-    this.bytes += weight(contents);
+    const { items, bytes } = sizeOfReply(contents);
+    this.bytes += ITEM_BYTES * items + bytes;
     if (this.bytes <= MAX_TRACED_BYTES) this.kept.push(entry);
   }
 

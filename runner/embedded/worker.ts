@@ -35,10 +35,6 @@ let home = 0;
 let commandLine: Connection | undefined;
 let last: { id: number; start?: RunStart } | undefined;
 
-function connect(db: number): Connection {
-  return Object.assign(engine.connect(), { db: engine.keyspace.databases[db] });
-}
-
 function execute(connection: Connection, argv: Bytes[]): Reply {
   return portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));
 }
@@ -61,7 +57,7 @@ const methods = {
   },
 
   send(argv: Bytes[], db: number = home): Reply {
-    const connection = connect(db);
+    const connection = engine.connect(db);
     const reply = execute(connection, argv);
     engine.disconnect(connection);
     return reply;
@@ -72,7 +68,7 @@ const methods = {
   },
 
   command(argv: Bytes[]): Reply {
-    commandLine ??= connect(home);
+    commandLine ??= engine.connect(home);
     return execute(commandLine, argv);
   },
 

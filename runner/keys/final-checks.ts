@@ -1,7 +1,7 @@
 // What a saved case checks after its call: all of each key that the run wrote, so that no write can go missing unseen.
 import type { Bytes } from '../../core/bytes';
 import type { SavedCheck } from '../../core/cases/write-case';
-import { type Reply, toResp2 } from '../../core/reply';
+import { type Reply, sizeOfReply, toResp2 } from '../../core/reply';
 import type { Engine } from '../../engine/engine';
 import type { Database, Stored } from '../../engine/keyspace/database';
 import type { Journal } from '../../engine/keyspace/journal';
@@ -37,7 +37,8 @@ export function finalChecks(engine: Engine, journal: Journal, home: Database): S
       const read: Read = (argv, order, keeps) => {
         const whole = toResp2(engine.execute(connection, argv));
         const reply = keeps ? keptPairs(whole as Reply[], keeps) : whole;
-        room -= sizeOf(reply);
+        const { items, bytes } = sizeOfReply(reply);
+        room -= items + bytes;
         checks.push({ db: index, argv, reply, order });
         return reply;
       };
@@ -83,9 +84,4 @@ function checkStream(key: Bytes, before: Stored | undefined, read: Read): void {
 function keptPairs(reply: Reply[], keeps: Keeps): Reply[] {
   if (Array.isArray(reply[0])) return reply.map((item) => keptPairs(item as Reply[], keeps));
   return reply.filter((_, at) => keeps(reply[at & ~1] as Bytes, reply[at | 1]));
-}
-
-function sizeOf(reply: Reply): number {
-  if (Array.isArray(reply)) return reply.reduce((sum: number, item) => sum + sizeOf(item), 0);
-  return typeof reply === 'string' ? reply.length + 1 : 1;
 }

@@ -1,8 +1,6 @@
-// What the editor shows at a call of a script.
-import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import type { MarkupContent } from 'vscode-languageserver';
-import { toText } from '../../core/bytes';
+import { isText, toText } from '../../core/bytes';
 import { type Input, isExact, literalOf, placedItems, type ScriptCall } from '../../core/hosts/calls/call';
 import { addressOf } from '../../core/script/address';
 import { readHeader } from '../../core/script/header';
@@ -80,7 +78,7 @@ export function valuesAt(call: ScriptCall): CallValues {
   const [keys, args] = KINDS.map((kind) =>
     placedInputs(call, kind).map((input) => {
       const bytes = literalOf(input);
-      return bytes !== undefined && isUtf8(Buffer.from(bytes, 'latin1')) ? toText(bytes) : null;
+      return bytes !== undefined && isText(bytes) ? toText(bytes) : null;
     }),
   );
   const hasMore = Boolean(call.wrongForm) || !isExact(call.keys) || !isExact(call.args);

@@ -2,6 +2,7 @@ import { type CompletionItem, CompletionItemKind, type Hover, type Position, Ran
 import { loadCaseFile } from '../../core/cases/case-files';
 import { COMMANDS } from '../../core/catalog/catalog';
 import type { Dialect } from '../../core/dialect/dialect';
+import { splitLines } from '../../core/script/lines';
 import { loadScript } from '../../core/script/load';
 import { inferSignature } from '../../core/script/signature';
 import type { ReadText } from '../../core/script/source';
@@ -90,7 +91,7 @@ export function completeCaseFile(
   target?: Dialect,
 ): CompletionItem[] {
   const commandItems = (): CompletionItem[] => [...(target?.commands ?? COMMANDS).values()].map(commandItem);
-  const lines = (read(file) ?? '').split(/\r\n?|\n/);
+  const lines = splitLines(read(file) ?? '');
   const typed = (lines[line] ?? '').slice(0, character);
   const word = /(?:\bJSON\.)?\w*$/i.exec(typed.slice(-100))?.[0] ?? '';
   const own = shapeOf(typed);
@@ -112,7 +113,7 @@ export function completeCaseFile(
 
 /** What the schema says of the field under the cursor. */
 export function hoverInCaseFile(text: string, { line, character }: Position): Hover | null {
-  const lines = text.split(/\r\n?|\n/);
+  const lines = splitLines(text);
   const own = shapeOf(lines[line] ?? '');
   const { field = '', column } = own;
   const fields = FIELDS.get(pathOf(lines, line, own)) ?? {};

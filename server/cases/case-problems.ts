@@ -1,9 +1,10 @@
 import { type Case, type CommandStep, callsOf } from '../../core/cases/case';
 import { loadCaseFile } from '../../core/cases/case-files';
 import { acceptsCount, commandLabel, findCommand } from '../../core/catalog/catalog';
-import { showWord } from '../../core/display';
+import { showWords } from '../../core/display';
 import { isHostFile } from '../../core/hosts/hosts';
 import { parseAddress } from '../../core/script/address';
+import { splitLines } from '../../core/script/lines';
 import { loadRunnable } from '../../core/script/load';
 import { isFile, type ReadText } from '../../core/script/source';
 import { isUserError, UserError } from '../../core/user-error';
@@ -14,11 +15,7 @@ const MAX_SHOWN_PROBLEMS = 100;
 function commandProblem({ argv, check }: CommandStep): string | undefined {
   if (check?.expected.kind === 'error') return undefined;
   const command = findCommand(argv);
-  if (!command)
-    return `unknown command: ${argv
-      .slice(0, findCommand([argv[0]]) ? 2 : 1)
-      .map((word) => showWord(word, 60))
-      .join(' ')}`;
+  if (!command) return `unknown command: ${showWords(argv.slice(0, findCommand([argv[0]]) ? 2 : 1), 2, 60)}`;
   return acceptsCount(command, argv.length) ? undefined : `wrong number of arguments for ${commandLabel(command)}`;
 }
 
@@ -38,7 +35,7 @@ function addressProblem(address: string, read: ReadText): string | undefined {
 export function caseProblems(file: string, read: ReadText): UserError[] {
   const { cases, problems, script, scriptLine } = loadCaseFile(file, read);
   const found = problems.map(({ message, location }) => ({ message, location }));
-  const lines = (read(file) ?? '').split(/\r\n?|\n/);
+  const lines = splitLines(read(file) ?? '');
   const add = (message: string, line: number): void => {
     found.push({ message, location: { file, line, column: (lines[line - 1] ?? '').search(/[^\s-]|$/) + 1 } });
   };

@@ -1,10 +1,10 @@
 // Text searches that tell which host files may call scripts, and so spare all others the parser.
 import path from 'node:path';
 import { cached } from '../../cached';
-import { isLuaFile, type ProjectIndex } from '../../project/project-index';
+import type { ProjectIndex } from '../../project/project-index';
 import { listFiles, repositoryRoot } from '../../project/walk';
 import type { Script, SourceFile } from '../../script/script';
-import { isFile, type ReadText, tryRead } from '../../script/source';
+import { isFile, isLuaFile, type ReadText, tryRead } from '../../script/source';
 import { unlessUserError } from '../../user-error';
 import type { HostLanguage } from '../languages/language';
 import { canImport, languageOf } from '../languages/languages';

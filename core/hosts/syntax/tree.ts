@@ -88,7 +88,7 @@ export class SyntaxNode {
 export function nodeAt({ root }: HostFile, offset: number): SyntaxNode {
   for (let node = root; ; ) {
     const { children } = node;
-    const child = children[lastPassing(children.length, (index) => children[index].start <= offset)];
+    const child = children[lastPassing(children, ({ start }) => start <= offset)];
     if (!child || offset < child.start || offset >= child.end) return node;
     node = child;
   }

@@ -1,6 +1,4 @@
-// What the JSON commands share: their arguments, their errors, and the way to the values that a path names.
-import { isUtf8 } from 'node:buffer';
-import { type Bytes, toBuffer } from '../../../core/bytes';
+import { type Bytes, isText } from '../../../core/bytes';
 import type { Reply } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, wrongArity } from '../../errors';
@@ -24,10 +22,6 @@ export function noSuchPathOr(otherCause: string): ReplyError {
 
 export function wrongJsonType(expected: string): ReplyError {
   return new ReplyError(`WRONGTYPE wrong type of path value - expected ${expected}`);
-}
-
-export function isText(argument: Bytes): boolean {
-  return !/[\x80-\xff]/.test(argument) || isUtf8(toBuffer(argument));
 }
 
 export function textArgument(argv: Bytes[], at: number): Bytes {

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import { isText } from '../../../core/bytes';
 import { doubleReply } from '../../../core/double';
 import { mapReply, type Reply, statusReply, toInteger } from '../../../core/reply';
 import type { Connection } from '../../connection';
@@ -12,7 +13,6 @@ import { estimateJsonBytes } from '../../values/memory-usage';
 import type { Family, Handler } from '../handler';
 import {
   findMatches,
-  isText,
   NO_SUCH_DOCUMENT,
   NO_SUCH_PATH,
   noSuchPathOr,

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import { KEYWORDS } from '../../../core/script/tokens';
 import { chunkLabel, cString, LuaError } from '../errors';
 import { parseNumber } from '../numbers';
 import { findText, StringBuilder } from '../strings';
@@ -11,12 +12,6 @@ export interface Token {
   text: Bytes;
   value: Bytes | number;
 }
-
-const KEYWORDS = new Set(
-  'and break do else elseif end false for function if in local nil not or repeat return then true until while'.split(
-    ' ',
-  ),
-);
 
 const ESCAPES: Record<string, Bytes> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 

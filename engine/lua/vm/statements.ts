@@ -26,7 +26,7 @@ export interface Branch extends SourceRange {
 }
 
 export function statementAt({ statements }: Prototype, pc: number): Statement {
-  return statements[lastPassing(statements.length, (index) => statements[index].pc <= pc)];
+  return statements[lastPassing(statements, (statement) => statement.pc <= pc)];
 }
 
 /**

@@ -52,7 +52,7 @@ test('a read-only server offers no run that writes', () => {
 test('the question shows the inputs, each as one word', () => {
   expect(describeInputs({ keys: [], args: [], setup: '' })).toBe('');
   expect(describeInputs({ keys: ['a', 'b\nc', ''], args: [...'1234567'], setup: '' })).toBe(
-    '\nKEYS: a "b\\nc" ""\nARGV: 1 2 3 4 5 6 …',
+    '\nKEYS: a "b\\nc" ""\nARGV: 1 2 3 4 5 6 … 1 more',
   );
 });
 

@@ -1,3 +1,6 @@
+// Reads the errors of scripts, as Redis words them and as logs repeat them.
+import { type Bytes, toText } from '../bytes';
+
 /** What names a script in text that was copied from a log. */
 export interface ScriptMention {
   /** A log line may also hold a commit's hash, so there can be several. */
@@ -20,4 +23,14 @@ export function whyNoMention(text: string): string {
   if (!/\bscript: on @user_(script|function):\d/.test(text)) return 'This holds no SHA1 and names no function.';
   const advice = "Take it from the application's EVALSHA or FCALL, or from a SLOWLOG or MONITOR line.";
   return `Valkey 9.1 leaves the SHA1 or the function's name out of its errors. ${advice}`;
+}
+
+/** An error without the end that names its script and line. */
+export function withoutScriptName(error: string): string {
+  return error.replace(/ script: \w+(, on .*)?\.$/, '');
+}
+
+/** Why the engine stopped a script, to go into a sentence of ours. */
+export function stopCause(error: Bytes): string {
+  return withoutScriptName(toText(error)).replace(/^ERR /, '');
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readMention, whyNoMention } from '../../../core/script/pasted-error';
+import { readMention, whyNoMention } from '../../../core/script/error-text';
 
 const SHA = 'e0e1f9fabfc9d4800c877a703b823ac0578ff8db';
 
