@@ -5,6 +5,7 @@ import { positionIn } from '../core/script/lines';
 import { sourceLines, sourceOf } from '../core/script/locations';
 import { readSource } from '../core/script/source';
 import type { Report, Severity } from '../lint/finding';
+import { hasCertainFix } from '../lint/finding';
 import { ruleSection } from '../lint/rule-links';
 import { RULES } from '../lint/rules/rules';
 import { version } from '../package.json';
@@ -34,22 +35,23 @@ interface Totals {
   inBaseline: number;
 }
 
-export function toRow({ script, range, rule, severity, message, fixes }: Report, file: string): Row {
+export function toRow(report: Report, file: string): Row {
+  const { script, range, rule, severity, message } = report;
   const source = sourceOf(script, range.file) ?? readSource(range.file);
   const lines = sourceLines(source);
   const { line, column } = positionIn(lines, range.start);
   const { line: endLine, column: endColumn } = positionIn(lines, range.end);
   const lineText = source.text.slice(lines[line - 1], lines[line]);
-  const fixable = fixes.some(({ certain }) => certain);
-  return { file, line, column, endLine, endColumn, rule, severity, message, lineText, fixable };
+
+  return { file, line, column, endLine, endColumn, rule, severity, message, lineText, fixable: hasCertainFix(report) };
 }
 
 /** A file's control characters must not drive the terminal. */
-const printable = (text: string): string => text.replace(/(?!\t)\p{Cc}/gu, '?');
+const withoutControls = (text: string): string => text.replace(/(?!\t)\p{Cc}/gu, '?');
 
 function excerpt({ line, column, endLine, endColumn, lineText }: Row): string {
   const from = lineText.length > MAX_EXCERPT ? Math.max(0, column - 1 - MAX_EXCERPT / 2) : 0;
-  const shown = printable(lineText.slice(from, from + MAX_EXCERPT).trimEnd());
+  const shown = withoutControls(lineText.slice(from, from + MAX_EXCERPT).trimEnd());
   // Tabs stay tabs, and wide characters take two cells, so that the marks line up.
   const cells = (text: string): string =>
     /^[ -~]*$/.test(text)
@@ -67,7 +69,7 @@ function excerpt({ line, column, endLine, endColumn, lineText }: Row): string {
 function text(rows: Row[], { scripts, fixed, inBaseline }: Totals): string {
   const findings = rows.map(
     (row) =>
-      `${printable(`${row.file}:${row.line}:${row.column}: ${row.severity}: ${row.message} [${row.rule}]`)}\n${excerpt(row)}\n`,
+      `${withoutControls(`${row.file}:${row.line}:${row.column}: ${row.severity}: ${row.message} [${row.rule}]`)}\n${excerpt(row)}\n`,
   );
   const counts = (['error', 'warning', 'hint'] as const).flatMap((severity) => {
     const { length } = rows.filter((row) => row.severity === severity);

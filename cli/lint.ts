@@ -8,6 +8,7 @@ import type { ReadText } from '../core/script/source';
 import { isUserError, type UserError } from '../core/user-error';
 import { baselineFailures, notInBaseline } from '../lint/baseline';
 import type { Report } from '../lint/finding';
+import { hasCertainFix } from '../lint/finding';
 import { fixFile } from '../lint/fix-file';
 import { lintFiles } from '../lint/lint-files';
 import { byteOrderMark } from '../lint/rules/byte-order-mark';
@@ -63,7 +64,7 @@ async function fixFiles(
   index: ProjectIndex,
   unsaved: Map<string, string>,
 ): Promise<{ fixed: number; unwritten: UserError[] }> {
-  const fixable = reports.filter(({ fixes }) => fixes.some(({ certain }) => certain));
+  const fixable = reports.filter(hasCertainFix);
   const marked = new Set(fixable.flatMap(({ rule, range }) => (rule === byteOrderMark.id ? range.file : [])));
   let fixed = 0;
   const unwritten: UserError[] = [];

@@ -5,7 +5,7 @@ import { findScripts } from '../core/project/find-scripts';
 import { PieceFinder } from '../core/project/pieces';
 import { ProjectIndex } from '../core/project/project-index';
 import { firstLine, nameOfScript } from '../core/script/address';
-import { reportedPath } from './testing/report-files';
+import { reportedPath } from './report-files';
 
 /** Prints each whole script. It has no SHA1 where some of its text is not known. */
 export function list(paths: string[], options: { json?: boolean }): number {

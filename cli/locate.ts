@@ -10,7 +10,7 @@ import type { Script } from '../core/script/script';
 import { isLibrary } from '../core/script/shebang';
 import { inferSignature } from '../core/script/signature';
 import type { Location } from '../core/user-error';
-import { reportedPath } from './testing/report-files';
+import { reportedPath } from './report-files';
 
 /** The command as redis-cli, MONITOR or a log shows it, up to its first argument. */
 const EVAL = /\beval(?:_ro)?["',]*\s+(?:\d+\) )?/i;

@@ -3,7 +3,7 @@ import { formatProfile } from '../core/profile/format-profile';
 import { describeEstimate, type Profile } from '../core/profile/profile';
 import type { Script } from '../core/script/script';
 import type { CallOptions } from './options';
-import { reportedPath, writeReport } from './testing/report-files';
+import { reportedPath, writeReport } from './report-files';
 
 export interface ProfiledCall {
   profile: Profile;

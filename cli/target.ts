@@ -1,6 +1,7 @@
 import { UserError } from '../core/user-error';
 import { parseServerUrl, type ServerAddress } from '../runner/live/server-address';
 import type { Target } from '../runner/target';
+import { connect } from '../runner/target';
 import type { ServerOptions } from './options';
 
 /** The live server that the options and the environment name, if any. */
@@ -33,9 +34,7 @@ export async function withTarget<T>(
   let target: Target | undefined;
   try {
     return await job(async () => {
-      target ??= options.dryRun
-        ? await (await import('../runner/dry-run/dry-run-target')).connectDryRun(server)
-        : await (await import('../runner/live/live-target')).connectLive(server);
+      target ??= await connect(options.dryRun ? 'dry-run' : 'live', server);
       return target;
     });
   } finally {

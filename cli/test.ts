@@ -4,12 +4,12 @@ import type { ServerKind } from '../core/dialect/releases';
 import { UserError } from '../core/user-error';
 import { CaseThread } from '../runner/cases/case-thread';
 import { runCases } from '../runner/cases/run-cases';
+import { reportCoverage } from './coverage-report';
 import { CANNOT_DO } from './failure';
 import type { ServerOptions } from './options';
+import { writeReport } from './report-files';
 import { serverFromOptions } from './target';
-import { reportCoverage } from './testing/coverage-report';
 import { junit } from './testing/junit';
-import { writeReport } from './testing/report-files';
 import { Reporter } from './testing/reporter';
 
 export interface TestOptions extends ServerOptions, ServerKind {

@@ -6,7 +6,7 @@ import type { ProjectIndex } from '../core/project/project-index';
 import { isFile } from '../core/script/source';
 import { BASELINE_FILE, type BaselineEntry, formatBaseline, readBaseline, toEntry } from '../lint/baseline';
 import type { Report } from '../lint/finding';
-import { writeReport } from './testing/report-files';
+import { writeReport } from './report-files';
 
 /** Writes a baseline beside each project file, or in the current folder. Entries for files that were not checked stay. */
 export function writeBaselines(reports: Report[], paths: string[], candidates: Candidate[], index: ProjectIndex): void {

@@ -93,3 +93,21 @@ export function showRowValue({ type }: KeySnapshot, { value, expiresAt }: Row, l
   const expiry = expiresAt === undefined ? undefined : new Date(expiresAt).toJSON();
   return expiry ? `${text} (expires ${expiry})` : text;
 }
+
+/** The first and last cells are aligned to the left, and the figures between them to the right. */
+export function alignColumns(rows: string[][]): string[] {
+  const widths = rows[0]?.map((_, at) => rows.reduce((width, row) => Math.max(width, row[at].length), 0)) ?? [];
+  const pad = (cell: string, at: number): string => {
+    if (at === 0) return cell.padEnd(widths[at]);
+    return at === widths.length - 1 ? cell : cell.padStart(widths[at]);
+  };
+  return rows.map((row) =>
+    printable(
+      row
+        .map(pad)
+        .filter((_, at) => widths[at] > 0)
+        .join('  ')
+        .trimEnd(),
+    ),
+  );
+}

@@ -1,7 +1,8 @@
 // The debug adapter: inside the editor's extension host, or over stdio for other editors.
 import { once } from 'node:events';
-import type { ChosenRun, Environment } from './adapter/environment';
+import type { Environment } from './adapter/configuration';
 import { Session } from './adapter/session';
+import type { ChosenRun } from './runtime/launched';
 
 export type { ChosenRun, Environment, Session };
 

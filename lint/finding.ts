@@ -56,3 +56,8 @@ export interface LintOptions {
   /** From each case of the script's case file. */
   cases?: DeclaredInputs[];
 }
+
+/** Whether `--fix` can fix it. */
+export function hasCertainFix({ fixes }: { fixes: Fix[] }): boolean {
+  return fixes.some(({ certain }) => certain);
+}

@@ -8,7 +8,7 @@ import type { FileRange, Script } from '../core/script/script';
 import { isFile } from '../core/script/source';
 import { notInBaseline } from './baseline';
 import { lintCalls } from './calls/lint-calls';
-import { type Report, withUncertainFixes } from './finding';
+import { hasCertainFix, type Report, withUncertainFixes } from './finding';
 import { lintScript } from './lint-script';
 import { partialScript, partialScriptFinding } from './rules/partial-script';
 
@@ -116,9 +116,7 @@ function mergeReports(scripts: Script[], reports: Report[]): Report[] {
     .flatMap((place) =>
       // What fixes it for one script may break it for another.
       place.reports.map((report) =>
-        report.fixes.some(({ certain }) => certain) && !holdsForAll(report, place.scripts)
-          ? withUncertainFixes(report)
-          : report,
+        hasCertainFix(report) && !holdsForAll(report, place.scripts) ? withUncertainFixes(report) : report,
       ),
     )
     .sort(({ range: a }, { range: b }) => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1));

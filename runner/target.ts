@@ -6,10 +6,12 @@ import type { Profile } from '../core/profile/profile';
 import type { Reply } from '../core/reply';
 import type { Script } from '../core/script/script';
 import type { Location } from '../core/user-error';
+import { UserError } from '../core/user-error';
 import type { CarriedState } from '../engine/scripting/scripting';
 import type { Settings } from '../engine/settings';
 import type { StopReason } from '../engine/watchdog';
 import type { CopiedKey } from './keys/key-copy';
+import type { ServerAddress } from './live/server-address';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
 /** Node's timers hold no more. It is over 24 days. */
@@ -148,4 +150,23 @@ export interface Target {
   /** SCRIPT KILL or FUNCTION KILL, which reaches the target while a run is under way. */
   kill(): Promise<Reply>;
   close(): Promise<void>;
+}
+
+/** A library was not loaded, as that takes functions from a live server. The editor asks; the CLI names its option. */
+export class NeedsReplace extends UserError {
+  /** `loss` is a whole sentence. */
+  constructor(readonly loss: string) {
+    super(`${loss} Nothing was loaded. To replace the library all the same, add --replace`);
+  }
+}
+
+/** Checks a field, as each bundle has its own copy of the class. */
+export function needsReplace(error: unknown): error is NeedsReplace {
+  return error instanceof Error && 'loss' in error;
+}
+
+/** Each kind is a bundle of its own, which is loaded only now. */
+export async function connect(kind: 'live' | 'dry-run', address: ServerAddress): Promise<Target> {
+  if (kind === 'live') return (await import('./live/live-target')).connectLive(address);
+  return (await import('./dry-run/dry-run-target')).connectDryRun(address);
 }

@@ -8,6 +8,7 @@ import { assembleScript } from '../core/script/assemble';
 import type { Script } from '../core/script/script';
 import { type ReadText, readSource, sourceFromBytes } from '../core/script/source';
 import type { Edit, Report } from '../lint/finding';
+import { hasCertainFix } from '../lint/finding';
 import { fixAll, spellEdits } from '../lint/fixes';
 import { lintScripts } from '../lint/pipeline';
 import { toDiagnostic } from './diagnostics';
@@ -39,7 +40,7 @@ export async function codeActions(
   const file = workspace.fileOf(document);
   const isWanted = (kind: string): boolean =>
     context?.only?.some((wanted) => `${kind}.`.startsWith(`${wanted}.`)) ?? kind !== FIX_ALL;
-  const isFixable = ({ fixes }: Report): boolean => fixes.some(({ certain }) => certain);
+
   const [start, end] = [range.start, range.end].map((position) => workspace.offsetIn(document, position));
   const reports = allReports.filter((report) => report.range.file === file);
   const here = reports
@@ -70,13 +71,13 @@ export async function codeActions(
     for (const report of here) {
       if (report.setting) actions.push(settingAction(workspace, report.setting, toDiagnostic(workspace, report)));
     }
-    if (here.some(isFixable) && reports.filter(isFixable).length > 1)
+    if (here.some(hasCertainFix) && reports.filter(hasCertainFix).length > 1)
       actions.push(...(await fixAllAs(CodeActionKind.QuickFix)));
     // A menu cannot tell two actions of the same title apart.
     const firstOfRule = here.filter((report) => here.find(({ rule }) => rule === report.rule) === report);
     actions.push(...firstOfRule.flatMap((report) => actionsOf(report, suppressionFixes(report))));
   }
-  if (isWanted(FIX_ALL) && reports.some(isFixable)) actions.push(...(await fixAllAs(FIX_ALL)));
+  if (isWanted(FIX_ALL) && reports.some(hasCertainFix)) actions.push(...(await fixAllAs(FIX_ALL)));
   return actions;
 }
 

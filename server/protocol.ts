@@ -2,9 +2,9 @@
 
 export const RUN_COMMAND = 'redisLua.runScript';
 export const DEBUG_COMMAND = 'redisLua.debugScript';
-/** These ask which case is meant. */
 /** Takes a file's URI. */
 export const SAVE_FILE_COMMAND = 'redisLua.saveFile';
+/** These ask which case is meant. */
 export const RUN_CASE_COMMAND = 'redisLua.runCase';
 export const DEBUG_CASE_COMMAND = 'redisLua.debugCase';
 

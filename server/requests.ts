@@ -18,7 +18,8 @@ import { isCaseFile } from '../core/cases/case-files';
 import { type Dialect, dialectOf } from '../core/dialect/dialect';
 import { isComplete } from '../core/hosts/hosts';
 import { findScripts } from '../core/project/find-scripts';
-import { locateRange, sourceOf, toFileRange } from '../core/script/locations';
+import { firstLine } from '../core/script/address';
+import { sourceOf, toFileRange } from '../core/script/locations';
 import type { Script } from '../core/script/script';
 import { inferSignature } from '../core/script/signature';
 import { isUserError } from '../core/user-error';
@@ -32,7 +33,7 @@ import { type Cursor, cursorIn, tokenAt } from './editing/analyzed-script';
 import { complete, resolveCompletion } from './features/completion';
 import { hover } from './features/hover';
 import { namedInputs } from './features/input-names';
-import { lensesOf, referenceTo, startOf } from './features/lenses';
+import { lensesOf, referenceTo } from './features/lenses';
 import { metaFile } from './features/meta-file';
 import { otherOccurrencesAt } from './features/other-names';
 import {
@@ -56,16 +57,16 @@ export function answerRequests(
   workspace: Workspace,
   abilities: () => Abilities,
 ): void {
-  function atCursor<Params extends TextDocumentPositionParams, Result>(
-    answer: (cursor: Cursor, params: Params) => Result | undefined,
-    inCaseFile?: (file: string, params: Params) => Result | null,
+  /** A handler for a request about a position. It answers null for a document that is not open. */
+  function atPosition<Params extends TextDocumentPositionParams, Result>(
+    answer: (place: { file: string; offset: number; cursor?: Cursor }, params: Params) => Result | undefined,
   ): (params: Params) => Result | null {
     return (params) => {
       const document = documents.get(params.textDocument.uri);
-      const file = document && workspace.fileOf(document);
-      if (inCaseFile && file && isCaseFile(file, workspace.read)) return inCaseFile(file, params);
-      const cursor = document && workspace.cursorAt(document, params.position);
-      return (cursor && answer(cursor, params)) ?? null;
+      if (!document) return null;
+      const file = workspace.fileOf(document);
+      const offset = workspace.offsetIn(document, params.position);
+      return answer({ file, offset, cursor: workspace.cursorAt(file, offset) }, params) ?? null;
     };
   }
 
@@ -100,91 +101,88 @@ export function answerRequests(
   }
 
   connection.onCompletion(
-    atCursor(
-      (cursor, { context }): CompletionItem[] => {
-        const isTriggered = context?.triggerCharacter !== undefined;
-        const withSnippets = abilities().completion?.completionItem?.snippetSupport === true;
-        const { items, range: replaced } = complete(cursor, {
-          withSnippets,
-          isTriggered,
-          target: targetOf(cursor.script.file),
-        });
-        const range = workspace.toRange(cursor.script, replaced);
-        return items.map(({ insertText, ...item }) => ({
-          ...itemFor(abilities(), item),
-          textEdit: { range, newText: insertText ?? item.label },
-        }));
-      },
-      (file, { position }): CompletionItem[] => completeCaseFile(file, workspace.read, position, targetOf(file)),
-    ),
+    atPosition(({ file, cursor }, { context, position }): CompletionItem[] | undefined => {
+      if (isCaseFile(file, workspace.read)) return completeCaseFile(file, workspace.read, position, targetOf(file));
+      if (!cursor) return undefined;
+      const isTriggered = context?.triggerCharacter !== undefined;
+      const withSnippets = abilities().completion?.completionItem?.snippetSupport === true;
+      const { items, range: replaced } = complete(cursor, {
+        withSnippets,
+        isTriggered,
+        target: targetOf(cursor.script.file),
+      });
+      const range = workspace.toRange(cursor.script, replaced);
+      return items.map(({ insertText, ...item }) => ({
+        ...itemFor(abilities(), item),
+        textEdit: { range, newText: insertText ?? item.label },
+      }));
+    }),
   );
   connection.onCompletionResolve((item) => itemFor(abilities(), resolveCompletion(item)));
   connection.onSignatureHelp(
-    atCursor((cursor) => {
-      const help = signatureHelp(cursor);
+    atPosition(({ cursor }) => {
+      const help = cursor && signatureHelp(cursor);
       return help && signatureFor(abilities(), help);
     }),
   );
 
-  connection.onHover(async ({ textDocument: { uri }, position }): Promise<Hover | null> => {
-    const document = documents.get(uri);
-    if (!document) return null;
-    const file = workspace.fileOf(document);
-    if (isCaseFile(file, workspace.read)) return hoverInCaseFile(workspace.read(file) ?? '', position);
-    const cursor = workspace.cursorAt(document, position);
-    const isOnInput = cursor && /^(?:KEYS|ARGV|\d+)$/.test(tokenAt(cursor)?.text ?? '');
-    const names = isOnInput ? (await callNames(workspace, file))(cursor.script) : undefined;
-    const atCall = cursor ? undefined : callAt(callsIn(workspace, file), workspace.offsetIn(document, position));
-    const found = cursor
-      ? hover(cursor, names)
-      : atCall && { contents: describeCall(atCall.call), range: atCall.range };
-    if (!found) return null;
-    return {
-      contents: contentFor(abilities().hover?.contentFormat, found.contents),
-      range: workspace.toRange(cursor?.script, found.range),
-    };
-  });
+  connection.onHover(
+    atPosition(async ({ file, offset, cursor }, { position }): Promise<Hover | null> => {
+      if (isCaseFile(file, workspace.read)) return hoverInCaseFile(workspace.read(file) ?? '', position);
 
-  connection.onDefinition(({ textDocument: { uri }, position }) => {
-    const document = documents.get(uri);
-    if (!document) return null;
-    const file = workspace.fileOf(document);
-    const offset = workspace.offsetIn(document, position);
-    const { scripts } = workspace.contentsOf(file);
-    const source = scripts[0] && !scripts[0].host ? sourceOf(scripts[0], file) : undefined;
-    const included = source && includeAt(source, offset);
-    if (included) return [{ uri: workspace.uriOf(included), range: Range.create(0, 0, 0, 0) }];
-    // A name in a fragment may be declared by each script that uses it.
-    const cursors = scripts.flatMap((script) => cursorIn([script], file, offset) ?? []);
-    const bindings = cursors.flatMap((cursor) => bindingAt(cursor) ?? []);
-    const own = (bindings.length > 0 ? occurrencesOf(bindings) : cursors.slice(0, 1).flatMap(otherOccurrencesAt))
-      .filter(({ isDeclaration }) => isDeclaration)
-      .map(toLocation);
-    return own.length > 0 ? own : callDefinitions(workspace, file, offset);
-  });
+      const isOnInput = cursor && /^(?:KEYS|ARGV|\d+)$/.test(tokenAt(cursor)?.text ?? '');
+      const names = isOnInput ? (await callNames(workspace, file))(cursor.script) : undefined;
+      const atCall = cursor ? undefined : callAt(callsIn(workspace, file), offset);
+      const found = cursor
+        ? hover(cursor, names)
+        : atCall && { contents: describeCall(atCall.call), range: atCall.range };
+      if (!found) return null;
+      return {
+        contents: contentFor(abilities().hover?.contentFormat, found.contents),
+        range: workspace.toRange(cursor?.script, found.range),
+      };
+    }),
+  );
 
-  connection.onReferences(async ({ textDocument: { uri }, position, context }) => {
-    const document = documents.get(uri);
-    if (!document) return null;
-    const withScript = context?.includeDeclaration !== false;
-    const cursor = workspace.cursorAt(document, position);
-    const found = !cursor ? [] : bindingAt(cursor) ? occurrencesOf(linked(cursor)) : otherOccurrencesAt(cursor);
-    const own = found.filter(({ isDeclaration }) => withScript || !isDeclaration).map(toLocation);
-    const [file, offset] = [workspace.fileOf(document), workspace.offsetIn(document, position)];
-    const calls = await callReferences(workspace, file, offset, { isOnName: found.length > 0, withScript });
-    return cursor || calls.length > 0 ? [...own, ...calls] : null;
-  });
+  connection.onDefinition(
+    atPosition(async ({ file, offset }) => {
+      const { scripts } = workspace.contentsOf(file);
+      const source = scripts[0] && !scripts[0].host ? sourceOf(scripts[0], file) : undefined;
+      const included = source && includeAt(source, offset);
+      if (included) return [{ uri: workspace.uriOf(included), range: Range.create(0, 0, 0, 0) }];
+      // A name in a fragment may be declared by each script that uses it.
+      const cursors = scripts.flatMap((script) => cursorIn([script], file, offset) ?? []);
+      const bindings = cursors.flatMap((cursor) => bindingAt(cursor) ?? []);
+      const own = (bindings.length > 0 ? occurrencesOf(bindings) : cursors.slice(0, 1).flatMap(otherOccurrencesAt))
+        .filter(({ isDeclaration }) => isDeclaration)
+        .map(toLocation);
+      return own.length > 0 ? own : callDefinitions(workspace, file, offset);
+    }),
+  );
+
+  connection.onReferences(
+    atPosition(async ({ file, offset, cursor }, { context }) => {
+      const withScript = context?.includeDeclaration !== false;
+
+      const found = !cursor ? [] : bindingAt(cursor) ? occurrencesOf(linked(cursor)) : otherOccurrencesAt(cursor);
+      const own = found.filter(({ isDeclaration }) => withScript || !isDeclaration).map(toLocation);
+
+      const calls = await callReferences(workspace, file, offset, { isOnName: found.length > 0, withScript });
+      return cursor || calls.length > 0 ? [...own, ...calls] : null;
+    }),
+  );
 
   connection.onPrepareRename(
-    atCursor((cursor) => {
+    atPosition(({ cursor }) => {
+      if (!cursor) return undefined;
       const token = bindingAt(cursor) && tokenAt(cursor);
       return token && workspace.toRange(cursor.script, toFileRange(cursor.script, token.start, token.end));
     }),
   );
 
   connection.onRenameRequest(
-    atCursor((cursor, { newName }) => {
-      const bindings = linked(cursor);
+    atPosition(({ cursor }, { newName }) => {
+      const bindings = cursor ? linked(cursor) : [];
       if (bindings.length === 0) return undefined;
       try {
         checkRename(bindings, newName);
@@ -251,7 +249,7 @@ export function answerRequests(
   connection.onRequest(SCRIPTS_REQUEST, () =>
     findScripts(workspace.folders, workspace.read, workspace.index).map((script) => ({
       ...referenceTo(script, workspace.uriOf(script.file)),
-      line: locateRange(script, startOf(script)).line - 1,
+      line: firstLine(script) - 1,
       name: script.host?.uniqueName,
       sha: isComplete(script) ? sha1(script.bytes) : undefined,
       functions: inferSignature(script).functions.map(({ name }) => name),

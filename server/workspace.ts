@@ -151,16 +151,16 @@ export class Workspace {
   }
 
   private readContents(file: string): Contents {
-    const text = this.read(file) ?? '';
+    const text = this.textOf(file);
     const isOnDisk = path.isAbsolute(file);
     const project = this.index.project(file);
     const contents: Contents = { scripts: [], project, failures: [] };
     try {
       const isHost = isHostFile(file) || (isOnDisk && isLuaFile(file) && this.index.isHost(file));
-      const strings = isHost ? findHostScripts(file, text.replace(/^\ufeff/, ''), this.read) : [];
+      const strings = isHost ? findHostScripts(file, text, this.read) : [];
       if (isHostFile(file) || strings.length > 0) {
         contents.scripts = strings;
-        contents.uses = findHostUses({ path: file, text: text.replace(/^\ufeff/, '') }, strings, this.callIndex);
+        contents.uses = findHostUses({ path: file, text }, strings, this.callIndex);
       } else if (!isOnDisk) {
         const script = scriptFromBytes(toBytes(text), file);
         contents.scripts = isRedisLua(script.bytes) ? [script] : [];
@@ -198,20 +198,22 @@ export class Workspace {
     return document.getText().startsWith('\ufeff') ? 1 : 0;
   }
 
+  private textOf(file: string): string {
+    return (this.read(file) ?? '').replace(/^\ufeff/, '');
+  }
+
   offsetIn(document: TextDocument, position: Position): number {
     return Math.max(0, document.offsetAt(position) - this.bomLength(document));
   }
 
-  cursorAt(document: TextDocument, position: Position): Cursor | undefined {
-    const file = this.fileOf(document);
-    const offset = this.offsetIn(document, position);
+  cursorAt(file: string, offset: number): Cursor | undefined {
     const { scripts } = this.contentsOf(file);
     return cursorIn(scripts.length > 0 || !this.isLua(file) ? scripts : this.scriptToBe(file, offset), file, offset);
   }
 
   /** A new file is no script until its first `redis.call` or `KEYS` is typed, and that is just when completion is wanted. */
   private scriptToBe(file: string, offset: number): Script[] {
-    const text = (this.read(file) ?? '').replace(/^\ufeff/, '');
+    const text = this.textOf(file);
     const isWanted = text.length <= MAX_SOURCE_BYTES / 4 && mayBecomeScript(text, offset);
     // The line end gives the cursor a byte to stand on in an empty file.
     return isWanted ? [scriptFromBytes(toBytes(`${text}\n`), file)] : [];

@@ -16,9 +16,9 @@ import { MAX_FAILURES, type ScriptFailure } from '../../listener/failures';
 import type { ServeReport } from '../../listener/worker';
 import { addCounts, type Coverage } from '../../runner/coverage/coverage';
 import { addProjectScripts, readSources } from '../../runner/coverage/project-coverage';
+import { reportCoverage } from '../coverage-report';
+import { reportedPath, writeReport } from '../report-files';
 import type { ServeOptions } from '../serve';
-import { reportCoverage } from '../testing/coverage-report';
-import { reportedPath, writeReport } from '../testing/report-files';
 
 const PROJECT = ['.'];
 /** The printed report shows this many scripts. The file of --profile-file has all of them. */

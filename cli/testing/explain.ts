@@ -1,7 +1,7 @@
 import { printable } from '../../core/display';
 import { type Location, placedMessage } from '../../core/user-error';
-import type { CaseResult } from '../../runner/cases/result';
-import { reportedPath } from './report-files';
+import type { CaseResult } from '../../runner/cases/judge';
+import { reportedPath } from '../report-files';
 
 /** A wider line of the expected reply goes on in the next row. Two columns then fit a terminal. */
 const COLUMN_WIDTH = 48;

@@ -1,8 +1,8 @@
 import type { Case, CaseFile } from '../../core/cases/case';
 import { printable } from '../../core/display';
-import type { CaseResult } from '../../runner/cases/result';
+import type { CaseResult } from '../../runner/cases/judge';
+import { reportedPath } from '../report-files';
 import { explain } from './explain';
-import { reportedPath } from './report-files';
 
 const ELEMENTS = { passed: undefined, failed: 'failure', error: 'error', skipped: 'skipped', unchecked: 'skipped' };
 

@@ -1,8 +1,8 @@
 import type { Case, CaseFile } from '../../core/cases/case';
 import { printable } from '../../core/display';
-import type { CaseResult, CaseStatus } from '../../runner/cases/result';
+import type { CaseResult, CaseStatus } from '../../runner/cases/judge';
+import { reportedPath } from '../report-files';
 import { explain, placed } from './explain';
-import { reportedPath } from './report-files';
 
 const LABELS = { passed: 'PASS', failed: 'FAIL', error: 'ERROR', skipped: 'SKIP', unchecked: 'NOT CHECKED' };
 const WORDS = {

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callsOf } from '../../core/cases/case';
@@ -6,6 +5,7 @@ import { findCaseFiles, loadCaseFile } from '../../core/cases/case-files';
 import { ancestors, PROJECT_FILE } from '../../core/project/project';
 import { parseAddress } from '../../core/script/address';
 import { loadScript } from '../../core/script/load';
+import { stampOf } from '../../core/script/source';
 import { unlessUserError } from '../../core/user-error';
 import { reportFailure } from '../failure';
 
@@ -27,19 +27,6 @@ function dependenciesOf(caseFiles: string[]): string[] {
     unlessUserError(() => loadScript(script, note));
   }
   return [...files];
-}
-
-function stampOf(files: string[]): string {
-  return files
-    .map((file) => {
-      try {
-        const { ctimeMs, mtimeMs, size } = statSync(file);
-        return `${file} ${ctimeMs} ${mtimeMs} ${size}`;
-      } catch {
-        return file;
-      }
-    })
-    .join('\n');
 }
 
 /** Runs the cases, and again after each change, until the signal. */

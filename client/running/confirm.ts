@@ -1,5 +1,5 @@
 import { UserError } from '../../core/user-error';
-import { needsReplace } from '../../runner/live/needs-replace';
+import { needsReplace } from '../../runner/target';
 import type { Inputs } from '../inputs/inputs';
 import { ask, confirm } from '../messages';
 import type { EntryPoint } from '../scripts/entry-point';

@@ -3,6 +3,7 @@ import { toText } from '../../core/bytes';
 import { isError } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
 import { describeServer, type ServerAddress } from '../../runner/live/server-address';
+import { connect } from '../../runner/target';
 import { capitalize, plainText } from '../display';
 import { confirm, inform, withProgress } from '../messages';
 import type { Fields } from '../panel/markup';
@@ -19,7 +20,6 @@ import {
   URL_CHANGED,
 } from './server-form';
 import { baseFolder, hasPassword, type Passwords, requireTrust } from './server-store';
-import { connect } from './targets';
 
 export async function selectTarget(workbench: Workbench, given?: Destination): Promise<void> {
   const { targets } = workbench;

@@ -3,8 +3,8 @@ import type { ServerKind } from '../../core/dialect/releases';
 import type { Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import type { EmbeddedTarget } from '../../runner/embedded/embedded-target';
-import type { ServerAddress } from '../../runner/live/server-address';
 import type { Target } from '../../runner/target';
+import { connect } from '../../runner/target';
 import { plainText } from '../display';
 import { withProgress } from '../messages';
 import {
@@ -20,11 +20,6 @@ import type { SavedServer } from './saved-server';
 import type { ServerStore } from './server-store';
 
 const SELECTED = 'target';
-
-export async function connect(kind: 'live' | 'dry-run', address: ServerAddress): Promise<Target> {
-  if (kind === 'live') return (await import('../../runner/live/live-target')).connectLive(address);
-  return (await import('../../runner/dry-run/dry-run-target')).connectDryRun(address);
-}
 
 export interface RunningScript {
   title: string;

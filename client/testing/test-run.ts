@@ -4,7 +4,7 @@ import type { Case, CaseProblem } from '../../core/cases/case';
 import { printable } from '../../core/display';
 import type { Location } from '../../core/user-error';
 import { CaseThread } from '../../runner/cases/case-thread';
-import type { CaseResult } from '../../runner/cases/result';
+import type { CaseResult } from '../../runner/cases/judge';
 import { runCases } from '../../runner/cases/run-cases';
 import { readShownText } from '../documents';
 import { showPlace } from '../messages';

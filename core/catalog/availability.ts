@@ -1,14 +1,10 @@
 import type { Flavor } from '../dialect/releases';
+import { type Release, seriesNumber } from '../dialect/releases';
 import { argumentsOf, keywordVersions } from './arguments';
 import { type Command, findCommand, readCommands } from './catalog';
 import valkeyTable from './generated/valkey.json';
 import valkeyFacts from './generated/valkey-commands.json';
 import { JSON_COMMANDS } from './modules';
-
-export interface ServerVersion {
-  flavor: Flavor;
-  version: string;
-}
 
 /** The first version of something in each kind of server. A kind that lacks it is left out. */
 export type Availability = Partial<Record<Flavor, string>>;
@@ -53,14 +49,9 @@ const UNDATED_OPTIONS: Record<string, Availability> = {
 };
 
 /** Patch releases are not told apart: a target of 7.2 has what came in 7.2.5. */
-export function isAvailable(availability: Availability, { flavor, version }: ServerVersion): boolean {
+export function isAvailable(availability: Availability, { flavor, version }: Release): boolean {
   const since = availability[flavor];
-  return since !== undefined && rank(since) <= rank(version);
-}
-
-function rank(version: string): number {
-  const [major, minor = 0] = version.split('.').map(Number);
-  return major * 1000 + minor;
+  return since !== undefined && seriesNumber(since) <= seriesNumber(version);
 }
 
 /** For a lower-case name, as `container|subcommand` for a subcommand. */

@@ -1,8 +1,5 @@
-import type { Bytes } from '../bytes';
 import type { Command, KeySpec } from './catalog';
-
-/** A command's words, with `undefined` for each whose value is not known. */
-type Words = readonly (Bytes | undefined)[];
+import type { Words } from './match-arguments';
 
 /** The indices in `words` that hold keys. */
 export function keyPositions(command: Command, words: Words): number[] {

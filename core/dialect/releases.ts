@@ -39,6 +39,11 @@ export function versionNumber(version: string): number {
   return major * 0x10000 + minor * 0x100 + patch;
 }
 
+/** As `versionNumber`, without the patch number. */
+export function seriesNumber(version: string): number {
+  return versionNumber(version) >> 8;
+}
+
 /** Reads `redis-7`, `redis-7.2` or `valkey-9.0.3`. A major version alone means its first series. */
 export function releaseOf(target: string): Release {
   const [, flavor, major, minor, patch] = /^(redis|valkey)-(\d+)(?:\.(\d+))?(?:\.(\d+))?$/i.exec(target) ?? [];
@@ -55,8 +60,8 @@ export function releaseOf(target: string): Release {
  */
 export function checkTarget(target: string, allowOlder = false): string {
   const { flavor, version } = releaseOf(target);
-  const series = SERIES[flavor].map((release) => versionNumber(release) >> 8);
-  const wanted = versionNumber(version) >> 8;
+  const series = SERIES[flavor].map(seriesNumber);
+  const wanted = seriesNumber(version);
   const tooOld = wanted < series[0] && !(allowOlder && flavor === 'redis');
   if (tooOld || wanted >> 8 > series[series.length - 1] >> 8) throw unknownTarget(target);
   return target.toLowerCase();

@@ -1,4 +1,4 @@
-import { count, printable } from '../display';
+import { alignColumns, count } from '../display';
 import type { Script } from '../script/script';
 import type { Location } from '../user-error';
 import { type Cost, formatMs, type Profile } from './profile';
@@ -14,24 +14,6 @@ export interface ProfileFormat {
 /** What commands did, or nothing where there were none. */
 export function describeCommands({ commands, elements }: Cost): string[] {
   return commands === 0 ? ['', ''] : [count(commands, 'command'), count(elements, 'element')];
-}
-
-/** The first and last cells are aligned to the left, and the figures between them to the right. */
-function align(rows: string[][]): string[] {
-  const widths = rows[0]?.map((_, at) => rows.reduce((width, row) => Math.max(width, row[at].length), 0)) ?? [];
-  const pad = (cell: string, at: number): string => {
-    if (at === 0) return cell.padEnd(widths[at]);
-    return at === widths.length - 1 ? cell : cell.padStart(widths[at]);
-  };
-  return rows.map((row) =>
-    printable(
-      row
-        .map(pad)
-        .filter((_, at) => widths[at] > 0)
-        .join('  ')
-        .trimEnd(),
-    ),
-  );
 }
 
 /** A row for each line that ran, which starts with FILE:LINE, and then one for each function. Costliest first. */
@@ -62,8 +44,8 @@ export function formatProfile(
     ]);
   const start = `Starting the script: ${time({ ...profile, ns: profile.startNs }).join(', ')}`;
   return [
-    ...align(lines),
+    ...alignColumns(lines),
     start,
-    ...(functions.length > 0 ? ['Functions, with what they call:', ...align(functions)] : []),
+    ...(functions.length > 0 ? ['Functions, with what they call:', ...alignColumns(functions)] : []),
   ];
 }

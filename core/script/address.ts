@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Bytes, toBytes, toText } from '../bytes';
 import { filledValues } from '../hosts/holes';
 import { UserError } from '../user-error';
-import { locateRange, sourceLines } from './locations';
+import { lineInFile, sourceLines } from './locations';
 import type { Script } from './script';
 import { isFile } from './source';
 
@@ -72,8 +72,7 @@ export function isAddressOf(address: string, script: Script): boolean {
 
 /** The line where a script starts in its file. */
 export function firstLine(script: Script): number {
-  const start = script.host?.start ?? 0;
-  return locateRange(script, { file: script.file, start, end: start }).line;
+  return lineInFile(script, script.file, script.host?.start ?? 0);
 }
 
 /** The address of a script. It uses the name where that is enough, as a name survives edits and a line does not. */
@@ -88,8 +87,9 @@ function scriptsOnLine(scripts: Script[], line: number): Script[] {
   if (starting.length > 0) return starting;
   const around = scripts.filter((script) => {
     const { file, host } = script;
-    const lineAt = (start: number): number => locateRange(script, { file, start, end: start }).line;
-    return !host || (lineAt(host.statementStart) <= line && line <= lineAt(host.end));
+    return (
+      !host || (lineInFile(script, file, host.statementStart) <= line && line <= lineInFile(script, file, host.end))
+    );
   });
   if (around.length > 0) return around;
   // The line may be in a constant that scripts are built from.

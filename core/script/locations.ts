@@ -94,6 +94,11 @@ export function locateRange(script: Script, { file, start }: FileRange): Locatio
   return source ? { file, ...positionIn(sourceLines(source), start) } : { file, line: 1 };
 }
 
+/** The line of an offset in one of the script's files. */
+export function lineInFile(script: Script, file: string, offset: number): number {
+  return locateRange(script, { file, start: offset, end: offset }).line;
+}
+
 /** A range by lines and columns. Its end is the place after its last character. */
 export interface Span extends Required<Location> {
   endLine: number;

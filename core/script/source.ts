@@ -56,6 +56,19 @@ export function isFile(file: string): boolean {
   }
 }
 
+/** A text that changes whenever one of the files is saved, made or deleted. */
+export function stampOf(files: string[]): string {
+  const stamp = (file: string): string => {
+    try {
+      const { ctimeMs, mtimeMs, size } = statSync(file);
+      return `${file} ${ctimeMs} ${mtimeMs} ${size}`;
+    } catch {
+      return file;
+    }
+  };
+  return files.map(stamp).join('\n');
+}
+
 /** The path from a folder to a file, with forward slashes on every system. */
 export function relativePath(folder: string, file: string): string {
   return relative(folder, file).replaceAll(sep, '/');

@@ -2,10 +2,14 @@
 import path from 'node:path';
 import type { Bytes } from '../bytes';
 import { cached } from '../cached';
-import { sentScript } from '../script/load';
+import { isHostFile } from '../hosts/hosts';
+import { plainScript } from '../script/assemble';
+import { loadScripts, sentScript } from '../script/load';
 import { sourceOf, toFileRange } from '../script/locations';
 import type { Script, Segment, SourceFile } from '../script/script';
+import { type ReadText, readSource } from '../script/source';
 import type { Token } from '../script/tokens';
+import { unlessUserError } from '../user-error';
 import { type Copies, chooseParts } from './choose';
 import { type Occurrence, SentTokens } from './occurrences';
 import { patternsOf } from './pattern';
@@ -101,4 +105,18 @@ function toScript(reading: Occurrence[], tokens: Token[], bytes: Bytes): Script 
     return { start: at === 0 ? 0 : sent.start, end: tokens[at + 1]?.start ?? bytes.length, source, kind: 'escape' };
   });
   return { ...main, bytes, segments, sources: [...sources.values()], problems: [], sentSource: unknown?.file };
+}
+
+/**
+ * All that an application could send from these files, for a `SourceMatcher`: each string, and each Lua file both with
+ * its includes and alone. A file that cannot be read is passed over.
+ */
+export function projectSources(files: string[], read?: ReadText): Script[] {
+  const sourcesIn = (file: string): Script[] => {
+    const scripts = loadScripts(file, read);
+    if (isHostFile(file) || scripts[0].host) return scripts;
+    const alone = plainScript(readSource(file, read));
+    return scripts.some(({ bytes }) => bytes === alone.bytes) ? scripts : [...scripts, alone];
+  };
+  return files.flatMap((file) => unlessUserError(() => sourcesIn(file)) ?? []);
 }

@@ -3,9 +3,8 @@ import { serverKindOf } from '../../core/dialect/releases';
 import { findProject } from '../../core/project/project';
 import { UserError } from '../../core/user-error';
 import { listen } from '../../listener/listener';
-import type { Configuration } from './configuration';
+import type { Configuration, Environment } from './configuration';
 import type { Debuggee } from './debuggee';
-import type { Environment } from './environment';
 import { serverOf } from './launch';
 import type { ScriptMatcher } from './script-matcher';
 
@@ -22,7 +21,7 @@ export async function attach(
   const options = { setup: config.setup, now: config.now, ...config.stops };
   const globs = (config.has('scripts') && config.list('scripts')) || ['**'];
   config.refuseUnread('an attach');
-  const note = (text: string): void => debuggee.report({ kind: 'output', output: { stream: 'trace', text } });
+  const { note } = debuggee;
   const data = server && (await (await import('../../runner/dry-run/live-data')).openLiveData(server));
   debuggee.onClose(() => data?.close());
   const copy = await data?.copy({ now: options.now, note });

@@ -2,10 +2,27 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { type Bytes, toBytes } from '../../core/bytes';
 import { MAX_CLOCK_MS } from '../../core/cases/case';
+import type { ReadText } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
+import type { ServerAddress } from '../../runner/live/server-address';
 import { parseSetupLine, readSetupFile } from '../../runner/setup';
 import type { SetupCommand } from '../../runner/target';
+import type { ChosenRun } from '../runtime/launched';
 import { fileFromClient } from './client-format';
+
+/** What the program that holds the adapter adds to it. */
+export interface Environment {
+  /** Unsaved text. */
+  read?: ReadText;
+  /** A saved server, with its password. That keeps the password out of the launch configuration. */
+  savedServer?(name: string): Promise<ServerAddress>;
+  /** Throws a `UserError` where no live server may be contacted. */
+  checkLiveAllowed?(): void;
+  /** For a `url` that has none. */
+  password?: string;
+  /** The run that the user chose in the editor, in place of `program` and its inputs. */
+  chosenRun?(): Promise<ChosenRun>;
+}
 
 /** The fields that editors keep for themselves. Those that start with two underscores are theirs too. */
 const EDITOR_FIELDS = new Set(

@@ -21,6 +21,9 @@ export class Debuggee extends Thread<Runtime, RuntimeEvent, ServerReads> {
     this.ask(name, ...args).catch(() => {});
   }
 
+  /** Prints a line of the debugger's own in the console. */
+  readonly note = (text: string): void => this.report({ kind: 'output', output: { stream: 'trace', text } });
+
   /** Something that opens after the end, such as a slow connection, is closed at once. */
   onClose(cleanup: () => unknown): void {
     if (this.closing) cleanup();

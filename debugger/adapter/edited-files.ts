@@ -1,9 +1,6 @@
-// A file may be edited while a script from it runs. Lines of one text are then carried over to the other.
-import { statSync } from 'node:fs';
 import { diffArrays } from 'diff';
 import { splitLines } from '../../core/script/lines';
-import { type ReadText, readSource } from '../../core/script/source';
-import { isUserError } from '../../core/user-error';
+import { type ReadText, stampOf, tryRead } from '../../core/script/source';
 
 /** More changed lines than this take too long to compare, and make it another file. */
 const MAX_CHANGED_LINES = 2000;
@@ -31,24 +28,18 @@ function compare(from: string, to: string): (MovedLine | undefined)[] {
 }
 
 export class EditedFiles {
-  private readonly saved = new Map<string, { version: string; text: string }>();
+  private readonly saved = new Map<string, { stamp: string; text?: string }>();
   private readonly comparisons: { from: string; to: string; moved: (MovedLine | undefined)[] }[] = [];
 
   constructor(private readonly read?: ReadText) {}
 
   /** What the editor shows for a file now. Nothing where it cannot be read. */
   currentText(file: string): string | undefined {
-    try {
-      const shown = this.read?.(file);
-      const stats = shown === undefined ? statSync(file, { throwIfNoEntry: false }) : undefined;
-      if (!stats) return shown;
-      const version = `${stats.ctimeMs} ${stats.size}`;
-      if (this.saved.get(file)?.version !== version) this.saved.set(file, { version, text: readSource(file).text });
-      return this.saved.get(file)?.text;
-    } catch (error) {
-      if (isUserError(error) || (error as NodeJS.ErrnoException).code) return undefined;
-      throw error;
-    }
+    const shown = this.read?.(file);
+    if (shown !== undefined) return shown;
+    const stamp = stampOf([file]);
+    if (this.saved.get(file)?.stamp !== stamp) this.saved.set(file, { stamp, text: tryRead(file)?.text });
+    return this.saved.get(file)?.text;
   }
 
   /** Nothing where the line is gone. */

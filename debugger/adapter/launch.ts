@@ -7,9 +7,9 @@ import type { CaseRequest } from '../../runner/cases/requests';
 import { calleeOf } from '../../runner/invocation';
 import { parseServerUrl, type ServerAddress } from '../../runner/live/server-address';
 import { callsIn } from '../../runner/target';
-import type { Configuration } from './configuration';
+import type { ChosenRun } from '../runtime/launched';
+import type { Configuration, Environment } from './configuration';
 import type { Debuggee } from './debuggee';
-import type { ChosenRun, Environment } from './environment';
 
 /** Gets the debuggee ready for a launch configuration's run, and gives the scripts of that. */
 export async function launch(config: Configuration, debuggee: Debuggee, environment: Environment): Promise<Script[]> {
@@ -75,7 +75,7 @@ async function launchOnLiveData(
   const { openLiveData, onServer } = await import('../../runner/dry-run/live-data');
   const data = await openLiveData(server);
   debuggee.onClose(() => data.close());
-  const note = (text: string): void => debuggee.report({ kind: 'output', output: { stream: 'trace', text } });
+  const { note } = debuggee;
   note(`Dry run on ${data.label}: each key is copied when it is first touched, and the server is only read.`);
   const view = await data.view({ request: run.request, now: run.request.now, note });
   debuggee.services = view;

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { toText } from '../../core/bytes';
 import { cached } from '../../core/cached';
 import { isHostFile } from '../../core/hosts/hosts';
-import { locateRange, locateSpan, type Span } from '../../core/script/locations';
+import { lineInFile, locateSpan, type Span } from '../../core/script/locations';
 import type { Script, SourceFile } from '../../core/script/script';
 import { isLibrary } from '../../core/script/shebang';
 import { isFile, isLuaFile } from '../../core/script/source';
@@ -61,12 +61,14 @@ export function statementsIn(script: Script, source: SourceFile): PlacedStatemen
 function holdsLine(script: Script, { path: file }: SourceFile, line: number): boolean {
   const host = file === script.file ? script.host : undefined;
   if (!host && (isLuaFile(file) || !isHostFile(file))) return true;
-  const lineAt = (start: number): number => locateRange(script, { file, start, end: start }).line;
+
   const ranges = [
     ...(host ? [host] : []),
     ...script.segments.flatMap(({ source }) => (source.file === file ? source : [])),
   ];
-  return ranges.some(({ start, end }) => lineAt(start) <= line && line <= lineAt(end));
+  return ranges.some(
+    ({ start, end }) => lineInFile(script, file, start) <= line && line <= lineInFile(script, file, end),
+  );
 }
 
 /** Returns nothing if that line is not in the script. */

@@ -1,14 +1,11 @@
-// It is loaded only when it is needed, as only an attach searches folders.
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Bytes } from '../../core/bytes';
 import { isHostFile } from '../../core/hosts/hosts';
 import { listFiles } from '../../core/project/walk';
 import type { Script } from '../../core/script/script';
-import { isFile, isLuaFile, relativePath } from '../../core/script/source';
-import { projectSources } from '../../core/source-map/project-sources';
-import { SourceMatcher } from '../../core/source-map/source-matcher';
+import { isFile, isLuaFile, relativePath, stampOf } from '../../core/script/source';
+import { projectSources, SourceMatcher } from '../../core/source-map/source-matcher';
 
 /** An application may send ever new scripts. Searching again for them takes no more than this share of the time. */
 const SEARCH_SHARE = 0.1;
@@ -56,7 +53,7 @@ export class ScriptMatcher {
     const start = performance.now();
     if (start < this.nextSearch) return false;
     this.files = findFiles(this.folder, this.globs);
-    const version = this.files.map((file) => `${file} ${statSync(file, { throwIfNoEntry: false })?.ctimeMs}`).join();
+    const version = stampOf(this.files);
     const took = performance.now() - start;
     this.nextSearch = took < QUICK_SEARCH_MS ? 0 : start + took / SEARCH_SHARE;
     if (version === this.version) return false;

@@ -4,9 +4,9 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { isUserError, placedMessage, UserError } from '../../core/user-error';
 import type { FinishedCall } from '../runtime/finish-call';
 import { BREAKPOINT_REQUESTS } from './breakpoint-requests';
+import type { Environment } from './configuration';
 import { CONTROL_REQUESTS } from './control-requests';
 import { Controller } from './controller';
-import type { Environment } from './environment';
 import { INSPECTION_REQUESTS } from './inspection-requests';
 
 /** Answers a request with its response's body. */

@@ -4,7 +4,7 @@ import type { Database } from '../../engine/keyspace/database';
 import type { StackFrame, Variable } from '../../engine/lua/inspect';
 import { isFunction, LuaTable, type LuaValue } from '../../engine/lua/runtime';
 import type { Completion } from '../messages';
-import { isCommand } from './bare-command';
+import { isCommand } from './evaluator';
 import { isName } from './preview';
 
 /** More than anyone scrolls through. */

@@ -1,4 +1,5 @@
 import { type Bytes, toBytes, toText } from '../../core/bytes';
+import { COMMANDS } from '../../core/catalog/catalog';
 import { isError, type Reply } from '../../core/reply';
 import { stopCause } from '../../core/script/error-text';
 import { tokenize } from '../../core/script/tokens';
@@ -152,4 +153,8 @@ function describe(evaluation: Evaluation): { value: LuaValue[] } | Failure {
   if (evaluation.kind === 'returned') return { value: evaluation.values };
   if (evaluation.kind === 'aborted') return { problem: stopCause(evaluation.abort.text), aborted: true };
   return { problem: errorText(evaluation.error).replace(/^eval:\d+: /, ''), invalid: evaluation.kind === 'invalid' };
+}
+
+export function isCommand(argv: Bytes[]): boolean {
+  return argv.length > 0 && COMMANDS.has(argv[0].toLowerCase());
 }

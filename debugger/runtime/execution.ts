@@ -2,8 +2,10 @@ import type { Bytes } from '../../core/bytes';
 import { BytesSet } from '../../core/bytes-map';
 import { cached } from '../../core/cached';
 import { findCommand } from '../../core/catalog/catalog';
+import { keyPositions } from '../../core/catalog/key-positions';
 import { showWord } from '../../core/display';
 import type { Reply } from '../../core/reply';
+import { isError, isNil } from '../../core/reply';
 import type { Database } from '../../engine/keyspace/database';
 import { callDepth, type Statement, userFrames } from '../../engine/lua/inspect';
 import { currentLine, currentOffset, type LuaValue } from '../../engine/lua/runtime';
@@ -15,14 +17,12 @@ import type { Movement, Output, Stop, Trigger, TriggersBy } from '../messages';
 import { Checkpoint } from './checkpoint';
 import type { DebugEngine, Replayable } from './debug-engine';
 import { type Evaluator, errorText } from './evaluator';
-import { firstTickOf, type Goal, RUN, TO_START, toNextStatement } from './goal';
-import { History } from './history';
+import { firstTickOf, type Goal, History, RUN, TO_START, toNextStatement } from './history';
 import type { Printer } from './printer';
-import { quietlyWritten } from './quiet-writes';
 import { type ActiveBreakpoints, TriggerCheck } from './triggers';
 
 const REWIND = new Abort('ERR the debugger went back');
-const NONE: readonly Trigger[] = [];
+const NONE: readonly never[] = [];
 const AT_BREAKPOINT: Stop = { reason: 'breakpoint' };
 const EDIT_UNDONE =
   'Going back undid the change that you made at the error. To run the statement with that value, set it again here.';
@@ -121,7 +121,7 @@ export class Execution implements Replayable {
 
   calling(argv: Bytes[]): void {
     const { commands } = this.context.breakpoints.forAllScripts;
-    let triggers = NONE;
+    let triggers: readonly Trigger[] = NONE;
     if (commands.size > 0) {
       const names = new Set([argv[0].toLowerCase(), findCommand(argv)?.name ?? '']);
       triggers = [...names].flatMap((name) => commands.get(name) ?? []);
@@ -248,4 +248,12 @@ export class Execution implements Replayable {
     this.rewinding = true;
     throw REWIND;
   }
+}
+
+/** A change to a stream's groups trips no WATCH in Redis, so the keyspace tells nobody of it. */
+function quietlyWritten(argv: Bytes[], reply: Reply): readonly Bytes[] {
+  if (argv[0][0] !== 'x' && argv[0][0] !== 'X') return NONE;
+  const command = findCommand(argv);
+  const didNothing = !reply || isError(reply) || isNil(reply);
+  return command?.writes && !didNothing ? keyPositions(command, argv).map((at) => argv[at]) : NONE;
 }

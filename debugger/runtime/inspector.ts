@@ -6,15 +6,14 @@ import { isUserError, UserError } from '../../core/user-error';
 import { type StackFrame, userFrames, type Variable } from '../../engine/lua/inspect';
 import { LuaTable, type LuaValue } from '../../engine/lua/runtime';
 import type { Completion, FrameSummary, Purpose, ScopeSummary, ShownValue } from '../messages';
-import { isCommand, showReply } from './bare-command';
 import { complete } from './completions';
-import { asExpression, type Evaluated, type Evaluator } from './evaluator';
+import { asExpression, type Evaluated, type Evaluator, isCommand } from './evaluator';
 import type { Execution } from './execution';
 import { KeyItems } from './key-items';
 import { type Item, type Listing, Listings } from './listings';
 import { luaItem } from './lua-items';
 import { previewValue } from './preview';
-import { MAX_PRINTED_LENGTH } from './printer';
+import { MAX_PRINTED_LENGTH, showReply } from './printer';
 
 const COPIED_DEPTH = 50;
 

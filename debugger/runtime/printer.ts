@@ -4,13 +4,14 @@ import { formatChange } from '../../core/format-change';
 import { formatReply } from '../../core/format-reply';
 import { isError, type Reply } from '../../core/reply';
 import { errorLine } from '../../core/script/locations';
+import { UserError } from '../../core/user-error';
 import type { Journal } from '../../engine/keyspace/journal';
 import type { ScriptRun } from '../../engine/scripting/observer';
 import { listChanges } from '../../runner/embedded/execute';
 import { portableReply } from '../../runner/embedded/session';
 import { formatCall } from '../../runner/format-trace';
 import type { CodePosition, TracedCall } from '../../runner/target';
-import type { Output, RuntimeChannel } from '../messages';
+import type { Output, RuntimeChannel, ShownValue } from '../messages';
 
 /** From one stop to the next. A loop could print faster than any console can take it. */
 const MAX_PRINTED = { commands: 1000, messages: 10_000 };
@@ -99,4 +100,10 @@ export function printedReply(reply: Reply): string {
 
 function cut(text: string, limit: number): string {
   return text.length > limit ? `${text.slice(0, limit)}… (cut at ${limit} characters)` : text;
+}
+
+/** A reply as redis-cli shows it. An error reply is a refusal. */
+export function showReply(reply: Reply): ShownValue {
+  if (isError(reply)) throw new UserError(formatReply(reply));
+  return { value: printedReply(portableReply(reply)), type: 'reply', reference: 0 };
 }

@@ -14,13 +14,14 @@ import { Session } from '../../runner/embedded/session';
 import { systemOptions } from '../../runner/embedded/system';
 import { callsIn, DEFAULT_TIMEOUT_MS, earlierSteps, type RunRequest } from '../../runner/target';
 import type * as Messages from '../messages';
-import { isCommand, showReply } from './bare-command';
 import { completeCommand } from './completions';
 import { DebugEngine } from './debug-engine';
+import { isCommand } from './evaluator';
 import type { Execution } from './execution';
 import { type FinishedCall, finishCall } from './finish-call';
 import type { Inspector } from './inspector';
 import { type ChosenRun, LaunchedRun, unobserved } from './launched';
+import { showReply } from './printer';
 import { Supervisor, type SupervisorOptions } from './supervisor';
 import { ActiveBreakpoints } from './triggers';
 

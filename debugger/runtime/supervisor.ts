@@ -7,7 +7,7 @@ import type { Movement, RuntimeChannel, Stop } from '../messages';
 import { type DebugEngine, wrapSandbox } from './debug-engine';
 import { Evaluator } from './evaluator';
 import { Execution, type ExecutionContext } from './execution';
-import { type Goal, RUN, toNextStatement } from './goal';
+import { type Goal, RUN, toNextStatement } from './history';
 import { Inspector } from './inspector';
 import { Printer } from './printer';
 import type { ActiveBreakpoints } from './triggers';

@@ -11,9 +11,9 @@ import { systemOptions } from '../embedded/system';
 import { startTrace } from '../embedded/trace';
 import { formatCall, formatLog } from '../format-trace';
 import type { Call, LogLine, TracedCall } from '../target';
+import type { TraceLine } from './judge';
 import { type CaseStepResult, engineFault, type Scripts } from './judge';
 import { type CaseScript, sessionStep } from './requests';
-import type { TraceLine } from './result';
 
 /** A report shows the last of a case's commands and log lines. `redis-lua run --case --trace` shows more. */
 const MAX_REPORTED_CALLS = 50;

@@ -5,8 +5,8 @@ import { isUserError, type UserError } from '../../core/user-error';
 import { addCounts, type Coverage } from '../coverage/coverage';
 import type { ServerAddress } from '../live/server-address';
 import type { CaseThread } from './case-thread';
+import type { CaseResult } from './judge';
 import { type CaseScript, loadCaseScript } from './requests';
-import type { CaseResult } from './result';
 import type { Batch, EngineResult } from './worker';
 
 export interface CaseRunOptions {

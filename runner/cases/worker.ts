@@ -6,9 +6,9 @@ import type { ScriptObserver } from '../../engine/scripting/observer';
 import { ScriptCounters, type ScriptCounts } from '../coverage/counters';
 import { Limits } from '../embedded/limits';
 import { Channel } from '../thread/channel';
+import type { CaseResult } from './judge';
 import { judge, type Scripts } from './judge';
 import { type PlayOptions, play } from './play';
-import type { CaseResult } from './result';
 import { planForServer, type ServerPlan } from './server-plan';
 
 /** Results go back in batches: a message costs more than a small case. */

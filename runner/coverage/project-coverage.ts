@@ -6,7 +6,7 @@ import { ProjectIndex } from '../../core/project/project-index';
 import { plainScript } from '../../core/script/assemble';
 import type { Script, SourceFile } from '../../core/script/script';
 import { readSource } from '../../core/script/source';
-import { projectSources } from '../../core/source-map/project-sources';
+import { projectSources } from '../../core/source-map/source-matcher';
 import { zeroCounts } from './counters';
 import { addCounts, type Coverage } from './coverage';
 

@@ -5,7 +5,7 @@ import type { Script } from '../../core/script/script';
 import { parseShebang } from '../../core/script/shebang';
 import { UserError } from '../../core/user-error';
 import { failedWith, fieldsOf, UNKNOWN_COMMAND } from '../replies';
-import { NeedsReplace } from './needs-replace';
+import { NeedsReplace } from '../target';
 import type { Router } from './router';
 import { sendCommand } from './send-command';
 

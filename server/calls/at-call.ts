@@ -6,7 +6,8 @@ import { addressOf } from '../../core/script/address';
 import { readHeader } from '../../core/script/header';
 import type { FileRange, Script } from '../../core/script/script';
 import { type Contract, contractOf } from '../../lint/calls/contract';
-import { codeBlock, markdown } from '../features/markdown';
+import { codeBlock, markdown } from '../features/descriptions';
+import { isSameName } from '../features/input-names';
 import type { CallValues, InputNames } from '../protocol';
 
 /** A hover lists no more inputs or replies than this. */
@@ -34,12 +35,12 @@ export function hintsAt(call: ScriptCall): { range: FileRange; label: string; to
   const contract = contractOf(call.script);
   // StackExchange.Redis's parameters are passed by name.
   if (call.script.parameters?.length) return [];
-  const plain = (name = ''): string => name.toLowerCase().replace(/[\s_-]/g, '');
+
   return KINDS.flatMap((kind) =>
     placedInputs(call, kind, contract).flatMap(({ range, name: own }, at) => {
       const position = `${TABLES[kind]}[${at + 1}]`;
       const [name] = contract?.[kind].parameters[at]?.names ?? [];
-      const label = `${name === undefined || plain(name) === plain(own) ? position : name}:`;
+      const label = `${name === undefined || isSameName(name, own ?? '') ? position : name}:`;
       return range.file === call.source.path ? { range, label, tooltip: position } : [];
     }),
   );

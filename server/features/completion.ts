@@ -16,9 +16,8 @@ import { isLuaFile } from '../../core/script/source';
 import { KEYWORDS, stringContent, type Token } from '../../core/script/tokens';
 import { analyzedScript, type Cursor, localsAt, tokensOf } from '../editing/analyzed-script';
 import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
-import { commandNotes, commandSyntax } from './descriptions';
+import { commandNotes, commandSyntax, markdown } from './descriptions';
 import { functionHeading } from './hover';
-import { markdown } from './markdown';
 import { SNIPPETS } from './snippets';
 import { closeAtWholeWords, NO_MATCH } from './whole-words';
 

@@ -10,9 +10,8 @@ import { stringContent, type Token } from '../../core/script/tokens';
 import { analyzedScript, type Cursor, identifierOf, parsableOffset, tokenAt } from '../editing/analyzed-script';
 import { apiNameAt, callSiteAt, commandNamed, runsCommand, tokensBefore, valueEndingAt } from '../editing/call-site';
 import type { InputNames } from '../protocol';
-import { describeApi, describeCommand } from './descriptions';
+import { codeBlock, describeApi, describeCommand, markdown } from './descriptions';
 import { namedInputs } from './input-names';
-import { codeBlock, markdown } from './markdown';
 
 export function hover(
   cursor: Cursor,

@@ -28,7 +28,6 @@ export function namedInputs(script: Script, fromCalls?: InputNames): NamedInput[
 }
 
 function inputsIn(script: Script, code: Token[], [keys, args]: string[], signature: CallSignature): NamedInput[] {
-  const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
   const standIns = script.segments
     .filter(({ kind, start, end }) => kind === 'hole' && end - start > 1)
     .map(({ start, end }) => script.bytes.slice(start, end));
@@ -39,7 +38,13 @@ function inputsIn(script: Script, code: Token[], [keys, args]: string[], signatu
     if (name === undefined || standIns.some((text) => name.includes(text))) return [];
     const before = script.bytes.slice(Math.max(0, start - 200), start);
     const declared = /\blocal ([\w\s,]+)=[^=\r\n]*$/.exec(before)?.[1].split(',') ?? [];
-    const isEvident = declared.some((local) => plain(local) === plain(name));
+    const isEvident = declared.some((local) => isSameName(local, name));
     return [{ name, start, end: code[at + 3].end, isEvident }];
   });
+}
+
+/** As `max_count`, `maxCount` and `max count` are. */
+export function isSameName(first: string, second: string): boolean {
+  const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+  return plain(first) === plain(second);
 }

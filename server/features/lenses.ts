@@ -17,24 +17,28 @@ export function referenceTo(script: Script, uri: string): ScriptReference {
   return script.host ? { uri, offset: startOf(script).start, sha: sha1(script.bytes) } : { uri };
 }
 
-export function runAndDebug(range: Range, reference: ScriptReference, suffix: string): CodeLens[] {
-  return Object.entries({ Run: RUN_COMMAND, Debug: DEBUG_COMMAND }).map(([verb, command]) => ({
-    range,
-    // VS Code draws `$(name)` in a title as an icon.
-    command: { title: verb + suffix.replaceAll('$(', '\\$('), command, arguments: [reference] },
-  }));
+export function lens(range: Range, title: string, command: string, reference: ScriptReference): CodeLens {
+  // VS Code draws `$(name)` in a title as an icon.
+  return { range, command: { title: title.replaceAll('$(', '\\$('), command, arguments: [reference] } };
+}
+
+export function runAndDebug(range: Range, reference: ScriptReference, suffix = ''): CodeLens[] {
+  return [lens(range, `Run${suffix}`, RUN_COMMAND, reference), lens(range, `Debug${suffix}`, DEBUG_COMMAND, reference)];
 }
 
 /** Run and Debug, above a script or above each function of a library. */
 export function lensesOf(script: Script, uri: string, toRange: (range: FileRange) => Range): CodeLens[] {
   if (script.host && !canBeCompleted(script)) return [];
-  const pair = (place: FileRange, reference: ScriptReference, suffix = ''): CodeLens[] =>
-    runAndDebug(toRange(place), reference, suffix);
+
   const reference = referenceTo(script, uri);
   const functions = isLibrary(script.bytes) ? inferSignature(script).functions : [];
-  if (functions.length === 0) return pair(startOf(script), reference);
+  if (functions.length === 0) return runAndDebug(toRange(startOf(script)), reference);
   return functions.flatMap(({ name, offset }) => {
     const place = toFileRange(script, offset);
-    return pair(place.file === script.file ? place : startOf(script), { ...reference, functionName: name }, ` ${name}`);
+    return runAndDebug(
+      toRange(place.file === script.file ? place : startOf(script)),
+      { ...reference, functionName: name },
+      ` ${name}`,
+    );
   });
 }

@@ -6,9 +6,8 @@ import { API } from '../../core/lua/api';
 import { stringContent } from '../../core/script/tokens';
 import { analyzedScript, type Cursor, localsAt } from '../editing/analyzed-script';
 import { type CallSite, callSiteAt, commandNamed, runsCommand } from '../editing/call-site';
-import { argumentSyntax, commandNotes, commandSyntax } from './descriptions';
+import { argumentSyntax, commandNotes, commandSyntax, markdown } from './descriptions';
 import { functionHeading } from './hover';
-import { markdown } from './markdown';
 
 /** Parameters are given by their offsets in the label, as the same name may stand there twice. */
 function help(

@@ -4,8 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { toBytes } from '../../../core/bytes';
 import { locateSpan } from '../../../core/script/locations';
-import { projectSources } from '../../../core/source-map/project-sources';
-import { SourceMatcher } from '../../../core/source-map/source-matcher';
+import { projectSources, SourceMatcher } from '../../../core/source-map/source-matcher';
 import { mapCode } from '../../../engine/lua/code-map';
 import { runs } from '../../support/runs';
 

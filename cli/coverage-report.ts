@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { printable } from '../../core/display';
-import type { Coverage, LineCoverage } from '../../runner/coverage/coverage';
-import { countHit, formatLcov, type LcovRecord, toRecord } from '../../runner/coverage/lcov';
+import { alignColumns } from '../core/display';
+import type { Coverage, LineCoverage } from '../runner/coverage/coverage';
+import { countHit, formatLcov, type LcovRecord, toRecord } from '../runner/coverage/lcov';
 import { reportedPath, writeReport } from './report-files';
 
 /** The table lists this many places in a column. The LCOV file has all. */
@@ -48,16 +48,8 @@ function coverageTable(records: LcovRecord[]): string {
   const all = { lines: records.flatMap(({ lines }) => lines), branches: records.flatMap(({ branches }) => branches) };
   const rows = [
     ['File', 'Lines', '', 'Branches', '', 'Not run'],
-    ...records.map((record) => [
-      printable(record.file),
-      ...share(record.lines),
-      ...share(record.branches),
-      missedIn(record),
-    ]),
+    ...records.map((record) => [record.file, ...share(record.lines), ...share(record.branches), missedIn(record)]),
     ['All files', ...share(all.lines), ...share(all.branches), ''],
   ];
-  const widths = rows[0].map((_, column) => rows.reduce((most, cells) => Math.max(most, cells[column].length), 0));
-  const pad = (cell: string, column: number): string =>
-    column === 0 || column === widths.length - 1 ? cell.padEnd(widths[column]) : cell.padStart(widths[column]);
-  return rows.map((cells) => cells.map(pad).join('  ').trimEnd()).join('\n');
+  return alignColumns(rows).join('\n');
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { fileError, relativePath } from '../../core/script/source';
-import { UserError } from '../../core/user-error';
+import { fileError, relativePath } from '../core/script/source';
+import { UserError } from '../core/user-error';
 
 /** A path as reports give it: from the working folder, with forward slashes. */
 export function reportedPath(file: string): string {
