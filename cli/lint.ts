@@ -36,7 +36,7 @@ export async function lint(paths: string[], options: LintOptions): Promise<numbe
   const index = new ProjectIndex((file) => unsaved.get(file), projectOf);
   let result = await lintFiles(candidates, index);
   const [damage] = baselineFailures(candidates.map(({ file }) => file));
-  // A baseline that is written anew need not be sound, unless it must say what --fix leaves alone.
+  // --write-baseline replaces a damaged baseline. --fix cannot go on, as the baseline says what it must leave alone.
   if (damage && (options.fix || !options.writeBaseline)) throw damage;
   const { fixed, unwritten } = await fixFiles(options.fix ? notInBaseline(result.reports) : [], index, unsaved);
   if (options.fix && result.reports.length > 0)

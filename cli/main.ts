@@ -129,6 +129,6 @@ program
   .action(async () => (await import('../debugger/main')).serveStdio());
 
 watchOutput();
-// Node would otherwise take its heap apart, page by page.
+// Exiting explicitly skips the time that Node takes to free its heap.
 process.once('beforeExit', () => process.exit());
 program.parseAsync().catch((error) => exitWith(reportFailure(error)));

@@ -15,7 +15,7 @@ export function showReply(reply: Reply, script?: Script, json = false, errorOffs
   process.stdout.write(`${json ? jsonReply(reply) : formatReply(reply)}\n`);
   if (!isError(reply)) return 0;
   const location = script && locateError(script, reply.text, errorOffset);
-  if (location) remark([placed(toText(reply.text), location)]);
+  if (location) printOnStderr([placed(toText(reply.text), location)]);
   return 1;
 }
 
@@ -24,19 +24,19 @@ export function showResult(result: RunResult, { callee, keys, args }: Call, opti
   const { reply, logs, calls, changes, notes } = result;
   const at = ({ line, offset }: CodePosition, text: string): string =>
     placed(text, callee.script && locateLine(callee.script, line, offset));
-  remark(logs.map((log) => at(log, formatLog(log))));
-  if (options.trace) remark(calls?.map((call) => at(call, formatCall(call))) ?? []);
+  printOnStderr(logs.map((log) => at(log, formatLog(log))));
+  if (options.trace) printOnStderr(calls?.map((call) => at(call, formatCall(call))) ?? []);
   if (changes && (options.trace || options.dryRun)) {
     if (options.dryRun) {
       const outlook = result.refusal ? ' If the server allowed it, a real run would have:' : ' A real run would have:';
-      remark([`Dry run: the server was only read.${changes.length > 0 ? outlook : ''}`]);
+      printOnStderr([`Dry run: the server was only read.${changes.length > 0 ? outlook : ''}`]);
     }
-    remark(changes.length > 0 ? changes.flatMap(formatChange) : ['No key changed.']);
+    printOnStderr(changes.length > 0 ? changes.flatMap(formatChange) : ['No key changed.']);
   }
   const exitCode = showReply(reply, isError(reply) ? callee.script : undefined, options.json, result.errorOffset);
-  remark(notes);
+  printOnStderr(notes);
   if (exitCode !== 0 && args.length === 0 && keys.some((key) => key.includes(','))) {
-    remark(['All inputs were taken as keys. The comma before the arguments needs a space on each side.']);
+    printOnStderr(['All inputs were taken as keys. The comma before the arguments needs a space on each side.']);
   }
   return result.refusal ? 1 : exitCode;
 }
@@ -47,7 +47,7 @@ function placed(text: string, location: Location | undefined): string {
   return placedMessage(text, location && inside ? { ...location, file: path.relative('', location.file) } : location);
 }
 
-function remark(lines: string[]): void {
+function printOnStderr(lines: string[]): void {
   if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
 }
 

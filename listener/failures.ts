@@ -4,7 +4,7 @@ import { MAX_SHOWN_BYTES } from '../core/display';
 import { isError, type Reply } from '../core/reply';
 import type { ScriptRun } from '../engine/scripting/observer';
 
-/** More places than anyone reads. An application may send ever new scripts, and each is kept with its source. */
+/** The most failures that are kept. An application may send ever new scripts, and each is kept with its source. */
 export const MAX_FAILURES = 200;
 
 /** One place at which a script failed, with its first error. */

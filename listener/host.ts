@@ -59,11 +59,11 @@ export class Host {
   ) {
     this.wire = new WireLinks(wire, (link, address) => this.open(link, address));
     this.clock = new TestClock(engine, () => this.catchUp());
-    const keepHouse = (): void => {
+    const doHousekeeping = (): void => {
       this.catchUp();
       this.runReady();
     };
-    setInterval(keepHouse, HOUSEKEEPING_MS).unref();
+    setInterval(doHousekeeping, HOUSEKEEPING_MS).unref();
   }
 
   open(link: Link, address: string): SocketHandlers {
@@ -167,13 +167,13 @@ export class Host {
 
   private startTimer(peer: Peer, ms: number, dueAt: number): void {
     if (ms === 0) return;
-    const ring = (): void => {
+    const onTimer = (): void => {
       if (ms > MAX_TIMEOUT_MS) this.startTimer(peer, ms - MAX_TIMEOUT_MS, dueAt);
       else this.engine.blocked.timeOut(peer.connection);
       this.runReady();
     };
     // Node's timers may fire up to a millisecond early.
-    peer.timeout = { timer: setTimeout(ring, Math.min(ms + 1, MAX_TIMEOUT_MS)), dueAt };
+    peer.timeout = { timer: setTimeout(onTimer, Math.min(ms + 1, MAX_TIMEOUT_MS)), dueAt };
   }
 
   private stopTimer(peer: Peer): void {

@@ -49,15 +49,15 @@ export async function codeActions(
 
   const actionsOf = (report: Report, fixes: Report['fixes']): CodeAction[] =>
     fixes.flatMap(({ title, certain, edits }) => {
-      const spelt = spellEdits(report.script, edits)?.map((edit) => ({ ...edit, script: report.script }));
-      if (!spelt) return [];
+      const spelled = spellEdits(report.script, edits)?.map((edit) => ({ ...edit, script: report.script }));
+      if (!spelled) return [];
       const diagnostics = [toDiagnostic(workspace, report)];
       return {
         title,
         kind: CodeActionKind.QuickFix,
         diagnostics,
         isPreferred: certain,
-        edit: toWorkspaceEdit(workspace, spelt),
+        edit: toWorkspaceEdit(workspace, spelled),
       };
     });
   const fixAllAs = async (kind: string): Promise<CodeAction[]> => {

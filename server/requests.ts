@@ -24,7 +24,7 @@ import type { Script } from '../core/script/script';
 import { inferSignature } from '../core/script/signature';
 import { isUserError } from '../core/user-error';
 import { callAt, describeCall } from './calls/at-call';
-import { callDefinitions, callHints, callLenses, callNames, callReferences, callsIn } from './calls/call-requests';
+import { callDefinitions, callHints, callLenses, callNames, callReferences, callsInFile } from './calls/call-requests';
 import { completeCaseFile, hoverInCaseFile } from './cases/case-completion';
 import { withCaseLenses } from './cases/case-lenses';
 import { type Abilities, contentFor, itemFor, signatureFor, symbolsFor } from './client-abilities';
@@ -132,7 +132,7 @@ export function answerRequests(
 
       const isOnInput = cursor && /^(?:KEYS|ARGV|\d+)$/.test(tokenAt(cursor)?.text ?? '');
       const names = isOnInput ? (await callNames(workspace, file))(cursor.script) : undefined;
-      const atCall = cursor ? undefined : callAt(callsIn(workspace, file), offset);
+      const atCall = cursor ? undefined : callAt(callsInFile(workspace, file), offset);
       const found = cursor
         ? hover(cursor, names)
         : atCall && { contents: describeCall(atCall.call), range: atCall.range };

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 
-/** Fewer files, and fewer bytes, are done before V8's optimizer starts. */
+/** A smaller lint ends before V8's optimizer starts, so tuning that gains nothing. */
 const MANY_FILES = 30;
 const MANY_BYTES = 50_000;
 
-/** By default the optimizer takes more CPU than the lint that it speeds up. These leave out its dearest passes. */
+/** By default the optimizer takes more CPU than the lint that it speeds up. These turn off its slowest passes. */
 const FLAGS = [
   '--max-inlined-bytecode-size-cumulative=100',
   '--no-turbo-loop-peeling',
@@ -12,9 +12,9 @@ const FLAGS = [
   '--no-turbo-load-elimination',
   '--no-turbo-inline-array-builtins',
   '--semi-space-growth-factor=16',
-  // Or what survives the first few scripts makes V8 put every later analysis in its old heap.
+  // Otherwise, what survives the first few scripts makes V8 put every later analysis in its old heap.
   '--no-allocation-site-pretenuring',
-  // Or a full collection runs between the last line of output and the exit.
+  // Otherwise, a full collection runs between the last line of output and the exit.
   '--no-incremental-marking-task',
 ];
 

@@ -40,7 +40,7 @@ export async function watch(paths: string[], run: () => Promise<unknown>, signal
     const dependencyStamp = stampOf(dependencies);
     await run().catch(reportFailure);
     process.stdout.write('\nWatching for changes. Press Ctrl+C to stop.\n');
-    // Only a write shows that a reader such as `head` has gone, so the empty line comes when it has had time to go.
+    // Only a write shows that a reader such as `head` has exited. So the empty line is written late, to find out.
     const emptyLine = setTimeout(() => process.stdout.write('\n'), process.stdout.isTTY ? 0 : READER_EXIT_MS).unref();
     for (let pause = POLL_MS; !signal.aborted; ) {
       await sleep(pause, undefined, { signal }).catch(() => {});

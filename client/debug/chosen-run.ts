@@ -11,7 +11,7 @@ const choices = new Map<string, { entryPoint: EntryPoint; replay?: ChosenRun }>(
 /** Only the last replay is kept, as it holds a copy of the keys. */
 let lastReplayId = '';
 
-export function choose(entryPoint: EntryPoint, replay?: ChosenRun): string {
+export function rememberChoice(entryPoint: EntryPoint, replay?: ChosenRun): string {
   const id = replay ? randomUUID() : entryPoint.id;
   if (replay) {
     choices.delete(lastReplayId);

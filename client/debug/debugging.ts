@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { UserError } from '../../core/user-error';
-import type { Environment, Session } from '../../debugger/main';
+import type { DapSession, Environment } from '../../debugger/main';
 import { fileOf, readShownText, uriOf } from '../documents';
 import { askInputs, obtainInputs } from '../inputs/ask';
 import { reportErrors } from '../messages';
@@ -12,7 +12,7 @@ import { requireTrust } from '../targets/server-store';
 import { chooseCase, isAboutCase } from '../testing/choose-case';
 import { completeStep } from '../walkthrough';
 import type { Workbench } from '../workbench';
-import { choose, chosenRun } from './chosen-run';
+import { chosenRun, rememberChoice } from './chosen-run';
 import { showInlineValues } from './inline-values';
 
 const TYPE = 'redis-lua';
@@ -50,7 +50,7 @@ async function configure(
   workbench.panel.dropForm();
   if (!inputs) return undefined;
   const program = entryPoint.callee.script?.file;
-  return { ...LAUNCH, name: entryPoint.title, program, target, chosen: choose(entryPoint) };
+  return { ...LAUNCH, name: entryPoint.title, program, target, chosen: rememberChoice(entryPoint) };
 }
 
 async function start(configuration: vscode.DebugConfiguration): Promise<void> {
@@ -80,7 +80,7 @@ export async function debugRun(workbench: Workbench, run: Run): Promise<void> {
     name: entryPoint.title,
     program,
     target,
-    chosen: choose(entryPoint, replay ?? { request }),
+    chosen: rememberChoice(entryPoint, replay ?? { request }),
   });
 }
 
@@ -127,10 +127,10 @@ function environmentOf(workbench: Workbench, { configuration }: vscode.DebugSess
   };
 }
 
-const adapters = new WeakMap<vscode.DebugSession, Session>();
+const adapters = new WeakMap<vscode.DebugSession, DapSession>();
 
 /** The adapter of the debug session that has the focus, if that is one of ours. */
-export function activeAdapter(): Session | undefined {
+export function activeAdapter(): DapSession | undefined {
   const session = vscode.debug.activeDebugSession;
   return session && adapters.get(session);
 }

@@ -44,7 +44,7 @@ function candidates(targets: Targets): RunningScript[] {
     }));
 }
 
-/** It goes by what runs, as the user may have selected another target since, or answered a question with Dry Run. */
+/** Stops a running script where it runs. That need not be the selected target, which may have changed since. */
 export async function killScript({ targets }: { targets: Targets }): Promise<void> {
   const choices = candidates(targets).map((script) => ({
     label: plainText(destinationName(script.destination)),

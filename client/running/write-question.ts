@@ -4,7 +4,7 @@ import type { Callee } from '../../runner/target';
 import { encodeInputs, type Inputs } from '../inputs/inputs';
 import { type Destination, describeDestination } from '../targets/destination';
 
-/** A dialog cannot scroll far. */
+/** The most keys, and the most arguments, that fit in the dialog. */
 const SHOWN_INPUTS = 6;
 const INPUT_BYTES = 60;
 

@@ -7,7 +7,7 @@ export interface ScriptTraits {
   /** Several scripts may share it. */
   name: string;
   sha: string;
-  /** The word before its string. Format 1 stored inputs under that word, and its number among equal words. */
+  /** The word before its string. Version 0.1 stored inputs under that word and a number. */
   wordBefore: string;
 }
 
@@ -82,7 +82,7 @@ export class ScriptIds {
     this.state.update(PREFIX + from, undefined);
   }
 
-  /** Where scripts share their word, format 1 may have the inputs under the wrong number. */
+  /** Takes over the inputs that version 0.1 stored. Where scripts share a word, it may have mixed them up. */
   private migrateInputs(file: string, scripts: ScriptTraits[], ids: string[]): void {
     for (const [at, script] of scripts.entries()) {
       const alike = scripts.filter(({ wordBefore }) => wordBefore === script.wordBefore);

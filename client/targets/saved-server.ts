@@ -111,7 +111,7 @@ export function readSavedServers(
  */
 export function secretKey(address: ServerAddress): string {
   const { username = 'default', tls } = address;
-  // Only where they are set, so that the keys of format 1 stay as they are.
+  // Only where they are set, so that the keys that version 0.1 stored stay valid.
   const checks = tls?.sni || tls?.insecure ? [tls.sni ?? '', !!tls.insecure] : [];
   return JSON.stringify(['server', describeServer({ ...address, db: 0 }), username, tls?.caFile ?? '', ...checks]);
 }

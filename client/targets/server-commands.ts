@@ -12,7 +12,7 @@ import type { Workbench } from '../workbench';
 import { type Destination, destinationId, destinationName, explainDestination, ICONS } from './destination';
 import { readSavedServer, type SavedServer, secretKey } from './saved-server';
 import {
-  fieldsOf,
+  formFieldsOf,
   moveCredentials,
   readServerForm,
   renderServerForm,
@@ -102,7 +102,7 @@ async function showServerForm(workbench: Workbench, previous?: SavedServer): Pro
   const { panel, servers, targets } = workbench;
   const state: ServerFormState = {
     heading: previous ? `Edit ${previous.name}` : 'Add Server',
-    fields: fieldsOf(previous?.stored ?? { name: '', url: '' }),
+    fields: formFieldsOf(previous?.stored ?? { name: '', url: '' }),
     hasPassword: previous !== undefined && hasPassword(await servers.passwords(previous)),
     isUntouched: true,
   };

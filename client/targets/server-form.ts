@@ -19,7 +19,7 @@ const POLICY_LABELS: Record<WritePolicy, string> = {
   allow: 'Run with no question',
 };
 
-export function fieldsOf(setting: ServerSetting): Fields {
+export function formFieldsOf(setting: ServerSetting): Fields {
   const { name, url, username, writes = 'ask', caFile, certFile, keyFile, sni } = setting;
   const insecure = setting.insecure ? 'yes' : '';
   const entries = Object.entries({ name, url, username, writes, caFile, certFile, keyFile, sni, insecure });

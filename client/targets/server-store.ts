@@ -14,8 +14,8 @@ import {
 export type Passwords = Pick<ServerAddress, 'password' | 'sentinelPassword'>;
 
 /**
- * The secret of one address: the passwords of each saved server there. Format 1 had one set for all of them, at the
- * top level. That set stays, and serves each server that has none of its own.
+ * The secret of one address: the passwords of each saved server there. Version 0.1 stored one set for all of them, at
+ * the top level. That set stays, and serves each server that has none of its own.
  */
 interface Secret extends Passwords {
   servers?: ({ name: string } & Passwords)[];
@@ -97,7 +97,10 @@ export class ServerStore {
     await vscode.workspace.getConfiguration('redisLua').update('servers', value, scope === 'user');
   }
 
-  /** A format 1 password is deleted with the last server at its address. A workspace's server does not count for the user's. */
+  /**
+   * A password from version 0.1 is deleted with the last server at its address. A workspace's server does not count for
+   * the user's.
+   */
   private async forgetPasswords({ name, scope, address }: SavedServer, replacement?: SavedServer): Promise<void> {
     const isShared = this.read().servers.some(
       (other) =>

@@ -41,7 +41,7 @@ export function loadCaseFile(file: string, read?: ReadText): CaseFile {
   }
 }
 
-/** Other tools also name files `.test.yaml`. Ours lie beside their script, or have one of our two top fields. */
+/** Other tools also name files `.test.yaml`. Ours are beside their script, or have a `script` or `cases` field. */
 export function isCaseFile(file: string, read?: ReadText): boolean {
   if (!CASE_FILE_SUFFIX.test(file)) return false;
   if (isFile(defaultScriptOf(file))) return true;
@@ -66,7 +66,7 @@ export function findCaseFiles(paths: string[]): string[] {
   return [...new Set(files.map((file) => path.resolve(file)))];
 }
 
-/** The sound cases in a script's own case file that call it. */
+/** The valid cases in a script's own case file that call it. */
 export function casesOf(script: Script, read?: ReadText): Case[] {
   const file = caseFileOf(script.file);
   return isFile(file) ? loadCaseFile(file, read).cases.filter((testCase) => calls(testCase, script)) : [];

@@ -50,7 +50,7 @@ export interface CommandStep {
   check?: Check;
 }
 
-export type Step = CallStep | CommandStep | { kind: 'advance'; line: number; ms: number };
+export type CaseStep = CallStep | CommandStep | { kind: 'advance'; line: number; ms: number };
 
 /** Plain data, so it can cross threads. */
 export interface Case {
@@ -59,7 +59,7 @@ export interface Case {
   line: number;
   now?: number;
   /** All that it does, in order: `setup`, the call or the `steps`, and `after`. There is at least one call. */
-  steps: Step[];
+  steps: CaseStep[];
 }
 
 export interface CaseProblem {

@@ -4,7 +4,7 @@ import { isHostFile } from '../hosts/hosts';
 import { lineStarts, positionIn } from '../script/lines';
 import type { SourceFile } from '../script/script';
 import { isFile } from '../script/source';
-import { type CallStep, type Case, type CaseFile, type Check, DEFAULT_NOW, MAX_CLOCK_MS, type Step } from './case';
+import { type CallStep, type Case, type CaseFile, type CaseStep, type Check, DEFAULT_NOW, MAX_CLOCK_MS } from './case';
 import {
   readBudget,
   readCommand,
@@ -89,7 +89,7 @@ function readCase(node: YamlNode, script: string, reading: Reading): Case {
   const line = reading.lineOf(node);
   const now = fields.now && readMilliseconds(fields.now, 'now');
   const steps = readList(fields.setup, 'setup').map(
-    (item): Step => ({ kind: 'command', line: reading.lineOf(item), argv: readCommand(item) }),
+    (item): CaseStep => ({ kind: 'command', line: reading.lineOf(item), argv: readCommand(item) }),
   );
   const call = readCall(fields, { kind: 'call', line, script, keys: [], args: [] }, reading);
   if (fields.steps) {
@@ -103,7 +103,7 @@ function readCase(node: YamlNode, script: string, reading: Reading): Case {
   return { name, file: reading.file, line, now, steps };
 }
 
-function checkSteps(steps: Step[], start: number, { start: offset }: YamlNode): void {
+function checkSteps(steps: CaseStep[], start: number, { start: offset }: YamlNode): void {
   if (!steps.some((step) => step.kind === 'call')) {
     throw new Mistake('no step calls the script: add one with no "command" and no "advance"', offset);
   }
@@ -117,7 +117,7 @@ function refuse(entries: (Entry | undefined)[], message: string): void {
   if (given) throw new Mistake(message, given.key.start);
 }
 
-function addStep(steps: Step[], node: YamlNode, defaults: CallStep, reading: Reading): void {
+function addStep(steps: CaseStep[], node: YamlNode, defaults: CallStep, reading: Reading): void {
   const fields = readFields(node, 'a step', schema.definitions.step.properties);
   const { advance, command, script, keys, args, reply, error, budget } = fields;
   const line = reading.lineOf(node);
@@ -157,7 +157,7 @@ function readCheck({ reply, error }: Fields, { lineOf }: Reading): Check | undef
   return { expected: readExpectation(reply.value), line: lineOf(reply.key) };
 }
 
-function addAfter(steps: Step[], after: Entry | undefined, { lineOf }: Reading): void {
+function addAfter(steps: CaseStep[], after: Entry | undefined, { lineOf }: Reading): void {
   if (!after || isEmpty(after.value)) return;
   if (after.value.kind !== 'map') {
     throw new Mistake('"after" must map commands to replies, such as "GET a: 1", with no "- "', after.value.start);

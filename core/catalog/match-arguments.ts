@@ -30,7 +30,7 @@ export interface ArgumentMatch {
   mismatch?: Mismatch;
 }
 
-export interface Expectation {
+export interface NextWords {
   /** The keywords that may come next. */
   keywords: string[];
   /** The top-level argument that the next word most likely belongs to. */
@@ -44,7 +44,7 @@ const COUNTER = /^num(keys|fields|ids|ranges)$/;
 /** Reads words from left to right, as Redis does. A run of options may come in any order. */
 class Matcher {
   readonly match: ArgumentMatch = { options: new Map(), values: [], certain: true };
-  readonly next: Expectation = { keywords: [] };
+  readonly next: NextWords = { keywords: [] };
   private at: number;
   private stopped = false;
   /** The value of the last `numkeys` or the like: NaN if it is not known. */
@@ -236,7 +236,7 @@ export function matchArguments(command: Command, words: Words, hints: WordHints 
 }
 
 /** What may follow the words so far, for completion and signature help. Unknown words are taken as values. */
-export function expectedAfter(command: Command, words: Words): Expectation {
+export function expectedAfter(command: Command, words: Words): NextWords {
   const { keywords, argument } = new Matcher(command, words, { open: true, isOperand: () => true }).next;
   return { keywords: [...new Set(keywords)].filter((keyword) => keyword !== ''), argument };
 }

@@ -1,4 +1,4 @@
-// Error texts that a server words otherwise than Redis 8.8. `table.ts` says which release has which list.
+// Error texts that differ from those of Redis 8.8. `table.ts` says which release has which list.
 
 /** Replaces a part of an error's text, as `String.replace` does. */
 export type Rewording = [ours: RegExp, theirs: string];

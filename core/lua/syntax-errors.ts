@@ -35,7 +35,7 @@ const FOREIGN: [pattern: RegExp, advice: string, replacement?: string][] = [
   [/\belif\b/g, 'Write `elseif`.', 'elseif'],
 ];
 
-/** Words an error that the parser met at `index`, when its last whole node ended at `reached`. */
+/** Explains an error that the parser met at `index`, when its last whole node ended at `reached`. */
 export function explainSyntaxError(bytes: Bytes, index: number, message: string, reached: number): SyntaxProblem {
   const at = Math.min(index, bytes.length);
   // The parser stops at the habit, within it, or at the token after it.

@@ -8,7 +8,7 @@ import { bracketStep, isVariable, type Token, tokenize } from './tokens';
 const MAX_NAMED_INPUTS = 1000;
 
 /** The keys or the arguments of a call. */
-export interface Inputs {
+export interface InputList {
   /** One entry for each position that the script reads or documents; `undefined` where it has no name. */
   names: (string | undefined)[];
   /** It may take more, as with `#ARGV` or `unpack(KEYS)`. */
@@ -16,8 +16,8 @@ export interface Inputs {
 }
 
 export interface CallSignature {
-  keys: Inputs;
-  args: Inputs;
+  keys: InputList;
+  args: InputList;
 }
 
 export interface FunctionSignature extends CallSignature {
@@ -52,7 +52,7 @@ export function withNames<Own extends CallSignature>(
   signature: Own,
   given?: Record<'keys' | 'args', (string | null)[]>,
 ): Own {
-  const named = (table: 'keys' | 'args'): Inputs => ({
+  const named = (table: 'keys' | 'args'): InputList => ({
     ...signature[table],
     names: signature[table].names.map((name, at) => name ?? given?.[table][at] ?? undefined),
   });
@@ -77,7 +77,7 @@ function callSignature(
   documented: DocumentedInput[],
 ): CallSignature {
   const assigned = assignedNames(code);
-  const inputsOf = (variable: string | undefined, table: DocumentedInput['table']): Inputs => {
+  const inputsOf = (variable: string | undefined, table: DocumentedInput['table']): InputList => {
     const names = new Map<number, string | undefined>();
     const note = (index: number, name?: string): void => {
       if (index >= 1 && index <= MAX_NAMED_INPUTS) names.set(index, names.get(index) ?? name);

@@ -81,7 +81,7 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
 };
 
-/** Words a failure of the file system for the user. */
+/** Turns a failure of the file system into a message for the user. */
 export function fileError(action: string, file: string, error: unknown): UserError {
   const { code = '', message } = error as NodeJS.ErrnoException;
   return new UserError(`cannot ${action} ${file}: ${CAUSES[code] ?? message}`);

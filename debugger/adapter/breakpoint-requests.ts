@@ -4,6 +4,7 @@ import { showWord } from '../../core/display';
 import { formatWord } from '../../core/quoting';
 import { isFile } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
+import type { BreakpointStatus, Conditions } from './breakpoint';
 import { keyOfWord } from './breakpoints';
 import { CAPABILITIES } from './capabilities';
 import { fileFromClient } from './client-format';
@@ -11,11 +12,10 @@ import type { Controller } from './controller';
 import type { ShownFile } from './line-breakpoints';
 import type { Position } from './placement';
 import type { Handler } from './session';
-import type { Conditions, Status } from './triggers';
 
 type Body = DebugProtocol.SetBreakpointsResponse['body'];
 
-function respond(controller: Controller, statuses: Status[]): Body {
+function respond(controller: Controller, statuses: BreakpointStatus[]): Body {
   controller.sendBreakpoints();
   return { breakpoints: statuses.map((status) => controller.toBreakpoint(status)) };
 }

@@ -3,26 +3,33 @@ import { findCommand } from '../../core/catalog/catalog';
 import { splitWords } from '../../core/quoting';
 import type { ReadText } from '../../core/script/source';
 import type { GlobalBreakpoints, TriggersBy } from '../messages';
+import {
+  addTrigger,
+  type Breakpoint,
+  BreakpointNumbers,
+  type BreakpointStatus,
+  type Conditions,
+  statusOf,
+} from './breakpoint';
 import type { EditedFiles } from './edited-files';
 import { LineBreakpoints } from './line-breakpoints';
-import { addTrigger, type Conditions, Entries, type Entry, type Status, statusOf } from './triggers';
 
 /** The breakpoints that the client has set. They outlast a restart. */
 export class Breakpoints {
   readonly lines: LineBreakpoints;
   filters: string[] = [];
-  private readonly entries = new Entries();
-  private commands: Entry<string>[] = [];
-  private keys: Entry<Bytes>[] = [];
+  private readonly numbers = new BreakpointNumbers();
+  private commands: Breakpoint<string>[] = [];
+  private keys: Breakpoint<Bytes>[] = [];
 
   constructor(edits: EditedFiles, read?: ReadText) {
-    this.lines = new LineBreakpoints(this.entries, edits, read);
+    this.lines = new LineBreakpoints(this.numbers, edits, read);
   }
 
   /** A name such as `hset` or `XINFO STREAM`. */
-  setCommands(wanted: [name: string, Conditions][]): Status[] {
+  setCommands(wanted: [name: string, Conditions][]): BreakpointStatus[] {
     const nameOf = (text: string): string => text.trim().toLowerCase().replace(/\s+/, '|');
-    this.commands = this.entries.replace(
+    this.commands = this.numbers.replace(
       this.commands,
       wanted.map(([name, conditions]) => [nameOf(name), conditions]),
     );
@@ -33,8 +40,8 @@ export class Breakpoints {
   }
 
   /** Each key is written as in redis-cli. */
-  setKeys(wanted: [word: string, Conditions][]): Status[] {
-    this.keys = this.entries.replace(
+  setKeys(wanted: [word: string, Conditions][]): BreakpointStatus[] {
+    this.keys = this.numbers.replace(
       this.keys,
       wanted.map(([word, conditions]) => [keyOfWord(word), conditions]),
     );
@@ -42,7 +49,7 @@ export class Breakpoints {
   }
 
   forAllScripts(): GlobalBreakpoints {
-    const byPlace = <Where>(entries: Entry<Where>[]): TriggersBy<Where> => {
+    const byPlace = <Where>(entries: Breakpoint<Where>[]): TriggersBy<Where> => {
       const triggers: TriggersBy<Where> = new Map();
       for (const { where, trigger, problem } of entries) if (!problem) addTrigger(triggers, where, trigger);
       return triggers;

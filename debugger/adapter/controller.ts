@@ -5,6 +5,7 @@ import { sentScript } from '../../core/script/load';
 import { isUserError, type Location, placedMessage, UserError } from '../../core/user-error';
 import type { Output, Place, RuntimeEvent, Stop } from '../messages';
 import { attach } from './attach';
+import type { BreakpointStatus } from './breakpoint';
 import { Breakpoints } from './breakpoints';
 import { THREAD } from './capabilities';
 import { ClientFormat } from './client-format';
@@ -15,8 +16,7 @@ import { EditedFiles } from './edited-files';
 import { launch } from './launch';
 import { canonicalFile } from './placement';
 import type { ScriptMatcher } from './script-matcher';
-import { type Copy, Sources } from './sources';
-import type { Status } from './triggers';
+import { type SourceCopy, Sources } from './sources';
 
 export interface EventQueue {
   send(event: string, body?: object): void;
@@ -42,7 +42,7 @@ export class Controller {
   cwd = '';
   isStarting = false;
   lastStop?: Stop;
-  /** The first starts with the session, so that it is ready by the time that the client has sent its launch. */
+  /** The first debuggee starts with the session, so that it is ready when the client's launch arrives. */
   private current?: Debuggee = this.spawn();
   private matcher?: ScriptMatcher;
   private configured = false;
@@ -128,13 +128,13 @@ export class Controller {
     this.events.send('terminated');
   }
 
-  toBreakpoint({ line, column, ...status }: Status): DebugProtocol.Breakpoint {
+  toBreakpoint({ line, column, ...status }: BreakpointStatus): DebugProtocol.Breakpoint {
     return line === undefined ? status : { ...status, ...this.format.positionToClient({ line, column }) };
   }
 
   /** The fields by which a frame, a scope or an output names its place. */
   toPosition(at: Place | Location | undefined): { source?: DebugProtocol.Source; line?: number; column?: number } {
-    const location: (Location & { copy?: Copy }) | undefined = at && ('sha' in at ? this.sources.locate(at) : at);
+    const location: (Location & { copy?: SourceCopy }) | undefined = at && ('sha' in at ? this.sources.locate(at) : at);
     if (!location) return {};
     const { file, copy } = location;
     const name = path.basename(file).replace(/^untitled:/, '');

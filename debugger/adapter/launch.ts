@@ -77,8 +77,8 @@ async function launchOnLiveData(
   debuggee.onClose(() => data.close());
   const { note } = debuggee;
   note(`Dry run on ${data.label}: each key is copied when it is first touched, and the server is only read.`);
-  const view = await data.view({ request: run.request, now: run.request.now, note });
-  debuggee.services = view;
-  const request = onServer(run.request, data, view);
+  const reader = await data.reader({ request: run.request, now: run.request.now, note });
+  debuggee.services = reader;
+  const request = onServer(run.request, data, reader);
   await debuggee.ask('launch', { run: { ...run, request }, serverDb: data.db, ...config.stops });
 }

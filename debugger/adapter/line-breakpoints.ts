@@ -5,9 +5,16 @@ import type { Script } from '../../core/script/script';
 import type { ReadText } from '../../core/script/source';
 import { isUserError } from '../../core/user-error';
 import type { TriggersBy } from '../messages';
+import {
+  addTrigger,
+  type Breakpoint,
+  type BreakpointNumbers,
+  type BreakpointStatus,
+  type Conditions,
+  statusOf,
+} from './breakpoint';
 import type { EditedFiles } from './edited-files';
 import { canonicalFile, type Placement, type Position, place, sourceNamed, statementsIn } from './placement';
-import { addTrigger, type Conditions, type Entries, type Entry, type Status, statusOf } from './triggers';
 
 /** A file as the client shows it. Its lines are those of `text`, which may not be the text that runs. */
 export interface ShownFile {
@@ -20,9 +27,9 @@ export interface ShownFile {
 interface FileBreakpoints extends ShownFile {
   /** The file's canonical name. */
   name: string;
-  entries: Entry<Position>[];
+  entries: Breakpoint<Position>[];
   /** What the client was last told. */
-  statuses: Status[];
+  statuses: BreakpointStatus[];
   /** The scripts in the file by itself, or why it cannot be read. */
   ownScripts?: Script[] | string;
 }
@@ -37,20 +44,20 @@ export interface KnownScripts {
 const EDITED = 'This line was edited after the script was read. Restart to stop here.';
 
 export class LineBreakpoints {
-  /** Until a session has started, each file is judged by itself. */
+  /** Missing until a session has started. Breakpoints are then checked against their own file alone. */
   known?: KnownScripts;
   private readonly files = new Map<string, FileBreakpoints>();
 
   constructor(
-    private readonly entries: Entries,
+    private readonly numbers: BreakpointNumbers,
     private readonly edits: EditedFiles,
     private readonly read?: ReadText,
   ) {}
 
-  set(shown: ShownFile, wanted: [Position, Conditions][]): Status[] {
+  set(shown: ShownFile, wanted: [Position, Conditions][]): BreakpointStatus[] {
     const name = canonicalFile(shown.file);
     const key = shown.isCopy ? `copy of ${name}` : name;
-    const entries = this.entries.replace(this.files.get(key)?.entries ?? [], wanted);
+    const entries = this.numbers.replace(this.files.get(key)?.entries ?? [], wanted);
     const set: FileBreakpoints = { ...shown, name, entries, statuses: [] };
     set.statuses = entries.map((entry) => this.statusOf(set, entry));
     this.files.set(key, set);
@@ -58,7 +65,7 @@ export class LineBreakpoints {
   }
 
   /** Places the breakpoints again, and gives those that have changed. */
-  review(): Status[] {
+  review(): BreakpointStatus[] {
     return [...this.files.values()].flatMap((set) => {
       const told = set.statuses;
       set.statuses = set.entries.map((entry) => this.statusOf(set, entry));
@@ -66,7 +73,10 @@ export class LineBreakpoints {
     });
   }
 
-  /** By the offsets of statements. `copies` have the same bytes, and the first with a breakpoint moves to the front. */
+  /**
+   * By the offsets of statements. `copies` are scripts with the same bytes. The first with a breakpoint is moved to the
+   * front, so that stops show its file.
+   */
   triggersIn(copies: Script[]): TriggersBy<number> {
     const triggers: TriggersBy<number> = new Map();
     for (const [at, script] of [...copies].entries()) {
@@ -122,9 +132,9 @@ export class LineBreakpoints {
     return best;
   }
 
-  private statusOf(set: FileBreakpoints, entry: Entry<Position>): Status {
+  private statusOf(set: FileBreakpoints, entry: Breakpoint<Position>): BreakpointStatus {
     const { where, trigger } = entry;
-    const refused = (problem: string): Status => ({ ...statusOf({ problem, ...entry }), ...where });
+    const refused = (problem: string): BreakpointStatus => ({ ...statusOf({ problem, ...entry }), ...where });
     if (entry.problem) return refused(entry.problem);
     const { known } = this;
     let placed = known && this.bestPlacement(known.scripts(), set, where);

@@ -14,16 +14,16 @@ export type Handler = (controller: Controller, args: never) => unknown;
 
 const HANDLERS = new Map(Object.entries({ ...CONTROL_REQUESTS, ...BREAKPOINT_REQUESTS, ...INSPECTION_REQUESTS }));
 
-/** These cannot wait behind a launch that is still connecting. */
+/** These requests must not wait for a launch that is still connecting. */
 const ENDINGS = new Set(['terminate', 'disconnect']);
-/** An editor shows the failure of a watch or a hover in its place. For these it needs a pop-up. */
+/** The requests whose failure gets a pop-up. That of a watch or a hover is shown in place of the value. */
 const ANNOUNCED = new Set(['launch', 'attach', 'restart']);
 
 /**
  * The DAP connection. Requests and the runtime's events take turns in one queue, so that breakpoints are in place
  * before a script starts, and an event never comes before the response to the request that caused it.
  */
-export class Session extends ProtocolServer {
+export class DapSession extends ProtocolServer {
   private readonly controller: Controller;
   private queue: Promise<unknown> = Promise.resolve();
 

@@ -10,7 +10,7 @@ import type { EditedFiles } from './edited-files';
 const MAX_KNOWN_SCRIPTS = 1000;
 
 /** A source that the client gets from the adapter, as no file has its text. */
-export interface Copy extends SourceFile {
+export interface SourceCopy extends SourceFile {
   /** DAP's source reference. */
   reference: number;
   origin: string;
@@ -22,7 +22,7 @@ export class Sources {
   private static lastReference = 0;
   /** By SHA1. Several files can hold the same script, and the first is the one that is shown. */
   readonly bySha = new Map<string, Script[]>();
-  private readonly copies = new Map<number, Copy>();
+  private readonly copies = new Map<number, SourceCopy>();
 
   constructor(private readonly edits: EditedFiles) {}
 
@@ -48,7 +48,7 @@ export class Sources {
   }
 
   /** Where to show a place: in its file as that is now, or in a copy where the line is not there any more. */
-  locate({ sha, line, offset }: Place): (Location & { copy?: Copy }) | undefined {
+  locate({ sha, line, offset }: Place): (Location & { copy?: SourceCopy }) | undefined {
     const [script] = this.bySha.get(sha) ?? [];
     if (!script) return undefined;
     const isStatement = offset !== undefined && (line === undefined || isOnLine(script, offset, line));
@@ -62,11 +62,11 @@ export class Sources {
     return { ...location, copy: this.copyOf(source, 'as it was before the edit') };
   }
 
-  copy(reference: number): Copy | undefined {
+  copy(reference: number): SourceCopy | undefined {
     return this.copies.get(reference);
   }
 
-  private copyOf(source: SourceFile, origin: string): Copy {
+  private copyOf(source: SourceFile, origin: string): SourceCopy {
     for (const copy of this.copies.values()) if (copy.path === source.path && copy.text === source.text) return copy;
     const copy = { ...source, origin, reference: ++Sources.lastReference };
     this.copies.set(copy.reference, copy);

@@ -73,7 +73,7 @@ export class Checkpoint {
   }
 }
 
-/** Other clients hear of a script only once it has ended, so what it published can still be taken back. */
+/** Other clients get a script's messages only after it has ended, so a step back can still remove them. */
 function saveClients({ clients, watches }: Engine): Restore {
   const mailboxes = [...clients.byId.values()].map(({ client }) => client?.mail ?? []);
   const lengths = mailboxes.map((mail) => mail.length);

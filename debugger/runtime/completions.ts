@@ -7,7 +7,7 @@ import type { Completion } from '../messages';
 import { isCommand } from './evaluator';
 import { isName } from './preview';
 
-/** More than anyone scrolls through. */
+/** The longest list that is offered. */
 const MAX_COMPLETIONS = 1000;
 
 interface Completions {

@@ -250,7 +250,9 @@ export class Execution implements Replayable {
   }
 }
 
-/** A change to a stream's groups trips no WATCH in Redis, so the keyspace tells nobody of it. */
+/**
+ * The keys of a stream command. In Redis a change to a group does not affect WATCH, so the keyspace does not report it.
+ */
 function quietlyWritten(argv: Bytes[], reply: Reply): readonly Bytes[] {
   if (argv[0][0] !== 'x' && argv[0][0] !== 'X') return NONE;
   const command = findCommand(argv);

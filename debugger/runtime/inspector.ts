@@ -13,7 +13,7 @@ import { KeyItems } from './key-items';
 import { type Item, type Listing, Listings } from './listings';
 import { luaItem } from './lua-items';
 import { previewValue } from './preview';
-import { MAX_PRINTED_LENGTH, showReply } from './printer';
+import { MAX_PRINTED_LENGTH, replyValue } from './printer';
 
 const COPIED_DEPTH = 50;
 
@@ -140,19 +140,19 @@ export class Inspector {
     if (/^select$/i.test(argv[0])) throw new UserError("the console works on the script's database, and has no SELECT");
     const tried = this.evaluator.tryCommand(argv);
     const changed = tried.changes && purpose === 'console';
-    return { ...showReply(unwrap(changed ? this.edit(() => this.evaluator.runCommand(argv)) : tried)), changed };
+    return { ...replyValue(unwrap(changed ? this.edit(() => this.evaluator.runCommand(argv)) : tried)), changed };
   }
 
   private write(words: LuaValue[]): void {
     if (words.some((word) => typeof word !== 'string' && typeof word !== 'number')) {
       throw new UserError('a key holds strings and numbers: write a string in quotes');
     }
-    showReply(unwrap(this.evaluator.runCommand(words as Bytes[])));
+    replyValue(unwrap(this.evaluator.runCommand(words as Bytes[])));
   }
 
   private edit<T>(change: () => T): T {
     if (!this.editable) throw new UserError('the script is inside a library function, where nothing can be changed');
-    // An edit that fails halfway fails in each replay too, where nobody is asking.
+    // An edit that fails halfway fails again in each replay. It must not throw there, so the error is returned.
     const outcome = this.execution.history.edit((): { value: T } | UserError => {
       try {
         return { value: change() };

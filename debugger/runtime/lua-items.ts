@@ -7,7 +7,7 @@ import { isName, previewValue, showKey } from './preview';
 
 const PIECE_BYTES = 1000;
 
-/** Where a value is kept. A replay has other tables than the first run, so `get` and `set` start from the frame. */
+/** Where a value is kept. A replay makes other tables than the first run, so `get` and `set` start from the frame. */
 export interface Origin {
   name: string;
   frame: number;

@@ -103,7 +103,7 @@ function cut(text: string, limit: number): string {
 }
 
 /** A reply as redis-cli shows it. An error reply is a refusal. */
-export function showReply(reply: Reply): ShownValue {
+export function replyValue(reply: Reply): ShownValue {
   if (isError(reply)) throw new UserError(formatReply(reply));
   return { value: printedReply(portableReply(reply)), type: 'reply', reference: 0 };
 }

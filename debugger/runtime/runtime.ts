@@ -21,7 +21,7 @@ import type { Execution } from './execution';
 import { type FinishedCall, finishCall } from './finish-call';
 import type { Inspector } from './inspector';
 import { type ChosenRun, LaunchedRun, unobserved } from './launched';
-import { showReply } from './printer';
+import { replyValue } from './printer';
 import { Supervisor, type SupervisorOptions } from './supervisor';
 import { ActiveBreakpoints } from './triggers';
 
@@ -132,7 +132,7 @@ export class Runtime {
     if (!argv || !isCommand(argv)) throw new UserError('no script is paused, so the console takes only Redis commands');
     if (/^(?:eval|fcall)/i.test(argv[0])) throw new UserError('the console cannot start a script');
     const reply = this.limits.within(DEFAULT_TIMEOUT_MS, () => commandLine.engine.execute(commandLine, argv));
-    return { ...showReply(reply), changed: false };
+    return { ...replyValue(reply), changed: false };
   }
 
   /** For the text before the cursor. `length` is how much of that text a completion replaces. */

@@ -24,7 +24,7 @@ function isDue({ operator, count }: HitCondition, hits: number): boolean {
   return operator.includes(hits === count ? '=' : hits > count ? '>' : '<');
 }
 
-/** A loop on one line reaches that line once before its variables exist. */
+/** Whether a condition failed only because the variables of a loop on this line do not exist yet. */
 function awaitsLoop(problem: string): boolean {
   return userFrames(1)[0].comingLoopVariables.some((name) => problem.endsWith(`global variable '${name}'`));
 }
@@ -50,7 +50,7 @@ export class TriggerCheck {
       const outcome = this.evaluate(asExpression(condition));
       if ('problem' in outcome) {
         if (awaitsLoop(outcome.problem)) return false;
-        // To run past would hide that the breakpoint does not work.
+        // Stop here: running on would hide that the condition is broken.
         if (mayPrint(id)) this.print('error', `The condition ${condition} failed: ${outcome.problem}`);
         return true;
       }

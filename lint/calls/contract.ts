@@ -8,7 +8,7 @@ import { toText } from '../../core/bytes';
 import { cached } from '../../core/cached';
 import { contains, descendants, pathAt, type Span } from '../../core/lua/syntax-tree';
 import type { Script } from '../../core/script/script';
-import { type Inputs, inferSignature } from '../../core/script/signature';
+import { type InputList, inferSignature } from '../../core/script/signature';
 import { contextFor } from '../lint-script';
 import { isEquality } from '../rules/conditions';
 import { optionalTest } from '../rules/input-mismatch';
@@ -192,7 +192,7 @@ function parametersOf(
   context: RuleContext,
   table: Table,
   kind: 'keys' | 'argv',
-  { names, variadic }: Inputs,
+  { names, variadic }: InputList,
 ): Parameters {
   const read = indicesRead(context, table);
   const parameters = names.map(

@@ -6,7 +6,7 @@ import type { Batch, EngineResult, Job, Methods } from './worker';
 const PLAYS_PER_CASE = 3;
 const WATCH_INTERVAL_MS = 1000;
 
-export interface ThreadListener {
+export interface CaseListener {
   finished(testCase: Case, result: EngineResult): void;
   counted(counts: Batch['counts']): void;
 }
@@ -17,7 +17,7 @@ export class CaseThread {
   private onBatch?: (batch: Batch) => void;
 
   /** A case that takes the worker down fails alone: a new worker takes the others. */
-  async run(job: Job, listener: ThreadListener, signal?: AbortSignal): Promise<void> {
+  async run(job: Job, listener: CaseListener, signal?: AbortSignal): Promise<void> {
     let { cases } = job;
     while (cases.length > 0 && !signal?.aborted) {
       const { reported, cause } = await this.attempt({ ...job, cases }, listener, signal);
@@ -43,7 +43,7 @@ export class CaseThread {
 
   private async attempt(
     job: Job,
-    listener: ThreadListener,
+    listener: CaseListener,
     signal?: AbortSignal,
   ): Promise<{ reported: number; cause?: string }> {
     if (this.thread.isClosed) this.thread = this.start();

@@ -27,7 +27,7 @@ export interface PlayOptions {
   timeoutMs: number;
   /** A clock that stands still here, whatever the case says, as a server's does in a transaction. */
   frozenAt?: number;
-  /** Is shown the fresh engine, and may follow its scripts. */
+  /** Called with the fresh engine. It returns an observer for that engine's scripts. */
   watch?(engine: Engine): ScriptObserver;
 }
 

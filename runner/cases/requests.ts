@@ -1,12 +1,5 @@
 import { cached } from '../../core/cached';
-import {
-  CASE_SEED,
-  type CallStep,
-  type Case,
-  type Step as CaseStep,
-  DEFAULT_NOW,
-  setsClock,
-} from '../../core/cases/case';
+import { CASE_SEED, type CallStep, type Case, type CaseStep, DEFAULT_NOW, setsClock } from '../../core/cases/case';
 import type { ServerKind } from '../../core/dialect/releases';
 import { serverKindFor } from '../../core/project/project';
 import { loadRunnable } from '../../core/script/load';

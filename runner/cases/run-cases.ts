@@ -28,7 +28,7 @@ export async function runCases(all: Case[], options: CaseRunOptions): Promise<Co
   const coverage: Coverage = new Map();
   const live = server && (await (await import('./live/test-server')).openTestServer(server));
   try {
-    const { cases, scripts } = loadScripts(all, options);
+    const { cases, scripts } = loadCaseScripts(all, options);
     const counted = (all: Batch['counts']): void => {
       for (const [address, counts] of all) addCounts(coverage, [(scripts.get(address) as CaseScript).script], counts);
     };
@@ -50,7 +50,7 @@ export async function runCases(all: Case[], options: CaseRunOptions): Promise<Co
 }
 
 /** Reads each script once. A case whose script cannot be read ends here. */
-function loadScripts(
+function loadCaseScripts(
   all: Case[],
   { read, serverKind, finished }: CaseRunOptions,
 ): { cases: Case[]; scripts: Map<string, CaseScript> } {

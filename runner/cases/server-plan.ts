@@ -52,7 +52,7 @@ function mayNameDatabase(testCase: Case, { scripts }: PlayOptions): boolean {
   return [...words, ...sources].some((text) => /(^|["'[])db($|["'\]])/i.test(text));
 }
 
-/** Plays a case, and notes all that it reaches for. */
+/** Plays a case, and records the keys, commands and libraries that it uses. */
 function playAndRecord(
   testCase: Case,
   options: PlayOptions,
@@ -62,7 +62,7 @@ function playAndRecord(
   let objection: Verdict | undefined;
   let engine: Engine | undefined;
 
-  function object(reason: string, line: number): void {
+  function refuse(reason: string, line: number): void {
     objection ??= {
       status: 'error',
       message: `not sent to the server: ${reason}`,
@@ -77,7 +77,7 @@ function playAndRecord(
   function note(argv: Bytes[], line: number = testCase.line): void {
     const reason = objectionTo(argv);
     const command = findCommand(argv);
-    if (reason) object(reason, line);
+    if (reason) refuse(reason, line);
     if (command) for (const at of keyPositions(command, argv)) addKey(argv[at]);
     copies ||= command?.name === 'copy';
   }
@@ -96,11 +96,11 @@ function playAndRecord(
   const { scripts, libraries } = (engine as Engine).scripting;
   const defaults = JSON.stringify(defaultJsonSettings());
   if ([scripts, libraries].some(({ sandbox }) => sandbox && JSON.stringify(sandbox.json) !== defaults)) {
-    object("it changes cjson's settings, which all scripts of a server share", testCase.line);
+    refuse("it changes cjson's settings, which all scripts of a server share", testCase.line);
   }
   if (copies && mayNameDatabase(testCase, options))
-    object('it uses COPY and holds the word DB, which may reach beyond the database', testCase.line);
-  if (keys.size > MAX_LIVE_KEYS) object(`it names more than ${MAX_LIVE_KEYS} keys`, testCase.line);
+    refuse('it uses COPY and holds the word DB, which may reach beyond the database', testCase.line);
+  if (keys.size > MAX_LIVE_KEYS) refuse(`it names more than ${MAX_LIVE_KEYS} keys`, testCase.line);
   return {
     verdict: judge(testCase, results, options.scripts),
     objection,

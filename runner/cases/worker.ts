@@ -66,7 +66,7 @@ function run({ cases, scripts, timeoutMs, coverage, serverNow }: Job): void {
 
   for (const [at, testCase] of cases.entries()) {
     channel.progress = at;
-    // A stopped run moves the ceiling of its limits, and the next case must not feel that.
+    // Each case gets new limits, as a run that hits the memory limit raises it.
     const limits = new Limits();
     limits.onPoll = () => {
       if (results.length > 0 && performance.now() > due) send(false);

@@ -46,7 +46,7 @@ class DryRunTarget implements Target {
 
   /** Runs on the copy, as the last run left it. */
   async send(argv: Bytes[]): Promise<Reply> {
-    if (!this.hasRun) await this.engine.startOnServerData(await this.data.view({ note() {} }), this.data.db);
+    if (!this.hasRun) await this.engine.startOnServerData(await this.data.reader({ note() {} }), this.data.db);
     return this.engine.send(argv);
   }
 
@@ -64,13 +64,13 @@ class DryRunTarget implements Target {
     if (!script) throw new UserError("a dry run needs the script's source, which is not known here");
     const call = { ...request, callee: callee.kind === 'function' ? callee : { kind: 'script' as const, script } };
     const notes: string[] = [];
-    const view = await this.data.view({ request: call, now: request.now, note: (text) => notes.push(text) });
-    await this.engine.startOnServerData(view, this.data.db);
+    const reader = await this.data.reader({ request: call, now: request.now, note: (text) => notes.push(text) });
+    await this.engine.startOnServerData(reader, this.data.db);
     this.hasRun = true;
-    const result = await this.engine.run({ ...onServer(call, this.data, view), trace: true });
-    if (view.failure) {
+    const result = await this.engine.run({ ...onServer(call, this.data, reader), trace: true });
+    if (reader.failure) {
       throw new UserError(
-        view.failure,
+        reader.failure,
         isError(result.reply) ? locateError(script, result.reply.text, result.errorOffset) : undefined,
       );
     }
@@ -82,7 +82,7 @@ class DryRunTarget implements Target {
     return {
       ...result,
       changes: cause ? undefined : result.changes,
-      refusal: view.refusal,
+      refusal: reader.refusal,
       notes: [...result.notes, ...notes],
     };
   }

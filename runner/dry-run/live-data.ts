@@ -7,9 +7,9 @@ import { describeServer, type ServerAddress } from '../live/server-address';
 import { failedWith, fieldsOf } from '../replies';
 import type { RunRequest } from '../target';
 import type { CopyStart } from './private-copy';
-import { ServerView, type ViewOptions } from './server-view';
+import { type ReaderOptions, ServerReader } from './server-reader';
 
-/** A smaller difference between two clocks may only be the time that the reply took. */
+/** Clocks that differ by less than this count as equal: the reply to TIME takes time too. */
 const SAME_CLOCK_MS = 50;
 
 /** A live server's data, open for reading only. */
@@ -18,9 +18,9 @@ export interface LiveData {
   readonly db: number;
   /** Its product and version, such as `valkey-9.1.0`, if it tells them. */
   readonly target: string | undefined;
-  view(options: ViewOptions): Promise<ServerView>;
+  reader(options: ReaderOptions): Promise<ServerReader>;
   /** All that an engine needs to be an application's private copy of the data. See `startAsCopy`. */
-  copy(options: ViewOptions): Promise<{ reads: ServerView; start: CopyStart }>;
+  copy(options: ReaderOptions): Promise<{ reads: ServerReader; start: CopyStart }>;
   close(): Promise<void>;
 }
 
@@ -32,14 +32,14 @@ export async function openLiveData(server: ServerAddress, connectTimeoutMs?: num
     label: describeServer(server),
     db: server.db,
     target: targetOf(router.entry.product, router.entry.version),
-    view: (options) => ServerView.open(router, options),
+    reader: (options) => ServerReader.open(router, options),
     copy: (options) => openCopy(router, options),
     close: () => router.close(),
   };
 }
 
-async function openCopy(router: Router, options: ViewOptions): Promise<{ reads: ServerView; start: CopyStart }> {
-  const reads = await ServerView.open(router, options);
+async function openCopy(router: Router, options: ReaderOptions): Promise<{ reads: ServerReader; start: CopyStart }> {
+  const reads = await ServerReader.open(router, options);
   const shift = options.now === undefined ? reads.now - Date.now() : 0;
   const list = await reads.read(['FUNCTION', 'LIST', 'WITHCODE']);
   if (failedWith(list, /^NOPERM/)) reads.note("This user may not list the server's Functions, so the copy has none.");
@@ -48,7 +48,7 @@ async function openCopy(router: Router, options: ViewOptions): Promise<{ reads: 
   return { reads, start: { db: router.server.db, clockShift, isCluster: router.isCluster, libraries } };
 }
 
-/** The request as it runs on a server's data: at the view's time, and for that server's version. */
-export function onServer(request: RunRequest, { target }: LiveData, { now }: ServerView): RunRequest {
+/** The request as it runs on a server's data: at the reader's time, and for that server's version. */
+export function onServer(request: RunRequest, { target }: LiveData, { now }: ServerReader): RunRequest {
   return { ...request, now, serverKind: { target: target ?? request.serverKind?.target } };
 }

@@ -21,13 +21,13 @@ import { RunStart } from './replay';
 import { Session } from './session';
 import { startTrace } from './trace';
 
-/** More changed keys than anyone reads. */
+/** A result lists at most this many changed keys. */
 const MAX_CHANGED_KEYS = 1000;
 
-export interface RunOptions {
+export interface EngineRunOptions {
   /** The database that the run starts in. */
   db?: number;
-  /** Called when the request's own call begins, and must release the start that a saveable run gives it. */
+  /** Called when the request's own call begins. A saveable run passes its start, which the callee must release. */
   keepStart?(start: RunStart | undefined): void;
 }
 
@@ -46,7 +46,12 @@ export function listChanges(journal: Journal, now: number, maxRows = 0): { chang
 }
 
 /** Does a whole run on this thread, in a session of its own. Each call has the request's time limit. */
-export function runOnEngine(engine: Engine, limits: Limits, request: RunRequest, options: RunOptions = {}): RunResult {
+export function runOnEngine(
+  engine: Engine,
+  limits: Limits,
+  request: RunRequest,
+  options: EngineRunOptions = {},
+): RunResult {
   const { now, seed, serverKind, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
   const session = new Session(engine, { now, seed, serverKind, db: options.db });
   try {
@@ -86,7 +91,12 @@ function takeEarlierSteps(session: Session, request: RunRequest, inTime: (work: 
   }
 }
 
-function traceCall(session: Session, call: Call, request: RunRequest, keepStart?: RunOptions['keepStart']): RunResult {
+function traceCall(
+  session: Session,
+  call: Call,
+  request: RunRequest,
+  keepStart?: EngineRunOptions['keepStart'],
+): RunResult {
   const { engine, connection } = session;
   const { keyspace } = engine;
   // Keys that are due expire now, so that this does not show as the script's work.

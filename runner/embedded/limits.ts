@@ -86,7 +86,7 @@ export class Limits implements Watchdog {
     const now = performance.now();
     if (now < this.fullKnownUntil) return this.full;
     this.full = this.lacksRoomFor(0);
-    // A "yes" takes a collection of the whole heap, so it stands for a few times as long as that took.
+    // Finding the memory full takes a whole garbage collection, so the answer is kept a few times as long as that took.
     this.fullKnownUntil = now + MEMORY_CHECK_MS + 4 * (performance.now() - now);
     return this.full;
   }

@@ -6,7 +6,7 @@ import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../target';
 import { copyStored } from './engine-keys';
 import { setupCommands } from './key-copy';
 
-/** What an element weighs beyond its bytes, so that a huge collection is refused before it is read. */
+/** The least size that an element is taken to have, so that a huge collection is refused before it is read. */
 const ELEMENT_BYTES = 16;
 
 export function leastBytes({ value }: Stored): number {

@@ -1,7 +1,7 @@
 // A cluster node or a Sentinel gives addresses of its own network. Behind a port mapping, other servers are at those.
 import type { Bytes } from '../../core/bytes';
 import type { Reply } from '../../core/reply';
-import type { Node } from './node';
+import type { ServerNode } from './node';
 import { describeEndpoint, hostOf } from './server-address';
 
 export interface Announcement {
@@ -10,7 +10,7 @@ export interface Announcement {
   question: Bytes[];
   /** What that reply, or HELLO's `mode`, proves. */
   identify(reply: Reply, mode: string | undefined): 'ours' | 'stranger' | 'unknown';
-  /** Why the address may be wrong. Missing only where the announcer has shown that it holds for us too. */
+  /** Why the address may be wrong. Missing where we know that it is also valid from this computer. */
   doubt?: string;
 }
 
@@ -19,7 +19,7 @@ function isLoopback(host: string): boolean {
 }
 
 /** Why a loopback address that a node announces may mean another computer to it. `client` is its CLIENT INFO. */
-export function loopbackDoubt(announced: string, { endpoint, socket }: Node, client: Reply): string | undefined {
+export function loopbackDoubt(announced: string, { endpoint, socket }: ServerNode, client: Reply): string | undefined {
   if (!isLoopback(announced) || !socket.ends) return undefined;
   if (!isLoopback(socket.ends.remote.host)) return 'here that address is this computer';
   if (fieldOf(client, 'addr') === describeEndpoint(socket.ends.local)) return undefined;
@@ -27,14 +27,14 @@ export function loopbackDoubt(announced: string, { endpoint, socket }: Node, cli
 }
 
 /** Why a node may be in another network than ours, by the address that its CLIENT INFO gives as its own. */
-export function mappingDoubt({ endpoint, socket }: Node, client: Reply): string | undefined {
+export function mappingDoubt({ endpoint, socket }: ServerNode, client: Reply): string | undefined {
   const own = fieldOf(client, 'laddr');
   if (!socket.ends || own === describeEndpoint(socket.ends.remote)) return undefined;
   return `${describeEndpoint(endpoint)} ${own ? `is a port mapping to ${own}` : 'does not answer CLIENT INFO'}`;
 }
 
 /** Whether we reached the node at one of these hosts. */
-export function isReachedAt({ endpoint, socket }: Node, hosts: string[]): boolean {
+export function isReachedAt({ endpoint, socket }: ServerNode, hosts: string[]): boolean {
   return !socket.ends || hosts.includes(socket.ends.remote.host) || hosts.includes(hostOf(endpoint));
 }
 

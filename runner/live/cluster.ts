@@ -6,7 +6,7 @@ import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import { failedWith } from '../replies';
 import { type Announcement, isReachedAt, loopbackDoubt } from './announcement';
-import type { Node, NodeEndpoint } from './node';
+import type { NodeEndpoint, ServerNode } from './node';
 import { describeEndpoint, hostOf, type TcpEndpoint } from './server-address';
 
 /** The hash slot that all the keys share, if there are any. */
@@ -55,12 +55,12 @@ export class ClusterMembers {
   /** The node that the URL names. */
   private named?: Member;
   /** The named node's connection, and its reply to CLIENT INFO there. */
-  private seen?: { node: Node; client: Reply };
+  private seen?: { node: ServerNode; client: Reply };
 
-  constructor(private readonly entry: Node) {}
+  constructor(private readonly entry: ServerNode) {}
 
   /** Takes the replies that `asked` gave to CLUSTER NODES and CLIENT INFO. */
-  learn(reply: Reply, client: Reply, asked: Node): void {
+  learn(reply: Reply, client: Reply, asked: ServerNode): void {
     if (typeof reply !== 'string') return;
     const isNamed = !asked.endpoint.announcement;
     if (isNamed) this.seen = { node: asked, client };
@@ -74,7 +74,7 @@ export class ClusterMembers {
   }
 
   /** Each slot's primary, from the reply that `asked` gave to CLUSTER SLOTS. */
-  slotOwners(ranges: Reply[], asked: Node): NodeEndpoint[] {
+  slotOwners(ranges: Reply[], asked: ServerNode): NodeEndpoint[] {
     const owners = new Array<NodeEndpoint>(SLOT_COUNT);
     for (const [first, last, [host, port, id]] of ranges as [number, number, [Bytes | null, number, Bytes]][]) {
       owners.fill(this.endpointOf(host ?? '', port, asked, id), first, last + 1);
@@ -83,7 +83,7 @@ export class ClusterMembers {
   }
 
   /** The node that the URL names stays at the URL's address, whatever it announces. */
-  endpointOf(host: Bytes, port: number, asked: Node, id?: string): NodeEndpoint {
+  endpointOf(host: Bytes, port: number, asked: ServerNode, id?: string): NodeEndpoint {
     const { members, named, entry } = this;
     const there = members.filter((member) =>
       id ? member.id === id : member.port === port && (member.hosts.includes(host) || host === '?'),
@@ -105,8 +105,8 @@ export class ClusterMembers {
   }
 
   /**
-   * An address holds for us where the named node announces the very address at which we reached it, and the other
-   * node's port fits a bus port that the cluster does reach.
+   * Why an announced address may be wrong from this computer. We trust it if the named node announces the address at
+   * which we reached it, and the other node's port matches a bus port that the cluster reaches.
    */
   private doubt({ host }: TcpEndpoint, member: Member | undefined): string | undefined {
     const { named, seen } = this;

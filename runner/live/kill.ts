@@ -4,7 +4,7 @@ import { callNode, type NodeEndpoint, openNode } from './node';
 import { Router } from './router';
 import type { ServerAddress } from './server-address';
 
-/** A server hears nobody until a script has run for its busy-reply-threshold, which is 5 s by default. */
+/** A server answers no command until a script has run for its busy-reply-threshold, which is 5 s by default. */
 const KILL_TIMEOUT_MS = 15_000;
 
 const UNKILLABLE = errorReply(

@@ -1,5 +1,5 @@
 import { isUserError, UserError } from '../../core/user-error';
-import { type Node, type NodeEndpoint, openNode } from './node';
+import { type NodeEndpoint, openNode, type ServerNode } from './node';
 import { findPrimary } from './sentinel';
 import { describeEndpoint, type ServerAddress } from './server-address';
 
@@ -8,7 +8,7 @@ const RECHECK_TIMEOUT_MS = 1000;
 
 /** A server's open connections: one for each node and database. One that was lost is opened anew when next needed. */
 export class NodePool {
-  private readonly nodes = new Map<string, Promise<Node>>();
+  private readonly nodes = new Map<string, Promise<ServerNode>>();
   private closed = false;
 
   constructor(
@@ -17,7 +17,7 @@ export class NodePool {
   ) {}
 
   /** With no endpoint, the node that the URL names, or the primary that its Sentinels name. */
-  async get(db: number, endpoint?: NodeEndpoint): Promise<Node> {
+  async get(db: number, endpoint?: NodeEndpoint): Promise<ServerNode> {
     if (this.closed) throw new UserError('the connection to the server was closed');
     const name = `${db} ${endpoint ? describeEndpoint(endpoint) : ''}`;
     const known = this.nodes.get(name);
@@ -57,7 +57,7 @@ export class NodePool {
     }
   }
 
-  private async open(db: number, endpoint: NodeEndpoint | undefined): Promise<Node> {
+  private async open(db: number, endpoint: NodeEndpoint | undefined): Promise<ServerNode> {
     const { server, limitMs } = this;
     const { sentinelMaster, endpoints } = server;
     const place = endpoint ?? (sentinelMaster ? await findPrimary(server, sentinelMaster, limitMs) : endpoints[0]);
@@ -69,7 +69,7 @@ export class NodePool {
   }
 }
 
-function wrongRole({ mode, role }: Node, { sentinelMaster }: ServerAddress): string | undefined {
+function wrongRole({ mode, role }: ServerNode, { sentinelMaster }: ServerAddress): string | undefined {
   if (mode === 'sentinel') return 'is a Sentinel, which runs no scripts. Use redis+sentinel://HOST:PORT/MASTER';
   if (sentinelMaster && role === 'replica') return 'is no longer the primary: a failover is under way. Try again soon';
   return undefined;

@@ -13,7 +13,7 @@ import { tlsOptions } from './tls-options';
 export const CONNECT_TIMEOUT_MS = 5000;
 
 /** A signed-in connection to one process of a server. */
-export interface Node {
+export interface ServerNode {
   readonly endpoint: NodeEndpoint;
   readonly socket: ReplySocket;
   /** From HELLO, which needs no permission. A proxy may not answer it. */
@@ -40,7 +40,7 @@ export class ConnectError extends UserError {
 }
 
 /** Connects, signs in and selects a database. For an address that the user gave, that is one round trip. */
-export async function openNode(server: ServerAddress, endpoint: NodeEndpoint, limitMs: number): Promise<Node> {
+export async function openNode(server: ServerAddress, endpoint: NodeEndpoint, limitMs: number): Promise<ServerNode> {
   try {
     return await greet(server, endpoint, limitMs, ['HELLO', '2']);
   } catch (error) {
@@ -52,7 +52,12 @@ export async function openNode(server: ServerAddress, endpoint: NodeEndpoint, li
   }
 }
 
-async function greet(server: ServerAddress, endpoint: NodeEndpoint, limitMs: number, greeting: Bytes[]): Promise<Node> {
+async function greet(
+  server: ServerAddress,
+  endpoint: NodeEndpoint,
+  limitMs: number,
+  greeting: Bytes[],
+): Promise<ServerNode> {
   const tls = tlsOptions(server, endpoint);
   let opened: ReplySocket | undefined;
   try {
@@ -144,7 +149,7 @@ export function changesNothing(argv: readonly Bytes[]): boolean {
 }
 
 /** Sends a command once. Where no reply comes, the error says that the command may have run. */
-export async function callNode(node: Node, argv: readonly Bytes[], timeoutMs: number): Promise<Reply> {
+export async function callNode(node: ServerNode, argv: readonly Bytes[], timeoutMs: number): Promise<Reply> {
   try {
     return await node.socket.call(argv, timeoutMs);
   } catch (error) {

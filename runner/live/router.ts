@@ -3,7 +3,7 @@ import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
 import { DEFAULT_TIMEOUT_MS } from '../target';
 import { ClusterMembers, commonSlot, type Redirect, readRedirect } from './cluster';
-import { CONNECT_TIMEOUT_MS, ConnectError, callNode, type Node, type NodeEndpoint, runsScript } from './node';
+import { CONNECT_TIMEOUT_MS, ConnectError, callNode, type NodeEndpoint, runsScript, type ServerNode } from './node';
 import { NodePool } from './node-pool';
 import { describeEndpoint, type ServerAddress } from './server-address';
 
@@ -35,7 +35,7 @@ export class Router {
     readonly server: ServerAddress,
     private readonly pool: NodePool,
     /** The node that was reached first. */
-    readonly entry: Node,
+    readonly entry: ServerNode,
   ) {
     this.isCluster = entry.mode === 'cluster';
     this.members = new ClusterMembers(entry);
@@ -49,7 +49,7 @@ export class Router {
       throw error;
     });
     const router = new Router(server, pool, entry);
-    // A replica sends all but keyless commands on, so its primaries must be known. With no HELLO, only this can tell.
+    // A replica redirects commands with keys, so we need its primaries. Without HELLO, this also detects a cluster.
     if (router.isCluster ? entry.role === 'replica' : !entry.mode && !entry.isStrictProxy) await router.learnSlots();
     return router;
   }
@@ -124,7 +124,7 @@ export class Router {
       if (runsScript(argv)) this.lastScriptAt = node.endpoint;
       const reply = await send(argv);
       if (keys.length === 0 || hops === MAX_REDIRECTS || !readRedirect(reply)) return reply;
-      // A script can write, and then return an error that reads as a redirect. An empty one shows the node's own word.
+      // A script can write, and then return an error that looks like a redirect. So we ask again with an empty script.
       redirect = readRedirect(runsScript(argv) ? await send(argv.with(1, '')) : reply);
       if (!redirect) return reply;
       this.isCluster = true;
@@ -136,7 +136,7 @@ export class Router {
   }
 
   /** A call with no keys goes to the node that the URL names, unless that is a replica. */
-  private async owner(slot: number | undefined, db: number): Promise<Node> {
+  private async owner(slot: number | undefined, db: number): Promise<ServerNode> {
     try {
       const staysHere = slot === undefined && this.entry.role !== 'replica';
       return await this.nodeAt(staysHere ? undefined : this.owners[slot ?? 0], db);
@@ -147,7 +147,7 @@ export class Router {
     }
   }
 
-  private nodeAt(endpoint: NodeEndpoint | undefined, db: number): Promise<Node> {
+  private nodeAt(endpoint: NodeEndpoint | undefined, db: number): Promise<ServerNode> {
     return this.pool.get(db, endpoint?.announcement ? endpoint : undefined);
   }
 }

@@ -3,7 +3,7 @@ import { isError, type Reply } from '../../core/reply';
 import { isUserError, UserError } from '../../core/user-error';
 import { fieldsOf } from '../replies';
 import { type Announcement, loopbackDoubt, mappingDoubt } from './announcement';
-import { ConnectError, callNode, type Node, type NodeEndpoint, openNode } from './node';
+import { ConnectError, callNode, type NodeEndpoint, openNode, type ServerNode } from './node';
 import { describeEndpoint, type Endpoint, type ServerAddress } from './server-address';
 
 /** Asks each Sentinel in turn where the primary is now. */
@@ -21,7 +21,7 @@ export async function findPrimary(server: ServerAddress, name: string, limitMs: 
 }
 
 /** The URL's credentials are the primary's. A Sentinel gets them only if it asks. */
-async function openSentinel(server: ServerAddress, endpoint: Endpoint, limitMs: number): Promise<Node> {
+async function openSentinel(server: ServerAddress, endpoint: Endpoint, limitMs: number): Promise<ServerNode> {
   const sentinel = { ...server, db: 0 };
   try {
     return await openNode({ ...sentinel, username: undefined, password: server.sentinelPassword }, endpoint, limitMs);
@@ -31,7 +31,7 @@ async function openSentinel(server: ServerAddress, endpoint: Endpoint, limitMs: 
   }
 }
 
-async function askSentinel(node: Node, name: string, limitMs: number): Promise<NodeEndpoint> {
+async function askSentinel(node: ServerNode, name: string, limitMs: number): Promise<NodeEndpoint> {
   const place = describeEndpoint(node.endpoint);
   try {
     if (node.mode && node.mode !== 'sentinel') throw new UserError(`${place} is not a Sentinel`);

@@ -1,7 +1,7 @@
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { isUserError, UserError } from '../../core/user-error';
 import { Abort } from '../../engine/watchdog';
-import { type Answer, type ArgumentsOf, type Request, type ResultOf, Slot, type ThreadSetup } from './protocol';
+import { type Answer, type ArgumentsOf, type Request, type ResultOf, SharedIndex, type ThreadSetup } from './protocol';
 
 /** A worker's link to its `Thread`. It can also answer requests from the middle of a script. */
 export class Channel<Event = never, Services = object> {
@@ -20,20 +20,20 @@ export class Channel<Event = never, Services = object> {
   }
 
   get isStopping(): boolean {
-    return Atomics.load(this.setup.shared, Slot.stop) === 1;
+    return Atomics.load(this.setup.shared, SharedIndex.stop) === 1;
   }
 
   set progress(value: number) {
-    Atomics.store(this.setup.shared, Slot.progress, value);
+    Atomics.store(this.setup.shared, SharedIndex.progress, value);
   }
 
   /** Blocks until one of the other thread's services has answered. Its failure is a `UserError`. */
   call<Name extends keyof Services>(name: Name, ...args: ArgumentsOf<Services[Name]>): ResultOf<Services[Name]> {
     const { shared, calls } = this.setup;
-    Atomics.store(shared, Slot.answered, 0);
+    Atomics.store(shared, SharedIndex.answered, 0);
     calls.postMessage([0, name, args]);
-    // The signal for the call before can still come late, so a wake-up proves nothing.
-    while (Atomics.load(shared, Slot.answered) === 0) Atomics.wait(shared, Slot.answered, 0);
+    // The signal for the previous call may arrive late, so check again after each wake-up.
+    while (Atomics.load(shared, SharedIndex.answered) === 0) Atomics.wait(shared, SharedIndex.answered, 0);
     const answer: Answer = receiveMessageOnPort(calls)?.message;
     if ('refusal' in answer) throw new UserError(answer.refusal);
     return answer.value as ResultOf<Services[Name]>;
@@ -52,8 +52,8 @@ export class Channel<Event = never, Services = object> {
     for (;;) {
       const value = check();
       if (value !== undefined) return value;
-      const seen = Atomics.load(shared, Slot.requests);
-      if (!this.answerNext()) Atomics.wait(shared, Slot.requests, seen);
+      const seen = Atomics.load(shared, SharedIndex.requests);
+      if (!this.answerNext()) Atomics.wait(shared, SharedIndex.requests, seen);
     }
   }
 

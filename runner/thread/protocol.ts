@@ -12,13 +12,13 @@ export type ArgumentsOf<Method> = Method extends (...args: infer Args) => unknow
 export type ResultOf<Method> = Method extends (...args: never) => infer Result ? Awaited<Result> : never;
 
 export interface ThreadSetup {
-  /** Memory that both threads share, with one number for each `Slot`. */
+  /** Memory that both threads share, with one number for each `SharedIndex`. */
   shared: Int32Array;
   /** For the worker's blocking calls, whose answers must not wait behind requests. */
   calls: MessagePort;
 }
 
-export const Slot = {
+export const SharedIndex = {
   /** How many requests have been sent. A paused worker waits for this to change. */
   requests: 0,
   /** 1 once a blocking call has its answer. */

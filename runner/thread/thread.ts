@@ -7,7 +7,7 @@ import {
   MEMORY_LIMIT_MB,
   type Request,
   type ResultOf,
-  Slot,
+  SharedIndex,
   type ThreadSetup,
 } from './protocol';
 
@@ -33,7 +33,7 @@ export function keysWereLost(cause: string): string {
 export class Thread<Methods, Event = never, Services extends object = object> {
   /** Answers the worker's blocking calls. */
   services?: Services;
-  private readonly shared = new Int32Array(new SharedArrayBuffer(4 * Object.keys(Slot).length));
+  private readonly shared = new Int32Array(new SharedArrayBuffer(4 * Object.keys(SharedIndex).length));
   private readonly worker: Worker;
   private readonly pending = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   private lastId = 0;
@@ -63,7 +63,7 @@ export class Thread<Methods, Event = never, Services extends object = object> {
     });
     port1.on('message', async (call: Request) => {
       port1.postMessage(await this.serve(call));
-      this.signal(Slot.answered);
+      this.signal(SharedIndex.answered);
       listener.served?.();
     });
     port1.unref();
@@ -75,11 +75,11 @@ export class Thread<Methods, Event = never, Services extends object = object> {
 
   /** While this is set, the worker's `Limits` stop any script. */
   set isStopping(value: boolean) {
-    Atomics.store(this.shared, Slot.stop, value ? 1 : 0);
+    Atomics.store(this.shared, SharedIndex.stop, value ? 1 : 0);
   }
 
   get progress(): number {
-    return Atomics.load(this.shared, Slot.progress);
+    return Atomics.load(this.shared, SharedIndex.progress);
   }
 
   /** Calls one of the worker's methods. A refusal or a crash is a `UserError`. */
@@ -98,7 +98,7 @@ export class Thread<Methods, Event = never, Services extends object = object> {
       const id = ++this.lastId;
       this.worker.postMessage([id, name, args], ports);
       this.pending.set(id, { resolve, reject });
-      this.signal(Slot.requests);
+      this.signal(SharedIndex.requests);
     });
   }
 

@@ -11,7 +11,7 @@ import type { InputNames } from '../protocol';
 import type { Workspace } from '../workspace';
 import { callAt, hintsAt, namesFromCalls, placedInputs, valuesAt } from './at-call';
 
-export function callsIn(workspace: Workspace, file: string): ScriptCall[] {
+export function callsInFile(workspace: Workspace, file: string): ScriptCall[] {
   return workspace.contentsOf(file).uses?.calls ?? [];
 }
 
@@ -29,7 +29,7 @@ function locationOf(workspace: Workspace, script: Script): Location {
 export function callHints(workspace: Workspace, file: string): InlayHint[] {
   // Several calls may pass one list.
   const hints = new Map(
-    callsIn(workspace, file).flatMap((call) => hintsAt(call).map((hint) => [hint.range.start, hint])),
+    callsInFile(workspace, file).flatMap((call) => hintsAt(call).map((hint) => [hint.range.start, hint])),
   );
   return [...hints.values()].map(({ range, label, tooltip }) => ({
     position: workspace.toRange(undefined, range).start,
@@ -41,7 +41,7 @@ export function callHints(workspace: Workspace, file: string): InlayHint[] {
 }
 
 export function callLenses(workspace: Workspace, file: string): CodeLens[] {
-  return callsIn(workspace, file).flatMap((call) => {
+  return callsInFile(workspace, file).flatMap((call) => {
     if (!canBeCompleted(call.script)) return [];
     const reference = { ...referenceTo(call.script, workspace.uriOf(call.script.file)), call: valuesAt(call) };
     return runAndDebug(workspace.toRange(undefined, call.head), reference, ' this call');
@@ -78,7 +78,7 @@ function passedFor(workspace: Workspace, calls: ScriptCall[], input?: RegExpExec
 export async function callDefinitions(workspace: Workspace, file: string, offset: number): Promise<Location[]> {
   const { script, input } = scriptAt(workspace, file, offset);
   if (script && input) return passedFor(workspace, await allCallsOf(workspace, script), input);
-  const call = callAt(callsIn(workspace, file), offset)?.call;
+  const call = callAt(callsInFile(workspace, file), offset)?.call;
   const isInScript = call && toScriptOffset(call.script, file, offset) !== undefined;
   return call && !isInScript ? [locationOf(workspace, call.script)] : [];
 }
@@ -91,7 +91,7 @@ export async function callReferences(
   { isOnName, withScript }: { isOnName: boolean; withScript: boolean },
 ): Promise<Location[]> {
   const here = scriptAt(workspace, file, offset);
-  const called = callAt(callsIn(workspace, file), offset)?.call.script;
+  const called = callAt(callsInFile(workspace, file), offset)?.call.script;
   const script = called ?? here.script;
   if (!script || (isOnName && !here.input)) return [];
   const calls = passedFor(workspace, await allCallsOf(workspace, script), here.input);

@@ -9,7 +9,7 @@ import { loadRunnable } from '../../core/script/load';
 import { isFile, type ReadText } from '../../core/script/source';
 import { isUserError, UserError } from '../../core/user-error';
 
-/** More marks than these help nobody. */
+/** The most problems that are marked in one file. */
 const MAX_SHOWN_PROBLEMS = 100;
 
 function commandProblem({ argv, check }: CommandStep): string | undefined {

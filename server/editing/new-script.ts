@@ -2,7 +2,7 @@ import { toBytes } from '../../core/bytes';
 import { isOtherProgram, isRedisLua } from '../../core/project/detect';
 import { codeTokens } from '../../core/script/tokens';
 
-/** A few declarations. Longer code with no word of Redis is another program's. */
+/** Enough for a few declarations. Longer code that does not mention Redis is not a new script. */
 const MAX_OPENING_TOKENS = 60;
 
 /** Whether Lua text that is not a Redis script yet may be the start of one, with the cursor at `offset`. */

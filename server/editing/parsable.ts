@@ -4,7 +4,7 @@ import { toFileRange } from '../../core/script/locations';
 import type { Script, Segment } from '../../core/script/script';
 import { codeTokens, stringContent, type Token } from '../../core/script/tokens';
 
-/** Each patch costs a parse, so a long script gets fewer. After half of them, the rest of the script is given up. */
+/** Each patch costs a parse, so a long script gets fewer. After half of them, all from the next error on is blanked. */
 const MAX_PATCHES = 60;
 const MAX_PARSED_BYTES = 8 * 1024 * 1024;
 

@@ -99,8 +99,8 @@ function isWithin(token: Token, byte: number): boolean {
 function spell({ script, file, offset }: Cursor, text: string): string | undefined {
   if (!script.host) return text;
   // In a comment, so that the string still reads as a script.
-  const spelt = spellForHost(script, [{ range: { file, start: offset, end: offset }, text: `--[[${text}]]` }]);
-  return spelt?.[0].text.slice('--[['.length, -']]'.length);
+  const spelled = spellForHost(script, [{ range: { file, start: offset, end: offset }, text: `--[[${text}]]` }]);
+  return spelled?.[0].text.slice('--[['.length, -']]'.length);
 }
 
 export function commandItem(command: Command): CompletionItem {

@@ -1,7 +1,7 @@
 import { type CompletionItem, CompletionItemKind } from 'vscode-languageserver';
 import { cached } from '../../core/cached';
 
-/** A filter text that no typed word matches. The item still shows while nothing is typed. */
+/** A filter text that matches no typed word. The item still shows while nothing is typed. */
 export const NO_MATCH = ' ';
 
 /** Each item is compared with each word. Past this number, only the shortest words count, as they match the most. */

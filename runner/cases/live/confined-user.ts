@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { type Bytes, toText } from '../../../core/bytes';
 import { isError, type Reply } from '../../../core/reply';
 import { UserError } from '../../../core/user-error';
-import { CONNECT_TIMEOUT_MS, callNode, type Node, openNode } from '../../live/node';
+import { CONNECT_TIMEOUT_MS, callNode, openNode, type ServerNode } from '../../live/node';
 import type { Router } from '../../live/router';
 import { DEFAULT_TIMEOUT_MS } from '../../target';
 import type { Plan } from '../server-plan';
@@ -18,13 +18,13 @@ const COMMAND_RULES = `-@all +@string +@list +@set +@sortedset +@hash +@stream +
 export interface ConfinedUser {
   /** Random, and fit for the name of a library. */
   readonly id: string;
-  readonly node: Node;
+  readonly node: ServerNode;
   /** From now on the user can write only the plan's keys. */
   confine(plan: Plan): Promise<void>;
   remove(): Promise<void>;
 }
 
-/** An ACL pattern can hold no space and no zero byte. */
+/** An ACL pattern cannot hold white space or a zero byte, so `?` stands for those. */
 function patternFor(key: Bytes): Bytes {
   return `~${key.replace(/[\\*?[\]]/g, '\\$&').replace(/[\0\t-\r ]/g, '?')}`;
 }
@@ -45,7 +45,7 @@ export async function createConfinedUser({ server, entry }: Router): Promise<Con
   }
 
   await setRules(['on', `>${password}`, '+select']);
-  let node: Node | undefined;
+  let node: ServerNode | undefined;
   const remove = async (): Promise<void> => {
     node?.socket.close();
     const reply = await acl(['DELUSER', username]).catch(() => null);

@@ -70,7 +70,7 @@ test('no order of added scripts gives one the inputs of another', async () => {
   );
 });
 
-test('inputs of format 1 open whole, and only fill the form where they may belong to another script', async () => {
+test('inputs that version 0.1 stored open whole, and only fill the form where they may belong to another script', async () => {
   const inputs = (key: string) => ({ keys: [key], args: ['1'], setup: 'SET a 1', quoted: true });
   const entry = (key: string) => ({ ...inputs(key), named: [1, 0] });
   const { open, remembered } = editor({

@@ -42,7 +42,7 @@ describe('passwords', () => {
     expect(secrets.values.size).toBe(0);
   });
 
-  test('one of format 1 serves each of its servers, whatever is saved beside them', async () => {
+  test('one that version 0.1 stored serves each of its servers, whatever is saved beside them', async () => {
     const { store, passwordOf } = open([server('a').stored, server('b').stored], FORMAT_1);
     await store.save(server('new'), { password: 'other' });
     await store.save(server('b'), {}, store.named('b'));
@@ -50,12 +50,15 @@ describe('passwords', () => {
     expect([await passwordOf('b'), await passwordOf('new')]).toEqual([undefined, 'other']);
   });
 
-  test.each(['forgotten', 'removed', 'moved'])('one of format 1 is deleted when its only server is %s', async (how) => {
-    const { store, secrets } = open([server('a').stored], FORMAT_1);
-    if (how === 'removed') await store.remove(store.named('a'));
-    else await store.save(server('a', how === 'moved' ? 'redis://other.test' : URL), {}, store.named('a'));
-    expect(secrets.values.size).toBe(0);
-  });
+  test.each(['forgotten', 'removed', 'moved'])(
+    'one that version 0.1 stored is deleted when its only server is %s',
+    async (how) => {
+      const { store, secrets } = open([server('a').stored], FORMAT_1);
+      if (how === 'removed') await store.remove(store.named('a'));
+      else await store.save(server('a', how === 'moved' ? 'redis://other.test' : URL), {}, store.named('a'));
+      expect(secrets.values.size).toBe(0);
+    },
+  );
 
   test('a name that is changed in settings keeps its password, and an address does not', async () => {
     const { store, passwordOf } = open();

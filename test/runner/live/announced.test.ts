@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { connectDryRun } from '../../../runner/dry-run/dry-run-target';
 import { ClusterMembers } from '../../../runner/live/cluster';
 import { connectLive } from '../../../runner/live/live-target';
-import type { Node } from '../../../runner/live/node';
+import type { ServerNode } from '../../../runner/live/node';
 import {
   ask,
   commandCounts,
@@ -132,7 +132,7 @@ test.each([
   ['127.0.0.2', '127.0.0.2', '127.0.0.1:7001@17001 connected', /may be a tunnel/],
 ])('where %s calls itself %s, the doubt about %s is %s', (host, own, announced, doubt) => {
   const endpoint = { host, port: 7000 };
-  const entry = { endpoint, socket: { ends: { remote: endpoint, local: { host, port: 50_000 } } } } as Node;
+  const entry = { endpoint, socket: { ends: { remote: endpoint, local: { host, port: 50_000 } } } } as ServerNode;
   const members = new ClusterMembers(entry);
   const [peer, port, bus, link] = announced.split(/[:@ ]/);
   const nodes = `aa ${own}:7000@17000 myself,master -\nbb ${peer}:${port}@${bus},,shard-id=1 master - 0 0 2 ${link}\n`;

@@ -8,14 +8,14 @@ export interface Conditions {
 }
 
 /** A breakpoint as it was asked for. One with a `problem` never stops. */
-export interface Entry<Where> {
+export interface Breakpoint<Where> {
   where: Where;
   trigger: Trigger;
   problem?: string;
 }
 
 /** What the client is told of a breakpoint. */
-export interface Status {
+export interface BreakpointStatus {
   id: number;
   verified: boolean;
   line?: number;
@@ -23,7 +23,7 @@ export interface Status {
   message?: string;
 }
 
-export function statusOf({ trigger, problem }: Entry<unknown>): Status {
+export function statusOf({ trigger, problem }: Breakpoint<unknown>): BreakpointStatus {
   return { id: trigger.id, verified: !problem, message: problem };
 }
 
@@ -34,11 +34,11 @@ function parseHitCondition(text: string): HitCondition | undefined {
 }
 
 /** Numbers breakpoints. Clients send whole lists, and a breakpoint that stays keeps its id and so its hit count. */
-export class Entries {
+export class BreakpointNumbers {
   private lastId = 0;
 
-  replace<Where>(old: readonly Entry<Where>[], wanted: [Where, Conditions][]): Entry<Where>[] {
-    const spell = ({ where, trigger }: Entry<Where>): string => JSON.stringify([where, { ...trigger, id: 0 }]);
+  replace<Where>(old: readonly Breakpoint<Where>[], wanted: [Where, Conditions][]): Breakpoint<Where>[] {
+    const spell = ({ where, trigger }: Breakpoint<Where>): string => JSON.stringify([where, { ...trigger, id: 0 }]);
     const ids = new Map(old.map((entry) => [spell(entry), entry.trigger.id]));
     return wanted.map(([where, conditions]) => {
       const entry = read(where, conditions);
@@ -49,7 +49,7 @@ export class Entries {
   }
 }
 
-function read<Where>(where: Where, { condition, hitCondition: hits, logMessage }: Conditions): Entry<Where> {
+function read<Where>(where: Where, { condition, hitCondition: hits, logMessage }: Conditions): Breakpoint<Where> {
   const text = hits?.trim();
   const hitCondition = text ? parseHitCondition(text) : undefined;
   const trigger = {

@@ -19,8 +19,8 @@ const MAX_COPIED_KEYS = 20_000;
 /** For each read: enough for the largest key on a slow link. */
 const COPY_TIMEOUT_MS = 15_000;
 
-export interface ViewOptions {
-  /** A dry run's request. Without one, the view serves an application, for as many keys as that touches. */
+export interface ReaderOptions {
+  /** A dry run's request. Without one, the reader serves an application, for as many keys as that touches. */
   request?: RunRequest;
   /** The copy's clock starts here, and keys keep the time that they have left. */
   now?: number;
@@ -29,7 +29,7 @@ export interface ViewOptions {
 }
 
 /** A live server's data as one dry run, or one application, reads it. */
-export class ServerView implements ServerReads {
+export class ServerReader implements ServerReads {
   /** Where the copy's clock starts: at the server's time, unless another was given or that may not be read. */
   readonly now: number;
   /** Why the server could not be read. */
@@ -48,7 +48,7 @@ export class ServerView implements ServerReads {
   /** `time` is the reply to TIME. */
   private constructor(
     private readonly router: Router,
-    private readonly options: ViewOptions,
+    private readonly options: ReaderOptions,
     time: Reply,
     private readonly condition?: ServerCondition,
   ) {
@@ -63,13 +63,13 @@ export class ServerView implements ServerReads {
   }
 
   /** Refuses a request if the cluster would refuse its keys. */
-  static async open(router: Router, options: ViewOptions): Promise<ServerView> {
+  static async open(router: Router, options: ReaderOptions): Promise<ServerReader> {
     const read: Read = (argv) => askRouter(router, argv, { keys: options.request?.keys });
     const [time, condition] = await Promise.all([
       read(['TIME']),
       options.request && readCondition(read, userOf(router)),
     ]);
-    return new ServerView(router, options, time, condition);
+    return new ServerReader(router, options, time, condition);
   }
 
   note(text: string): void {
@@ -89,7 +89,7 @@ export class ServerView implements ServerReads {
     const read: Read = (argv) => router.call(argv, { keys: [key], db, timeoutMs: COPY_TIMEOUT_MS });
     const now = this.serverTime();
     const what = `${isDryRun ? 'the dry run ' : ''}cannot copy the key ${formatWord(key)}: `;
-    return this.watch(what, async () => {
+    return this.noteFailure(what, async () => {
       if (isDryRun && ++this.copied > MAX_COPIED_KEYS)
         throw new UserError(`the limit is ${MAX_COPIED_KEYS} keys in one run`);
       return copyKey({ key, read, now, clockShift, note: (text) => this.note(text) });
@@ -98,7 +98,7 @@ export class ServerView implements ServerReads {
 
   read(argv: Bytes[], db?: number, key?: Bytes): Promise<Reply> {
     const route = { keys: key === undefined ? this.keys : [key], db, timeoutMs: COPY_TIMEOUT_MS };
-    return this.watch('', () => askRouter(this.router, argv, route));
+    return this.noteFailure('', () => askRouter(this.router, argv, route));
   }
 
   async keysAliveAt(db: number, keys: Bytes[], now: number): Promise<Bytes[]> {
@@ -164,8 +164,10 @@ export class ServerView implements ServerReads {
     return Math.floor(this.now + performance.now() - this.openedAt);
   }
 
-  /** Keeps the reason of a failure. An application goes on, so its user hears of the first of each row of failures. */
-  private async watch<T>(prefix: string, work: () => Promise<T>): Promise<T> {
+  /**
+   * Keeps the reason of a failure. An application goes on after one, so of several in a row only the first is shown.
+   */
+  private async noteFailure<T>(prefix: string, work: () => Promise<T>): Promise<T> {
     const isDryRun = this.options.request !== undefined;
     try {
       const result = await work();
