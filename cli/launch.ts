@@ -1,4 +1,5 @@
 #!/usr/bin/env node
-import { loadBundle } from '../core/load-bundle';
+import { loadBundle, writeCodeCaches } from '../core/load-bundle';
 
+if (process.env.REDIS_LUA_WRITE_CODE_CACHE) process.once('exit', writeCodeCaches);
 loadBundle('./cli-main.js');

@@ -10,15 +10,18 @@ import { Script } from 'node:vm';
  */
 const NODE_BUILD = `${process.version}-${process.platform}-${process.arch}-${statSync(process.execPath).size}`;
 
-const loaded = new Map<string, { exports: unknown }>();
+const loaded = new Map<string, { exports: unknown; script: Script; cache: string }>();
 
-/** A request such as `./cli-main.js` names a bundle, and any other one of Node's modules. */
-export function loadBundle(request: string): unknown {
+/**
+ * A request such as `./cli-main.js` names a bundle, and any other one of Node's modules. `from` is the bundle that asks.
+ * The engine has a cache for each of its entries, as each runs other parts of it, and all of a cache is read.
+ */
+export function loadBundle(request: string, from = request): unknown {
   if (!request.startsWith('./')) return require(request);
   const known = loaded.get(request);
   if (known) return known.exports;
   const file = path.join(__dirname, request);
-  const cache = `${file}.${NODE_BUILD}.cache`;
+  const cache = path.join(__dirname, `${request === './engine.js' ? `${from}.engine` : request}.${NODE_BUILD}.cache`);
   const script = new Script(
     `(function (exports, require, module, __filename, __dirname) {${readFileSync(file, 'utf8')}\n})`,
     {
@@ -26,11 +29,13 @@ export function loadBundle(request: string): unknown {
       cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
     },
   );
-  // At exit, so that the cache holds every function that ran.
-  if (process.env.REDIS_LUA_WRITE_CODE_CACHE)
-    process.once('exit', () => writeFileSync(cache, script.createCachedData()));
-  const bundle = { exports: {} };
+  const bundle = { exports: {}, script, cache };
   loaded.set(request, bundle);
-  script.runInThisContext()(bundle.exports, loadBundle, bundle, file, __dirname);
+  script.runInThisContext()(bundle.exports, (next: string) => loadBundle(next, request), bundle, file, __dirname);
   return bundle.exports;
+}
+
+/** For the build. Each cache then holds every function that has run so far. */
+export function writeCodeCaches(): void {
+  for (const { script, cache } of loaded.values()) writeFileSync(cache, script.createCachedData());
 }

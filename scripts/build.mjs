@@ -83,4 +83,4 @@ const bundledFiles = [...Object.keys(metafile.inputs), ...PARSER_FILES].map((inp
   path.resolve(root, input).split(path.sep).join('/'),
 );
 writeDist('licenses.txt', licenseText(bundledFiles));
-writeCodeCaches(root);
+await writeCodeCaches(root);

@@ -66,11 +66,6 @@ export function lazyBundles(root) {
       bundler.onResolve({ filter: new RegExp(`^(${RARE_LIBRARIES.join('|')})$`) }, ({ kind, path: name }) =>
         kind === 'entry-point' ? undefined : { path: `./${name}.js`, external: true },
       );
-      // Commander loads this for subcommands that are programs, which we have none of. It takes two milliseconds.
-      bundler.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
-        /node_modules[\\/]commander[\\/]/.test(importer) ? { path: 'child_process', namespace: 'unused' } : undefined,
-      );
-      bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
       bundler.onResolve({ filter: /^\./ }, ({ kind, path: request, resolveDir }) => {
         if (kind !== 'dynamic-import' || resolveDir.includes('node_modules')) return undefined;
         const source = path.relative(root, path.resolve(resolveDir, request)).split(path.sep).join('/');
