@@ -41,6 +41,20 @@ test.each(pages)('%s links only to files that exist', (page) => {
   expect(targets.filter((target) => !existsSync(path.join(path.dirname(page), target)))).toEqual([]);
 });
 
+test.each(pages)('%s links only to headings that exist', (page) => {
+  const anchorsOf = (file: string) =>
+    [...read(file).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = [...read(page).matchAll(/\]\(([\w/-]+\.md)?#([\w-]+)\)/g)].filter(
+    ([, file, anchor]) => !anchorsOf(file ? path.join(path.dirname(page), file) : page).includes(anchor),
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
 test('the README lists every page', () => {
   expect(pages.slice(1).filter((page) => !read('README.md').includes(`](${page})`))).toEqual([]);
 });
