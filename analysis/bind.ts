@@ -1,7 +1,7 @@
 import type { Chunk, Expression, FunctionDeclaration, Identifier, Node, Statement } from 'luaparse';
 import type { Bytes } from '../core/bytes';
-import { MAX_LOCALS, MAX_UPVALUES } from '../core/lua/limits';
 import { TOO_DEEP } from '../core/lua/parse';
+import { MAX_LOCALS, MAX_UPVALUES } from '../core/lua/syntax-errors';
 import { type Call, callArguments, leftChain } from '../core/lua/syntax-tree';
 import type { Bindings, FunctionNode, Variable } from './bindings';
 import { newCell, UNKNOWN } from './value';

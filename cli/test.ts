@@ -12,7 +12,7 @@ import { serverFromOptions } from './target';
 import { junit } from './testing/junit';
 import { Reporter } from './testing/reporter';
 
-export interface TestOptions extends ServerOptions, ServerKind {
+interface TestOptions extends ServerOptions, ServerKind {
   filter?: string;
   coverage?: boolean;
   junit?: string;

@@ -23,7 +23,7 @@ export type TaggedReply =
   | { kind: 'map' | 'set' | 'push'; items: Reply[] };
 
 /** `text` starts with the error's code, such as `ERR`. */
-export interface ErrorReply {
+interface ErrorReply {
   kind: 'error';
   text: Bytes;
   /** Redis sends an error that a script raised with its line feeds. */
@@ -68,7 +68,7 @@ export function itemsOf(reply: Reply): Reply[] | undefined {
   return isTagged(reply) && 'items' in reply ? reply.items : undefined;
 }
 
-export interface ReplySize {
+interface ReplySize {
   /** The reply itself, and all that is nested in it. */
   items: number;
   strings: number;

@@ -1,7 +1,7 @@
 import type { Bytes } from '../core/bytes';
 import type { Command } from '../core/catalog/catalog';
 
-export interface Tally {
+interface Tally {
   calls: number;
   rejected: number;
   failed: number;

@@ -4,7 +4,7 @@ import { Abort, SCRIPT_KILLED } from '../engine/watchdog';
 /** How often a busy script looks at the sockets. */
 const SERVE_EVERY_MS = 2;
 
-export interface BusyListener {
+interface BusyListener {
   /** A script has become busy, or has ended after that. */
   changed(isBusy: boolean): void;
   /** Serves what other clients have sent. */

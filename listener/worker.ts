@@ -1,7 +1,11 @@
 // The engine's thread of `redis-lua serve`.
+
+import { randomBytes } from 'node:crypto';
+import { machine, release, type } from 'node:os';
 import type { MessagePort } from 'node:worker_threads';
 import type { Bytes } from '../core/bytes';
 import type { ServerKind } from '../core/dialect/releases';
+import type { ProcessFacts } from '../engine/commands/server/info';
 import { Engine } from '../engine/engine';
 import { Profiler } from '../engine/profile/profiler';
 import { ScriptCounters, type ScriptCounts } from '../runner/coverage/counters';
@@ -14,7 +18,24 @@ import { BusyWatch } from './busy';
 import { Failures, type ScriptFailure } from './failures';
 import { Host } from './host';
 import { OwnSockets } from './own-sockets';
-import { processFacts } from './process-facts';
+
+const RUN_ID = randomBytes(20).toString('hex');
+
+/** What INFO says of the process. Memory is that of the calling thread, with its garbage. */
+export function processFacts(): ProcessFacts {
+  const { heapUsed, external, rss } = process.memoryUsage();
+  const { user, system } = process.cpuUsage();
+  return {
+    id: process.pid,
+    runId: RUN_ID,
+    os: `${type()} ${release()} ${machine()}`,
+    uptime: process.uptime(),
+    memory: heapUsed + external,
+    residentMemory: rss,
+    userSeconds: user / 1e6,
+    systemSeconds: system / 1e6,
+  };
+}
 
 export interface EngineSetup {
   serverKind?: ServerKind;

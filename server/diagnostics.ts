@@ -151,7 +151,7 @@ export class Diagnostics {
     const { scripts, failures } = contents;
     const diagnostics = new Map<string, Diagnostic[]>([[file, []]]);
     const add = (where: string, diagnostic: Diagnostic): void => {
-      if (!diagnostics.get(where)?.push(diagnostic)) diagnostics.set(where, [diagnostic]);
+      cached(diagnostics, where, () => []).push(diagnostic);
     };
     for (const report of reports) add(report.range.file, toDiagnostic(this.workspace, report));
     for (const failure of failures) add(failure.location?.file ?? file, failureDiagnostic(failure));

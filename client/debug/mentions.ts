@@ -1,6 +1,6 @@
 import { blockStep, codeTokens, isVariable } from '../../core/script/tokens';
 
-export interface Mention {
+interface Mention {
   /** A variable's name, or an input such as `KEYS[1]`. */
   name: string;
   offset: number;

@@ -18,7 +18,7 @@ import {
 } from './inputs';
 import { addEmptyFields, applyAction, type FormState, renderInputsForm } from './inputs-form';
 
-export interface AskOptions {
+interface AskOptions {
   /** On the form's button. */
   verb?: string;
   /** What was wrong with the last inputs. */

@@ -21,7 +21,7 @@ export const NO_INPUTS: Inputs = { keys: [], args: [], setup: '' };
 /** Stands for the form's setup field in the `Location` of a setup command. */
 export const SETUP_FIELD = '(setup)';
 
-export interface EncodedInputs {
+interface EncodedInputs {
   keys: Bytes[];
   args: Bytes[];
   setup: SetupCommand[];

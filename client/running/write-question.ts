@@ -8,7 +8,7 @@ import { type Destination, describeDestination } from '../targets/destination';
 const SHOWN_INPUTS = 6;
 const INPUT_BYTES = 60;
 
-export interface WriteQuestion {
+interface WriteQuestion {
   question: string;
   detail: string;
   /** Where each answer runs the script, if at all. Enter gives the first, which never writes. */

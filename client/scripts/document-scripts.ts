@@ -23,7 +23,7 @@ export interface DocumentScript {
 }
 
 /** Gives an id to each script of a host file. */
-export type Identify = (file: string, scripts: ScriptTraits[]) => string[];
+type Identify = (file: string, scripts: ScriptTraits[]) => string[];
 
 /** How far before a string the word is sought, such as `limiter` in `const limiter = `. */
 const LEAD_LENGTH = 80;

@@ -6,7 +6,7 @@ import { parseCaseFile } from './parse-cases';
 import { entriesOf, parseYaml, type YamlCollection } from './yaml-tree';
 
 /** Text to put in place of a range. */
-export interface Insertion {
+interface Insertion {
   start: number;
   end: number;
   text: string;

@@ -12,7 +12,7 @@ const DOUBTFUL_COMMENT = /[ \t]+(#(?!#*[ \t]+\S)[^\r\n]{0,40})/y;
 /** A YAML value with its offset. Scalars stay the text that was typed. */
 export type YamlNode = YamlScalar | YamlCollection;
 
-export interface YamlScalar {
+interface YamlScalar {
   kind: 'scalar';
   start: number;
   text: string;

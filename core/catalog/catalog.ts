@@ -81,3 +81,6 @@ export function acceptsCount({ arity }: Command, count: number): boolean {
 export function commandLabel({ name }: Pick<Command, 'name'>): string {
   return name.toUpperCase().replace('|', ' ');
 }
+
+/** These are not flagged as writes, but they can be replicated, so Redis refuses them in a read-only script too. */
+export const REPLICATED_READS: ReadonlySet<string> = new Set(['publish', 'spublish', 'pfcount']);

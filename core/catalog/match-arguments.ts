@@ -6,14 +6,14 @@ import { type SyntaxNode, stepsOf, syntaxOf } from './syntax';
 /** A command's words, its name first, with `undefined` for each whose value is not known. */
 export type Words = readonly (Bytes | undefined)[];
 
-export interface WordHints {
+interface WordHints {
   /** Any number of further words may follow. */
   open?: boolean;
   /** Whether an unknown word is known not to be a keyword, as a number is. */
   isOperand?(at: number): boolean;
 }
 
-export type Mismatch =
+type Mismatch =
   | { kind: 'unexpected'; at: number; expected: string[] }
   | { kind: 'conflict'; at: number; other: number }
   /** `at` is the keyword that lacks its value, or else the last word. */
@@ -30,7 +30,7 @@ export interface ArgumentMatch {
   mismatch?: Mismatch;
 }
 
-export interface NextWords {
+interface NextWords {
   /** The keywords that may come next. */
   keywords: string[];
   /** The top-level argument that the next word most likely belongs to. */

@@ -3,7 +3,7 @@
 import type { Flavor } from './releases';
 import * as wording from './wording';
 
-export type ReleaseName = `${Flavor}-${number}.${string}`;
+type ReleaseName = `${Flavor}-${number}.${string}`;
 export type Row<T> = { oldest: T } & { [release: ReleaseName]: T };
 
 const row = <T>(values: Row<T>): Row<T> => values;

@@ -94,8 +94,22 @@ function describe(candidate: Candidate, place: Candidate, filesRead: string[]): 
   };
 }
 
-/** In the order of their places. The nodes can be used until the next file is searched. */
+/** The last search of each tree, so that the search for calls need not repeat it. */
+const lastFound = new WeakMap<HostFile, FoundScript[]>();
+
+/** Always searches, as another file may have changed a constant. */
 export function findScriptsIn(file: HostFile, read?: ReadText): FoundScript[] {
+  const found = search(file, read);
+  lastFound.set(file, found);
+  return found;
+}
+
+export function scriptsFoundIn(file: HostFile, read?: ReadText): FoundScript[] {
+  return lastFound.get(file) ?? findScriptsIn(file, read);
+}
+
+/** In the order of their places. The nodes can be used until the next file is searched. */
+function search(file: HostFile, read?: ReadText): FoundScript[] {
   const candidates = new Candidates(file, read);
   const { text } = file.source;
   for (const { index } of text.matchAll(new RegExp(MENTION, 'g'))) {

@@ -6,7 +6,7 @@ import type { HostString, Script } from '../script/script';
 import type { ReadText, Source } from '../script/source';
 import { codeTokens } from '../script/tokens';
 import { UserError } from '../user-error';
-import { findScriptsAnew } from './found-scripts';
+import { findScriptsIn } from './find';
 import { canBeCompleted, filledValues, holeNames } from './holes';
 import { languageOf } from './languages/languages';
 import { lua } from './languages/lua';
@@ -37,7 +37,7 @@ export function findHostScripts(file: string, text: string, read?: ReadText): Sc
   const source = { path: file, text };
   if (!language || !mayHoldScripts(source)) return [];
   releaseTrees();
-  const scripts = findScriptsAnew(parseHostFile(source, language), read).map(({ script }) => script);
+  const scripts = findScriptsIn(parseHostFile(source, language), read).map(({ script }) => script);
   markUniqueNames(scripts.map(({ host }) => host));
   return scripts;
 }

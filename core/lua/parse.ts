@@ -18,13 +18,13 @@ export interface ParsedLua {
   calls: Call[];
 }
 
-export interface ParseFailure {
+interface ParseFailure {
   problem: SyntaxProblem;
   /** The error in luaparse's own words, where luaparse found it. */
   cause?: { index: number; message: string };
 }
 
-export interface ParseOptions {
+interface ParseOptions {
   /** Lists the globals that the code uses. It takes more than linear time. */
   scopes?: boolean;
   /** Called for each node, after the nodes inside it. */

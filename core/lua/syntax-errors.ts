@@ -1,6 +1,10 @@
 import { type Bytes, toText } from '../bytes';
 import type { Span } from './syntax-tree';
 
+/** The limits of Lua 5.1 for one function, which the engine's compiler and the linter both apply. */
+export const MAX_LOCALS = 200;
+export const MAX_UPVALUES = 60;
+
 export interface SyntaxProblem {
   span: Span;
   message: string;

@@ -4,7 +4,7 @@ import type { Location } from '../user-error';
 import { type Cost, formatMs, type Profile } from './profile';
 import { formatShare, profileFunctions, profileLines } from './report';
 
-export interface ProfileFormat {
+interface ProfileFormat {
   /** How a file is named. */
   showPath(file: string): string;
   /** The most lines, and the most functions, to show. */

@@ -15,7 +15,7 @@ export interface LineCost extends Cost {
 }
 
 /** Its cost includes that of the functions that it calls. */
-export interface FunctionCost extends Cost {
+interface FunctionCost extends Cost {
   name: string;
   location: Location;
   calls: number;

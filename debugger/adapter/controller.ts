@@ -18,7 +18,7 @@ import { canonicalFile } from './placement';
 import type { ScriptMatcher } from './script-matcher';
 import { type SourceCopy, Sources } from './sources';
 
-export interface EventQueue {
+interface EventQueue {
   send(event: string, body?: object): void;
   /** Does a job after the requests and events so far, and so after the current response. */
   later(job: () => unknown): void;

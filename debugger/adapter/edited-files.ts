@@ -7,7 +7,7 @@ const MAX_CHANGED_LINES = 2000;
 const KEPT_COMPARISONS = 50;
 
 /** Where a line is in another text. It `isSame` unless it was rewritten there. */
-export interface MovedLine {
+interface MovedLine {
   line: number;
   isSame: boolean;
 }

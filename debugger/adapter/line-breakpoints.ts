@@ -35,7 +35,7 @@ interface FileBreakpoints extends ShownFile {
 }
 
 /** The scripts that a session has met. */
-export interface KnownScripts {
+interface KnownScripts {
   scripts(): Script[];
   /** When attached: why a breakpoint in a file has no script yet. */
   whyWaiting?(file: string): string;

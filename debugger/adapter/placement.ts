@@ -20,7 +20,7 @@ export interface Position {
 /** Where a breakpoint lands, and where its statements start in the script's bytes. */
 export type Placement = (Position & { offsets: number[] }) | { problem: string };
 
-export interface PlacedStatement extends Span {
+interface PlacedStatement extends Span {
   offset: number;
 }
 

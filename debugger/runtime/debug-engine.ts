@@ -46,7 +46,7 @@ export class DebugEngine extends Engine {
   }
 }
 
-export interface Wrappers {
+interface Wrappers {
   /** `os.clock` is real time, which a replay must not read again. */
   clock(read: () => Results): Results;
   /** `redis.pcall` returns its error, so no hook sees it. */

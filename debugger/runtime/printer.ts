@@ -88,7 +88,7 @@ export class Printer {
 }
 
 /** As redis-cli shows it. Of a very large reply, only the start is ever formatted. */
-export function printedReply(reply: Reply): string {
+function printedReply(reply: Reply): string {
   let room = MAX_PRINTED_LENGTH;
   const start = (part: Reply): Reply => {
     const kept = typeof part === 'string' ? part.slice(0, Math.max(room, 0)) : part;

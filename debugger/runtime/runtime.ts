@@ -27,13 +27,13 @@ import { ActiveBreakpoints } from './triggers';
 
 type Options = Omit<SupervisorOptions, 'origin'>;
 
-export interface Launch extends Options {
+interface Launch extends Options {
   run: ChosenRun;
   /** Set for a dry run, whose keys come from a server: the database that it starts in. */
   serverDb?: number;
 }
 
-export interface Attach extends Options, Pick<RunRequest, 'setup' | 'serverKind' | 'now'> {
+interface Attach extends Options, Pick<RunRequest, 'setup' | 'serverKind' | 'now'> {
   wire: MessagePort;
   port: number;
   /** Set where the application gets a copy of a server's data. */

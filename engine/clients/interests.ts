@@ -48,7 +48,7 @@ export class Interests {
   }
 }
 
-export type KeyChanged = (connections: ReadonlySet<Connection>, db: Database, key: Bytes) => void;
+type KeyChanged = (connections: ReadonlySet<Connection>, db: Database, key: Bytes) => void;
 
 /** Connections that care about keys. It listens to the keyspace only while there are some. */
 export class KeyInterests {

@@ -52,8 +52,8 @@ export class Database {
   private readonly opened: Bytes[] = [];
   /** Set once a loader has nothing more to give, as after a flush of a server's copy. */
   isDetached = false;
-  /** The keys that the loader was asked for. */
-  private readonly loaded = new BytesSet();
+  /** The keys that the loader was asked for, with those that it found missing. */
+  readonly loadedKeys = new BytesSet();
 
   constructor(
     readonly index: number,
@@ -312,16 +312,11 @@ export class Database {
     }
   }
 
-  /** The keys that the loader has given, with those that it found missing. */
-  get loadedKeys(): BytesSet {
-    return this.loaded;
-  }
-
   /** As `setRaw`, and the loader is not asked for this key any more. */
   preload(key: Bytes, stored: Stored | undefined): void {
     this.setRaw(key, stored);
     if (stored?.idleSeconds) (this.entries.get(key) as Entry).usedAt -= stored.idleSeconds;
-    if (this.keyspace.loader) this.loaded.add(key);
+    if (this.keyspace.loader) this.loadedKeys.add(key);
   }
 
   /** After a rollback, puts keys back where they were in `presentKeys`. */
@@ -344,7 +339,7 @@ export class Database {
 
   private lookUp(key: Bytes): OpenEntry | undefined {
     const { loader, onTouch } = this.keyspace;
-    if (loader && !this.isDetached && !this.loaded.has(key)) this.preload(key, loader(this.index, key));
+    if (loader && !this.isDetached && !this.loadedKeys.has(key)) this.preload(key, loader(this.index, key));
     onTouch?.(this, key);
     return this.open(key);
   }

@@ -1,4 +1,5 @@
 /** The names of keyspace notifications, by the letter that turns them on in `notify-keyspace-events`. */
+// biome-ignore format: one name a line would be harder to read.
 export const EVENTS = {
   g: ['del', 'expire', 'persist', 'rename_from', 'rename_to', 'move_from', 'move_to', 'copy_to', 'restore'],
   $: ['set', 'setrange', 'append', 'incrby', 'incrbyfloat', 'setbit', 'pfadd'],
@@ -6,27 +7,17 @@ export const EVENTS = {
   s: ['sadd', 'srem', 'spop', 'sinterstore', 'sunionstore', 'sdiffstore'],
   h: ['hset', 'hdel', 'hincrby', 'hincrbyfloat', 'hexpire', 'hpersist', 'hexpired'],
   z: [
-    ...([
-      'zadd',
-      'zincr',
-      'zrem',
-      'zpopmin',
-      'zpopmax',
-      'zremrangebyrank',
-      'zremrangebyscore',
-      'zremrangebylex',
-    ] as const),
-    ...(['zrangestore', 'zinterstore', 'zunionstore', 'zdiffstore', 'georadiusstore', 'geosearchstore'] as const),
+    'zadd', 'zincr', 'zrem', 'zpopmin', 'zpopmax', 'zremrangebyrank', 'zremrangebyscore', 'zremrangebylex',
+    'zrangestore', 'zinterstore', 'zunionstore', 'zdiffstore', 'georadiusstore', 'geosearchstore',
   ],
   t: [
-    ...(['xadd', 'xtrim', 'xdel', 'xsetid', 'xgroup-create', 'xgroup-setid', 'xgroup-destroy'] as const),
-    ...(['xgroup-createconsumer', 'xgroup-delconsumer'] as const),
+    'xadd', 'xtrim', 'xdel', 'xsetid', 'xgroup-create', 'xgroup-setid', 'xgroup-destroy', 'xgroup-createconsumer',
+    'xgroup-delconsumer',
   ],
   a: ['arset', 'armset', 'ardel', 'ardelrange', 'arinsert', 'arring', 'arseek'],
   d: [
-    ...(['json.set', 'json.mset', 'json.merge', 'json.del', 'json.clear', 'json.toggle', 'json.strappend'] as const),
-    ...(['json.numincrby', 'json.nummultby', 'json.numpowby'] as const),
-    ...(['json.arrappend', 'json.arrinsert', 'json.arrpop', 'json.arrtrim'] as const),
+    'json.set', 'json.mset', 'json.merge', 'json.del', 'json.clear', 'json.toggle', 'json.strappend', 'json.numincrby',
+    'json.nummultby', 'json.numpowby', 'json.arrappend', 'json.arrinsert', 'json.arrpop', 'json.arrtrim',
   ],
   x: ['expired'],
   e: ['evicted'],

@@ -9,7 +9,7 @@ export const DATABASE_COUNT = 16;
 /** Gives the contents of a key on its first touch. It may block, and may throw to refuse. */
 export type Loader = (db: number, key: Bytes) => Stored | undefined;
 
-export type KeyListener = (db: Database, key: Bytes) => void;
+type KeyListener = (db: Database, key: Bytes) => void;
 
 /** The databases, and all that watches them. */
 export class Keyspace {

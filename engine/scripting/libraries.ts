@@ -25,7 +25,7 @@ export interface LibraryFunction extends CompiledCode, Registration {
 }
 
 export const RESTORE_POLICIES = ['append', 'flush', 'replace'] as const;
-export type RestorePolicy = (typeof RESTORE_POLICIES)[number];
+type RestorePolicy = (typeof RESTORE_POLICIES)[number];
 
 export interface Library {
   name: Bytes;

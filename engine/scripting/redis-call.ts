@@ -1,6 +1,6 @@
 import type { Bytes } from '../../core/bytes';
 import { detach } from '../../core/bytes';
-import { acceptsCount, type Command } from '../../core/catalog/catalog';
+import { acceptsCount, type Command, REPLICATED_READS } from '../../core/catalog/catalog';
 import type { Dialect } from '../../core/dialect/dialect';
 import { formatDouble } from '../../core/double';
 import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
@@ -23,9 +23,6 @@ import type { Watchdog } from '../watchdog';
 import type { ActiveRun } from './run';
 import { ApiError, apiError, refusalText } from './script-errors';
 import { errorTable, replyToLua, singleField } from './to-lua';
-
-/** These change no key, but replicas must hear of them, so a read-only script may not call them. */
-const REPLICATED_READS = new Set(['publish', 'spublish', 'pfcount']);
 
 export const READ_ONLY_REFUSAL = 'ERR Write commands are not allowed from read-only scripts.';
 

@@ -13,7 +13,7 @@ const MAX_EVAL_SCRIPTS = 500;
 
 const COMPILE_FAILURE = 'ERR Error compiling script (new function)';
 
-export interface CachedScript extends CompiledCode {
+interface CachedScript extends CompiledCode {
   lastUse: number;
 }
 

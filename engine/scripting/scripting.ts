@@ -9,7 +9,7 @@ import { type Restore, saveFields, saveReachable, saveSandbox } from './saved-st
 import { ScriptCache } from './script-cache';
 
 /** For INFO. */
-export interface ScriptingCounts {
+interface ScriptingCounts {
   scripts: number;
   evictedScripts: number;
   libraries: number;

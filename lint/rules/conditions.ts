@@ -44,3 +44,12 @@ export function compareInstead(
     negation && (negationOf(negation) || /([=~]=|[<>]=?)\s*$/.test(bytes.slice(Math.max(0, start - 40), start)));
   return replace(negation ?? node, isOperand ? `(${comparison})` : comparison, title, certain);
 }
+
+/** The library members that the script tests for, as in `table.unpack or unpack`, and so can do without. */
+export function probedNames({ uses }: RuleContext): Set<string> {
+  const tested = new Set<Node>(uses.condition.map(({ node }) => node));
+  for (const { left, right } of uses.comparison.filter(isEquality)) {
+    for (const side of [left, right]) tested.add(side.value.proofs.typeOf?.node ?? side.node);
+  }
+  return new Set(uses.api.filter(({ node, name }) => name.includes('.') && tested.has(node)).map(({ name }) => name));
+}

@@ -17,8 +17,8 @@ import { API } from '../../core/lua/api';
 import type { Span } from '../../core/lua/syntax-tree';
 import { parseShebang, SCRIPT_FLAGS } from '../../core/script/shebang';
 import { valkeyOption } from './command-problems';
+import { probedNames } from './conditions';
 import { nearest } from './nearest';
-import { probedNames } from './probed-names';
 import { type ReportOptions, type Rule, type RuleContext, replace } from './rule';
 import { unknownFlags } from './syntax';
 

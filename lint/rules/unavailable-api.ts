@@ -1,8 +1,8 @@
 import type { Node } from 'luaparse';
 import { COMMANDS } from '../../core/catalog/catalog';
 import { API, apiMembers } from '../../core/lua/api';
+import { probedNames } from './conditions';
 import { nearest } from './nearest';
-import { probedNames } from './probed-names';
 import { type Rule, type RuleContext, type RuleFix, replace } from './rule';
 
 const NO_MODULES =

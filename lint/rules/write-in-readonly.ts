@@ -1,8 +1,5 @@
-import { COMMANDS, commandLabel } from '../../core/catalog/catalog';
+import { COMMANDS, commandLabel, REPLICATED_READS } from '../../core/catalog/catalog';
 import type { Rule } from './rule';
-
-/** These are not flagged as writes, but they can be replicated, so Redis refuses them too. */
-const REPLICATED = new Set(['publish', 'spublish', 'pfcount']);
 
 export const writeInReadonly: Rule = {
   id: 'write-in-readonly',
@@ -10,7 +7,7 @@ export const writeInReadonly: Rule = {
   summary: 'A write in a script or function that has the `no-writes` flag.',
   check({ uses, report }) {
     for (const { command, readOnly, words } of uses.command) {
-      if (!readOnly || !command || !(command.writes || REPLICATED.has(command.name))) continue;
+      if (!readOnly || !command || !(command.writes || REPLICATED_READS.has(command.name))) continue;
       const label = commandLabel(command);
       const advice = COMMANDS.has(`${command.name}_ro`)
         ? `Use ${label}_RO, or remove the flag.`

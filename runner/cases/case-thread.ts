@@ -6,7 +6,7 @@ import type { Batch, EngineResult, Job, Methods } from './worker';
 const PLAYS_PER_CASE = 3;
 const WATCH_INTERVAL_MS = 1000;
 
-export interface CaseListener {
+interface CaseListener {
   finished(testCase: Case, result: EngineResult): void;
   counted(counts: Batch['counts']): void;
 }

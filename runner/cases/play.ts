@@ -31,7 +31,7 @@ export interface PlayOptions {
   watch?(engine: Engine): ScriptObserver;
 }
 
-export interface Played {
+interface Played {
   /** One for each step, up to one that the engine could not do. */
   results: CaseStepResult[];
   /** What the scripts did, up to and with a step. */

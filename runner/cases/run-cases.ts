@@ -9,7 +9,7 @@ import type { CaseResult } from './judge';
 import { type CaseScript, loadCaseScript } from './requests';
 import type { Batch, EngineResult } from './worker';
 
-export interface CaseRunOptions {
+interface CaseRunOptions {
   thread: CaseThread;
   timeoutMs: number;
   coverage?: boolean;

@@ -3,13 +3,13 @@ import { locateSpan, type Span, segmentAt } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
 import type { ScriptCounts } from './counters';
 
-export interface CoveredStatement {
+interface CoveredStatement {
   span: Span;
   hits: number;
 }
 
 /** The condition of an `if` or `elseif`, or the left side of an `and` or `or`. It makes two branches. */
-export interface CoveredCondition {
+interface CoveredCondition {
   span: Span;
   whenTrue: number;
   whenFalse: number;

@@ -16,7 +16,7 @@ export const MAX_COPIED_MB = 64;
 const ATTEMPTS = 3;
 
 /** One key of a live server, while it is copied. */
-export interface KeySource {
+interface KeySource {
   key: Bytes;
   /** Sends a read command to the key's node. Commands that are sent together share a round trip. */
   read(argv: Bytes[]): Promise<Reply>;

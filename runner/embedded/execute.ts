@@ -24,7 +24,7 @@ import { startTrace } from './trace';
 /** A result lists at most this many changed keys. */
 const MAX_CHANGED_KEYS = 1000;
 
-export interface EngineRunOptions {
+interface EngineRunOptions {
   /** The database that the run starts in. */
   db?: number;
   /** Called when the request's own call begins. A saveable run passes its start, which the callee must release. */

@@ -13,7 +13,7 @@ import type { Call, RunRequest, Step, StepResult } from '../target';
 const MAX_REPLY_DEPTH = 500;
 const TOO_DEEP = errorReply(`ERR the script ran, but its reply is nested past the limit of ${MAX_REPLY_DEPTH} levels`);
 
-export interface SessionStart extends Pick<RunRequest, 'now' | 'seed' | 'serverKind'> {
+interface SessionStart extends Pick<RunRequest, 'now' | 'seed' | 'serverKind'> {
   db?: number;
 }
 

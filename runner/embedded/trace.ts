@@ -29,7 +29,7 @@ class Excerpt<T> {
   }
 }
 
-export interface Trace {
+interface Trace {
   observer: ScriptObserver;
   calls?: TracedCall[];
   logs: LogLine[];

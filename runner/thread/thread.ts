@@ -17,7 +17,7 @@ const HEAP_LIMIT_MB = 1200;
 /** How long past its limit a worker may stay silent. A collection of a full heap takes seconds on a busy machine. */
 export const GRACE_MS = 20_000;
 
-export interface ThreadListener<Event> {
+interface ThreadListener<Event> {
   event?(event: Event): void;
   /** One of the worker's blocking calls was answered. */
   served?(): void;

@@ -6,7 +6,7 @@ import { tokensOf } from '../editing/analyzed-script';
 import type { InputNames } from '../protocol';
 
 /** A `KEYS[n]` or `ARGV[n]` in code, or the like in a library's function, that has a name. */
-export interface NamedInput {
+interface NamedInput {
   name: string;
   /** Offsets in the script's bytes. */
   start: number;

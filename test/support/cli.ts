@@ -5,7 +5,7 @@ import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { bundlePath } from '../../core/bundle-path';
 
-export interface Outcome {
+interface Outcome {
   code: number | string | null | undefined;
   stdout: string;
   stderr: string;

@@ -7,7 +7,7 @@ export const anyBytes = (maxLength: number) =>
 export const textOf = (pieces: string[], maxLength: number) =>
   fc.array(fc.constantFrom(...pieces), { maxLength, size: 'max' }).map((parts) => parts.join(''));
 
-export const luaStringOf = (bytes: string) =>
+const luaStringOf = (bytes: string) =>
   `'${[...bytes].map((byte) => `\\${String(byte.charCodeAt(0)).padStart(3, '0')}`).join('')}'`;
 
 const nearPowerOfTwo = fc
@@ -24,7 +24,7 @@ export const luaNumber = fc.oneof(
 
 export const luaString = fc.oneof(anyBytes(40), textOf([...'ab1/"\\ \n\0\x7f'], 4)).map(luaStringOf);
 
-export const luaScalar = fc.oneof(luaNumber, luaString, fc.constantFrom('nil', 'true', 'false', 'cjson.null', 'type'));
+const luaScalar = fc.oneof(luaNumber, luaString, fc.constantFrom('nil', 'true', 'false', 'cjson.null', 'type'));
 
 /** The source of a Lua value. Tables have lists, holes, and `fields` among their keys. */
 export function luaValue(fields: string[] = ['a', 'b', 'name']) {

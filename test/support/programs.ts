@@ -32,7 +32,7 @@ const PROGRAMS = {
 export type Program = keyof typeof PROGRAMS;
 
 /** Servers are never taken from PATH: replies are compared with those of one exact version. */
-export function findProgram(name: Program): string | undefined {
+function findProgram(name: Program): string | undefined {
   const program: { variable: string; installed?: string; onPath?: boolean } = PROGRAMS[name];
   const folders = program.onPath ? (process.env.PATH ?? '').split(path.delimiter) : [];
   return [

@@ -1,6 +1,6 @@
 // Finds the calls of scripts in a host file.
 import type { FileRange, Script, SourceFile } from '../../script/script';
-import { scriptsFoundIn } from '../found-scripts';
+import { scriptsFoundIn } from '../find';
 import { holeNames } from '../holes';
 import { languageOf } from '../languages/languages';
 import { type Call, callOf, type Item, plainName } from '../syntax/expressions';

@@ -1,7 +1,7 @@
 // Follows an expression back to the script that it holds: as text, as a SHA1, or as a client's object.
 import { cached } from '../../cached';
 import type { Script } from '../../script/script';
-import { scriptsFoundIn } from '../found-scripts';
+import { scriptsFoundIn } from '../find';
 import { mayHoldScripts } from '../mentions';
 import { type Call, callAround, callOf, referenceOf, resultOf } from '../syntax/expressions';
 import type { HostFile, SyntaxNode } from '../syntax/tree';

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
-import { MAX_LOCALS, MAX_UPVALUES } from '../../../core/lua/limits';
+import { MAX_LOCALS, MAX_UPVALUES } from '../../../core/lua/syntax-errors';
 import { intern } from '../strings';
 import type { LuaValue } from '../values';
 import { type LocalVariable, Op, Prototype } from '../vm/bytecode';

@@ -14,7 +14,7 @@ export interface Pending {
   readonly serial: number;
 }
 
-export type PendingList = RankedTree<Pending>;
+type PendingList = RankedTree<Pending>;
 
 export interface Consumer {
   readonly name: Bytes;

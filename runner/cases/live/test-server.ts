@@ -17,7 +17,7 @@ import { transact } from './transaction';
 const HELD_BACK = /NOPERM|ACL failure in script|The user executing the script can't/;
 
 /** An empty database of a live server, on which cases confirm the engine. */
-export interface TestServer {
+interface TestServer {
   /** Its clock, in Unix milliseconds. */
   now: number;
   /** Runs a case that the engine has played. Throws a `UserError` where no more cases can be run. */
