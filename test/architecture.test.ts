@@ -53,3 +53,24 @@ test('the engine does no I/O', () => {
   const io = /^node:(fs|net|http|child_process|worker_threads|os)/;
   expect(imports.filter(({ file, target }) => file.startsWith('engine/') && io.test(target))).toEqual([]);
 });
+
+/** The source files under some folders whose text matches. */
+function filesWith(pattern: RegExp, folders = Object.keys(BELOW)) {
+  const files = globSync(folders.map((folder) => `${folder}/**/*.ts`));
+  return files.filter((file) => pattern.test(readFileSync(file, 'utf8'))).sort();
+}
+
+test('the engine reads no real clock, and no random numbers', () => {
+  expect(filesWith(/Date\.now|new Date\(\)|performance\.|process\.\w+\(|Math\.random/, ['engine'])).toEqual([]);
+});
+
+test('no command compares versions: the dialect table does', () => {
+  expect(filesWith(/versionNumber|seriesNumber|isAvailable\(/, ['engine/commands'])).toEqual([]);
+});
+
+test("only source.ts reads a user's files", () => {
+  const readOurOwn = ['core/hosts/syntax/tree-sitter.ts', 'core/load-bundle.ts', 'lint/rule-links.ts'];
+  expect(filesWith(/\breadFile(Sync)?\(/).filter((file) => !readOurOwn.includes(file))).toEqual([
+    'core/script/source.ts',
+  ]);
+});

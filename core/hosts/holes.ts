@@ -56,6 +56,13 @@ export function hasUnknownStatements({ segments }: Script): boolean {
   return segments.some(({ kind, start, end }) => kind === 'hole' && end - start <= 1);
 }
 
+/** Whether a name in the script is, in whole or in part, the stand-in for a hole. */
+export function namesHole({ bytes, segments }: Script, name: string): boolean {
+  return segments.some(
+    ({ kind, start, end }) => kind === 'hole' && end - start > 1 && name.includes(bytes.slice(start, end)),
+  );
+}
+
 /** The names of the values that the host program puts into a script when it runs. */
 export function holeNames({ segments }: Script): string[] {
   return [...new Set(segments.flatMap(({ kind, name }) => (kind === 'hole' && name !== undefined ? name : [])))];

@@ -1,7 +1,7 @@
 // Tells a Lua file or a string that is not sent as it is, although no setting says so: a template, or a piece of a script.
 import path from 'node:path';
 import { cached } from '../cached';
-import { hasUnknownStatements, holeNames } from '../hosts/holes';
+import { hasUnknownStatements, holeNames, namesHole } from '../hosts/holes';
 import { wordPattern } from '../hosts/syntax/imports';
 import { parseLua } from '../lua/parse';
 import { toFileRange } from '../script/locations';
@@ -123,7 +123,7 @@ export class PieceFinder {
     const outline = outlineOf(bytes);
     if (host && !outline) return holeNames(script).length > 0 ? undefined : template(script);
     if (host) {
-      const needs = outline?.needs.filter((name) => !name.includes('__hole')) ?? [];
+      const needs = outline?.needs.filter((name) => !namesHole(script, name)) ?? [];
       return this.byMissingNames(script, needs);
     }
     if (outline?.returns && outline.needs.length === 0 && findLikelyIncludes(bytes).length === 0) return undefined;

@@ -39,7 +39,7 @@ export class KeyItems {
     return this.keys(db, keys, others);
   }
 
-  /** The keys that the script names or wrote come first. Nothing here costs more for a larger keyspace. */
+  /** The keys that the script names or wrote come first. The cost does not grow with the keyspace. */
   private keys(db: Database, declared: readonly Bytes[], others: Item[] = []): Listing {
     const first = new BytesSet();
     for (const keys of [declared, this.execution.written.get(db) ?? []]) {

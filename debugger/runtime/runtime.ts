@@ -8,6 +8,7 @@ import type { Engine, EngineOptions } from '../../engine/engine';
 import { Host } from '../../listener/host';
 import { type CopyStart, startAsCopy } from '../../runner/dry-run/private-copy';
 import { ServerState } from '../../runner/dry-run/server-state';
+import { commandOnEngine } from '../../runner/embedded/execute';
 import { Limits } from '../../runner/embedded/limits';
 import { serverAsker, serverLoader } from '../../runner/embedded/server-loader';
 import { Session } from '../../runner/embedded/session';
@@ -131,7 +132,7 @@ export class Runtime {
     const argv = splitWords(toBytes(source));
     if (!argv || !isCommand(argv)) throw new UserError('no script is paused, so the console takes only Redis commands');
     if (/^(?:eval|fcall)/i.test(argv[0])) throw new UserError('the console cannot start a script');
-    const reply = this.limits.within(DEFAULT_TIMEOUT_MS, () => commandLine.engine.execute(commandLine, argv));
+    const reply = commandOnEngine(commandLine, this.limits, argv);
     return { ...replyValue(reply), changed: false };
   }
 

@@ -4,7 +4,7 @@ import { cached } from '../../core/cached';
 import type { KeyChange, KeySnapshot, Row } from '../../core/key-snapshot';
 import type { Stored } from './database';
 
-/** More rows than anyone reads in a before and after. */
+/** The rows of a key that a change shows by default. */
 export const SNAPSHOT_ROWS = 200;
 
 /** A page of a key: at most `count` rows, from row `start`. */

@@ -137,3 +137,9 @@ export function asString(value: LuaValue): Bytes | undefined {
 export function castToLong(value: number): number {
   return Math.abs(value) < 2 ** 63 ? Math.trunc(value) + 0 : -(2 ** 63);
 }
+
+/** C's cast to an unsigned 64-bit integer on x86. A negative result stands for its two's complement. */
+export function castToUnsigned(value: number): number {
+  if (value >= 2 ** 64) return 0;
+  return value >= 2 ** 63 ? value : castToLong(value);
+}

@@ -18,7 +18,16 @@ export * from './arguments';
 export { cString, LuaError, libraryError, type StackLevel, stackLevel, where } from './errors';
 export { tostring } from './library/base';
 export { libraryTable, protectGlobals } from './library/sandbox';
-export { asNumber, asString, castToLong, formatFloat, formatNumber, isNegative, parseNumber } from './numbers';
+export {
+  asNumber,
+  asString,
+  castToLong,
+  castToUnsigned,
+  formatFloat,
+  formatNumber,
+  isNegative,
+  parseNumber,
+} from './numbers';
 export { reserveString, substring } from './strings';
 export { LuaTable } from './table';
 export * from './values';

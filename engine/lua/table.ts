@@ -253,7 +253,10 @@ export class LuaTable {
     return present;
   }
 
-  /** Finds a node for a new key, or -1 if all are taken. A key away from its home gives way to one that is at home. */
+  /**
+   * Finds a node for a new key, or -1 if all are taken. A key that is outside its main position is moved, to make room
+   * for one that belongs there.
+   */
   private claimNode(key: LuaValue, hash: number): number {
     const nodes = this.nodes;
     if (nodes.length === 0) return END;

@@ -1,4 +1,4 @@
-// glibc rounds these functions correctly all but always, where V8 is one bit off in up to a sixth of cases.
+// glibc almost always rounds these functions correctly, where V8 is one bit off in up to a sixth of cases.
 // A score or a stored number shows that bit, so each is worked out here with more bits, and rounded once.
 // Far outside the range that scripts use, V8's answer stands.
 import { add, divide, multiply, productError, type Wide, wide } from './double-double';

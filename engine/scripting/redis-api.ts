@@ -27,7 +27,7 @@ import type { ActiveRun } from './run';
 import { ApiError, apiError, apiFunction, refusalText } from './script-errors';
 import { errorTable, singleField } from './to-lua';
 
-/** More of one value than anyone reads. The first also ends a cycle. */
+/** How much of one value is shown. The limit on depth also ends a cycle. */
 const MAX_DEBUG_ITEMS = 200;
 const MAX_DEBUG_BYTES = 1000;
 

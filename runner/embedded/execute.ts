@@ -1,7 +1,8 @@
-import { toText } from '../../core/bytes';
+import { type Bytes, toText } from '../../core/bytes';
 import type { KeyChange } from '../../core/key-snapshot';
-import { isError } from '../../core/reply';
+import { isError, type Reply } from '../../core/reply';
 import { UserError } from '../../core/user-error';
+import type { Connection } from '../../engine/connection';
 import type { Engine } from '../../engine/engine';
 import type { Journal } from '../../engine/keyspace/journal';
 import { SNAPSHOT_ROWS } from '../../engine/keyspace/snapshot';
@@ -18,7 +19,7 @@ import {
 } from '../target';
 import type { Limits } from './limits';
 import { RunStart } from './replay';
-import { Session } from './session';
+import { portableReply, Session } from './session';
 import { startTrace } from './trace';
 
 /** A result lists at most this many changed keys. */
@@ -130,4 +131,9 @@ function traceCall(
     keyspace.onTouch = undefined;
     if (journal && !start) keyspace.closeJournal(journal);
   }
+}
+
+/** Runs one command under the default time limit. */
+export function commandOnEngine(connection: Connection, limits: Limits, argv: Bytes[]): Reply {
+  return portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => connection.engine.execute(connection, argv)));
 }

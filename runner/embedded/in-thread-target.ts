@@ -3,10 +3,9 @@ import { errorReply, type Reply } from '../../core/reply';
 import { Engine } from '../../engine/engine';
 import { NOT_BUSY } from '../../engine/watchdog';
 import { loadCommand } from '../invocation';
-import { DEFAULT_TIMEOUT_MS, type Target } from '../target';
-import { runOnEngine } from './execute';
+import type { Target } from '../target';
+import { commandOnEngine, runOnEngine } from './execute';
 import { Limits } from './limits';
-import { portableReply } from './session';
 import { systemOptions } from './system';
 
 /**
@@ -17,8 +16,7 @@ export function inThreadTarget(): Target {
   const limits = new Limits();
   const engine = new Engine(systemOptions(limits));
   const connection = engine.connect();
-  const send = async (argv: Bytes[]): Promise<Reply> =>
-    portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));
+  const send = async (argv: Bytes[]): Promise<Reply> => commandOnEngine(connection, limits, argv);
   return {
     kind: 'embedded',
     label: 'Embedded engine',

@@ -12,11 +12,10 @@ import { ServerState } from '../dry-run/server-state';
 import type { CopiedKey } from '../keys/key-copy';
 import { DEFAULT_TIMEOUT_MS, type Replay, type RunRequest, type RunResult } from '../target';
 import { Channel } from '../thread/channel';
-import { runOnEngine } from './execute';
+import { commandOnEngine, runOnEngine } from './execute';
 import { Limits } from './limits';
 import { copyKeys, type RunStart } from './replay';
 import { type ServerReads, serverAsker, serverLoader } from './server-loader';
-import { portableReply } from './session';
 import { systemOptions } from './system';
 
 /** A key without its rows. */
@@ -34,10 +33,6 @@ let engine = new Engine(systemOptions(limits));
 let home = 0;
 let commandLine: Connection | undefined;
 let last: { id: number; start?: RunStart } | undefined;
-
-function execute(connection: Connection, argv: Bytes[]): Reply {
-  return portableReply(limits.within(DEFAULT_TIMEOUT_MS, () => engine.execute(connection, argv)));
-}
 
 const methods = {
   run(request: RunRequest, id: number): RunResult {
@@ -58,7 +53,7 @@ const methods = {
 
   send(argv: Bytes[], db: number = home): Reply {
     const connection = engine.connect(db);
-    const reply = execute(connection, argv);
+    const reply = commandOnEngine(connection, limits, argv);
     engine.disconnect(connection);
     return reply;
   },
@@ -69,7 +64,7 @@ const methods = {
 
   command(argv: Bytes[]): Reply {
     commandLine ??= engine.connect(home);
-    return execute(commandLine, argv);
+    return commandOnEngine(commandLine, limits, argv);
   },
 
   startOnServerData(db: number): void {

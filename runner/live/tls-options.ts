@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { type ConnectionOptions, checkServerIdentity, createSecureContext, type SecureContext } from 'node:tls';
+import { readBytes } from '../../core/script/source';
 import { UserError } from '../../core/user-error';
 import type { Endpoint, ServerAddress, TlsSettings } from './server-address';
 
@@ -37,12 +37,7 @@ function readContext({ caFile, certFile, keyFile }: TlsSettings): SecureContext 
 /** Node takes a CA file with no certificate in it silently, and then trusts nobody. */
 function readPem(file: string | undefined, label: 'CERTIFICATE' | 'PRIVATE KEY'): string | undefined {
   if (file === undefined) return undefined;
-  let text: string;
-  try {
-    text = readFileSync(file, 'utf8');
-  } catch (error) {
-    throw new UserError(`cannot read a TLS file: ${(error as Error).message}`);
-  }
+  const text = readBytes(file, 'the TLS file');
   if (!text.includes(`${label}-----`)) throw new UserError(`${file} holds no ${label.toLowerCase()} in PEM format`);
   return text;
 }

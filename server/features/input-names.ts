@@ -1,3 +1,4 @@
+import { namesHole } from '../../core/hosts/holes';
 import { findRegistrations } from '../../core/script/registrations';
 import type { Script } from '../../core/script/script';
 import { type CallSignature, inferSignature, withNames } from '../../core/script/signature';
@@ -28,14 +29,11 @@ export function namedInputs(script: Script, fromCalls?: InputNames): NamedInput[
 }
 
 function inputsIn(script: Script, code: Token[], [keys, args]: string[], signature: CallSignature): NamedInput[] {
-  const standIns = script.segments
-    .filter(({ kind, start, end }) => kind === 'hole' && end - start > 1)
-    .map(({ start, end }) => script.bytes.slice(start, end));
   return code.flatMap(({ text, start }, at) => {
     if ((text !== keys && text !== args) || !isVariable(code, at)) return [];
     if (code[at + 1]?.text !== '[' || code[at + 3]?.text !== ']') return [];
     const name = signature[text === keys ? 'keys' : 'args'].names[Number(code[at + 2].text) - 1];
-    if (name === undefined || standIns.some((text) => name.includes(text))) return [];
+    if (name === undefined || namesHole(script, name)) return [];
     const before = script.bytes.slice(Math.max(0, start - 200), start);
     const declared = /\blocal ([\w\s,]+)=[^=\r\n]*$/.exec(before)?.[1].split(',') ?? [];
     const isEvident = declared.some((local) => isSameName(local, name));

@@ -58,7 +58,7 @@ async function stopsInInclude(files: Record<string, string>, command: string[]) 
   expect(await exitCode).toBe(0);
 }
 
-test('so does an application on node-redis that expands includes of its own, and joins the lines', async () => {
+test('a breakpoint stops an application on node-redis that expands includes of its own, and joins the lines', async () => {
   const app = `const { createClient } = require('@redis/client');
     const read = (name) => require('fs').readFileSync('lua/' + name + '.lua', 'utf8');
     const script = read('take').replace(/-- import (\\w+)/, (_, name) => read(name)).replace(/--.*|\\n/g, ' ');
@@ -68,12 +68,15 @@ test('so does an application on node-redis that expands includes of its own, and
   await stopsInInclude({ 'app.js': app }, [process.execPath, 'app.js']);
 });
 
-test.skipIf(lacks('redis-py'))('and one on redis-py that pastes a helper before its script', async () => {
-  const app = [
-    'import os, sys, redis',
-    "script = open('lua/stock.lua').read() + open('lua/take.lua').read()",
-    "take = redis.from_url(os.environ['REDIS_URL']).register_script(script)",
-    "sys.exit(take(keys=['k'], args=[2]) + 2)",
-  ];
-  await stopsInInclude({ 'app.py': app.join('\n') }, ['/usr/bin/python3', 'app.py']);
-});
+test.skipIf(lacks('redis-py'))(
+  'a breakpoint stops an application on redis-py that pastes a helper before its script',
+  async () => {
+    const app = [
+      'import os, sys, redis',
+      "script = open('lua/stock.lua').read() + open('lua/take.lua').read()",
+      "take = redis.from_url(os.environ['REDIS_URL']).register_script(script)",
+      "sys.exit(take(keys=['k'], args=[2]) + 2)",
+    ];
+    await stopsInInclude({ 'app.py': app.join('\n') }, ['/usr/bin/python3', 'app.py']);
+  },
+);

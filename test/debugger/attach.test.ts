@@ -54,7 +54,7 @@ test("an ioredis application's EVAL and EVALSHA stop with its inputs, while othe
   expect(await dap.evaluate('1 + 1')).toMatch(/takes only Redis commands/);
 });
 
-test('the console tells of each script, and compares the keys of one that stopped', async () => {
+test('the console names each script, and compares the keys of one that stopped', async () => {
   const { dap, app } = await attached({ 'take.lua': TAKE });
   await app.eval(TAKE, 1, 'k', 1);
   await dap.breakAt('take.lua', 3);
@@ -258,7 +258,7 @@ test('the port is free and the process gone after a disconnect in the middle of 
   expect([await isFree(port), await reply, await dap.exited]).toEqual([true, 'Connection is closed.', [0, null]]);
 });
 
-test('the same holds when the client just goes away', async () => {
+test('the port is free and the process gone when the client just goes away', async () => {
   const { dap, app, port } = await attached({});
   app.eval("redis.log(0, 'started') while true do end", 0).catch(() => {});
   await expect.poll(() => dap.console.at(-1), { timeout: 30_000 }).toMatch(/started/);

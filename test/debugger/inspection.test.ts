@@ -180,7 +180,7 @@ describe('evaluation', () => {
     expect(dap.console).toEqual(['a.lua:4 GET k -> "v"', expect.stringMatching(UNTOUCHED)]);
   });
 
-  test('nor can a condition or a logpoint', async () => {
+  test('a condition or a logpoint changes nothing, and cannot hang', async () => {
     const dap = await launch(SOURCE, config);
     const inputs = [...MISCHIEF, 'bump()', 'table.remove(list)'];
     const conditions = inputs.map((condition) => ({ line: 4, condition }));

@@ -18,7 +18,7 @@ function faults(scripts: Script[]) {
   return [...byPlace.values()].map(({ range, rule }) => `${path.basename(range.file)} ${rule}`).sort();
 }
 
-test("bullmq's scripts get only the warnings that they have earned", () => {
+test("bullmq's scripts get only true warnings", () => {
   // Timestamps are ordered as text, a score divided by 4096 is returned, and LREM runs for each job of a set.
   expect(faults(files('bullmq/dist/cjs/commands/*.lua').map((file) => loadScript(file)))).toEqual([
     'cleanList.lua string-number',
@@ -29,7 +29,7 @@ test("bullmq's scripts get only the warnings that they have earned", () => {
   ]);
 });
 
-test("rate-limiter-flexible's strings get only the warnings that they have earned", () => {
+test("rate-limiter-flexible's strings get only true warnings", () => {
   const scripts = files('rate-limiter-flexible/lib/*.js').flatMap((file) =>
     findHostScripts(file, readFileSync(file, 'utf8')),
   );

@@ -16,7 +16,7 @@ const CORRUPT = new ReplyError('INVALIDOBJ Corrupted HLL object detected');
 
 const HIGHEST_RANK = 32;
 const LONGEST_RANKED_RUN = 4;
-/** After a change, Redis looks at this many runs for ones to join. Equal bytes need the same short sight. */
+/** After a change, Redis looks at this many runs for ones to join. We stop as early, so that our bytes equal its. */
 const JOIN_WINDOW = 5;
 
 function runAt(runs: Bytes, at: number): Run {

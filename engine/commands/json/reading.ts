@@ -94,7 +94,7 @@ const getMany: Handler = (argv, connection) => {
   return argv.slice(1, -1).map((key) => unlessRefused(() => textOf(key)) ?? null);
 };
 
-/** A command that says one thing of each value. They differ in what they make of each thing that can be missing. */
+/** A command that gives one fact about each value. Such commands differ in their replies for what is missing. */
 interface Query {
   /** Gives nothing for a value of another type. */
   describe(value: Json): Reply | undefined;

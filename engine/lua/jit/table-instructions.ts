@@ -51,7 +51,7 @@ export function writeSet(writer: FunctionWriter, pc: number, { opcode, A, B, C }
   const value = writer.operand(C, pc).text;
   const name = nameOf(writer, B);
   const cache = name && ownCache(writer, name);
-  // The array part keeps count of its values, so a nil goes the long way there.
+  // The array part counts its values, so storing a nil there takes the slow path.
   const [found, entry] = cache
     ? [hasAtHint(table, key, cache), 't[h + 1]']
     : [`${hasIndex(table, key)} && ${value} !== undefined`, 't[h - 1]'];

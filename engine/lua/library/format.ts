@@ -3,7 +3,7 @@ import type { Bytes } from '../../../core/bytes';
 import { cached } from '../../../core/cached';
 import { argumentError, checkInteger, checkNumber, checkString } from '../arguments';
 import { cString, libraryError } from '../errors';
-import { castToLong, formatFloat } from '../numbers';
+import { castToUnsigned, formatFloat } from '../numbers';
 import { changeInBatches, joinStrings, substring } from '../strings';
 import type { LuaValue } from '../values';
 import { charge, chargeString, spend, spendOnBytes } from '../vm/running';
@@ -146,16 +146,15 @@ function signedInteger(conversion: Conversion, value: number): Bytes {
   return padNumber(conversion, signOf(conversion, value < 0), digits, conversion.precision === undefined);
 }
 
-/** C's cast to an unsigned 64-bit integer, on x86. */
-function castToUnsigned(value: number): number | bigint {
+/** As a bigint where a double would not print all its digits. */
+function exactUnsigned(value: number): number | bigint {
   if (value >= 0 && value < 2 ** 53) return Math.trunc(value);
-  if (value >= 2 ** 64) return 0;
-  return BigInt.asUintN(64, BigInt(value >= 2 ** 63 ? value : castToLong(value)));
+  return BigInt.asUintN(64, BigInt(castToUnsigned(value)));
 }
 
 function unsignedInteger(conversion: Conversion, value: number): Bytes {
   const { flags, letter, precision } = conversion;
-  const plain = castToUnsigned(value).toString(letter === 'o' ? 8 : letter === 'u' ? 10 : 16);
+  const plain = exactUnsigned(value).toString(letter === 'o' ? 8 : letter === 'u' ? 10 : 16);
   let digits = withPrecision(letter === 'X' ? plain.toUpperCase() : plain, precision);
   let prefix = '';
   if (flags.includes('#') && letter === 'o' && digits[0] !== '0') digits = `0${digits}`;

@@ -1,8 +1,9 @@
 import type { Bytes } from '../../../core/bytes';
+
 import {
   argumentError,
   asNumber,
-  castToLong,
+  castToUnsigned,
   checkNumber,
   checkString,
   cString,
@@ -98,12 +99,6 @@ function readFormat(args: LuaValue[]): Format {
   return new Format(cString(checkString(args, 0)));
 }
 
-/** C's cast to an unsigned 64-bit integer on x86, by way of a signed one for a negative number. */
-function castToWord(number: number): number {
-  if (number >= 2 ** 64) return 0;
-  return number >= 2 ** 63 ? number : castToLong(number);
-}
-
 function pack(args: LuaValue[]): Bytes {
   const format = readFormat(args);
   const output = new ByteWriter();
@@ -113,7 +108,7 @@ function pack(args: LuaValue[]): Bytes {
     if (index === given && args.length === given) args.push(undefined);
     const { option, size, bigEndian } = format;
     for (let left = format.padding(output.length); left > 0; left--) output.byte(0);
-    if (format.isInteger) output.integer(castToWord(checkNumber(args, index++)), size, bigEndian);
+    if (format.isInteger) output.integer(castToUnsigned(checkNumber(args, index++)), size, bigEndian);
     else if (option === 'f' || option === 'd') output.float(checkNumber(args, index++), size as 4 | 8, bigEndian);
     else if (option === 'x') output.byte(0);
     else if (option === 'c' || option === 's') {
@@ -164,7 +159,7 @@ function unpack(args: LuaValue[]): LuaValue[] {
 function takeSize(values: LuaValue[]): number {
   const size = asNumber(values.pop());
   if (size === undefined) throw libraryError("format 'c0' needs a previous size");
-  return castToWord(size);
+  return castToUnsigned(size);
 }
 
 function measure(args: LuaValue[]): number {

@@ -192,7 +192,7 @@ describe('a name', () => {
   });
 });
 
-describe('what the program adds where we cannot follow it is never blamed on the string', () => {
+describe('a string gets no error for text that the program adds where we cannot follow it', () => {
   it.each([
     [
       'py',

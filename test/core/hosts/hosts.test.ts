@@ -190,7 +190,7 @@ describe('a mention is no script', () => {
   });
 });
 
-describe('an edit is spelt for its string', () => {
+describe('an edit is escaped for its string', () => {
   it.each([
     ['js', 'a = "return KEYS[1]"', '"x"', r`a = "return \"x\", KEYS[1]"`],
     ['py', "a = f'return KEYS[1]'", "{'x'}", r`a = f'return {{\'x\'}}, KEYS[1]'`],

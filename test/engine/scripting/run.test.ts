@@ -45,7 +45,7 @@ test.each([`${WIDE_TABLE} return t`, `local s = ('x'):rep(400000) return {s, {ok
   },
 );
 
-test('the observer hears of a run, in order', () => {
+test('the observer gets the events of a run, in order', () => {
   const { engine, send } = connectEngine();
   const events: unknown[][] = [];
   const note =

@@ -131,7 +131,7 @@ test.each([
   'local function tonumber() end return ARGV[1] == 1',
   'local unpack = 1 return table.unpack(ARGV, unpack)',
   "redis.setresp(3) return (redis.call('HGETALL', KEYS[3]) or redis.call('HGETALL', KEYS[4])).f",
-])('nothing is fixed unseen in %s', (source) => {
+])('no fix is certain in %s', (source) => {
   expect(lint(source, options).flatMap(({ fixes }) => fixes.filter(({ certain }) => certain))).toEqual([]);
 });
 

@@ -79,7 +79,7 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a copy from %s', (program) =
     else expect(reply).toBe(9000000000123);
   });
 
-  test.runIf(exact)('keeps an order that only the past or the settings of the server explain', async () => {
+  test.runIf(exact)("keeps an order that comes from the key's history or the server's settings", async () => {
     await ask(server, 'SADD k a 3 1 2', 'SREM k a', 'CONFIG SET hash-max-listpack-entries 2000');
     await ask(server, `HSET h ${numbers(1200)}`, 'CONFIG SET hash-max-listpack-entries 512');
     await expectSame(['SMEMBERS k', 'OBJECT ENCODING k', 'HKEYS h', 'OBJECT ENCODING h']);

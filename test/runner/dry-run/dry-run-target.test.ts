@@ -97,7 +97,7 @@ describe.skipIf(lacks(...PRODUCTS)).each(PRODUCTS)('a dry run on %s', (program) 
     expect((await narrow.run(evaluate(INCR, ['n']))).reply).toBe(42);
   });
 
-  describe.runIf(program === 'redis')('and', () => {
+  describe.runIf(program === 'redis')('whatever the server is', () => {
     test('stops where the connection is cut', async () => {
       const proxy = await keep(startProxy(server));
       const proxied = await keep(connectDryRun(address(proxy.url)));

@@ -89,7 +89,7 @@ test("the user's MULTI holds only the user's own commands", async () => {
   expect(await target.command(['DBSIZE'])).toMatchObject({ text: 'QUEUED' });
 });
 
-test('a replay has the keys, clock and chance that the run began with, whatever came after', async () => {
+test('a replay has the keys, clock and random numbers that the run began with, whatever came after', async () => {
   const { target, run } = embedded();
   await run(`math.random() cjson.encode_number_precision(3)
     for i = 1, 3000 do redis.call('SET', 'k' .. i, i) redis.call('SADD', 's', 'm' .. i) end`);

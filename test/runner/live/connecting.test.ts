@@ -109,7 +109,7 @@ describe.skipIf(lacks(...PRODUCTS, 'openssl')).each(PRODUCTS)('on %s', (program)
     await expect(over({ certFile: stranger.cert, keyFile: stranger.key })).rejects.toThrow(/client certificate/);
     await expect(over({ keyFile: stranger.key })).rejects.toThrow(/cannot use the client certificate and its key/);
     await expect(over({ caFile: ca.key })).rejects.toThrow(/holds no certificate/);
-    await expect(over({ caFile: `${ca.cert}.missing` })).rejects.toThrow(/cannot read a TLS file/);
+    await expect(over({ caFile: `${ca.cert}.missing` })).rejects.toThrow(/cannot read the TLS file .*no such file/);
     await expect(replyOf(address(`redis://127.0.0.1:${tlsPort}`))).rejects.toThrow(/use rediss:/);
     await withLookup(
       (callback) => callback(null, [{ address: '127.0.0.1', family: 4 }]),
