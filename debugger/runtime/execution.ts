@@ -13,7 +13,7 @@ import type { ActiveRun } from '../../engine/scripting/run';
 import { Abort } from '../../engine/watchdog';
 import { formatLog } from '../../runner/format-trace';
 import type { LogLine, TracedCall } from '../../runner/target';
-import type { Movement, Output, Stop, Trigger, TriggersBy } from '../messages';
+import type { Movement, Output, Stop, Trigger } from '../messages';
 import { Checkpoint } from './checkpoint';
 import type { DebugEngine, Replayable } from './debug-engine';
 import { type Evaluator, errorText } from './evaluator';
@@ -46,8 +46,8 @@ export class Execution implements Replayable {
   private readonly triggers: TriggerCheck;
   private readonly hitsAtStart: Map<number, number>;
   private readonly stopListening: () => void;
-  /** By the offset of a statement. */
-  private statementTriggers: TriggersBy<number> = new Map();
+  /** By the offset of their statement. It is read at each statement, and an array is quicker than a Map. */
+  private statementTriggers: (readonly Trigger[] | undefined)[] = [];
   /** Before this tick, only a breakpoint can stop the script. */
   private nextCheckAt = 0;
   private rewinding = false;
@@ -74,7 +74,9 @@ export class Execution implements Replayable {
 
   /** Takes up changed line breakpoints. */
   updateBreakpoints(): void {
-    this.statementTriggers = this.context.breakpoints.lines.get(this.run.sha) ?? new Map();
+    const byOffset = [...(this.context.breakpoints.lines.get(this.run.sha) ?? [])];
+    this.statementTriggers = new Array(byOffset.reduce((size, [offset]) => Math.max(size, offset + 1), 0));
+    for (const [offset, triggers] of byOffset) this.statementTriggers[offset] = triggers;
   }
 
   pause(): void {
@@ -111,10 +113,10 @@ export class Execution implements Replayable {
   readonly statement = ({ start }: Statement, previous: Statement | undefined): void => {
     const { history, statementTriggers } = this;
     history.statement(callDepth());
-    const triggers = statementTriggers.size > 0 ? statementTriggers.get(start) : undefined;
+    const triggers = start < statementTriggers.length ? statementTriggers[start] : undefined;
     if (triggers === undefined && history.tick < this.nextCheckAt) return;
     // A breakpoint on a line is on each statement there, but it is hit only as the script comes to the line.
-    const passed = previous && statementTriggers.get(previous.start);
+    const passed = previous && statementTriggers[previous.start];
     const hit = triggers?.filter(({ id }) => !passed?.some((trigger) => trigger.id === id));
     this.arrive(hit && this.check(hit, AT_BREAKPOINT), true);
   };

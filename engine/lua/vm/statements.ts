@@ -25,8 +25,14 @@ export interface Branch extends SourceRange {
   whenFalse: number[];
 }
 
-export function statementAt({ statements }: Prototype, pc: number): Statement {
-  return statements[lastPassing(statements, (statement) => statement.pc <= pc)];
+export function statementAt({ statements, statementsByPc }: Prototype, pc: number): Statement {
+  return statementsByPc?.[pc] ?? statements[lastPassing(statements, (statement) => statement.pc <= pc)];
+}
+
+/** For a debugger, which asks at each instruction. */
+export function listStatementsByPc(prototype: Prototype): Statement[] {
+  prototype.statementsByPc = prototype.code.map((_, pc) => statementAt(prototype, pc));
+  return prototype.statementsByPc;
 }
 
 /**

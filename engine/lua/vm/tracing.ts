@@ -1,11 +1,12 @@
 import { isTest } from './bytecode';
 import { currentThread, running } from './running';
 import type { Hooks, State } from './state';
-import { statementAt } from './statements';
+import { listStatementsByPc } from './statements';
 import type { Frame, LuaThread } from './thread';
 
-/** The bit of `hookmask` that makes the VM call `traceInstruction` before each instruction. */
-const LINE_MASK = 4;
+/** Either of these bits of `hookmask` makes the VM call `traceInstruction` before each instruction. */
+const STATEMENT_MASK = 4;
+const COUNT_MASK = 8;
 
 /** Writes past the end of a typed array are dropped. */
 const NO_COUNTERS = new Float64Array(0);
@@ -22,26 +23,29 @@ function count(
   if (previousPc >= 0 && isTest(code[previousPc])) counts[first + 2 * previousPc + (pc === previousPc + 2 ? 1 : 2)]++;
 }
 
-export function traceInstruction({ ci: frame, state }: LuaThread): void {
+export function traceInstruction({ ci: frame, state, hookmask }: LuaThread): void {
   const pc = frame.l_savedpc - 1;
-  const { prototype, tracedPc: previousPc } = frame;
+  const previousPc = frame.tracedPc;
   frame.tracedPc = pc;
+  if (hookmask & COUNT_MASK) countInstruction(frame, previousPc, state);
+  if (!(hookmask & STATEMENT_MASK)) return;
+  const { prototype } = frame;
+  const statements = prototype.statementsByPc ?? listStatementsByPc(prototype);
+  const statement = statements[pc];
+  if (statement.pc !== pc || prototype.source !== state.userSource) return;
+  const previous = previousPc < pc && previousPc >= prototype.statements[0].pc ? statements[previousPc] : undefined;
+  // The head of a `for` goes straight to its first test.
+  if (previous?.start !== statement.start || statement.kind !== 'loop') state.hooks.statement?.(statement, previous);
+}
+
+function countInstruction(frame: Frame, previousPc: number, { userSource, hooks }: State): void {
   const { profiler } = running;
   if (profiler) {
     if (previousPc < 0 || frame.node === undefined) frame.node = profiler.enter(frame);
     count(frame, previousPc, frame.node.counts, 0);
   }
-  if (prototype.source !== state.userSource) return;
-  const { counts, statement: hook } = state.hooks;
-  if (counts) count(frame, previousPc, counts, prototype.firstCounter);
-  if (!hook) return;
-  prototype.statementsByPc ??= prototype.code.map((_, at) => statementAt(prototype, at));
-  const statement = prototype.statementsByPc[pc];
-  if (statement.pc !== pc) return;
-  const wentOn = previousPc >= prototype.statements[0].pc && previousPc < pc;
-  const previous = wentOn ? prototype.statementsByPc[previousPc] : undefined;
-  // The head of a `for` goes straight to its first test.
-  if (statement.kind !== 'loop' || previous?.start !== statement.start) hook(statement, previous);
+  const { source, firstCounter } = frame.prototype;
+  if (hooks.counts && source === userSource) count(frame, previousPc, hooks.counts, firstCounter);
 }
 
 /** The array in which a frame of compiled code counts its instructions. It also sets the frame's `firstCounter`. */
@@ -60,7 +64,7 @@ export function countersOf(frame: Frame): Float64Array {
 /** Makes a thread follow its state's hooks. */
 export function applyHooks(thread: LuaThread): void {
   const { statement, counts } = thread.state.hooks;
-  const mask = statement || counts || running.profiler ? LINE_MASK : 0;
+  const mask = (statement ? STATEMENT_MASK : 0) | (counts || running.profiler ? COUNT_MASK : 0);
   if (mask === thread.hookmask) return;
   thread.hookmask = mask;
   for (let frame: Frame | undefined = thread.ci; frame; frame = frame.previous) frame.tracedPc = frame.l_savedpc - 1;
