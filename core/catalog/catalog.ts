@@ -40,9 +40,23 @@ export const COMMANDS: ReadonlyMap<string, Command> = groupCommands([table, JSON
 /** The commands and subcommands of a generated table. */
 export function readCommands(generated: object): Command[] {
   return Object.entries(generated as Record<string, CommandFacts>).map(([name, facts]) => {
-    const { flags } = facts;
-    // With the spread first, V8 would give each command a shape of its own, and read them all slowly.
-    return { name, writes: flags.includes('write'), forbiddenInScripts: flags.includes('noscript'), ...facts };
+    const { arity, flags, group, since, deprecatedSince, keyRange, keySpecs, categories, tips } = facts;
+    // All commands have one shape, which V8 makes and reads fastest.
+    return {
+      name,
+      writes: flags.includes('write'),
+      forbiddenInScripts: flags.includes('noscript'),
+      arity,
+      flags,
+      group,
+      since,
+      deprecatedSince,
+      keyRange,
+      keySpecs,
+      categories,
+      tips,
+      subcommands: undefined,
+    };
   });
 }
 

@@ -48,7 +48,7 @@ export function findHostScripts(file: string, text: string, read?: ReadText): Sc
  */
 export function stringsOf({ path, text, bytes }: Source, read?: ReadText): Script[] | undefined {
   if (isHostFile(path)) return findHostScripts(path, text, read);
-  const scripts = mayHoldScripts({ path, text }) && !isRedisLua(bytes) ? findHostScripts(path, text, read) : [];
+  const scripts = !isRedisLua(bytes) && mayHoldScripts({ path, text }) ? findHostScripts(path, text, read) : [];
   return scripts.length > 0 ? scripts : undefined;
 }
 

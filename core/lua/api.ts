@@ -240,15 +240,22 @@ function toEntry(name: string, [shape, summary, since, only]: Row): ApiEntry {
   return { name, kind, parameters, type, signature: call ? name + shape : `${name}: ${type}`, summary, since, only };
 }
 
-/** Every global and library member, by its full name. */
-export const API: ReadonlyMap<string, ApiEntry> = new Map(
-  [
+function listEntries(): Map<string, ApiEntry> {
+  const entries = [
     ...Object.entries(GLOBALS).map(([name, row]) => toEntry(name, row)),
     ...Object.entries(LIBRARIES).flatMap(([library, members]) =>
       Object.entries(members).map(([name, row]) => toEntry(`${library}.${name}`, row)),
     ),
-  ].map((entry) => [entry.name, entry]),
-);
+  ];
+  return new Map(entries.map((entry) => [entry.name, entry]));
+}
+
+/** Every global and library member, by its full name. The mark keeps it out of the bundles that do not use it. */
+export const API: ReadonlyMap<string, ApiEntry> = /* @__PURE__ */ listEntries();
+
+export function isApiGlobal(name: string): boolean {
+  return Object.hasOwn(GLOBALS, name);
+}
 
 export function apiGlobals(): ApiEntry[] {
   return [...API.values()].filter(({ name }) => !name.includes('.'));

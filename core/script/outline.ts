@@ -1,5 +1,5 @@
 import type { Bytes } from '../bytes';
-import { API } from '../lua/api';
+import { isApiGlobal } from '../lua/api';
 import { parseLua } from '../lua/parse';
 
 /** Far above any piece of a script. The parser's tracking of scopes is not linear. */
@@ -45,7 +45,7 @@ export function outlineOf(bytes: Bytes): Outline | undefined {
     const isLocalFunction = statement.type === 'FunctionDeclaration' && statement.isLocal;
     return isLocalFunction && statement.identifier?.type === 'Identifier' ? statement.identifier.name : [];
   });
-  const needs = (chunk.globals ?? []).map(({ name }) => name).filter((name) => !API.has(name));
+  const needs = (chunk.globals ?? []).map(({ name }) => name).filter((name) => !isApiGlobal(name));
   const onlyDefines =
     commands.length === 0 &&
     chunk.body.every(({ type }) => /^(?:Local|Assignment)Statement$|^FunctionDeclaration$/.test(type));

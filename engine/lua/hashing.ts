@@ -22,7 +22,9 @@ const MOST_REMEMBERED_BYTES = 2 ** 22;
 
 const remembered = { hashes: new Map<Bytes, number>(), bytes: 0, credit: NEW_KEYS, lastText: '', lastHash: 0 };
 
-function shiftAndAdd(text: Bytes, step: number): number {
+/** Stock Lua skips some bytes of a long string. */
+function shiftAndAdd(text: Bytes, skips: boolean): number {
+  const step = skips ? (text.length >>> 5) + 1 : 1;
   let hash = text.length;
   for (let left = text.length; left >= step; left -= step)
     hash ^= (hash << 5) + (hash >>> 2) + text.charCodeAt(left - 1);
@@ -49,9 +51,8 @@ function murmur(text: Bytes): number {
 }
 
 const STRING_HASHES = {
-  /** Stock Lua skips some bytes of a long string. */
-  sampled: (text: Bytes): number => shiftAndAdd(text, (text.length >>> 5) + 1),
-  whole: (text: Bytes): number => shiftAndAdd(text, 1),
+  sampled: (text: Bytes): number => shiftAndAdd(text, true),
+  whole: (text: Bytes): number => shiftAndAdd(text, false),
   murmur,
 };
 
