@@ -62,3 +62,8 @@ function decodeEscapes(quoted: Bytes): Bytes {
     hex ? String.fromCharCode(Number.parseInt(hex, 16)) : (ESCAPES[letter] ?? letter),
   );
 }
+
+/** A regular expression that matches just this text. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,10 +1,16 @@
 import { lastPassing } from '../core/binary-search';
 import { LUA_LINE_END, lineStarts } from '../core/script/lines';
 import { segmentAt } from '../core/script/locations';
-import type { Script } from '../core/script/script';
+import type { Script, SourceFile } from '../core/script/script';
 import { tokenize } from '../core/script/tokens';
 
 const DIRECTIVE = /^--[-[=]*\s*redis-lua-ignore(-file)?(?![\w-])([^\r\n]*)/;
+const HOST_DIRECTIVE = /(?:\/\/|\/\*|#|--)[ \t]*redis-lua-ignore(-file)?(?![\w-])([^\r\n]*)/g;
+
+/** The rules that follow a directive, or `*` for all. Any words after ` -- ` are the reason. */
+function rulesIn(rest: string): string[] {
+  return rest.split(/\s--\s/)[0].match(/[\w-]+/g) ?? ['*'];
+}
 
 /** Whether a comment silences a rule at an offset of the script's bytes, which is in `file`. */
 export type Suppression = (rule: string, file: string, offset?: number) => boolean;
@@ -27,10 +33,9 @@ export function readSuppressions(script: Script): Suppression {
     }
     const [, wholeFile, rest] = DIRECTIVE.exec(token.text) ?? [];
     if (rest === undefined) continue;
-    // After the rules, any words are the reason.
-    const rules = rest.split(/\s--\s/)[0].match(/[\w-]+/g) ?? ['*'];
+
     const line = lineStart(token.start);
-    for (const rule of rules) {
+    for (const rule of rulesIn(rest)) {
       if (wholeFile) silenced.add(`${rule} file ${segmentAt(script, token.start)?.source.file}`);
       else if (codeEnd > line) silenced.add(`${rule} line ${line}`);
       else waiting.push(rule);
@@ -40,4 +45,20 @@ export function readSuppressions(script: Script): Suppression {
     const places = [`file ${file}`, ...(offset === undefined ? [] : [`line ${lineStart(offset)}`])];
     return places.some((place) => silenced.has(`${rule} ${place}`) || silenced.has(`* ${place}`));
   };
+}
+
+/** Whether a host's comment silences a rule in its file, at the end of the line of one of these offsets, or above that line. */
+export function isSilencedInHost({ text }: SourceFile, rule: string, offsets: number[]): boolean {
+  if (!text.includes('redis-lua-ignore')) return false;
+  const lineStart = (offset: number): number => text.lastIndexOf('\n', offset - 1) + 1;
+  const lines = offsets.map(lineStart);
+  return [...text.matchAll(HOST_DIRECTIVE)].some(({ 0: comment, 1: wholeFile, 2: rest, index }) => {
+    // A Lua comment is about its own script.
+    if (comment.startsWith('--') || !rulesIn(rest).some((named) => named === rule || named === '*')) return false;
+    if (wholeFile) return true;
+    const standsAlone = text.slice(lineStart(index), index).trim() === '';
+    const end = index + comment.length;
+    const next = /^(?:\s*(?:\/\/|#).*)*\s*/.exec(text.slice(end, end + 2000))?.[0].length ?? 0;
+    return lines.includes(lineStart(standsAlone ? end + next : index));
+  });
 }

@@ -1,5 +1,6 @@
 // Recognises Lua files that a program expands before it sends them, by the marks in their text.
 import type { Bytes } from '../bytes';
+import { escapeRegExp } from '../quoting';
 
 /** Something that reads as an include in a way that we were not told of, such as `-- $include(a.lua)`. */
 export interface LikelyInclude {
@@ -17,10 +18,6 @@ const REQUEST = `([\\w./-]{1,200})(['">) \\t;]{0,5}(?:-?%[>}]|\\}\\}|\\]\\]|$))`
 const INCLUDE = new RegExp(`(${OPENER}${VERB}|\\{\\{> ?)${REQUEST}`, 'gim');
 /** Much quicker to search for, as it starts with a word. */
 const MAY_INCLUDE = new RegExp(`${VERB}${REQUEST}`, 'im');
-
-function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
 
 export function findLikelyIncludes(text: string): LikelyInclude[] {
   if (!MAY_INCLUDE.test(text) && !text.includes('{{>')) return [];

@@ -1,11 +1,11 @@
 // Runs the rules that are about a host program's own code: its calls of scripts, and what it pastes into them.
 import type { HostUses } from '../../core/hosts/calls/call';
 import { emptyScript } from '../../core/script/assemble';
-import type { FileRange, Script, SourceFile } from '../../core/script/script';
+import type { FileRange, Script } from '../../core/script/script';
 import type { LintOptions, Report } from '../finding';
 import type { HostContext } from '../rules/rule';
 import { RULES } from '../rules/rules';
-import { readSuppressions } from '../suppression';
+import { isSilencedInHost, readSuppressions } from '../suppression';
 import { contractOf } from './contract';
 
 export function lintCalls(uses: HostUses, options: LintOptions): Report[] {
@@ -25,31 +25,4 @@ export function lintCalls(uses: HostUses, options: LintOptions): Report[] {
     rule.checkHost?.({ ...uses, options, contractOf, report });
   }
   return [...reports.values()];
-}
-
-const DIRECTIVE = /(?:\/\/|\/\*|#|--)[ \t]*redis-lua-ignore(-file)?(?![\w-])([^\r\n]*)/g;
-
-/** Whether a comment silences a rule in the file, at the end of the line of one of these offsets, or above that line. */
-function isSilencedInHost({ text }: SourceFile, rule: string, offsets: number[]): boolean {
-  if (!text.includes('redis-lua-ignore')) return false;
-  const lineStart = (offset: number): number => text.lastIndexOf('\n', offset - 1) + 1;
-  const lines = offsets.map(lineStart);
-  return [...text.matchAll(DIRECTIVE)].some(({ 0: comment, 1: wholeFile, 2: rest, index }) => {
-    // A Lua comment is about its own script.
-    if (
-      comment.startsWith('--') ||
-      !(
-        rest
-          .split(/\s--\s/)[0]
-          .match(/[\w-]+/g)
-          ?.includes(rule) ?? true
-      )
-    )
-      return false;
-    if (wholeFile) return true;
-    const standsAlone = text.slice(lineStart(index), index).trim() === '';
-    const end = index + comment.length;
-    const next = /^(?:\s*(?:\/\/|#).*)*\s*/.exec(text.slice(end, end + 2000))?.[0].length ?? 0;
-    return lines.includes(lineStart(standsAlone ? end + next : index));
-  });
 }

@@ -46,6 +46,7 @@ export const javascript: HostLanguage = {
   appends: ['+='],
   format: 'percent',
   replacesFirst: ['replace'],
+  joinsWith: ',',
   imports,
 };
 

@@ -90,6 +90,8 @@ export interface HostLanguage {
   format: 'percent' | 'braces';
   /** The methods that replace only the first match. The others replace all. */
   replacesFirst?: string[];
+  /** What `join` puts between the items when it is given nothing. */
+  joinsWith?: string;
   /** A function gives the value of its last expression. */
   returnsLast?: boolean;
   imports(text: string): Import[];

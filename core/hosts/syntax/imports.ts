@@ -4,6 +4,7 @@ import path from 'node:path';
 import { cached } from '../../cached';
 import { ancestors, PROJECT_FILE } from '../../project/project';
 import { repositoryRoot, searchedSources } from '../../project/walk';
+import { escapeRegExp } from '../../quoting';
 import type { SourceFile } from '../../script/script';
 import { isFile, type ReadText, tryRead } from '../../script/source';
 import type { HostLanguage, Import } from '../languages/language';
@@ -197,7 +198,7 @@ export class Resolver {
 }
 
 export function wordPattern(name: string): RegExp {
-  return new RegExp(`\\b${name.replace(/\W/g, '\\$&')}\\b`);
+  return new RegExp(`\\b${escapeRegExp(name)}\\b`);
 }
 
 /** Spares the parser the files that only use a name. */

@@ -1,4 +1,6 @@
 // The functions and methods of host languages that make one string from others.
+
+import { escapeRegExp } from '../../quoting';
 import { type Call, callOf, type Item, referenceOf } from '../syntax/expressions';
 import type { SyntaxNode } from '../syntax/tree';
 import { type FormatStyle, format } from './formats';
@@ -68,8 +70,7 @@ function joined({ node, name, args, operands }: StringCall): Text | undefined {
   // Java and C# also take the items as arguments, after the separator.
   const items = lists[at] ?? args.slice(isJoin ? 1 : 0);
   const separator = at >= 0 ? args[at === 0 ? 1 : 0] : isJoin ? args[0] : undefined;
-  const fallback =
-    name === 'jointostring' ? ', ' : name === 'join' && node.file.language.replacesFirst?.[0] === 'replace' ? ',' : '';
+  const fallback = name === 'jointostring' ? ', ' : (name === 'join' && node.file.language.joinsWith) || '';
   const between = separator && operands.text(separator.value);
   return items.flatMap(({ value }, index) => {
     const text = operands.text(value);
@@ -93,9 +94,9 @@ function replaced({ node, call, name, args, operands }: StringCall): Text | unde
   }
   const value = operands.text(replacement.value);
   let left = name === 'replacefirst' || replacesFirst?.includes(call.name) ? 1 : Infinity;
-  return replaceIn(text, new RegExp(wanted.replace(/\W/g, '\\$&'), 'g'), (_, place) => {
-    return left-- > 0 ? asReplacement(value, place) : undefined;
-  });
+  return replaceIn(text, new RegExp(escapeRegExp(wanted), 'g'), (_, place) =>
+    left-- > 0 ? asReplacement(value, place) : undefined,
+  );
 }
 
 /** Go's `strings.NewReplacer(old, new, ...).Replace(text)`, which makes all its changes in one pass. */
@@ -106,7 +107,7 @@ function replacedByPairs({ node, call, operands }: StringCall, pairs: Item[]): T
   const sought = values.filter((_, at) => at % 2 === 0);
   if (values.length % 2 !== 0 || !sought.every(isKnown)) return changedAt(placeOf(node), text);
   const words = sought.map(spell);
-  const pattern = new RegExp(words.map((word) => word.replace(/\W/g, '\\$&')).join('|'), 'g');
+  const pattern = new RegExp(words.map(escapeRegExp).join('|'), 'g');
   return replaceIn(text, pattern, ([word], place) => asReplacement(values[2 * words.indexOf(word) + 1], place));
 }
 
@@ -146,18 +147,19 @@ const CALLS: [RegExp, (call: StringCall) => Text | undefined][] = [
   ]),
 ];
 
-function plain({ name }: Call): string {
+/** In lower case and without `_`. */
+function foldedName({ name }: Call): string {
   return name.toLowerCase().replaceAll('_', '');
 }
 
 export function isStringCall(call: Call): boolean {
-  const name = plain(call);
+  const name = foldedName(call);
   return CALLS.some(([names]) => names.test(name));
 }
 
 /** The text that a call gives. There is none where we do not know the function. */
 export function evaluateStringCall(node: SyntaxNode, call: Call, operands: Operands): Text | undefined {
-  const name = plain(call);
+  const name = foldedName(call);
   const { owner } = call;
   const isLibrary = !owner || LIBRARY.test(referenceOf(owner)?.name ?? owner.text.slice(0, 20));
   const args = isLibrary ? call.args : [{ value: owner }, ...call.args];

@@ -39,7 +39,7 @@ export function changedAt({ source, start }: Place, text: Text): Text {
 }
 
 /** What patterns see of a run. A hole is a character that no real string has. */
-export const HOLE = '\uffff';
+const HOLE = '\uffff';
 
 function charactersOf(run: Run): string {
   if (run.kind === 'hole') return run.name === undefined ? '' : HOLE;
