@@ -29,7 +29,7 @@ export function isTest(node: Expression): boolean {
   return type === 'LogicalExpression' || (type === 'UnaryExpression' && node.operator === 'not');
 }
 
-export interface TestedOperand extends TestSides {
+interface TestedOperand extends TestSides {
   operand: Operand;
 }
 

@@ -64,7 +64,7 @@ export interface ComparisonUse {
 }
 
 /** A value given to an operator or to one of the sandbox's functions. */
-export interface OperationUse extends Operand {
+interface OperationUse extends Operand {
   /** `arithmetic`, `..`, `#`, `ordering`, `indexing`, `method`, `key`, `argument`, or a name such as `cjson.decode`. */
   operation: string;
   /** It is the result of a `redis.pcall` that nothing has checked yet. */
@@ -116,7 +116,7 @@ export interface ErrorUse extends Place {
 
 export type Phase = 'script' | 'load' | 'callback' | 'uncalled';
 
-export interface ApiUse {
+interface ApiUse {
   node: Expression;
   /** As written, so perhaps one that the sandbox lacks. */
   name: string;

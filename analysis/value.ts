@@ -93,7 +93,7 @@ export interface PcallResult {
 }
 
 /** How a value was made from others. */
-export interface Derivation {
+interface Derivation {
   /**
    * A Lua operator, `negate`, `[]`, the `step` of a `for`, or a function such as `math.floor`. Or else `either`, for one of the operands, or
    * `loop`, for a value that changes with each round of the loop `node`.

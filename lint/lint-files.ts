@@ -13,7 +13,7 @@ import { lintScripts } from './pipeline';
 /** For a few named files, parsing each once more costs less than searching a repository for their users. */
 const FEW_FILES = 10;
 
-export interface LintResult {
+interface LintResult {
   reports: Report[];
   scriptCount: number;
 }

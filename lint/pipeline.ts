@@ -16,7 +16,7 @@ import { partialScript, partialScriptFinding } from './rules/partial-script';
 const FEW_SCRIPTS = 3;
 const MAX_HELPER_BYTES = 64 * 1024;
 
-export interface PipelineOptions {
+interface PipelineOptions {
   /** Where it says no between two scripts, the rest are left out. */
   mayContinue?(): Promise<boolean>;
   /** For the command line, which counts and writes the baseline, and checks each file that is named. */

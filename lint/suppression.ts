@@ -13,7 +13,7 @@ function rulesIn(rest: string): string[] {
 }
 
 /** Whether a comment silences a rule at an offset of the script's bytes, which is in `file`. */
-export type Suppression = (rule: string, file: string, offset?: number) => boolean;
+type Suppression = (rule: string, file: string, offset?: number) => boolean;
 
 /** Reads the `redis-lua-ignore` comments. They work in a script that does not parse, too. */
 export function readSuppressions(script: Script): Suppression {

@@ -7,7 +7,7 @@ import { tokenize } from '../core/script/tokens';
 import type { Need, Rule } from './rules/rule';
 
 /** What the rules may rely on, in a script with a missing include or with holes that a host program fills in. */
-export interface KnownText {
+interface KnownText {
   has(need: Need): boolean;
   /** Whether a finding at this place stays true whatever is filled in. */
   holdsAt(place: Span, rule: Rule): boolean;

@@ -8,7 +8,7 @@ import { isLuaFile } from '../script/source';
 import type { ProjectIndex } from './project-index';
 import { repositoryRoot, searchedSources } from './walk';
 
-export interface Supply {
+interface Supply {
   file: string;
   name: string;
 }

@@ -2,7 +2,7 @@
 import { type Bytes, toText } from '../bytes';
 
 /** What names a script in text that was copied from a log. */
-export interface ScriptMention {
+interface ScriptMention {
   /** A log line may also hold a commit's hash, so there can be several. */
   shas: string[];
   functionName?: string;

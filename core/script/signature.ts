@@ -20,13 +20,13 @@ export interface CallSignature {
   args: InputList;
 }
 
-export interface FunctionSignature extends CallSignature {
+interface FunctionSignature extends CallSignature {
   name: string;
   /** Of its `register_function` call, in the script's bytes. */
   offset: number;
 }
 
-export interface Signature extends CallSignature {
+interface Signature extends CallSignature {
   /** What a library registers under literal names. */
   functions: FunctionSignature[];
 }

@@ -15,7 +15,7 @@ const BYTES_PER_PICK = 64;
 const PICKS_PER_POLL = 4096;
 
 /** How the commands that pick at random see a collection. Positions run from 0 to its size. */
-export interface Sampled<V> {
+interface Sampled<V> {
   nameAt(value: V, position: number): Bytes;
   /** The option that asks for a field's value or a member's score too, in lower case, and how to get that. */
   partner?: { option: string; of(value: V, name: Bytes, dialect: Dialect): Reply };

@@ -8,13 +8,13 @@ import type { Value, ValueClass } from '../keyspace/value';
 import type { Handler } from './handler';
 import { integerArgument, parseInteger } from './numbers';
 
-export interface ScanPage {
+interface ScanPage {
   cursor: number;
   keys: readonly Bytes[];
 }
 
 /** A collection that can be scanned. In a compact encoding, it gives everything at once, with cursor 0. */
-export interface Scannable extends Value {
+interface Scannable extends Value {
   scan(cursor: number, count: number): ScanPage;
 }
 

@@ -6,7 +6,7 @@ import { compileChunk } from './compiler/compile';
 import { reachableFrom } from './jit/flow';
 import { type Branch, counterCount, counterOf, functionsOf, type Statement } from './vm/statements';
 
-export interface MappedStatement extends Statement {
+interface MappedStatement extends Statement {
   /** The index of the counter that says how often it ran. */
   counter: number;
   inFunction: boolean;

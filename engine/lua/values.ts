@@ -21,7 +21,7 @@ export type NativeFunction = ((args: LuaValue[]) => Results) & Shortcuts;
  * What compiled code tries first, by the number of arguments, as it needs no frame and no list. A shortcut takes only
  * the usual case and raises no Lua error. For any other it does nothing and gives nil, and the function is called.
  */
-export interface Shortcuts {
+interface Shortcuts {
   with1?(first: LuaValue): Results;
   with2?(first: LuaValue, second: LuaValue): Results;
   with3?(first: LuaValue, second: LuaValue, third: LuaValue): Results;
@@ -31,7 +31,7 @@ export function withShortcuts(native: NativeFunction, shortcuts: Shortcuts): Nat
   return Object.assign(native, shortcuts);
 }
 
-export type TypeName = 'nil' | 'boolean' | 'number' | 'string' | 'table' | 'function' | 'userdata' | 'thread';
+type TypeName = 'nil' | 'boolean' | 'number' | 'string' | 'table' | 'function' | 'userdata' | 'thread';
 
 /** A function written in Lua. The VM fills in the fields, and dictates their names. */
 export class LuaClosure {

@@ -70,7 +70,7 @@ interface ScriptNodes {
   entries: Map<Prototype, CallNode>;
 }
 
-export interface ScriptProfile {
+interface ScriptProfile {
   sha: string;
   /** The script, or the whole library. */
   source: Bytes;

@@ -8,7 +8,7 @@ import { MAX_DISTANCE } from './key-history';
 import { type Rule, showCode } from './rule';
 
 /** A key's known texts and, between them, anything else for the parts that are not known. */
-export type KeyTemplate = readonly (Bytes | object)[];
+type KeyTemplate = readonly (Bytes | object)[];
 
 const KEY_PREFIX = /\bkeyPrefix\s*:|WithKeyPrefix\(|OPT_PREFIX|['"]prefix['"]\s*=>|Redis::Namespace/;
 
@@ -60,7 +60,7 @@ export const crossSlot: Rule = {
   },
 };
 
-export function crossSlotMessage(keys: string, how: 'surely' | 'likely'): string {
+function crossSlotMessage(keys: string, how: 'surely' | 'likely'): string {
   const problem =
     how === 'surely' ? 'are in different slots' : 'have no hash tag, and so are most likely in different slots';
   return `${keys} ${problem}, which a cluster refuses in one script. Give them the same hash tag, as in \`{user:1}:cart\`.`;
@@ -80,7 +80,7 @@ function hashedText([start, ...rest]: KeyTemplate): { text: Bytes; isWhole: bool
 }
 
 /** `likely`: the part that is not known might bring a hash tag of its own. */
-export function slotsDiffer(first: KeyTemplate, second: KeyTemplate): 'surely' | 'likely' | undefined {
+function slotsDiffer(first: KeyTemplate, second: KeyTemplate): 'surely' | 'likely' | undefined {
   const [a, b] = [hashedText(first), hashedText(second)];
   if (!a || !b) return undefined;
   if (a.isWhole && b.isWhole) return slotOf(first[0] as Bytes) !== slotOf(second[0] as Bytes) ? 'surely' : undefined;

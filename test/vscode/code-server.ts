@@ -7,7 +7,7 @@ import { programPath } from '../support/programs';
 
 const ROOT = path.join(__dirname, '../..');
 
-export interface CodeServer {
+interface CodeServer {
   origin: string;
   /** The user's settings.json. */
   settingsFile: string;

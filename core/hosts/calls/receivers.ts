@@ -19,7 +19,7 @@ const WRAPPER_NAME = /wrapper|helper|util|service|manager|adapter|runner|executo
 const OTHER_CLIENT =
   /@upstash\/|@vercel\/kv|valkey-glide|\b(?:coredis|aioredis|glide)\b|\bio\.vertx\b|\/redis\/mod\.ts/;
 
-export interface Receiver {
+interface Receiver {
   /** The clients that it may be. */
   clients: Client[];
   /** An import shows which one it is. */

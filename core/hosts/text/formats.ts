@@ -3,7 +3,7 @@ import type { Bytes } from '../../bytes';
 import { bytesAt, holeAt, replaceIn, spell, type Text } from './text';
 
 /** `key` is a position from 0, or a name. Gives nothing where there is no such value. */
-export type FormatValues = (key: number | string) => { text: Text; code: string } | undefined;
+type FormatValues = (key: number | string) => { text: Text; code: string } | undefined;
 
 const PERCENT =
   /%[%n]|%\{(?<hash>\w+)\}|%(?:[(<](?<key>\w+)[)>]|\[(?<nth>\d+)\]|(?<position>\d+)\$)?(?<flags>[-+#0]{0,4}\d{0,4}(?:\.\d+)?)(?:ll?|z)?(?<verb>[a-zA-Z])/g;

@@ -32,7 +32,7 @@ export interface AccessOptions {
   presence?: 'nx' | 'xx';
 }
 
-export interface ExpireOptions {
+interface ExpireOptions {
   fields: Bytes[];
   time: number;
   conditions: ExpiryCondition[];

@@ -7,9 +7,9 @@ import { cString } from '../errors';
 import { spend } from '../vm/running';
 
 /** For each byte, 1 if it is a member. */
-export type ByteSet = Uint8Array;
+type ByteSet = Uint8Array;
 
-export type StepKind =
+type StepKind =
   | 'one'
   | 'optional'
   | 'longest'

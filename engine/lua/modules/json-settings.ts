@@ -7,7 +7,7 @@ export const JSON_NULL = new Userdata();
 export const ARRAY_MARK = '__is_cjson_array';
 
 /** `'null'` is only for `encodeInvalidNumbers`. */
-export type Switch = boolean | 'null';
+type Switch = boolean | 'null';
 
 /** The settings of one cjson module. They last from one script to the next. */
 export function defaultJsonSettings(knowsArrayMarks = true): JsonSettings {

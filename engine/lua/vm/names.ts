@@ -5,7 +5,7 @@ import { CONSTANT_BIT, type Instruction, localsAt, Op, type Prototype } from './
 import { currentThread, spend } from './running';
 import type { Frame } from './thread';
 
-export interface VariableName {
+interface VariableName {
   kind: 'local' | 'global' | 'field' | 'upvalue' | 'method';
   name: Bytes;
 }

@@ -22,7 +22,7 @@ export const ARITHMETIC = {
   __unm: negate,
 };
 
-export type ArithmeticEvent = keyof typeof ARITHMETIC;
+type ArithmeticEvent = keyof typeof ARITHMETIC;
 
 export const EVENTS_BY_OPCODE: Record<number, ArithmeticEvent> = {
   [Op.add]: '__add',
