@@ -1,10 +1,9 @@
 // Which occurrences are believed. A doubtful match is no match.
 
 import { lastPassing } from '../binary-search';
-import type { Bytes } from '../bytes';
 import { cached } from '../cached';
 import { isVariable, type Token } from '../script/tokens';
-import type { Occurrence, SentTokens } from './occurrences';
+import type { Declarations, Occurrence, SentTokens } from './occurrences';
 import { endsBlock, isBetweenStatements, type Pattern } from './pattern';
 
 /** With fewer tokens, or only one statement, code is often the same by chance. */
@@ -91,17 +90,21 @@ function reachOf(all: Copies[]): number {
   return new Set(all.flatMap(([{ positions }]) => positions)).size;
 }
 
+function isPassive(declared: Declarations | undefined): boolean {
+  return declared !== undefined && !declared.runsCommands;
+}
+
 /** Whether a part can be believed although code next to it has no source. `declared` is set if that only declares. */
-function isDistinctive({ tokens, script }: Pattern, declared: Set<Bytes> | undefined): boolean {
+function isDistinctive({ tokens, script }: Pattern, declared: Declarations | undefined): boolean {
   const isStatementStart = (token: Token, at: number): boolean =>
     at > 0 && !endsBlock(token) && isBetweenStatements(tokens[at - 1], token);
   const isLong = tokens.length >= MIN_DISTINCTIVE_TOKENS && tokens.some(isStatementStart);
   const namesFunction = tokens.some(({ text }, at) => text === 'function' && tokens[at + 1]?.kind === 'name');
   // The scripts in a program's strings are often copied from one another, and then added to.
-  if (namesFunction || (isLong && (declared || script.host?.isFragment !== false))) return true;
+  if (namesFunction || (isLong && (isPassive(declared) || script.host?.isFragment !== false))) return true;
   // A part that uses a pasted helper cannot have run without it.
   const own = new Set(tokens.filter((_, at) => tokens[at - 1]?.text === 'local').map(({ text }) => text));
-  return tokens.some(({ text }, at) => declared?.has(text) && !own.has(text) && isVariable(tokens, at));
+  return tokens.some(({ text }, at) => declared?.names.has(text) && !own.has(text) && isVariable(tokens, at));
 }
 
 /** A small part is believed only where all the code next to it and inside it has a source too. */
@@ -112,8 +115,10 @@ function dropChanceMatches(chosen: Copies[], sent: SentTokens): Choice {
     for (const [{ positions }] of parts) for (const at of positions) owned[at] = 1;
     const explained = owned.slice();
     for (const [{ fillings }] of parts) for (const [start, end] of fillings) explained.fill(1, start, end);
-    const declared = sent.namesDeclaredByRest(explained);
-    const kept = parts.filter(([{ pattern, positions, fillings }]) => {
+    const declared = sent.declarationsIn(explained);
+    const kept = parts.filter(([{ pattern, positions, fillings, insertions }]) => {
+      // Steps with no source, where nothing asks for them, make it a sibling of this script or another version of it.
+      if (!insertions.every((range) => isPassive(sent.declarationsIn(explained, range)))) return false;
       if (isDistinctive(pattern, declared)) return true;
       const unknown = fillings.flatMap(([start, end]) => [...owned.subarray(start, end)]).filter((isOwned) => !isOwned);
       const around = explained.subarray(Math.max(positions[0] - 1, 0), positions[positions.length - 1] + 2);

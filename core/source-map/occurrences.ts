@@ -16,6 +16,16 @@ export interface Occurrence {
   positions: number[];
   /** What fills its holes. */
   fillings: TokenRange[];
+  /** What stands at its comments that are only prose. */
+  insertions: TokenRange[];
+}
+
+/** Code with no source that only declares, as pasted helpers and settings do. */
+export interface Declarations {
+  /** The first name of each statement. */
+  names: Set<Bytes>;
+  /** Whether it calls Redis outside a function, as the first steps of another script would. */
+  runsCommands: boolean;
 }
 
 export class SentTokens {
@@ -42,19 +52,18 @@ export class SentTokens {
     return alignments.map((starts) => this.toOccurrence(pattern, starts));
   }
 
-  /**
-   * The first name of each top-level statement that is not `explained`, if all of them declare something, as pasted
-   * helpers and settings do.
-   */
-  namesDeclaredByRest(explained: Uint8Array): Set<Bytes> | undefined {
+  /** What the code that is not `explained` declares. Nothing if it has other statements too. */
+  declarationsIn(explained: Uint8Array, [start, end]: TokenRange = [0, this.tokens.length]): Declarations | undefined {
     const { tokens } = this;
-    const names = new Set<Bytes>();
-    for (let at = 0; at >= 0 && at < tokens.length; at = this.after[at]) {
-      if (explained[at] || !this.isBoundary(at)) continue;
+    const found: Declarations = { names: new Set(), runsCommands: false };
+    for (let at = start; at >= 0 && at < end; at = tokens[at].text === 'function' ? this.after[at] : at + 1) {
+      if (explained[at]) continue;
+      found.runsCommands ||= /^p?call$/.test(tokens[at].text) && tokens[at - 1]?.text === '.';
+      if (!this.isBoundary(at)) continue;
       if (!/^(?:local|function)$/.test(tokens[at].text)) return undefined;
-      names.add(tokens[tokens[at + 1]?.text === 'function' ? at + 2 : at + 1]?.text);
+      found.names.add(tokens[tokens[at + 1]?.text === 'function' ? at + 2 : at + 1]?.text);
     }
-    return names;
+    return found;
   }
 
   private isBoundary(at: number): boolean {
@@ -122,12 +131,15 @@ export class SentTokens {
 
   private toOccurrence(pattern: Pattern, starts: number[]): Occurrence {
     const positions: number[] = [];
+    const insertions: TokenRange[] = [];
     const fillings: TokenRange[] = pattern.opensWithHole ? [[0, starts[0]]] : [];
     for (const [index, { gap, tokens }] of pattern.runs.entries()) {
       if (index > 0 && gap?.kind !== 'statements') fillings.push([positions[positions.length - 1] + 1, starts[index]]);
+      if (index > 0 && gap?.kind === 'statements' && gap.isProse)
+        insertions.push([positions[positions.length - 1] + 1, starts[index]]);
       for (let at = 0; at < tokens.length; at++) positions.push(starts[index] + at);
     }
     if (pattern.endsWithHole) fillings.push([positions[positions.length - 1] + 1, this.tokens.length]);
-    return { pattern, positions, fillings };
+    return { pattern, positions, fillings, insertions };
   }
 }

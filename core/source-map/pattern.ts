@@ -13,7 +13,7 @@ export interface PatternToken extends Token {
  * What may be sent between two runs. `statements`: whole statements or nothing, as a comment may stand for an include.
  * `anything`: what fills a hole. `value`: one literal, or else the `written` tokens, which may be plain Lua.
  */
-export type Gap = { kind: 'statements' | 'anything' } | { kind: 'value'; written: Bytes[] };
+export type Gap = { kind: 'statements'; isProse: boolean } | { kind: 'anything' } | { kind: 'value'; written: Bytes[] };
 
 /** Tokens that must follow one another, and the gap before them. */
 export interface Run {
@@ -50,6 +50,9 @@ const PLACEHOLDER = new RegExp(
     .join('|'),
   'gm',
 );
+
+/** A comment that may ask a build step for code. Any other is prose. */
+const DIRECTIVE = /include|import|require|inject|partial|\.lua\b|^\W*(?:[$@#<{%!]|[A-Z_]+\W*$)/;
 
 /** Semicolons are left out, and so is white space inside long strings, as those who join lines change both. */
 export function comparableTokens(bytes: Bytes): Token[] {
@@ -128,8 +131,10 @@ function toPattern(script: Script, all: Token[], holes: Hole[]): Pattern {
     }
     const isString = token.kind === 'string' && inside.every(({ start }) => start > token.start);
     if (inside.length === 0 && next > 0 && holes[next - 1].end > token.start) inside.push(holes[next - 1]);
-    if (token.kind === 'comment') gap ??= { kind: 'statements' };
-    else if (inside.length > 0 && !(isString && inside[0].start > token.start)) gap = widen(gap, inside[0], token);
+    if (token.kind === 'comment') {
+      if (!gap || (gap.kind === 'statements' && gap.isProse))
+        gap = { kind: 'statements', isProse: !DIRECTIVE.test(token.text) };
+    } else if (inside.length > 0 && !(isString && inside[0].start > token.start)) gap = widen(gap, inside[0], token);
     else {
       if (gap || runs.length === 0) runs.push({ gap, tokens: [] });
       runs[runs.length - 1].tokens.push(inside.length > 0 ? withParts(script.bytes, token, inside) : token);

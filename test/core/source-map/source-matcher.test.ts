@@ -128,6 +128,22 @@ describe('does not match', () => {
     expect(places(files, `local limit = 5 ${TAKE_SENT}`)).toEqual(['? a.js:1 a.js:1']);
   });
 
+  test('a string that an unknown script starts with a command of its own', () => {
+    const files = { 'a.js': `const take = \`${TAKE_SENT}\`;` };
+    expect(places(files, `local old = tonumber(redis.call('GET', KEYS[2])) ${TAKE_SENT}`)).toEqual(['? ? ?']);
+  });
+
+  test.each([
+    ['-- Now take it.', "redis.call('DEL', KEYS[2])", '? ? ? ?'],
+    ['-- Now take it.', "local old = redis.call('GET', KEYS[2])", '? ? ? ?'],
+    ['-- Now take it.', 'local limit = 5', 'a.lua:1 ? a.lua:3 a.lua:4'],
+    ['-- $include(gone.lua)', "redis.call('DEL', KEYS[2])", 'a.lua:1 ? a.lua:3 a.lua:4'],
+    ['-- CHECKS', "redis.call('DEL', KEYS[2])", 'a.lua:1 ? a.lua:3 a.lua:4'],
+  ])('a sibling with a step more, unless a build may have put it there: %s %s', (comment, step, expected) => {
+    const text = (middle) => `if ARGV[1] then\n${middle}\n${TAKE_SENT.replace(' return', '\nreturn')} end`;
+    expect(places({ 'a.lua': text(comment) }, text(step))).toEqual([expected]);
+  });
+
   test('a template that is nearly all hole', () => {
     expect(places({ 'a.js': 'r.eval(`return redis.call(${command})`)' }, TAKE_SENT)).toEqual(['? ?']);
   });
