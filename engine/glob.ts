@@ -1,4 +1,5 @@
 import type { Bytes } from '../core/bytes';
+import { noteWork } from './profile/notes';
 import type { Watchdog } from './watchdog';
 
 const [STAR, ANY, OPEN, CLOSE, NOT, DASH, ESCAPE] = [...'*?[]^-\\'].map((mark) => mark.charCodeAt(0));
@@ -29,6 +30,7 @@ export function matchesGlob(pattern: Bytes, text: Bytes, ignoreCase = false, wat
     at = matchByte(pattern, at, text.charCodeAt(position++));
     if (at >= 0) continue;
     if (afterStar < 0) return false;
+    noteWork('globRetry');
     steps += pattern.length;
     if (steps > STEPS_PER_POLL) {
       steps = 0;

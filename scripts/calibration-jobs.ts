@@ -78,6 +78,11 @@ const LUA_JOBS: TimedJob[] = [
   lua(20, 'cjson.encode(t)', LIST),
   lua(500, 'cjson.decode(s)', `${RECORD} local s = cjson.encode(t)`),
   lua(50, 'cjson.decode(s)', `${LIST} local s = cjson.encode(t)`),
+  lua(20, 'cjson.decode(s)', `${TEXT} s = cjson.encode({text = s:rep(20)})`),
+  lua(50, 'cjson.decode(s)', `${WORDS} local s = cjson.encode(t)`),
+  lua(20, 'cjson.encode(t)', `${TEXT} local t = {text = s:rep(20)}`),
+  lua(1, 'f(unpack(t))', `${LIST} local function f(...) for n = 1, 2000 do select('#', ...) end end`),
+  lua(1000, 't[next(t)] = nil', 'local t = {} for i = 1, 1000 do t[i * 31] = i end'),
   lua(1000, 'cmsgpack.pack(t)', RECORD),
   lua(500, 'cmsgpack.unpack(s)', `${RECORD} local s = cmsgpack.pack(t)`),
   lua(20, 'collectgarbage()', 'local t = {} for i = 1, 3000 do t[i] = {} end'),
@@ -94,6 +99,7 @@ const sorted = (size: number, key = 'z', from = 0): string =>
 const SETS = set(3000) + set(3000, 't', 2000);
 const SORTED_SETS = sorted(2000) + sorted(2000, 'y', 1500);
 const STREAM = fill(3000, "'XADD', 'x', i .. '-1', 'name', 'value', 'count', i");
+const GROUP = `${STREAM} redis.call('XGROUP', 'CREATE', 'x', 'g', 0)`;
 const PLACES = fill(3000, "'GEOADD', 'g', i % 55 / 50, i % 57 / 50, 'place' .. i");
 const COUNTERS = repeat(6000, "redis.call('PFADD', 'p', i) redis.call('PFADD', 'q', -i)");
 const many = (command: string, words: string): string =>
@@ -169,6 +175,21 @@ const COMMAND_JOBS: TimedJob[] = [
   calls(500, "'XADD', 'x', '*', 'name', 'value'"),
   calls(1, "'XRANGE', 'x', '-', '+', 'COUNT', 1000", STREAM),
   calls(300, "'XRANGE', 'x', i, '+', 'COUNT', 1", STREAM),
+  calls(1, "'XREADGROUP', 'GROUP', 'g', 'c', 'COUNT', 1000, 'STREAMS', 'x', '>'", GROUP),
+  calls(300, "'XREADGROUP', 'GROUP', 'g', 'c', 'COUNT', 1, 'STREAMS', 'x', '>'", GROUP),
+  calls(3, "'KEYS', '*none*'", STRINGS),
+  calls(1000, "'PFADD', 'p', i"),
+  calls(1000, "'PFADD', 'p', -i", COUNTERS),
+  calls(10, "'AROP', 'a', 0, 10000, 'MAX'", fill(10000, "'ARSET', 'a', i, i")),
+  calls(3, "'AROP', 'a', 0, 10000, 'SUM'", fill(10000, "'ARSET', 'a', i, i")),
+  calls(1, "'DEL', 'a'", fill(20000, "'ARSET', 'a', i, 'some item ' .. i")),
+  calls(300, "'LINDEX', 'l', i * 13", list(5000)),
+  { script: `local s = string.rep('x', 1e4) ${fill(200, "'RPUSH', 'l', s")}` },
+  // Larger than the processor's caches.
+  calls(1, "'HKEYS', 'h'", hash(60000)),
+  calls(1, "'SINTERCARD', 2, 's', 't'", set(40000) + set(40000, 't', 20000)),
+  calls(1, "'DEL', 'z'", sorted(40000)),
+  calls(1, "'SSCAN', 's', 0, 'MATCH', 'none*', 'COUNT', 20000", set(50000)),
   calls(3, "'GEOSEARCH', 'g', 'FROMLONLAT', 0.5, 0.5, 'BYRADIUS', 25, 'km'", PLACES),
 ];
 

@@ -51,9 +51,10 @@ const BATCH_BYTES = 64 * 1024;
 /** `LUAL_BUFFERSIZE`. */
 const LUA_BUFFER_BYTES = 8192;
 
-/** Tells a profile of a string that Lua builds in a buffer. It joins full buffers in pairs, and hashes each result. */
+/** Tells a profile of a string that Lua builds in a buffer. It joins full buffers a few at a time, and hashes each result. */
 export function chargeBuffer(length: number): void {
-  if (running.profiler !== undefined) chargeString(length * (1 + Math.log2(Math.max(length / LUA_BUFFER_BYTES, 1))));
+  if (running.profiler !== undefined)
+    chargeString(length * (1 + Math.log2(Math.max(length / LUA_BUFFER_BYTES, 1)) / 2));
 }
 
 /** Up to this many pieces, adding strings is quicker than joining a list. */

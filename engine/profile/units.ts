@@ -10,6 +10,7 @@ export const UNITS = [
   ...['string', 'stringByte', 'integerToString', 'floatToString', 'stringToNumber', 'compareStrings'],
   ...[
     'lengthStep',
+    'emptySlot',
     'metatableHop',
     'resize',
     'arraySlot',
@@ -31,7 +32,7 @@ export const UNITS = [
     'sha1',
     'sha1Byte',
   ],
-  ...['jsonEncoded', 'jsonDecoded', 'packed', 'unpacked', 'collected', 'compiledByte'],
+  ...['jsonEncoded', 'jsonDecoded', 'jsonNumber', 'jsonByte', 'packed', 'unpacked', 'collected', 'compiledByte'],
   // Any command, with its words and its reply. Its first use in a run is slower, as its code is in no cache.
   ...['command', 'firstUse', 'write', 'word', 'wordByte', 'replyItem', 'newByte', 'replyScore'],
   // Finding and changing elements, by how Redis stores them.
@@ -39,7 +40,9 @@ export const UNITS = [
   // Work on many elements.
   ...['listEntry', 'freedElement', 'freedScored', 'freedPacked', 'scannedKey', 'probedMember', 'combinedMember'],
   ...['combinedScored', 'sortedElement', 'copiedElement', 'bitmapByte', 'hyperLogLog', 'geoPoint', 'lcsCell'],
-  ...['randomMember', 'longDouble', 'reportByte'],
+  ...['randomMember', 'longDouble', 'reportByte', 'globRetry', 'pendingEntry', 'arrayItem', 'sparseByte'],
+  // For each element, and each doubling of its collection past the size of the processor's caches.
+  'cacheMiss',
 ] as const;
 
 export type Unit = (typeof UNITS)[number];

@@ -14,9 +14,15 @@ export interface TimedJob {
   fails?: boolean;
 }
 
+async function usedMicroseconds(client: RawClient): Promise<number> {
+  const times = (await client.send('INFO', 'cpu')).matchAll(/_main_thread:([\d.]+)/g);
+  return [...times].reduce((sum, [, seconds]) => sum + Number(seconds) * 1e6, 0);
+}
+
 /**
  * The nanoseconds for which Redis says that the script ran, in the quickest of some turns. Whatever else runs on the
- * machine can only add to a turn.
+ * machine can only add to a turn. A long turn always loses the processor on a busy machine, so it counts for no more than
+ * the processor time that Redis used.
  */
 export async function timeOnRedis(
   client: RawClient,
@@ -29,14 +35,14 @@ export async function timeOnRedis(
     await client.send('FLUSHALL', 'SYNC');
     if (setup) await client.send('EVAL', setup, '0');
     await client.send('CONFIG', 'RESETSTAT');
+    const before = await usedMicroseconds(client);
     for (let call = 0; call < calls; call++) {
       const reply = await client.send('EVALSHA', sha1(script), '0', ...args);
       if (reply[0] === '-' && !fails) throw new Error(`${reply} in ${script}`);
     }
-    least = Math.min(
-      least,
-      Number(/cmdstat_evalsha:calls=\d+,usec=(\d+)/.exec(await client.send('INFO', 'commandstats'))?.[1]),
-    );
+    const used = (await usedMicroseconds(client)) - before;
+    const reported = /cmdstat_evalsha:calls=\d+,usec=(\d+)/.exec(await client.send('INFO', 'commandstats'))?.[1];
+    least = Math.min(least, used, Number(reported));
   }
   return (Math.max(least, 1) * 1000) / calls;
 }

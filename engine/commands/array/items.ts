@@ -1,6 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
 import { mapReply, type Reply, toInteger } from '../../../core/reply';
 import { NO_SUCH_KEY, notImplemented, ReplyError, SYNTAX_ERROR, wrongArity } from '../../errors';
+import { noteWork } from '../../profile/notes';
 import { ArrayValue, INDEX_LIMIT } from '../../values/array';
 import type { Family, Handler } from '../handler';
 import { INT64_MAX, int64Argument, integerArgument } from '../numbers';
@@ -67,6 +68,7 @@ function remove(event: 'ardel' | 'ardelrange'): Handler {
       for (const [index] of [...array.entries(ends[at], ends[at + width - 1])]) array.delete(index);
     }
     const deleted = before - array.size;
+    noteWork('arrayItem', deleted);
     if (deleted > 0) db.commitChange(key, event, deleted);
     return deleted;
   };

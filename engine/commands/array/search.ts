@@ -1,8 +1,10 @@
 // The array commands that walk the items in a range: ARSCAN, ARGREP and AROP.
+
 import type { Bytes } from '../../../core/bytes';
 import { type Reply, toInteger } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR, wrongArity } from '../../errors';
 import { lowerAscii, matchesGlob } from '../../glob';
+import { noteWork } from '../../profile/notes';
 import { ArrayValue, floatOfItem } from '../../values/array';
 import type { Watchdog } from '../../watchdog';
 import type { Family, Handler } from '../handler';
@@ -73,6 +75,8 @@ const grep: Handler = (argv, { db, engine }) => {
   if (!array) return [];
   const found: Reply[] = [];
   for (const [index, item] of array.entries(...ends.map((end) => end ?? array.length - 1n))) {
+    noteWork('arrayItem');
+    noteWork('globRetry', (tests.length * item.length) / 2);
     if (!(needsAll ? tests.every((test) => test(item)) : tests.some((test) => test(item)))) continue;
     if (found.push(flags.has('WITHVALUES') ? [indexReply(index), item] : indexReply(index)) >= limit) break;
   }
@@ -129,6 +133,7 @@ const aggregate: Handler = ([, key, start, end, word, ...operands], { db }) => {
   if (name === 'MATCH' && operands.length !== 1) throw new ReplyError('ERR MATCH requires a value argument');
   if (name !== 'MATCH' && operands.length > 0) throw wrongArity('arop');
   const items = Array.from(db.read(key, ArrayValue)?.entries(from, to) ?? [], ([, item]) => item);
+  noteWork('arrayItem', items.length);
   return operation(items, operands[0]);
 };
 

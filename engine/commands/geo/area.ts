@@ -1,3 +1,4 @@
+import { noteWork } from '../../profile/notes';
 import type { Scored, SortedSetValue } from '../../values/sorted-set';
 import { type Cell, cellOf, cornerOf, FINEST_STEP, hashOf, type Point, pointOf } from './geohash';
 
@@ -152,6 +153,7 @@ export function searchArea(set: SortedSetValue, shape: Shape, centre: Point, lim
     const scale = 4 ** (FINEST_STEP - cell.step);
     for (const { member, score } of set.entries(set.countWhile((entry) => entry.score < hash * scale))) {
       if (score >= (hash + 1) * scale) break;
+      noteWork('geoPoint');
       const point = pointOf(score);
       const distance = distanceWithin(shape, centre, point);
       if (distance !== undefined && matches.push({ member, score, point, distance }) >= limit) return matches;

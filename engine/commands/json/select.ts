@@ -1,6 +1,8 @@
 // Finds the values that a path names.
+
 import type { RE2JS } from 're2js';
 import { type Bytes, toText } from '../../../core/bytes';
+import { noteWork } from '../../profile/notes';
 import {
   childAt,
   childrenOf,
@@ -75,6 +77,7 @@ class Search {
     const { value } = parent;
     const child = (step: Step, item = childAt(value, step)): void => {
       if (++this.visits % VISITS_PER_POLL === 0) this.watchdog.poll();
+      noteWork('hashLookup');
       if (item === undefined) return;
       const match = { value: item, parent, step };
       if (selector.kind === 'descendants') this.apply(selector, match, root, found);

@@ -3,6 +3,7 @@ import { type Reply, setReply } from '../../../core/reply';
 import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
 import type { KeyEvent } from '../../keyspace/events';
+import { noteWork } from '../../profile/notes';
 import { isInteger, SetValue } from '../../values/set';
 import type { Family, Handler } from '../handler';
 import { countArgument, INT64_MAX, rangedArgument } from '../numbers';
@@ -24,12 +25,22 @@ function eachMember(set: SetValue | undefined, { engine }: Connection, visit: (m
   });
 }
 
+function holds(set: SetValue, member: Bytes): boolean {
+  noteWork('probedMember');
+  if (set.encoding === 'listpack') noteWork('listpackEntry', set.size / 2);
+  return set.has(member);
+}
+
 /** In the order of the smallest set. */
 function intersection(keys: Bytes[], connection: Connection, limit = Infinity): Bytes[] {
   const sets = readSets(keys, connection).map((set) => set ?? new SetValue());
   const [smallest, ...others] = sets.sort((a, b) => a.size - b.size);
   const common: Bytes[] = [];
-  eachMember(smallest, connection, (member) => others.every((set) => set.has(member)) && common.push(member) >= limit);
+  eachMember(
+    smallest,
+    connection,
+    (member) => others.every((set) => holds(set, member)) && common.push(member) >= limit,
+  );
   return common;
 }
 
@@ -45,8 +56,9 @@ const difference: Operation = ([first, ...rest], result, connection) => {
   const allMembers = others.reduce((sum, set) => sum + set.size, first.size);
   const tests = Math.floor((first.size * (others.length + 1)) / 2) <= allMembers;
   eachMember(first, connection, (member) => {
-    if (!tests || !others.some((set) => set.has(member))) result.add(member, connection.settings);
+    if (!tests || !others.some((set) => holds(set, member))) result.add(member, connection.settings);
   });
+  if (!tests) noteWork('combinedMember', allMembers);
   if (!tests) for (const set of others) eachMember(set, connection, (member) => void result.delete(member));
 };
 

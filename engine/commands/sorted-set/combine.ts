@@ -4,6 +4,7 @@ import type { Connection } from '../../connection';
 import { ReplyError, SYNTAX_ERROR, WRONG_TYPE } from '../../errors';
 import type { KeyEvent } from '../../keyspace/events';
 import type { Value } from '../../keyspace/value';
+import { noteWork } from '../../profile/notes';
 import { SetValue } from '../../values/set';
 import { compareScored, type Scored, SortedSetValue } from '../../values/sorted-set';
 import type { Watchdog } from '../../watchdog';
@@ -114,6 +115,7 @@ const intersection: Operation = ({ sources, aggregate, counts, limit }, watchdog
   for (const { member, score } of first.entries()) {
     let total = orZero(first.weight * (counts ? 1 : score));
     const everywhere = others.every((other) => {
+      noteWork('probedMember');
       const found = other.score(member);
       if (found !== undefined) total = aggregate(total, other.weight * (counts ? 1 : found));
       return found !== undefined;
@@ -128,6 +130,7 @@ const difference: Operation = ({ sources: [first, ...others] }, watchdog) => {
   for (const entry of first.entries()) rest.set(entry.member, entry);
   for (const other of others) {
     watchdog.poll();
+    noteWork('probedMember', Math.min(other.size, rest.size));
     if (other.size < rest.size) for (const { member } of other.entries()) rest.delete(member);
     else for (const member of rest.keys()) if (other.score(member) !== undefined) rest.delete(member);
   }

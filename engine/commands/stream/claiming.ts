@@ -1,6 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
 import type { Reply } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
+import { noteWork } from '../../profile/notes';
 import { type Consumer, type Group, type Pending, pendingRank } from '../../values/stream/group';
 import { formatId, type StreamId } from '../../values/stream/id';
 import type { Entry } from '../../values/stream/log';
@@ -63,6 +64,7 @@ function take(
 ): Reply {
   const { retryCount = -1n, justId } = claim;
   const counted = justId ? deliveries : oneMore(deliveries);
+  noteWork('pendingEntry');
   group.assign(id, consumer, claim.deliveredAt, retryCount >= 0n ? retryCount : counted);
   consumer.activeAt = claim.now;
   return justId ? formatId(id) : entry ? entryReply(entry) : null;

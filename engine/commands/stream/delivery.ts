@@ -1,4 +1,5 @@
 import { NIL_ARRAY, type Reply, toInteger } from '../../../core/reply';
+import { noteWork } from '../../profile/notes';
 import { type Consumer, type Group, type Pending, pendingRank } from '../../values/stream/group';
 import { formatId, MAX_ID, type StreamId } from '../../values/stream/id';
 import type { Entry } from '../../values/stream/log';
@@ -54,6 +55,7 @@ export function deliverNew(
   stream.advance(group, entries);
   for (const entry of entries) {
     if (!noAck) {
+      noteWork('pendingEntry');
       group.assign(entry.id, consumer, now, 1n);
       consumer.activeAt = now;
     }

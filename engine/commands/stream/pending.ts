@@ -1,6 +1,7 @@
 import type { Bytes } from '../../../core/bytes';
 import { NIL_ARRAY, type Reply, toInteger } from '../../../core/reply';
 import { ReplyError, SYNTAX_ERROR } from '../../errors';
+import { noteWork } from '../../profile/notes';
 import { byName, type Group, pendingRank } from '../../values/stream/group';
 import { formatId, type StreamId } from '../../values/stream/id';
 import { StreamValue } from '../../values/stream/stream';
@@ -47,6 +48,7 @@ function details(group: Group, { minIdle, count, start, end, consumer }: Pending
   const rows: Reply[] = [];
   for (const { id, owner, deliveredAt, deliveries } of list?.from(pendingRank(list, start)) ?? []) {
     if (id > end || rows.length >= count) break;
+    noteWork('streamEntry');
     const idle = owner === undefined ? -1 : Math.max(0, now - deliveredAt);
     if (owner === undefined || idle >= minIdle) rows.push([formatId(id), owner ?? '', idle, toInteger(deliveries)]);
   }

@@ -137,6 +137,7 @@ function unpack(args: LuaValue[]): Results {
   const count = (args[2] === undefined ? table.length() : checkInt(args, 2)) - first + 1;
   if (count <= 0) return [];
   if (args.length + count > MAX_NATIVE_STACK) throw libraryError('too many results to unpack');
+  charge('tableRead', count);
   const values = nils(count);
   for (let i = 0; i < count; i++) values[i] = table.get(first + i);
   return values;

@@ -1,5 +1,6 @@
 import type { Bytes } from '../../../core/bytes';
 import {
+  charge,
   checkNumber,
   type LuaTable,
   type LuaValue,
@@ -60,6 +61,7 @@ function swapBytes(bits: number): number {
 
 function toHex(args: LuaValue[]): Bytes {
   const digits = (bitsAt(args, 0) >>> 0).toString(16).padStart(8, '0');
+  charge('formatItem');
   const count = args.length > 1 ? bitsAt(args, 1) : 8;
   return (count < 0 ? digits.toUpperCase() : digits).slice(8 - Math.min(Math.abs(count), 8));
 }

@@ -11,6 +11,7 @@ export function decodeJson(text: Bytes, settings: JsonSettings): LuaValue {
     throw libraryError('JSON parser does not support UTF-16 or UTF-32');
   }
   spend(text.length >> 6);
+  charge('jsonByte', text.length);
   const reader = new JsonReader(text, settings);
   const value = reader.read(reader.next(), 0, 1);
   const last = reader.next();
@@ -30,6 +31,7 @@ class JsonReader extends JsonTokens {
   read(token: Token, depth: number, slots: number): LuaValue {
     spend(1);
     charge('jsonDecoded');
+    if (token === 'T_NUMBER') charge('jsonNumber');
     if (token === 'T_STRING' || token === 'T_NUMBER' || token === 'T_BOOLEAN' || token === 'T_NULL') return this.value;
     if (token === 'T_OBJ_BEGIN') return this.object(depth + 1, slots + 2);
     if (token === 'T_ARR_BEGIN') return this.array(depth + 1, slots + 1);

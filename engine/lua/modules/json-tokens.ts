@@ -1,5 +1,5 @@
-import { type Bytes, toBytes } from '../../../core/bytes';
-import { type LuaError, type LuaValue, libraryError, parseNumber, spend, substring } from '../runtime';
+import { type Bytes, detach, toBytes } from '../../../core/bytes';
+import { chargeString, type LuaError, type LuaValue, libraryError, parseNumber, spend, substring } from '../runtime';
 import { JSON_NULL } from './json-settings';
 
 /** As cjson's messages name them. A fault in the text is a token too, named for the fault. */
@@ -33,6 +33,12 @@ const C_NUMBER =
 const POWERS_OF_TEN = Array.from({ length: 16 }, (_: unknown, power: number): number => Number(`1e${power}`));
 
 const isDigit = (byte: number): boolean => byte >= 0x30 && byte <= 0x39;
+
+/** Pieces of the text would keep all of it alive. */
+function joined(pieces: Bytes): Bytes {
+  chargeString(pieces.length);
+  return detach(pieces);
+}
 
 /** Splits JSON into tokens. As in C, a zero byte ends the text. */
 export class JsonTokens {
@@ -127,7 +133,7 @@ export class JsonTokens {
     for (let from = this.at, at = from; ; ) {
       const byte = this.byteAt(at);
       if (byte === 0x22) {
-        this.value = decoded + substring(this.text, from, at);
+        this.value = decoded === '' ? substring(this.text, from, at) : joined(decoded + this.text.slice(from, at));
         this.at = at + 1;
         return 'T_STRING';
       }
@@ -140,7 +146,7 @@ export class JsonTokens {
       if (escaped === undefined) {
         return this.fault(this.text[at + 1] === 'u' ? 'invalid unicode escape code' : 'invalid escape code', at);
       }
-      decoded += substring(this.text, from, at) + escaped;
+      decoded += this.text.slice(from, at) + escaped;
       at = this.at;
       from = at;
     }

@@ -3,13 +3,15 @@ import { runtimeError } from '../errors';
 import { LuaTable } from '../table';
 import { type LuaValue, nils, type Results } from '../values';
 import { call, runCall } from './calls';
-import { spend } from './running';
+import { charge, spend } from './running';
 import type { LuaThread } from './thread';
 
 export function next(args: LuaValue[]): Results {
   const table = checkTable(args, 0);
   const position = positionAfter(table, args[1], 0);
   if (position < 0) throw runtimeError("invalid key to 'next'");
+  // Emptying a table by its first key passes all the emptied slots each time.
+  if (args[1] === undefined) charge('emptySlot', position || table.array.length + table.nodeCount);
   return position === 0 ? undefined : [table.keyAt(position), table.valueAt(position)];
 }
 

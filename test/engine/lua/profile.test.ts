@@ -55,6 +55,11 @@ describe('a profile', () => {
   const LIST = fill(5000, "'RPUSH', 'k', 'item' .. i");
   const SET = fill(5000, "'SADD', 'k', 'item' .. i");
   const SORTED = fill(5000, "'ZADD', 'k', i, 'item' .. i");
+  const ARRAY = fill(5000, "'ARSET', 'k', i, i");
+  const PENDING = `${fill(400, "'XADD', 'k', i, 'a', 1")} redis.call('XGROUP', 'CREATE', 'k', 'g', 0)
+    redis.call('XREADGROUP', 'GROUP', 'g', 'c', 'STREAMS', 'k', '>')`;
+  const DOCUMENT =
+    "local t = {} for i = 1, 500 do t[i] = {a = i, b = 1} end redis.call('JSON.SET', 'k', '$', cjson.encode(t))";
 
   test.each([
     ["'LREM', 'k', 1, 'item300'", 300, LIST],
@@ -71,6 +76,16 @@ describe('a profile', () => {
     ["'SINTER', 'k', 'missing'", 2, SET],
     ["'ZREMRANGEBYSCORE', 'k', 0, 1200", 1200, SORTED],
     ["'ZREMRANGEBYSCORE', 'k', 0, '+inf'", 5000, SORTED],
+    ["'SDIFF', 'few', 'k'", 7, SET + fill(7, "'SADD', 'few', i")],
+    ["'ZDIFF', 2, 'few', 'k'", 7, SORTED + fill(7, "'ZADD', 'few', i, i")],
+    ["'SINTERCARD', 2, 'k', 'k', 'LIMIT', 9", 9, SET],
+    ["'XPENDING', 'k', 'g', 'IDLE', 60000, '-', '+', 1", 400, PENDING],
+    ["'GEOSEARCH', 'k', 'FROMLONLAT', 1, 1, 'BYRADIUS', 9, 'km', 'COUNT', 1", 300, fill(300, "'GEOADD', 'k', 1, 1, i")],
+    ["'AROP', 'k', 100, 349, 'SUM'", 250, ARRAY],
+    ["'ARGREP', 'k', '-', '+', 'EXACT', 70, 'LIMIT', 1", 70, ARRAY],
+    ["'ARDELRANGE', 'k', 1, 600", 600, ARRAY],
+    ["'JSON.GET', 'k', '$[*].missing'", 1000, DOCUMENT],
+    ["'DEL', 'k'", 1000, DOCUMENT],
     ["'KEYS', 'none*'", 800, fill(800, "'SET', i, 1")],
   ])('knows that %s walks %i elements', (command, elements, setup) => {
     expect(profileOnEngine({ setup, script: `return redis.call(${command})` })).toMatchObject({
@@ -86,6 +101,19 @@ describe('a profile', () => {
   ])('sees that Redis needs quadratic time for %s', (script) => {
     const ns = (size: number) => profileOnEngine({ script: script.replace('3000', `${size}`) }).ns;
     expect(ns(3000) / ns(1000)).toBeGreaterThan(7);
+  });
+
+  test.each([
+    "redis.call('RPUSH', 'k', ARGV[1])",
+    "redis.call('HSET', 'k', 'field', ARGV[1])",
+    "redis.call('JSON.SET', 'k', '$', ARGV[1])",
+    'cjson.decode(ARGV[1])',
+  ])('prices the bytes that %s copies', (script) => {
+    const ns = (size: number) => {
+      const { ns, startNs } = profileOnEngine({ script, args: [`"${'x'.repeat(size)}"`] });
+      return ns - startNs;
+    };
+    expect(ns(1e6) / ns(1e5)).toBeGreaterThan(9);
   });
 
   test('is the same whether the code is interpreted or compiled, and leaves coverage and the reply as they are', () => {
