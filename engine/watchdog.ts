@@ -11,6 +11,7 @@ export class Abort {
 }
 
 export const NOT_BUSY = 'NOTBUSY No scripts in execution right now.';
+export const ENGINE_IS_FULL = 'OOM the keys have filled the memory limit of the embedded engine';
 export const SCRIPT_KILLED = 'ERR Script killed by user with SCRIPT KILL...';
 
 /** The engine's only link to limits and to other threads. Both methods may throw an `Abort`. */
@@ -20,7 +21,7 @@ export interface Watchdog {
   /** Called before an allocation that may be large. It is cheap for small sizes. */
   reserve(bytes: number): void;
   /** Whether memory is used up, so that a client's command that may add to the keys is refused. */
-  isFull?(): boolean;
+  isFull?(keyspace: { readonly size: number }): boolean;
 }
 
 export const NO_LIMITS: Watchdog = { poll() {}, reserve() {} };

@@ -10,9 +10,10 @@ import type { Connection } from '../connection';
 import type { Engine } from '../engine';
 import { badSubcommand, notImplemented, wrongArity } from '../errors';
 import type { ScriptRun } from '../scripting/observer';
+import { ENGINE_IS_FULL } from '../watchdog';
 import { CROSS_SLOT, slotsOf } from './cluster';
 import { endTransaction, willQueue } from './transactions';
-import { ENGINE_IS_FULL, limitsWrites, needsOf, writeRefusal } from './write-limits';
+import { limitsWrites, needsOf, writeRefusal } from './write-limits';
 
 /** How much of a client's words Redis quotes in an error. */
 const QUOTED_BYTES = 128;
@@ -62,7 +63,7 @@ export function refusalOf(command: Command, argv: Bytes[], connection: Connectio
   const limited = limitsWrites(engine.settings) && writeRefusal(needsOf(command, argv, connection), engine.settings);
   if (limited) return limited;
   if (!client) return undefined;
-  if (takesMemory(command, argv, connection) && engine.watchdog.isFull?.()) return ENGINE_IS_FULL;
+  if (takesMemory(command, argv, connection) && engine.watchdog.isFull?.(engine.keyspace)) return ENGINE_IS_FULL;
   if (connection.resp === 2 && engine.channels.isSubscriber(connection) && !FOR_SUBSCRIBERS.test(name)) {
     return dialect.reword(
       `ERR Can't execute '${name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`,

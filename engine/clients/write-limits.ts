@@ -11,7 +11,6 @@ import type { Settings } from '../settings';
 export const LARGEST_MAXMEMORY = 512 * 1024;
 
 const OUT_OF_MEMORY = "OOM command not allowed when used memory > 'maxmemory'.";
-export const ENGINE_IS_FULL = 'OOM the keys have filled the memory limit of the embedded engine';
 const NO_REPLICAS = 'NOREPLICAS Not enough good replicas to write.';
 
 export interface Needs {

@@ -34,6 +34,11 @@ export class Keyspace {
 
   constructor(readonly loader?: Loader) {}
 
+  /** The number of keys in all databases. */
+  get size(): number {
+    return this.databases.reduce((sum, db) => sum + db.presentKeys.length, 0);
+  }
+
   /** Returns a function that ends the listening. */
   listen(listener: KeyListener): () => void {
     this.listeners = [...this.listeners, listener];

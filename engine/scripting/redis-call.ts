@@ -6,7 +6,7 @@ import { formatDouble } from '../../core/double';
 import { errorReply, isError, type Reply, toResp2 } from '../../core/reply';
 import { moduleRefusal, unknownCommand } from '../clients/admission';
 import { scriptKeyRefusal } from '../clients/cluster';
-import { ENGINE_IS_FULL, limitsWrites, writeRefusal } from '../clients/write-limits';
+import { limitsWrites, writeRefusal } from '../clients/write-limits';
 import {
   charge,
   currentLine,
@@ -19,7 +19,7 @@ import {
   spend,
 } from '../lua/runtime';
 import { profileCommand } from '../profile/commands';
-import type { Watchdog } from '../watchdog';
+import { ENGINE_IS_FULL, type Watchdog } from '../watchdog';
 import type { ActiveRun } from './run';
 import { ApiError, apiError, refusalText } from './script-errors';
 import { errorTable, replyToLua, singleField } from './to-lua';
@@ -55,10 +55,11 @@ function refusal(run: ActiveRun, command: Command, count: number): Bytes | undef
   if (run.readOnly && (command.writes || REPLICATED_READS.has(command.name))) {
     return READ_ONLY_REFUSAL;
   }
-  const { settings, watchdog } = run.connection.engine;
+  const { settings, watchdog, keyspace } = run.connection.engine;
   // A script that has written is not stopped halfway for memory.
   const memory = !run.wrote && !run.allowsOom && command.flags.includes('denyoom');
-  if (memory && run.fromClient && watchdog.isFull?.()) return ENGINE_IS_FULL;
+  const isFull = command.writes && !run.wrote && run.fromClient && watchdog.isFull?.(keyspace);
+  if (memory && isFull) return ENGINE_IS_FULL;
   if (!limitsWrites(settings)) return undefined;
   return (
     writeRefusal({ writes: command.writes, memory: false }, settings) ??

@@ -1,9 +1,10 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { Abort, SCRIPT_KILLED, type Watchdog } from '../../engine/watchdog';
+import { Abort, ENGINE_IS_FULL, SCRIPT_KILLED, type Watchdog } from '../../engine/watchdog';
 import { MEMORY_LIMIT_MB } from '../thread/protocol';
 
 const MB = 2 ** 20;
+const LIMIT = MEMORY_LIMIT_MB * MB;
 /** Garbage may pile up this far past the limit before we collect it, so that a run near the limit does not thrash. */
 const GARBAGE_ALLOWANCE = 96 * MB;
 /** When keys fill the limit, later runs get this much room, so that they can still read and delete. */
@@ -32,10 +33,11 @@ export class Limits implements Watchdog {
   private deadline = Infinity;
   private nextMemoryCheck = 0;
   private reserved = 0;
-  private ceiling = MEMORY_LIMIT_MB * MB;
+  private ceiling = LIMIT;
   private exceeded = false;
   private full = false;
   private fullKnownUntil = 0;
+  private keysWhenFull = 0;
 
   constructor(private readonly signal?: { readonly isStopping: boolean }) {}
 
@@ -82,10 +84,13 @@ export class Limits implements Watchdog {
     this.poll();
   }
 
-  isFull(): boolean {
+  isFull(keyspace: { readonly size: number }): boolean {
     const now = performance.now();
-    if (now < this.fullKnownUntil) return this.full;
-    this.full = this.lacksRoomFor(0);
+    if (now < this.fullKnownUntil && !(this.full && keyspace.size < this.keysWhenFull)) return this.full;
+    this.full = memoryInUse() > LIMIT + GARBAGE_ALLOWANCE && liveMemory() > LIMIT;
+    this.keysWhenFull = keyspace.size;
+    // A script that may start to write must be able to finish.
+    this.makeRoomAbove(memoryInUse());
     // Finding the memory full takes a whole garbage collection, so the answer is kept a few times as long as that took.
     this.fullKnownUntil = now + MEMORY_CHECK_MS + 4 * (performance.now() - now);
     return this.full;
@@ -99,6 +104,7 @@ export class Limits implements Watchdog {
   private checkMemory(bytes: number): void {
     if (!this.lacksRoomFor(bytes)) return;
     this.exceeded = true;
+    if (this.full) throw new Abort(ENGINE_IS_FULL, 'memory-limit');
     throw new Abort(
       `ERR stopped at the memory limit of ${MEMORY_LIMIT_MB} MB (keys and Lua values together)`,
       'memory-limit',
@@ -108,7 +114,10 @@ export class Limits implements Watchdog {
   /** Frees what the stopped run held. */
   private recover(): void {
     this.exceeded = false;
-    const limit = MEMORY_LIMIT_MB * MB;
-    this.ceiling = Math.min(Math.max(limit, liveMemory() + WORKING_ROOM), limit + GARBAGE_ALLOWANCE + WORKING_ROOM);
+    this.makeRoomAbove(liveMemory());
+  }
+
+  private makeRoomAbove(used: number): void {
+    this.ceiling = Math.max(LIMIT, Math.min(used, LIMIT + GARBAGE_ALLOWANCE) + WORKING_ROOM);
   }
 }

@@ -56,3 +56,17 @@ test('serve survives them all', async () => {
   for (const source of Object.values(GROWING)) expect(await client.send('EVAL', source, '0')).toContain('memory limit');
   expect([await client.send('FLUSHALL'), await client.send('SET', 'k', 'v')]).toEqual(['+OK\r\n', '+OK\r\n']);
 }, 120_000);
+
+test('short scripts that fill serve are refused whole, until keys are deleted', async () => {
+  const [client] = await clientsForTest((await serveForTest()).port, 1);
+  const script = `local before = redis.call('DBSIZE')
+    for i = 1, 50 do redis.call('SET', before + i, ARGV[1]) end`;
+  const store = () => client.send('EVAL', script, '0', 'x'.repeat(100_000));
+  let stored = 0;
+  let reply = await store();
+  for (; reply[0] !== '-'; reply = await store()) stored += 50;
+  expect(reply).toMatch(/^-OOM /);
+  expect(await client.send('DBSIZE')).toBe(`:${stored}\r\n`);
+  await client.send('FLUSHALL');
+  expect(await store()).toBe('$-1\r\n');
+}, 120_000);
