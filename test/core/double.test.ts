@@ -47,7 +47,7 @@ describe.skipIf(lacks('redis'))('beside Redis', () => {
 
   test('prints the same digits, also where they are not the shortest', async () => {
     const powersOfTwo = Array.from({ length: 2098 }, (_, at) => 2 ** (at - 1074));
-    const values = [1e23, ...powersOfTwo, ...fc.sample(doubles, 100 * Number(process.env.FUZZ_RUNS ?? 100))];
+    const values = [1e23, ...powersOfTwo, ...fc.sample(doubles, 10_000 * FUZZ_SCALE)];
     const digits = (text: string) => text.replace(/e.*|\D/g, '').replace(/^0+|0+$/g, '');
     expect(values.some((value) => value < 1e15 && digits(formatDouble(value)) !== digits(String(value)))).toBe(true);
     for (let at = 0; at < values.length; at += 1000) await compare([scored(values.slice(at, at + 1000).map(String))]);

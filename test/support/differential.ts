@@ -174,12 +174,12 @@ export function useDifferential() {
     }
   }
 
-  /** Compares random sequences. FUZZ_RUNS and FUZZ_SEED make for a longer or another search. */
+  /** Compares random sequences. */
   async function fuzz(command: fc.Arbitrary<string[]>, options: Options & { setup?: string[]; runs?: number } = {}) {
     const sequences = fc.array(command, { maxLength: 40, size: 'max' });
     await fc.assert(
       fc.asyncProperty(sequences, (commands) => compare([...(options.setup ?? []), ...commands], options)),
-      { numRuns: Number(process.env.FUZZ_RUNS ?? options.runs ?? 40) },
+      runs(options.runs ?? 40),
     );
   }
 

@@ -27,9 +27,6 @@ if not chunk then return problem end
 if ARGV[2] == 'compile' then return 'compiles' end
 return (all(xpcall(chunk, function(...) return ... end)):gsub(': 0x%x%x%x%x%x%x+', ''))`;
 
-/** FUZZ_SCALE=100 makes a long run. */
-const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
-
 /** Runs Lua on the engine and on real Redis, and expects the same of both. */
 export function useOracle() {
   const { same } = useSameReplies();
@@ -39,7 +36,7 @@ export function useOracle() {
   const fuzz = (sources: fc.Arbitrary<string>, runs: number, mode: 'run' | 'compile' = 'run') =>
     fc.assert(
       fc.asyncProperty(sources, (source) => compare(source, mode)),
-      { numRuns: runs * SCALE },
+      { numRuns: runs * FUZZ_SCALE },
     );
   return { compare, fuzz };
 }

@@ -4,8 +4,6 @@ import { lacks } from '../../support/programs';
 import { useSameReplies } from '../../support/script-comparison';
 import { generateProgram } from './program-generator';
 
-const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
-
 describe.skipIf(lacks('redis'))('whole programs answer as on real Redis', () => {
   const { same } = useSameReplies();
 
@@ -18,7 +16,7 @@ describe.skipIf(lacks('redis'))('whole programs answer as on real Redis', () => 
         const program = generateProgram(seed, turns);
         expect(await same('EVAL', program, '1', 'counter'), program).toMatch(/^\*3/);
       }),
-      { numRuns: runs * SCALE },
+      { numRuns: runs * FUZZ_SCALE },
     ),
   );
 });

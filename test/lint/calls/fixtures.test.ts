@@ -63,6 +63,6 @@ test('a file that is half typed gives no crash', async () => {
       const typed = text.slice(0, at) + text.slice(at + length);
       for (const { range } of await lintProject({ [file]: typed })) expect(range.end).toBeLessThanOrEqual(typed.length);
     }),
-    { numRuns: 150 * Number(process.env.FUZZ_SCALE ?? 1) },
+    runs(150),
   );
 });
