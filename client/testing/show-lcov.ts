@@ -53,4 +53,5 @@ export async function showLcov(given?: vscode.Uri): Promise<void> {
   const run = profile.controller.createTestRun(request, plainText(vscode.workspace.asRelativePath(lcov)), false);
   for (const record of found) addFileCoverage(run, record.file, statementsOf(record));
   run.end();
+  await vscode.commands.executeCommand('testing.openCoverage');
 }

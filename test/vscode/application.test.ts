@@ -51,7 +51,7 @@ describe.skipIf(lacks('code-server', 'chromium'))("an application's scripts in t
 
   test("shows an LCOV file's coverage in the gutter", async () => {
     await code.command('Redis Lua: Show Coverage from LCOV File');
-    await code.texts(selectors.sideBarRows, /take\.lua.*60/);
+    await code.texts('.test-coverage-list-item', /take\.lua.*60/);
     await code.openFile('take.lua');
     await code.page.locator('.coverage-deco-gutter.coverage-deco-miss').first().waitFor();
   });
