@@ -93,6 +93,7 @@ window.addEventListener('message', ({ data }) => {
   if (data.kind === 'render') render(data);
   else if (data.kind === 'answered') main.inert = true;
   else if (data.kind === 'submit') send('submit');
+  else if (data.kind === 'focus' && main.querySelector('[data-focus]')) window.focus();
 });
 
 window.addEventListener('focus', focusMarkedField);

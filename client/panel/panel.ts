@@ -31,6 +31,11 @@ interface OpenForm {
 type Message = { ready: true } | (Action & { screen: number });
 
 const PANEL_TYPE = 'redisLua.panel';
+/**
+ * VS Code passes the focus on to a webview's content after 50 ms. It fails to where the webview has only just lost the
+ * focus, as it polls for that every 250 ms. So after this time, a form that still waits for the focus takes it.
+ */
+const FOCUS_WAIT_MS = 350;
 
 /** The one webview beside the editor. It shows a page, such as a result, or a form that covers the page. */
 export class Panel implements vscode.Disposable {
@@ -71,6 +76,9 @@ export class Panel implements vscode.Disposable {
     return new Promise<unknown>((resolve) => {
       this.open = { form, resolve, state: 'editing' };
       this.reveal(true);
+      setTimeout(() => {
+        if (this.waitingForm?.isActive) this.webviewPanel?.webview.postMessage({ kind: 'focus' });
+      }, FOCUS_WAIT_MS);
     }) as Promise<Answer | undefined>;
   }
 
