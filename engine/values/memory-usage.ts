@@ -1,5 +1,6 @@
 // Estimates of the memory that Redis would use for a key, from the sizes of its structures on a 64-bit machine.
 import type { Bytes } from '../../core/bytes';
+import type { Row } from '../../core/key-snapshot';
 import type { Value } from '../keyspace/value';
 import { JsonDocument } from './json/document';
 import { childrenOf, isObject, type Json } from './json/tree';
@@ -29,33 +30,44 @@ function allocated(bytes: number): number {
   return Math.ceil(bytes / step) * step;
 }
 
-export function estimateKeyBytes(key: Bytes, value: Value): number {
+/** The bytes of all `count` elements, judged by the first `samples` of them. */
+function sampled<T>(elements: Iterable<T>, count: number, samples: number, bytesOf: (element: T) => number): number {
+  let [bytes, seen] = [0, 0];
+  for (const element of elements) {
+    bytes += bytesOf(element);
+    if (++seen >= samples) return Math.round((bytes * count) / seen);
+  }
+  return bytes;
+}
+
+export function estimateKeyBytes(key: Bytes, value: Value, samples = Infinity): number {
   const own = KEY_BYTES + key.length;
   if (value.type === 'string') {
     const text = value.encoding === 'int' ? 0 : value.size + STRING_BYTES;
     return value.encoding === 'embstr' ? allocated(own + text) : allocated(own) + allocated(text);
   }
   if (value instanceof JsonDocument) return allocated(own) + estimateJsonBytes(value.root);
-  return allocated(own) + (value instanceof StreamValue ? streamBytes(value) : collectionBytes(value));
+  return (
+    allocated(own) + (value instanceof StreamValue ? streamBytes(value, samples) : collectionBytes(value, samples))
+  );
 }
 
-function collectionBytes(value: Value): number {
+function collectionBytes(value: Value, samples: number): number {
   const table = TABLE_BYTES[value.encoding];
   const hasLabels = value.type === 'hash' || value.type === 'zset';
-  let bytes = table?.[0] ?? EMPTY_LISTPACK_SIZE;
-  for (const row of value.rows()) {
+  const rowBytes = (row: Row): number => {
     const words = hasLabels ? [row.label ?? '', row.value] : [row.value];
-    if (table) bytes += table[1] + allocated(words.join('').length + STRING_BYTES * words.length);
-    else for (const word of words) bytes += listpackEntrySize(word);
-  }
-  return bytes;
+    if (table) return table[1] + allocated(words.join('').length + STRING_BYTES * words.length);
+    return words.reduce((sum, word) => sum + listpackEntrySize(word), 0);
+  };
+  return (table?.[0] ?? EMPTY_LISTPACK_SIZE) + sampled(value.rows(), value.size, samples, rowBytes);
 }
 
-function streamBytes({ log, groups }: StreamValue): number {
+function streamBytes({ log, groups, size }: StreamValue, samples: number): number {
   let bytes = EMPTY_STREAM_BYTES;
-  for (const { fields } of log.entries()) {
-    bytes += fields.reduce((sum, word, at) => sum + (at % 2) * listpackEntrySize(word), STREAM_ENTRY_BYTES);
-  }
+  bytes += sampled(log.entries(), size, samples, ({ fields }) =>
+    fields.reduce((sum, word, at) => sum + (at % 2) * listpackEntrySize(word), STREAM_ENTRY_BYTES),
+  );
   for (const group of groups.values()) bytes += group.pending.size * PENDING_ENTRY_BYTES;
   return bytes;
 }

@@ -40,13 +40,18 @@ const restore: Handler = ([, key, ttlWord, payload, ...options], connection) => 
   return OK;
 };
 
+/** Redis looks at 5 elements unless it is told otherwise. More make the estimate steadier. */
+const FEWEST_SAMPLES = 128;
+
 const memoryUsage: Handler = ([, , key, ...options], { db }) => {
+  let samples = FEWEST_SAMPLES;
   for (let at = 0; at < options.length; at += 2) {
     const isSamples = options[at].toUpperCase() === 'SAMPLES' && at + 1 < options.length;
     if (!isSamples || integerArgument(options[at + 1]) < 0) throw SYNTAX_ERROR;
+    samples = Math.max(integerArgument(options[at + 1]) || Infinity, FEWEST_SAMPLES);
   }
   const value = db.readWithoutTouch(key);
-  return value ? estimateKeyBytes(key, value) : null;
+  return value ? estimateKeyBytes(key, value, samples) : null;
 };
 
 /** The commands that take a key of any type as a whole. */

@@ -160,3 +160,12 @@ test('a damaged payload gets an error and changes nothing, or gives a key that c
     runs(3000),
   );
 });
+
+test('MEMORY USAGE judges a large key by a sample, unless it is told to read all', () => {
+  const { send } = connectEngine();
+  send('RPUSH', 'k', ...many(1000, () => 'item').split(' '));
+  const usage = (...options: string[]) => Number(send('MEMORY', 'USAGE', 'k', ...options).slice(1));
+  expect(usage()).toBe(usage('SAMPLES', '0'));
+  send('RPUSH', 'k', 'x'.repeat(100_000));
+  expect(usage('SAMPLES', '0') - usage()).toBeGreaterThan(99_000);
+});
