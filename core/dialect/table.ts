@@ -126,6 +126,8 @@ const REPLIES = {
   emptyPopIsNil: before('redis-7.0'),
   /** XCLAIM and XAUTOCLAIM drop a pending entry that was deleted, and XAUTOCLAIM lists those. */
   claimDropsDeleted: since('redis-7.0'),
+  /** A read or a claim makes its consumer even if it gets no entry. */
+  consumersWithoutEntries: since('redis-7.2'),
   /** HTTL and HEXPIRETIME round up to seconds, and not to the nearest. */
   fieldTimesRoundUp: before('valkey-9.0'),
   /** A group that is behind all entries lags by the stream's length, whatever was deleted before them. */
@@ -172,7 +174,61 @@ const ENCODINGS = {
   sharedIntegers: before('redis-8.2', 'valkey-8.1'),
 };
 
+const SETTINGS_OF_8_6 = ['stream-idmp-duration', 'stream-idmp-maxsize'];
+const SETTINGS_OF_8_8 = ['slowlog-entry-max-argc', 'slowlog-entry-max-string-len'];
+const AFTER_7_4 = [...SETTINGS_OF_8_6, ...SETTINGS_OF_8_8];
+const AFTER_7_2 = [...AFTER_7_4, 'hide-user-data-from-log', 'max-new-connections-per-cycle'];
+const AFTER_7_0 = [...AFTER_7_2, 'set-max-listpack-entries', 'set-max-listpack-value', 'locale-collate'];
+const AFTER_6_2 = [
+  ...AFTER_7_0,
+  ...['hash-max-listpack-entries', 'hash-max-listpack-value', 'list-max-listpack-size', 'zset-max-listpack-entries'],
+  ...['zset-max-listpack-value', 'busy-reply-threshold', 'aof-timestamp-enabled', 'latency-tracking', 'replicaof'],
+  ...['replica-ignore-disk-write-errors', 'repl-diskless-sync-max-replicas', 'shutdown-timeout', 'maxmemory-clients'],
+  ...['propagation-error-behavior', 'latency-tracking-info-percentiles', 'enable-debug-command'],
+  ...['enable-module-command', 'enable-protected-configs'],
+];
+const LAZY_FREEING = ['eviction', 'expire', 'server-del', 'user-del', 'user-flush'].map(
+  (what) => `lazyfree-lazy-${what}`,
+);
+
+const SERVER = {
+  /** The names of Redis 8.8's settings that CONFIG does not know. */
+  missingSettings: row<string[]>({
+    oldest: AFTER_6_2,
+    'redis-7.0': AFTER_7_0,
+    'redis-7.2': AFTER_7_2,
+    'redis-7.4': AFTER_7_4,
+    'redis-8.6': SETTINGS_OF_8_8,
+    'redis-8.8': [],
+    'valkey-8.0': AFTER_7_4,
+  }),
+  /** Where a default differs from that of Redis 8.8. */
+  settingDefaults: row<Record<string, string>>({
+    oldest: { 'repl-diskless-sync': 'no' },
+    'redis-7.0': {},
+    'valkey-8.0': {
+      ...Object.fromEntries(
+        [...LAZY_FREEING, 'replica-lazy-flush', 'hide-user-data-from-log'].map((name) => [name, 'yes']),
+      ),
+      'repl-backlog-size': '10485760',
+    },
+  }),
+  /** CONFIG GET and CONFIG SET take several settings. */
+  severalSettings: since('redis-7.0'),
+  /** CLIENT LIST takes the filters of CLIENT KILL, and both take more of them. */
+  sharedClientFilters: since('valkey-8.1'),
+  /** Commands that Redis 8.8 no longer has, and so the engine lacks. */
+  retiredCommands: row<string[]>({ oldest: ['stralgo'], 'redis-7.0': [] }),
+};
+
 const CLUSTER = {
+  /** The cluster commands that a lone server answers too. */
+  clusterCommandsAnywhere: row<string[]>({
+    oldest: ['readwrite'],
+    'redis-7.0': [],
+    'valkey-8.0': ['readonly', 'readwrite'],
+    'valkey-9.1': ['readonly', 'readwrite', 'cluster|keyslot'],
+  }),
   /** Each node in CLUSTER SLOTS ends with a map of further addresses. */
   nodeMetadata: since('redis-7.0'),
   /** SORT takes a BY or GET pattern whose hash tag puts it in the key's slot. */
@@ -251,4 +307,4 @@ const SCRIPTING = {
   }),
 };
 
-export const TABLE = { ...COMMANDS, ...ARGUMENTS, ...REPLIES, ...ENCODINGS, ...CLUSTER, ...SCRIPTING };
+export const TABLE = { ...COMMANDS, ...ARGUMENTS, ...REPLIES, ...ENCODINGS, ...SERVER, ...CLUSTER, ...SCRIPTING };

@@ -34,6 +34,7 @@ export const REDIS_6_2: Rewording[] = [
   [/^(ERR unsupported unit provided. please use) .*/, '$1 m, km, ft, mi'],
   [/^(ERR at least 1 input key is needed for) '(\w+)' command$/, '$1 $2'],
   [/^ERR Unknown option or number of arguments for CONFIG SET - '(.*)'$/, 'ERR Unsupported CONFIG parameter: $1'],
+  [/^ERR CONFIG SET failed .*'(.*)'\) - can't set immutable config$/, 'ERR Unsupported CONFIG parameter: $1'],
   [/^(ERR Can't execute .* only) \(P\|S\)SUBSCRIBE \/ \(P\|S\)/, '$1 (P)SUBSCRIBE / (P)'],
   [/^(ERR Wrong number of args calling Redis command) from script$/, '$1 From Lua script'],
   [/^(ERR Unknown Redis command called from) script$/, '$1 Lua script'],

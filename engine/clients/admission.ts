@@ -26,11 +26,12 @@ function excerpt(word: Bytes, room: number = QUOTED_BYTES): Bytes {
   return beforeZero(word.slice(0, room));
 }
 
-/** A server may have the command from a module, so it is not called unknown. */
+/** A server may have the command from a module, or from an old release, so it is not called unknown. */
 export function moduleRefusal([name]: Bytes[], engine: Engine): Bytes | undefined {
   // A dry run has asked its server, and goes on only where that lacks the command too.
-  if (!isOtherModuleCommand(name) || engine.overrides?.unknown) return undefined;
-  const { text } = notImplemented(`the module command '${excerpt(name)}'`);
+  const isRetired = engine.dialect.retiredCommands.includes(name.toLowerCase());
+  if (!(isRetired || isOtherModuleCommand(name)) || engine.overrides?.unknown) return undefined;
+  const { text } = notImplemented(`${isRetired ? '' : 'the module command '}'${excerpt(name)}'`);
   engine.unsupported ??= text;
   return text;
 }

@@ -44,6 +44,10 @@ const DIFFERENCES = lines(String.raw`
   HSET h a 1 ; HPEXPIREAT h 4000000000400 FIELDS 1 a ; HEXPIRETIME h FIELDS 1 a ; OBJECT ENCODING h ; HEXPIRE h 9 FIELDS 1 a NX ; HSETEX h NX FIELDS 1 a 1 ; INFO keyspace
   SSCAN s -1 ; SCAN 0 TYPE nope ; DECRBY n -9223372036854775808 ; SET k v ; EXPIRE k 9223372036854775807 ; TTL k
   MULTI ; WATCH a ; EXEC ; EVALSHA abc 0 ; SCRIPT SHOW e0e1f9fabfc9d4800c877a703b823ac0578ff8db ; CLIENT CAPA redirect ; CLIENT IMPORT-SOURCE on
+  XGROUP CREATE s g 0 MKSTREAM ; XREADGROUP GROUP g c STREAMS s > ; XCLAIM s g d 0 1 ; XAUTOCLAIM s g e 0 0 ; XGROUP CREATECONSUMER s g c ; XGROUP CREATECONSUMER s g d ; XGROUP CREATECONSUMER s g e
+  XGROUP CREATE none g 0 ENTRIESREAD 1 ; XGROUP SETID none g 0 ENTRIESREAD 1 ; READONLY ; READWRITE ; CLUSTER KEYSLOT a
+  CONFIG SET hz 10 timeout 0 ; CONFIG GET hz nope ; CONFIG SET stream-idmp-maxsize 100 ; CONFIG SET databases 1
+  CLIENT KILL MAXAGE 9999 ; CLIENT KILL NAME nope ; CLIENT KILL ID 998 999 TYPE normal ; CLIENT LIST NOT-DB 99 ; CLIENT LIST IDLE 0 ; CLIENT LIST NOT-IDLE 1
   return 1 ; SCRIPT SHOW e0e1f9fabfc9d4800c877a703b823ac0578ff8db
   return redis.call('BLPOP', 'l', 0) ; return redis.call('WAIT', 0, 0) ; return redis.call('XREAD', 'BLOCK', 1, 'STREAMS', 's', 0)
   return redis.call('NOPE') ; return redis.pcall('GET') ; return redis.pcall('OBJECT', 'nope') ; return {pcall(redis.call, 'INCRBY', 'n', 'x')}
@@ -143,6 +147,17 @@ describe.each(SERVERS)('%s', (target, program) => {
     expect(steps.filter(({ ours, theirs }) => ours !== theirs).map((step) => JSON.stringify(step))).toEqual([]);
   });
 
+  test('has its settings, with their defaults', async () => {
+    const [{ ours, theirs }] = await replay([['CONFIG', 'GET', '*']]);
+    const pairs = (reply: string) =>
+      [...reply.matchAll(/\$\d+\r\n(.*)\r\n\$\d+\r\n(.*)\r\n/g)].map(([, ...pair]) => pair.join(' '));
+    // Later servers list these only when asked by name.
+    const unlisted =
+      /^(port|dynamic-hz|aof-disable-auto-gc|lazyexpire-.*|key-load-delay|rdb-key-save-delay|lua-enable-.*) /;
+    expect(pairs(ours).length).toBeGreaterThan(100);
+    expect(pairs(ours).filter((pair) => !unlisted.test(pair) && !pairs(theirs).includes(pair))).toEqual([]);
+  });
+
   test('says what it is in HELLO and INFO', async () => {
     const [hello, info] = await replay([['HELLO'], ['INFO', 'server']]);
     expect(hello.ours.split('id')[0]).toBe(hello.theirs.split('id')[0]);
@@ -163,6 +178,29 @@ test.each(['redis-7.0', 'redis-7.2', 'valkey-7.2'])('what would crash %s is an e
   const { engine, send } = connectEngine({ serverKind: { target } });
   expect(send('EVAL', 'error({code = 1})', '0')).toMatch(/^-ERR \w+ 7\.\d would crash here: .* on @user_script:1\./);
   expect(engine.unsupported).toContain('would crash');
+});
+
+test('Valkey lists and kills clients by more filters', () => {
+  const { engine, connection, send } = connectEngine({ serverKind: { target: 'valkey-9.1' } });
+  engine.clients.open(connection, '127.0.0.1:1');
+  const worker = engine.connect();
+  engine.clients.open(worker, '127.0.0.1:2');
+  engine.execute(worker, ['CLIENT', 'SETNAME', 'worker']);
+  engine.execute(worker, ['SELECT', '3']);
+  const ids = (...filters: string[]) => send('CLIENT', 'LIST', ...filters).match(/(?<=^id=)\d+/gm) ?? [];
+  expect([ids('NAME', 'worker'), ids('NOT-DB', '3'), ids('ID', '1', '2', 'SKIPME', 'yes')]).toEqual([
+    ['2'],
+    ['1'],
+    ['2'],
+  ]);
+  expect(send('CLIENT', 'LIST', 'CAPA', 'r')).toContain('not implemented');
+  expect([send('CLIENT', 'KILL', 'IP', '127.0.0.1'), ids()]).toEqual([':1\r\n', ['1']]);
+});
+
+test('a command that only old releases have is not called unknown on them', () => {
+  const reply = (target: string) => connectEngine({ serverKind: { target } }).send('STRALGO', 'LCS');
+  expect(reply('redis-6.2')).toContain('not implemented');
+  expect(reply('redis-7.0')).toContain('unknown command');
 });
 
 test('a patch release has its own sandbox', () => {

@@ -89,7 +89,8 @@ const IN_CLUSTER: Family = {
 
 function inCluster(name: string): Handler {
   return (argv, connection) => {
-    if (!connection.engine.cluster) throw new ReplyError('ERR This instance has cluster support disabled');
+    if (!connection.engine.cluster && !connection.dialect.clusterCommandsAnywhere.includes(name))
+      throw new ReplyError('ERR This instance has cluster support disabled');
     if (!IN_CLUSTER[name]) throw notImplemented(`'${name}'`);
     return IN_CLUSTER[name](argv, connection);
   };

@@ -2,7 +2,7 @@ import type { Bytes } from '../../../core/bytes';
 import { mapReply, OK } from '../../../core/reply';
 import { setNotifications } from '../../clients/notifications';
 import type { Engine } from '../../engine';
-import { notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
+import { badSubcommand, notImplemented, ReplyError, SYNTAX_ERROR } from '../../errors';
 import { matchesGlob } from '../../glob';
 import type { Settings } from '../../settings';
 import type { Family } from '../handler';
@@ -22,7 +22,12 @@ function currentValue(word: Bytes, engine: Engine): Bytes {
   if (engine.cluster && name === 'cluster-enabled') return 'yes';
   if (engine.cluster && name === 'databases') return '1';
   if (name === 'port') return `${engine.clients.port}`;
-  return engine.tuning.get(name) ?? PARAMETERS.get(name)?.initial ?? `${engine.settings[name as keyof Settings]}`;
+  return (
+    engine.tuning.get(name) ??
+    engine.dialect.settingDefaults[name] ??
+    PARAMETERS.get(name)?.initial ??
+    `${engine.settings[name as keyof Settings]}`
+  );
 }
 
 function failure(word: Bytes, reason: string): ReplyError {
@@ -38,8 +43,9 @@ function checkedValue(word: Bytes, value: Bytes, { parse, initial, fixed }: Para
 }
 
 export const CONFIG_COMMANDS: Family = {
-  'config|get'(argv, { engine }) {
-    const all = [...PARAMETERS.keys(), ...OLD_NAMES.keys()];
+  'config|get'(argv, { engine, dialect }) {
+    if (argv.length > 3 && !dialect.severalSettings) throw badSubcommand(argv);
+    const all = [...PARAMETERS.keys(), ...OLD_NAMES.keys()].filter((name) => !dialect.missingSettings.includes(name));
     const found = new Map<string, Bytes>();
     for (const pattern of argv.slice(2)) {
       // Redis gives a name that is no pattern back as it was typed.
@@ -49,12 +55,15 @@ export const CONFIG_COMMANDS: Family = {
     return mapReply([...found.values()].flatMap((name) => [name, currentValue(name, engine)]));
   },
 
-  'config|set'(argv, { engine }) {
+  'config|set'(argv, { engine, dialect }) {
+    if (argv.length > 4 && !dialect.severalSettings) throw badSubcommand(argv);
     if (argv.length % 2 === 1) throw SYNTAX_ERROR;
     const changes = new Map<string, [typed: Bytes, value: Bytes]>();
     for (let at = 2; at < argv.length; at += 2) {
       const word = argv[at];
-      const parameter = PARAMETERS.get(currentName(word));
+      const parameter = dialect.missingSettings.includes(word.toLowerCase())
+        ? undefined
+        : PARAMETERS.get(currentName(word));
       if (!parameter && FOREIGN_SETTING.test(currentName(word))) throw notImplemented(`the setting '${word}'`);
       if (!parameter) throw new ReplyError(`ERR Unknown option or number of arguments for CONFIG SET - '${word}'`);
       if (changes.has(word.toLowerCase())) throw failure(word, 'duplicate parameter');

@@ -76,7 +76,8 @@ export const STREAM_CLAIMING: Family = {
     const [ids, claim] = parseClaim(argv, now);
     const { lastId } = group;
     if (claim.lastId !== undefined && claim.lastId > lastId) group.lastId = claim.lastId;
-    const consumer = visitConsumer(db, argv[1], group, argv[3], now);
+    const consumer = (): Consumer => visitConsumer(db, argv[1], group, argv[3], now);
+    if (dialect.consumersWithoutEntries) consumer();
     const claimed: Reply[] = [];
     let dropped = 0;
     for (const id of ids) {
@@ -84,7 +85,7 @@ export const STREAM_CLAIMING: Family = {
       const pending = group.find(id);
       if (!entry && dialect.claimDropsDeleted) dropped += Number(group.release(id));
       else if (pending ? isIdle(pending, claim) : claim.force && entry) {
-        claimed.push(take(group, consumer, id, entry, pending?.deliveries ?? 1n, claim));
+        claimed.push(take(group, consumer(), id, entry, pending?.deliveries ?? 1n, claim));
       }
     }
     db.notify(argv[1], undefined, claimed.length + dropped || Number(group.lastId !== lastId));
@@ -102,7 +103,8 @@ export const STREAM_CLAIMING: Family = {
       else count = rangedArgument(argv[++at], 1, INT64_MAX / 16n, 'ERR COUNT must be > 0');
     }
     const [stream, group] = namedGroup(db.openForWrite(argv[1], StreamValue), argv);
-    const consumer = visitConsumer(db, argv[1], group, argv[3], now);
+    const consumer = (): Consumer => visitConsumer(db, argv[1], group, argv[3], now);
+    if (dialect.consumersWithoutEntries) consumer();
     const claimed: Reply[] = [];
     const deleted: Reply[] = [];
     let rank = pendingRank(group.pending, start);
@@ -111,7 +113,7 @@ export const STREAM_CLAIMING: Family = {
       if (!pending) break;
       const entry = stream.log.get(pending.id);
       if (entry || !dialect.claimDropsDeleted) {
-        if (isIdle(pending, claim)) claimed.push(take(group, consumer, pending.id, entry, pending.deliveries, claim));
+        if (isIdle(pending, claim)) claimed.push(take(group, consumer(), pending.id, entry, pending.deliveries, claim));
         rank++;
       } else {
         group.release(pending.id);

@@ -60,6 +60,7 @@ const atMostAdded = (read: bigint | undefined, { entriesAdded }: StreamValue): b
 
 export const STREAM_GROUPS: Family = {
   'xgroup|create'(argv, { db, settings, dialect }) {
+    if (argv.length > 6 && !dialect.subcommandArities && groupsStream(argv, db)) throw badSubcommand(argv);
     const { makesStream, entriesRead } = parseOptions(argv, true, dialect);
     const isNew = makesStream && !db.readAny(argv[2]);
     const stream = isNew ? new StreamValue(settings) : groupsStream(argv, db);
@@ -72,6 +73,7 @@ export const STREAM_GROUPS: Family = {
     return OK;
   },
   'xgroup|setid'(argv, { db, dialect }) {
+    if (!dialect.subcommandArities) subcommandGroup(groupsStream(argv, db), argv);
     const { entriesRead } = parseOptions(argv, false, dialect);
     const stream = groupsStream(argv, db);
     const group = subcommandGroup(stream, argv);

@@ -116,6 +116,8 @@ export const STREAM_READING: Family = {
     });
     const found: [Bytes, Reply][] = [];
     for (const { key, stream, group, after } of sources) {
+      const hasNothing = after === MAX_ID && (stream.last?.id ?? 0n) <= group.lastId;
+      if (hasNothing && !connection.dialect.consumersWithoutEntries) continue;
       const consumer = visitConsumer(connection.db, key, group, request.consumer, connection.now);
       const entries =
         after === MAX_ID
