@@ -51,6 +51,16 @@ const PLACEHOLDER = new RegExp(
   'gm',
 );
 
+/** A template as Lua, with all else in its place. A mark that has a line to itself goes, and any other becomes a name. */
+export function withStandIns(template: Bytes): Bytes {
+  return template.replace(/^.*$/gm, (line) =>
+    line.replace(
+      PLACEHOLDER,
+      (mark, plain?: Bytes) => plain ?? (mark.trim() === line.trim() ? ' ' : '_').repeat(mark.length),
+    ),
+  );
+}
+
 /** A comment that may ask a build step for code. Any other is prose. */
 const DIRECTIVE = /include|import|require|inject|partial|\.lua\b|^\W*(?:[$@#<{%!]|[A-Z_]+\W*$)/;
 

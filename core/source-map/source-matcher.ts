@@ -5,14 +5,14 @@ import { cached } from '../cached';
 import { isHostFile } from '../hosts/hosts';
 import { plainScript } from '../script/assemble';
 import { loadScripts, sentScript } from '../script/load';
-import { sourceOf, toFileRange } from '../script/locations';
+import { segmentAt, sourceOf, toFileRange } from '../script/locations';
 import type { Script, Segment, SourceFile } from '../script/script';
 import { type ReadText, readSource } from '../script/source';
 import type { Token } from '../script/tokens';
 import { unlessUserError } from '../user-error';
 import { type Copies, chooseParts } from './choose';
 import { type Occurrence, SentTokens } from './occurrences';
-import { patternsOf } from './pattern';
+import { isBetweenStatements, patternsOf } from './pattern';
 import { candidatesFor, indexPatterns, type PatternIndex } from './pattern-index';
 
 export class SourceMatcher {
@@ -86,11 +86,30 @@ function likeliestCopy(copies: Copies, main: Script): Copies {
   return scores.indexOf(best) === scores.lastIndexOf(best) ? [copies[scores.indexOf(best)]] : [];
 }
 
+interface Origin {
+  script: Script;
+  token: { start: number; end: number };
+}
+
+/** A value that is filled in within a statement is at its mark, as a condition may start with it. */
+function placeValues({ pattern: { script, tokens }, positions }: Occurrence, sent: Token[], origins: Origin[]): void {
+  for (let index = 1; index < positions.length; index++) {
+    const [first, end] = [positions[index - 1] + 1, positions[index]];
+    if (first === end) continue;
+    if (sent.slice(first, end).some((token, at) => isBetweenStatements(sent[first + at - 1], token))) continue;
+    const between = script.bytes.slice(tokens[index - 1].end, tokens[index].start);
+    const start = tokens[index].start - between.trimStart().length;
+    const token = { start, end: start + between.trim().length };
+    if (segmentAt(script, start)?.kind !== 'hole') origins.fill({ script, token }, first, end);
+  }
+}
+
 /** Each token becomes a segment, with the white space and comments after it. */
 function toScript(reading: Occurrence[], tokens: Token[], bytes: Bytes): Script {
   const main = reading[0].pattern.script;
   if (main.bytes === bytes && reading.length === 1) return main;
-  const origins: { script: Script; token: Token }[] = new Array(tokens.length);
+  const origins: Origin[] = new Array(tokens.length);
+  for (const occurrence of reading) placeValues(occurrence, tokens, origins);
   for (const { pattern, positions } of reading) {
     for (const [index, at] of positions.entries())
       origins[at] = { script: pattern.script, token: pattern.tokens[index] };

@@ -34,10 +34,13 @@ export function addCounts(coverage: Coverage, scripts: Script[], { code, counts 
       cached(fileOf(span).statements, `${span.line}:${span.column}`, () => ({ span, hits: 0 })).hits += counts[counter];
     }
   }
+  // In `if a and b`, two conditions start at one place. Their ends may be values that a program fills in, so they are numbered.
+  const ends = new Map<number, number[]>();
+  for (const { start, end } of code.branches) cached(ends, start, (): number[] => []).push(end);
   for (const { start, end, whenTrue, whenFalse } of code.branches) {
+    const shorter = new Set(ends.get(start)?.filter((other) => other < end)).size;
     for (const span of spansOf(scripts, start, end)) {
-      // In `if a and b`, two conditions start at one place.
-      const place = `${span.line}:${span.column}-${span.endLine}:${span.endColumn}`;
+      const place = `${span.line}:${span.column} ${shorter}`;
       const condition = cached(fileOf(span).conditions, place, () => ({ span, whenTrue: 0, whenFalse: 0 }));
       condition.whenTrue += sum(whenTrue);
       condition.whenFalse += sum(whenFalse);

@@ -6,6 +6,7 @@ import { ProjectIndex } from '../../core/project/project-index';
 import { plainScript } from '../../core/script/assemble';
 import type { Script, SourceFile } from '../../core/script/script';
 import { readSource } from '../../core/script/source';
+import { withStandIns } from '../../core/source-map/pattern';
 import { projectSources } from '../../core/source-map/source-matcher';
 import { zeroCounts } from './counters';
 import { addCounts, type Coverage } from './coverage';
@@ -19,7 +20,7 @@ export function addProjectScripts(coverage: Coverage, paths: string[], sources?:
   for (const script of sources ?? []) if (script.host) cached(strings, script.file, () => []).push(script);
   const folders = paths.filter((given) => statSync(given).isDirectory());
   const add = (script: Script): boolean => {
-    const counts = zeroCounts(script.bytes, '');
+    const counts = zeroCounts(script.bytes, '') ?? zeroCounts(withStandIns(script.bytes), '');
     if (counts) addCounts(coverage, [script], counts);
     return counts !== undefined;
   };

@@ -61,6 +61,23 @@ describe('coverage from the tests of an application', () => {
     expect(lcov(folder)).toEqual({ 'lua/never.lua': '1,0', 'lua/take.lua': '2,2 4,2 5,1 7,0' });
   });
 
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: a template of another program
+  test.each(['{{MAX}}', '%d', '${max}', '<%= max %>'])(
+    'on templates with %s, whether they ran or not',
+    async (mark) => {
+      const template = (command) =>
+        `local n = redis.call('${command}', KEYS[1])\nif n > ${mark} then return 2 end\nif ${mark} > n then return 1 end\nreturn 0\n`;
+      const app = `const client = new (require('ioredis'))(process.env.REDIS_URL);
+      const text = require('fs').readFileSync('ran.lua', 'utf8');
+      const run = (max) => client.eval(text.replaceAll(process.argv[2], max), 1, 'k');
+      Promise.all([run('5'), run('-10')]).then(() => client.quit());`;
+      const files = { 'ran.lua': template('INCR'), 'never.lua': template('DECR'), 'app.js': app };
+      const { stdout } = await folderWith(files, { NODE_PATH }).cli('serve', '--coverage', '--', NODE, 'app.js', mark);
+      expect(stdout).toMatch(/never\.lua +0\/4 +0% +0\/4 +0%/);
+      expect(stdout).toMatch(/ran\.lua +3\/4 +75% +3\/4 +75%/);
+    },
+  );
+
   test.skipIf(lacks('redis-py'))('on redis-py, with the script in a string', async () => {
     const app = `import os, redis
 client = redis.Redis(host=os.environ['REDIS_HOST'], port=int(os.environ['REDIS_PORT']))
