@@ -1,4 +1,5 @@
 import { type Bytes, sha1 } from '../../core/bytes';
+import { describeTarget } from '../../core/dialect/releases';
 import { isError, type Reply } from '../../core/reply';
 import { locateError } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
@@ -64,6 +65,10 @@ class DryRunTarget implements Target {
     if (!script) throw new UserError("a dry run needs the script's source, which is not known here");
     const call = { ...request, callee: callee.kind === 'function' ? callee : { kind: 'script' as const, script } };
     const notes: string[] = [];
+    if (this.data.target === undefined) {
+      const assumed = describeTarget(request.serverKind?.target);
+      notes.push(`The server does not tell its version, so the dry run acts as ${assumed}.`);
+    }
     const reader = await this.data.reader({ request: call, now: request.now, note: (text) => notes.push(text) });
     await this.engine.startOnServerData(reader, this.data.db);
     this.hasRun = true;

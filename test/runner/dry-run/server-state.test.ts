@@ -125,6 +125,16 @@ describe.skipIf(lacks('redis'))("a dry run and the server's state", () => {
     expect(/OOM/.test(JSON.stringify((await live.run(evaluate(source))).reply))).toBe(line !== undefined);
   });
 
+  test('says which version it assumes, where the server hides its own', async () => {
+    const quiet = await keep(startRedis({ config: ['rename-command HELLO ""', 'rename-command INFO ""'] }));
+    const dryRun = await keep(connectDryRun(address(quiet.url)));
+    const request = { ...evaluate('return redis.REDIS_VERSION'), serverKind: { target: 'redis-7.2' } };
+    expect(await dryRun.run(request)).toMatchObject({
+      reply: '7.2.11',
+      notes: ['The server does not tell its version, so the dry run acts as Redis 7.2.'],
+    });
+  });
+
   test('sees too few replicas and a failed save, as a real run does', async () => {
     const primary = await keep(startRedis({ config: ['repl-diskless-sync-delay 0', 'min-replicas-to-write 1'] }));
     await keep(startRedis({ config: [`replicaof 127.0.0.1 ${primary.port}`] }));
@@ -139,6 +149,8 @@ describe.skipIf(lacks('redis'))("a dry run and the server's state", () => {
     await expectBoth(undefined);
     await ask(primary, 'CONFIG SET min-replicas-to-write 2');
     await expectBoth('NOREPLICAS');
+    // BGSAVE is refused until the process that fed the replica has ended.
+    await until(primary, 'INFO persistence', /rdb_bgsave_in_progress:0/);
     mkdirSync(path.join(primary.folder, 'dump.rdb'));
     await ask(primary, 'CONFIG SET min-replicas-to-write 0', 'BGSAVE');
     await until(primary, 'INFO persistence', /rdb_last_bgsave_status:err/);
