@@ -38,8 +38,15 @@ export interface Analysis extends ParsedLua {
   valueOf(node: Node): Value | undefined;
 }
 
-/** Parses, binds and follows the flow of a script. `keepValues` is for `valueOf`, which linting does not need. */
-export function analyze(script: Script, keepValues = true): Analysis | { problem: SyntaxProblem } {
+/**
+ * Parses, binds and follows the flow of a script. `keepValues` is for `valueOf`, which linting does not need. With
+ * `functionName`, only that function of a library runs.
+ */
+export function analyze(
+  script: Script,
+  keepValues = true,
+  functionName?: Bytes,
+): Analysis | { problem: SyntaxProblem } {
   const { bytes } = script;
   const parsed = parseLua(bytes);
   if ('problem' in parsed) return parsed;
@@ -79,8 +86,8 @@ export function analyze(script: Script, keepValues = true): Analysis | { problem
   try {
     runBlock(flow, chunk.body);
     flow.frame.running = false;
-    runCallbacks(flow);
-    runUncalled(flow);
+    runCallbacks(flow, functionName);
+    if (functionName === undefined) runUncalled(flow);
   } catch (error) {
     // Each limit is safe alone, but deep expressions within deep calls can still fill the stack.
     if (error instanceof RangeError) return { problem: { span: [0, 0], message: TOO_DEEP } };

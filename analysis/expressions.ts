@@ -190,6 +190,20 @@ export function readIndex(flow: Flow, node: MemberExpression | IndexExpression, 
   };
 }
 
+/** In `local a, b = unpack(ARGV)`, each name reads the input at its position. */
+export function unpackedInputs(flow: Flow, [node, other]: Expression[], count: number): Values | undefined {
+  const [argument, start] = !other && node.type === 'CallExpression' ? node.arguments : [];
+  const base = !start && argument?.type === 'Identifier' ? readName(flow, argument) : undefined;
+  const [table, second] = base?.value.tables ?? [];
+  if (!base || !table || second || !isInput(table) || table.writes > 0) return undefined;
+  const list = Array.from({ length: count }, (_, at) => {
+    const key = { node, value: constant(at + 1) };
+    if (isRecording(flow)) recordIndex(flow.uses, { node, base, key, block: flow.block }, table);
+    return readField(flow, table, key, node);
+  });
+  return listOf(list);
+}
+
 /** The same key gives the same item, until the script may have changed the table. */
 function asItem(flow: Flow, node: Expression, base: Value, key: Value, item: Value): Value {
   const mayChange = typeof key.constant !== 'string' || flow.bindings.assignedFields.has(key.constant);

@@ -14,7 +14,7 @@ import { register } from './registration';
 import { changeCase, extreme, format, power, round, toNumber, toText } from './scalar-library';
 import { NO_CHANGES } from './store';
 import { insert, iterate, nextEntry, reorder, unpack } from './table-library';
-import { contentsOf, markEscaped, newTable, tableValue } from './tables';
+import { contentsOf, fieldCell, markEscaped, newTable, tableValue } from './tables';
 import {
   ANY,
   constant,
@@ -183,11 +183,14 @@ const encodeItems: Model = (flow, node, args, api) => {
   const { failure, tables } = valueAt(args, 0);
   if (!failure.pcallResult) encode(flow, node, args, api);
   const table = tables?.length === 1 && args.list.length <= 2 && !args.rest ? tables[0] : undefined;
-  if (!table || table.source || table.writes > 0 || table.appended.value.kinds !== 0) return undefined;
+  if (table?.length === undefined || table.writes > 0 || table.appended.value.kinds !== 0) return undefined;
+  if (table.length > MAX_JOINED) return undefined;
   const separator = args.list[1]?.value ?? constant('');
-  const items = [...table.fields].filter(([key]) => typeof key === 'number' && key <= (table.length ?? 0));
-  const parts = items.flatMap(([, { value }]) => [separator, value]).slice(1);
-  return items.length > MAX_JOINED ? undefined : derive(ofKinds(STRING, { kind: 'computed', node }), '..', parts, node);
+  const parts = Array.from({ length: table.length }, (_, at) => [
+    separator,
+    fieldCell(flow, table, at + 1, node).value,
+  ]);
+  return derive(ofKinds(STRING, { kind: 'computed', node }), '..', parts.flat().slice(1), node);
 };
 
 /** A pattern's capture is a string, or a position. */

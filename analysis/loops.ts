@@ -27,6 +27,8 @@ import {
   YES,
 } from './value';
 
+const MAX_SIZE_DEPTH = 8;
+
 /** Runs one round of a loop. It leaves through `exit`, and is still reachable at its end if it goes round again. */
 type Round = () => void;
 
@@ -149,7 +151,10 @@ function prepare(flow: Flow, node: LoopNode, loop: Loop): Round {
   }
 }
 
-function mayBeAnySize({ proofs: { measure } }: Value): boolean {
+/** Also as `size - 1` or `size / 2`. */
+function mayBeAnySize({ proofs: { measure }, derivation }: Value): boolean {
+  if (derivation && /^[-+/]$/.test(derivation.operator) && numberConstant(derivation.operands[1]) !== undefined)
+    return derivation.depth < MAX_SIZE_DEPTH && mayBeAnySize(derivation.operands[0]);
   return measure?.bounded.some((fact) => !isProven(fact)) ?? false;
 }
 

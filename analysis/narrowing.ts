@@ -65,8 +65,9 @@ function narrow({ value, cell }: Operand, kinds: number): Narrowing {
  * Whether a test of this value may be decided from its type. For a reply it may not: a test that a reply's type
  * decides is a mistake, and both of its branches still need checking.
  */
-function isSettled({ origin, failure: { pcallResult } }: Value): boolean {
-  return !pcallResult && (!origin || origin.kind === 'literal');
+function isSettled({ origin, kinds, failure: { pcallResult } }: Value): boolean {
+  const isInputTable = kinds === TABLE && (origin?.kind === 'keys' || origin?.kind === 'argv');
+  return !pcallResult && (!origin || origin.kind === 'literal' || isInputTable);
 }
 
 function split(operand: Operand, kinds: number, settled: boolean): TestSides {

@@ -1,3 +1,4 @@
+import type { Bytes } from '../core/bytes';
 import type { Call } from '../core/lua/syntax-tree';
 import { enter } from './calls';
 import { valueAt } from './expressions';
@@ -33,12 +34,12 @@ function runAlone(flow: Flow, closure: Closure, args: Values, phase: Phase): voi
   enter(flow, closure, args, { replies: phase === 'callback' });
 }
 
-/** Runs each registered function, as FCALL would. */
-export function runCallbacks(flow: Flow): void {
+/** Runs each registered function, or the one of this name, as FCALL would. */
+export function runCallbacks(flow: Flow, only?: Bytes): void {
   const done = new Set<string>();
   for (const registration of [...flow.uses.registration]) {
-    const { callback, flags, node } = registration;
-    if (!callback.callee.closure) continue;
+    const { callback, flags, node, name } = registration;
+    if (!callback.callee.closure || (only !== undefined && constantOf(name.value) !== only)) continue;
     flow.readOnly = flags.some((flag) => constantOf(flag) === 'no-writes');
     const { range } = callback.callee.closure.node;
     const kind = `${range} ${flow.readOnly}`;

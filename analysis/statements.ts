@@ -11,7 +11,7 @@ import type { Variable } from './bindings';
 import { jumpOut, newBlock } from './blocks';
 import { evaluateCall, makeClosure } from './calls';
 import { test } from './conditions';
-import { evaluate, evaluateKey, evaluateList, valueAt } from './expressions';
+import { evaluate, evaluateKey, evaluateList, unpackedInputs, valueAt } from './expressions';
 import {
   closeBlock,
   declare,
@@ -80,7 +80,8 @@ function run(flow: Flow, node: Statement): void {
 
 function runAssignment(flow: Flow, node: LocalStatement | AssignmentStatement): void {
   const { variables, init } = node;
-  const values = evaluateList(flow, init, variables.length > init.length);
+  const all = evaluateList(flow, init, variables.length > init.length);
+  const values = (all.source === 'unpack' && unpackedInputs(flow, init, variables.length)) || all;
   const hasSpareNames = init.length > 0 && variables.length > values.list.length && !values.rest;
   const pcallResult = hasSpareNames && valueAt(values, init.length - 1).failure.pcallResult;
   if (pcallResult && isCall(init[init.length - 1]) && isRecording(flow)) {

@@ -2,7 +2,7 @@ import type { Node } from 'luaparse';
 import type { Bytes } from '../core/bytes';
 import { cached } from '../core/cached';
 import type { LuaReply } from '../core/catalog/lua-reply';
-import { derive, identify, operandsOf } from './derivation';
+import { derive, identify, operandsOf, sourcesOf } from './derivation';
 import { type Flow, isRecording, readCell } from './flow';
 import { join } from './join';
 import type { Contents } from './uses';
@@ -14,6 +14,7 @@ import {
   copy,
   FALSE,
   type Fact,
+  isKnown,
   isOnly,
   isUsually,
   NEVER,
@@ -230,22 +231,36 @@ function isPastTheEnd(index: Value): boolean {
   return terms.some((term) => operandsOf(term, '#')) && terms.some((term) => numberConstant(term) === 1);
 }
 
-/** Notes a store at the index of a `for` loop, whose end then sees whether every path through a round made one. */
+/** Notes a store at the index of a loop, whose end then sees whether every path through a round made one. */
 function noteFilling(flow: Flow, table: Table, index: Value, item: Value): void {
   const [base, offset] = operandsOf(index, '+') ?? operandsOf(index, '-') ?? [];
   const { derivation, number } = offset && numberConstant(offset) !== undefined ? base : index;
   if (derivation?.operator !== 'loop' || number.sample === undefined || table.source || table.length) return;
-  const loop = flow.block.loops.find(({ node }) => node === derivation.node && node.type.startsWith('For'));
-  // A counter of the script's own, which the loop carries, moves only with each item.
-  if (!loop || derivation.operands.length > 1) return;
+  const loop = flow.block.loops.find(({ node }) => node === derivation.node);
+  // A counter of the script's own is an index only if it moves in every round, and not just with each item.
+  const [, next] = derivation.operands;
+  if (!loop || (next && !operandsOf(next, '+')?.some((term) => numberConstant(term) === 1))) return;
   if (table.filling?.loop !== loop) {
     table.filling = { loop, writes: 0, isStored: newFact(), skips: false };
     loop.filled.push(table);
   }
   table.filling.writes++;
-  const { missing } = refine(item).failure;
-  if (item.kinds !== NIL && !(missing && item.kinds & NIL && missing.command !== 'HMGET'))
-    flow.store.proveOne(table.filling.isStored);
+  if (!mayBeNothing(refine(item))) flow.store.proveOne(table.filling.isStored);
+}
+
+/** Whether a missing reply, or a path of the script's own, makes it nil. An index past a list's end does not count. */
+function mayBeNothing(item: Value): boolean {
+  const { missing } = item.failure;
+  if (!(item.kinds & NIL)) return false;
+  // A hash's fields come together, so a test of one mostly stands for the others.
+  if (missing) return missing.command !== 'HMGET';
+  const mayBeNilAnyway = ({ kinds, derivation, origin }: Value): boolean => {
+    if (!(kinds & NIL)) return false;
+    if (derivation?.operator === 'either') return derivation.operands.length === 1;
+    if (derivation) return /^(\[\]|tonumber)$/.test(derivation.operator);
+    return origin?.kind === 'reply' ? origin.part : origin?.kind === 'keys' || origin?.kind === 'argv';
+  };
+  return isKnown(item) && !sourcesOf(item, (operator) => operator === 'either').some(mayBeNilAnyway);
 }
 
 /** The value goes where the analysis cannot follow, and may be changed or checked there. */

@@ -1,6 +1,6 @@
 import type { Node } from 'luaparse';
 import { type Analysis, analyze } from '../analysis/analyze';
-import { toText } from '../core/bytes';
+import { toBytes, toText } from '../core/bytes';
 import { cached } from '../core/cached';
 import { dialectOf } from '../core/dialect/dialect';
 import { segmentAt, toFileRange } from '../core/script/locations';
@@ -57,8 +57,8 @@ export function lintScript(script: Script, options: LintOptions = {}): Finding[]
 }
 
 /** What a rule would get, for a question about a script that parses. It reports nothing. */
-export function contextFor(script: Script): RuleContext | undefined {
-  const analysis = analyze(script, false);
+export function contextFor(script: Script, functionName?: string): RuleContext | undefined {
+  const analysis = analyze(script, false, functionName && toBytes(functionName));
   if ('problem' in analysis) return undefined;
   return contextOf(script, analysis, { options: {}, has: knownText(script, analysis).has, report: () => {} });
 }

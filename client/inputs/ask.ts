@@ -39,20 +39,29 @@ function withProblem(state: FormState, { message, location }: UserError): FormSt
   return { ...state, problem: `Setup, line ${location.line}: ${message}`, focus: 'setup' };
 }
 
+/** Gives each input with no name the one that this call, or else any call of the script, has for it. */
+export async function withCallNames(
+  { language }: Workbench,
+  entryPoint: EntryPoint,
+  call?: CallValues,
+): Promise<EntryPoint> {
+  const { callee, offset, signature } = entryPoint;
+  const asks = callee.kind === 'script' && [...signature.keys.names, ...signature.args.names].includes(undefined);
+  const names = call?.names ?? (asks ? await language.inputNames(uriOf(callee.script.file), offset) : undefined);
+  return { ...entryPoint, signature: withNames(signature, names) };
+}
+
 /**
  * Shows the inputs form, and remembers the answer. It gives nothing where the user cancels. The panel stays open for
  * a result: a caller that shows none ends with `panel.dropForm()`.
  */
 export async function askInputs(
-  { panel, remembered, language }: Workbench,
+  workbench: Workbench,
   entryPoint: EntryPoint,
   { verb = 'Run', problem, call }: AskOptions = {},
 ): Promise<Inputs | undefined> {
-  const { title, callee, offset } = entryPoint;
-  const names =
-    call?.names ??
-    (callee.kind === 'script' ? await language.inputNames(uriOf(callee.script.file), offset) : undefined);
-  const signature = withNames(entryPoint.signature, names);
+  const { panel, remembered } = workbench;
+  const { title, signature } = await withCallNames(workbench, entryPoint, call);
   const last = remembered.last(entryPoint);
   // An input that the user has removed stays away, until the script reads a new one.
   const shown =

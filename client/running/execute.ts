@@ -1,7 +1,7 @@
 import { isUserError } from '../../core/user-error';
 import { MAX_TIMEOUT_MS, type RunRequest, type RunResult, type Target } from '../../runner/target';
 import type { CallValues } from '../../server/protocol';
-import { askInputs, readyInputs } from '../inputs/ask';
+import { askInputs, readyInputs, withCallNames } from '../inputs/ask';
 import { type Inputs, SETUP_FIELD } from '../inputs/inputs';
 import { reportErrors, withProgress } from '../messages';
 import { showNoResult, showResult } from '../result/result-page';
@@ -64,7 +64,7 @@ async function runWith(
   workbench: Workbench,
   entryPoint: EntryPoint,
   inputs: Inputs,
-  { showsProfile }: RunOptions,
+  { showsProfile, call }: RunOptions,
 ): Promise<void> {
   const { targets } = workbench;
   const { current } = targets;
@@ -84,7 +84,7 @@ async function runWith(
   const { result } = sent;
   if (result)
     return showResult(workbench, {
-      entryPoint,
+      entryPoint: await withCallNames(workbench, entryPoint, call),
       inputs,
       destination,
       request,

@@ -1,20 +1,20 @@
 // What a script asks of its callers, and what it may answer.
-import type { Node } from 'luaparse';
+import type { Chunk, FunctionDeclaration, Node } from 'luaparse';
 import { blocksAround } from '../../analysis/blocks';
 import { alternativesOf, sourcesOf } from '../../analysis/derivation';
 import { type CommandUse, type Contents, indicesRead } from '../../analysis/uses';
 import { constantOf, numberConstant, type Operand, type Table, type Value } from '../../analysis/value';
 import { toText } from '../../core/bytes';
 import { cached } from '../../core/cached';
+import type { Called } from '../../core/hosts/calls/call';
 import { contains, descendants, pathAt, type Span } from '../../core/lua/syntax-tree';
-import type { Script } from '../../core/script/script';
 import { type InputList, inferSignature } from '../../core/script/signature';
 import { contextFor } from '../lint-script';
 import { isEquality } from '../rules/conditions';
 import { optionalTest } from '../rules/input-mismatch';
 import type { RuleContext } from '../rules/rule';
 import { TIME_ARGUMENT } from '../rules/time-unit';
-import { scaled, timeReader } from '../rules/time-values';
+import { agreed, scaled, timeReader } from '../rules/time-values';
 import type { Time, Unit } from '../rules/time-words';
 import { namesGivenTo } from '../rules/values';
 import { replyShapes } from './reply-shapes';
@@ -23,6 +23,7 @@ import { replyShapes } from './reply-shapes';
 const MAX_KEPT = 1000;
 /** In a script with more functions and tests of inputs, every input counts as optional. This keeps the time linear. */
 const MAX_SPANS = 500;
+const MAX_TIME_DEPTH = 7;
 
 /** One position of KEYS or ARGV. */
 export interface Parameter {
@@ -50,16 +51,23 @@ export interface Contract {
   replies: string[];
 }
 
-const KEEPS_NUMBER = /^(?:either|tonumber|tostring|math\.(?:floor|ceil))$/;
+interface TimedInput {
+  input: Value;
+  time: Time;
+}
+
+const KEEPS_NUMBER = /^(?:either|tonumber|tostring|math\.(?:floor|ceil|min|max))$/;
 
 function isInput({ origin }: Value): boolean {
   return origin?.kind === 'keys' || origin?.kind === 'argv';
 }
 
 /** The parts of a script that run only for some values of its inputs. A caller may leave out what only they read. */
-function modeSpans({ uses, chunk, bytes, inputs }: RuleContext): Span[] {
+function modeSpans(context: RuleContext): Span[] {
+  const { uses, chunk, bytes } = context;
+  const { keys, args } = entryOf(context);
   const isCount = ({ proofs }: Value): boolean =>
-    [inputs.KEYS, inputs.ARGV].some(({ filled }) => proofs.measure?.filled.includes(filled));
+    [keys, args].some(({ filled }) => proofs.measure?.filled.includes(filled));
   const isGiven = ({ value }: Operand): boolean => isCount(value) || alternativesOf(value).some(isInput);
   const isFixed = ({ value }: Operand): boolean => constantOf(value) !== undefined;
   const tests = [
@@ -98,6 +106,7 @@ function usesOfValues({ uses }: RuleContext): (Operand & { command?: CommandUse 
       const sides = [use.left, use.right];
       return isEquality(use) && sides.some(({ value }) => constantOf(value) !== undefined) ? [] : sides;
     }),
+    ...uses.encoded.flatMap(({ node, contents }) => within(node, contents)),
     ...uses.result.flatMap(({ values: { list }, contents }) =>
       list[0] ? [list[0], ...within(list[0].node, contents)] : [],
     ),
@@ -105,23 +114,29 @@ function usesOfValues({ uses }: RuleContext): (Operand & { command?: CommandUse 
 }
 
 /** What a command's word says of the input that it is made from. */
-function timeTaken(use: CommandUse): { inputs: Value[]; time: Time } | undefined {
+function timesTaken(use: CommandUse): TimedInput[] {
   const at = use.roles?.time;
   const argument = at === undefined ? undefined : use.match?.values[at];
   const [, unixTime, wanted] = TIME_ARGUMENT.exec(argument?.name ?? '') ?? [];
-  if (at === undefined || !wanted) return undefined;
+  if (at === undefined || !wanted) return [];
   const why = `${argument?.token ?? use.roles?.label} takes ${unixTime ? `a Unix time in ${wanted}` : wanted}`;
-  let time: Time = { unit: { name: wanted as Unit, why }, kind: { name: unixTime ? 'instant' : 'duration', why } };
-  let sources = sourcesOf(use.words[at].value, (operator) => KEEPS_NUMBER.test(operator));
-  const { operator, operands = [] } = sources.at(-1)?.derivation ?? {};
+  const time: Time = { unit: { name: wanted as Unit, why }, kind: { name: unixTime ? 'instant' : 'duration', why } };
+  return timesOfInputs(use.words[at].value, time, 0);
+}
+
+/** Goes back from a value that must be this time to the inputs that it is made from. */
+function timesOfInputs(value: Value, time: Time, depth: number): TimedInput[] {
+  const { operator = '', operands = [] } = value.derivation ?? {};
+  const within = (parts: Value[], inner: Time): TimedInput[] =>
+    depth < MAX_TIME_DEPTH ? parts.flatMap((part) => timesOfInputs(part, inner, depth + 1)) : [];
+  if (KEEPS_NUMBER.test(operator)) return within(operands, time);
   const [left, right] = operator === '*' && numberConstant(operands[0]) ? operands.toReversed() : operands;
-  const factor = right && (operator === '*' || operator === '/') ? numberConstant(right) : undefined;
-  if (factor) {
-    const { unit, kind } = scaled(time, operator === '*' ? 1 / factor : factor);
-    time = { unit: unit && { ...unit, why: `the script takes it as ${unit.name}` }, kind };
-    sources = sourcesOf(left, (inner) => KEEPS_NUMBER.test(inner));
-  }
-  return { inputs: sources.filter(isInput), time };
+  const known = right && numberConstant(right);
+  // Of two terms, either may be the Unix time.
+  if (operator === '+' || operator === '-') return within(operands, known === undefined ? { unit: time.unit } : time);
+  if (!known || (operator !== '*' && operator !== '/')) return isInput(value) ? [{ input: value, time }] : [];
+  const { unit, kind } = scaled(time, operator === '*' ? 1 / known : known);
+  return within([left], { unit: unit && { ...unit, why: `the script takes it as ${unit.name}` }, kind });
 }
 
 /** What a command calls one of its words, where that says what the word means. */
@@ -180,12 +195,10 @@ function addNames(context: RuleContext, parametersIn: ParameterFinder): void {
 /** What the commands take counts for more than a name, where they agree. */
 function addTimes({ uses }: RuleContext, parametersIn: ParameterFinder): void {
   const taken = new Map<Parameter, Time[]>();
-  for (const { inputs, time } of uses.command.flatMap((use) => timeTaken(use) ?? []))
-    for (const parameter of parametersIn(inputs)) cached(taken, parameter, () => []).push(time);
-  for (const [parameter, [first, ...others]] of taken) {
-    const agree = others.every(({ unit, kind }) => unit?.name === first.unit?.name && kind?.name === first.kind?.name);
-    parameter.time = agree ? first : {};
-  }
+  for (const { input, time } of uses.command.flatMap(timesTaken))
+    for (const parameter of parametersIn([input])) cached(taken, parameter, () => []).push(time);
+  for (const [parameter, times] of taken)
+    parameter.time = { unit: agreed(times.map(({ unit }) => unit)), kind: agreed(times.map(({ kind }) => kind)) };
 }
 
 function parametersOf(
@@ -195,9 +208,13 @@ function parametersOf(
   { names, variadic }: InputList,
 ): Parameters {
   const read = indicesRead(context, table);
-  const parameters = names.map(
-    (name, at): Parameter => ({
-      names: name ? [name] : [],
+  // The names in `local a, b = unpack(ARGV)` are read with no index in the text.
+  let { length } = names;
+  while (read.has(length + 1)) length++;
+  const parameters = Array.from(
+    { length },
+    (_, at): Parameter => ({
+      names: names[at] ? [names[at]] : [],
       roles: [],
       isRequired: false,
       isRead: read.has(at + 1),
@@ -215,29 +232,43 @@ function parametersOf(
   return { parameters, variadic };
 }
 
-function functionSpans({ chunk }: RuleContext): Span[] {
-  return descendants(chunk).flatMap(({ type, range }) => (type === 'FunctionDeclaration' ? [range] : []));
+/** Where a run starts: the script itself, or the one function of a library that was run. */
+function entryOf({ uses, chunk, inputs }: RuleContext): {
+  main: Chunk | FunctionDeclaration;
+  keys: Table;
+  args: Table;
+} {
+  const { callback, keys = inputs.KEYS, args = inputs.ARGV } = uses.registration.find((run) => run.keys) ?? {};
+  return { main: callback?.callee.closure?.node ?? chunk, keys, args };
 }
 
-function readContract(script: Script): Contract | null {
-  const context = contextFor(script);
-  if (!context || context.isLibrary) return null;
-  const { keys, args } = inferSignature(script);
+function functionSpans(context: RuleContext): Span[] {
+  const { main } = entryOf(context);
+  return descendants(context.chunk).flatMap((node) =>
+    node.type === 'FunctionDeclaration' && node !== main ? [node.range] : [],
+  );
+}
+
+function readContract({ script, functionName }: Called): Contract | null {
+  const context = contextFor(script, functionName);
+  if (!context || context.isLibrary !== (functionName !== undefined)) return null;
+  const { main, keys, args } = entryOf(context);
+  if (context.isLibrary && main === context.chunk) return null;
+  const whole = inferSignature(script);
+  const signature = whole.functions.find(({ name }) => name === functionName) ?? whole;
   return {
-    keys: parametersOf(context, context.inputs.KEYS, 'keys', keys),
-    args: parametersOf(context, context.inputs.ARGV, 'argv', args),
-    replies: replyShapes(context),
+    keys: parametersOf(context, keys, 'keys', signature.keys),
+    args: parametersOf(context, args, 'argv', signature.args),
+    replies: replyShapes(context, main.body),
   };
 }
 
 const kept = new Map<string, Contract | null>();
 
-/** There is none for a library, or a script that does not parse. It is worked out again only when the script changes. */
-export function contractOf(script: Script): Contract | undefined {
+/** There is none for a whole library, or a script that does not parse. It is worked out again only when the script changes. */
+export function contractOf(called: Called): Contract | undefined {
   if (kept.size > MAX_KEPT) kept.clear();
-  const { bytes, host, problems } = script;
-  return (
-    cached(kept, `${host?.comment} ${script.parameters} ${problems.length} ${bytes}`, () => readContract(script)) ??
-    undefined
-  );
+  const { bytes, host, problems, parameters } = called.script;
+  const key = `${called.functionName} ${host?.comment} ${parameters} ${problems.length} ${bytes}`;
+  return cached(kept, key, () => readContract(called)) ?? undefined;
 }

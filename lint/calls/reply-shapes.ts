@@ -57,13 +57,13 @@ function alwaysEnds(body: Statement[]): boolean {
 }
 
 /** In RESP2's terms. Any script may also fail with an error that it does not return itself. */
-export function replyShapes({ uses, chunk }: RuleContext): string[] {
+export function replyShapes({ uses }: RuleContext, body: Statement[]): string[] {
   const shapes = new Set(
     uses.result.flatMap(({ values: { list, rest }, contents }) =>
       list[0] ? shapesOf(list[0].value, contents, 0) : [rest ? 'any' : 'nil'],
     ),
   );
-  if (!alwaysEnds(chunk.body)) shapes.add('nil');
+  if (!alwaysEnds(body)) shapes.add('nil');
   // `integer` covers `integer 0`.
   return [...shapes].filter((shape) => !shape.includes(' ') || !shapes.has(shape.split(' ')[0]));
 }

@@ -18,6 +18,7 @@ export const blocksServer: Rule = {
   check(context) {
     const { uses, report } = context;
     const commandsIn = new Map<Loop, CommandUse[]>();
+    const walksIn = new Map<Loop, Set<string | undefined>>();
     for (const use of uses.command) {
       const label = use.roles?.label;
       const { loops } = use.block;
@@ -28,6 +29,10 @@ export const blocksServer: Rule = {
       else if (use.roles?.isScan && scansToTheEnd(context, use, loops[0]))
         report(use.node, `This runs ${label} to its end, however much data there is, ${BLOCKED} ${ONE_PAGE}`);
       else if (loops.length > 0 && walksKey(use) && runsForEachItem(context, use)) {
+        // The loop is the fault, however often it has this command.
+        const labels = cached(walksIn, loops[0], () => new Set());
+        if (labels.has(label)) continue;
+        labels.add(label);
         const problem = `${label} goes through a whole key for each item of a reply of any length, ${BLOCKED}`;
         report(use.node, `${problem} Limit the loop, or read the key once before it.`);
       }

@@ -1,5 +1,5 @@
 import { count } from '../../core/display';
-import { type Input, isExact, literalOf, placedItems, type ScriptCall } from '../../core/hosts/calls/call';
+import { type Input, isExact, literalOf, placedItems, type ScriptCall, THOUSAND } from '../../core/hosts/calls/call';
 import type { Contract, Parameter, Parameters } from '../calls/contract';
 import type { Fix } from '../finding';
 import { type Rule, showCode } from './rule';
@@ -26,13 +26,15 @@ const MAX_COMPARED = 100;
 /** These words do not tell one value from another. */
 const FILLER = /^(?:the|a|of|in|str|string|arg|param|val|num|ms|millis|milliseconds|secs?|seconds|s)$/;
 
+const GENERAL_WORD = /^(?:key|id|name|value)$/;
+
 export const callMismatch: Rule = {
   id: 'call-mismatch',
   severity: 'warning',
   summary: "A host program's call that disagrees with its script, or with its client library.",
   checkHost({ calls, contractOf, report }) {
     for (const call of calls) {
-      const contract = contractOf(call.script);
+      const contract = contractOf(call);
       const pairs = contract ? pairsOf(call, contract) : [];
       // After a wrong form, count or order, each value is in the wrong place.
       const first =
@@ -153,14 +155,17 @@ function plainWords(name: string): string[] {
     .filter((word) => !FILLER.test(word));
 }
 
-/** 2 where an input has a parameter's name, and 1 where one name is a part of the other. */
-function likeness({ name = '' }: Input, { names, roles }: Parameter): number {
-  const own = plainWords(name);
+/** 2 where an input has a parameter's name, 1 where one name is a part of the other, and less where they share a word. */
+function likeness(input: Input, { names, roles, time }: Parameter): number {
+  if (input.name === undefined && isNumber(input)) return time.unit ? 0.5 : 0;
+  // A key that is written in place is named by its text.
+  const text = input.template.filter((part) => typeof part === 'string').join(' ');
+  const own = plainWords(input.name ?? (text.includes(':') ? text : ''));
   const scores = (names.length > 0 ? names : roles).map(plainWords).map((words) => {
     const shared = own.filter((word) => words.includes(word));
     if (shared.length === own.length && shared.length === words.length) return shared.length > 0 ? 2 : 0;
-    const isPart = shared.length === Math.min(own.length, words.length);
-    return isPart && shared.some((word) => !/^(?:key|id|name|value)$/.test(word)) ? 1 : 0;
+    const telling = shared.filter((word) => !GENERAL_WORD.test(word)).length;
+    return telling > 0 && shared.length === Math.min(own.length, words.length) ? 1 : telling / (telling + 1);
   });
   return Math.max(0, ...scores);
 }
@@ -193,16 +198,21 @@ function orderProblem({ source }: ScriptCall, pairs: Pair[]): Problem | undefine
   return undefined;
 }
 
-function timeOf({ measures }: Input): Time {
-  const times = measures.map(({ name, factor }) =>
-    factor === 1 ? timeOfName(name) : scaled(timeOfName(name), factor),
-  );
-  const isClock = measures.some(({ name }) => name.startsWith('now '));
-  return { unit: times.find(({ unit }) => unit)?.unit, kind: isClock ? times.at(-1)?.kind : times[0]?.kind };
+function timeOf({ measures }: Input, wanted: Time): Time {
+  const times = measures.map(({ name, factor, isTerm }) => {
+    const time = factor === 1 ? timeOfName(name) : scaled(timeOfName(name), factor);
+    return isTerm ? { unit: time.unit } : time;
+  });
+  const clockAt = measures.findIndex(({ name, isTerm }) => !isTerm && name.startsWith('now '));
+  // Hardly anyone writes `n * 1000` for a number of seconds.
+  const isScaledUp =
+    wanted.unit?.name === 'seconds' && measures.some(({ name, factor }) => name === THOUSAND && factor >= 1);
+  const guess: Time['unit'] = isScaledUp ? { name: 'milliseconds', why: '' } : undefined;
+  return { unit: times.find(({ unit }) => unit)?.unit ?? guess, kind: times[Math.max(clockAt, 0)]?.kind };
 }
 
 function timeProblem({ client }: ScriptCall, { input, parameter: { time }, label }: Pair): Problem | undefined {
-  const { unit, kind } = timeOf(input);
+  const { unit, kind } = timeOf(input, time);
   const start = `${showCode(input.code)} is`;
   if (time.unit && input.isGoDuration && client === 'go-redis')
     return {

@@ -1,4 +1,4 @@
-import { identify, operandsOf, sourcesOf } from '../../analysis/derivation';
+import { identify, operandsOf, sourcesOf, templateOf } from '../../analysis/derivation';
 import type { CommandUse, Uses, Word } from '../../analysis/uses';
 import { NUMBER, type Value } from '../../analysis/value';
 import { type Rule, type RuleContext, wrap } from './rule';
@@ -18,7 +18,7 @@ export const floatArgument: Rule = {
     for (const use of uses.command) {
       for (let at = 0; at < use.words.length; at++) {
         const word = use.words[at];
-        if (word.value.number.fraction !== true) continue;
+        if (!mayHaveFraction(word.value)) continue;
         tested ??= testedForWhole(uses);
         if (tested.size > 0 && sourcesOf(word.value).some((source) => tested?.has(identify(source)))) continue;
         const isMaxLength = use.match?.values[at]?.name === 'threshold' && use.match.options.has('MAXLEN');
@@ -42,6 +42,14 @@ export const floatArgument: Rule = {
     }
   },
 };
+
+/** Also where `n .. ''` or `string.format('%.2f', n)` makes text of it. */
+function mayHaveFraction(value: Value): boolean {
+  if (value.derivation?.operator !== '..') return value.number.fraction === true;
+  const [only, other] = templateOf(value);
+  if (other !== undefined || typeof only !== 'object') return false;
+  return only.value.number.fraction === true || /^%(\.[1-9]\d*)?f$/.test(only.value.derivation?.operator ?? '');
+}
 
 /** The key or field in which the word at `at` is stored. */
 function placeOfValue(use: CommandUse, at: number): string | undefined {

@@ -79,7 +79,7 @@ export function optionalTest({ uses }: RuleContext, table: Table): (index: numbe
   const tested = [
     ...uses.condition,
     ...uses.comparison.flatMap(({ left, right }) =>
-      right.value.kinds === NIL ? [left] : left.value.kinds === NIL ? [right] : [],
+      right.value.kinds === NIL ? [left] : left.value.kinds === NIL ? [right] : (left.value.proofs.typeOf ?? []),
     ),
   ];
   const origins = tested.flatMap(({ value }) => alternativesOf(value).map(({ origin }) => origin));

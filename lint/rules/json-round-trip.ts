@@ -27,6 +27,15 @@ function isDocument(value: Value): boolean {
   return isFromJson(value) && operandsOf(value, 'cjson.decode') !== undefined;
 }
 
+/** An item that a loop takes from a document, as in a copy, a merge or a filter. */
+function isCopiedItem(value: Value): boolean {
+  const [, index] = operandsOf(value, '[]') ?? [];
+  return isFromJson(value) && operandsOf(index ?? value, 'loop') !== undefined;
+}
+
 function holdsDocument({ value, entries }: Contents): boolean {
-  return alternativesOf(value).some(isDocument) || entries.some(({ contents }) => holdsDocument(contents));
+  return (
+    alternativesOf(value).some((part) => isDocument(part) || isCopiedItem(part)) ||
+    entries.some(({ contents }) => holdsDocument(contents))
+  );
 }

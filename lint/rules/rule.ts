@@ -2,7 +2,7 @@ import type { Node } from 'luaparse';
 import type { Analysis } from '../../analysis/analyze';
 import type { Bytes } from '../../core/bytes';
 import type { Dialect } from '../../core/dialect/dialect';
-import type { HostUses } from '../../core/hosts/calls/call';
+import type { Called, HostUses } from '../../core/hosts/calls/call';
 import type { Span } from '../../core/lua/syntax-tree';
 import type { FileRange, Script } from '../../core/script/script';
 import type { Contract } from '../calls/contract';
@@ -52,7 +52,7 @@ export interface RuleContext extends Analysis {
 /** For the rules about a host program's own code. */
 export interface HostContext extends HostUses {
   options: LintOptions;
-  contractOf(script: Script): Contract | undefined;
+  contractOf(called: Called): Contract | undefined;
   /** The script's comments can silence it too: those for its file, and those for the line of `offset` in its bytes. */
   report(
     range: FileRange,

@@ -1,7 +1,7 @@
 import { type Loop, surestBlock, variesIn } from '../../analysis/blocks';
 import { alternativesOf, sourcesOf } from '../../analysis/derivation';
 import type { CommandUse } from '../../analysis/uses';
-import { constantOf, type Value, YES } from '../../analysis/value';
+import { constantOf, TABLE, type Value, YES } from '../../analysis/value';
 import { comparisonsIn, cursorOf, isNextCursor, mayBeCursor, nextCursor } from './loops';
 import type { Rule, RuleContext } from './rule';
 
@@ -23,7 +23,7 @@ export const stuckCursor: Rule = {
       const isOneScan =
         mayBeCursor(cursor.value, scan) || scan.words.every((word) => word === cursor || !variesIn(word.value, loop));
       if (!isOneScan) continue;
-      if (isNeverRenewed(cursor.value, loop)) {
+      if (isNeverRenewed(scan, cursor.value, loop)) {
         report(
           scan.node,
           `The loop never gives ${label} the cursor that it returned, so it does not get to the next page. ${RENEW}`,
@@ -43,10 +43,12 @@ export const stuckCursor: Rule = {
   },
 };
 
-function isNeverRenewed(cursor: Value, loop: Loop): boolean {
+function isNeverRenewed(scan: CommandUse, cursor: Value, loop: Loop): boolean {
   if (!variesIn(cursor, loop)) return true;
   const { current, next } = nextCursor(cursor, loop) ?? {};
   if (!current || !next) return false;
+  const { origin } = next;
+  if (origin?.kind === 'reply' && origin.node === scan.node && next.kinds === TABLE) return true;
   // As with `cursor = cursor + 1`.
   const isCounted = ({ id, derivation, constant }: Value): boolean =>
     id === current.id || constant !== undefined || /^([-+]|tonumber|tostring)$/.test(derivation?.operator ?? '');

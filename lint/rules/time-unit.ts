@@ -2,7 +2,7 @@ import { templateOf } from '../../analysis/derivation';
 import type { CommandUse, Word } from '../../analysis/uses';
 import { constantOf, type Value } from '../../analysis/value';
 import { type Rule, type RuleContext, type RuleFix, replace } from './rule';
-import { timeReader } from './time-values';
+import { isTimesThousand, timeReader } from './time-values';
 import { type Time, timeOfName } from './time-words';
 import { numberUses } from './values';
 
@@ -50,7 +50,11 @@ function checkArgument(context: RuleContext, use: CommandUse, at: number, time: 
   const [, unixTime, wanted] =
     TIME_ARGUMENT.exec(use.roles?.time === at ? (argument?.name ?? '') : 'milliseconds') ?? [];
   const own = word.node.type === 'MemberExpression' ? timeOfName(word.node.identifier.name) : {};
-  const unit = time.unit ?? own.unit;
+  const guess: Time['unit'] =
+    wanted === 'seconds' && isTimesThousand(word.value)
+      ? { name: 'milliseconds', why: 'going by its factor of 1000' }
+      : undefined;
+  const unit = time.unit ?? own.unit ?? guess;
   const kind = constantOf(word.value) === undefined ? (time.kind ?? own.kind) : kindOfLiteral(word);
   const isWrongKind = kind !== undefined && (kind.name === 'instant') !== (unixTime !== undefined);
   const taker = argument?.token ?? use.roles?.label ?? '';
@@ -86,7 +90,14 @@ function rename({ node, text = '' }: Word, name: string): RuleFix | undefined {
 /** TIME does not pad its microseconds, so joined to the seconds they are right only nine times in ten. */
 function checkJoinedClock({ uses, report, show }: RuleContext): void {
   const itemOf = (value: Value): number | undefined => {
-    const { origin } = value.derivation?.operator === 'tonumber' ? value.derivation.operands[0] : value;
+    const { origin, derivation } = value;
+    // Cutting the microseconds to milliseconds adds no zeros either.
+    if (
+      derivation &&
+      derivation.depth < 8 &&
+      /^(tonumber|tostring|string\.sub|math\.floor|\/)$/.test(derivation.operator)
+    )
+      return itemOf(derivation.operands[0]);
     return origin?.kind === 'reply' && origin.command === 'TIME' ? origin.item : undefined;
   };
   const isJoined = (value: Value): boolean =>

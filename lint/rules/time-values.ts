@@ -1,6 +1,6 @@
 // Works out what a number measures as a time: from the command that gave it, its arithmetic, its names and comments.
 import type { Variable } from '../../analysis/bindings';
-import { sourcesOf } from '../../analysis/derivation';
+import { operandsOf, sourcesOf } from '../../analysis/derivation';
 import { constantOf, numberConstant, type Value } from '../../analysis/value';
 import { toText } from '../../core/bytes';
 import { cached } from '../../core/cached';
@@ -9,6 +9,8 @@ import { type Time, theOnly, timeOfComments, timeOfName, type Unit } from './tim
 import { namesGivenTo } from './values';
 
 const MICROSECONDS: Record<Unit, number> = {
+  // What seconds become where they are divided by 1000, and not multiplied.
+  'thousands of seconds': 1e9,
   days: 864e8,
   hours: 36e8,
   minutes: 6e7,
@@ -62,14 +64,17 @@ function isNamedByKind(value: Value, variable?: Variable): boolean {
 
 /** The name of the table's field, or of the hash's, that a value was read from. */
 function fieldNames({ derivation, origin }: Value): string[] {
-  const isField = origin?.kind === 'reply' && origin.command === 'HGET';
-  const name =
-    derivation?.operator === '[]'
-      ? constantOf(derivation.operands[1])
-      : isField
-        ? origin.use.words[2]?.text
-        : undefined;
+  const isField =
+    origin?.kind === 'reply' && (origin.command === 'HGET' || (origin.command === 'HMGET' && origin.item));
+  const name = isField
+    ? origin.use.words[1 + (origin.item ?? 1)]?.text
+    : derivation?.operator === '[]' && constantOf(derivation.operands[1]);
   return typeof name === 'string' ? [toText(name)] : [];
+}
+
+/** The unit, or the kind, of all those that have one. */
+export function agreed<Part extends { name: string }>(parts: (Part | undefined)[]): Part | undefined {
+  return theOnly(parts.map((part) => part?.name)) ? parts.find(Boolean) : undefined;
 }
 
 function timeByMaking({ origin, derivation }: Value, timeOf: (operand: Value) => Time): Time {
@@ -94,8 +99,6 @@ function timeByMaking({ origin, derivation }: Value, timeOf: (operand: Value) =>
     return unknowns.length > 0 ? { ...timeOf(unknowns[0]) } : { ...timeOf(operands[0]) };
   if (PICKS_ONE.test(operator)) {
     const times = unknowns.map(timeOf);
-    const agreed = <Part extends { name: string }>(parts: (Part | undefined)[]): Part | undefined =>
-      theOnly(parts.map((part) => part?.name)) ? parts.find(Boolean) : undefined;
     return {
       unit: agreed(times.map(({ unit }) => unit)),
       kind: times.every(({ kind }) => kind) ? agreed(times.map(({ kind }) => kind)) : undefined,
@@ -106,7 +109,17 @@ function timeByMaking({ origin, derivation }: Value, timeOf: (operand: Value) =>
   if (operator !== '*' && operator !== '/') return {};
   const factorAt = numberConstant(operands[1]) !== undefined ? 1 : operator === '*' ? 0 : 1;
   const factor = numberConstant(operands[factorAt]);
-  return factor === undefined ? {} : scaled(timeOf(operands[1 - factorAt]), operator === '*' ? factor : 1 / factor);
+  if (factor !== undefined) return scaled(timeOf(operands[1 - factorAt]), operator === '*' ? factor : 1 / factor);
+  // As in `interval_ms * tries`.
+  const [a, b] = operator === '*' ? operands.map(timeOf) : [];
+  return { unit: a?.unit && b?.unit ? undefined : (a?.unit ?? b?.unit) };
+}
+
+/** Whether it is made as `n * 1000`, which hardly anyone writes for a number of seconds. */
+export function isTimesThousand(value: Value): boolean {
+  return sourcesOf(value, (operator) => operator === '*' || KEEPS_TIME.test(operator)).some((product) =>
+    operandsOf(product, '*')?.some((factor) => numberConstant(factor) === 1000),
+  );
 }
 
 export function scaled({ unit, kind }: Time, factor: number): Time {

@@ -2,11 +2,12 @@
 import type { Variable } from '../../analysis/bindings';
 import { alternativesOf } from '../../analysis/derivation';
 import { constantOf, type Value } from '../../analysis/value';
+import { toText } from '../../core/bytes';
 import { cached } from '../../core/cached';
 import type { RuleContext } from './rule';
 import { headerOf, wordsOf } from './values';
 
-export type Unit = 'days' | 'hours' | 'minutes' | 'seconds' | 'milliseconds' | 'microseconds';
+export type Unit = 'thousands of seconds' | 'days' | 'hours' | 'minutes' | 'seconds' | 'milliseconds' | 'microseconds';
 
 /** Each `why` says how it is known, such as "as PTTL gives it". */
 export interface Time {
@@ -15,7 +16,7 @@ export interface Time {
   kind?: { name: 'instant' | 'duration'; why: string };
 }
 
-const SPELLINGS: Record<Unit, string> = {
+const SPELLINGS: Partial<Record<Unit, string>> = {
   microseconds: 'usec usecs micros microsecond microseconds',
   milliseconds: 'ms msec msecs milli millis millisec millisecs millisecond milliseconds pttl',
   seconds: 'sec secs seconds',
@@ -30,11 +31,23 @@ const UNIT_OF_WORD = new Map(
 const UNIT_OF_ENDING = new Map<string, Unit>(
   Object.entries({ s: 'seconds', second: 'seconds', us: 'microseconds' } as const),
 );
+/** As in `5 * MINUTES`, these are factors into some other unit. */
+const FACTOR_NAME = /^(MILLISECONDS|SECONDS|MINUTES|HOURS|DAYS)$/;
+const NUMBER_WORD = /^(one|two|three|four|five|six|seven|eight|ten|twelve|\w+teen|twenty|thirty|sixty|ninety)$/;
+const JOINED_UNIT = /^(ttl|timeout|expire|expiry|window|now|lease|delay|interval|duration)(?=ms$|sec|milli)/i;
 const INSTANT_WORD = /^(now|timestamp|deadline|epoch|unixtime|at)$/;
 const DURATION_WORD = /^(ttl|duration|lifetime|window|interval|period)$/;
 /** As in `current_window`, these make a point in time of a duration's name. */
 const POINT_WORD = /^(abs|current|next|last|prev)/;
-const MAY_SPEAK_OF_TIME = /(?<![a-z])(?:[mu]s|sec|milli|micro|pttl|min(?:ute)?s|hours|days|unix|epoch|timestamp)/i;
+const MAY_SPEAK_OF_TIME =
+  /(?<![a-z])(?:[mu]s|sec|milli|micro|pttl|min(?:ute)?s|hours|days|unix|epoch|timestamp)|[([]s[)\]]|\xe7\xa7\x92/i;
+/** Other ways in which a comment writes a unit: as a symbol in brackets, or in Chinese. */
+const TRANSLATIONS: [RegExp, string][] = [
+  [/微秒/g, ' micros '],
+  [/毫秒/g, ' ms '],
+  [/(?<= )[([]s[)\]]|(?<!纳)秒/g, ' seconds '],
+  [/每|转换?[为成]|换算/g, ' per '],
+];
 
 const MAX_NAME_LENGTH = 60;
 const MAX_COMMENT_LENGTH = 300;
@@ -44,8 +57,17 @@ export function theOnly<Item>(items: (Item | undefined)[]): Item | undefined {
   return known.every((item) => item === known[0]) ? known[0] : undefined;
 }
 
+/** `FIVE_SECONDS` and `ONE_HOUR_MS` say how long a time is, and only the second says in which unit. */
+function withoutAmount(words: string[]): string[] {
+  return words.filter((word, at) => !(NUMBER_WORD.test(words[at - 1]) && /^(sec|min|hour|day)/.test(word)));
+}
+
 export function timeOfName(name: string): Time {
-  const words = name.length > MAX_NAME_LENGTH ? [] : wordsOf(name);
+  const words =
+    name.length > MAX_NAME_LENGTH
+      ? []
+      : withoutAmount(wordsOf(name.replace(JOINED_UNIT, '$1_').replace(/(?<![^_])\d+/g, '_one_')));
+  if (FACTOR_NAME.test(name)) return {};
   // A rate, or a factor between units.
   if (words.includes('per') || (words.includes('to') && !words.includes('live'))) return {};
   const units = words.map(
@@ -60,7 +82,8 @@ export function timeOfName(name: string): Time {
 }
 
 /** A comment that names two units, or a number of them, is most likely about a conversion or a default. */
-function timeOfComment(comment: string): Time {
+function timeOfComment(bytes: string): Time {
+  const comment = TRANSLATIONS.reduce((text, [written, word]) => text.replace(written, word), toText(bytes));
   const words = wordsOf(comment.replace(/\b\d+(\.\d+)?\s*[a-z]+/gi, ''));
   if (words.some((word) => word === 'per' || word.startsWith('convert'))) return {};
   const unit = theOnly(words.map((word) => UNIT_OF_WORD.get(word)));

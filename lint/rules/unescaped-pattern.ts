@@ -45,7 +45,8 @@ function isPlain({ api, args: { list, rest } }: ApiCall): boolean {
 function isOutsideText(value: Value): boolean {
   return sourcesOf(value, (operator) => KEEPS_CHARACTERS.test(operator)).some(
     (source) =>
-      /^(keys|argv|reply)$/.test(source.origin?.kind ?? '') && isUsually(source, STRING) && !source.number.numeric,
+      source.origin?.kind === 'decoded' ||
+      (/^(keys|argv|reply)$/.test(source.origin?.kind ?? '') && isUsually(source, STRING) && !source.number.numeric),
   );
 }
 

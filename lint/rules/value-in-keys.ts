@@ -3,6 +3,9 @@ import type { Operand, Value } from '../../analysis/value';
 import type { Rule } from './rule';
 import { numberUses } from './values';
 
+/** A script with so many numbers in KEYS passes its values that way on purpose, and gets one warning for them all. */
+const CONVENTION_SIZE = 3;
+
 export const valueInKeys: Rule = {
   id: 'value-in-keys',
   severity: 'warning',
@@ -25,9 +28,11 @@ export const valueInKeys: Rule = {
       if (!isReachable) continue;
       for (const [at, { value }] of words.entries()) if (keyPositions?.includes(at) ?? true) usedAsKey(value);
     }
-    for (const { node } of firstUses.values()) {
+    const nodes = [...firstUses.values()].map(({ node }) => node).sort((a, b) => a.range[0] - b.range[0]);
+    for (const [at, node] of nodes.entries()) {
+      const severity = at > 0 && nodes.length >= CONVENTION_SIZE ? 'hint' : undefined;
       const problem = `${show(node)} is only used as a number, but a cluster routes the script by each of its keys.`;
-      report(node, `${problem} Pass it in ${isLibrary ? 'the arguments' : 'ARGV'}.`);
+      report(node, `${problem} Pass it in ${isLibrary ? 'the arguments' : 'ARGV'}.`, { severity });
     }
   },
 };

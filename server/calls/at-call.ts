@@ -26,13 +26,13 @@ export function callAt(calls: ScriptCall[], offset: number): { call: ScriptCall;
 }
 
 /** The values whose positions are known. A call in a wrong form passes none of them. */
-export function placedInputs(call: ScriptCall, kind: 'keys' | 'args', contract = contractOf(call.script)): Input[] {
+export function placedInputs(call: ScriptCall, kind: 'keys' | 'args', contract = contractOf(call)): Input[] {
   return call.wrongForm ? [] : placedItems(call[kind], contract?.[kind].parameters.length ?? 0);
 }
 
 /** A label before each value: the script's name for it, or its position where that name would say nothing new. */
 export function hintsAt(call: ScriptCall): { range: FileRange; label: string; tooltip: string }[] {
-  const contract = contractOf(call.script);
+  const contract = contractOf(call);
   // StackExchange.Redis's parameters are passed by name.
   if (call.script.parameters?.length) return [];
 
@@ -64,8 +64,9 @@ function inputRows(call: ScriptCall, contract: Contract): string[] {
 }
 
 export function describeCall(call: ScriptCall): MarkupContent {
-  const contract = contractOf(call.script);
-  const title = `-- Redis script ${addressOf(call.script, path.basename(call.script.file))}`;
+  const contract = contractOf(call);
+  const what = call.functionName === undefined ? 'script' : `function ${call.functionName} of`;
+  const title = `-- Redis ${what} ${addressOf(call.script, path.basename(call.script.file))}`;
   const replies = contract?.replies.slice(0, MAX_ROWS) ?? [];
   return markdown(
     codeBlock([title, ...(contract ? inputRows(call, contract) : [])].join('\n')),

@@ -1,6 +1,6 @@
 // The part of each request that is about the calls of scripts.
 import { type CodeLens, type InlayHint, InlayHintKind, type Location } from 'vscode-languageserver';
-import type { ScriptCall } from '../../core/hosts/calls/call';
+import type { Called, ScriptCall } from '../../core/hosts/calls/call';
 import { canBeCompleted } from '../../core/hosts/holes';
 import { emptyScript } from '../../core/script/assemble';
 import { toFileRange, toScriptOffset } from '../../core/script/locations';
@@ -20,9 +20,11 @@ function locationIn(workspace: Workspace, { source }: ScriptCall, range: FileRan
   return { uri: workspace.uriOf(range.file), range: workspace.toRange(host, range) };
 }
 
-/** Where a script's code starts. */
-function locationOf(workspace: Workspace, script: Script): Location {
-  const range = script.host ? toFileRange(script, Math.max(0, script.bytes.search(/\S/))) : startOf(script);
+/** Where a script's code starts, or where its function is registered. */
+function locationOf(workspace: Workspace, { script, functionName }: Called): Location {
+  const registered = inferSignature(script).functions.find(({ name }) => name === functionName)?.offset;
+  const offset = registered ?? (script.host && Math.max(0, script.bytes.search(/\S/)));
+  const range = offset === undefined ? startOf(script) : toFileRange(script, offset);
   return { uri: workspace.uriOf(range.file), range: workspace.toRange(script, range) };
 }
 
@@ -43,7 +45,11 @@ export function callHints(workspace: Workspace, file: string): InlayHint[] {
 export function callLenses(workspace: Workspace, file: string): CodeLens[] {
   return callsInFile(workspace, file).flatMap((call) => {
     if (!canBeCompleted(call.script)) return [];
-    const reference = { ...referenceTo(call.script, workspace.uriOf(call.script.file)), call: valuesAt(call) };
+    const reference = {
+      ...referenceTo(call.script, workspace.uriOf(call.script.file)),
+      functionName: call.functionName,
+      call: valuesAt(call),
+    };
     return runAndDebug(workspace.toRange(undefined, call.head), reference, ' this call');
   });
 }
@@ -80,7 +86,7 @@ export async function callDefinitions(workspace: Workspace, file: string, offset
   if (script && input) return passedFor(workspace, await allCallsOf(workspace, script), input);
   const call = callAt(callsInFile(workspace, file), offset)?.call;
   const isInScript = call && toScriptOffset(call.script, file, offset) !== undefined;
-  return call && !isInScript ? [locationOf(workspace, call.script)] : [];
+  return call && !isInScript ? [locationOf(workspace, call)] : [];
 }
 
 /** The calls of the script that is called, declared or written at an offset. `isOnName` is for a name of Lua's. */
@@ -91,11 +97,13 @@ export async function callReferences(
   { isOnName, withScript }: { isOnName: boolean; withScript: boolean },
 ): Promise<Location[]> {
   const here = scriptAt(workspace, file, offset);
-  const called = callAt(callsInFile(workspace, file), offset)?.call.script;
-  const script = called ?? here.script;
+  const called = callAt(callsInFile(workspace, file), offset)?.call;
+  const script = called?.script ?? here.script;
   if (!script || (isOnName && !here.input)) return [];
-  const calls = passedFor(workspace, await allCallsOf(workspace, script), here.input);
-  return called && withScript && !here.input ? [locationOf(workspace, script), ...calls] : calls;
+  const all = await allCallsOf(workspace, script);
+  const same = all.filter(({ functionName }) => !called || functionName === called.functionName);
+  const calls = passedFor(workspace, same, here.input);
+  return called && withScript && !here.input ? [locationOf(workspace, called), ...calls] : calls;
 }
 
 function lacksNames(script: Script): boolean {

@@ -184,3 +184,9 @@ test('a StackExchange.Redis parameter may be a key', () => {
   const findings = findHostScripts('A.cs', code).flatMap((script) => lintScript(script));
   expect(findings.map(({ range }) => code.slice(range.start, range.end))).toEqual(["'fixed'"]);
 });
+
+test('a script that passes all its numbers in KEYS gets one warning', () => {
+  const levels = (source: string) => lint(source).map(({ severity }) => severity);
+  expect(levels('return KEYS[1] + KEYS[2]')).toEqual(['warning', 'warning']);
+  expect(levels('return KEYS[1] + KEYS[2] + KEYS[3]')).toEqual(['warning', 'hint', 'hint']);
+});

@@ -23,9 +23,9 @@ test("bullmq's scripts get only true warnings", () => {
   expect(faults(files('bullmq/dist/cjs/commands/*.lua').map((file) => loadScript(file)))).toEqual([
     'cleanList.lua string-number',
     'cleanSet.lua string-number',
-    ...Array(2).fill('moveStalledJobsToWait-9.lua blocks-server'),
+    'moveStalledJobsToWait-9.lua blocks-server',
     'moveToActive-11.lua float-return',
-    ...Array(3).fill('removeJobFromAnyState.lua blocks-server'),
+    'removeJobFromAnyState.lua blocks-server',
   ]);
 });
 

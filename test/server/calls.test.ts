@@ -22,8 +22,14 @@ export const hit = (userKey, window) => redis.eval(HIT, 1, userKey, 10, window);
 export const get = () => redis.eval(GET, 1, 'user:' + 1, 'é');
 `;
 
-async function start() {
-  const at = writeFiles({ 'lua/hit.lua': HIT, 'scripts.js': SCRIPTS, 'app.js': APP, 'other.js': 'redis.get("a");' });
+async function start(more = {}) {
+  const at = writeFiles({
+    'lua/hit.lua': HIT,
+    'scripts.js': SCRIPTS,
+    'app.js': APP,
+    'other.js': 'redis.get("a");',
+    ...more,
+  });
   const server = await startLanguageServer(at());
   onTestFinished(() => {
     server.stop();
@@ -133,4 +139,18 @@ test.runIf(process.platform === 'linux')('a workspace with no scripts loads no p
   // The grammar alone has 400 KB.
   expect(await readFor(app)).toBeLessThan(300_000);
   expect(await readFor(`${app}redis.eval('return KEYS[1]', 0);`)).toBeGreaterThan(300_000);
+});
+
+test('an FCALL leads to its function, and runs it', async () => {
+  const library = `#!lua name=tags
+redis.register_function('size', function(keys) return redis.call('SCARD', keys[1]) end)
+redis.register_function('add', function(keys, args) local tag = args[1] return redis.call('SADD', keys[1], tag) end)
+`;
+  const text = "import Redis from 'ioredis';\nnew Redis().fcall('add', 1, 'post', 'news');\n";
+  const { show, places } = await start({ 'lua/tags.lua': library, 'tags.js': text });
+  const call = show('tags.js', text, 'add');
+  expect(places(await call.ask<Location[]>('definition'))).toEqual(['tags.lua:3:1']);
+  expect((await call.ask<InlayHint[]>('inlayHint')).map(({ label }) => label)).toEqual(['KEYS[1]:', 'tag:']);
+  const [run] = await call.ask<CodeLens[]>('codeLens');
+  expect(run.command?.arguments?.[0]).toMatchObject({ functionName: 'add', call: { keys: ['post'], args: ['news'] } });
 });

@@ -53,6 +53,10 @@ describe.skipIf(lacks('code-server', 'chromium'))('calls of scripts', LONG, () =
     await code.focused('keys-0');
     expect(await code.panel.locator('#args-0').inputValue()).toBe('5');
     expect(await code.panel.innerText()).toContain('userKey');
+    await code.panel.locator('#keys-0').fill('cart');
+    await code.panel.locator('#args-1').fill('60');
+    await code.panel.getByRole('button', { name: 'Run', exact: true }).click();
+    await code.texts(code.panel, /KEYS\[1\] userKey\s+"?cart/);
   });
 
   test('Run and Debug at a call with only literals need no form', async () => {

@@ -4,6 +4,7 @@ import { cached } from '../../cached';
 import type { ProjectIndex } from '../../project/project-index';
 import { listFiles, repositoryRoot } from '../../project/walk';
 import type { Script, SourceFile } from '../../script/script';
+import { isLibrary } from '../../script/shebang';
 import { isFile, isLuaFile, type ReadText, tryRead } from '../../script/source';
 import { unlessUserError } from '../../user-error';
 import type { HostLanguage } from '../languages/language';
@@ -14,17 +15,17 @@ import { type Client, clientsFor } from './clients';
 /** In a larger repository, a call is linked only through its imports. */
 const MAX_SEARCHED_FILES = 10_000;
 
-const LUA_PATH = /\.lua(?:['"`]|\s*$)/im;
+const LUA_PATH = /\.lua(?:['"`?]|\s*$)/im;
 /** Without one of these, a method such as `Run` or `execute` is about something else. */
-const HINT = /redis|valkey|lua|script|eval|keys=/i;
+const HINT = /redis|valkey|lua|script|eval|fcall|keys=/i;
 /** A name that a script can be called by, in ioredis, node-redis and redis-py. */
 const REGISTERED_NAME =
-  /\.defineCommand\(\s*['"`](\w+)|\b(\w+)['"]?\s*[:=]\s*(?:\w+\.)?defineScript\(|\b(\w+)(?:['"]\])?['"]?\s*(?::[^=\n]{1,80})?[=:]\s*[\w.()]{1,80}\.register_script\(/g;
+  /\.defineCommand\(\s*['"`](\w+)|\b(\w+)['"]?\s*[:=]\s*(?:\w+\.)?defineScript\(|\b(\w+)(?:['"]\])?['"]?\s*(?::[^=\n]{1,80})?[=:]\s*(?:[\w.()]{1,80}\.register_script|[\w.]{0,80}\b(?:Async)?Script)\(|\bdef (\w+)\(self\)[^:\n]*:\s*return [\w.()]{1,80}\.register_script\(/g;
 /** A test's `Run`, one with too few arguments, and Spring's `execute` of a callback. */
 const OTHER_USES = /(?<=\b[tb]\.)Run|Run\((?:"|[^,\n]*(?:\)$|, func\())|execute\(\s*(?:new (?!Default)|\(|\w+ ->)/;
 /** In JavaScript, a name that another file registers counts only after such a receiver. */
 const RECEIVER = /(?:redis|valkey|client|conn|pipe|multi|cluster|tx|db|\))\w*[!?]?\s*\.$/i;
-const REGISTERS = /defineCommand|defineScript|register_script/;
+const REGISTERS = /defineCommand|defineScript|register_script|redis\.commands\.core/;
 /** In a client's `scripts` option: the key of an ioredis definition, or of a variable that holds one of node-redis. */
 const OPTION_NAME =
   /\b(\w+):\s*\{\s*(?:numberOfKeys:\s*\d+,\s*)?lua\b|(?<=\bscripts:\s*\{[\w\s:,]{0,400})\b(\w+):\s*\w+\s*[,}]/g;
@@ -37,7 +38,7 @@ function namesRegisteredIn(text: string): string[] {
 }
 
 function mayHaveScripts(source: SourceFile): boolean {
-  return mayHoldScripts(source) || LUA_PATH.test(source.text);
+  return mayHoldScripts(source) || LUA_PATH.test(source.text) || /\bfcall/i.test(source.text);
 }
 
 /** Knows, for each repository and language, which files have scripts and which names they register. */
@@ -49,6 +50,7 @@ export class CallIndex {
   private readonly roots = new Map<string, string>();
   private readonly names = new Map<string, string[]>();
   private readonly haveScripts = new Map<string, boolean>();
+  private readonly areLibraries = new Map<string, boolean>();
   private readonly registrations = new Map<string, Map<string, string[]>>();
   private readonly loaded = new Map<string, Script | null>();
 
@@ -65,6 +67,7 @@ export class CallIndex {
     const known = this.names.get(file);
     this.names.delete(file);
     this.haveScripts.delete(file);
+    this.areLibraries.delete(file);
     if (!languageOf(file) || isLuaFile(file)) this.loaded.clear();
     else if (known && `${known}` !== `${this.namesIn(file)}`) this.registrations.clear();
   }
@@ -91,6 +94,15 @@ export class CallIndex {
 
   luaFiles(near: string): string[] {
     return this.filesNear(near).filter(isLuaFile);
+  }
+
+  /** The Function libraries among the Lua files. */
+  libraries(near: string): Script[] {
+    const startsAsLibrary = (file: string): boolean => this.source(file)?.text.includes('#!lua') ?? false;
+    return this.luaFiles(near)
+      .filter((file) => cached(this.areLibraries, file, () => startsAsLibrary(file)))
+      .flatMap((file) => this.load(file) ?? [])
+      .filter(({ bytes }) => isLibrary(bytes));
   }
 
   /** The host files that can use a file's scripts. */
@@ -185,7 +197,7 @@ function methodPattern(clients: Client[]): RegExp {
       .flatMap(({ sends = [], runs = [] }) => [...sends, ...runs])
       .flatMap(([names]) => names || []);
     const own = String.raw`(?!${OTHER_USES.source})(?:${methods.join('|')})(?=\((?!\))|<|::<| [\w@$<'"])`;
-    const raw = String.raw`\w+(?=\(\[?(?:\w+, *)?['":](?:EVAL|eval)(?:SHA|sha)?\b)`;
+    const raw = String.raw`\w+(?=\(\[?(?:\w+, *)?['":](?:(?:EVAL|eval)(?:SHA|sha)?|FCALL|fcall)(?:_RO|_ro)?\b)`;
     return new RegExp(
       String.raw`(?:\.(?:<\w+>)?|->|::)\s*(?<name>${own}|${raw}|register_script(?=\([\w.]+\)\())`,
       'gm',

@@ -6,7 +6,12 @@ import type { FileRange, Script, SourceFile } from '../../script/script';
 export interface Measure {
   name: string;
   factor: number;
+  /** It is a term of a sum, and so tells only the unit. */
+  isTerm?: boolean;
 }
+
+/** The name of the measure that a product with 1000 has last. */
+export const THOUSAND = '1000';
 
 /** One key or argument that a call passes. */
 export interface Input {
@@ -54,8 +59,14 @@ export interface Passed {
   wrongForm?: WrongForm;
 }
 
-export interface ScriptCall extends Passed {
+/** What a call runs. */
+export interface Called {
   script: Script;
+  /** For a library, the function that `FCALL` names. */
+  functionName?: string;
+}
+
+export interface ScriptCall extends Passed, Called {
   /** The file that makes the call. */
   source: SourceFile;
   /** From the call's start to the end of its method's name, or of its first line. */

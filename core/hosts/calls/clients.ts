@@ -5,7 +5,7 @@ import { cached } from '../../cached';
  * The parameters of a method, in order, with a space between them. `?` ends one that may be left out, `!` a list that
  * must be written out, and `=NAME` gives the keyword that it may be passed under.
  *
- * - `script`: the text, the SHA1 or the script object.
+ * - `script`: the text, the SHA1 or the script object. For `FCALL`, the function's name.
  * - `keys`, `args`: a list of them. `all` is one list of both, which `count` parts.
  * - `...keys`, `...args`, `...all`: the same, as all the remaining arguments.
  * - `key`: one key, where the client wants something else.
@@ -21,7 +21,7 @@ export const MARKERS: Record<string, RegExp> = {
   mode: /READ_(?:ONLY|WRITE)$|[mM]ode$/,
   serializer: /serializer/i,
   load: /^['":]load['"]?$/i,
-  eval: /^b?['":]eval(?:sha)?(?:_ro)?['"]?$/i,
+  eval: /^b?['":](?:eval(?:sha)?|fcall)(?:_ro)?['"]?$/i,
 };
 
 /** A pattern for the names of some methods, and the forms that they have. The first form that fits is taken. */
@@ -60,7 +60,7 @@ export const CLIENTS: Client[] = [
     grammars: JS,
     mark: /['"]io(?:redis|valkey)(?:-mock)?['"]/,
     spreads: 'any',
-    sends: [['eval(?:sha)?(?:_ro)?(?:Buffer)?', COUNTED]],
+    sends: [['(?:eval(?:sha)?|fcall)(?:_ro)?(?:Buffer)?', COUNTED]],
     registers: [['.*\\.defineCommand', 'name definition']],
     runs: [['', '...all']],
     misreads: {
@@ -72,7 +72,7 @@ export const CLIENTS: Client[] = [
     name: 'node-redis',
     grammars: JS,
     mark: /(?:from|require\(|import\()\s*['"](?:npm:)?(?:redis|@redis\/client|@node-redis\/client)['"]/,
-    sends: [['eval(?:Sha)?(?:Ro)?|EVAL(?:SHA)?(?:_RO)?', 'script options?']],
+    sends: [['(?:eval(?:Sha)?|fCall)(?:Ro)?|(?:EVAL(?:SHA)?|FCALL)(?:_RO)?', 'script options?']],
     registers: [['.*\\.defineScript', 'definition']],
     runs: [['', '...all']],
     misreads: { forms: [COUNTED, LISTS, NO_COUNT], usage: '`{ keys: [...], arguments: [...] }`' },
@@ -81,8 +81,11 @@ export const CLIENTS: Client[] = [
     name: 'redis-py',
     grammars: ['python'],
     mark: /^\s*(?:import|from) (?:redis|valkey)\b/m,
-    sends: [['eval(?:sha)?(?:_ro)?', 'script=script count=numkeys ...all']],
-    registers: [['.*\\.register_script', 'script=script']],
+    sends: [['(?:eval(?:sha)?|fcall)(?:_ro)?', 'script=script count=numkeys ...all']],
+    registers: [
+      ['.*\\.register_script', 'script=script'],
+      ['.*\\.(?:Async)?Script', '_=registered_client script=script'],
+    ],
     runs: [['', 'keys?=keys args?=args _?=client']],
     misreads: {
       forms: ['script keys?=keys args?=args', COUNTED_LISTS, NO_COUNT],
@@ -95,7 +98,14 @@ export const CLIENTS: Client[] = [
     mark: /go-redis\//,
     spreads: 'lone',
     // Before version 8 there is no context.
-    sends: [['Eval(?:Sha)?(?:RO)?', 'context script keys ...args', '_ script keys! ...args', 'script keys! ...args']],
+    sends: [
+      [
+        '(?:Eval(?:Sha)?|FCall)(?:R[Oo])?',
+        'context script keys ...args',
+        '_ script keys! ...args',
+        'script keys! ...args',
+      ],
+    ],
     registers: [['\\w*(?:[rR]ed|valkey)\\w*\\.NewScript(?:ServerSHA)?', 'script']],
     runs: [['(?:Run|Eval|EvalSha)(?:RO)?', 'context _ keys ...args', '_ keys! ...args', '_ _ keys! ...args']],
   },
@@ -115,7 +125,7 @@ export const CLIENTS: Client[] = [
     grammars: JVM,
     mark: /io\.lettuce\./,
     spreads: 'lone',
-    sends: [['eval(?:sha)?(?:ReadOnly)?', 'script output keys ...args', 'script output ...keys']],
+    sends: [['(?:eval(?:sha)?|fcall)(?:ReadOnly)?', 'script output keys ...args', 'script output ...keys']],
   },
   {
     name: 'Redisson',
@@ -141,7 +151,7 @@ export const CLIENTS: Client[] = [
     grammars: JVM,
     mark: /redis\.clients\.jedis/,
     spreads: 'lone',
-    sends: [['eval(?:sha)?(?:Readonly)?', 'script', COUNTED, 'script keys args']],
+    sends: [['(?:eval(?:sha)?|fcall)(?:Readonly)?', 'script', COUNTED, 'script keys args']],
   },
   {
     name: 'redis-rb',
@@ -169,7 +179,10 @@ export const CLIENTS: Client[] = [
     name: 'phpredis',
     grammars: ['php'],
     mark: /(?<![\w\\])\\Redis(?:Cluster)?\b(?!\\)|new Redis(?:Cluster)?\b|^use Redis(?:Cluster)?;|[(, ]Redis(?:Cluster)? \$/m,
-    sends: [['eval(?:[sS]ha)?(?:_ro)?', 'script=script all?=args count?=num_keys']],
+    sends: [
+      ['eval(?:[sS]ha)?(?:_ro)?', 'script=script all?=args count?=num_keys'],
+      ['fcall(?:_ro)?', 'script=fn keys?=keys args?=args'],
+    ],
     misreads: {
       forms: [COUNTED, 'script keys! args!'],
       usage: 'one array of keys and arguments, and then the key count',
@@ -213,6 +226,7 @@ export const RAW_COMMAND: Client = {
 export const LOADS: Methods[] = [
   ['script_?[lL]oad(?:Async)?|ScriptLoad(?:Async)?|SCRIPT_LOAD', 'context script', 'script _?'],
   ['script', 'load script'],
+  ['Do|call|execute_command|rawCommand', '_ load script', 'context _ load script'],
 ];
 
 const patterns = new Map<string, RegExp>();

@@ -57,6 +57,7 @@ class CallFinder {
     return {
       ...link.passed,
       script: link.held.script,
+      functionName: link.held.functionName,
       source,
       head: { file: source.path, start, end },
       subject: rangeOf(link.subject),
@@ -84,6 +85,10 @@ class CallFinder {
     const isRaw =
       sends(RAW_COMMAND).length > 0 && call.args.slice(0, 2).some(({ value }) => MARKERS.eval.test(value.text));
     const args = withoutCallback(call);
+    const words = isRaw ? call.args.slice(0, 2).map(({ value }) => value.text) : [call.name];
+    const isFunction = words.some((word) => /^\W?fcall/i.test(word));
+    const trace = (node?: SyntaxNode): Held | undefined =>
+      isFunction ? this.tracer.registration(node) : this.tracer.trace(node);
     // Telling the client may read other files, so first some form must find a script.
     const forms = (isRaw ? [RAW_COMMAND] : clientsFor(this.file.language.grammar)).flatMap((client) =>
       sends(client).length > 0 ? [...sends(client), ...(client.misreads?.forms ?? [])] : [],
@@ -91,13 +96,13 @@ class CallFinder {
     const places = new Set(forms.map((form) => form.split(' ').findIndex((word) => word.startsWith('script'))));
     const mayBeScript = ({ key, value }: Item, at: number): boolean =>
       key === 'script' || (places.has(at) && !/^(?:ctx|\w*\.?Mode\.\w+)$/.test(value.text.slice(0, 40)));
-    if (!args.some((arg, at) => mayBeScript(arg, at) && this.tracer.trace(arg.value))) return undefined;
+    if (!args.some((arg, at) => mayBeScript(arg, at) && trace(arg.value))) return undefined;
     const receiver = receiverOf(call, this.values, this.index);
     const attempt = (client: Client, forms: string[]): Link | undefined => {
       for (const form of forms) {
         const bound = bind(form, args, this.values);
         const [subject] = bound?.get('script') ?? [];
-        const held = this.tracer.trace(subject);
+        const held = trace(subject);
         const hasList = !client.spreads && bound?.get('...all')?.some(({ role }) => role === 'list');
         if (!bound || !held || hasList) continue;
         return { held, client, subject, passed: passedBy(bound, client, this.values, held.script.parameters) };
@@ -116,7 +121,7 @@ class CallFinder {
       )
         return link;
     }
-    const [client] = receiver?.isCertain && !isRaw ? receiver.clients : [];
+    const [client] = receiver?.isCertain && !isRaw && !isFunction ? receiver.clients : [];
     const misread = client?.misreads && sends(client).length > 0 ? attempt(client, client.misreads.forms) : undefined;
     if (misread) misread.passed.wrongForm = wrongForm(misread, args.at(-1)?.value ?? misread.subject);
     return misread;

@@ -59,10 +59,10 @@ export function luaPathIn(node: SyntaxNode, values: Values): string | undefined 
   return parts.slice(start, ends[0] + 1).join('/');
 }
 
-/** Go's `//go:embed name.lua`, above a variable. */
+/** Go's `//go:embed name.lua`, or Spring's `@Value("classpath:name.lua")`, above a variable. */
 export function embeddedPath({ file, start }: SyntaxNode): string | undefined {
   const before = file.source.text.slice(Math.max(0, start - 300), start);
-  return /\/\/go:embed "?(\S+\.lua)"?\s+(?:var\s+)?$/.exec(before)?.[1];
+  return /(?:\/\/go:embed |@Value\()"?([^\s"]+\.lua)"?(?:\s+(?:var\s+)?|\)[\w\s]+)$/.exec(before)?.[1];
 }
 
 /** Looks from the host file's folder and each above it, and then for the only file of the project that ends so. */

@@ -2,17 +2,19 @@
 import type { Segment } from '../../script/script';
 import { isLibrary } from '../../script/shebang';
 import type { FoundScript } from '../find';
-import { callOf, itemOf, nameOf, parametersOf, referenceOf } from '../syntax/expressions';
+import { callAround, callOf, itemOf, nameOf, parametersOf, referenceOf } from '../syntax/expressions';
 import { nodeAt, type SyntaxNode } from '../syntax/tree';
-import { lookUp, readsOf, SELF } from '../syntax/variables';
+import { isBinding, lookUp, readsOf, SELF, scopeOf } from '../syntax/variables';
 import { holeAt, placeOf } from '../text/text';
 import type { PastedValue } from './call';
-import { bare, rangeOf, type Values } from './values';
+import { bare, clockUnit, rangeOf, type Values } from './values';
 
 const MAX_DEPTH = 12;
 const MAX_SEARCHED_NODES = 2000;
 /** A value with such a name is a piece of Lua. */
 const CODE_NAME = /script|lua|fragment|snippet|prelude|condition|expression|^(?:code|source|src)$/i;
+
+const ITERATES = /^(?:forEach|map|flatMap)$/;
 
 /** Whether each call of a function, of those that its file has, gives this parameter a constant. */
 function getsOnlyConstants(func: SyntaxNode, parameter: string, values: Values, depth: number): boolean {
@@ -27,9 +29,31 @@ function getsOnlyConstants(func: SyntaxNode, parameter: string, values: Values, 
   return calls.length > 0 && isBuilder && given.every((item) => item && isConstant(item.value));
 }
 
+/** What a loop goes through, or a pattern takes apart, to give a name its value. `func` has it as a parameter. */
+function sourceOf(name: string, place: SyntaxNode, func?: SyntaxNode): SyntaxNode | undefined {
+  if (func) {
+    const around = callAround(func);
+    const call = around && callOf(around);
+    return call && ITERATES.test(call.name) ? call.owner : undefined;
+  }
+  const binder = readsOf(place.file, name).findLast(
+    (read) => read.start < place.start && scopeOf(read).contains(place) && isBinding(read),
+  );
+  for (let outer = binder?.parent; binder && outer?.parent && outer.role !== 'function'; outer = outer.parent) {
+    const source =
+      outer.role === 'call'
+        ? callOf(outer)?.owner
+        : (outer.field('right', 'value') ?? (outer.type === 'foreach_statement' ? outer.operands[0] : undefined));
+    if (source && !source.contains(binder)) return source;
+  }
+  return undefined;
+}
+
 function isRunTimeName(name: string, place: SyntaxNode, values: Values, depth: number): boolean {
   const definition = SELF.test(name) || CODE_NAME.test(name) ? undefined : lookUp(name, place);
   const func = definition?.parameterOf;
+  const source = definition?.writes.length === 0 ? sourceOf(name, place, func) : undefined;
+  if (source) return isRunTime(source, values, depth + 1);
   if (func)
     return (
       func.field('receiver')?.operands[0]?.operands[0]?.text !== name && !getsOnlyConstants(func, name, values, depth)
@@ -40,12 +64,13 @@ function isRunTimeName(name: string, place: SyntaxNode, values: Values, depth: n
   );
 }
 
-/** Whether a value is a parameter, or is made from one. A choice among constants is not. */
+/** Whether a value is a parameter or the time, or is made from one. A choice among constants is not. */
 function isRunTime(wrapped: SyntaxNode, values: Values, depth: number): boolean {
   const node = bare(wrapped);
   if (depth > MAX_DEPTH || node.role === 'function') return false;
   const some = (parts: (SyntaxNode | undefined)[]): boolean =>
     parts.some((part) => part && isRunTime(part, values, depth + 1));
+  if (clockUnit(node)) return scopeOf(node).role === 'function';
   if (node.role === 'name') return isRunTimeName(referenceOf(node)?.name ?? '', node, values, depth);
   if (node.role === 'member') return some([node.operands[0]]);
   if (node.role === 'conditional')

@@ -15,6 +15,8 @@ const CLIENT_TYPE =
 const CLIENT_NAME =
   /redis|valkey|jedis|client|conn|cluster|pipe|multi|template|commands|database|^(?:r|c|rc|rdb|rds|db|tx|cli)$/i;
 const WRAPPER_NAME = /wrapper|helper|util|service|manager|adapter|runner|executor|repository/i;
+/** A call on what these give only describes a call, and one matcher may stand for several values. */
+const MOCK = /^(?:when|given|verify|should|EXPECT|Received)$/;
 /** Libraries whose methods have the same names, and other forms. */
 const OTHER_CLIENT =
   /@upstash\/|@vercel\/kv|valkey-glide|\b(?:coredis|aioredis|glide)\b|\bio\.vertx\b|\/redis\/mod\.ts/;
@@ -56,6 +58,7 @@ function usesOldNodeRedis({ source }: HostFile, index: CallIndex): boolean {
 export function receiverOf({ name, owner, args }: Call, values: Values, index: CallIndex): Receiver | undefined {
   if (!owner || SELF.test(owner.text)) return undefined;
   const node = bare(owner);
+  if (MOCK.test(callOf(node)?.name ?? '')) return undefined;
   const type = typeOf(node, values);
   const files = [...new Set([type.file, node.file])];
   const all = clientsFor(node.file.language.grammar);

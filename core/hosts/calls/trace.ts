@@ -1,9 +1,13 @@
 // Follows an expression back to the script that it holds: as text, as a SHA1, or as a client's object.
+import { toText } from '../../bytes';
 import { cached } from '../../cached';
 import type { Script } from '../../script/script';
+import { isLibrary } from '../../script/shebang';
+import { inferSignature } from '../../script/signature';
 import { scriptsFoundIn } from '../find';
 import { mayHoldScripts } from '../mentions';
-import { type Call, callAround, callOf, referenceOf, resultOf } from '../syntax/expressions';
+import { type Call, callAround, callOf, parametersOf, referenceOf, resultOf } from '../syntax/expressions';
+import { wordPattern } from '../syntax/imports';
 import type { HostFile, SyntaxNode } from '../syntax/tree';
 import { lookUp, readsOf, type Write, writesOf } from '../syntax/variables';
 import type { CallIndex } from './call-index';
@@ -18,6 +22,8 @@ const MAX_DEPTH = 16;
 /** What an expression holds. */
 export interface Held {
   script: Script;
+  /** For a library, the function that is called. */
+  functionName?: string;
   /** The client that has made an object of it. */
   client?: Client;
   /** The file where that is done. */
@@ -34,7 +40,10 @@ const KEEPS_OWNER =
 /** These give what their one argument holds, or its SHA1. */
 const KEEPS_ARGUMENT = /^(?:string|String|new|Lazy|lazy|sha1|sha1Hex|hexdigest|update|get_or_init|dedent|freeze)$/;
 const SPRING_SETTER = /^set(?:ScriptText|Location|ScriptSource)$/;
+const BEAN = /@Bean\s[^{}]{0,200}?(?<![@\w])(\w+)\(/g;
 const NO_VALUE = /^(?:null|nil|None|undefined|""|'')$/;
+
+const functionNames = new WeakMap<Script, string[]>();
 
 export class Tracer {
   private readonly known = new Map<SyntaxNode, Held | null>();
@@ -70,15 +79,36 @@ export class Tracer {
     return others.every((other) => other?.script === first?.script) ? first : undefined;
   }
 
-  private find(wrapped: SyntaxNode): Held | undefined {
-    const node = bare(wrapped);
-    const scripts = cached(this.scripts, node.file, () => {
-      const found = mayHoldScripts(node.file.source) ? scriptsFoundIn(node.file, this.index.read) : [];
+  /** The one library of the project that registers a function under the name that an expression gives. */
+  registration(node: SyntaxNode | undefined): Held | undefined {
+    const bytes = node && this.values.text(node);
+    if (!bytes) return undefined;
+    const functionName = toText(bytes);
+    const words = [/#!lua/, /register_function/, wordPattern(functionName)];
+    const hosts = [node.file, ...this.values.resolver.filesWith(node.file, words, 'project')];
+    const [script, other] = [
+      ...this.index.libraries(node.file.source.path),
+      ...hosts.flatMap((file) => [...this.scriptsIn(file).values()]).filter((found) => isLibrary(found.bytes)),
+    ].filter((library) =>
+      cached(functionNames, library, () => inferSignature(library).functions.map(({ name }) => name)).includes(
+        functionName,
+      ),
+    );
+    return script && !other ? { script, functionName } : undefined;
+  }
+
+  private scriptsIn(file: HostFile): Map<SyntaxNode, Script> {
+    return cached(this.scripts, file, () => {
+      const found = mayHoldScripts(file.source) ? scriptsFoundIn(file, this.index.read) : [];
       // The trees of other files may be gone.
-      const own = found.filter((entry) => entry.node.file === node.file);
+      const own = found.filter((entry) => entry.node.file === file);
       return new Map(own.map((entry) => [bare(entry.node), entry.script]));
     });
-    const script = scripts.get(node);
+  }
+
+  private find(wrapped: SyntaxNode): Held | undefined {
+    const node = bare(wrapped);
+    const script = this.scriptsIn(node.file).get(node);
     if (script) return script.host?.isFragment ? undefined : { script };
     if (node.role === 'function') return this.trace(resultOf(node));
     const call = callOf(node);
@@ -102,22 +132,44 @@ export class Tracer {
         this.ofWrites([...definition.writes, ...assigned]) ?? (assigned.length > 0 ? undefined : this.bean(name, node))
       );
     }
-    if (definition?.parameterOf) return undefined;
+    if (definition?.parameterOf) return this.ofParameter(name, node, definition.parameterOf);
     if (definition) {
-      // In Java and Kotlin, a method may have the name of a field.
+      // In Java, Kotlin and Rust, a method may have the name of a field.
       const lists = [definition.reaching, definition.writes];
       const variables = lists.map((writes) => writes.filter((write) => write.node.role !== 'function'));
-      return this.ofWrites(variables.find((writes) => writes.length > 0) ?? definition.reaching);
+      const writes = variables.find(({ length }) => length > 0);
+      const held = this.ofWrites(writes ?? definition.reaching);
+      if (held || writes) return held;
     }
+    if (!owner) return this.imported(name, node);
     // The owner's type is not known, as in `limiter.script`. The file may have only one field of that name.
-    return (
-      owner &&
-      this.ofWrites(
-        writesOf(node.file, name).filter(
-          (write) => write.node.role !== 'function' && (write.isMember || write.scope.role === 'class'),
-        ),
-      )
+    return this.ofWrites(
+      writesOf(node.file, name).filter(
+        (write) => write.node.role !== 'function' && (write.isMember || write.scope.role === 'class'),
+      ),
     );
+  }
+
+  /** A callback is given the SHA1 that its call has loaded, and Spring gives a constructor or a setter its beans. */
+  private ofParameter(name: string, node: SyntaxNode, func: SyntaxNode): Held | undefined {
+    const around = callAround(func);
+    const call = around && callOf(around);
+    if (call?.name === 'then') return this.trace(call.owner);
+    if (call && parametersOf(func)[1] === name) return this.loaded({ ...call, args: call.args.slice(0, -1) });
+    const isInjected = func.type.startsWith('constructor') || /^@(?:Autowired|Inject)\b/.test(func.text.slice(0, 12));
+    return isInjected ? this.bean(name, node) : undefined;
+  }
+
+  /** A bundler's `import text from './name.lua'`. */
+  private imported(name: string, node: SyntaxNode): Held | undefined {
+    const { source, language } = node.file;
+    const modules = source.text.includes('.lua') ? language.imports(source.text) : [];
+    const module = modules.find(({ local }) => local === name)?.module;
+    return this.luaFile(/^.*\.lua(?=$|\?)/.exec(module ?? '')?.[0], node);
+  }
+
+  private loaded({ name, args }: Call): Held | undefined {
+    return this.trace(formsOf(LOADS, name).flatMap((form) => bind(form, args, this.values)?.get('script') ?? [])[0]);
   }
 
   private ofCall(node: SyntaxNode, call: Call): Held | undefined {
@@ -130,9 +182,8 @@ export class Tracer {
         if (bound) return held && { ...held, madeIn: node.file.source.path };
       }
     }
-    const [loaded] = formsOf(LOADS, name).flatMap((form) => bind(form, args, this.values)?.get('script') ?? []);
-    if (loaded) return this.trace(loaded);
     const kept =
+      this.loaded(call) ??
       (KEEPS_OWNER.test(name) ? this.trace(owner) : undefined) ??
       (KEEPS_ARGUMENT.test(name) && args.length === 1 ? this.trace(args[0].value) : undefined);
     if (kept || args.length > 0) return kept;
@@ -158,7 +209,7 @@ export class Tracer {
     return script && { script, client, count, transform };
   }
 
-  /** Spring injects into a field the bean of its name, unless an annotation names another. */
+  /** Spring injects into a field the bean of its name, or else the only one, unless an annotation names another. */
   private bean(name: string, field: SyntaxNode): Held | undefined {
     const { file } = field;
     if (
@@ -166,11 +217,13 @@ export class Tracer {
       /@Qualifier|@Resource\(|@Named/.test(file.source.text)
     )
       return undefined;
-    const method = new RegExp(`@Bean\\s[^{}]{0,200}\\b${name}\\(`);
-    const files = method.test(file.source.text) ? [file] : this.values.resolver.filesWith(file, [method], 'project');
-    return this.ofWrites(
-      files.flatMap((other) => writesOf(other, name).filter(({ node }) => node.role === 'function')),
+    const files = new Set([file, ...this.values.resolver.filesWith(file, [/@Bean\b/, /RedisScript/], 'project')]);
+    const beans = [...files].flatMap((other) =>
+      Array.from(other.source.text.matchAll(BEAN), ({ 1: bean }) => writesOf(other, bean))
+        .flat()
+        .filter(({ node }) => node.role === 'function' && /RedisScript/.test(node.text)),
     );
+    return this.ofWrites(beans.length === 1 ? beans : beans.filter((bean) => bean.name === name));
   }
 
   /** Spring's `script.setLocation(...)`, after `script = new DefaultRedisScript<>()`. */

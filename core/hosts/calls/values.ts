@@ -8,7 +8,7 @@ import { readsOf, scopeOf } from '../syntax/variables';
 import { Evaluator } from '../text/evaluate';
 import { isStringCall } from '../text/string-calls';
 import { holeAt, isKnown, placeOf, spell } from '../text/text';
-import type { Input, Measure } from './call';
+import { type Input, type Measure, THOUSAND } from './call';
 
 /** How many variables and conversions a value is followed through. */
 const MAX_DEPTH = 8;
@@ -32,6 +32,14 @@ const CLOCKS: [RegExp, string][] = [
   [/(?:Date\.now|currentTimeMillis|\.getTime|UnixMilli|toEpochMilli|UnixTimeMilliseconds|timestamp_millis)\(\)$/, 'ms'],
   [/(?:^time\.time|^time|\.Unix|getEpochSecond|UnixTimeSeconds)\(\)$|^Time\.now\.to_[if]$/, 'seconds'],
 ];
+
+/** A comment after a variable's value that only names a unit. */
+const UNIT_COMMENT = /^[;, \t]*(?:\/\/|#|\/\*) *\(?(?:in )?(\w+)\)?\.? *(?:\*\/)? *$/;
+
+/** The unit of the time that a call reads from the clock. */
+export function clockUnit(node: SyntaxNode): string | undefined {
+  return node.role === 'call' ? CLOCKS.find(([code]) => code.test(node.text))?.[1] : undefined;
+}
 
 export function rangeOf({ file, start, end }: SyntaxNode): FileRange {
   return { file: file.source.path, start, end };
@@ -82,7 +90,7 @@ function nameOfValue(node: SyntaxNode): string | undefined {
   // In `timeout.toMillis()` the method only names the unit.
   const isUnit = /^(?:to|as|total|in|get)?_?(?:sec|milli)/i.test(call.name);
   if (isUnit && call.owner) return nameOfValue(call.args[0]?.value ?? call.owner);
-  return call.args.length === 0 ? call.name.replace(/^get_?(?=\w)/i, '') : undefined;
+  return call.args.length === 0 || /.key$/i.test(call.name) ? call.name.replace(/^get_?(?=\w)/i, '') : undefined;
 }
 
 export class Values {
@@ -138,8 +146,8 @@ export class Values {
       return inner && this.items(inner);
     }
     if (call?.name === 'map' && call.owner && call.args[0]?.value.text === 'String') return this.items(call.owner);
-    // C#'s grammar reads `[a, b]` in an argument as an index.
-    if (node.type === 'element_binding_expression') return node.operands.map(itemOf);
+    // C#'s grammar reads `[a, b]` in an argument as an index. Ruby's `%w[a b]` has a type of its own.
+    if (node.type === 'element_binding_expression' || node.type === 'string_array') return node.operands.map(itemOf);
     const written = call && LIST_MAKER.test(call.name) ? call.args : itemsOf(node);
     if (written) return written;
     const reference = referenceOf(node);
@@ -169,7 +177,8 @@ export class Values {
       const sides = depth < MAX_DEPTH ? node.operands.map((side) => this.isList(side, depth + 1)) : [];
       return sides.includes(true) || (sides.includes(false) ? false : undefined);
     }
-    if (node.role === 'list' || /^(?:tuple_expression|element_binding|array_creation)/.test(wrapped.type)) return true;
+    if (node.role === 'list' || /^(?:tuple_expression|element_binding|array_creation|string_array)/.test(wrapped.type))
+      return true;
     if (node.role === 'call') return this.items(node) ? true : undefined;
     const type = this.declaredType(node)?.replace(/\[\]byte|byte\[\]|\[u8\]/, 'string') ?? '';
     if (LIST_TYPE.test(type)) return true;
@@ -183,6 +192,12 @@ export class Values {
     if (known !== undefined) return known;
     const node = bare(this.assigned(wrapped) ?? wrapped);
     if (node.role === 'conditional') return node.operands.slice(-2).some((branch) => this.isList(branch) !== false);
+    // A row of a table, as in `rows[i]`.
+    if (
+      /^(?:array_access|index_|subscript_)/.test(node.type) &&
+      /\]\s*\[\]/.test(this.declaredType(node.operands[0]) ?? '')
+    )
+      return true;
     const names = [wrapped, node].map((part) => (callOf(bare(part)) ?? referenceOf(bare(part)))?.name ?? '');
     return names.some((name) => LIST_WORD.test(name) && !SINGLE_WORD.test(name.replace(/(?:para|ite)ms$/i, '')));
   }
@@ -220,13 +235,15 @@ export class Values {
 
   private measures(wrapped: SyntaxNode, factor: number, depth: number): Measure[] {
     if (depth > MAX_DEPTH) return [];
-    const clock = (node: SyntaxNode): string | undefined =>
-      node.role === 'call' ? CLOCKS.find(([code]) => code.test(node.text))?.[1] : undefined;
     const node = unconverted(wrapped);
-    const clockUnit = clock(bare(wrapped)) ?? clock(node);
-    if (clockUnit) return [{ name: `now ${clockUnit}`, factor }];
+    const clock = clockUnit(bare(wrapped)) ?? clockUnit(node);
+    if (clock) return [{ name: `now ${clock}`, factor }];
     if (node.role === 'binary' && node.operands.length === 2) return this.measuresOfOperation(node, factor, depth);
     const call = callOf(node);
+    if (call && /^(?:min|max)$/i.test(call.name))
+      return call.args.flatMap(({ value }) => this.measures(value, factor, depth + 1));
+    if (call?.name === 'convert' && call.owner)
+      return [{ name: referenceOf(call.owner)?.name.toLowerCase() ?? '', factor }];
     if (call) {
       const unit = /^(?:to|as|total|in|inWhole|get)?_?(sec(?:ond)?s|milli(?:second)?s|minutes)$/i.exec(call.name)?.[1];
       // Ruby's `5.minutes` is a duration, and no number of minutes.
@@ -235,8 +252,7 @@ export class Values {
     }
     const name = referenceOf(node)?.name;
     const value = this.assigned(node);
-    // A constant such as `SECONDS` in `5 * SECONDS` is a factor into some other unit.
-    if (!name || /^(?:MILLISECONDS|SECONDS|MINUTES|HOURS|DAYS)$/.test(name)) return [];
+    if (!name) return [];
     // After `seconds *= 1000`, the name says nothing.
     const isChanged = this.resolver
       .resolve(referenceOf(node) ?? { name }, node)
@@ -245,21 +261,29 @@ export class Values {
           kind !== 'declare' && (!given || (given.role === 'binary' && given.text.includes(name))),
       );
     if (isChanged) return [];
-    return [{ name, factor }, ...(value ? this.measures(value, factor, depth + 1) : [])];
+    if (!value) return [{ name, factor }];
+    const comment = UNIT_COMMENT.exec(value.file.source.text.slice(value.end, value.end + 40).split(/[\r\n]/)[0]);
+    return [{ name, factor }, ...this.measures(value, factor, depth + 1), { name: comment?.[1] ?? '', factor }];
   }
 
   private measuresOfOperation(node: SyntaxNode, factor: number, depth: number): Measure[] {
     const [left, right] = node.operands;
     const operator = operatorOf(node);
     if (/^(?:\?\?|\|\||or|\?:)$/.test(operator)) return this.measures(left, factor, depth + 1);
-    if (operator === '+') {
+    if (operator === '+' || operator === '-') {
       const terms = node.operands.map((term) => this.measures(term, factor, depth + 1));
-      return terms.find((term) => term.some(({ name }) => name.startsWith('now '))) ?? [];
+      const clock = operator === '+' && terms.find((term) => term.some(({ name }) => name.startsWith('now ')));
+      return clock || terms.flat().map((measure) => ({ ...measure, isTerm: true }));
     }
+    // Go's `ttl / time.Second`.
+    const unit = operator === '/' ? /^time\.(Millisecond|Second|Minute|Hour)$/.exec(right.text)?.[1] : undefined;
+    if (unit) return [{ name: `${unit}s`, factor }];
     if (operator !== '*' && operator !== '/' && operator !== '//') return [];
     const isLeftFactor = operator === '*' && (left.role === 'number' || this.integer(right) === undefined);
     const [by, value] = isLeftFactor ? [this.integer(left), right] : [this.integer(right), left];
-    return by ? this.measures(value, operator === '*' ? factor * by : factor / by, depth + 1) : [];
+    const measures = by ? this.measures(value, operator === '*' ? factor * by : factor / by, depth + 1) : [];
+    const hasThousand = operator === '*' && node.operands.some(({ text }) => /^1_?000L?$/.test(text));
+    return hasThousand ? [...measures, { name: THOUSAND, factor }] : measures;
   }
 }
 

@@ -223,6 +223,13 @@ function isDeclaration({ type, parent }: SyntaxNode): boolean {
   return /declar|definition|_spec$|_item$/.test(type) || parent?.type === 'variable_declaration';
 }
 
+/** Whether a name stands in a list of parameters, a pattern or the head of a loop. */
+export function isBinding(name: SyntaxNode): boolean {
+  let holder = name.parent;
+  while (holder?.role === 'sequence' || holder?.role === 'declarator') holder = holder.parent;
+  return /parameter|pattern|range_clause|^(?:enhanced_)?for(?:each)?(?:_|$)|^enumerator/.test(holder?.type ?? '');
+}
+
 /** Whether a name is a parameter of a function, or is bound in it by a loop or a pattern that comes before `place`. */
 function isBoundIn(scope: SyntaxNode, name: string, place: SyntaxNode): 'parameter' | 'other' | undefined {
   const body = scope.role === 'function' ? bodyOf(scope) : undefined;
@@ -231,13 +238,8 @@ function isBoundIn(scope: SyntaxNode, name: string, place: SyntaxNode): 'paramet
     if (node.start < scope.start || node.role !== 'name' || scopeOf(node) !== scope) continue;
     const isDefault = /=\s*$/.test(scope.file.source.text.slice(node.start - 3, node.start));
     if (body && node.end <= body.start && nameNodeOf(scope) !== node && !isDefault) return 'parameter';
-    let holder = node.parent;
-    while (holder?.role === 'sequence' || holder?.role === 'declarator') holder = holder.parent;
-    const isPattern = /parameter|pattern|range_clause|^(?:enhanced_)?for(?:each)?(?:_|$)|^enumerator/.test(
-      holder?.type ?? '',
-    );
     const isImport = /\brequire\(/.test(node.enclosing('binding')?.text.slice(0, 2000) ?? '');
-    if (isPattern && !isImport && !isDefault) return 'other';
+    if (isBinding(node) && !isImport && !isDefault) return 'other';
   }
   return undefined;
 }
