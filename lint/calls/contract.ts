@@ -51,6 +51,13 @@ export interface Contract {
   replies: string[];
 }
 
+/** A test of an input, and the part of the script that it decides. */
+interface Mode {
+  span: Span;
+  statement: Node;
+  sides: Span[];
+}
+
 interface TimedInput {
   input: Value;
   time: Time;
@@ -62,8 +69,15 @@ function isInput({ origin }: Value): boolean {
   return origin?.kind === 'keys' || origin?.kind === 'argv';
 }
 
+/** Each run that gets past a test goes through one of its sides. */
+function sidesOf(statement: Node, [, end]: Span): Span[] {
+  if (statement.type !== 'IfStatement') return [];
+  const sides = statement.clauses.map(({ range }): Span => range);
+  return statement.clauses.at(-1)?.type === 'ElseClause' ? sides : [...sides, [statement.range[1], end]];
+}
+
 /** The parts of a script that run only for some values of its inputs. A caller may leave out what only they read. */
-function modeSpans(context: RuleContext): Span[] {
+function modesOf(context: RuleContext): Mode[] {
   const { uses, chunk, bytes } = context;
   const { keys, args } = entryOf(context);
   const isCount = ({ proofs }: Value): boolean =>
@@ -77,14 +91,15 @@ function modeSpans(context: RuleContext): Span[] {
       .map((use) => ({ node: use.node, isChoice: isEquality(use) })),
   ];
   const distinct = [...new Map(tests.map((test) => [test.node, test])).values()];
-  return distinct.slice(0, MAX_SPANS + 1).map(({ node, isChoice }): Span => {
+  return distinct.slice(0, MAX_SPANS + 1).map(({ node, isChoice }): Mode => {
     const path = pathAt(chunk, node.range[0]);
     const statement = path.findLast(({ type }) => /Statement$/.test(type) && type !== 'CallStatement') ?? chunk;
     // A test that is kept in a variable may guard anything after it, and so may one that can end the script.
     const leaves =
       statement.type !== 'IfStatement' ||
       (isChoice && /\breturn\b(?! *(?:redis\.error|\{ *err))/.test(bytes.slice(...statement.range)));
-    return [node.range[1], leaves && statement !== chunk ? bytes.length : statement.range[1]];
+    const span: Span = [node.range[1], leaves && statement !== chunk ? bytes.length : statement.range[1]];
+    return { span, statement, sides: sidesOf(statement, span) };
   });
 }
 
@@ -153,23 +168,33 @@ type ParameterFinder = (values: Value[]) => Parameter[];
 /** The inputs that the script uses whatever the other inputs are. */
 function usedAlways(context: RuleContext): Value[] {
   const { chunk, uses, shared } = context;
-  const modes = modeSpans(context);
+  const modes = modesOf(context);
   const functions = functionSpans(context);
   if (modes.length + functions.length > MAX_SPANS) return [];
-  const isIn = (spans: Span[], { range }: Node): boolean => spans.some((span) => contains(span, range));
   // We do not know which functions a table of handlers leads to.
   const hasModes = modes.length > 0 || uses.index.some(({ key }) => isInput(key.value));
   // With modes, a value that is one of several may come from a mode's own input.
   const isSure = (operator = ''): boolean => !hasModes || !/^(?:either|loop)$/.test(operator);
+  const sidesSeen = new Map<string, Set<number>>();
   return shared(usesOfValues).flatMap(({ node, value, command }) => {
     const blocks = command ? blocksAround(command.block).filter((block) => block.node !== chunk) : [];
-    const isGuarded =
-      isIn(modes, node) ||
-      ((hasModes || !command) && isIn(functions, node)) ||
-      blocks.some((block) => block.kind === 'protected' || isIn(modes, block.node));
-    return isGuarded
-      ? []
-      : sourcesOf(value, isSure).filter((source) => isInput(source) && isSure(source.derivation?.operator));
+    const isInFunction = (hasModes || !command) && functions.some((span) => contains(span, node.range));
+    if (isInFunction || blocks.some(({ kind }) => kind === 'protected')) return [];
+    const inputs = sourcesOf(value, isSure).filter((source) => isInput(source) && isSure(source.derivation?.operator));
+    const places = [node, ...blocks.map((block) => block.node)];
+    const [mode, ...others] =
+      inputs.length > 0 ? modes.filter(({ span }) => places.some(({ range }) => contains(span, range))) : [];
+    if (!mode) return inputs;
+    // An input that each side of one `if` uses is needed, whichever side runs.
+    const side = mode.sides.findIndex((span) => contains(span, node.range));
+    if (side < 0 || others.some(({ statement }) => statement !== mode.statement)) return [];
+    const seenWith = ({ origin }: Value): Set<number> =>
+      cached(
+        sidesSeen,
+        `${mode.statement.range} ${origin?.kind} ${origin && 'index' in origin && origin.index}`,
+        () => new Set(),
+      );
+    return inputs.filter((input) => seenWith(input).add(side).size === mode.sides.length);
   });
 }
 

@@ -156,8 +156,7 @@ function plainWords(name: string): string[] {
 }
 
 /** 2 where an input has a parameter's name, 1 where one name is a part of the other, and less where they share a word. */
-function likeness(input: Input, { names, roles, time }: Parameter): number {
-  if (input.name === undefined && isNumber(input)) return time.unit ? 0.5 : 0;
+function likeness(input: Input, { names, roles }: Parameter): number {
   // A key that is written in place is named by its text.
   const text = input.template.filter((part) => typeof part === 'string').join(' ');
   const own = plainWords(input.name ?? (text.includes(':') ? text : ''));

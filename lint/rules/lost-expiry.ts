@@ -75,6 +75,14 @@ function checkDropped(
     other.roles?.setsExpiry ? isBefore(other) || isForNewKey(other) : endsExpiry(other) && mayPrecede(other, use),
   );
   if (!setter?.roles?.setsExpiry || setter === use.foundMissingBy || history.isUnknownBetween(setter, use)) return;
+  // That expiry never held, which is a finding of its own.
+  if (
+    isExpire(setter) &&
+    setter.foundMissingBy &&
+    !setter.keyExists &&
+    earlier.every((other) => other === setter || !other.command?.writes || !mayPrecede(other, use))
+  )
+    return;
   if (later.some((other) => (other.roles?.setsExpiry || other.roles?.deletes) && mayPrecede(use, other))) return;
   const label = use.roles?.label;
   const end = use.node.range[1] - 1;

@@ -2,8 +2,8 @@ import { templateOf } from '../../analysis/derivation';
 import type { CommandUse, Word } from '../../analysis/uses';
 import { constantOf, type Value } from '../../analysis/value';
 import { type Rule, type RuleContext, type RuleFix, replace } from './rule';
-import { isTimesThousand, timeReader } from './time-values';
-import { type Time, timeOfName } from './time-words';
+import { isTimesThousand, timeOfField, timeReader } from './time-values';
+import type { Time } from './time-words';
 import { numberUses } from './values';
 
 /** The catalog's names for arguments that are times. */
@@ -49,7 +49,7 @@ function checkArgument(context: RuleContext, use: CommandUse, at: number, time: 
   const argument = use.match?.values[at];
   const [, unixTime, wanted] =
     TIME_ARGUMENT.exec(use.roles?.time === at ? (argument?.name ?? '') : 'milliseconds') ?? [];
-  const own = word.node.type === 'MemberExpression' ? timeOfName(word.node.identifier.name) : {};
+  const own = timeOfField(word.node);
   const guess: Time['unit'] =
     wanted === 'seconds' && isTimesThousand(word.value)
       ? { name: 'milliseconds', why: 'going by its factor of 1000' }

@@ -1,4 +1,5 @@
 // Works out what a number measures as a time: from the command that gave it, its arithmetic, its names and comments.
+import type { Node } from 'luaparse';
 import type { Variable } from '../../analysis/bindings';
 import { operandsOf, sourcesOf } from '../../analysis/derivation';
 import { constantOf, numberConstant, type Value } from '../../analysis/value';
@@ -17,6 +18,7 @@ const MICROSECONDS: Record<Unit, number> = {
   seconds: 1e6,
   milliseconds: 1e3,
   microseconds: 1,
+  nanoseconds: 1e-3,
 };
 
 const REPLIES: [RegExp, Unit, 'instant' | 'duration'][] = [
@@ -40,7 +42,10 @@ export function timeReader(context: RuleContext): (value: Value) => Time {
   function timeOf(value: Value, depth: number): Time {
     const seen = known.get(value);
     if (seen || depth > MAX_DEPTH) return seen ?? {};
-    const time = timeByMaking(value, (operand) => timeOf(operand, depth + 1));
+    const time = timeByMaking(value, (operand) => {
+      const own = timeOf(operand, depth + 1);
+      return own.unit ? own : { ...own, unit: timeOfField(nodeOfOperand(value, operand)).unit };
+    });
     const variables = namesGivenTo(context, value);
     const names = variables.map(({ name }) => name).concat(fieldNames(value));
     const named = names.map((name) => cached(byName, name, () => timeOfName(name)));
@@ -52,6 +57,16 @@ export function timeReader(context: RuleContext): (value: Value) => Time {
     return time;
   }
   return (value) => timeOf(value, 0);
+}
+
+function nodeOfOperand({ derivation }: Value, operand: Value): Node | undefined {
+  const { node, operands } = derivation ?? {};
+  return node?.type === 'BinaryExpression' ? (operands?.[0] === operand ? node.left : node.right) : undefined;
+}
+
+/** What the name says in `options.ttl_ms`, whatever was stored there. */
+export function timeOfField(node: Node | undefined): Time {
+  return node?.type === 'MemberExpression' ? timeOfName(node.identifier.name) : {};
 }
 
 /** After `ttl = now + ttl` the name says nothing, and a product such as `rounds * interval` is often misnamed `expireAt`. */
@@ -110,9 +125,14 @@ function timeByMaking({ origin, derivation }: Value, timeOf: (operand: Value) =>
   const factorAt = numberConstant(operands[1]) !== undefined ? 1 : operator === '*' ? 0 : 1;
   const factor = numberConstant(operands[factorAt]);
   if (factor !== undefined) return scaled(timeOf(operands[1 - factorAt]), operator === '*' ? factor : 1 / factor);
-  // As in `interval_ms * tries`.
-  const [a, b] = operator === '*' ? operands.map(timeOf) : [];
-  return { unit: a?.unit && b?.unit ? undefined : (a?.unit ?? b?.unit) };
+  const countAt = operator === '*' ? operands.findIndex(isCount) : -1;
+  return countAt < 0 ? {} : { unit: timeOf(operands[1 - countAt]).unit };
+}
+
+/** As `2 ^ tries` or a random share is. Any other factor may be a rate, or may convert. */
+function isCount({ derivation, origin, number }: Value): boolean {
+  if (origin?.kind === 'reply') return origin.use.roles?.measures === 'size' || origin.command === 'INCR';
+  return derivation ? /^(\^|math\.pow)$/.test(derivation.operator) : number.fraction === true;
 }
 
 /** Whether it is made as `n * 1000`, which hardly anyone writes for a number of seconds. */

@@ -7,7 +7,8 @@ import { cached } from '../../core/cached';
 import type { RuleContext } from './rule';
 import { headerOf, wordsOf } from './values';
 
-export type Unit = 'thousands of seconds' | 'days' | 'hours' | 'minutes' | 'seconds' | 'milliseconds' | 'microseconds';
+export type Unit =
+  'thousands of seconds' | 'days' | 'hours' | 'minutes' | 'seconds' | 'milliseconds' | 'microseconds' | 'nanoseconds';
 
 /** Each `why` says how it is known, such as "as PTTL gives it". */
 export interface Time {
@@ -17,6 +18,7 @@ export interface Time {
 }
 
 const SPELLINGS: Partial<Record<Unit, string>> = {
+  nanoseconds: 'nanos nanoseconds',
   microseconds: 'usec usecs micros microsecond microseconds',
   milliseconds: 'ms msec msecs milli millis millisec millisecs millisecond milliseconds pttl',
   seconds: 'sec secs seconds',
@@ -35,7 +37,7 @@ const UNIT_OF_ENDING = new Map<string, Unit>(
 const FACTOR_NAME = /^(MILLISECONDS|SECONDS|MINUTES|HOURS|DAYS)$/;
 const NUMBER_WORD = /^(one|two|three|four|five|six|seven|eight|ten|twelve|\w+teen|twenty|thirty|sixty|ninety)$/;
 const JOINED_UNIT = /^(ttl|timeout|expire|expiry|window|now|lease|delay|interval|duration)(?=ms$|sec|milli)/i;
-const INSTANT_WORD = /^(now|timestamp|deadline|epoch|unixtime|at)$/;
+const INSTANT_WORD = /^(now|timestamp|deadline|epoch|unixtime|at|until)$/;
 const DURATION_WORD = /^(ttl|duration|lifetime|window|interval|period)$/;
 /** As in `current_window`, these make a point in time of a duration's name. */
 const POINT_WORD = /^(abs|current|next|last|prev)/;
@@ -136,6 +138,8 @@ export function timeOfComments(
   const [after, above] = commentsAround(bytes, variable);
   const [input, other] = alternativesOf(value).filter((source) => constantOf(source) === undefined);
   const index = !other && input?.origin?.kind === 'argv' ? input.origin.index : undefined;
+  // In `5 * 60 -- minutes`, the comment is about the first factor.
+  if (value.derivation?.operator === '*' && constantOf(value) !== undefined) return {};
   // Beside anything but an argument, a longer comment may be about how the value is made.
   if (index === undefined) return /^\s*\(?(in )?\w+\)?\.?\s*$/.test(after) ? timeOfComment(after) : {};
   const bySubject = shared(commentsBySubject);

@@ -88,7 +88,7 @@ export const CLIENTS: Client[] = [
     ],
     runs: [['', 'keys?=keys args?=args _?=client']],
     misreads: {
-      forms: ['script keys?=keys args?=args', COUNTED_LISTS, NO_COUNT],
+      forms: ['script keys?=keys args?=args', 'script count=numkeys keys!=keys args?=args', NO_COUNT],
       usage: 'a key count, and then each key and argument',
     },
   },
@@ -164,7 +164,7 @@ export const CLIENTS: Client[] = [
   {
     name: 'StackExchange.Redis',
     grammars: ['c-sharp'],
-    mark: /StackExchange\.Redis/,
+    mark: /StackExchange\.Redis|\bIDatabase\b/,
     sends: [
       [
         'ScriptEvaluate(?:ReadOnly)?(?:Async)?',

@@ -50,6 +50,18 @@ function openedAs(name: SyntaxNode): SyntaxNode | undefined {
   return undefined;
 }
 
+/** In `load('claim')`, where the program's own function adds `.lua` to the name and changes nothing in the text. */
+export function pathGivenToLoader(node: SyntaxNode, values: Values): string | undefined {
+  const call = callOf(node);
+  const [first, second] = call?.args ?? [];
+  if (!call || second || first?.value.role !== 'string' || !/load|read|script|lua/i.test(call.name)) return undefined;
+  const [write, more] = values.resolver.resolve(call, node)?.reaching ?? [];
+  const code = (!more && write?.values[0]?.role === 'function' && write.values[0].text) || '';
+  const name =
+    /[}'"`s]\.lua\b/.test(code) && !/replace|\bg?sub\b|render|template/i.test(code) && values.text(first.value);
+  return name ? `${name}.lua` : undefined;
+}
+
 /** The path of the one Lua file that an expression names, from some folder that it does not tell. */
 export function luaPathIn(node: SyntaxNode, values: Values): string | undefined {
   const parts = partsOf(node, values, 0);

@@ -60,7 +60,10 @@ function isRunTimeName(name: string, place: SyntaxNode, values: Values, depth: n
     );
   const locals = definition?.writes.filter(({ scope }) => scope.role === 'function') ?? [];
   return locals.some((write) =>
-    write.values.some((value) => !value.contains(place) && isRunTime(value, values, depth + 1)),
+    // In `a, b = pair`, no value is one name's own.
+    (write.values.length > 0 ? write.values : [write.node.field('right')]).some(
+      (value) => value && !value.contains(place) && isRunTime(value, values, depth + 1),
+    ),
   );
 }
 
@@ -78,7 +81,15 @@ function isRunTime(wrapped: SyntaxNode, values: Values, depth: number): boolean 
       node.file.language.grammar === 'python' ? [node.operands[0], node.operands[2]] : node.operands.slice(1),
     );
   const call = callOf(node);
-  return some(call ? [call.owner, ...call.args.map(({ value }) => value)] : node.operands);
+  return some(
+    call
+      ? [
+          call.owner,
+          ...call.args.map(({ value }) => value),
+          call.args.length === 0 ? node.field('arguments') : undefined,
+        ]
+      : node.operands,
+  );
 }
 
 /** The expression that fills a hole: at the hole itself, or among the arguments of a format. */

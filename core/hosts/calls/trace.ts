@@ -13,7 +13,7 @@ import { lookUp, readsOf, type Write, writesOf } from '../syntax/variables';
 import type { CallIndex } from './call-index';
 import { type Client, clientsFor, formsOf, LOADS } from './clients';
 import { type Bound, bind, membersOf } from './forms';
-import { embeddedPath, findLuaFile, luaPathIn } from './lua-files';
+import { embeddedPath, findLuaFile, luaPathIn, pathGivenToLoader } from './lua-files';
 import { bare, type Values } from './values';
 
 /** How many variables and calls may lie between a script and its use. */
@@ -114,7 +114,8 @@ export class Tracer {
     const call = callOf(node);
     const held = call ? this.ofCall(node, call) : this.ofName(node);
     if (held || (!call && node.type !== 'macro_invocation')) return held;
-    return /\.lua\b/i.test(node.file.source.text) ? this.luaFile(luaPathIn(node, this.values), node) : undefined;
+    const written = /\.lua\b/i.test(node.file.source.text) ? luaPathIn(node, this.values) : undefined;
+    return this.luaFile(written ?? pathGivenToLoader(node, this.values), node);
   }
 
   private ofName(node: SyntaxNode): Held | undefined {

@@ -1,7 +1,17 @@
 // What the code of a host program says about one value that it passes to a script.
 import { type Bytes, toBytes } from '../../bytes';
 import type { FileRange } from '../../script/script';
-import { callOf, type Item, itemOf, itemsOf, operatorOf, referenceOf, unwrap } from '../syntax/expressions';
+import {
+  type Call,
+  callOf,
+  type Item,
+  itemOf,
+  itemsOf,
+  operatorOf,
+  plainName,
+  referenceOf,
+  unwrap,
+} from '../syntax/expressions';
 import type { Resolver } from '../syntax/imports';
 import type { SyntaxNode } from '../syntax/tree';
 import { readsOf, scopeOf } from '../syntax/variables';
@@ -30,9 +40,12 @@ const SINGLE_WORD = /(?:ms|secs|seconds|millis|minutes|hours|days|bytes|ts|qps|a
 /** The clock's functions, each as a name that says its unit. */
 const CLOCKS: [RegExp, string][] = [
   [/(?:Date\.now|currentTimeMillis|\.getTime|UnixMilli|toEpochMilli|UnixTimeMilliseconds|timestamp_millis)\(\)$/, 'ms'],
-  [/(?:^time\.time|^time|\.Unix|getEpochSecond|UnixTimeSeconds)\(\)$|^Time\.now\.to_[if]$/, 'seconds'],
+  [/(?:^time\.time|^time|\.Unix|getEpochSecond|UnixTimeSeconds|\.timestamp)\(\)$|^Time\.now\.to_[if]$/, 'seconds'],
+  [/\.UnixMicro\(\)$/, 'micros'],
+  [/(?:\.UnixNano|^time\.time_ns)\(\)$/, 'nanos'],
 ];
 
+const GO_FIELD = /(?:^|[{;])[ \t]*(\w+)[ \t]+([\w.]+)[ \t]*(?=[;}`/]|$)/gm;
 /** A comment after a variable's value that only names a unit. */
 const UNIT_COMMENT = /^[;, \t]*(?:\/\/|#|\/\*) *\(?(?:in )?(\w+)\)?\.? *(?:\*\/)? *$/;
 
@@ -84,9 +97,18 @@ export function unconverted(wrapped: SyntaxNode): SyntaxNode {
   return inner ? unconverted(inner) : node;
 }
 
+/** The name in `options.get("ttl_ms")`. */
+function settingOf({ name, args: [first] }: Call): string | undefined {
+  return /^(?:get(?:int|long|env)?|fetch)$/i.test(name) && first?.value.role === 'string'
+    ? plainName(first.value)
+    : undefined;
+}
+
 function nameOfValue(node: SyntaxNode): string | undefined {
   const call = callOf(node);
   if (!call) return referenceOf(node)?.name;
+  const setting = settingOf(call);
+  if (setting) return setting;
   // In `timeout.toMillis()` the method only names the unit.
   const isUnit = /^(?:to|as|total|in|get)?_?(?:sec|milli)/i.test(call.name);
   if (isUnit && call.owner) return nameOfValue(call.args[0]?.value ?? call.owner);
@@ -230,7 +252,12 @@ export class Values {
       return operatorOf(node) === '*' && node.operands.some((part) => this.isGoDuration(part, depth));
     if (/^time\.(?:Millisecond|Second|Minute|Hour)$/.test(node.text)) return true;
     const value = depth < MAX_DEPTH ? this.assigned(node) : undefined;
-    return value ? this.isGoDuration(value, depth + 1) : this.declaredType(node) === 'time.Duration';
+    if (value) return this.isGoDuration(value, depth + 1);
+    const { name, owner } = referenceOf(node) ?? {};
+    if (!owner) return this.declaredType(node) === 'time.Duration';
+    // The owner's type is not known, so all the file's fields of that name must agree.
+    const types = Array.from(node.file.source.text.matchAll(GO_FIELD)).filter(([, field]) => field === name);
+    return types.length > 0 && types.every(([, , type]) => type === 'time.Duration');
   }
 
   private measures(wrapped: SyntaxNode, factor: number, depth: number): Measure[] {
@@ -248,7 +275,8 @@ export class Values {
       const unit = /^(?:to|as|total|in|inWhole|get)?_?(sec(?:ond)?s|milli(?:second)?s|minutes)$/i.exec(call.name)?.[1];
       // Ruby's `5.minutes` is a duration, and no number of minutes.
       const isGetter = unit !== undefined && !(node.file.language.grammar === 'ruby' && unit === call.name);
-      return isGetter ? [{ name: unit.toLowerCase(), factor }] : [];
+      const name = isGetter ? unit.toLowerCase() : settingOf(call);
+      return name ? [{ name, factor }] : [];
     }
     const name = referenceOf(node)?.name;
     const value = this.assigned(node);
@@ -262,7 +290,9 @@ export class Values {
       );
     if (isChanged) return [];
     if (!value) return [{ name, factor }];
-    const comment = UNIT_COMMENT.exec(value.file.source.text.slice(value.end, value.end + 40).split(/[\r\n]/)[0]);
+    // In `5 * 60 // minutes`, the comment is about the first factor.
+    const after = value.role === 'binary' ? '' : value.file.source.text.slice(value.end, value.end + 40);
+    const comment = UNIT_COMMENT.exec(after.split(/[\r\n]/)[0]);
     return [{ name, factor }, ...this.measures(value, factor, depth + 1), { name: comment?.[1] ?? '', factor }];
   }
 
