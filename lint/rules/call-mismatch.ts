@@ -172,7 +172,13 @@ function likeness(input: Input, { names, roles }: Parameter): number {
 /** Values that each fit another's place better than their own. */
 function orderProblem({ source }: ScriptCall, pairs: Pair[]): Problem | undefined {
   const betterPlace = (pair: Pair): Pair | undefined => {
-    const scores = pairs.map(({ parameter }) => likeness(pair.input, parameter));
+    const scores = pairs.map(({ parameter, label }) => {
+      const score = likeness(pair.input, parameter);
+      if (label[0] === pair.label[0]) return score;
+      // A key often shares words with the argument that it is made from.
+      const isKey = pair.label.startsWith('KEYS') && /key$|^$/i.test(pair.input.name ?? '');
+      return score < 1 || isKey ? 0 : score;
+    });
     const best = Math.max(...scores);
     const isClear = best > likeness(pair.input, pair.parameter) && scores.indexOf(best) === scores.lastIndexOf(best);
     return isClear ? pairs[scores.indexOf(best)] : undefined;

@@ -30,7 +30,7 @@ function isDocument(value: Value): boolean {
 /** An item that a loop takes from a document, as in a copy, a merge or a filter. */
 function isCopiedItem(value: Value): boolean {
   const [, index] = operandsOf(value, '[]') ?? [];
-  return isFromJson(value) && operandsOf(index ?? value, 'loop') !== undefined;
+  return isFromJson(value) && operandsOf(index ?? value, 'loop')?.length === 1;
 }
 
 function holdsDocument({ value, entries }: Contents): boolean {

@@ -156,7 +156,9 @@ function timeOfSum(operator: string, operands: Value[], [a, b]: Time[]): Time {
   const isMixed = a.unit && b.unit && a.unit.name !== b.unit.name;
   const unit = a.unit && isMixed ? { ...a.unit, added: b.unit?.name } : b.unit?.added ? b.unit : (a.unit ?? b.unit);
   const [first, second] = [a, b].map(
-    ({ kind }, at) => kind?.name ?? (numberConstant(operands[at]) === undefined ? undefined : 'offset'),
+    ({ kind }, at) =>
+      kind?.name ??
+      (numberConstant(operands[at]) !== undefined || operandsOf(operands[at], '%') ? 'offset' : undefined),
   );
   if (operator === '-' && second === 'instant')
     return {

@@ -37,7 +37,7 @@ const UNIT_OF_ENDING = new Map<string, Unit>(
 const FACTOR_NAME = /^(MILLISECONDS|SECONDS|MINUTES|HOURS|DAYS)$/;
 const NUMBER_WORD = /^(one|two|three|four|five|six|seven|eight|ten|twelve|\w+teen|twenty|thirty|sixty|ninety)$/;
 const JOINED_UNIT = /^(ttl|timeout|expire|expiry|window|now|lease|delay|interval|duration)(?=ms$|sec|milli)/i;
-const INSTANT_WORD = /^(now|timestamp|deadline|epoch|unixtime|at|until)$/;
+const INSTANT_WORD = /^(now|timestamp|deadline|epoch|unixtime|at)$/;
 const DURATION_WORD = /^(ttl|duration|lifetime|window|interval|period)$/;
 /** As in `current_window`, these make a point in time of a duration's name. */
 const POINT_WORD = /^(abs|current|next|last|prev)/;
@@ -78,7 +78,9 @@ export function timeOfName(name: string): Time {
   const unit = theOnly(units);
   const last = words.findLast((word, at) => !units[at] && word !== 'in') ?? '';
   const isDuration = DURATION_WORD.test(last) && !words.some((word) => POINT_WORD.test(word));
-  const kind = INSTANT_WORD.test(last) ? 'instant' : isDuration ? 'duration' : undefined;
+  // `valid_until` is a point in time, and `time_until` is not.
+  const isEnd = /(?:valid|ed) until$/.test(words.join(' '));
+  const kind = INSTANT_WORD.test(last) || isEnd ? 'instant' : isDuration ? 'duration' : undefined;
   const why = `going by the name \`${name}\``;
   return { unit: unit && { name: unit, why }, kind: kind && { name: kind, why } };
 }

@@ -48,8 +48,8 @@ export function bind(form: Form, args: Item[], values: Values): Bound | undefine
       bound.set(parameter, positional.splice(0));
       continue;
     }
-    const node = positional.shift() ?? keywords.get(keyword);
-    if (node === keywords.get(keyword)) keywords.delete(keyword);
+    const node = keywords.get(keyword) ?? positional.shift();
+    keywords.delete(keyword);
     if (node ? !fits(parameter, sign === '!', node, values) : sign !== '?') return undefined;
     if (node) bound.set(parameter, [node]);
   }

@@ -39,7 +39,7 @@ const KEEPS_OWNER =
   /^(?:Result|Val|unwrap|expect|clone|as_ref|as_str|to_?[sS]tring|get|Value|join|block|freeze|strip|trim|encode|getBytes|Load|LoadAsync|Hash|get_hash|getSha1|getScriptAsString|sha|hexdigest|digest|prepare_invoke|apply|also)$/;
 /** These give what their one argument holds, or its SHA1. */
 const KEEPS_ARGUMENT = /^(?:string|String|new|Lazy|lazy|sha1|sha1Hex|hexdigest|update|get_or_init|dedent|freeze)$/;
-const SPRING_SETTER = /^set(?:ScriptText|Location|ScriptSource)$/;
+const SPRING_SETTERS = ['setScriptText', 'setLocation', 'setScriptSource'];
 const BEAN = /@Bean\s[^{}]{0,200}?(?<![@\w])(\w+)\(/g;
 const NO_VALUE = /^(?:null|nil|None|undefined|""|'')$/;
 
@@ -227,14 +227,14 @@ export class Tracer {
     return this.ofWrites(beans.length === 1 ? beans : beans.filter((bean) => bean.name === name));
   }
 
-  /** Spring's `script.setLocation(...)`, after `script = new DefaultRedisScript<>()`. */
+  /** Spring's `script.setLocation(...)`, after `script = new DefaultRedisScript<>()` or in Kotlin's `apply`. */
   private filledLater({ name, node, scope, values: [value] }: Write): Held | undefined {
-    if (!value || callOf(bare(value))?.name !== 'DefaultRedisScript') return undefined;
-    const given = readsOf(node.file, name, scope).flatMap((read) => {
-      const around = callAround(read);
-      const call = around && callOf(around);
-      return call && SPRING_SETTER.test(call.name) ? call.args : [];
-    });
+    if (!value || !/^(?:new )?[\w.]*DefaultRedisScript\b/.test(value.text.slice(0, 100))) return undefined;
+    const calls = [
+      ...readsOf(node.file, name, scope).map(callAround),
+      ...SPRING_SETTERS.flatMap((setter) => readsOf(node.file, setter, value)),
+    ].flatMap((around) => (around && callOf(around)) ?? []);
+    const given = calls.flatMap((call) => (SPRING_SETTERS.includes(call.name) ? call.args : []));
     return given.length === 1 ? this.trace(given[0].value) : undefined;
   }
 

@@ -186,6 +186,8 @@ export class Values {
       (read) =>
         ((write.node.end <= read.start && read.start < last.end) || scopeOf(read) !== write.scope) &&
         read.start !== node.start &&
+        // Another object's member may have the same name.
+        (callOf(read) ?? referenceOf(read))?.owner === undefined &&
         !/^(?:len|count)\(|\.(?:length|size)$/.test(lengthAround(read)),
     );
     return isChanged ? undefined : this.items(value);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readCases } from '../../support/recordings';
+import { runs } from '../../support/runs';
 import { lintProject } from './linting';
 
 test.each(readCases('calls.jsonl'))('$id', async ({ rule, file, source, lines, project = {} }) => {
