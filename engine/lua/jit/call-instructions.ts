@@ -13,8 +13,8 @@ export function fixedValues(writer: FunctionWriter, pc: number, first: number, o
   return writer.range(first, operand === 0 ? writer.prototype.code[pc - 1].A - first : operand - 1, pc);
 }
 
-function compiledCode({ counting }: FunctionWriter, callee: string): string {
-  return `${callee}?.p?.${counting ? 'compiledCounting' : 'compiled'}`;
+function compiledCode({ kind }: FunctionWriter, callee: string): string {
+  return `${callee}?.p?.${kind}`;
 }
 
 /** Code that counts takes no shortcuts, so that a profile sees each call. */
@@ -24,24 +24,39 @@ function shortcut({ counting }: FunctionWriter, callee: string, args: string[]):
 }
 
 export function writeCall(writer: FunctionWriter, pc: number, { A, B, C }: Instruction): string {
+  const { isTask } = writer;
   const callee = writer.registers.at(A, pc);
   const fixed = fixedValues(writer, pc, A + 1, B);
   const callWith = (args: string[]): string =>
-    `${shortcut(writer, callee, args)}(${compiledCode(writer, callee)} ?? callValue)(${['0', callee, ...args]})`;
-  const call =
-    B > 0
-      ? callWith(fixed)
-      : `isArray(open) ? callWithList(0, ${callee}, joinLists(list(${fixed}), open)) : ${callWith([...fixed, 'open'])}`;
-  return `frame.l_savedpc = ${pc + 1}; t = ${call}; ${takeResults(writer, pc, A, C)}`;
+    shortcut(writer, callee, args) + (isTask ? callFromTask : callAtOnce)(writer, callee, args);
+  const withList = `${isTask ? 'deferCall' : 'callWithList'}(0, ${callee}, joinLists(list(${fixed}), open))`;
+  const call = B > 0 ? callWith(fixed) : `isArray(open) ? ${withList} : ${callWith([...fixed, 'open'])}`;
+  const wait = isTask ? 'if (t === PENDING) t = yield t;' : '';
+  return `frame.l_savedpc = ${pc + 1}; t = ${call}; ${wait} ${takeResults(writer, pc, A, C)}`;
+}
+
+function callAtOnce({ counting }: FunctionWriter, callee: string, args: string[]): string {
+  return `(${callee}?.p?.${counting ? 'compiledCounting' : 'compiled'} ?? callValue)(${['0', callee, ...args]})`;
+}
+
+function callFromTask(writer: FunctionWriter, callee: string, args: string[]): string {
+  return `((h = ${compiledCode(writer, callee)}) ? yield h(${['0', callee, ...args]}) : deferCall(0, ${callee}, list(${args})))`;
+}
+
+/** The call of an iterator counts as nested in native code, so it cannot yield. */
+export function writeIteratorCall(writer: FunctionWriter, pc: number, { A, C }: Instruction): string {
+  const results = takeResults(writer, pc, A + 3, C + 1);
+  return `frame.l_savedpc = ${pc + 1}; nest(thread.state); t = ${callAtOnce(writer, `r${A}`, [`r${A + 1}`, `r${A + 2}`])};
+    ${results} thread.state.nativeDepth--;`;
 }
 
 function takeResults(writer: FunctionWriter, pc: number, first: number, operand: number): string {
-  if (operand === 0) return 'open = t === TAIL_CALL ? finalResults(t) : t;';
+  if (operand === 0) return 'open = t === PENDING ? finalResults(t) : t;';
   const [target, ...others] = writer.range(first, operand - 1, pc);
-  if (target === undefined) return 'if (t === TAIL_CALL) finalResults(t);';
+  if (target === undefined) return 'if (t === PENDING) finalResults(t);';
   if (others.length === 0) return `${target} = isArray(t) ? firstResult(t) : t;`;
   const fromList = [target, ...others].map((register, at) => `${register} = t[${at}];`);
-  return `if (t === TAIL_CALL) t = finalResults(t);
+  return `if (t === PENDING) t = finalResults(t);
     if (isArray(t)) { ${fromList.join(' ')} } else { ${target} = t; ${others.join(' = ')} = undefined; }`;
 }
 
@@ -50,13 +65,13 @@ export function writeTailCall(writer: FunctionWriter, pc: number, { A, B }: Inst
   const fixed = fixedValues(writer, pc, A + 1, B);
   const args = B > 0 ? fixed : [...fixed, 'open'];
   const isDirect = `(tailCalls + 1) % ${TAIL_CALLS_PER_RETURN} !== 0 && (h = ${compiledCode(writer, callee)}) !== undefined`;
-  const indirect = (list: string): string => `tailCall(tailCalls + 1, ${callee}, ${list})`;
+  const direct = `if (${isDirect}) { thread.ci = caller; t = h(${['tailCalls + 1', callee, ...args]}); } else`;
+  const indirect = (list: string): string => `deferCall(tailCalls + 1, ${callee}, ${list})`;
   // After a native function, the interpreter goes on to a `return`, and counts that.
-  const countReturn = writer.counting ? `if (t !== TAIL_CALL) ${writer.count(pc + 1)}` : '';
+  const countReturn = writer.counting ? `if (t !== PENDING) ${writer.count(pc + 1)}` : '';
   const withList = `if (isArray(open)) { t = ${indirect(`joinLists(list(${fixed}), open)`)}; ${countReturn} } else`;
-  return `frame.l_savedpc = ${pc + 1}; ${B > 0 ? '' : withList}
-    if (${isDirect}) { thread.ci = caller; t = h(${['tailCalls + 1', callee, ...args]}); }
-    else { t = ${shortcut(writer, callee, args)}${indirect(`list(${args})`)}; ${countReturn} }
+  return `frame.l_savedpc = ${pc + 1}; ${B > 0 ? '' : withList} ${writer.isTask ? '' : direct}
+    { t = ${shortcut(writer, callee, args)}${indirect(`list(${args})`)}; ${countReturn} }
     ${writer.leave('t')}`;
 }
 

@@ -1,9 +1,12 @@
 // The calls of compiled code. Arguments and results are JavaScript's own, as those of native functions are.
 import { LuaClosure, type LuaValue, type NativeFunction, nils, type Results } from '../values';
+import type { CompiledFunction } from '../vm/bytecode';
 import { ALL, callHandler, enterFunction, pushValues, valuesFrom } from '../vm/calls';
 import { lvm } from '../vm/fengari';
 import { chargeCall, currentThread, reserve, running } from '../vm/running';
-import { compiledFor } from './tier';
+import type { LuaThread } from '../vm/thread';
+import { callAsTask } from './tasks';
+import { compiledFor, isStackLow } from './tier';
 
 /** What these take of the JavaScript stack, in bytes, at most. */
 const INTERPRETER_BYTES = 1000;
@@ -12,10 +15,11 @@ const ARGUMENT_BYTES = 24;
 
 /**
  * A function returns this in place of results, to have its caller make its tail call. So a chain of tail calls needs
- * no more stack as it goes on. It is a list, so callers that expect one value need no check of their own for it.
+ * no more stack as it goes on. `coroutine.yield` returns it too. It is a list, so callers that expect one value need
+ * no check of their own for it.
  */
-export const TAIL_CALL = list();
-const pending = { tailCalls: 0, callee: undefined as LuaValue, args: TAIL_CALL };
+export const PENDING = list();
+const pending = { tailCalls: 0, callee: undefined as LuaClosure | undefined, args: PENDING };
 
 /** V8 keeps this array as one of any values. In an array of numbers, a NaN would lose its sign. */
 export function list(...values: LuaValue[]): LuaValue[] {
@@ -32,12 +36,22 @@ export function callWithList(tailCalls: number, callee: LuaValue, args: LuaValue
   if (typeof callee === 'function') return callNative(callee, args);
   if (!(callee instanceof LuaClosure))
     return callWithList(tailCalls, callHandler(callee), joinLists(list(callee), args));
+  const thread = currentThread();
   const { stackLeft } = running;
   running.stackLeft -= DETOUR_BYTES + args.length * ARGUMENT_BYTES;
-  const compiled = compiledFor(currentThread(), callee.p);
-  const results = compiled ? compiled(tailCalls, callee, ...args) : interpret(tailCalls, callee, args);
+  const compiled = compiledFor(thread, callee.p);
+  let results: Results;
+  if (compiled) results = applyCode(compiled, tailCalls, callee, args);
+  else results = (isStackLow() ? callAsTask : interpret)(thread, tailCalls, callee, args);
   running.stackLeft = stackLeft;
   return results;
+}
+
+/** Spreading a list is slow. */
+export function applyCode<T>(code: CompiledFunction<T>, tailCalls: number, callee: LuaClosure, args: LuaValue[]): T {
+  if (args.length === 0) return code(tailCalls, callee);
+  if (args.length === 1) return code(tailCalls, callee, args[0]);
+  return args.length === 2 ? code(tailCalls, callee, args[0], args[1]) : code(tailCalls, callee, ...args);
 }
 
 function callNative(callee: NativeFunction, args: LuaValue[]): Results {
@@ -56,40 +70,51 @@ function callNative(callee: NativeFunction, args: LuaValue[]): Results {
 }
 
 /** It is no native call to Lua, and so does not count toward the limit on those. */
-export function interpret(tailCalls: number, callee: LuaClosure, args: readonly LuaValue[]): Results {
-  const thread = currentThread();
+function interpret(thread: LuaThread, tailCalls: number, callee: LuaClosure, args: LuaValue[]): Results {
   const { top, free: at } = thread;
-  pushValues(thread, at + 1, args);
-  thread.stack[at].value = callee;
-  enterFunction(thread, callee.p, at, ALL);
-  thread.ci.tailCalls = tailCalls;
+  enterInterpreter(thread, tailCalls, callee, args);
   running.stackLeft -= INTERPRETER_BYTES;
   lvm.luaV_execute(thread);
-  running.stackLeft += INTERPRETER_BYTES;
+  return takeReturned(thread, at, top);
+}
+
+/** Starts a call at the first free slot. */
+export function enterInterpreter(thread: LuaThread, tailCalls: number, callee: LuaClosure, args: LuaValue[]): void {
+  const at = thread.free;
+  pushValues(thread, at + 1, args);
+  thread.stack[at].value = callee;
+  enterFunction(thread, callee, at, ALL);
+  thread.ci.tailCalls = tailCalls;
+}
+
+/** The results of the call at the slot `at`. `top` is the thread's top from before that call. */
+export function takeReturned(thread: LuaThread, at: number, top: number): Results {
   const results = thread.top === at + 1 ? thread.stack[at].value : valuesFrom(thread, at);
   thread.top = top;
   return results;
 }
 
-/** A native function is called at once, as it leaves its caller's frame in place. `tailCalls` counts this one. */
-export function tailCall(tailCalls: number, callee: LuaValue, args: LuaValue[]): Results {
+/** Leaves a call pending. A native function is called at once, as it leaves its caller's frame in place. */
+export function deferCall(tailCalls: number, callee: LuaValue, args: LuaValue[]): Results {
   if (typeof callee === 'function') return callNative(callee, args);
-  if (!(callee instanceof LuaClosure)) return tailCall(tailCalls, callHandler(callee), joinLists(list(callee), args));
+  if (!(callee instanceof LuaClosure)) return deferCall(tailCalls, callHandler(callee), joinLists(list(callee), args));
   pending.tailCalls = tailCalls;
   pending.callee = callee;
   pending.args = args;
-  return TAIL_CALL;
+  return PENDING;
+}
+
+export function takePending<T>(start: (tailCalls: number, callee: LuaClosure, args: LuaValue[]) => T): T {
+  const { tailCalls, callee, args } = pending;
+  pending.callee = undefined;
+  pending.args = PENDING;
+  return start(tailCalls, callee as LuaClosure, args);
 }
 
 /** Makes the tail calls that are pending, if any. */
 export function finalResults(first: Results): Results {
   let results = first;
-  while (results === TAIL_CALL) {
-    const { tailCalls, callee, args } = pending;
-    pending.callee = undefined;
-    pending.args = TAIL_CALL;
-    results = callWithList(tailCalls, callee, args);
-  }
+  while (results === PENDING) results = takePending(callWithList);
   return results;
 }
 

@@ -1,6 +1,7 @@
 import type { LuaValue } from '../values';
 import { CONSTANT_BIT, makesCalls, type Prototype } from '../vm/bytecode';
 import type { Flow } from './flow';
+import type { CodeKind } from './generate';
 import { Registers } from './registers';
 
 /** A function with more registers than this is too large to leave out of the count of the JavaScript stack. */
@@ -21,6 +22,10 @@ export class FunctionWriter {
   readonly variables = new Set(['t', 'h', 'open']);
   /** The code of instructions that an earlier one has written for them. */
   readonly prepared = new Map<number, string>();
+  /** Whether it counts its instructions, as the interpreter does for coverage and profiles. */
+  readonly counting: boolean;
+  /** Whether it is a generator, which yields at its calls: see `tasks.ts`. */
+  readonly isTask: boolean;
   /** Whether it takes its share of `running.stackLeft`. */
   readonly usesStack: boolean;
   private readonly constantNames = new Map<number, string>();
@@ -28,11 +33,13 @@ export class FunctionWriter {
   constructor(
     readonly prototype: Prototype,
     readonly flow: Flow,
-    readonly counting: boolean,
+    readonly kind: CodeKind,
     readonly showsRegisters: boolean,
   ) {
     this.registers = new Registers(prototype);
-    this.usesStack = makesCalls(prototype) || prototype.maxstacksize > FEW_REGISTERS;
+    this.counting = kind === 'compiledCounting';
+    this.isTask = kind === 'compiledTask';
+    this.usesStack = !this.isTask && (makesCalls(prototype) || prototype.maxstacksize > FEW_REGISTERS);
   }
 
   constant(value: unknown): string {

@@ -2,23 +2,27 @@
 import { LuaTable } from '../table';
 import { LuaClosure, type LuaValue, NO_RESULTS } from '../values';
 import { modulo, power } from '../vm/arithmetic';
-import { type CompiledFunction, makesCalls, Op, type Prototype } from '../vm/bytecode';
+import { makesCalls, Op, type Prototype } from '../vm/bytecode';
+import { nest } from '../vm/calls';
 import { argTable, createTable, setItems } from '../vm/constructors';
 import { assign, index } from '../vm/indexing';
-import { ipairsStep, next, nextValues, pairsStep, positionAfter } from '../vm/iteration';
+import { ipairsStep, next, pairsStep, positionAfter } from '../vm/iteration';
 import { arithmetic, concatenate, equal, lengthOf, lessOrEqual, lessThan, loopNumber } from '../vm/operators';
 import { poll, running } from '../vm/running';
 import { Slot } from '../vm/slot';
 import { functionsOf } from '../vm/statements';
+import { DEEPEST_START } from '../vm/thread';
 import { countersOf } from '../vm/tracing';
 import * as calls from './calls';
 import { Flow } from './flow';
 import { FunctionWriter } from './function-writer';
 import { writeInstruction } from './instructions';
 
+/** The field of a `Prototype` that holds such code. */
+export type CodeKind = 'compiled' | 'compiledCounting' | 'compiledTask';
+
 export interface Variant {
-  /** Whether it counts its instructions, as the interpreter does for coverage and profiles. */
-  counting: boolean;
+  kind: CodeKind;
   /** The chunk that the host called. Any other came from `loadstring`. */
   userSource: string;
   /** The top of the loop at which it takes a call over from the interpreter. */
@@ -56,7 +60,7 @@ function support(): Record<string, unknown> {
       isArray: Array.isArray,
       floor: Math.floor,
     },
-    ...{ argTable, createTable, setItems, assign, index, ipairsStep, next, nextValues, pairsStep, positionAfter },
+    ...{ argTable, createTable, setItems, assign, index, ipairsStep, nest, next, pairsStep, positionAfter },
     ...{ arithmetic, concatenate, equal, lengthOf, lessOrEqual, lessThan, loopNumber, modulo, power },
     ...calls,
   };
@@ -77,10 +81,10 @@ function showsRegisters(prototype: Prototype, { userSource }: Variant): boolean 
 let generated = 0;
 
 /** Gives nothing if the jumps fit no loops and blocks. */
-export function generate(prototype: Prototype, variant: Variant): CompiledFunction | undefined {
+export function generate<Code>(prototype: Prototype, variant: Variant): Code | undefined {
   const flow = new Flow(prototype.code, variant.loop ?? 0);
   if (!flow.isStructured) return undefined;
-  const writer = new FunctionWriter(prototype, flow, variant.counting, showsRegisters(prototype, variant));
+  const writer = new FunctionWriter(prototype, flow, variant.kind, showsRegisters(prototype, variant));
   const body = flow.write(
     (pc) => writeInstruction(writer, pc),
     (pc) => loopTop(writer, pc, variant),
@@ -89,7 +93,7 @@ export function generate(prototype: Prototype, variant: Variant): CompiledFuncti
   const helpers = support();
   const constants = writer.constants.map((_, at) => `const k${at} = constants[${at}];`);
   const source = `'use strict'; const { ${Object.keys(helpers)} } = helpers; ${constants.join(' ')}
-    return (function lua${generated++}${start}\n${body}\n});`;
+    return (function${writer.isTask ? '*' : ''} lua${generated++}${start}\n${body}\n});`;
   return new Function('helpers', 'constants', source)(helpers, writer.constants);
 }
 
@@ -107,8 +111,8 @@ function pollAt(pc: number): string {
 }
 
 /** The parameters, and the code that takes a frame and fills the registers. */
-function prologue(writer: FunctionWriter, { loop, counting }: Variant): string {
-  const { prototype, registers } = writer;
+function prologue(writer: FunctionWriter, { loop }: Variant): string {
+  const { prototype, registers, counting } = writer;
   const all = Array.from({ length: prototype.maxstacksize }, (_, register) => register);
   const named = loop === undefined ? all.slice(0, prototype.numparams).map((register) => `r${register}`) : [];
   const given = loop === undefined ? [...named, ...(prototype.isVararg ? ['...varargs'] : [])] : ['slots', 'varargs'];
@@ -119,10 +123,14 @@ function prologue(writer: FunctionWriter, { loop, counting }: Variant): string {
   ];
   const bytes = FRAME_BYTES + VARIABLE_BYTES * (named.length + variables.length);
   const lines = [`(${['tailCalls', 'closure', ...given]}) {`];
+  if (writer.isTask && loop === undefined)
+    lines.push(
+      `if (running.thread.ci.depth >= ${DEEPEST_START}) return deferCall(tailCalls, closure, list(${given}));`,
+    );
   if (writer.usesStack) {
     lines.push('const stackLeft = running.stackLeft;');
     if (loop === undefined)
-      lines.push(`if (stackLeft < ${bytes}) return interpret(tailCalls, closure, list(${given}));`);
+      lines.push(`if (stackLeft < ${bytes}) return callWithList(tailCalls, closure, list(${given}));`);
     lines.push(`running.stackLeft = stackLeft - ${bytes};`);
   }
   lines.push(

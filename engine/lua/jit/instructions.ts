@@ -1,7 +1,7 @@
 // The JavaScript for each instruction. Only the usual case is written out. Any other goes to the interpreter's operators.
 import { type Instruction, isTest, Op } from '../vm/bytecode';
 import { EVENTS_BY_OPCODE } from '../vm/operators';
-import { writeCall, writeReturn, writeTailCall, writeVararg } from './call-instructions';
+import { writeCall, writeIteratorCall, writeReturn, writeTailCall, writeVararg } from './call-instructions';
 import { jumpTarget, successors } from './flow';
 import { type FunctionWriter, type Operand, slowly } from './function-writer';
 import { writeGet, writeNewTable, writeSet, writeSetList } from './table-instructions';
@@ -69,10 +69,10 @@ function areNumbers(...operands: Operand[]): string {
 }
 
 /** `ipairs` and `pairs` need no call. `position` is where the table had the last key. */
-function writeIterate(writer: FunctionWriter, pc: number, { A, C }: Instruction): string {
+function writeIterate(writer: FunctionWriter, pc: number, instruction: Instruction): string {
+  const { A, C } = instruction;
   const [step, table, control, key, value] = [0, 1, 2, 3, 4].map((offset) => `r${A + offset}`);
-  const results = Array.from({ length: C }, (_, at) => `r${A + 3 + at} = t[${at}];`).join(' ');
-  const byCall = `{ t = ${slowly(pc, `nextValues(${step}, ${table}, ${control})`)}; ${results} }`;
+  const byCall = `{ ${writeIteratorCall(writer, pc, instruction)} }`;
   if (C > 2) return byCall;
   const position = writer.variable(`position${A}`);
   const keep = (expression: string): string => (C === 2 ? `${value} = ${expression};` : '');

@@ -1,14 +1,15 @@
 // Which code runs where. A function is interpreted until it is hot, and is then compiled to JavaScript. A call that
 // is already under way changes over at the top of a loop.
 import type { LuaClosure, LuaValue, Results } from '../values';
-import { type CompiledFunction, type Instruction, isTest, makesCalls, Op, type Prototype } from '../vm/bytecode';
+import { type CompiledFunction, type Instruction, isTest, Op, type Prototype } from '../vm/bytecode';
 import { pushValues } from '../vm/calls';
 import { running } from '../vm/running';
 import type { Slot } from '../vm/slot';
-import { type Frame, type LuaThread, MAX_FRAMES } from '../vm/thread';
-import { allResults, callWithList } from './calls';
+import { DEEPEST_START, type Frame, type LuaThread } from '../vm/thread';
+import { allResults, callWithList, deferCall } from './calls';
 import { Flow } from './flow';
-import { generate } from './generate';
+import { type CodeKind, generate } from './generate';
+import { leaveInterpreter, runsTasks, type Task } from './tasks';
 
 /** For tests: `interpreter` compiles nothing, `compiler` each function when it is called, and `loops` at its first loop. */
 const FORCED_TIER = process.env.REDIS_LUA_TIER;
@@ -31,9 +32,6 @@ const MAX_INSTRUCTIONS = 6000;
 /** More than the largest compiled function takes of the JavaScript stack. */
 const STACK_MARGIN = 20_000;
 
-/** Compiled code does not count its frames. Those that fit in its share of the JavaScript stack fit above this. */
-const DEEPEST_START = MAX_FRAMES - 3000;
-
 const HAND_OVER: Instruction = { opcode: Op.handOver, A: 0, B: 0, C: 0, Bx: 0, sBx: 0 };
 
 /** The interpreter runs these in place of a function's own code: before compiled code takes the call, and after. */
@@ -42,17 +40,15 @@ const AT_END: Instruction[] = [{ ...HAND_OVER, opcode: Op.return }];
 
 /** What is known of a function once it is hot. */
 export class HotFunction {
-  readonly makesCalls: boolean;
   readonly canCompile: boolean;
   /** Its code, with a hand-over at the top of each loop. */
   readonly withHandOvers: Instruction[];
-  /** By twice the top's `pc`, plus 1 for code that counts. */
-  readonly loopEntries = new Map<number, CompiledFunction | undefined>();
+  /** By the kind of code and the top's `pc`. */
+  readonly loopEntries = new Map<`${CodeKind} ${number}`, LoopEntry | undefined>();
 
   constructor(prototype: Prototype) {
     const { code } = prototype;
     const flow = code.length <= MAX_INSTRUCTIONS ? new Flow(code, 0) : undefined;
-    this.makesCalls = makesCalls(prototype);
     this.canCompile = flow?.isStructured === true;
     this.withHandOvers = flow?.loops.size ? code.map((own, pc) => (flow.loops.has(pc) ? HAND_OVER : own)) : code;
   }
@@ -76,39 +72,45 @@ function allowsCompiledCode({ state, ci: frame }: LuaThread): boolean {
   const isDebugged = hooks.statement !== undefined || hooks.error !== undefined || state.countSteps !== undefined;
   // Compiled code counts in one place only.
   const countsTwice = hooks.counts !== undefined && running.profiler !== undefined;
-  return !isDebugged && !countsTwice && running.stackLeft > STACK_MARGIN && frame.depth < DEEPEST_START;
+  return !isDebugged && !countsTwice && frame.depth < DEEPEST_START;
 }
 
-/** Compiled code cannot yield. */
-function mayTakeOver(thread: LuaThread, hot: HotFunction | undefined): hot is HotFunction {
-  if (hot === undefined || !hot.canCompile || !allowsCompiledCode(thread)) return false;
-  return !hot.makesCalls || thread.state.nativeDepth !== thread.yieldDepth;
+export function isStackLow(): boolean {
+  return running.stackLeft <= STACK_MARGIN;
 }
 
 function isCounting({ state }: LuaThread): boolean {
   return state.hooks.counts !== undefined || running.profiler !== undefined;
 }
 
+/** The kind of code that may take a call over here, if any. */
+function kindOfCode(thread: LuaThread, hot: HotFunction | undefined): CodeKind | undefined {
+  if (hot === undefined || !hot.canCompile || !allowsCompiledCode(thread)) return undefined;
+  // Tasks start where the stack is low, and take no more of it as they go deeper.
+  if (runsTasks(thread)) return isCounting(thread) || running.stackLeft < -STACK_MARGIN ? undefined : 'compiledTask';
+  if (isStackLow()) return undefined;
+  return isCounting(thread) ? 'compiledCounting' : 'compiled';
+}
+
 /** The compiled function for a call from native code, if there is one yet. */
 export function existingCode(thread: LuaThread, prototype: Prototype): CompiledFunction | undefined {
   const compiled = isCounting(thread) ? prototype.compiledCounting : prototype.compiled;
-  return compiled !== undefined && allowsCompiledCode(thread) ? compiled : undefined;
+  return compiled !== undefined && !isStackLow() && allowsCompiledCode(thread) ? compiled : undefined;
 }
 
-/** Counts a call, and gives the compiled function that should take it, if any. */
-export function compiledFor(thread: LuaThread, prototype: Prototype): CompiledFunction | undefined {
+/** Counts a call, and gives the compiled function that should take it, if any. Among tasks, it gives a `Task`. */
+export function compiledFor<T = Results>(thread: LuaThread, prototype: Prototype): CompiledFunction<T> | undefined {
   if (prototype.hot === undefined && ++prototype.samples >= HOT_SAMPLES) makeHot(prototype);
-  if (!mayTakeOver(thread, countCall(prototype))) return undefined;
-  const counting = isCounting(thread);
-  const field = counting ? 'compiledCounting' : 'compiled';
-  prototype[field] ??= generate(prototype, { counting, userSource: thread.state.userSource });
-  return prototype[field];
+  const kind = kindOfCode(thread, countCall(prototype));
+  if (kind === undefined) return undefined;
+  prototype[kind] ??= generate(prototype, { kind, userSource: thread.state.userSource });
+  return prototype[kind] as CompiledFunction<T> | undefined;
 }
 
 /** Counts a call, and gives the instructions with which the interpreter starts it. */
 export function codeFor(thread: LuaThread, prototype: Prototype): Instruction[] {
   const hot = countCall(prototype);
-  if (!mayTakeOver(thread, hot)) return prototype.code;
+  if (hot === undefined || kindOfCode(thread, hot) === undefined) return prototype.code;
   return FORCED_TIER === 'loops' && hot.withHandOvers !== prototype.code ? hot.withHandOvers : AT_START;
 }
 
@@ -122,12 +124,13 @@ export function sampleRunningFunction(): void {
   const { prototype, instruction } = frame;
   const { opcode, A } = instruction;
   const isCall = opcode === Op.call || opcode === Op.tailCall;
-  if (opcode === Op.forLoop || opcode === Op.iterate || opcode === Op.jump || isTest(instruction))
+  // A numeric `for` polls after it has jumped back.
+  if (opcode === Op.forPrepare || opcode === Op.iterate || opcode === Op.jump || isTest(instruction))
     prototype.samples += SAMPLE_AT_TURN;
   else if (isCall && typeof thread.stack[frame.l_base + A].value === 'object') prototype.samples += SAMPLE_AT_CALL;
   if (++frame.polls >= POLLS_OF_LONG_CALL || prototype.samples >= HOT_SAMPLES) makeHot(prototype);
   const { hot } = prototype;
-  if (mayTakeOver(thread, hot)) frame.l_code = hot.withHandOvers;
+  if (hot && kindOfCode(thread, hot)) frame.l_code = hot.withHandOvers;
 }
 
 /** Has compiled code run the rest of the interpreter's innermost call. The interpreter then only returns the results. */
@@ -138,50 +141,66 @@ export function handOver(thread: LuaThread): void {
     frame.l_code = frame.prototype.code;
     frame.l_savedpc--;
     frame.tracedPc = -1;
-    return;
+  } else if (runsTasks(thread)) {
+    leaveInterpreter(thread, frame, handOverTask(thread, frame, rest));
+  } else {
+    const takeBack = lendFrame(thread, frame);
+    takeBack(rest() as Results);
   }
-  // The compiled function, and those that it calls by tail calls, use this same frame.
+}
+
+/** Runs the rest of a call. Among tasks, it only starts that. */
+type Rest = () => Results | Task;
+
+function* handOverTask(thread: LuaThread, frame: Frame, rest: Rest): Task {
+  const takeBack = lendFrame(thread, frame);
+  takeBack(yield rest());
+  return undefined;
+}
+
+/** The compiled function, and those that it calls by tail calls, use the interpreter's frame. */
+function lendFrame(thread: LuaThread, frame: Frame): (results: Results) => void {
   const { func, funcOff, l_base, nresults, callstatus, top } = frame;
   const closure = func.value;
   thread.ci = frame.previous as Frame;
   thread.top = l_base;
-  const results = allResults(rest());
-  pushValues(thread, l_base, results);
-  func.value = closure;
-  frame.func = func;
-  frame.funcOff = funcOff;
-  frame.l_base = l_base;
-  frame.nresults = nresults;
-  frame.callstatus = callstatus;
-  frame.top = top;
-  frame.compiled = undefined;
-  frame.l_code = AT_END;
-  frame.l_savedpc = 0;
-  frame.tracedPc = -1;
-  thread.ci = frame;
+  return (results: Results): void => {
+    pushValues(thread, l_base, allResults(results));
+    func.value = closure;
+    frame.func = func;
+    frame.funcOff = funcOff;
+    frame.l_base = l_base;
+    frame.nresults = nresults;
+    frame.callstatus = callstatus;
+    frame.top = top;
+    frame.compiled = undefined;
+    frame.l_code = AT_END;
+    frame.l_savedpc = 0;
+    frame.tracedPc = -1;
+    thread.ci = frame;
+  };
 }
 
-function wholeCall(thread: LuaThread, frame: Frame): () => Results {
+function wholeCall(thread: LuaThread, frame: Frame): Rest {
   const { prototype, l_base: base, tailCalls, func } = frame;
   const args = thread.extraArguments(frame);
   for (let register = prototype.numparams - 1; register >= 0; register--)
     args.unshift(thread.stack[base + register].value);
-  return () => callWithList(tailCalls, func.value, args);
+  return () => (runsTasks(thread) ? deferCall : callWithList)(tailCalls, func.value, args);
 }
 
 /** Compiled code that starts at a loop takes the slots of the registers, and the values of `...`. */
-type LoopEntry = (tailCalls: number, closure: LuaClosure, slots: Slot[], varargs: LuaValue[]) => Results;
+type LoopEntry = (tailCalls: number, closure: LuaClosure, slots: Slot[], varargs: LuaValue[]) => Results | Task;
 
-function restOfCall(thread: LuaThread, frame: Frame): (() => Results) | undefined {
+function restOfCall(thread: LuaThread, frame: Frame): Rest | undefined {
   const { prototype, pc, l_base: base, tailCalls, func } = frame;
-  const { hot } = prototype;
-  if (!mayTakeOver(thread, hot)) return undefined;
-  const counting = isCounting(thread);
-  const key = 2 * pc + Number(counting);
-  if (!hot.loopEntries.has(key)) {
-    hot.loopEntries.set(key, generate(prototype, { counting, userSource: thread.state.userSource, loop: pc }));
-  }
-  const entry = hot.loopEntries.get(key) as LoopEntry | undefined;
+  const kind = kindOfCode(thread, prototype.hot);
+  if (kind === undefined) return undefined;
+  const { loopEntries } = prototype.hot as HotFunction;
+  const key = `${kind} ${pc}` as const;
+  if (!loopEntries.has(key))
+    loopEntries.set(key, generate(prototype, { kind, userSource: thread.state.userSource, loop: pc }));
+  const entry = loopEntries.get(key);
   if (entry === undefined) return undefined;
   // From here on, the slots belong to the compiled code and to closures, and the stack gets new ones.
   const slots = Array.from({ length: prototype.maxstacksize }, (_, register) => thread.capture(base + register));

@@ -1,21 +1,15 @@
 import { argumentError, MAX_NATIVE_STACK } from '../arguments';
 import { LuaError, libraryError, runtimeError, where } from '../errors';
+import { allResults, deferCall, PENDING } from '../jit/calls';
+import { runTasks } from '../jit/tasks';
 import { asString } from '../numbers';
 import { LuaClosure, type LuaValue, type NativeFunction, type Results, withStatus } from '../values';
-import { type Instruction, Op } from '../vm/bytecode';
-import { ALL, MAX_NATIVE_DEPTH, pushValues, returnValues, startCall, valuesFrom } from '../vm/calls';
-import { lvm } from '../vm/fengari';
+import { MAX_NATIVE_DEPTH, pushValues } from '../vm/calls';
 import { reportError } from '../vm/protection';
 import { charge, currentThread, running } from '../vm/running';
-import { ENTRY_FRAME, type Frame, LuaThread } from '../vm/thread';
+import { LuaThread } from '../vm/thread';
 import { applyHooks } from '../vm/tracing';
 import { wrappedThreads } from './collector';
-
-/** The VM has no way out but a return, and an exception is slow. So the function that yields runs this in its place. */
-const LEAVE: Instruction[] = [{ opcode: Op.return, A: 0, B: 1, C: 0, Bx: 0, sBx: 0 }];
-
-/** What `yield` has changed in its caller's frame. One yield at a time is on its way out. */
-const beforeYield = { code: LEAVE, nextPc: 0, hookmask: 0 };
 
 function create(args: LuaValue[]): LuaThread {
   if (!(args[0] instanceof LuaClosure)) throw argumentError(0, 'Lua function expected');
@@ -28,22 +22,13 @@ function create(args: LuaValue[]): LuaThread {
 
 /** Runs a coroutine's function, or goes on after its `yield`, until it returns or yields. */
 function runUntilPause(thread: LuaThread, args: LuaValue[]): LuaValue[] {
-  if (thread.ci.depth === 0) {
-    pushValues(thread, 2, args);
-    startCall(thread, 1, ALL);
-  } else {
-    returnValues(thread, thread.ci, args);
-  }
-  // The VM comes back each time that the frame in which it was entered returns.
-  while (thread.ci.depth > 0 && thread.yielded === undefined) lvm.luaV_execute(thread);
+  const first = thread.tasks ? args : deferCall(0, thread.stack[1].value, args);
+  thread.tasks ??= [];
+  const results = runTasks(thread, thread.tasks, first);
   const { yielded } = thread;
-  if (yielded === undefined) return valuesFrom(thread, 1);
-  const caller = thread.ci.previous as Frame;
-  caller.l_code = beforeYield.code;
-  caller.l_savedpc = beforeYield.nextPc;
-  thread.hookmask = beforeYield.hookmask;
   thread.yielded = undefined;
-  return yielded;
+  thread.status = yielded ? 'suspended' : 'dead';
+  return yielded ?? allResults(results);
 }
 
 /** `catchers` is 1 if the resumer gets an error as a value, and 0 if it raises it again. */
@@ -58,13 +43,13 @@ function resumeThread(thread: LuaThread, args: LuaValue[], catchers: 0 | 1): Lua
   running.undoLog?.beforeAdvance(thread);
   thread.resumer = resumer;
   thread.yieldDepth = ++state.nativeDepth;
+  thread.taskDepth = thread.yieldDepth;
   state.catchers += catchers;
   resumer.status = 'normal';
   switchTo(thread);
   let outcome: LuaValue[] | LuaError;
   try {
     outcome = runUntilPause(thread, args);
-    thread.status = thread.ci.depth > 0 ? 'suspended' : 'dead';
   } catch (thrown) {
     running.stackLeft = stackLeft;
     outcome = reportError(state, thrown);
@@ -113,16 +98,8 @@ function yieldValues(args: LuaValue[]): Results {
   if (thread.state.nativeDepth !== thread.yieldDepth) {
     throw runtimeError('attempt to yield across metamethod/C-call boundary');
   }
-  const caller = thread.ci.previous as Frame;
-  beforeYield.code = caller.l_code;
-  beforeYield.nextPc = caller.l_savedpc;
-  beforeYield.hookmask = thread.hookmask;
-  caller.l_code = LEAVE;
-  caller.l_savedpc = 0;
-  caller.callstatus |= ENTRY_FRAME;
-  thread.hookmask = 0;
   thread.yielded = args;
-  return undefined;
+  return PENDING;
 }
 
 export const COROUTINE_FUNCTIONS: Record<string, NativeFunction> = {

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../core/bytes';
+import type { Task } from '../jit/tasks';
 import type { HotFunction } from '../jit/tier';
 import type { LuaClosure, LuaValue, Results } from '../values';
 import type { Slot } from './slot';
@@ -87,7 +88,7 @@ export interface UpvalueSource {
 }
 
 /** A function as JavaScript. `tailCalls` is how many callers have given up its frame. */
-export type CompiledFunction = (tailCalls: number, closure: LuaClosure, ...args: LuaValue[]) => Results;
+export type CompiledFunction<T = Results> = (tailCalls: number, closure: LuaClosure, ...args: LuaValue[]) => T;
 
 /** A function as bytecode. The terse names are those that fengari's code generator and VM use. */
 export class Prototype {
@@ -121,6 +122,8 @@ export class Prototype {
   compiled: CompiledFunction | undefined = undefined;
   /** The same, but it counts its instructions. */
   compiledCounting: CompiledFunction | undefined = undefined;
+  /** The same, but it only starts the call. */
+  compiledTask: CompiledFunction<Task> | undefined = undefined;
 
   /** `line` is 0 for a whole chunk. */
   constructor(

@@ -1,9 +1,10 @@
 // Calls and returns. Stack slots and frames are reused, where fengari makes new ones for each call.
 import { runtimeError, UnhandledError } from '../errors';
-import { allResults, callWithList, firstResult } from '../jit/calls';
+import { allResults, applyCode, firstResult, PENDING } from '../jit/calls';
+import { leaveInterpreter, type Task } from '../jit/tasks';
 import { codeFor, existingCode } from '../jit/tier';
 import { isFunction, LuaClosure, type LuaValue, type NativeFunction, nils, type Results } from '../values';
-import { type CompiledFunction, Op, type Prototype } from './bytecode';
+import { type CompiledFunction, Op } from './bytecode';
 import { lvm } from './fengari';
 import { metamethod } from './indexing';
 import { currentInstruction, operandError } from './names';
@@ -18,6 +19,9 @@ export const ALL = -1;
 export const MAX_NATIVE_DEPTH = 200;
 const MAX_NATIVE_DEPTH_IN_HANDLER = 225;
 
+/** A longer list would take much of the JavaScript stack, uncounted. */
+const MOST_DIRECT_ARGUMENTS = 16;
+
 export const ERROR_IN_HANDLER = 'error in error handling';
 
 /** Starts the call whose function is at `at` and whose arguments reach the top. True if it has also finished. */
@@ -29,8 +33,7 @@ export function startCall(thread: LuaThread, at: number, wanted: number): boolea
     return true;
   }
   if (callee instanceof LuaClosure) {
-    running.undoLog?.beforeCall(callee);
-    enterFunction(thread, callee.p, at, wanted);
+    enterFunction(thread, callee, at, wanted);
     thread.ci.l_code = codeFor(thread, callee.p);
     return false;
   }
@@ -47,10 +50,19 @@ function callNative(thread: LuaThread, callee: NativeFunction, at: number, wante
   frame.top = top;
   const results = callee(args);
   chargeCall(args, results);
-  if (thread.yielded === undefined) returnValues(thread, frame, results);
+  if (results === PENDING) leaveInterpreter(thread, frame.previous as Frame, awaitResume(thread, frame));
+  else returnValues(thread, frame, results);
 }
 
-export function enterFunction(thread: LuaThread, prototype: Prototype, at: number, wanted: number): void {
+/** The rest of a call of `coroutine.yield`. */
+function* awaitResume(thread: LuaThread, frame: Frame): Task {
+  returnValues(thread, frame, yield PENDING);
+  return undefined;
+}
+
+export function enterFunction(thread: LuaThread, callee: LuaClosure, at: number, wanted: number): void {
+  running.undoLog?.beforeCall(callee);
+  const prototype = callee.p;
   const { stack, top } = thread;
   const base = prototype.isVararg ? top : at + 1;
   const end = base + prototype.maxstacksize;
@@ -112,7 +124,7 @@ function insertCallMetamethod(thread: LuaThread, at: number): void {
 
 /** Ends a Lua function's call, whose results are on the stack. True if the caller wanted a fixed number. */
 export function finishCall(thread: LuaThread, frame: Frame, first: number, count: number): boolean {
-  if (thread.yielded !== undefined) return false;
+  if (thread.detour !== undefined) return false;
   const stack = thread.stack;
   const { funcOff: at, nresults: wanted } = frame;
   const kept = wanted === ALL ? count : wanted;
@@ -123,7 +135,7 @@ export function finishCall(thread: LuaThread, frame: Frame, first: number, count
 }
 
 /** Ends a native function's call. */
-export function returnValues(thread: LuaThread, frame: Frame, results: Results): void {
+function returnValues(thread: LuaThread, frame: Frame, results: Results): void {
   const stack = thread.stack;
   const { funcOff: at, nresults: wanted } = frame;
   let kept = wanted;
@@ -144,7 +156,7 @@ export function returnValues(thread: LuaThread, frame: Frame, results: Results):
 }
 
 /** Starts a call that is nested on the JavaScript stack. After an error, the catcher restores the depth. */
-function nest(state: State): void {
+export function nest(state: State): void {
   if (++state.nativeDepth < MAX_NATIVE_DEPTH) return;
   if (state.nativeDepth === MAX_NATIVE_DEPTH) throw runtimeError('C stack overflow');
   if (state.nativeDepth >= MAX_NATIVE_DEPTH_IN_HANDLER) throw new UnhandledError(ERROR_IN_HANDLER);
@@ -176,11 +188,12 @@ export function call(callee: LuaValue, args: readonly LuaValue[]): LuaValue[] {
   const thread = currentThread();
   const { top, free: at } = thread;
   let results: LuaValue[];
-  if (takesDirectCall(thread, callee)) {
+  const compiled = args.length <= MOST_DIRECT_ARGUMENTS ? takesDirectCall(thread, callee) : undefined;
+  if (compiled !== undefined) {
     nest(thread.state);
     spend(1);
     thread.top = at;
-    results = allResults(callWithList(0, callee, args as LuaValue[]));
+    results = allResults(applyCode(compiled, 0, callee as LuaClosure, args as LuaValue[]));
     thread.state.nativeDepth--;
   } else {
     pushValues(thread, at + 1, args);

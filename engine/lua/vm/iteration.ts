@@ -1,8 +1,8 @@
 import { checkInt, checkTable } from '../arguments';
 import { runtimeError } from '../errors';
 import { LuaTable } from '../table';
-import { type LuaValue, nils, type Results } from '../values';
-import { call, runCall } from './calls';
+import type { LuaValue, Results } from '../values';
+import { runCall } from './calls';
 import { charge, spend } from './running';
 import type { LuaThread } from './thread';
 
@@ -37,14 +37,6 @@ export function positionAfter(table: LuaTable, key: LuaValue, guess: number): nu
   // A table that was emptied keeps its size, so this may have been a long way.
   spend(1 + (((following || table.array.length + table.nodeCount) - position) >> 5));
   return following;
-}
-
-/** What a generic `for` gets from any iterator. */
-export function nextValues(step: LuaValue, state: LuaValue, control: LuaValue): LuaValue[] {
-  const args = nils(2);
-  args[0] = state;
-  args[1] = control;
-  return call(step, args);
 }
 
 /** One turn of a generic `for`. The usual iterators need no call, and no search for the previous key. */

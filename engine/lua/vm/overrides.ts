@@ -52,7 +52,7 @@ ldo.luaD_call = iterate;
 lfunc.luaF_findupval = (thread: LuaThread, index: number): Slot => thread.capture(index);
 // The compiler makes each backward jump close its scope, so this is where `while` and `repeat` meet the watchdog.
 lfunc.luaF_close = (thread: LuaThread, level: number): void => {
-  if (thread.yielded !== undefined) return;
+  if (thread.detour !== undefined) return;
   thread.close(level);
   spend(1);
 };

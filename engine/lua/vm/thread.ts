@@ -1,4 +1,5 @@
 import type { CallNode } from '../../profile/profiler';
+import type { Detour, Task } from '../jit/tasks';
 import { type LuaClosure, type LuaValue, nils } from '../values';
 import type { Instruction, Prototype } from './bytecode';
 import { reserve } from './running';
@@ -14,14 +15,19 @@ export const ENTRY_FRAME = 8;
 /** Lua 5.1 doubles its list of frames, and reports an overflow when that would pass 20,000. */
 export const MAX_FRAMES = 16384;
 
+/** Compiled code does not count its frames. Those that fit in its share of the JavaScript stack fit above this. */
+export const DEEPEST_START = MAX_FRAMES - 3000;
+
 const SLOT_BYTES = 48;
+
+const NO_CODE: Instruction[] = [];
 
 /** One active call. The terse names are those of fengari's `CallInfo`, which the VM reads and writes. */
 export class Frame {
   funcOff = 0;
   l_base = 0;
   top = 1;
-  l_code: Instruction[] = [];
+  l_code = NO_CODE;
   /** The instruction after the one that is running. */
   l_savedpc = 0;
   callstatus = 0;
@@ -101,8 +107,14 @@ export class LuaThread {
   resumer: LuaThread | undefined = undefined;
   /** The state's `nativeDepth` when it was resumed. It can yield only from that depth. */
   yieldDepth = -1;
-  /** What it yields, until the VM has returned. */
+  /** What it yields, until its resumer has taken that. */
   yielded: LuaValue[] | undefined = undefined;
+  /** The calls of a coroutine, once it has started. */
+  tasks: Task[] | undefined = undefined;
+  /** The state's `nativeDepth` at which calls run as tasks. */
+  taskDepth = -1;
+  /** Set while the VM is on its way out. */
+  detour: Detour | undefined = undefined;
 
   constructor(readonly state: State) {}
 

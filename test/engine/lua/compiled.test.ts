@@ -44,7 +44,15 @@ describe.skipIf(lacks('redis'))('hot code answers as Redis does', () => {
     local n = 0 for i = 1, 9000 do while true do if true then n = n + 1 else n = 0 end break end end return n
     local t = {} for i = 1, 9000 do t[i] = i end t[9000] = {} local n = 0 for i = 1, 9000 do n = n + t[i] end
     local weak, kept = setmetatable({}, {__mode = 'v'}), 0 for i = 1, 9000 do local mine = {} weak[1], weak[2] = mine, {} if i % 1000 == 0 then collectgarbage() kept = kept + (weak[1] and 1 or 0) + (weak[2] and 100 or 0) end end return kept
-    local g = coroutine.wrap(function() local n = 0 for i = 1, 9000 do n = n + i if i % 3000 == 0 then coroutine.yield(n) end end return coroutine.yield(0) end) return {g(), g(), g(), g(), g(5)}`),
+    local g = coroutine.wrap(function() local n = 0 for i = 1, 9000 do n = n + i if i % 3000 == 0 then coroutine.yield(n) end end return coroutine.yield(0) end) return {g(), g(), g(), g(), g(5)}
+    local function walk(d) if d == 0 then return coroutine.yield(1) end return walk(d - 1) + walk(d - 1) end local g, n = coroutine.wrap(walk), 0 g(12) for i = 1, 4095 do n = n + g(i) end return {n, g(0), show(pcall(g))}
+    local function f(n) if n == 0 then return coroutine.yield('low') end return 1 + f(n - 1) end local g = coroutine.wrap(f) return {g(16000), g(7)}
+    local function cold(i) return coroutine.yield(i) + 1 end local function hot(i) if i % 500 == 0 then return 2 * cold(i) end return i end local g, n = coroutine.wrap(function() local s = 0 for i = 1, 9000 do s = s + hot(i) end return s end), 0 for i = 1, 19 do n = n + g(i) end return n
+    local function f(n) if n == 0 then error('low', 3) end return 1 + f(n - 1) end return {show(pcall(f, 9000)), show(xpcall(function() f(9000) end, string.upper)), show(coroutine.resume(coroutine.create(f), 9000))}
+    local function f(n) if n == 0 then return coroutine.yield() end return 1 + f(n - 1) end return show(coroutine.wrap(function() return pcall(f, 9000) end)())
+    local function f(n) if n == 0 then return 0 elseif n % 100 == 0 then return select(2, pcall(f, n - 1)) + 1 elseif n % 150 == 1 then return coroutine.wrap(f)(n - 1) + 1 end return f(n - 1) + 1 end return f(9000)
+    local function f(n) if n == 0 then return 0 end for v in function(_, done) return not done and f(n - 1) or nil end do return v + 1 end end local s = 0 for i = 1, 9 do s = s + f(150) end return {s, show(pcall(f, 250))}
+    local weak = setmetatable({}, {__mode = 'v'}) local g = coroutine.wrap(function() for i = 1, 9000 do local mine = {} weak[1] = mine coroutine.yield() end end) for i = 1, 8000 do g() end collectgarbage() return type(weak[1])`),
   )('to %s', (source) => sameScript(source));
 });
 
@@ -74,6 +82,13 @@ test('compiled code counts its instructions as the interpreter does', () => {
     }),
     { numRuns: 15 },
   );
+});
+
+test.skipIf(process.env.REDIS_LUA_TIER)('a short loop is compiled once it has run often', () => {
+  const lua = new Lua(NO_LIMITS);
+  const script = lua.compile('local sum = 0 for i = 1, 500 do sum = sum + i end', '@user_script');
+  for (let turn = 0; turn < 100; turn++) lua.run(script, []);
+  expect(script.p.compiled).toBeTypeOf('function');
 });
 
 test.skipIf(process.env.REDIS_LUA_TIER)('a small run compiles nothing, and a hot function is compiled', () => {
