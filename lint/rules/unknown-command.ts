@@ -22,6 +22,7 @@ export const unknownCommand: Rule = {
       const name = first?.text?.toLowerCase();
       if (first && name === undefined) checkJoined(context, first);
       if (name === undefined || isOtherModuleCommand(name) || FOREIGN.test(name)) continue;
+      if (context.target?.retiredCommands.includes(name)) continue;
       const subcommands = COMMANDS.get(name)?.subcommands;
       if (!subcommands) {
         if (!commandAvailability(name).valkey || name.includes('|'))
