@@ -1,6 +1,5 @@
-import { sha1 } from '../core/bytes';
 import { withUnknownRest } from '../core/hosts/holes';
-import { isComplete } from '../core/hosts/hosts';
+import { certainSha } from '../core/hosts/hosts';
 import { findScripts } from '../core/project/find-scripts';
 import { PieceFinder } from '../core/project/pieces';
 import { ProjectIndex } from '../core/project/project-index';
@@ -19,7 +18,7 @@ export function list(paths: string[], options: { json?: boolean }): number {
     file: reportedPath(script.file),
     line: firstLine(script),
     name: nameOfScript(script) ?? null,
-    sha: isComplete(script) ? sha1(script.bytes) : null,
+    sha: certainSha(script) ?? null,
   }));
   const lines = rows.map(({ file, line, name, sha }) =>
     `${(sha ?? '-').padEnd(40)}  ${file}:${line}  ${name ?? ''}`.trimEnd(),

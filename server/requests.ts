@@ -13,10 +13,9 @@ import {
 } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import { sha1 } from '../core/bytes';
 import { isCaseFile } from '../core/cases/case-files';
 import { type Dialect, dialectOf } from '../core/dialect/dialect';
-import { isComplete } from '../core/hosts/hosts';
+import { certainSha } from '../core/hosts/hosts';
 import { findScripts } from '../core/project/find-scripts';
 import { firstLine } from '../core/script/address';
 import { sourceOf, toFileRange } from '../core/script/locations';
@@ -251,7 +250,7 @@ export function answerRequests(
       ...referenceTo(script, workspace.uriOf(script.file)),
       line: firstLine(script) - 1,
       name: script.host?.uniqueName,
-      sha: isComplete(script) ? sha1(script.bytes) : undefined,
+      sha: certainSha(script),
       functions: inferSignature(script).functions.map(({ name }) => name),
     })),
   );

@@ -1,11 +1,14 @@
 // Follows each string that mentions Redis's Lua to the scripts that the program builds from it.
+import { lineStartAt } from '../script/lines';
 import type { ReadText } from '../script/source';
 import { MENTION } from './mentions';
 import { type Recognized, recognizeScript } from './recognize';
-import { callAround, callOf, referenceOf } from './syntax/expressions';
+import { isRewritten } from './rewriting';
+import { callAround, callOf, listAddedTo, referenceOf } from './syntax/expressions';
 import { Resolver, wordPattern } from './syntax/imports';
+import { isStatement, mutationsOf } from './syntax/mutations';
 import type { HostFile, SyntaxNode } from './syntax/tree';
-import { type Definition, readsOf, type Write, writeOfValue } from './syntax/variables';
+import { readsOf, type Write, writeOfValue } from './syntax/variables';
 import { Evaluator } from './text/evaluate';
 import { changedAt, placeOf, spell, type Text } from './text/text';
 import { documentationKind, literalAround, type Usage, usageOf, wholeExpression } from './usage';
@@ -21,6 +24,8 @@ export interface Candidate {
   found?: Recognized;
   /** The program uses it as it is. */
   isUsedAsItIs: boolean;
+  /** The program gives it to code that rewrites it. */
+  isRewritten?: boolean;
   /** The scripts that the program makes from it. */
   wholes: Candidate[];
   /** For the use of a variable that is built by appends: those, after its first value. */
@@ -42,17 +47,8 @@ export function includesText(whole: Candidate, part: Text): boolean {
   );
 }
 
-/** Whether a later assignment has taken the place of this one, with a value that is not made from it. */
-function isOverwritten(holder: Write, { reaching }: Definition): boolean {
-  return (
-    reaching.length > 0 &&
-    !reaching.includes(holder) &&
-    reaching[0].values.every((value) => !value.text.includes(holder.name))
-  );
-}
-
 function isVisibleElsewhere({ scope, node }: Write): boolean {
-  const lineStart = node.file.source.text.lastIndexOf('\n', node.start) + 1;
+  const lineStart = lineStartAt(node.file.source.text, node.start);
   const declaration = node.file.source.text.slice(Math.max(lineStart, node.start - 100), node.start + 10);
   return scope.role !== 'function' && !/\bprivate\b/.test(declaration);
 }
@@ -91,8 +87,8 @@ export class Candidates {
       candidate.usage.isMarked = true;
       candidate.text = changedAt(placeOf(node), candidate.text);
     }
-    // An item of a list may be joined to the others later.
-    const holder = candidate.usage.holder ?? (node.parent?.role === 'list' ? writeOfValue(node.parent) : undefined);
+    candidate.isRewritten = isRewritten(node, this.resolver);
+    const holder = candidate.usage.holder ?? this.listAround(node);
     const uses = holder && depth < MAX_DEPTH ? this.followUses(candidate, holder, node.file, depth) : [];
     // A plain use of a variable is not a script of its own.
     if (isVariable && node === part) return candidate;
@@ -101,6 +97,14 @@ export class Candidates {
       this.complete(candidate, holder, uses, depth);
     }
     return candidate;
+  }
+
+  /** The variable of the list that a string is put into, as it may be joined to the other items later. */
+  private listAround(node: SyntaxNode): Write | undefined {
+    if (node.parent?.role === 'list') return writeOfValue(node.parent);
+    const list = listAddedTo(node);
+    const reference = list && referenceOf(list);
+    return reference && this.resolver.resolve(reference, list)?.reaching[0];
   }
 
   /** Looks further for the rest of a string that is no whole script by itself. */
@@ -138,14 +142,18 @@ export class Candidates {
     for (const read of readsOf(file, holder.name, scope)) {
       const reference = callOf(read) ?? referenceOf(read);
       const definition = this.resolver.resolve(reference ?? { name: holder.name }, read);
-      if (!definition?.writes.includes(holder) || isOverwritten(holder, definition)) continue;
+      if (!definition?.writes.includes(holder)) continue;
+      const { reaching } = definition;
+      // A later assignment has taken the place of this one.
+      if (reaching.length > 0 && !reaching.includes(holder)) continue;
       const start = reference ? read : literalAround(read);
       if (!start || /import|export|use_/.test(start.parent?.type ?? '')) continue;
-      const { reaching } = definition;
-      const isVariable = reference !== undefined && reaching.length <= 1;
+      const mutations = reaching.length > 0 ? mutationsOf(reaching[0]) : [];
+      if (mutations.includes(read) && isStatement(callAround(read))) continue;
+      const isVariable = reference !== undefined && reaching.length <= 1 && mutations.length === 0;
       const use = this.visit(start, depth + 1, isVariable);
       if (
-        reaching.length > 1 &&
+        reaching.length + mutations.length > 1 &&
         reaching[0].node.file === file &&
         this.evaluator.text(start).length === use.text.length
       )
@@ -153,6 +161,7 @@ export class Candidates {
       if ((isVariable && use.node === start) || identityOf(use) === identityOf(candidate)) {
         use.found = undefined;
         plainUses.push(use);
+        candidate.isRewritten ||= use.isRewritten ?? isRewritten(use.node, this.resolver);
         candidate.usage.isMarked ||= use.usage.isMarked;
         candidate.usage.isMarkedByCall ||= use.usage.isMarkedByCall;
         candidate.isUsedAsItIs ||=

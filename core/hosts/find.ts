@@ -39,6 +39,8 @@ function placeScripts(file: HostFile, candidates: Candidate[]): Map<Candidate, C
     .filter(({ node, found }) => found && node.file === file)
     .sort((a, b) => a.node.start - b.node.start);
   const replaced = new Set<Candidate>();
+  // Of the uses that give one text, such as `builder.length()` and `eval(builder)`, a whole script stands for all.
+  distinct(own.filter(({ found, usage }) => found?.isWhole && !usage.isPart));
   for (const candidate of distinct(own)) places.set(candidate, candidate);
   for (const part of own) {
     const wholes = distinct(endWholes(part));
@@ -90,6 +92,7 @@ function describe(candidate: Candidate, place: Candidate, filesRead: string[]): 
     comment: comments.find((comment) => /(?:KEYS|ARGV)\[/.test(comment)),
     filesRead,
     isSentAsItIs: candidate.usage.isMarkedByCall,
+    isRewritten: candidate.isRewritten,
     isFragment: candidate.usage.isPart || !candidate.found?.isWhole,
   };
 }

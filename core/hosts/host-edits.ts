@@ -1,6 +1,6 @@
 import { toBytes } from '../bytes';
 import { applyEdits, type TextEdit } from '../script/edits';
-import { lineEndOf } from '../script/lines';
+import { lineEndOf, lineStartAt } from '../script/lines';
 import { segmentAt, toScriptOffset } from '../script/locations';
 import type { Script } from '../script/script';
 import { findHostScripts } from './hosts';
@@ -48,7 +48,7 @@ export function spellForHost(script: Script, edits: TextEdit[]): TextEdit[] | un
   if (edits.every((edit) => isHarmless(script, edit))) return edits;
   const wanted = comparable(applyEdits(script.bytes, inScript));
   const lineEnd = lineEndOf(text);
-  const before = text.slice(text.lastIndexOf('\n', edits[0].range.start - 1) + 1, edits[0].range.start);
+  const before = text.slice(lineStartAt(text, edits[0].range.start), edits[0].range.start);
   // Indented first: a language that takes indentation off each line refuses a line that lacks it.
   const typed = [lineEnd + /^[ \t]*/.exec(before)?.[0], lineEnd];
   const spansLines = script.segments.some(({ source }) => text.slice(source.start, source.end).includes('\n'));

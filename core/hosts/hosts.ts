@@ -1,4 +1,5 @@
 // The scripts in the strings of other languages.
+import { sha1 } from '../bytes';
 import { isRedisLua } from '../project/detect';
 import { addressOf, writeValues } from '../script/address';
 import { locateRange, segmentAt, toFileRange } from '../script/locations';
@@ -78,6 +79,11 @@ function refuseUndecodedCode(script: Script): void {
 /** Whether all the bytes are known, so that the script has a SHA1. */
 export function isComplete(script: Script): boolean {
   return hasAllText(script) && undecodedOffsets(script).length === 0;
+}
+
+/** The SHA1 by which Redis will know the script, where we can be sure of it. */
+export function certainSha(script: Script): string | undefined {
+  return isComplete(script) && !script.host?.isRewritten ? sha1(script.bytes) : undefined;
 }
 
 function hasAllText(script: Script): boolean {

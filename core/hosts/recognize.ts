@@ -34,6 +34,8 @@ function readsAsCode(bytes: string, code: Token[]): boolean {
   const [first, second] = code;
   if (first.kind !== 'name' || !(KEYWORDS.has(first.text) || /^[.(=,:[]$/.test(second?.text))) return false;
   if (!code.some(({ text }) => KEYWORDS.has(text) || text === 'redis' || text === 'server')) return false;
+  // Template languages have a `redis.call` of their own, and pipe its value on.
+  if (bytes.includes(') |> ')) return false;
   if (second?.text === ':' && code[3]?.text !== '(') return false;
   const lineEnd = first.start + bytes.slice(first.start).search(/[\r\n]|$/);
   return !code.some((token, index) => {

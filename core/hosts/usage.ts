@@ -1,11 +1,15 @@
 // What the host program does with a string: what it is a part of, what it is called, and what is said about it.
+import { lineStartAt } from '../script/lines';
 import {
+  builderAround,
   type Call,
   callAround,
   callOf,
   type Item,
   innerOf,
+  isConcat,
   itemOf,
+  LIST_MAKER,
   nameOf,
   operatorOf,
   plainName,
@@ -14,7 +18,7 @@ import {
   unwrap,
 } from './syntax/expressions';
 import type { SyntaxNode } from './syntax/tree';
-import { type Write, writeOfValue, writesOf } from './syntax/variables';
+import { isPrint, type Write, withoutAlias, writeOfValue, writesOf } from './syntax/variables';
 import { isStringCall } from './text/string-calls';
 
 export interface Usage {
@@ -57,21 +61,30 @@ function nextOuter(node: SyntaxNode): SyntaxNode | undefined {
   const { parent } = node;
   if (!parent) return undefined;
   const { role } = parent;
-  const { concat, appends } = node.file.language;
+  const { appends } = node.file.language;
   if (role === 'adjacent' || (role === 'group' && innerOf(parent) === node)) return parent;
-  if (role === 'binary' && operatorOf(parent) === concat) return parent;
+  if (role === 'binary' && isConcat(parent)) return parent;
   if (parent.type === 'ERROR' && parent.parent?.role === 'adjacent') return parent.parent;
   const code = role === 'block' && parent.parent?.role === 'interpolation' ? parent.parent : parent;
   if (code.role === 'interpolation') return code.parent && literalAround(code.parent);
   if (role === 'string' || parent.type === 'heredoc_body') return literalAround(parent);
   const outer = callAround(node);
   const call = outer && callOf(outer);
-  if (call && isStringCall(call) && (role !== 'member' || call.owner === node)) return outer;
+  if (
+    call &&
+    isStringCall(withoutAlias(call, node)) &&
+    !isPrint(call, node.file) &&
+    (role !== 'member' || call.owner === node)
+  )
+    return outer;
+  if (outer && call && isPrint(call, node.file) && writeOfValue(node)?.kind === 'set') return outer;
+  const builder = call && appends.includes(call.name) ? builderAround(node) : undefined;
+  if (builder) return builder;
   // A chain of appends that starts with a new builder, and not with a variable.
   if (outer && call && appends.includes(call.name) && !writeOfValue(node))
     return call.owner && callOf(call.owner) ? outer : undefined;
   // A list that is made by a call, and then joined.
-  if (outer && call && /^(?:listOf|arrayOf|asList|of|List|Seq|Array)$/.test(call.name)) return nextOuter(outer);
+  if (outer && call && LIST_MAKER.test(call.name)) return nextOuter(outer);
   const member = role === 'member' && parent.operands[0] === node ? referenceOf(parent) : undefined;
   return member && isStringCall({ ...member, args: [] }) ? parent : undefined;
 }
@@ -152,7 +165,7 @@ export function usageOf(node: SyntaxNode): Usage {
       usage.isMarkedByCall ||= call !== undefined && takesAsScript(call, usage.holder.name, true);
       break;
     }
-    if (parent.role === 'conditional' || parent.role === 'binary') {
+    if (parent.role === 'conditional' || (parent.role === 'binary' && operatorOf(parent) !== '|>')) {
       value = wholeExpression(parent);
       usage.isPart ||= value !== parent && unwrap(value) !== parent;
       continue;
@@ -184,22 +197,18 @@ export function usageOf(node: SyntaxNode): Usage {
   const func = enclosingFunction(node);
   usage.names.push(...[holder?.name, func, qualified, owner, ...lesserNames].filter((name) => name !== undefined));
   const before = text.slice(Math.max(0, node.start - 120), node.start);
+  const after = text.slice(node.end, node.end + 120);
   usage.isMarked =
     usage.isMarkedByCall ||
     SCRIPT_WORD.test(`${holder?.name} ${owner}`) ||
     // A heredoc's label, a template's tag or a sigil.
     /^(?:<<<?[~-]?\s*['"]?|~)?\w*(?:lua|script)\w*(?:['"`\s]|$)/i.test(node.text.slice(0, 40)) ||
     /\/\* ?lua ?\*\/|language=lua|@Language\("lua"\)|["']eval(?:_ro)?["'], *$/i.test(before);
+  // The C preprocessor picks the text that comes next.
+  usage.isPart ||= node.file.language.grammar === 'cpp' && /^\s*#\s*(?:if|el|endif).*\s*"/.test(after);
   // Where the host file does not parse, a chain may have fallen apart.
   const isBroken = node.parent?.type === 'ERROR' || node.parent?.raw.hasError;
-  usage.isPart ||= Boolean(
-    isBroken &&
-      (before.trimEnd().endsWith(concat) ||
-        text
-          .slice(node.end, node.end + 120)
-          .trimStart()
-          .startsWith(concat)),
-  );
+  usage.isPart ||= Boolean(isBroken && (before.trimEnd().endsWith(concat) || after.trimStart().startsWith(concat)));
   usage.isPart ||=
     node.parent?.type === 'token_tree' && /concat|format|write/.test(node.parent.parent?.operands[0].text ?? '');
   return usage;
@@ -221,12 +230,12 @@ const ANNOTATION_LINE = /^\s*(?:@[A-Z]|#?\[\w)/;
 export function commentAbove({ file, start }: SyntaxNode): string {
   const { text } = file.source;
   const lines: string[] = [];
-  for (let end = text.lastIndexOf('\n', start); end > 0; ) {
-    const from = text.lastIndexOf('\n', end - 1) + 1;
+  for (let from = lineStartAt(text, start); from > 0; ) {
+    const end = from - (text.endsWith('\r\n', from) ? 2 : 1);
+    from = lineStartAt(text, end);
     const line = text.slice(from, end);
     if (COMMENT_LINE.test(line)) lines.push(line.replace(/^\s*[/*#-]+!?|\*\/\s*$/g, ''));
     else if (!ANNOTATION_LINE.test(line)) break;
-    end = from - 1;
   }
   return lines.reverse().join('\n');
 }

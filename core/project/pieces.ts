@@ -211,8 +211,9 @@ export function templateAt(script: Script, range: FileRange): Piece | undefined 
   // The host language may have filled it in already.
   if (!script.bytes.includes(word)) return undefined;
   const name = /^\{+ ?(\w+)[\w.]* ?\}+$/.exec(word)?.[1];
-  // In braces, a name that the script lacks is a format's, and so is the first index.
-  const isField = name !== undefined && (name === '0' ? script.host : outlineOf(script.bytes)?.needs.includes(name));
+  // In braces, a name that the script lacks is a format's, and so is an index where the script also has `{0}`.
+  const isIndex = /^\d+$/.test(name ?? '') && script.bytes.includes('{0}');
+  const isField = name !== undefined && (isIndex || outlineOf(script.bytes)?.needs.includes(name));
   return isField || isQuotedPlace(word) ? placeToFill(range) : undefined;
 }
 

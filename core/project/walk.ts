@@ -72,7 +72,7 @@ export function listFiles(folder: string, isWanted: (name: string) => boolean, m
 }
 
 /** A larger repository is not searched. */
-const MAX_SEARCHED_FILES = 10_000;
+export const MAX_SEARCHED_FILES = 10_000;
 /** A search reads many files, so its result is kept for the next keystrokes. */
 const SEARCH_KEPT_MS = 10_000;
 

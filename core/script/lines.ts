@@ -14,6 +14,13 @@ export function lineStarts(text: string, lineEnd: RegExp = EDITOR_LINE_END): num
   return starts;
 }
 
+/** The start of the line that holds an offset. */
+export function lineStartAt(text: string, offset: number): number {
+  let start = offset;
+  while (start > 0 && text[start - 1] !== '\n' && text[start - 1] !== '\r') start--;
+  return start;
+}
+
 /** The line and column of an offset, counted from 1. */
 export function positionIn(starts: number[], offset: number): { line: number; column: number } {
   const index = lastPassing(starts, (start) => start <= offset);

@@ -53,6 +53,8 @@ export interface HostString {
   filesRead: string[];
   /** A call such as `eval` gets it, so the program makes no further change to it. */
   isSentAsItIs?: boolean;
+  /** It passes through code that we do not follow, such as a minifier, so Redis may know it by another SHA1. */
+  isRewritten?: boolean;
   /** It is only a part of a script. It is checked, but not listed. */
   isFragment: boolean;
 }

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { cached } from '../../cached';
 import type { ProjectIndex } from '../../project/project-index';
-import { listFiles, repositoryRoot } from '../../project/walk';
+import { listFiles, MAX_SEARCHED_FILES, repositoryRoot } from '../../project/walk';
 import type { Script, SourceFile } from '../../script/script';
 import { isLibrary } from '../../script/shebang';
 import { isFile, isLuaFile, type ReadText, tryRead } from '../../script/source';
@@ -11,9 +11,6 @@ import type { HostLanguage } from '../languages/language';
 import { canImport, languageOf } from '../languages/languages';
 import { mayHoldScripts } from '../mentions';
 import { type Client, clientsFor } from './clients';
-
-/** In a larger repository, a call is linked only through its imports. */
-const MAX_SEARCHED_FILES = 10_000;
 
 const LUA_PATH = /\.lua(?:['"`?]|\s*$)/im;
 /** Without one of these, a method such as `Run` or `execute` is about something else. */
@@ -183,6 +180,7 @@ export class CallIndex {
         (name) => languageOf(name) !== undefined,
         root ? Infinity : 1,
       );
+      // In a larger repository, a call is linked only through its imports.
       return files.length > MAX_SEARCHED_FILES ? files.filter(isLuaFile) : files;
     });
   }

@@ -32,12 +32,13 @@ export const cpp: HostLanguage = {
   endings: ['.cpp', '.cc', '.cxx', '.c', '.h', '.hh', '.hpp', '.hxx'],
   editorIds: ['cpp', 'c'],
   roles: rolesWith({
+    string: 'char_literal',
     name: 'template_method template_function',
     member: 'qualified_identifier',
     list: 'initializer_list',
     item: 'initializer_pair',
     group: 'user_defined_literal cast_expression',
-    binding: 'init_declarator field_declaration',
+    binding: 'init_declarator field_declaration field_initializer',
     declarator: 'pointer_declarator array_declarator reference_declarator function_declarator',
     class: 'class_specifier struct_specifier',
     block: 'compound_statement',
@@ -48,10 +49,11 @@ export const cpp: HostLanguage = {
     const { text } = node.file.source;
     const raw = /^\w*R"([^(]*)\(/.exec(node.text);
     if (raw) return normalizeLineEnds(text, between(node, raw[0].length, raw[1].length + 2));
-    return decodeEscapes(text, between(node, opening(node, /^\w*"/), 1), ESCAPES);
+    return decodeEscapes(text, between(node, opening(node, /^\w*["']/), 1), ESCAPES);
   },
   concat: '+',
   appends: ['+=', '<<', 'append'],
+  prints: /^(?:strcat|sn?printf|strcpy)$/,
   format: 'braces',
   imports: (text) => [...text.matchAll(/^#[ \t]*include "([^"\n]+)"/gm)].map(([, module]) => ({ local: '*', module })),
 };

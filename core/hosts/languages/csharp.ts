@@ -20,10 +20,10 @@ function decode(node: SyntaxNode): Piece[] {
   const { text } = node.file.source;
   const written = node.text;
   const suffix = /u8$/i.test(written) ? 2 : 0;
-  const raw = /^\$*("{3,})([ \t]*\r?\n)?/.exec(written);
+  const raw = /^\$*("{3,})([ \t]*(?:\r\n?|\n))?/.exec(written);
   if (raw) {
     // The line of the closing quotes gives the indentation to remove.
-    const [lastLine, indentation] = (raw[2] && /\r?\n([ \t]*)(?="+(?:u8)?$)/i.exec(written)) || ['', ''];
+    const [lastLine, indentation] = (raw[2] && /(?:\r\n?|\n)([ \t]*)(?="+(?:u8)?$)/i.exec(written)) || ['', ''];
     const body = between(node, raw[0].length, lastLine.length + raw[1].length + suffix);
     return removeIndentation(text, body, indentation.length);
   }

@@ -35,7 +35,7 @@ export const elixir: HostLanguage = {
   endings: ['.ex', '.exs'],
   editorIds: ['elixir'],
   roles: rolesWith({
-    string: 'sigil',
+    string: 'sigil charlist',
     name: 'alias keyword atom',
     member: 'dot',
     list: 'list keywords map_content',

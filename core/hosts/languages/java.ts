@@ -1,3 +1,4 @@
+import { lineStartAt } from '../../script/lines';
 import type { SyntaxNode } from '../syntax/tree';
 import { type HostLanguage, pathImports, rolesWith } from './language';
 import {
@@ -22,7 +23,7 @@ export const JAVA_ESCAPES: Escapes = {
 function decodeTextBlock(node: SyntaxNode): Piece[] {
   const { text } = node.file.source;
   const body = { start: node.start + opening(node, /^"""[ \t]*\r?\n?/), end: node.end - 3 };
-  const last = text.slice(text.lastIndexOf('\n', body.end - 1) + 1, body.end);
+  const last = text.slice(lineStartAt(text, body.end), body.end);
   const measured = [{ kind: 'copy' as const, start: body.start, end: body.end + 1 }];
   const width = last === '' ? 0 : commonIndentation(text, measured);
   const trimmed = rewrite(text, bodyPieces(body.start, body.end), /[ \t]+/g, (blanks, at) =>

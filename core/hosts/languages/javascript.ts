@@ -44,6 +44,7 @@ export const javascript: HostLanguage = {
   },
   concat: '+',
   appends: ['+='],
+  constructorName: 'constructor',
   format: 'percent',
   replacesFirst: ['replace'],
   joinsWith: ',',

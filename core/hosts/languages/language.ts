@@ -82,10 +82,16 @@ export interface HostLanguage {
   decode(node: SyntaxNode): Piece[];
   /** For a string whose text is a node apart from its place in the code, as with Ruby's heredocs. */
   stringOfBody?(node: SyntaxNode): SyntaxNode | undefined;
+  /** The value of a constant that the language numbers by its place. */
+  countedConstant?(declaration: SyntaxNode): number | undefined;
   /** The operator that joins strings. */
   concat: string;
   /** The operators and methods that add text to a variable. */
   appends: string[];
+  /** The functions that write text into their first argument. */
+  prints?: RegExp;
+  /** What a constructor is called, unless it has the name of its class. */
+  constructorName?: string;
   /** How a function that is called `format` marks its places. */
   format: 'percent' | 'braces';
   /** The methods that replace only the first match. The others replace all. */

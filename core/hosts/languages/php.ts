@@ -29,11 +29,16 @@ function decode(node: SyntaxNode): Piece[] {
     return decodeEscapes(text, bodyPieces(start, node.end - 1, variablesIn(node)), escapes);
   }
   // The indentation of the closing label is taken off each line.
-  const [lastLine, indentation] = /\r?\n([ \t]*)\w*$/.exec(node.text) ?? ['', ''];
+  const [lastLine, indentation] = /(?:\r\n?|\n)([ \t]*)\w*$/.exec(node.text) ?? ['', ''];
   const holes = node.type === 'heredoc' ? variablesIn(node.field('value')) : [];
-  const body = bodyPieces(node.start + opening(node, /^[^\n]*\n/), node.end - lastLine.length, holes);
+  const body = bodyPieces(node.start + opening(node, /^.*(?:\r\n?|\n)/), node.end - lastLine.length, holes);
   const flush = removeIndentation(text, body, indentation.length);
   return node.type === 'heredoc' ? decodeEscapes(text, flush, HEREDOC_ESCAPES) : flush;
+}
+
+/** `define('A', 'b')` becomes `const A = ('b')`, in a way that keeps each offset. */
+function declareDefines(text: string): string {
+  return text.replace(/^([ \t]*)define\((\s*)['"](\w+)['"](\s*),/gm, '$1const   $2$3$4=(');
 }
 
 export const php: HostLanguage = {
@@ -54,9 +59,11 @@ export const php: HostLanguage = {
     class: 'trait_declaration',
     block: 'compound_statement',
   }),
+  patch: declareDefines,
   decode,
   concat: '.',
   appends: ['.='],
+  constructorName: '__construct',
   format: 'percent',
   imports: (text) => pathImports(text, /^use (?:const |function )?([^;(]+);/gm),
   sees: 'project',

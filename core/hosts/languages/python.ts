@@ -57,6 +57,7 @@ export const python: HostLanguage = {
   decode,
   concat: '+',
   appends: ['+='],
+  constructorName: '__init__',
   format: 'braces',
   imports,
 };

@@ -92,6 +92,7 @@ export const ruby: HostLanguage = {
   stringOfBody: (node) => (node.type === 'heredoc_body' ? otherHalf(node) : undefined),
   concat: '+',
   appends: ['+=', '<<'],
+  constructorName: 'initialize',
   format: 'percent',
   replacesFirst: ['sub'],
   returnsLast: true,

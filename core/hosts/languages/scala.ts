@@ -8,7 +8,7 @@ const FORMATS: Record<string, string> = { '%%': '%', '%n': '\n', '%s': '', '%d':
 
 function decode(node: SyntaxNode): Piece[] {
   const { text } = node.file.source;
-  const quoted = node.type === 'string' ? node : (node.operands.at(-1) ?? node);
+  const quoted = node.type !== 'interpolated_string_expression' ? node : (node.operands.at(-1) ?? node);
   const prefix = text.slice(node.start, quoted.start);
   const quotes = text.startsWith('"""', quoted.start) ? 3 : 1;
   let body = between(quoted, quotes, quotes);
@@ -22,7 +22,8 @@ export const scala: HostLanguage = {
   endings: ['.scala', '.sc'],
   editorIds: ['scala'],
   roles: rolesWith({
-    string: 'interpolated_string_expression',
+    string: 'interpolated_string_expression character_literal',
+    member: 'postfix_expression',
     call: 'instance_expression',
     group: 'generic_function',
     binary: 'infix_expression',

@@ -65,13 +65,20 @@ export function operatorOf(node: SyntaxNode): string {
   );
 }
 
+/** Whether a binary expression joins strings. Scala has `++` beside `+`. */
+export function isConcat(node: SyntaxNode): boolean {
+  const { concat, grammar } = node.file.language;
+  const operator = operatorOf(node);
+  return operator === concat || (grammar === 'scala' && operator === '++');
+}
+
 export function itemOf(node: SyntaxNode): Item {
   if (node.role !== 'item' && node.role !== 'binding') return { value: node };
   const { operands } = node;
   return { key: operands.length > 1 ? plainName(operands[0]) : undefined, value: operands.at(-1) ?? node };
 }
 
-const LIST_MAKER = /^(?:listOf|arrayOf|asList|of|List|Seq|Array|Vector|dict)$/;
+export const LIST_MAKER = /^(?:listOf|mutableListOf|arrayOf|asList|of|List|ArrayList|Seq|Array|Vector|dict)$/;
 
 /** The items of a list or a map that is written out. */
 export function itemsOf(wrapped: SyntaxNode): Item[] | undefined {
@@ -80,7 +87,10 @@ export function itemsOf(wrapped: SyntaxNode): Item[] | undefined {
   // Rust's `vec![a, b]`, which was parsed without its `!`.
   if (node.type === 'index_expression' && node.operands[0]?.text === 'vec') return node.operands.slice(1).map(itemOf);
   const call = callOf(node);
-  return call && LIST_MAKER.test(call.name) ? call.args : undefined;
+  // What `new ArrayList(a)` gets is a size or another list.
+  return call && LIST_MAKER.test(call.name) && (call.name !== 'ArrayList' || call.args.length === 0)
+    ? call.args
+    : undefined;
 }
 
 /** Also reads a tagged template, Elixir's `a |> f(b)`, and `text % values` as a method named `%`. */
@@ -90,6 +100,8 @@ export function callOf(node: SyntaxNode): Call | undefined {
     const [left, right] = node.operands;
     const operator = operatorOf(node);
     if (operator === '%') return { name: '%', owner: left, args: itemsOf(right) ?? [{ value: right }] };
+    // Scala writes any method between its owner and its argument.
+    if (/^(?:format|mkString|concat)$/.test(operator)) return { name: operator, owner: left, args: [{ value: right }] };
     const piped = operator === '|>' ? callOf(right) : undefined;
     return piped && { ...piped, args: [{ value: left }, ...piped.args] };
   }
@@ -113,6 +125,43 @@ export function callAround(node: SyntaxNode): SyntaxNode | undefined {
     if (!isNamedArgument && !/^(?:arguments|item|list|member|group)$/.test(role ?? '')) return undefined;
   }
   return undefined;
+}
+
+/** The list in `list.push(item)`, `list << item` or PHP's `$list[] = item`. */
+export function listAddedTo(item: SyntaxNode): SyntaxNode | undefined {
+  const { parent } = item;
+  const [left, right] = parent?.operands ?? [];
+  if (right === item && parent?.role === 'binary' && operatorOf(parent) === '<<') return left;
+  if (right === item && parent?.role === 'binding' && left.text.endsWith('[]')) return left.operands[0];
+  const outer = callAround(item);
+  const call = outer && callOf(outer);
+  return call?.args.length === 1 && call.args[0].value === item && /^(?:push|add|append|push_back)$/i.test(call.name)
+    ? call.owner
+    : undefined;
+}
+
+/** The reverse of `listAddedTo`, for the list's name or for the whole expression. */
+export function itemAddedTo(list: SyntaxNode): SyntaxNode | undefined {
+  const outer = list.role === 'name' ? (callAround(list) ?? list.enclosing('binary', 'binding')) : list;
+  const item = outer && (callOf(outer)?.args[0]?.value ?? outer.operands.at(-1));
+  const target = item && listAddedTo(item);
+  return target?.role === 'name' && (target === list || outer === list) ? item : undefined;
+}
+
+/** The statements of Kotlin's `buildString { ... }` or `StringBuilder().apply { ... }`. */
+export function builderStatements(call: SyntaxNode): SyntaxNode[] | undefined {
+  if (call.role !== 'call' || call.file.language.grammar !== 'kotlin') return undefined;
+  const lambda = call.operands.at(-1);
+  const head = call.file.source.text.slice(call.start, lambda?.start).trim();
+  return /^(?:buildString|StringBuilder\(\)\s*\.apply)$/.test(head) ? lambda?.operands[0]?.operands : undefined;
+}
+
+/** The call whose `builderStatements` hold a node. */
+export function builderAround(node: SyntaxNode): SyntaxNode | undefined {
+  if (node.file.language.grammar !== 'kotlin') return undefined;
+  let call = node.enclosing('call');
+  while (call && !builderStatements(call)) call = call.enclosing('call');
+  return call;
 }
 
 const SIGN = /^(?:[:.+*/|?-]|\+\+|\|\||\?\?)?=$/;

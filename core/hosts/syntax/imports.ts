@@ -12,7 +12,7 @@ import { canImport, HOST_LANGUAGES, languageOf } from '../languages/languages';
 import { MENTION } from '../mentions';
 import { bodyOf, plainName, type Reference, referenceOf } from './expressions';
 import { type HostFile, parseHostFile, type SyntaxNode } from './tree';
-import { type Definition, lookUp, reachingWrites, SELF, writesOf } from './variables';
+import { type Definition, lookUp, reachingWrites, SELF, type Write, writesOf } from './variables';
 
 /** A name may be exported again by this many files in a row. */
 const MAX_HOPS = 4;
@@ -173,6 +173,20 @@ export class Resolver {
       new RegExp(`(?:class|object|module|interface|struct|trait) (?:[\\w.:]*[.:])?${owner}\\b`),
     ];
     return this.definedIn(this.filesWith(file, words, sees), name, owner);
+  }
+
+  /** The function or constructor that a call runs, if this file defines or imports it. It searches no folder. */
+  nearFunction({ name, owner }: Reference, file: HostFile): Write | undefined {
+    const ownerName = owner && !SELF.test(owner.text) ? referenceOf(owner)?.name : undefined;
+    const className = name === 'new' ? ownerName : name;
+    const { constructorName = name } = file.language;
+    const meanings: [string, string | undefined][] = [[name, ownerName]];
+    if (/^[A-Z]/.test(className ?? '')) meanings.push([constructorName, className]);
+    return firstOf(
+      meanings,
+      ([member, of]) =>
+        (this.definedIn([file], member, of, of === undefined) ?? this.imported(file, member, of))?.writes[0],
+    );
   }
 
   /** What a name stands for at a place. */

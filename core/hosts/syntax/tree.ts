@@ -125,7 +125,9 @@ function markChange(tree: Tree, before: string, after: string): void {
 export function parseHostFile({ path, text }: SourceFile, language: HostLanguage): HostFile {
   let entry = kept.get(path);
   if (entry?.file.source.text !== text) {
-    const parsed = language.patch?.(text) ?? text;
+    // The grammars do not end a line at a lone CR.
+    const withLineFeeds = text.replace(/\r(?!\n)/g, '\n');
+    const parsed = language.patch?.(withLineFeeds) ?? withLineFeeds;
     const old = entry?.tree.copy();
     if (entry && old) markChange(old, entry.parsed, parsed);
     const parser = parserFor(language.grammar);

@@ -3,6 +3,7 @@ import { cached } from '../../cached';
 import {
   assignmentsOf,
   bodyOf,
+  type Call,
   callAround,
   callOf,
   itemOf,
@@ -103,13 +104,18 @@ function appendsTo(variable: SyntaxNode): { node: SyntaxNode; values: SyntaxNode
   }
 }
 
-/** Go's `fmt.Fprintf(&a, ...)` and its relatives. */
+/** A call such as Go's `fmt.Fprintf(&a, ...)`, Rust's `write!(a, ...)` or C's `sprintf(a, ...)`. */
 function printTo(variable: SyntaxNode): SyntaxNode | undefined {
-  if (variable.file.language.grammar !== 'go') return undefined;
+  const { prints } = variable.file.language;
+  if (!prints) return undefined;
   const argument = variable.parent?.type === 'unary_expression' ? variable.parent : variable;
   const outer = callAround(argument);
   const call = outer && callOf(outer);
-  return call?.name.startsWith('Fprint') && call.args[0].value.contains(variable) ? outer : undefined;
+  return call && isPrint(call, variable.file) && unwrap(call.args[0].value) === argument ? outer : undefined;
+}
+
+export function isPrint({ name, owner, args }: Call, { language }: HostFile): boolean {
+  return args.length > 0 && language.prints?.test(name) === true && (!owner || /^(?:fmt|std)$/.test(owner.text));
 }
 
 function writeAt(occurrence: SyntaxNode, name: string): Write | undefined {
@@ -155,7 +161,7 @@ function writeAt(occurrence: SyntaxNode, name: string): Write | undefined {
   // C++ has no declarator node where there is no value.
   if (holder.type === 'declaration') return make(holder, 'declare', []);
   const print = printTo(target);
-  if (print) return make(print, 'append', [print]);
+  if (print) return make(print, /^(?:sn?printf|strcpy)$/.test(callOf(print)?.name ?? '') ? 'set' : 'append', [print]);
   const { node, values } = appendsTo(target);
   return values.length > 0 ? make(node, 'append', values) : undefined;
 }
@@ -244,6 +250,27 @@ function isBoundIn(scope: SyntaxNode, name: string, place: SyntaxNode): 'paramet
   return undefined;
 }
 
+function isDeclaredAround(func: SyntaxNode, all: Write[]): boolean {
+  return all.some(({ scope, node }) => scope.contains(func) && isDeclaration(node));
+}
+
+/** Go's `init` runs once, after the values of the package are set and before its other functions. */
+export function isInitializer(scope: SyntaxNode): boolean {
+  return scope.file.language.grammar === 'go' && scope.type === 'function_declaration' && nameOf(scope) === 'init';
+}
+
+/** Adds what the functions within a variable's scope write. Of those that may run at any time, only appends can be shown. */
+function withInnerWrites(reaching: Write[], inner: Write[], place: SyntaxNode): Write[] {
+  if (inner.length === 0 || reaching.length === 0) return reaching;
+  if (!inner.every(({ scope }) => scope === inner[0].scope && isInitializer(scope)))
+    return inner.every(({ kind }) => kind === 'append') ? [...reaching, ...inner] : [];
+  if (!place.enclosing('function')) return reaching;
+  const done = inner.filter(({ scope, node }) => !scope.contains(place) || node.end <= place.start);
+  if (done.some((write) => write.kind === 'set' && !alwaysRuns(write, place))) return [];
+  const all = [...reaching, ...done];
+  return all.slice(all.findLastIndex(({ kind }) => kind !== 'append'));
+}
+
 /** What a name with no owner stands for at a place, if this file defines it. */
 export function lookUp(name: string, place: SyntaxNode, isField = false): Definition | undefined {
   const plain = writesOf(place.file, name).filter(({ isMember }) => !isMember);
@@ -253,23 +280,35 @@ export function lookUp(name: string, place: SyntaxNode, isField = false): Defini
     const outer = scope;
     const own = plain.filter((write) => write.scope === outer);
     const bound = isField ? undefined : isBoundIn(scope, name, place);
-    if (own.length === 0 && bound)
-      return { writes: [], reaching: [], parameterOf: bound === 'parameter' ? scope : undefined };
-    if (own.length === 0) continue;
-    // An inner function that assigns to the name, and does not declare it, may change this variable.
     const isDeclared = own.some(({ node }) => isDeclaration(node));
-    const isChanged = plain.some(
+    // In `a = f(a)` and `a += b`, a function starts from a parameter, or from a variable around it.
+    const startsOutside =
+      scope.role === 'function' &&
+      !isDeclared &&
+      (own[0]?.node.contains(place) === true || (!bound && own.every(({ kind }) => kind === 'append')));
+    if (bound && (own.length === 0 || (startsOutside && alwaysRuns(own[0], scope))))
+      return { writes: [], reaching: [], parameterOf: bound === 'parameter' ? scope : undefined };
+    if (own.length === 0 || (startsOutside && !bound && isDeclaredAround(scope, plain))) continue;
+    // An inner function that assigns to the name, and does not declare it, may change this variable.
+    const inner = plain.filter(
       (write) =>
         write.scope !== outer &&
         outer.contains(write.node) &&
         (isDeclared || new RegExp(`\\b(?:global|nonlocal) [\\w, ]*\\b${name}\\b`).test(write.scope.text)) &&
-        !plain.some(({ scope: inner, node }) => inner !== outer && inner.contains(write.node) && isDeclaration(node)),
+        !plain.some(({ scope: other, node }) => other !== outer && other.contains(write.node) && isDeclaration(node)),
     );
     const isInOrder = scope === innermost && (scope.role === 'function' || own.length > 1);
-    const isUnknown = isChanged || bound === 'other';
-    return { writes: own, reaching: isUnknown ? [] : reachingWrites(own, isInOrder ? place : undefined) };
+    const reaching = bound === 'other' ? [] : reachingWrites(own, isInOrder ? place : undefined);
+    return { writes: [...own, ...inner], reaching: withInnerWrites(reaching, inner, place) };
   }
   return undefined;
+}
+
+/** Lua programs keep library functions in locals, as in `local fmt = string.format`. */
+export function withoutAlias(call: Call, place: SyntaxNode): Call {
+  if (call.owner || place.file.language.grammar !== 'lua') return call;
+  const value = lookUp(call.name, place)?.reaching[0]?.values[0];
+  return { ...call, ...(value && referenceOf(value)) };
 }
 
 /** The write whose value is this expression. */
@@ -288,8 +327,8 @@ export function writeOfValue(value: SyntaxNode): Write | undefined {
   while (start.role === 'call' || start.role === 'binary')
     start = callOf(start)?.owner ?? start.operands[0] ?? start.file.root;
   const assigned = assignmentsOf(holder).find((assignment) => assignment.value?.contains(value))?.target;
-  const call = holder.role === 'arguments' && holder.parent ? callOf(holder.parent) : undefined;
-  const printedTo = call?.name.startsWith('Fprint') ? call.args[0]?.value.text.replace(/^&/, '') : undefined;
+  const call = callOf(holder.role === 'arguments' && holder.parent ? holder.parent : value);
+  const printedTo = call && isPrint(call, value.file) ? call.args[0].value.text.replace(/^&(?:mut )?/, '') : undefined;
   const name =
     holder.role === 'item' ? itemOf(holder).key : (printedTo ?? referenceOf(unwrap(assigned ?? start))?.name);
   if (holder.role === 'item' && holder.parent?.role === 'arguments') return writeOfValue(holder.parent);
@@ -297,6 +336,8 @@ export function writeOfValue(value: SyntaxNode): Write | undefined {
     ? undefined
     : writesOf(value.file, name).find(
         ({ node, values }) =>
-          node.contains(holder) && node.role !== 'function' && values.some((part) => part.contains(value)),
+          (printedTo !== undefined || node.contains(holder)) &&
+          node.role !== 'function' &&
+          values.some((part) => part.contains(value)),
       );
 }

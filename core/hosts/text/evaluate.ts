@@ -2,9 +2,14 @@
 import { toBytes } from '../../bytes';
 import { MAX_SOURCE_BYTES } from '../../script/source';
 import {
+  builderAround,
+  builderStatements,
   type Call,
+  callAround,
   callOf,
   type Item,
+  isConcat,
+  itemAddedTo,
   itemsOf,
   operatorOf,
   parametersOf,
@@ -14,8 +19,18 @@ import {
   unwrap,
 } from '../syntax/expressions';
 import type { Resolver } from '../syntax/imports';
+import { mutationsOf } from '../syntax/mutations';
 import type { SyntaxNode } from '../syntax/tree';
-import { alwaysRuns, lookUp, readsOf, type Write } from '../syntax/variables';
+import {
+  alwaysRuns,
+  isInitializer,
+  isPrint,
+  lookUp,
+  readsOf,
+  scopeOf,
+  type Write,
+  withoutAlias,
+} from '../syntax/variables';
 import { evaluateStringCall, isStringCall, type Operands } from './string-calls';
 import { bytesAt, changedAt, holeAt, isKnown, placeOf, spell, type Text } from './text';
 
@@ -68,6 +83,20 @@ function asUsedAt(place: ReturnType<typeof placeOf>, value: Value, code?: string
   return /^[!-')-~]*$|^\s+$/.test(spelt) ? { ...value, text: [bytesAt(place, spelt)] } : value;
 }
 
+/** A field whose value is only a default, as other code or a framework may set it. */
+function isSetting({ scope, node, values: [value] }: Write): boolean {
+  if (scope.role !== 'class' || !value) return false;
+  const declaration =
+    node.parent?.start === scope.start || node.parent?.role === 'block' || /body|list/.test(node.parent?.type ?? '')
+      ? node
+      : (node.parent ?? node);
+  const head = node.file.source.text.slice(declaration.start, value.start).slice(-200);
+  return (
+    /@(?:Value|ConfigProperty)\b|\b(?:public|var|set|init)\b/.test(head) &&
+    !/\b(?:final|const|readonly|static|val)\b|=>/.test(head)
+  );
+}
+
 export class Evaluator implements Operands {
   private readonly values = new Map<SyntaxNode, Value>();
   private depth = 0;
@@ -91,10 +120,23 @@ export class Evaluator implements Operands {
 
   items(node: SyntaxNode): Item[] | undefined {
     const reference = referenceOf(node);
-    const [write, more] = (reference && this.resolver.resolve(reference, node)?.reaching) || [];
-    if (!write?.values[0] || more) return itemsOf(node);
-    // Any other use of the list may add to it.
-    return readsOf(write.node.file, write.name, write.scope).length <= 1 ? itemsOf(write.values[0]) : undefined;
+    const [write, ...appends] = (reference && this.resolver.resolve(reference, node)?.reaching) || [];
+    if (!write?.values[0]) return itemsOf(node);
+    const items = itemsOf(write.values[0]);
+    if (!items) return undefined;
+    const others = readsOf(write.node.file, write.name, write.scope).filter((read) => !node.contains(read));
+    const additions = [...others.map(itemAddedTo), ...appends.map((append) => itemAddedTo(append.node))];
+    // Any other use of the list may change it.
+    if (!additions.every((item) => item !== undefined && item.end <= node.start && scopeOf(item) === write.scope))
+      return undefined;
+    const added = (additions as SyntaxNode[]).sort((a, b) => a.start - b.start);
+    // A statement has no text, so it stands as a hole for an item that is not always added.
+    return [
+      ...items,
+      ...added.map((item) => ({
+        value: alwaysRuns({ ...write, node: item }, node) ? item : (callAround(item) ?? item.parent ?? item),
+      })),
+    ];
   }
 
   private value(node: SyntaxNode): Value {
@@ -118,6 +160,9 @@ export class Evaluator implements Operands {
       return digits ? numberAt(node, Number(digits.replaceAll('_', ''))) : this.fraction(node);
     }
     if (node.end - node.start < 30 && LINE_ENDS.test(node.text)) return { text: [bytesAt(placeOf(node), '\n')] };
+    if (node.end - node.start === 12 && /^[Ss]tring\.Empty$/.test(node.text))
+      return { text: [bytesAt(placeOf(node), '')] };
+    if (node.type === 'atom') return { text: [bytesAt(placeOf(node), toBytes(node.text.slice(1)))] };
     if (/^-[1-9]\d*$/.test(node.end - node.start < 17 ? node.text : '')) return numberAt(node, Number(node.text));
     if (role === 'adjacent' || node.type === 'ERROR')
       return join(
@@ -169,7 +214,7 @@ export class Evaluator implements Operands {
           node.operands.flatMap((part) => this.text(part)),
         ),
       };
-    if (operator !== concat) {
+    if (!isConcat(node)) {
       const [left, right] = node.operands.map((operand) =>
         operator in ARITHMETIC ? this.value(operand).number : undefined,
       );
@@ -179,11 +224,7 @@ export class Evaluator implements Operands {
     }
     const links: SyntaxNode[] = [];
     let first = node;
-    for (
-      ;
-      first.role === 'binary' && first.operands.length === 2 && operatorOf(first) === concat;
-      first = first.operands[0]
-    ) {
+    for (; first.role === 'binary' && first.operands.length === 2 && isConcat(first); first = first.operands[0]) {
       links.push(first);
     }
     let start = this.value(first);
@@ -209,11 +250,15 @@ export class Evaluator implements Operands {
     if (!definition || !first) return unknown(node);
     const value =
       first.node.role === 'function' ? this.result(first.node, []) : this.written(definition.reaching, node);
+    if (value && !isUnknown(value) && mutationsOf(first).length > 0)
+      return { text: changedAt(placeOf(first.node), value.text) };
     return asUsedAt(placeOf(node), value ?? unknown(node));
   }
 
   /** The value after a write and the appends that follow it. */
   private written([first, ...appends]: Write[], place: SyntaxNode): Value | undefined {
+    const counted = first.node.file.language.countedConstant?.(first.node);
+    if (counted !== undefined) return numberAt(place, counted);
     const [given] = first.values;
     if (!given && !(first.kind === 'declare' && appends.length > 0)) return undefined;
     const start = given ? this.value(given) : { text: [] };
@@ -224,9 +269,9 @@ export class Evaluator implements Operands {
       .at(-1);
     if (start.number !== undefined && (appends.length > 0 || /\b(?:double|float|decimal)/i.test(declaration ?? '')))
       return undefined;
-    if (appends.length === 0) return start;
+    if (appends.length === 0) return isSetting(first) && !/\s/.test(spell(start.text)) ? undefined : start;
     const added = appends.flatMap((write) =>
-      alwaysRuns(write, place)
+      (write.scope === first.scope || isInitializer(write.scope)) && alwaysRuns(write, place)
         ? write.values.map((value) => this.appended(value))
         : [[holeAt(placeOf(write.node), `more ${write.name}`)]],
     );
@@ -235,26 +280,45 @@ export class Evaluator implements Operands {
 
   private appended(node: SyntaxNode): Text {
     const call = callOf(node);
-    const isPrint = call?.name.startsWith('Fprint');
-    if (!call || !(isPrint || node.file.language.appends.includes(call.name))) return this.text(node);
-    const args = call.args.slice(isPrint ? 1 : 0);
-    if (/^(?:Fprintf|AppendFormat)$/.test(call.name))
-      return evaluateStringCall(node, { ...call, owner: undefined, name: 'format', args }, this) ?? unknown(node).text;
-    if (args.length > 1) return unknown(node).text;
+    const prints = call !== undefined && isPrint(call, node.file);
+    if (!call || !(prints || node.file.language.appends.includes(call.name))) return this.text(node);
+    const args = call.args.slice(call.name === 'snprintf' ? 2 : prints ? 1 : 0);
     const lineEnd = /(?:Line|ln)$/.test(call.name) ? [bytesAt({ ...placeOf(node), start: node.end }, '\n')] : [];
+    if (/printf$|^write(?:ln)?$|^AppendFormat$/.test(call.name) && args.length > 0) {
+      const name = call.name.endsWith('printf') ? 'sprintf' : 'format';
+      return [...(evaluateStringCall(node, { name, args }, this) ?? unknown(node).text), ...lineEnd];
+    }
+    if (args.length > 1) return unknown(node).text;
     return [...args.flatMap(({ value }) => this.text(value)), ...lineEnd];
   }
 
+  /** Kotlin's `buildString { append(a) }`. Any other statement in it may add any text. */
+  private built(node: SyntaxNode, statements: SyntaxNode[]): Value {
+    const isAppend = (statement: SyntaxNode): boolean =>
+      node.file.language.appends.includes(callOf(statement)?.name ?? '');
+    return join(
+      node,
+      statements.flatMap((statement) => {
+        if (statement.role === 'binding') return [];
+        if (!isAppend(statement)) return [[holeAt(placeOf(statement), 'more text')]];
+        return [callOf(statement)?.owner ? this.text(statement) : this.appended(statement)];
+      }),
+    );
+  }
+
   private call(node: SyntaxNode, call: Call): Value {
-    if (call.owner && node.file.language.appends.includes(call.name))
-      return join(node, [this.text(call.owner), this.appended(node)]);
+    if (isPrint(call, node.file)) return { text: this.appended(node) };
+    if (node.file.language.appends.includes(call.name) && (call.owner || builderAround(node)))
+      return join(node, [call.owner ? this.text(call.owner) : [], this.appended(node)]);
+    const statements = builderStatements(node);
+    if (statements) return this.built(node, statements);
     if (call.name === 'nameof' && call.args.length === 1) {
       return { text: [bytesAt(placeOf(node), toBytes(referenceOf(call.args[0].value)?.name ?? ''))] };
     }
     // The file may define a function of its own under a name that we know.
     const own = !call.owner && lookUp(call.name, node) ? this.programCall(node, call) : undefined;
     if (own) return own;
-    const text = evaluateStringCall(node, call, this);
+    const text = evaluateStringCall(node, withoutAlias(call, node), this);
     if (text) return isUnknown({ text }) ? unknown(node) : join(node, [text]);
     return this.programCall(node, call) ?? unknown(node);
   }

@@ -1,10 +1,9 @@
 // The functions and methods of host languages that make one string from others.
-
-import { escapeRegExp } from '../../quoting';
 import { type Call, callOf, type Item, referenceOf } from '../syntax/expressions';
 import type { SyntaxNode } from '../syntax/tree';
 import { type FormatStyle, format } from './formats';
-import { bytesAt, changedAt, holeAt, isKnown, type Place, placeOf, replaceIn, spell, type Text } from './text';
+import { replaced, replacedByPairs } from './replacing';
+import { bytesAt, changedAt, isKnown, placeOf, spell, type Text } from './text';
 import { dedentAndTrim, indoc, WHITE_SPACE_METHODS } from './white-space';
 
 /** How the values of a call's operands are found. */
@@ -16,7 +15,7 @@ export interface Operands {
 }
 
 /** A call with its owner, where that is a string, as the first argument. */
-interface StringCall {
+export interface StringCall {
   node: SyntaxNode;
   call: Call;
   /** In lower case and without `_`. */
@@ -27,15 +26,15 @@ interface StringCall {
 
 /** An owner that is a library, and not a string. */
 const LIBRARY =
-  /^(?:[Ss]tring|strings|fmt|std|absl|textwrap|inspect|util|table|Kernel|Enum|IO|Integer|Long|strconv|Convert|const_format|indoc|MessageFormat|StringUtils|StrUtil|Buffer|heredoc|UTF8|ASCII|SafeEncoder)$/;
+  /^(?:[Ss]tring|strings|fmt|std|absl|textwrap|inspect|util|table|Kernel|Enum|IO|Integer|Long|strconv|Convert|const_format|indoc|MessageFormat|StringUtils|StrUtil|Buffer|heredoc|UTF8|ASCII|SafeEncoder|Regex|re)$/;
 
 function unchanged({ args, operands }: StringCall): Text | undefined {
   return args[0] && operands.text(args[0].value);
 }
 
 function formatted({ node, call, name, args: given, operands }: StringCall): Text | undefined {
-  // A locale, a culture or a buffer may come first.
-  const skipped = name === 'snprintf' ? 2 : /^(?:Locale|CultureInfo)\b/.test(given[0]?.value.text ?? '') ? 1 : 0;
+  // A locale or a culture may come first.
+  const skipped = /^(?:Locale|CultureInfo)\b/.test(given[0]?.value.text ?? '') ? 1 : 0;
   const [template, ...rest] = given.slice(skipped);
   if (!template) return undefined;
   const { format: usual, grammar } = node.file.language;
@@ -62,59 +61,39 @@ function formatted({ node, call, name, args: given, operands }: StringCall): Tex
   });
 }
 
+/** The separator within Guava's `Joiner.on(a)`, or a stream's `Collectors.joining(a)`. */
+function separatorIn({ value }: Item): Item | undefined {
+  const call = callOf(value);
+  return call && /^(?:on|joining)$/.test(call.name) && call.args.length <= 1 ? call.args[0] : { value };
+}
+
 function joined({ node, name, args, operands }: StringCall): Text | undefined {
   const lists = args.map(({ value }) => operands.items(value));
   const at = lists.findIndex(Boolean);
-  const isJoin = name !== 'concat' && name !== 'concatcp' && name !== 'strcat' && name !== 'plus';
+  const isJoin = !/^(?:concat|concatcp|strcat|plus|sprint)$/.test(name);
   if (at < 0 && isJoin && args.length < 3) return undefined;
+  if (name === 'collect' && !/\bjoining\(/.test(args[1]?.value.text)) return undefined;
   // Java and C# also take the items as arguments, after the separator.
   const items = lists[at] ?? args.slice(isJoin ? 1 : 0);
-  const separator = at >= 0 ? args[at === 0 ? 1 : 0] : isJoin ? args[0] : undefined;
+  const given = at >= 0 ? args[at === 0 ? 1 : 0] : isJoin ? args[0] : undefined;
+  const separator = given && separatorIn(given);
   const fallback = name === 'jointostring' ? ', ' : (name === 'join' && node.file.language.joinsWith) || '';
   const between = separator && operands.text(separator.value);
-  return items.flatMap(({ value }, index) => {
+  const whole = items.flatMap(({ value }, index) => {
     const text = operands.text(value);
     if (index === items.length - 1) return text;
     if (between && !isKnown(between)) return [...text, ...between];
     return [...text, bytesAt({ ...placeOf(value), start: value.end }, between ? spell(between) : fallback)];
   });
-}
-
-function replaced({ node, call, name, args, operands }: StringCall): Text | undefined {
-  const [subject, search, replacement, count] = name === 'strreplace' ? [args[2], args[0], args[1], args[3]] : args;
-  if (!subject) return undefined;
-  const text = operands.text(subject.value);
-  const sought = search && operands.text(search.value);
-  const { replacesFirst, grammar } = node.file.language;
-  const wanted = sought && isKnown(sought) ? spell(sought) : '';
-  // These take a pattern, which means itself only if it is a plain word.
-  const isPattern = grammar === 'lua' || (call.name === 'replaceAll' && !replacesFirst) || name === 'replacefirst';
-  if (!wanted || !replacement || (isPattern && /\W/.test(wanted)) || (count && count.value.text !== '-1')) {
-    return changedAt(placeOf(node), text);
-  }
-  const value = operands.text(replacement.value);
-  let left = name === 'replacefirst' || replacesFirst?.includes(call.name) ? 1 : Infinity;
-  return replaceIn(text, new RegExp(escapeRegExp(wanted), 'g'), (_, place) =>
-    left-- > 0 ? asReplacement(value, place) : undefined,
-  );
-}
-
-/** Go's `strings.NewReplacer(old, new, ...).Replace(text)`, which makes all its changes in one pass. */
-function replacedByPairs({ node, call, operands }: StringCall, pairs: Item[]): Text | undefined {
-  if (!call.args[0]) return undefined;
-  const text = operands.text(call.args[0].value);
-  const values = pairs.map(({ value }) => operands.text(value));
-  const sought = values.filter((_, at) => at % 2 === 0);
-  if (values.length % 2 !== 0 || !sought.every(isKnown)) return changedAt(placeOf(node), text);
-  const words = sought.map(spell);
-  const pattern = new RegExp(words.map(escapeRegExp).join('|'), 'g');
-  return replaceIn(text, pattern, ([word], place) => asReplacement(values[2 * words.indexOf(word) + 1], place));
-}
-
-/** A value, and a plain word, count as written at the place that they fill. */
-function asReplacement(value: Text, place: Place): Text | string {
-  if (value.length === 1 && value[0].kind === 'hole') return [holeAt(place, value[0].name)];
-  return /^[\w:.-]*$/.test(spell(value)) && isKnown(value) ? spell(value) : value;
+  // A prefix, a range, or a function that is applied to each item.
+  const hasOptions =
+    (at >= 0 && (args.length > 2 || (given?.key ?? 'separator') !== 'separator')) ||
+    node.parent?.operands.some(({ type }) => type === 'annotated_lambda') ||
+    node.operands.some(({ type }) => type === 'annotated_lambda') ||
+    // Go puts a space between two values that are not strings.
+    (name === 'sprint' &&
+      args.some(({ value }, index) => index > 0 && value.role !== 'string' && args[index - 1].value.role !== 'string'));
+  return hasOptions ? changedAt(placeOf(node), whole) : whole;
 }
 
 function changed({ node, args, operands }: StringCall): Text | undefined {
@@ -129,21 +108,25 @@ function builder({ node, args, operands }: StringCall): Text {
 
 const CALLS: [RegExp, (call: StringCall) => Text | undefined][] = [
   [
-    /^(?:freeze|dup|b|tos|intern|encode|getbytes|tobytearray|tostring|string|str|cstr|asstr|asbytes|toowned|into|clone|valueof|itoa|from|template|stringview|lua|raw|iodatatobinary)$/,
+    /^(?:freeze|dup|b|tos|intern|encode|getbytes|tobytearray|tostring|q?string|str|cstr|asstr|asbytes|toowned|into|clone|valueof|itoa|from|template|stringview|lua|raw|iodatatobinary)$/,
     unchanged,
   ],
   [/^(?:%|format|formatted|formatmap|v?sprintf|strformat|formatcp|formatdoc|(?:safe)?substitute)$/, formatted],
-  [/^(?:join|implode|jointostring|mkstring|concat|concatcp|strcat|plus)$/, joined],
-  [/^(?:replace|replaceall|replacefirst|g?sub|strreplace)$/, replaced],
+  [/^(?:join|implode|jointostring|mkstring|concat|concatcp|strcat|plus|sprint|collect)$/, joined],
+  [/^(?:replace(?:all(?:string)?|first|n)?|g?sub|(?:str|preg)replace)$/, replaced],
   [/^(?:stringbuilder|stringbuffer|withcapacity)$/, builder],
   [
-    /^(?:strtr|pregreplace\w*|cleandoc|stripindents?|slice|substring|insert|doc|replacelineendings|lower|upper|to(?:lower|upper)(?:case)?)$/,
+    /^(?:strtr|pregreplace\w+|deletecharat|cleandoc|stripindents?|slice|substring|insert|doc|replacelineendings|lower|upper|to(?:lower|upper)(?:case)?)$/,
     changed,
   ],
   ...WHITE_SPACE_METHODS.map(([names, change]): (typeof CALLS)[number] => [
     names,
     // With an argument, as in `strip(";")`, it takes off more than white space.
-    (call) => (call.args.length === 1 ? change(call.operands.text(call.args[0].value)) : changed(call)),
+    (call) => {
+      const [text, mark] = call.args.map(({ value }) => call.operands.text(value));
+      if (call.args.length === 1) return change(text);
+      return mark && isKnown(mark) && call.name.endsWith('margin') ? change(text, spell(mark)) : changed(call);
+    },
   ]),
 ];
 

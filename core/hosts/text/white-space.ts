@@ -1,4 +1,5 @@
 // What the methods of host languages do to the white space of a string.
+import { escapeRegExp } from '../../quoting';
 import { replaceIn, spell, type Text } from './text';
 
 function remove(text: Text, ...patterns: RegExp[]): Text {
@@ -37,10 +38,12 @@ export function indoc(text: Text): Text {
   return remove(removeLeastIndentation(text, spell(text).replace(/^.*/, '')), /^\n/g);
 }
 
-const MARGIN = /(?<![^\n])[ \t]*\|/g;
+function margin(mark = '|'): RegExp {
+  return new RegExp(`(?<![^\\n])[ \\t]*${escapeRegExp(mark)}`, 'g');
+}
 
-/** By the method's name, in lower case and without `_`. None of them takes an argument. */
-export const WHITE_SPACE_METHODS: [RegExp, (text: Text) => Text][] = [
+/** By the method's name, in lower case and without `_`. Only those for a margin take an argument, its mark. */
+export const WHITE_SPACE_METHODS: [RegExp, (text: Text, mark?: string) => Text][] = [
   [/^(?:trim|strip|trimspace)$/, (text) => remove(text, START, END)],
   [/^(?:ltrim|lstrip|trimstart|trimleft|(?:strip|trim)leading)$/, (text) => remove(text, START)],
   [/^(?:rtrim|rstrip|trimend|trimright|(?:strip|trim)trailing)$/, (text) => remove(text, END)],
@@ -49,8 +52,8 @@ export const WHITE_SPACE_METHODS: [RegExp, (text: Text) => Text][] = [
   [/^indoc$/, indoc],
   [/^stripheredoc$/, (text) => removeLeastIndentation(text)],
   [/^trimindent$/, (text) => remove(removeLeastIndentation(text), BLANK_FIRST_LINE, BLANK_LAST_LINE)],
-  [/^trimmargin$/, (text) => remove(text, BLANK_FIRST_LINE, BLANK_LAST_LINE, MARGIN)],
-  [/^stripmargin$/, (text) => remove(text, MARGIN)],
+  [/^trimmargin$/, (text, mark) => remove(text, BLANK_FIRST_LINE, BLANK_LAST_LINE, margin(mark))],
+  [/^stripmargin$/, (text, mark) => remove(text, margin(mark))],
   [/^squish$/, (text) => replaceIn(remove(text, START, END), /[ \t-\r]+/g, () => ' ')],
 ];
 
