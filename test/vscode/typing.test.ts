@@ -102,8 +102,12 @@ describe.skipIf(lacks('code-server', 'chromium'))('typing, F5 and moving files',
       languages.getDiagnostics().filter(([uri]) => uri.path === window.activeTextEditor?.document.uri.path),
     );
     expect(problems.flatMap(([, found]) => found)).toEqual([]);
-    await press('F5');
-    await code.texts(selectors.quickInput, 'Install an extension for Lua');
+    // VS Code's own list closes if the editor, which has just opened, takes the focus again.
+    await code.repeat(
+      () => press('F5'),
+      (timeout) =>
+        code.page.locator(selectors.quickInput).getByText('Install an extension for Lua').waitFor({ timeout }),
+    );
     await code.execute('workbench.action.closeQuickOpen');
   });
 
