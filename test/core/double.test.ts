@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { formatDouble, parseDouble } from '../../core/double';
 import { useDifferential } from '../support/differential';
 import { lacks } from '../support/programs';
+import { FUZZ_SCALE } from '../support/runs';
 
 const anyBits = fc
   .bigInt({ min: 0n, max: 2n ** 64n - 1n })

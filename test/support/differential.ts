@@ -7,6 +7,7 @@ import { DEFAULT_SETTINGS, type Settings } from '../../engine/settings';
 import { connectEngine } from './engine';
 import { connectRaw, type RawClient } from './raw-client';
 import { type RedisServer, startRedis } from './redis-server';
+import { runs } from './runs';
 
 /** A reply: a leaf is its raw RESP, and an aggregate is its header (`*2`) and then its items. */
 export type Tree = string | Tree[];

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { FUZZ_SCALE } from '../../support/runs';
 import { useSameReplies } from '../../support/script-comparison';
 
 /** Compiles and runs ARGV[1], and shows all that came of it: every digit of a number, and a table in its order. */

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { lacks } from '../../support/programs';
+import { FUZZ_SCALE } from '../../support/runs';
 import { useSameReplies } from '../../support/script-comparison';
 import { generateProgram } from './program-generator';
 
