@@ -97,7 +97,7 @@ describe('a value that depends on the run is never taken for a constant', () => 
     ['py', 'n = 1\na = "return KEYS[1] + %03d" % n'],
     ['java', 'class C { int n = 1; void set(int v) { this.n = v; } void a() { eval("return KEYS[1] + " + n); } }'],
     ['java', 'class C { double n = 1; String a = "return KEYS[1] + " + n; }'],
-    ['go', 'package p\nconst (\n n = iota\n)\nvar a = fmt.Sprintf("return KEYS[1] + %d", n)'],
+    ['go', 'package p\nconst (\n n Color = iota\n)\nvar a = fmt.Sprintf("return KEYS[1] + %d", n)'],
     ['kt', 'class C(val n: Int = 1) {\n val a = "return KEYS[1] + $n"\n}'],
     ['rb', 'def a(n = 1)\n  "return KEYS[1] + #{n}"\nend'],
     ['ex', 'defmodule M do\n  @n 1\n  def a(n), do: "return KEYS[1] + #{n}"\nend'],

@@ -152,7 +152,7 @@ describe('what the program fills in is a hole', () => {
 
 describe('a part of a script is marked as one', () => {
   it.each([
-    ['js', 'const lua = "return KEYS[1] + LIMIT".replace(/LIMIT/, n)', '…return KEYS[1] + LIMIT'],
+    ['js', 'const lua = "return KEYS[1] + LIMIT".replace(/(LIMIT|MAX)$/, n)', '…return KEYS[1] + LIMIT'],
     ['js', `export const touch = "redis.call('expire', key, ARGV[1])"`, "…redis.call('expire', key, ARGV[1])"],
     ['js', `makeLua({ limit: "redis.call('GET', key) or '10'" })`, "…redis.call('GET', key) or '10'"],
     ['js', 'expect(lua).toContain("if KEYS[1] then")', '…if KEYS[1] then'],
