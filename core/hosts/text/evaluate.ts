@@ -76,9 +76,19 @@ function join(node: SyntaxNode, texts: Text[]): Value {
   return { text: texts.flat() };
 }
 
+/** Such as a key that is made of a prefix and a parameter. It holds no Lua, so it is one value. */
+function isUnknownWord({ text }: Value): boolean {
+  const holes = text.filter((run) => run.kind === 'hole');
+  return (
+    holes.length > 0 &&
+    holes.every(({ name }) => name !== undefined) &&
+    /^[\w:.{}/-]*$/.test(spell(text.filter(({ kind }) => kind !== 'hole')))
+  );
+}
+
 /** A word or a number is shown where it is used, and an unknown value goes by the name that it has there. */
 function asUsedAt(place: ReturnType<typeof placeOf>, value: Value, code?: string): Value {
-  if (isUnknown(value)) return { text: [holeAt(place, code)] };
+  if (isUnknown(value) || isUnknownWord(value)) return { text: [holeAt(place, code)] };
   const spelt = isKnown(value.text) && value.text.length < 10 ? spell(value.text) : '(';
   return /^[!-')-~]*$|^\s+$/.test(spelt) ? { ...value, text: [bytesAt(place, spelt)] } : value;
 }
