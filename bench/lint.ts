@@ -100,6 +100,8 @@ export async function measure(): Promise<Comparison[]> {
   const scripts = names.map((name) => loadRunnable(path.join(BULLMQ, name)).bytes);
   const [medium] = scripts.toSorted((a, b) => Math.abs(lineCount(a) - 600) - Math.abs(lineCount(b) - 600));
   const root = mkdtempSync(path.join(os.tmpdir(), 'redis-lua-'));
+  // A name that a script lacks is looked for in its repository, which must not be all of the temporary folder.
+  mkdirSync(path.join(root, '.git'));
   try {
     return [
       await lintFolder(path.join(root, 'usual'), scripts, 20_000),

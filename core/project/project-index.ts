@@ -47,11 +47,24 @@ function isSavedSince(file: string, time: number): boolean {
   }
 }
 
+/** The Lua files of a folder, the one above, and helper folders near it. The nearest come last, so their names win. */
+function listNeighbours(folder: string): string[] {
+  const own = listFiles(folder, isLuaFile, 0);
+  const isNear = (file: string): boolean =>
+    [folder, path.dirname(folder)].includes(path.dirname(file)) ||
+    HELPER_FOLDER.test(path.basename(path.dirname(file)));
+  const near = [
+    ...new Set([...listFiles(path.dirname(folder), isLuaFile, 1), ...listFiles(folder, isLuaFile, 1)]),
+  ].filter((file) => isNear(file) && !own.includes(file));
+  return [[...near, ...own], own, []].find(({ length }) => length <= MAX_NEIGHBOURS) ?? [];
+}
+
 /** Knows which Lua files are scripts, and which scripts each fragment is a part of. Paths are absolute. */
 export class ProjectIndex {
   private readonly facts = new Map<string, Facts>();
   private readonly includers = new Map<string, Set<string>>();
   private readonly listings = new Map<string, string[]>();
+  private readonly neighbours = new Map<string, string[]>();
   private readonly projects = new Map<string, Project>();
   private readonly sharedNames = new Map<string, SharedNames<string>>();
   private readonly sources = new Map<string, Source>();
@@ -101,6 +114,8 @@ export class ProjectIndex {
 
   /** A file was edited, made or deleted. */
   refresh(file: string): void {
+    const isNew = !this.facts.has(file) || this.failureOf(file) !== undefined;
+    if (isNew) this.neighbours.clear();
     for (const included of this.facts.get(file)?.includes ?? []) this.includers.get(included)?.delete(file);
     this.facts.delete(file);
     this.sources.delete(file);
@@ -110,6 +125,7 @@ export class ProjectIndex {
   /** The next search of a folder finds the files that were made or changed without a call of `refresh`. */
   forgetListings(): void {
     this.listings.clear();
+    this.neighbours.clear();
     this.mayBeStale = true;
   }
 
@@ -170,18 +186,10 @@ export class ProjectIndex {
     return this.facts.get(file)?.failure;
   }
 
-  /** Which Lua files use names that others declare, among a folder, the one above, and helper folders near it. */
+  /** Which Lua files use names that others declare, in and near a folder. */
   sharedNamesIn(folder: string): SharedNames<string> {
     return cached(this.sharedNames, folder, () => {
-      const own = listFiles(folder, isLuaFile, 0);
-      const isNear = (file: string): boolean =>
-        [folder, path.dirname(folder)].includes(path.dirname(file)) ||
-        HELPER_FOLDER.test(path.basename(path.dirname(file)));
-      // The nearest declaration of a name comes last, and wins.
-      const near = [
-        ...new Set([...listFiles(path.dirname(folder), isLuaFile, 1), ...listFiles(folder, isLuaFile, 1)]),
-      ].filter((file) => isNear(file) && !own.includes(file));
-      const files = [[...near, ...own], own, []].find(({ length }) => length <= MAX_NEIGHBOURS) ?? [];
+      const files = cached(this.neighbours, folder, () => listNeighbours(folder));
       return findSharedNames(files, (file) => this.outlineOf(file));
     });
   }

@@ -77,20 +77,34 @@ function ownHostThatSupplies({ file, bytes, sources: [{ text }] }: Script, needs
   return name === undefined ? undefined : { file, name };
 }
 
+const DEFINITION = /^local (?:function (\w+)|(\w+) *= *(?:function\b|\{))/gm;
+const definers = new WeakMap<SourceFile[], Map<string, Set<string>>>();
+
+/** By name, the files that define a function or a table at the start of a line. */
+function definersAmong(sources: SourceFile[]): Map<string, Set<string>> {
+  return cached(definers, sources, () => {
+    const byName = new Map<string, Set<string>>();
+    for (const { path: file, text } of sources) {
+      for (const match of text.matchAll(DEFINITION)) cached(byName, match[1] ?? match[2], () => new Set()).add(file);
+    }
+    return byName;
+  });
+}
+
 /** A Lua file that other code can follow, and that defines a missing function or table of functions. */
 function luaFileThatSupplies(index: ProjectIndex, script: Script, needs: string[]): Supply | undefined {
   for (const name of needs) {
     if (!new RegExp(`\\b${name}(?:[.:]\\w+)*\\(`).test(script.bytes)) continue;
-    const definition = new RegExp(`^local (?:function ${name}\\b|${name} *= *(?:function\\b|\\{))`, 'm');
     // Its own local of that name is out of reach, which is a mistake.
     if (new RegExp(`\\blocal (?:function )?${name}\\b`).test(script.bytes)) continue;
-    const found = sourcesAround(script, 'lua', isLuaFile).find(({ path: file, text }) => {
-      if (file === script.file || !definition.test(text)) return false;
+    const files = definersAmong(sourcesAround(script, 'lua', isLuaFile)).get(name) ?? [];
+    const found = [...files].find((file) => {
+      if (file === script.file) return false;
       index.addPossibleUsers(path.dirname(file));
       // Where the project includes that file elsewhere, the line for it has been forgotten here.
       return !index.isIncluded(file) && index.outlineOf(file)?.declares.includes(name);
     });
-    if (found) return { file: found.path, name };
+    if (found) return { file: found, name };
   }
   return undefined;
 }

@@ -22,8 +22,16 @@ export interface Outline {
   needs: string[];
 }
 
+/** A keystroke asks twice: for the script, and for its file among the others of its folder. */
+let latest: { bytes: Bytes; outline?: Outline } | undefined;
+
 /** There is none for code that does not parse. */
 export function outlineOf(bytes: Bytes): Outline | undefined {
+  if (latest?.bytes !== bytes) latest = { bytes, outline: readOutline(bytes) };
+  return latest.outline;
+}
+
+function readOutline(bytes: Bytes): Outline | undefined {
   if (bytes.length > MAX_OUTLINED_BYTES) return undefined;
   const mentions = new Map<string, number>();
   /** Where the commands start that are in no function. */
