@@ -65,7 +65,8 @@ const { metafile } = await build({
   target: 'node20.12',
   mainFields: ['module', 'main'],
   external: ['vscode'],
-  supported: { 'dynamic-import': false },
+  // Otherwise esbuild makes a pattern with `\p` anew at each use, as some builds of Node lack Unicode's tables.
+  supported: { 'dynamic-import': false, 'regexp-unicode-property-escapes': true },
   minify: !process.env.REDIS_LUA_READABLE,
   sourcemap: true,
   sourcesContent: false,

@@ -26,7 +26,7 @@ function hasAtSign({ bytes }: Script): boolean {
 /** A Lua file as the client sends it, where it has parameters and the repository's C# prepares scripts. */
 export function withFileParameters(script: Script): Script {
   const { bytes, sources, segments, problems } = script;
-  if (!/[^-\s]\s*@[a-z_]/i.test(bytes) || sources.length > 1 || problems.length > 0) return script;
+  if (!/@(?<=[^-\s]\s*@)[a-z_]/i.test(bytes) || sources.length > 1 || problems.length > 0) return script;
   if (segments.some(({ kind }) => kind !== 'copy') || !hasAtSign(script)) return script;
   const root = repositoryRoot(path.dirname(path.resolve(script.file)));
   const hosts = root ? searchedSources(root, 'C#', (name) => name.endsWith('.cs'), Infinity) : [];
