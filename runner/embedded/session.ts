@@ -35,7 +35,9 @@ export class Session {
     if (serverKind) engine.actAs(serverKind);
     this.now = now;
     this.engineClock = engine.clock;
-    engine.clock = () => this.now;
+    // V8 puts a function that is written straight into a field in its old heap, where it would keep each case's engine.
+    const clock = (): number => this.now;
+    engine.clock = clock;
     engine.random.state = seed;
     this.connection = engine.connect(db);
   }
