@@ -218,16 +218,16 @@ function timeOf({ measures }: Input, wanted: Time): Time {
 
 function timeProblem({ client }: ScriptCall, { input, parameter: { time }, label }: Pair): Problem | undefined {
   const { unit, kind } = timeOf(input, time);
-  const start = `${showCode(input.code)} is`;
+  const start = `${showCode(input.code)}, given as ${label}, is`;
   if (time.unit && input.isGoDuration && client === 'go-redis')
     return {
-      message: `${start} a time.Duration, which go-redis sends in nanoseconds, but for ${label} ${time.unit.why}. Convert it.`,
+      message: `${start} a time.Duration, which go-redis sends in nanoseconds, but ${time.unit.why}. Convert it.`,
     };
   if (time.unit && unit && unit.name !== time.unit.name)
-    return { message: `${start} in ${unit.name}, but for ${label} ${time.unit.why}. Convert it.` };
+    return { message: `${start} in ${unit.name}, but ${time.unit.why}. Convert it.` };
   if (time.kind && kind && kind.name !== time.kind.name)
     return {
-      message: `${start} ${kind.name === 'instant' ? 'a Unix time' : 'a duration'}, but for ${label} ${time.kind.why}${kind.name === 'instant' ? ' from now' : ''}. Convert it.`,
+      message: `${start} ${kind.name === 'instant' ? 'a Unix time' : 'a duration'}, but ${time.kind.why}${kind.name === 'instant' ? ' from now' : ''}. Convert it.`,
     };
   return undefined;
 }

@@ -44,7 +44,7 @@ describe.skipIf(lacks('code-server', 'chromium'))('calls of scripts', LONG, () =
     await code.page.locator(selectors.warning).waitFor();
     await code.goToLine(8, 18);
     await code.execute('editor.action.showHover');
-    await code.texts(selectors.hover, /is in milliseconds, but for ARGV\[2\] EXPIRE takes seconds/);
+    await code.texts(selectors.hover, /given as ARGV\[2\], is in milliseconds, but EXPIRE takes seconds/);
   });
 
   test('Run at a call asks only for what is no literal', async () => {
