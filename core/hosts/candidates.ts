@@ -1,14 +1,15 @@
 // Follows each string that mentions Redis's Lua to the scripts that the program builds from it.
+import { cached } from '../cached';
 import { lineStartAt } from '../script/lines';
 import type { ReadText } from '../script/source';
 import { MENTION } from './mentions';
 import { type Recognized, recognizeScript } from './recognize';
 import { isRewritten } from './rewriting';
-import { callAround, callOf, listAddedTo, referenceOf } from './syntax/expressions';
+import { callAround, callOf, itemAddedTo, listAddedTo, type Reference, referenceOf } from './syntax/expressions';
 import { Resolver, wordPattern } from './syntax/imports';
 import { isStatement, mutationsOf } from './syntax/mutations';
 import type { HostFile, SyntaxNode } from './syntax/tree';
-import { readsOf, type Write, writeOfValue } from './syntax/variables';
+import { type Definition, readsOf, type Write, writeOfValue } from './syntax/variables';
 import { Evaluator } from './text/evaluate';
 import { changedAt, placeOf, spell, type Text } from './text/text';
 import { documentationKind, literalAround, type Usage, usageOf, wholeExpression } from './usage';
@@ -32,9 +33,21 @@ export interface Candidate {
   builtBy?: Write[];
 }
 
+interface Read {
+  read: SyntaxNode;
+  reference?: Reference;
+  definition: Definition;
+}
+
+const identities = new WeakMap<Text, string>();
+
 /** Equal for two expressions that give the same text from the same places. */
 export function identityOf({ text }: Candidate): string {
-  return `${text.find(({ kind }) => kind === 'copy')?.start} ${text.length} ${spell(text)}`;
+  return cached(
+    identities,
+    text,
+    () => `${text.find(({ kind }) => kind === 'copy')?.start} ${text.length} ${spell(text)}`,
+  );
 }
 
 export function includesText(whole: Candidate, part: Text): boolean {
@@ -56,6 +69,7 @@ function isVisibleElsewhere({ scope, node }: Write): boolean {
 export class Candidates {
   readonly all = new Map<SyntaxNode, Candidate>();
   private readonly wholes = new Map<SyntaxNode, SyntaxNode>();
+  private readonly reads = new Map<SyntaxNode, Map<string, Read[]>>();
   readonly resolver: Resolver;
   private readonly evaluator: Evaluator;
 
@@ -135,14 +149,26 @@ export class Candidates {
     candidate.found = recognizeScript(this.file, candidate.text, usage, holder !== undefined && !usage.isMarkedByCall);
   }
 
+  /** Each of the strings that are added to one builder or list asks for these. */
+  private readsWithDefinitions(file: HostFile, { name, scope, isMember }: Write): Read[] {
+    const within = scope.role === 'function' && !isMember ? scope : file.root;
+    return cached(
+      cached(this.reads, within, () => new Map()),
+      name,
+      () =>
+        readsOf(file, name, within).flatMap((read) => {
+          const reference = callOf(read) ?? referenceOf(read);
+          const definition = itemAddedTo(read) ? undefined : this.resolver.resolve(reference ?? { name }, read);
+          return definition ? { read, reference, definition } : [];
+        }),
+    );
+  }
+
   /** Notes what a file makes of a variable's text, and gives the places that take the text as it is. */
   private followUses(candidate: Candidate, holder: Write, file: HostFile, depth: number): Candidate[] {
     const plainUses: Candidate[] = [];
-    const scope = holder.scope.role === 'function' && !holder.isMember ? holder.scope : file.root;
-    for (const read of readsOf(file, holder.name, scope)) {
-      const reference = callOf(read) ?? referenceOf(read);
-      const definition = this.resolver.resolve(reference ?? { name: holder.name }, read);
-      if (!definition?.writes.includes(holder)) continue;
+    for (const { read, reference, definition } of this.readsWithDefinitions(file, holder)) {
+      if (!definition.writes.includes(holder)) continue;
       const { reaching } = definition;
       // A later assignment has taken the place of this one.
       if (reaching.length > 0 && !reaching.includes(holder)) continue;

@@ -52,7 +52,8 @@ function placeScripts(file: HostFile, candidates: Candidate[]): Map<Candidate, C
     );
     if (shown.length > 0) replaced.add(part);
     for (const whole of shown) {
-      const tail = whole.text.filter((run) => run.kind === 'copy' && /\w/.test(spell([run]))).slice(-1);
+      const lastCode = whole.text.findLast((run) => run.kind === 'copy' && /\w/.test(spell([run])));
+      const tail = lastCode ? [lastCode] : [];
       const isNameless = !whole.usage.holder && !MENTION.test(whole.node.text);
       const takesPlace = shown.length === 1 && isNameless && !whole.builtBy && includesText(part, tail);
       if (takesPlace || (whole.node.file !== file && includesText(part, tail))) places.set(whole, part);

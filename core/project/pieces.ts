@@ -36,10 +36,10 @@ function commonFolder(files: string[]): string {
 }
 
 /** The indexed file that an include most likely means: of those whose path ends so, the nearest. */
-function likelyTarget(index: ProjectIndex, from: string, { request }: LikelyInclude): string | undefined {
+function likelyTarget(byName: Map<string, string[]>, from: string, { request }: LikelyInclude): string | undefined {
   const ending = path.normalize(`/${request.replace(/^(?:\.\.?\/)+/, '')}`);
-  const matches = index
-    .knownFiles()
+  const matches = [ending, `${ending}.lua`]
+    .flatMap((name) => byName.get(path.basename(name)) ?? [])
     .filter((file) => file !== from && (file.endsWith(ending) || file.endsWith(`${ending}.lua`)));
   return matches.sort(
     (a, b) => commonFolder([from, b]).length - commonFolder([from, a]).length || a.length - b.length,
@@ -101,6 +101,7 @@ function preludeSetting(index: ProjectIndex, file: string): Setting {
 /** Finds pieces among the files of one index. It keeps what it learns, so it serves one check. */
 export class PieceFinder {
   private readonly links = new Map<string, Link[]>();
+  private readonly includesSettings = new Map<string, Setting>();
 
   constructor(private readonly index: ProjectIndex) {}
 
@@ -108,9 +109,11 @@ export class PieceFinder {
     const { index } = this;
     return cached(this.links, path.dirname(file), () => {
       index.addPossibleUsers(path.dirname(file));
+      const byName = new Map<string, string[]>();
+      for (const known of index.knownFiles()) cached(byName, path.basename(known), () => []).push(known);
       return index.knownFiles().flatMap((from) =>
         index.factsOf(from).likelyIncludes.flatMap((include) => {
-          const to = likelyTarget(index, from, include);
+          const to = likelyTarget(byName, from, include);
           return to ? { from, to, include } : [];
         }),
       );
@@ -142,7 +145,7 @@ export class PieceFinder {
         : `${path.basename(user?.from ?? '')} seems to include this file`,
       range: { file, start, end },
       isHelper: user !== undefined,
-      setting: includesSetting(this.index, file, links),
+      setting: cached(this.includesSettings, path.dirname(file), () => includesSetting(this.index, file, links)),
     };
   }
 

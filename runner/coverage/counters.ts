@@ -13,11 +13,15 @@ export interface ScriptCounts {
 /** Counts what the scripts of an engine run. Give `counts` to the engine's observer. */
 export class ScriptCounters {
   private readonly bySha = new Map<string, ScriptCounts>();
+  /** These outlast `take`, as mapping a large script costs more than running it. */
+  private readonly codeMaps = new Map<string, CodeMap>();
 
   readonly counts = (source: Bytes, sha: string): Float64Array | undefined => {
-    const script = this.bySha.get(sha) ?? zeroCounts(source, sha);
-    if (script) this.bySha.set(sha, script);
-    return script?.counts;
+    const script = this.bySha.get(sha) ?? zeroCounts(source, sha, this.codeMaps.get(sha));
+    if (!script) return undefined;
+    this.bySha.set(sha, script);
+    this.codeMaps.set(sha, script.code);
+    return script.counts;
   };
 
   /** What was counted since the last time. Call it between scripts. */
@@ -29,9 +33,9 @@ export class ScriptCounters {
 }
 
 /** Nothing for a script that does not compile. */
-export function zeroCounts(source: Bytes, sha: string): ScriptCounts | undefined {
+export function zeroCounts(source: Bytes, sha: string, known?: CodeMap): ScriptCounts | undefined {
   try {
-    const code = mapCode(source);
+    const code = known ?? mapCode(source);
     return { sha, source, code, counts: new Float64Array(code.counterCount) };
   } catch (error) {
     if (error instanceof LuaError) return undefined;

@@ -1,8 +1,10 @@
 // Tells which client library a call is made on, and whether it is a project's own wrapper.
 import path from 'node:path';
+import { cached } from '../../cached';
 import { ancestors } from '../../project/project';
 import { isFile } from '../../script/source';
 import { type Call, callOf, referenceOf } from '../syntax/expressions';
+import { importsOf } from '../syntax/imports';
 import type { HostFile, SyntaxNode } from '../syntax/tree';
 import { SELF, writesOf } from '../syntax/variables';
 import type { CallIndex } from './call-index';
@@ -47,11 +49,22 @@ function typeOf(node: SyntaxNode, values: Values): { name?: string; file: HostFi
 }
 
 /** Before version 4, node-redis took a key count as ioredis does. */
-function usesOldNodeRedis({ source }: HostFile, index: CallIndex): boolean {
-  if (/legacyMode|\.legacy\(|promisify/.test(source.text)) return true;
-  const manifests = ancestors(path.dirname(source.path)).map((folder) => path.join(folder, 'package.json'));
+function usesOldNodeRedis(file: HostFile, index: CallIndex): boolean {
+  if (holds(file, /legacyMode|\.legacy\(|promisify/)) return true;
+  const manifests = ancestors(path.dirname(file.source.path)).map((folder) => path.join(folder, 'package.json'));
   const manifest = manifests.find(isFile);
   return manifest !== undefined && /"redis"\s*:\s*"\D*[0-3]\./.test(index.source(manifest)?.text ?? '');
+}
+
+const searched = new WeakMap<HostFile, Map<string, boolean>>();
+
+/** Each call in a file asks the same of it. */
+function holds(file: HostFile, pattern: RegExp): boolean {
+  return cached(
+    cached(searched, file, () => new Map()),
+    `${pattern}`,
+    () => pattern.test(file.source.text),
+  );
 }
 
 /** Gives nothing for a wrapper, and for a library that we do not know. */
@@ -62,19 +75,19 @@ export function receiverOf({ name, owner, args }: Call, values: Values, index: C
   const type = typeOf(node, values);
   const files = [...new Set([type.file, node.file])];
   const all = clientsFor(node.file.language.grammar);
-  const marked = all.filter(({ mark }) => files.some(({ source }) => mark.test(source.text)));
+  const marked = all.filter(({ mark }) => files.some((file) => holds(file, mark)));
   const ownName = (callOf(node) ?? referenceOf(node))?.name ?? node.text.slice(-40);
   if (type.name === undefined) {
     const isDefinedHere = files.some((file) => writesOf(file, name).some((write) => write.node.role === 'function'));
-    const isImported = node.file.language.imports(node.file.source.text).some(({ local }) => local === ownName);
+    const isImported = importsOf(node.file).some(({ local }) => local === ownName);
     const isLikely = CLIENT_NAME.test(ownName) || (marked.length > 0 && !isImported);
     if (!isLikely || WRAPPER_NAME.test(ownName) || (isDefinedHere && !callOf(bare(values.assigned(node) ?? node))))
       return undefined;
   } else {
-    const isOwnClass = new RegExp(`\\b(?:class|type|interface) ${type.name}\\b`).test(type.file.source.text);
+    const isOwnClass = holds(type.file, new RegExp(`\\b(?:class|type|interface) ${type.name}\\b`));
     if (isOwnClass || !CLIENT_TYPE.test(type.name)) return undefined;
   }
-  if (files.some(({ source }) => OTHER_CLIENT.test(source.text))) return undefined;
+  if (files.some((file) => holds(file, OTHER_CLIENT))) return undefined;
   const mayBeOld =
     marked.some((client) => client.name === 'node-redis') &&
     (args.at(-1)?.value.role === 'function' || usesOldNodeRedis(node.file, index));

@@ -21,6 +21,10 @@ const MAX_OPENED_FILES = 20;
 
 const importTables = new WeakMap<HostFile, Import[]>();
 
+export function importsOf(file: HostFile): Import[] {
+  return cached(importTables, file, () => file.language.imports(file.source.text));
+}
+
 function sourcesIn(folder: string, language: HostLanguage, depth: number): SourceFile[] {
   return searchedSources(folder, language.grammar, (name) => canImport(language, name), depth);
 }
@@ -149,7 +153,7 @@ export class Resolver {
   }
 
   private imported(file: HostFile, name: string, owner: string | undefined, hops = 0): Definition | undefined {
-    const imports = cached(importTables, file, () => file.language.imports(file.source.text));
+    const imports = importsOf(file);
     const named = imports.filter(({ local }) => local === (owner ?? name));
     return firstOf(named.length > 0 ? named : imports.filter(({ local }) => local === '*'), (entry) => {
       const { local, module } = entry;

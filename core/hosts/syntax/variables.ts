@@ -1,4 +1,5 @@
 // Finds, within one host file, where a name gets its value and where it is used.
+import { leadingRun } from '../../binary-search';
 import { cached } from '../../cached';
 import {
   assignmentsOf,
@@ -44,30 +45,32 @@ export interface Definition {
 
 export const SELF = /^(?:\$?this|self|Self|static|cls|__MODULE__)$/;
 
-const occurrences = new WeakMap<HostFile, Map<string, SyntaxNode[]>>();
-const writes = new WeakMap<HostFile, Map<string, Write[]>>();
+/** Makes a function that works out its answer once for each name in a file. */
+function oncePerName<T>(find: (file: HostFile, name: string) => T): typeof find {
+  const known = new WeakMap<HostFile, Map<string, T>>();
+  return (file, name) =>
+    cached(
+      cached(known, file, () => new Map()),
+      name,
+      () => find(file, name),
+    );
+}
 
 /** The nodes that spell a name, also as a key in quotes. A text search finds them faster than a walk of the tree. */
-function occurrencesOf(file: HostFile, name: string): SyntaxNode[] {
-  return cached(
-    cached(occurrences, file, () => new Map()),
-    name,
-    () => {
-      const { text } = file.source;
-      const found: SyntaxNode[] = [];
-      for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + name.length)) {
-        if (/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) continue;
-        let node = nodeAt(file, at);
-        while (node.parent?.role === 'name' || node.parent?.role === 'string') {
-          if (node.parent.end - node.parent.start > name.length + 2) break;
-          node = node.parent;
-        }
-        found.push(node);
-      }
-      return found;
-    },
-  );
-}
+const occurrencesOf = oncePerName((file, name): SyntaxNode[] => {
+  const { text } = file.source;
+  const found: SyntaxNode[] = [];
+  for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + name.length)) {
+    if (/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) continue;
+    let node = nodeAt(file, at);
+    while (node.parent?.role === 'name' || node.parent?.role === 'string') {
+      if (node.parent.end - node.parent.start > name.length + 2) break;
+      node = node.parent;
+    }
+    found.push(node);
+  }
+  return found;
+});
 
 export function scopeOf(node: SyntaxNode): SyntaxNode {
   return node.enclosing('function', 'class') ?? node.file.root;
@@ -166,27 +169,40 @@ function writeAt(occurrence: SyntaxNode, name: string): Write | undefined {
   return values.length > 0 ? make(node, 'append', values) : undefined;
 }
 
-export function writesOf(file: HostFile, name: string): Write[] {
-  return cached(
-    cached(writes, file, () => new Map()),
-    name,
-    () => occurrencesOf(file, name).flatMap((occurrence) => writeAt(occurrence, name) ?? []),
-  );
+export const writesOf = oncePerName((file, name): Write[] =>
+  occurrencesOf(file, name).flatMap((occurrence) => writeAt(occurrence, name) ?? []),
+);
+
+function readAt(occurrence: SyntaxNode, name: string): SyntaxNode | undefined {
+  if (writeAt(occurrence, name)) return undefined;
+  // Some names have no node: `$name` in Kotlin, and `{name}` in a format of Rust.
+  if (occurrence.role !== 'name') {
+    const { text } = occurrence.file.source;
+    const isInText = /[{$]/.test(text[text.indexOf(name, occurrence.start) - 1]);
+    return isInText || occurrence.parent?.role === 'member' ? withOwner(occurrence) : undefined;
+  }
+  const node = withOwner(occurrence);
+  const call = node.parent?.role === 'call' ? callOf(node.parent) : undefined;
+  return call?.name === name && call.owner !== node && node.parent ? node.parent : node;
 }
+
+const allReadsOf = oncePerName((file, name): { occurrence: SyntaxNode; read: SyntaxNode }[] =>
+  occurrencesOf(file, name)
+    .flatMap((occurrence) => {
+      const read = readAt(occurrence, name);
+      return read ? { occurrence, read } : [];
+    })
+    .sort((a, b) => a.occurrence.start - b.occurrence.start),
+);
 
 /** The expressions that read or call a name, with any owner. */
 export function readsOf(file: HostFile, name: string, within: SyntaxNode = file.root): SyntaxNode[] {
-  return occurrencesOf(file, name).flatMap((occurrence) => {
-    if (!within.contains(occurrence) || writeAt(occurrence, name)) return [];
-    // Some names have no node: `$name` in Kotlin, and `{name}` in a format of Rust.
-    if (occurrence.role !== 'name') {
-      const isInText = /[{$]/.test(file.source.text[file.source.text.indexOf(name, occurrence.start) - 1]);
-      return isInText || occurrence.parent?.role === 'member' ? withOwner(occurrence) : [];
-    }
-    const node = withOwner(occurrence);
-    const call = node.parent?.role === 'call' ? callOf(node.parent) : undefined;
-    return call?.name === name && call.owner !== node && node.parent ? node.parent : node;
-  });
+  const all = allReadsOf(file, name);
+  const countBefore = (offset: number): number => leadingRun(all, ({ occurrence }) => occurrence.start < offset);
+  return all
+    .slice(countBefore(within.start), countBefore(within.end))
+    .filter(({ occurrence }) => within.contains(occurrence))
+    .map(({ read }) => read);
 }
 
 /** Whether a write always runs before what comes later at `place`. */
@@ -236,18 +252,32 @@ export function isBinding(name: SyntaxNode): boolean {
   return /parameter|pattern|range_clause|^(?:enhanced_)?for(?:each)?(?:_|$)|^enumerator/.test(holder?.type ?? '');
 }
 
-/** Whether a name is a parameter of a function, or is bound in it by a loop or a pattern that comes before `place`. */
-function isBoundIn(scope: SyntaxNode, name: string, place: SyntaxNode): 'parameter' | 'other' | undefined {
+type Binding = 'parameter' | 'other';
+
+function bindingAt(node: SyntaxNode, scope: SyntaxNode): Binding | undefined {
+  if (node.role !== 'name' || /=\s*$/.test(node.file.source.text.slice(node.start - 3, node.start))) return undefined;
   const body = scope.role === 'function' ? bodyOf(scope) : undefined;
-  for (const node of occurrencesOf(scope.file, name)) {
-    if (node.start >= place.start) break;
-    if (node.start < scope.start || node.role !== 'name' || scopeOf(node) !== scope) continue;
-    const isDefault = /=\s*$/.test(scope.file.source.text.slice(node.start - 3, node.start));
-    if (body && node.end <= body.start && nameNodeOf(scope) !== node && !isDefault) return 'parameter';
-    const isImport = /\brequire\(/.test(node.enclosing('binding')?.text.slice(0, 2000) ?? '');
-    if (isBinding(node) && !isImport && !isDefault) return 'other';
+  if (body && node.end <= body.start && nameNodeOf(scope) !== node) return 'parameter';
+  return isBinding(node) && !/\brequire\(/.test(node.enclosing('binding')?.text.slice(0, 2000) ?? '')
+    ? 'other'
+    : undefined;
+}
+
+/** By scope, the first place that binds a name. */
+const firstBindings = oncePerName((file, name): Map<SyntaxNode, { start: number; kind: Binding }> => {
+  const first = new Map<SyntaxNode, { start: number; kind: Binding }>();
+  for (const node of occurrencesOf(file, name)) {
+    const scope = scopeOf(node);
+    const kind = first.has(scope) ? undefined : bindingAt(node, scope);
+    if (kind) first.set(scope, { start: node.start, kind });
   }
-  return undefined;
+  return first;
+});
+
+/** Whether a name is a parameter of a function, or is bound in it by a loop or a pattern that comes before `place`. */
+function isBoundIn(scope: SyntaxNode, name: string, place: SyntaxNode): Binding | undefined {
+  const first = firstBindings(scope.file, name).get(scope);
+  return first && first.start < place.start ? first.kind : undefined;
 }
 
 function isDeclaredAround(func: SyntaxNode, all: Write[]): boolean {
