@@ -1,11 +1,10 @@
 // Tells which client library a call is made on, and whether it is a project's own wrapper.
 import path from 'node:path';
-import { cached } from '../../cached';
 import { ancestors } from '../../project/project';
 import { isFile } from '../../script/source';
 import { type Call, callOf, referenceOf } from '../syntax/expressions';
 import { importsOf } from '../syntax/imports';
-import type { HostFile, SyntaxNode } from '../syntax/tree';
+import { type HostFile, oncePerFile, type SyntaxNode } from '../syntax/tree';
 import { SELF, writesOf } from '../syntax/variables';
 import type { CallIndex } from './call-index';
 import { type Client, clientsFor } from './clients';
@@ -56,16 +55,8 @@ function usesOldNodeRedis(file: HostFile, index: CallIndex): boolean {
   return manifest !== undefined && /"redis"\s*:\s*"\D*[0-3]\./.test(index.source(manifest)?.text ?? '');
 }
 
-const searched = new WeakMap<HostFile, Map<string, boolean>>();
-
 /** Each call in a file asks the same of it. */
-function holds(file: HostFile, pattern: RegExp): boolean {
-  return cached(
-    cached(searched, file, () => new Map()),
-    `${pattern}`,
-    () => pattern.test(file.source.text),
-  );
-}
+const holds = oncePerFile(({ source }, pattern: RegExp): boolean => pattern.test(source.text));
 
 /** Gives nothing for a wrapper, and for a library that we do not know. */
 export function receiverOf({ name, owner, args }: Call, values: Values, index: CallIndex): Receiver | undefined {

@@ -1,6 +1,7 @@
 // The syntax tree of a host file.
 import type { Node, Point, Tree } from 'web-tree-sitter';
 import { lastPassing } from '../../binary-search';
+import { cached } from '../../cached';
 import { lineStarts, positionIn } from '../../script/lines';
 import type { SourceFile } from '../../script/script';
 import { UserError } from '../../user-error';
@@ -16,6 +17,19 @@ export interface HostFile {
   source: SourceFile;
   language: HostLanguage;
   root: SyntaxNode;
+}
+
+/** Makes a function that works out its answer once for each name or pattern in a file. */
+export function oncePerFile<Sought extends string | RegExp, T>(
+  find: (file: HostFile, sought: Sought) => T,
+): typeof find {
+  const known = new WeakMap<HostFile, Map<string, T>>();
+  return (file, sought) =>
+    cached(
+      cached(known, file, () => new Map()),
+      `${sought}`,
+      () => find(file, sought),
+    );
 }
 
 /** A node that keeps its parent and children, as each question to tree-sitter is a call into WebAssembly. */

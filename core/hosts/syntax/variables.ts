@@ -1,6 +1,5 @@
 // Finds, within one host file, where a name gets its value and where it is used.
 import { leadingRun } from '../../binary-search';
-import { cached } from '../../cached';
 import {
   assignmentsOf,
   bodyOf,
@@ -15,7 +14,7 @@ import {
   referenceOf,
   unwrap,
 } from './expressions';
-import { type HostFile, nodeAt, type SyntaxNode } from './tree';
+import { type HostFile, nodeAt, oncePerFile, type SyntaxNode } from './tree';
 
 /** A place that gives a variable, a field or a key its value, adds to it, or defines a function. */
 export interface Write {
@@ -45,19 +44,8 @@ export interface Definition {
 
 export const SELF = /^(?:\$?this|self|Self|static|cls|__MODULE__)$/;
 
-/** Makes a function that works out its answer once for each name in a file. */
-function oncePerName<T>(find: (file: HostFile, name: string) => T): typeof find {
-  const known = new WeakMap<HostFile, Map<string, T>>();
-  return (file, name) =>
-    cached(
-      cached(known, file, () => new Map()),
-      name,
-      () => find(file, name),
-    );
-}
-
 /** The nodes that spell a name, also as a key in quotes. A text search finds them faster than a walk of the tree. */
-const occurrencesOf = oncePerName((file, name): SyntaxNode[] => {
+const occurrencesOf = oncePerFile((file, name: string): SyntaxNode[] => {
   const { text } = file.source;
   const found: SyntaxNode[] = [];
   for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + name.length)) {
@@ -169,7 +157,7 @@ function writeAt(occurrence: SyntaxNode, name: string): Write | undefined {
   return values.length > 0 ? make(node, 'append', values) : undefined;
 }
 
-export const writesOf = oncePerName((file, name): Write[] =>
+export const writesOf = oncePerFile((file, name: string): Write[] =>
   occurrencesOf(file, name).flatMap((occurrence) => writeAt(occurrence, name) ?? []),
 );
 
@@ -186,7 +174,7 @@ function readAt(occurrence: SyntaxNode, name: string): SyntaxNode | undefined {
   return call?.name === name && call.owner !== node && node.parent ? node.parent : node;
 }
 
-const allReadsOf = oncePerName((file, name): { occurrence: SyntaxNode; read: SyntaxNode }[] =>
+const allReadsOf = oncePerFile((file, name: string): { occurrence: SyntaxNode; read: SyntaxNode }[] =>
   occurrencesOf(file, name)
     .flatMap((occurrence) => {
       const read = readAt(occurrence, name);
@@ -264,7 +252,7 @@ function bindingAt(node: SyntaxNode, scope: SyntaxNode): Binding | undefined {
 }
 
 /** By scope, the first place that binds a name. */
-const firstBindings = oncePerName((file, name): Map<SyntaxNode, { start: number; kind: Binding }> => {
+const firstBindings = oncePerFile((file, name: string): Map<SyntaxNode, { start: number; kind: Binding }> => {
   const first = new Map<SyntaxNode, { start: number; kind: Binding }>();
   for (const node of occurrencesOf(file, name)) {
     const scope = scopeOf(node);
