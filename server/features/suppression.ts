@@ -1,4 +1,5 @@
 import { isHostFile } from '../../core/hosts/hosts';
+import { lineStartAt } from '../../core/script/lines';
 import { sourceOf, toFileRange, toScriptOffset } from '../../core/script/locations';
 import type { SourceFile } from '../../core/script/script';
 import { tokenize } from '../../core/script/tokens';
@@ -28,8 +29,7 @@ export function suppressionFixes({ script, rule, range }: Report): Fix[] {
 
   const fixes: Fix[] = [];
   const top = lua.startsWith('#!') ? lua.indexOf('\n') + 1 : inHost && lua.startsWith('\n') ? 1 : 0;
-  const lineStart =
-    offset === 0 ? 0 : Math.max(lua.lastIndexOf('\n', offset - 1), lua.lastIndexOf('\r', offset - 1)) + 1;
+  const lineStart = lineStartAt(lua, offset);
   // A comment cannot go before a shebang, or into a long string.
   if (lineStart >= top && !tokenize(lua).some(({ start, end }) => start < lineStart && lineStart < end)) {
     const indentation = /^[ \t]*/.exec(lua.slice(lineStart, offset))?.[0] ?? '';
