@@ -1,5 +1,5 @@
 import { lastPassing } from '../core/binary-search';
-import { LUA_LINE_END, lineStarts } from '../core/script/lines';
+import { LUA_LINE_END, lineStartAt, lineStarts } from '../core/script/lines';
 import { segmentAt } from '../core/script/locations';
 import type { Script, SourceFile } from '../core/script/script';
 import { tokenize } from '../core/script/tokens';
@@ -50,7 +50,7 @@ export function readSuppressions(script: Script): Suppression {
 /** Whether a host's comment silences a rule in its file, at the end of the line of one of these offsets, or above that line. */
 export function isSilencedInHost({ text }: SourceFile, rule: string, offsets: number[]): boolean {
   if (!text.includes('redis-lua-ignore')) return false;
-  const lineStart = (offset: number): number => text.lastIndexOf('\n', offset - 1) + 1;
+  const lineStart = (offset: number): number => lineStartAt(text, offset);
   const lines = offsets.map(lineStart);
   return [...text.matchAll(HOST_DIRECTIVE)].some(({ 0: comment, 1: wholeFile, 2: rest, index }) => {
     // A Lua comment is about its own script.

@@ -6,6 +6,7 @@ import { completeScript } from '../../core/hosts/hosts';
 import { serverKindFor } from '../../core/project/project';
 import { addressOf, parseAddress } from '../../core/script/address';
 import { findIncludes } from '../../core/script/includes';
+import { splitLines } from '../../core/script/lines';
 import { loadScript, loadScripts, scriptFromBytes } from '../../core/script/load';
 import { locateLine, sourceOf } from '../../core/script/locations';
 import type { Script } from '../../core/script/script';
@@ -38,7 +39,7 @@ function untitledScript(uri: string, text: string): Script {
   const script = scriptFromBytes(toBytes(text), uri);
   const [include] = findIncludes(script.bytes);
   if (!include) return script;
-  const line = script.bytes.slice(0, include.start).split('\n').length;
+  const line = splitLines(script.bytes.slice(0, include.start)).length;
   throw new UserError('an include is found from the folder of its file: save this one first', locateLine(script, line));
 }
 

@@ -51,7 +51,7 @@ export function spellForHost(script: Script, edits: TextEdit[]): TextEdit[] | un
   const before = text.slice(lineStartAt(text, edits[0].range.start), edits[0].range.start);
   // Indented first: a language that takes indentation off each line refuses a line that lacks it.
   const typed = [lineEnd + /^[ \t]*/.exec(before)?.[0], lineEnd];
-  const spansLines = script.segments.some(({ source }) => text.slice(source.start, source.end).includes('\n'));
+  const spansLines = script.segments.some(({ source }) => /[\r\n]/.test(text.slice(source.start, source.end)));
   const lineEnds = new Set(spansLines ? [...typed, '\\n'] : ['\\n', ...typed]);
   const tried = new Set<string>();
   for (const quote of QUOTINGS) {

@@ -120,7 +120,7 @@ export function recognizeScript(
   const onlyDefines = isValid && !acts && (outline?.unused.length ?? 0) > 0;
   const isWhole =
     ((usage.isMarkedByCall || hasShebang) && !onlyDefines) ||
-    (returns && (isValid || isScript || (!isTemplate && /\n./.test(script.bytes.trim())))) ||
+    (returns && (isValid || isScript || (!isTemplate && /[\r\n]./.test(script.bytes.trim())))) ||
     // A part of a script most often gives itself away by a name that the rest declares.
     isSelfContained;
   const missingFunctions = outline?.needs.filter((name) => script.bytes.includes(`${name}(`)) ?? [];

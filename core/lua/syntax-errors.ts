@@ -49,7 +49,7 @@ export function explainSyntaxError(bytes: Bytes, index: number, message: string,
   for (const [pattern, advice, replacement] of FOREIGN) {
     for (const match of nearby.matchAll(pattern)) {
       const span: Span = [from + match.index, from + match.index + match[0].length];
-      const endsComment = span[1] < at && /--[^\n]*$/.test(nearby.slice(0, match.index));
+      const endsComment = span[1] < at && /--[^\r\n]*$/.test(nearby.slice(0, match.index));
       if (span[0] > at || span[1] < before || endsComment || message.startsWith('unfinished')) continue;
       return { span, message: `Lua 5.1 has no \`${match[0]}\`. ${advice}`, foreign: true, replacement };
     }

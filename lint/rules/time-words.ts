@@ -124,8 +124,9 @@ function commentsAround(bytes: string, variable: Variable | undefined): [after: 
   const [start, end] = statement.range;
   const after = /^[ \t;]*--([^\r\n]*)/.exec(bytes.slice(end, end + MAX_COMMENT_LENGTH))?.[1] ?? '';
   const above =
-    /(?:^|\n)[ \t]*--([^\r\n]*)\r?\n[ \t]*$/.exec(bytes.slice(Math.max(0, start - MAX_COMMENT_LENGTH), start))?.[1] ??
-    '';
+    /(?:^|[\r\n])[ \t]*--([^\r\n]*)(?:\r\n?|\n)[ \t]*$/.exec(
+      bytes.slice(Math.max(0, start - MAX_COMMENT_LENGTH), start),
+    )?.[1] ?? '';
   // A line above that names an input is a part of the header.
   return [after, /ARGV\[|KEYS\[/.test(above) ? '' : above];
 }

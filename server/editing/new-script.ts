@@ -1,5 +1,6 @@
 import { toBytes } from '../../core/bytes';
 import { isOtherProgram, isRedisLua } from '../../core/project/detect';
+import { lineStartAt } from '../../core/script/lines';
 import { codeTokens } from '../../core/script/tokens';
 
 /** Enough for a few declarations. Longer code that does not mention Redis is not a new script. */
@@ -12,7 +13,7 @@ export function mayBecomeScript(text: string, offset: number): boolean {
   if (member !== undefined) return isRedisLua(toBytes(`${before.slice(0, offset - member.length)}call`));
   const code = codeTokens(toBytes(text));
   if (code.length > MAX_OPENING_TOKENS || isOtherProgram(code)) return false;
-  const withoutLine = before.slice(0, before.lastIndexOf('\n') + 1) + text.slice(offset).replace(/^.*/, '');
+  const withoutLine = text.slice(0, lineStartAt(text, offset)) + text.slice(offset).replace(/^.*/, '');
   const word = /(?<![\w.:])\w+$/.exec(before.slice(-40))?.[0];
   const startsOurs = word !== undefined && ['KEYS', 'ARGV'].some((name) => name.startsWith(word));
   return startsOurs || codeTokens(toBytes(withoutLine)).length === 0;

@@ -8,7 +8,7 @@ import type { Fix, Report } from '../../lint/finding';
 /** A comment of the host language above a call. A pasted value may be within a string, where no such comment can go. */
 function hostSuppressionFixes({ path, text }: SourceFile, rule: string, offset: number): Fix[] {
   if (rule === 'pasted-value') return [];
-  const lineStart = text.lastIndexOf('\n', offset - 1) + 1;
+  const lineStart = lineStartAt(text, offset);
   const indentation = /^[ \t]*/.exec(text.slice(lineStart, offset))?.[0] ?? '';
   const comment = `${indentation}${/\.(?:py|rb|rake)$/i.test(path) ? '#' : '//'} redis-lua-ignore ${rule}\n`;
   const range = { file: path, start: lineStart, end: lineStart };
@@ -28,7 +28,7 @@ export function suppressionFixes({ script, rule, range }: Report): Fix[] {
   };
 
   const fixes: Fix[] = [];
-  const top = lua.startsWith('#!') ? lua.indexOf('\n') + 1 : inHost && lua.startsWith('\n') ? 1 : 0;
+  const top = lua.startsWith('#!') ? lua.indexOf('\n') + 1 : inHost ? (/^\r?\n|^\r/.exec(lua)?.[0].length ?? 0) : 0;
   const lineStart = lineStartAt(lua, offset);
   // A comment cannot go before a shebang, or into a long string.
   if (lineStart >= top && !tokenize(lua).some(({ start, end }) => start < lineStart && lineStart < end)) {

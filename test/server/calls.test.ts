@@ -113,14 +113,16 @@ test('an edit of a script checks its calls again, and no other file', async () =
   expect(published).not.toContain(uriOf(at('other.js')));
 });
 
-test('a call can be fixed or silenced, also where its file has no script', async () => {
+test.each(['\n', '\r'])('a call can be fixed or silenced, also where its file has no script: %j', async (lineEnd) => {
   const { show } = await start();
-  const wrong = APP.replace("1, 'user:' + 1, 'é'", "{ keys: ['a'], arguments: ['b'] }");
+  const right = APP.replaceAll('\n', lineEnd);
+  const wrong = right.replace("1, 'user:' + 1, 'é'", "{ keys: ['a'], arguments: ['b'] }");
   const app = show('app.js', wrong, 'eval(GET');
   const apply = ({ edit }: CodeAction) => TextDocument.applyEdits(app.document, Object.values(edit?.changes ?? {})[0]);
   const [fix, ignore] = await app.ask<CodeAction[]>('codeAction', { context: { diagnostics: [] } });
   const [all] = await app.ask<CodeAction[]>('codeAction', { context: { diagnostics: [], only: ['source.fixAll'] } });
-  expect([apply(fix), apply(all)]).toEqual(Array(2).fill(APP.replace("'user:' + 1, 'é'", "'a', 'b'")));
+  expect([apply(fix), apply(all)]).toEqual(Array(2).fill(right.replace("'user:' + 1, 'é'", "'a', 'b'")));
+  expect(apply(ignore)).toBe(wrong.replace('export const get', `// redis-lua-ignore call-mismatch${lineEnd}$&`));
   expect(await show('app.js', apply(ignore)).diagnostics()).toEqual([]);
 });
 

@@ -17,9 +17,9 @@ const LUA_PATH = /\.lua(?:['"`?]|\s*$)/im;
 const HINT = /redis|valkey|lua|script|eval|fcall|keys=/i;
 /** A name that a script can be called by, in ioredis, node-redis and redis-py. */
 const REGISTERED_NAME =
-  /\.defineCommand\(\s*['"`](\w+)|\b(\w+)['"]?\s*[:=]\s*(?:\w+\.)?defineScript\(|\b(\w+)(?:['"]\])?['"]?\s*(?::[^=\n]{1,80})?[=:]\s*(?:[\w.()]{1,80}\.register_script|[\w.]{0,80}\b(?:Async)?Script)\(|\bdef (\w+)\(self\)[^:\n]*:\s*return [\w.()]{1,80}\.register_script\(/g;
+  /\.defineCommand\(\s*['"`](\w+)|\b(\w+)['"]?\s*[:=]\s*(?:\w+\.)?defineScript\(|\b(\w+)(?:['"]\])?['"]?\s*(?::[^=\r\n]{1,80})?[=:]\s*(?:[\w.()]{1,80}\.register_script|[\w.]{0,80}\b(?:Async)?Script)\(|\bdef (\w+)\(self\)[^:\r\n]*:\s*return [\w.()]{1,80}\.register_script\(/g;
 /** A test's `Run`, one with too few arguments, and Spring's `execute` of a callback. */
-const OTHER_USES = /(?<=\b[tb]\.)Run|Run\((?:"|[^,\n]*(?:\)$|, func\())|execute\(\s*(?:new (?!Default)|\(|\w+ ->)/;
+const OTHER_USES = /(?<=\b[tb]\.)Run|Run\((?:"|[^,\r\n]*(?:\)$|, func\())|execute\(\s*(?:new (?!Default)|\(|\w+ ->)/;
 /** In JavaScript, a name that another file registers counts only after such a receiver. */
 const RECEIVER = /(?:redis|valkey|client|conn|pipe|multi|cluster|tx|db|\))\w*[!?]?\s*\.$/i;
 const REGISTERS = /defineCommand|defineScript|register_script|redis\.commands\.core/;

@@ -1,4 +1,5 @@
 // Finds the calls of scripts in a host file.
+import { lineStartAt } from '../../script/lines';
 import type { FileRange, Script, SourceFile } from '../../script/script';
 import { scriptsFoundIn } from '../find';
 import { holeNames } from '../holes';
@@ -52,7 +53,7 @@ class CallFinder {
     const { source } = this.file;
     // A pipeline has many calls in one chain. In Rust, the whole chain is one call.
     const isInChain = call.owner && callOf(call.owner) && this.file.language.grammar !== 'rust';
-    const start = isInChain && source.text.slice(node.start, name.start).includes('\n') ? name.start : node.start;
+    const start = isInChain && lineStartAt(source.text, name.start) > node.start ? name.start : node.start;
     const end = start + source.text.slice(start, name.end).search(/[\r\n]|$/);
     return {
       ...link.passed,

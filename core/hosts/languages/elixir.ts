@@ -1,3 +1,4 @@
+import { lineStartAt } from '../../script/lines';
 import type { SyntaxNode } from '../syntax/tree';
 import { type HostLanguage, pathImports, type Role, rolesWith } from './language';
 import { between, decodeEscapes, type Escapes, type Piece, removeIndentation } from './pieces';
@@ -23,9 +24,9 @@ function roleOf(node: SyntaxNode): Role | undefined {
 
 function decode(node: SyntaxNode): Piece[] {
   const { text } = node.file.source;
-  const [open, sigil = '', heredoc] = /^(~[a-zA-Z][A-Z\d]*)?(?:("""|''')[ \t]*\r?\n|.)/.exec(node.text) ?? [''];
+  const [open, sigil = '', heredoc] = /^(~[a-zA-Z][A-Z\d]*)?(?:("""|''')[ \t]*(?:\r\n?|\n)|.)/.exec(node.text) ?? [''];
   const close = node.field('quoted_end') ?? { start: node.end, text: '' };
-  const width = heredoc ? close.start - text.lastIndexOf('\n', close.start) - 1 : 0;
+  const width = heredoc ? close.start - lineStartAt(text, close.start) : 0;
   const body = removeIndentation(text, between(node, open.length, node.end - close.start + width), width);
   return /^~[A-Z]/.test(sigil) ? body : decodeEscapes(text, body, ESCAPES);
 }

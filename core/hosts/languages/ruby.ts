@@ -1,4 +1,5 @@
 import { cached } from '../../cached';
+import { lineStartAt } from '../../script/lines';
 import { type HostFile, nodeAt, type SyntaxNode } from '../syntax/tree';
 import { type HostLanguage, rolesWith } from './language';
 import {
@@ -52,8 +53,8 @@ function decodeHeredoc(node: SyntaxNode): Piece[] {
   const body = otherHalf(node);
   if (!body) return [{ kind: 'hole', start: node.start, end: node.end }];
   const isRaw = node.text.endsWith("'");
-  const start = text.indexOf('\n', body.start) + 1 || body.end;
-  const pieces = bodyPieces(start, text.lastIndexOf('\n', body.end - 1) + 1, isRaw ? [] : interpolationsIn(body));
+  const start = body.start + (/^[^\r\n]*(?:\r\n?|\n)?/.exec(body.text)?.[0].length ?? 0);
+  const pieces = bodyPieces(start, lineStartAt(text, body.end), isRaw ? [] : interpolationsIn(body));
   const flush = node.text[2] === '~' ? dedent(text, pieces) : pieces;
   return normalizeLineEnds(text, isRaw ? flush : decodeEscapes(text, flush, ESCAPES));
 }

@@ -275,7 +275,7 @@ export class Evaluator implements Operands {
     // `double a = 1` is printed as 1.0.
     const declaration = first.node.file.source.text
       .slice(first.node.parent?.start ?? 0, given?.start)
-      .split(/[;{}\n]/)
+      .split(/[;{}\r\n]/)
       .at(-1);
     if (start.number !== undefined && (appends.length > 0 || /\b(?:double|float|decimal)/i.test(declaration ?? '')))
       return undefined;

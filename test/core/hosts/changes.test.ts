@@ -124,9 +124,15 @@ it.each([
   ['py', '# KEYS[1]: count\nlua = f"""return KEYS[1]\n+ {1}"""\n'],
   ['js', '// KEYS[1]: count\nconst lua = `return KEYS[1]\n+ §{1}`\n'],
   ['java', 'class C {\n // KEYS[1]: count\n String lua = """\n  return KEYS[1]\n  + 1""";\n}'],
+  ['rb', '# KEYS[1]: count\nLUA = <<~LUA.chomp\n  return KEYS[1]\n  + 1\nLUA\n'],
 ])('lines that end in CR alone are read as others are, in %s', (ending, code) => {
   const [script] = scriptsIn(ending, code.replaceAll('\n', '\r'));
   expect([script.bytes, script.host.comment]).toEqual(['return KEYS[1]\n+ 1', ' KEYS[1]: count']);
+});
+
+it('an Elixir heredoc keeps the CR that ends its lines, and loses its indentation', () => {
+  const [script] = scriptsIn('ex', '@a """\r  return KEYS[1]\r  """');
+  expect(script.bytes).toBe('return KEYS[1]\r');
 });
 
 it('a call in a template language is no script', () => {

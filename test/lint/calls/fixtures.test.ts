@@ -33,7 +33,9 @@ test.each(projects)('$title', async ({ files }) => {
           .map((text) => ({ place: `${file}:${at + 1}`, text })) ?? [],
     ),
   );
-  for (const lineEnd of ['\n', '\r\n']) {
+  // Redis reads a shebang up to the first LF.
+  const hasShebang = files.flat().some((line) => line.includes('#!lua'));
+  for (const lineEnd of hasShebang ? ['\n', '\r\n'] : ['\n', '\r\n', '\r']) {
     const found = await lintProject(
       Object.fromEntries(
         files.map(([file, ...lines]) => [file, lines.map((line) => line.replace(MARK, '')).join(lineEnd)]),

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { listCandidates } from '../../../core/project/find-scripts';
 import { ProjectIndex } from '../../../core/project/project-index';
+import { splitLines } from '../../../core/script/lines';
 import { lintFiles } from '../../../lint/lint-files';
 import { folderWith } from '../../support/cli';
 
@@ -12,6 +13,6 @@ export async function lintProject(files: Record<string, string>) {
     .filter(({ rule }) => /^(call-mismatch|pasted-value|cross-slot)$/.test(rule))
     .map((report) => {
       const file = path.relative(folder, report.range.file).replaceAll(path.sep, '/');
-      return { ...report, file, line: files[file].slice(0, report.range.start).split('\n').length };
+      return { ...report, file, line: splitLines(files[file].slice(0, report.range.start)).length };
     });
 }

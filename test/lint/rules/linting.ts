@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { toBytes } from '../../../core/bytes';
+import { splitLines } from '../../../core/script/lines';
 import { scriptFromBytes } from '../../../core/script/load';
 import type { Fix, LintOptions } from '../../../lint/finding';
 import { lintScript } from '../../../lint/lint-script';
@@ -8,7 +9,7 @@ import { lintScript } from '../../../lint/lint-script';
 export function lint(source: string, options?: LintOptions) {
   return lintScript(scriptFromBytes(toBytes(source), 'script.lua'), options).map((finding) => ({
     ...finding,
-    line: source.slice(0, finding.range.start).split('\n').length,
+    line: splitLines(source.slice(0, finding.range.start)).length,
   }));
 }
 
