@@ -28,12 +28,12 @@ export function lintScript(script: Script, options: LintOptions = {}): Finding[]
   const places = new Set<string>();
   const report: RuleContext['report'] = ({ range: span }, message, { severity, fixes = [] } = {}) => {
     const level = options.rules?.[rule.id] ?? severity ?? rule.severity;
-    const place = `${rule.id} ${span}`;
+    const place = `${rule.id} ${span[0]} ${span[1]}`;
     if (level === 'off' || places.has(place) || known?.holdsAt(span, rule) === false) return;
     places.add(place);
-    const range = toFileRange(script, ...span);
+    const range = toFileRange(script, span[0], span[1]);
     if (isSilenced(rule.id, range.file, span[0])) return;
-    const usable = fixes.flatMap((fix) => (fix && placeFix(fix)) || []);
+    const usable = fixes.map((fix) => (fix ? placeFix(fix) : undefined)).filter((fix) => fix !== undefined);
     found.push([span[0], { rule: rule.id, severity: level, message, range, fixes: usable }]);
   };
 

@@ -28,7 +28,8 @@ export function knownText(script: Script, { chunk, comments, calls, isHole }: An
   return {
     has: (need) => need === 'all-arguments' || (hasAllStatements && (need === 'all-statements' || names.length === 0)),
     holdsAt: (place, { needs }) =>
-      !tokens.some(({ start, end }) => contains([start, end], place)) &&
-      !(needs === 'all-arguments' && openCalls.some(({ range }) => contains(range, place))),
+      !hasHoles ||
+      (!tokens.some(({ start, end }) => contains([start, end], place)) &&
+        !(needs === 'all-arguments' && openCalls.some(({ range }) => contains(range, place)))),
   };
 }

@@ -57,6 +57,8 @@ export interface KeyRoles {
   members: number[];
   /** The position of its expiry, as a duration or a Unix time. */
   time?: number;
+  /** The position of its number of keys. */
+  keyCount?: number;
   /** The key exists afterwards, or the members do. */
   creates: boolean;
   setsMembers: boolean;
@@ -83,10 +85,12 @@ export function keyRoles(command: Command, { values, options, certain }: Argumen
   const keys: number[] = [];
   const members: number[] = [];
   let time: number | undefined;
+  let keyCount: number | undefined;
   values.forEach((argument, at) => {
     if (argument?.type === 'key') keys.push(at);
     if (argument?.name === 'field' || argument?.name === 'member') members.push(at);
     if (argument?.name.endsWith('seconds')) time = at;
+    if (argument?.name === 'numkeys') keyCount ??= at;
   });
   const setsExpiry =
     SETS_EXPIRY.has(name) || (command.group === 'string' && EXPIRY_OPTIONS.some((word) => options.has(word)));
@@ -104,6 +108,7 @@ export function keyRoles(command: Command, { values, options, certain }: Argumen
     keys,
     members,
     time,
+    keyCount,
     creates: CREATES.has(name) && !options.has('XX'),
     setsMembers: SETS_MEMBERS.has(name) && !options.has('XX'),
     deletes: DELETES.has(name),

@@ -14,6 +14,8 @@ export interface DocumentedInput {
 }
 
 const MENTION = /\b(KEYS|ARGV)\[(\d{1,4})( ?(?:\.\.|\+|-|\xe2\x80\xa6)[^\]\r\n]{0,12})?\](\.\.+|\+)?/g;
+/** What stands before an entry of a list. */
+const ENTRY_START = /(?<=(?:[\r\n,;:*]|--|\[=*\[|@param|\s\s)[\s*-]{0,80})/y;
 const MAX_NAME_LENGTH = 60;
 
 /** The inputs that the comments before the code of the script's own file describe, or else its host does. */
@@ -36,15 +38,15 @@ export function readHeader(script: Script): DocumentedInput[] {
 }
 
 export function documentedInputs(comment: Pick<Token, 'text'>): DocumentedInput[] {
-  const body = comment.text.replace(/(?:--)?\]=*\]$/, (close) => (/^--\[=*\[/.test(comment.text) ? '' : close));
+  if (!/KEYS\[|ARGV\[/.test(comment.text)) return [];
+  const body = /^--\[=*\[/.test(comment.text) ? comment.text.replace(/(?:--)?\]=*\]$/, '') : comment.text;
   const mentions = [...body.matchAll(MENTION)];
-  return mentions.map((mention, position) => {
-    const [text, table, index, range, more] = mention;
-    const after = mention.index + text.length;
-    const [rest] = body.slice(after, mentions[position + 1]?.index).split(/[\r\n]/, 1);
+  return mentions.map(({ 0: text, 1: table, 2: index, 3: range, 4: more, index: start }, position) => {
+    const after = body.slice(start + text.length, mentions[position + 1]?.index);
+    const rest = after.slice(0, after.search(/[\r\n]|$/));
     // In a sentence, such as "adds ARGV[1] to KEYS[1]", the words that follow are not a name.
-    const lead = body.slice(Math.max(0, mention.index - 80), mention.index);
-    const isEntry = /^\s*(?:[:=]|-+>?\s|['"`])/.test(rest) || /(?:[\r\n,;:*]|--|\[=*\[|@param|\s\s)[\s*-]*$/.test(lead);
+    ENTRY_START.lastIndex = start;
+    const isEntry = /^\s*(?:[:=]|-+>?\s|['"`])/.test(rest) || ENTRY_START.test(body);
     return {
       table: table as DocumentedInput['table'],
       index: Number(index),
@@ -60,7 +62,8 @@ function nameIn(description: string): string | undefined {
     .slice(0, 4 * MAX_NAME_LENGTH)
     .replace(/^[\s:=>\u2192\u2013\u2014-]*(?:is\s+)?(?:the\s+)?/i, '');
   const name =
-    /^(['"`])([^'"`]+)\1/.exec(text)?.[2] ?? text.split(/\s[-\u2013\u2014(]|[,;]|[.:](?:\s|$)|\s\s|\t/, 1)[0];
+    /^(['"`])([^'"`]+)\1/.exec(text)?.[2] ??
+    text.slice(0, text.search(/\s[-\u2013\u2014(]|[,;]|[.:](?:\s|$)|\s\s|\t|$/));
   // The first test saves compiling the second, which takes a millisecond.
   return /[a-z\d]/i.test(name) || (name !== '' && /\p{L}/u.test(name))
     ? name.trim().slice(0, MAX_NAME_LENGTH)

@@ -1,4 +1,4 @@
-import { identify, operandsOf, sourcesOf, templateOf } from '../../analysis/derivation';
+import { exactText, identify, operandsOf, sourcesOf, templateOf } from '../../analysis/derivation';
 import type { CommandUse, Uses, Word } from '../../analysis/uses';
 import { NUMBER, type Value } from '../../analysis/value';
 import { type Rule, type RuleContext, wrap } from './rule';
@@ -45,7 +45,10 @@ export const floatArgument: Rule = {
 
 /** Also where `n .. ''` or `string.format('%.2f', n)` makes text of it. */
 function mayHaveFraction(value: Value): boolean {
-  if (value.derivation?.operator !== '..') return value.number.fraction === true;
+  const { derivation } = value;
+  if (derivation?.operator !== '..') return value.number.fraction === true;
+  // Most joined texts are keys, which have words in them.
+  if (derivation.operands.some((operand) => exactText(operand))) return false;
   const [only, other] = templateOf(value);
   if (other !== undefined || typeof only !== 'object') return false;
   return only.value.number.fraction === true || /^%(\.[1-9]\d*)?f$/.test(only.value.derivation?.operator ?? '');

@@ -9,6 +9,7 @@ export const globalWrite: Rule = {
   needs: 'all-statements',
   check(context) {
     const { bindings, uses, report, chunk } = context;
+    if (uses.libraryWrite.length === 0 && !bindings.globals.some(({ assignment }) => assignment)) return;
     const seen = new Set<string>();
     const topLevel = new Set(chunk.body);
     for (const reference of bindings.globals) {

@@ -1,6 +1,5 @@
 import type { CommandUse, Word } from '../../analysis/uses';
 import { FALSY, isKnown, isUsually, NIL, NUMBER, STRING, TABLE, TRUE } from '../../analysis/value';
-import type { Argument } from '../../core/catalog/arguments';
 import { argumentProblem } from './command-problems';
 import { nearest } from './nearest';
 import { faultsIn, type ReportOptions, type Rule, type RuleContext, replace, wrap } from './rule';
@@ -26,20 +25,18 @@ export const invalidArgument: Rule = {
       const fixes = [!!guess && replace(node, `${node.raw[0]}${guess}${node.raw.at(-1)}`, `Change to ${guess}`, false)];
       report(node, fault.message, { severity: always ? 'error' : 'warning', fixes });
     }
-    for (const { words, match } of uses.command) {
-      const at = match?.values.findIndex(isKeyCount) ?? -1;
-      if (at >= 0 && words[at]?.value.origin?.kind === 'keys')
-        report(words[at].node, 'The number of keys belongs here, before the keys.', { severity: 'warning' });
-    }
+    for (const { fault } of faultsIn(uses.command, keyAsCount))
+      report(fault.node, 'The number of keys belongs here, before the keys.', { severity: 'warning' });
   },
 };
 
-function isKeyCount(argument: Argument | undefined): boolean {
-  return argument?.name === 'numkeys';
+function keyAsCount({ words, roles }: CommandUse): Word | undefined {
+  const word = roles?.keyCount === undefined ? undefined : words[roles.keyCount];
+  return word?.value.origin?.kind === 'keys' ? word : undefined;
 }
 
 function isRefused({ value }: Word): boolean {
-  return isKnown(value) && !(value.kinds & (STRING | NUMBER));
+  return !(value.kinds & (STRING | NUMBER)) && isKnown(value);
 }
 
 function reportValue(context: RuleContext, use: CommandUse, word: Word, severity: ReportOptions['severity']): void {

@@ -63,7 +63,9 @@ export const newerThanTarget: Rule = {
   check(context) {
     const { uses, text, target } = context;
     checkShebang(context);
-    for (const use of uses.command) checkCommand(context, use);
+    // With no target, only what Redis lacks is in doubt.
+    const commands = target ? uses.command : uses.command.filter(({ command, match }) => !command || match?.mismatch);
+    for (const use of commands) checkCommand(context, use);
     const dated = uses.api.filter(({ name }) => API.get(name)?.since);
     const probed = dated.length > 0 ? probedNames(context) : undefined;
     for (const { node, name } of dated) {

@@ -7,7 +7,8 @@ export const stringEscape: Rule = {
   id: 'string-escape',
   severity: 'warning',
   summary: 'An escape of a later Lua, which Lua 5.1 reads as plain letters.',
-  check({ strings, report }) {
+  check({ bytes, strings, report }) {
+    if (!bytes.includes('\\')) return;
     for (const { raw, range } of strings) {
       if (raw[0] === '[' || !raw.includes('\\')) continue;
       const escapes = [...raw.matchAll(ESCAPE)].filter(
