@@ -45,16 +45,17 @@ export function bind(chunk: Chunk, bytes: Bytes): Bindings {
 
   function declare(name: Identifier | string, kind: Variable['kind'], statement: Node, from: number): Variable {
     const declaration = typeof name === 'string' ? undefined : name;
-    // V8 is slow to make an object that has empty lists written inside it.
+    // V8 is slow to make an object that has lists written inside it.
     const reads: Identifier[] = [];
     const writes: Identifier[] = [];
+    const scope: Variable['scope'] = [from, scopeEnd];
     const variable: Variable = {
       name: typeof name === 'string' ? name : name.name,
       kind,
       declaration,
       statement,
       owner: frame.node,
-      scope: [from, scopeEnd],
+      scope,
       reads,
       writes,
       shared: false,
@@ -227,6 +228,9 @@ export function bind(chunk: Chunk, bytes: Bytes): Bindings {
 
   function visitParts(node: Expression, level: number): void {
     switch (node.type) {
+      case 'StringLiteral':
+      case 'NumericLiteral':
+        break;
       case 'CallExpression':
       case 'StringCallExpression':
       case 'TableCallExpression':

@@ -49,7 +49,8 @@ export function test(flow: Flow, node: Expression, whole: Expression, isConditio
       : withBothSides(flow, compare(flow, node as BinaryExpression, whole));
   const value = booleanOf(sides);
   noteValue(flow, node, value);
-  return { operand: { node, value }, yes: sides.yes, no: sides.no };
+  const operand = { node, value };
+  return { operand, yes: sides.yes, no: sides.no };
 }
 
 /** On the first pass over a loop both sides stay possible, as a later round may take the other one. */

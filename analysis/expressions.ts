@@ -47,16 +47,15 @@ declare module 'luaparse' {
 }
 
 export function evaluate(flow: Flow, node: Expression): Operand {
-  if (isTest(node)) return test(flow, node, node, false).operand;
-  const operand = evaluatePlain(flow, node);
-  noteValue(flow, node, operand.value);
+  const isName = node.type === 'Identifier';
+  if (!isName && isTest(node)) return test(flow, node, node, false).operand;
+  const operand = isName ? readName(flow, node) : evaluatePlain(flow, node);
+  if (flow.values) noteValue(flow, node, operand.value);
   return operand;
 }
 
-function evaluatePlain(flow: Flow, node: Expression): Operand {
+function evaluatePlain(flow: Flow, node: Exclude<Expression, Identifier>): Operand {
   switch (node.type) {
-    case 'Identifier':
-      return readName(flow, node);
     case 'StringLiteral':
     case 'NumericLiteral':
       node.known ??=
@@ -64,21 +63,21 @@ function evaluatePlain(flow: Flow, node: Expression): Operand {
           ? ofKinds(STRING)
           : constant(node.value, { kind: 'literal', node });
       return { node, value: node.known };
+    case 'BinaryExpression':
+      return calculate(flow, node);
+    case 'MemberExpression':
+    case 'IndexExpression':
+      return readIndex(flow, node, evaluate(flow, node.base));
     case 'BooleanLiteral':
       return { node, value: ofKinds(node.value ? TRUE : FALSE) };
     case 'NilLiteral':
       return { node, value: NIL_VALUE };
-    case 'MemberExpression':
-    case 'IndexExpression':
-      return readIndex(flow, node, evaluate(flow, node.base));
     case 'FunctionDeclaration':
       return { node, value: makeClosure(flow, node) };
     case 'TableConstructorExpression':
       return { node, value: construct(flow, node) };
     case 'UnaryExpression':
       return { node, value: (node.operator === '#' ? length : negative)(flow, evaluate(flow, node.argument)) };
-    case 'BinaryExpression':
-      return calculate(flow, node);
     default:
       return { node, value: valueAt(evaluateMany(flow, node), 0) };
   }
@@ -111,7 +110,8 @@ export function evaluateList(flow: Flow, nodes: Expression[], wantsAll = true): 
   const list: Operand[] = [];
   for (let at = 0; at < nodes.length; at++) {
     const node = nodes[at];
-    if (!isCall(node) && node.type !== 'VarargLiteral') {
+    const { type } = node;
+    if (type === 'Identifier' || (type !== 'VarargLiteral' && !isCall(node))) {
       list.push(evaluate(flow, node));
       continue;
     }

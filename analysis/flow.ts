@@ -140,7 +140,8 @@ export function declare(flow: Flow, variable: Variable, value: Value): void {
 export function readCell(flow: Flow, { value, epoch }: Cell, shared: boolean): Value {
   if (value.callee !== NO_CALLEE) return value;
   const isStale = !flow.reachable || flow.store.exhausted || (shared && epoch !== flow.store.epoch);
-  return isStale ? UNKNOWN : refine(value);
+  if (isStale) return UNKNOWN;
+  return value.failure === NO_FAILURE ? value : refine(value);
 }
 
 /** Most operands are such that no operation can go wrong with them: the script's own tables, texts and small numbers. */

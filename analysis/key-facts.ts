@@ -134,7 +134,7 @@ function describeReply(flow: Flow, use: CommandUse, roles: KeyRoles, value: Valu
   const member = roles.members.length > 0 ? use.words[roles.members[0]] : undefined;
   const subject = member ? memberOf(facts, member) : facts;
   const isAboutOne = !use.rest && keys.length === 1 && roles.members.length <= 1;
-  const isThere = (): Fact[] => subject.replies.concat(subject.exists);
+  const isThere = (): Fact[] => [...subject.replies, subject.exists];
   let measure: Measure | undefined;
   if (missing) {
     const isKeyEnough = !roles.needsMoreThanTheKey && isKeyThere(use, roles);

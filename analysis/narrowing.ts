@@ -88,7 +88,7 @@ export function negate({ yes, no }: TestSides): TestSides {
 
 function followedBy(first: Narrowing, second: Narrowing): Narrowing {
   if (first.length === 0 || second.length === 0) return first.length === 0 ? second : first;
-  const all = first.concat(second);
+  const all = [...first, ...second];
   return all.length > MAX_NARROWED ? all.slice(-MAX_NARROWED) : all;
 }
 

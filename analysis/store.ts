@@ -35,15 +35,17 @@ export function withNarrowing(changes: Changes, narrowing: Narrowing): Changes {
 export class Store {
   /** Goes up at each call that is not followed, which may have written any variable that functions share. */
   epoch = 0;
+  /** Past the budget, nothing that a cell holds can be trusted. */
+  exhausted = false;
   private readonly cells: Cell[] = [];
   private readonly earlier: Value[] = [];
 
   /** `budget` is how many changes may be copied in all. */
   constructor(private budget: number) {}
 
-  /** Past the budget, nothing that a cell holds can be trusted. */
-  get exhausted(): boolean {
-    return this.budget < 0;
+  private spend(changes: number): void {
+    this.budget -= changes;
+    this.exhausted = this.budget < 0;
   }
 
   set(cell: Cell, value: Value): void {
@@ -71,8 +73,9 @@ export class Store {
 
   changesSince(mark: number): Changes {
     const { cells } = this;
-    this.budget -= cells.length - mark;
-    if (cells.length === mark || this.exhausted) return NO_CHANGES;
+    if (cells.length === mark) return NO_CHANGES;
+    this.spend(cells.length - mark);
+    if (this.exhausted) return NO_CHANGES;
     const changes = new Map<Cell, Value>();
     for (let at = mark; at < cells.length; at++) changes.set(cells[at], cells[at].value);
     return changes;
@@ -94,7 +97,7 @@ export class Store {
     const cells = new Set<Cell>();
     const add = (_value: Value, cell: Cell): unknown => cells.add(cell);
     for (let at = 0; at < paths.length; at++) paths[at].forEach(add);
-    this.budget -= cells.size * paths.length;
+    this.spend(cells.size * paths.length);
     if (this.exhausted) return;
     const merged: Narrowing[number][] = [];
     const proofs: Fact[][] = [];

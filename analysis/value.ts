@@ -219,7 +219,7 @@ export function listOf(list: Operand[], rest?: Operand, tail?: Omit<Values, 'lis
 }
 
 export const newCell = (value: Value, epoch = 0): Cell => ({ value, epoch });
-export const newFact = (proven = false): Fact => newCell(proven ? YES : NO);
+export const newFact = (proven = false): Fact => ({ value: proven ? YES : NO, epoch: 0 });
 export const isProven = (fact: Fact): boolean => fact.value === YES;
 
 /** Whether the value is known, and of no kind but these. */
@@ -237,7 +237,8 @@ export function isKnown({ kinds }: Value): boolean {
 }
 
 export function constantOf(value: Value): Bytes | number | undefined {
-  return value.kinds === STRING || value.kinds === NUMBER ? value.constant : undefined;
+  const { kinds } = value;
+  return kinds === STRING || kinds === NUMBER ? value.constant : undefined;
 }
 
 export function numberConstant(value: Value): number | undefined {
@@ -289,7 +290,7 @@ export function refine(value: Value, proven: (fact: Fact) => boolean = isProven)
 
 export function factsIfTrue({ proofs: { ifTrue }, failure: { missing } }: Value): Fact[] {
   if (!missing) return ifTrue ?? [];
-  return ifTrue ? ifTrue.concat(missing.present) : [missing.present];
+  return ifTrue ? [...ifTrue, missing.present] : [missing.present];
 }
 
 /** The value as given by a path on which these facts were proven. */
@@ -302,6 +303,6 @@ export function proving(value: Value, facts: Fact[]): Value {
 }
 
 function latestFacts(known: Fact[] | undefined, added: Fact[]): Fact[] {
-  const all = known ? known.concat(added) : added;
+  const all = known?.length ? [...known, ...added] : added;
   return all.length > MAX_FACTS ? all.slice(-MAX_FACTS) : all;
 }

@@ -18,6 +18,8 @@ export interface ParsedLua {
   calls: Call[];
 }
 
+type FoundNodes = Omit<ParsedLua, 'chunk'>;
+
 interface ParseFailure {
   problem: SyntaxProblem;
   /** The error in luaparse's own words, where luaparse found it. */
@@ -62,24 +64,17 @@ function withCalledStringsOnOneLine(bytes: Bytes): Bytes {
 
 /** `patched` is `bytes` with spaces in place of what luaparse gets wrong. */
 function parseAs(patched: Bytes, bytes: Bytes, { scopes = false, onNode }: ParseOptions): ParsedLua | ParseFailure {
-  const comments: Comment[] = [];
-  const strings: StringLiteral[] = [];
-  const calls: Call[] = [];
+  const found: FoundNodes = { comments: [], strings: [], calls: [] };
   let last: Node | undefined;
   const onCreateNode = (node: Node): void => {
     last = node;
     onNode?.(node);
-    const { type } = node;
-    if (type === 'Identifier') return;
-    if (type === 'StringLiteral') strings.push(node);
-    else if (type === 'Comment') comments.push(node);
-    else if (isCall(node)) calls.push(node);
-    inspect(node, bytes);
+    if (node.type !== 'Identifier') inspect(node, bytes, found);
   };
   try {
     // luaparse takes a string such as 'end' for the keyword, unless it leaves strings unread.
     const chunk = parse(patched, { ranges: true, scope: scopes, encodingMode: 'none', onCreateNode });
-    return { chunk, comments, strings, calls };
+    return { chunk, ...found };
   } catch (error) {
     const reached = last?.range[1] ?? 0;
     if (error instanceof Refusal) return { problem: error.problem };
@@ -96,12 +91,13 @@ function refuse(span: Span, message: string): never {
   throw new Refusal({ span, message });
 }
 
-/** Refuses what luaparse lets through and Lua 5.1 does not, and notes the parentheses that luaparse drops. */
-function inspect(node: Node, bytes: Bytes): void {
+/** Refuses what luaparse lets through and Lua 5.1 does not, notes the parentheses that it drops, and fills `found`. */
+function inspect(node: Node, bytes: Bytes, found: FoundNodes): void {
   switch (node.type) {
     case 'StringLiteral':
       node.raw = bytes.slice(node.range[0], node.range[1]);
       node.value = stringValue(node.raw);
+      found.strings.push(node);
       break;
     case 'NumericLiteral':
       if (/^0x.*[.+-]/i.test(node.raw) || /[\w.]/.test(bytes.charAt(node.range[1]))) {
@@ -111,6 +107,7 @@ function inspect(node: Node, bytes: Bytes): void {
     case 'CallExpression':
       refuseLeadingComma(node.base.range[1], node.arguments[0], bytes);
       markTruncated(node.arguments.at(-1), node.range[1] - 1, bytes);
+      found.calls.push(node);
       break;
     case 'ReturnStatement':
       refuseLeadingComma(node.range[0] + 'return'.length, node.arguments[0], bytes);
@@ -123,6 +120,12 @@ function inspect(node: Node, bytes: Bytes): void {
     case 'TableValue':
       markTruncated(node.value, node.range[1], bytes);
       break;
+    case 'StringCallExpression':
+    case 'TableCallExpression':
+      found.calls.push(node);
+      break;
+    case 'Comment':
+      found.comments.push(node);
   }
 }
 
