@@ -12,9 +12,9 @@ import { hasCertainFix } from '../lint/finding';
 import { fixFile } from '../lint/fix-file';
 import { lintFiles } from '../lint/lint-files';
 import { byteOrderMark } from '../lint/rules/byte-order-mark';
-import { isWorthTuning, tuneV8 } from '../server/v8-tuning';
 import { CANNOT_DO, reportFailure } from './failure';
 import { FORMATS, type LintFormat, toRow } from './lint-formats';
+import { lintQuickly } from './lint-thread';
 import { writeBaselines } from './write-baseline';
 
 export interface LintOptions extends ServerKind {
@@ -27,14 +27,13 @@ export interface LintOptions extends ServerKind {
 export async function lint(paths: string[], options: LintOptions): Promise<number> {
   const given = paths.length > 0 ? paths : ['.'];
   const candidates = listCandidates(given);
-  if (isWorthTuning(candidates.map(({ file }) => file))) await tuneV8();
   const unsaved = new Map<string, string>();
   const projectOf = (folder: string, read?: ReadText): Project => {
     const project = findProject(folder, read);
     return { ...project, target: options.target ?? project.target, cluster: options.cluster ?? project.cluster };
   };
   const index = new ProjectIndex((file) => unsaved.get(file), projectOf);
-  let result = await lintFiles(candidates, index);
+  let result = await lintQuickly(candidates, index);
   const [damage] = baselineFailures(candidates.map(({ file }) => file));
   // --write-baseline replaces a damaged baseline. --fix cannot go on, as the baseline says what it must leave alone.
   if (damage && (options.fix || !options.writeBaseline)) throw damage;

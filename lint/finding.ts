@@ -57,6 +57,12 @@ export interface LintOptions {
   cases?: DeclaredInputs[];
 }
 
+/** All that linting one script needs. Plain data, so it can cross threads. */
+export interface LintJob {
+  script: Script;
+  options: LintOptions;
+}
+
 /** Whether `--fix` can fix it. */
 export function hasCertainFix({ fixes }: { fixes: Fix[] }): boolean {
   return fixes.some(({ certain }) => certain);

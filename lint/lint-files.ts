@@ -8,18 +8,22 @@ import { standsAlone } from '../core/script/outline';
 import type { Script, SourceFile } from '../core/script/script';
 import { readSource } from '../core/script/source';
 import type { Report } from './finding';
-import { lintScripts } from './pipeline';
+import { type LintJobs, lintScripts } from './pipeline';
 
 /** For a few named files, parsing each once more costs less than searching a repository for their users. */
 const FEW_FILES = 10;
 
-interface LintResult {
+export interface LintResult {
   reports: Report[];
   scriptCount: number;
 }
 
 /** Lints the scripts among some files, with their fragments, and the fragments among them, within their users. */
-export async function lintFiles(candidates: Candidate[], index: ProjectIndex): Promise<LintResult> {
+export async function lintFiles(
+  candidates: Candidate[],
+  index: ProjectIndex,
+  lintJobs?: LintJobs,
+): Promise<LintResult> {
   for (const { file } of candidates) if (!isHostFile(file)) index.factsOf(file);
   const calls = new CallIndex(index, () => [
     ...new Set(candidates.flatMap(({ named, origin }) => (named ? [] : origin))),
@@ -49,7 +53,7 @@ export async function lintFiles(candidates: Candidate[], index: ProjectIndex): P
 
   const scripts = [...[...roots].map((file) => index.load(file)), ...strings];
   return {
-    reports: await lintScripts(scripts, index, (file) => asked.has(file), { keepsAll: true, hostUses }),
+    reports: await lintScripts(scripts, index, (file) => asked.has(file), { keepsAll: true, hostUses, lintJobs }),
     scriptCount: scripts.length,
   };
 }

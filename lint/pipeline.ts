@@ -8,7 +8,14 @@ import type { FileRange, Script } from '../core/script/script';
 import { isFile } from '../core/script/source';
 import { notInBaseline } from './baseline';
 import { lintCalls } from './calls/lint-calls';
-import { hasCertainFix, type Report, withUncertainFixes } from './finding';
+import {
+  type Finding,
+  hasCertainFix,
+  type LintJob,
+  type LintOptions,
+  type Report,
+  withUncertainFixes,
+} from './finding';
 import { lintScript } from './lint-script';
 import { partialScript, partialScriptFinding } from './rules/partial-script';
 
@@ -16,7 +23,12 @@ import { partialScript, partialScriptFinding } from './rules/partial-script';
 const FEW_SCRIPTS = 3;
 const MAX_HELPER_BYTES = 64 * 1024;
 
+/** Gives the findings of each job. */
+export type LintJobs = (jobs: LintJob[]) => Promise<Finding[][]>;
+
 interface PipelineOptions {
+  /** Lints the scripts all at once, in place of one after another. */
+  lintJobs?: LintJobs;
   /** Where it says no between two scripts, the rest are left out. */
   mayContinue?(): Promise<boolean>;
   /** For the command line, which counts and writes the baseline, and checks each file that is named. */
@@ -34,13 +46,9 @@ export async function lintScripts(
   scripts: Script[],
   index: ProjectIndex,
   isAsked: (file: string) => boolean,
-  { mayContinue, keepsAll, hostUses = [] }: PipelineOptions = {},
+  { lintJobs, mayContinue, keepsAll, hostUses = [] }: PipelineOptions = {},
 ): Promise<Report[]> {
-  const asWholes: Report[][] = [];
-  for (const script of scripts) {
-    if (mayContinue && asWholes.length > 0 && !(await mayContinue())) break;
-    asWholes.push(await lintInProject(script, index));
-  }
+  const asWholes = await (lintJobs ? lintAtOnce(scripts, index, lintJobs) : lintInTurn(scripts, index, mayContinue));
   // Looking for pieces parses a whole folder again. Where many scripts lack no name, an unused local is no one's helper.
   const mayHaveHelpers = scripts.length <= FEW_SCRIPTS || asWholes.some((found) => found.some(lacksSomething));
   const pieces = new PieceFinder(index);
@@ -84,13 +92,40 @@ async function lintPiece(script: Script, index: ProjectIndex, piece: Piece): Pro
   return [...hint, ...rest].map((finding) => ({ ...finding, script }));
 }
 
-/** Lints a script with its project's settings, and against its case file. */
+async function lintInTurn(
+  scripts: Script[],
+  index: ProjectIndex,
+  mayContinue: PipelineOptions['mayContinue'],
+): Promise<Report[][]> {
+  const reports: Report[][] = [];
+  for (const script of scripts) {
+    if (mayContinue && reports.length > 0 && !(await mayContinue())) break;
+    reports.push(await lintInProject(script, index));
+  }
+  return reports;
+}
+
+async function lintAtOnce(scripts: Script[], index: ProjectIndex, lintJobs: LintJobs): Promise<Report[][]> {
+  const jobs: LintJob[] = [];
+  for (const script of scripts) jobs.push({ script, options: await optionsFor(script, index) });
+  return (await lintJobs(jobs)).map((findings, at) => asReports(scripts[at], findings));
+}
+
 async function lintInProject(script: Script, index: ProjectIndex): Promise<Report[]> {
+  return asReports(script, lintScript(script, await optionsFor(script, index)));
+}
+
+function asReports(script: Script, findings: Finding[]): Report[] {
+  return findings.map((finding) => ({ script, ...finding }));
+}
+
+/** A script is linted with its project's settings, and against its case file. */
+async function optionsFor(script: Script, index: ProjectIndex): Promise<LintOptions> {
   const { target, cluster, rules } = index.project(script.file);
   // The YAML parser is loaded only for a script that has cases.
   const hasCases = ['yaml', 'yml'].some((ending) => isFile(`${script.file.replace(/\.lua$/i, '')}.test.${ending}`));
   const cases = hasCases ? (await import('./case-inputs')).caseInputs(script, index.read) : undefined;
-  return lintScript(script, { target, cluster, rules, cases }).map((finding) => ({ script, ...finding }));
+  return { target, cluster, rules, cases };
 }
 
 /** Gives each finding in shared text once, however many scripts use that text. */

@@ -6,6 +6,7 @@ import { build } from 'esbuild';
 const PROGRAMS = {
   cli: 'cli/launch.ts',
   'cli-main': 'cli/main.ts',
+  'cli-lint-worker': 'cli/lint-worker.ts',
   extension: 'client/extension.ts',
   server: 'server/main.ts',
   'case-worker': 'runner/cases/worker.ts',

@@ -97,6 +97,27 @@ repeat
     if name and call('PTTL', prefix .. name) < 0 then stale[#stale + 1] = string.sub(name, 1, 32) end
   end
 until cursor == '0'
+local function weight(item, scale)
+  if scale then
+    return math.abs(item.weight * -1) / scale
+  else
+    return (tonumber(item.weight)) - 0.5
+  end
+end
+local queue = options.urgent and { KEYS[3] } or { KEYS[1] }
+local record = call('HMGET', key, 'holder', 'details', 'renewals', 'limit')
+if record[1] and record[3] > record[4] then
+  table.sort(stale)
+  options.seen = stale
+  call('HINCRBY', key, 'weight', weight(options, limit))
+  call('ZADD', queue[1], 1.5, holder)
+  call('LPOS', queue[1], holder, 'COUNT', 0)
+end
+for _, name in ipairs(call('SMEMBERS', prefix .. 'holders')) do
+  call('EXPIRE', prefix .. name, math.floor(leaseMs / 1000))
+  for _, item in ipairs(call('LRANGE', prefix .. name, 0, -1)) do call('XRANGE', KEYS[4], item, '+') end
+  call('SET', prefix .. name, holder)
+end
 local waited = call('GET', prefix .. 'waited') + 1
 if call('SISMEMBER', prefix .. 'holders', holder) then publish('renewed', 'stale', table.concat(stale, ',')) end
 return { 1, seat, call('TYPE', key)['ok'] == 'hash' and 1 or 0 }

@@ -5,6 +5,9 @@ import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
+/** Enough of code-cache.lua for the linter to start its second thread. */
+const COPIES = 100;
+
 const RATE_LIMIT = ['run', 'rate-limit.lua', 'requests', ',', '3', '1000'];
 
 /** An application for `serve`: the CLI itself, with the server's address added. */
@@ -36,13 +39,13 @@ function debug(adapter, folder) {
 }
 
 /** Each use runs in a copy of examples/, and must print its `proof`. */
-function typicalUses(root, cli) {
+function typicalUses(copies, cli) {
   const served = (...args) => ['--', process.execPath, '-e', AGAINST_SERVER, cli, ...args];
   return [
     { args: ['--help'], proof: /^Usage/ },
     { args: ['lint'], proof: / in \d+ scripts/ },
     // The examples are too simple to reach most of the analysis and the rules.
-    { args: ['lint', path.join(root, 'scripts/code-cache.lua')], proof: / in 1 script/ },
+    { args: ['lint', copies], proof: / in \d+ scripts/ },
     { args: ['test', '--coverage'], proof: /\d+ passed/ },
     { args: [...RATE_LIMIT, '--setup', 'rate-limit.setup', '--trace'], proof: /\(integer\)/ },
     { args: 'run leaderboard.lua lap-times , otter 1 --setup leaderboard.setup'.split(' '), proof: /otter/ },
@@ -54,11 +57,13 @@ function typicalUses(root, cli) {
 
 export async function writeCodeCaches(root) {
   const cli = path.join(root, 'dist/cli.js');
-  const cwd = mkdtempSync(path.join(tmpdir(), 'redis-lua-build-'));
+  const folder = mkdtempSync(path.join(tmpdir(), 'redis-lua-build-'));
+  const [cwd, copies] = ['examples', 'copies'].map((name) => path.join(folder, name));
   cpSync(path.join(root, 'examples'), cwd, { recursive: true });
+  for (let at = 0; at < COPIES; at++) cpSync(path.join(root, 'scripts/code-cache.lua'), path.join(copies, `${at}.lua`));
   const env = { ...process.env, REDIS_LUA_WRITE_CODE_CACHE: '1', REDISCLI_AUTH: undefined, NO_COLOR: '1' };
   try {
-    for (const { args, drive, proof } of typicalUses(root, cli)) {
+    for (const { args, drive, proof } of typicalUses(copies, cli)) {
       const child = spawn(process.execPath, [cli, ...args], { cwd, env, timeout: 60_000 });
       let output = '';
       for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
@@ -69,6 +74,6 @@ export async function writeCodeCaches(root) {
         throw new Error(`redis-lua ${args.join(' ')} did not work, so its code cannot be cached:\n${output}`);
     }
   } finally {
-    rmSync(cwd, { recursive: true, force: true });
+    rmSync(folder, { recursive: true, force: true });
   }
 }

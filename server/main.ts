@@ -140,4 +140,4 @@ connection.onCodeAction(async (params) => {
 answerRequests(connection, documents, workspace, () => client.textDocument ?? {});
 documents.listen(connection);
 connection.listen();
-void tuneV8();
+tuneV8();

@@ -1,8 +1,4 @@
-import { statSync } from 'node:fs';
-
-/** A smaller lint ends before V8's optimizer starts, so tuning that gains nothing. */
-const MANY_FILES = 30;
-const MANY_BYTES = 50_000;
+import { availableParallelism } from 'node:os';
 
 /** By default the optimizer takes more CPU than the lint that it speeds up. These turn off its slowest passes. */
 const FLAGS = [
@@ -19,21 +15,37 @@ const FLAGS = [
 ];
 
 /** By V8's major version, as in Node 20 and 22. V8 prints an error for a flag that it does not know. */
-const FLAGS_BY_VERSION: Record<number, string[] | undefined> = {
+type FlagsByVersion = Record<number, string[] | undefined>;
+
+const FOR_LONG_RUNS: FlagsByVersion = {
   11: [...FLAGS, '--interrupt-budget=200000'],
-  12: FLAGS,
+  12: [...FLAGS, '--concurrent-turbofan-max-threads=1'],
 };
 
+/** With fewer cores, V8's own threads take their time from two busy ones, unless they are held back. */
+const ENOUGH_CORES = 4;
+const FOR_FEW_CORES: FlagsByVersion = {
+  11: ['--interrupt-budget=1000000', '--no-parallel-scavenge', '--no-incremental-marking'],
+};
+
+const version = Number.parseInt(process.versions.v8, 10);
+
 /** Bundles that are loaded afterwards cannot use their code caches. Electron's V8 is left as it is set up. */
-export async function tuneV8(): Promise<void> {
-  const flags = FLAGS_BY_VERSION[Number.parseInt(process.versions.v8, 10)];
-  if (!flags || process.versions.electron) return;
-  const { setFlagsFromString } = await import('node:v8');
+function setFlags(flags: string[] | undefined): void {
+  if (!flags || process.versions.electron || process.env.REDIS_LUA_WRITE_CODE_CACHE) return;
+  const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
   for (const flag of flags) setFlagsFromString(flag);
 }
 
-/** Whether checking these files once takes long enough to gain by `tuneV8`. */
-export function isWorthTuning(files: string[]): boolean {
-  const addSize = (sum: number, file: string): number => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0);
-  return files.length > MANY_FILES || files.reduce(addSize, 0) > MANY_BYTES;
+export function tuneV8(): void {
+  setFlags(FOR_LONG_RUNS[version]);
+}
+
+export function gainsBySecondThread(): boolean {
+  return availableParallelism() >= (FOR_FEW_CORES[version] ? 2 : ENOUGH_CORES);
+}
+
+export function tuneV8ForTwoThreads(): void {
+  tuneV8();
+  if (availableParallelism() < ENOUGH_CORES) setFlags(FOR_FEW_CORES[version]);
 }

@@ -1,4 +1,4 @@
-// Where each engine's thread starts, so that its bundle comes from a code cache.
+// Where each thread starts, so that its bundle comes from a code cache.
 import { parentPort } from 'node:worker_threads';
 import { loadBundle, writeCodeCaches } from '../../core/load-bundle';
 

@@ -29,7 +29,7 @@ export function keysWereLost(cause: string): string {
   return `${cause}, and its keys were lost`;
 }
 
-/** A worker that holds an engine, and answers through a `Channel`. It starts at once. */
+/** A worker that answers through a `Channel`. It starts at once. */
 export class Thread<Methods, Event = never, Services extends object = object> {
   /** Answers the worker's blocking calls. */
   services?: Services;

@@ -153,3 +153,34 @@ it('prints nothing but its report on a job that is large enough to tune V8 for',
   const at = writeFiles({ 'a.lua': `${'-- padding\n'.repeat(10_000)}return KEYS[1]` });
   expect(cli(at, 'lint')).toMatchObject({ stdout: 'No problems in 1 script.\n', stderr: '' });
 });
+
+describe('a lint that is long enough for a second thread', () => {
+  const filler = "redis.call('INCR', KEYS[1])\n".repeat(400);
+  const names = Array.from({ length: 60 }, (_, at) => `${at % 2 ? 'odd' : 'even'}/${String(at).padStart(2, '0')}.lua`);
+  // Each file has its mistakes on lines of its own.
+  const files = (mistake) =>
+    Object.fromEntries(names.map((name, at) => [name, `${'\n'.repeat(at)}redis.call('GETT')\n${mistake}\n${filler}`]));
+
+  it('gives each script its own findings, under the settings of its project', () => {
+    const at = writeFiles({ ...files(BUG), 'odd/.redis-lua.json': '{ "rules": { "unknown-command": "off" } }' });
+    const [unknown, compared] = findings(at, names[0]).map((finding) => finding.replace(/^.*?:\d+/, ''));
+    const expected = names.flatMap((name, line) => [
+      ...(line % 2 ? [] : [`${name}:${line + 1}${unknown}`]),
+      `${name}:${line + 2}${compared}`,
+    ]);
+    expect(unknown).toBe(':12 unknown-command');
+    expect(findings(at).sort()).toEqual(expected.sort());
+  });
+
+  it('fixes every file', () => {
+    const at = writeFiles(files(BUG));
+    cli(at, 'lint', '--fix');
+    for (const name of names) expect(readFileSync(at(name), 'utf8')).toContain(FIXED);
+  });
+
+  it('ends when the project file is refused', () => {
+    const { status, stderr } = cli(writeFiles({ ...files(BUG), '.redis-lua.json': '{' }), 'lint');
+    expect(stderr).toContain('.redis-lua.json');
+    expect(status).toBe(2);
+  });
+});
