@@ -4,6 +4,7 @@ import { toText } from '../../core/bytes';
 import { UserError } from '../../core/user-error';
 import { activeAdapter } from '../debug/debugging';
 import { fileOf, readShownText, showLocation } from '../documents';
+import { withCallNames } from '../inputs/ask';
 import { NO_INPUTS } from '../inputs/inputs';
 import { withProgress } from '../messages';
 import { showResult } from '../result/result-page';
@@ -57,9 +58,10 @@ export async function runCase(workbench: Workbench, savedCase: CaseReference, sh
   const entryPoint =
     entryPoints.find(({ id }) => callee.kind === 'function' && id.endsWith(`#${toText(callee.name)}`)) ??
     entryPoints[0];
+  const named = await withCallNames(workbench, entryPoint);
   workbench.panel.cancelForm();
   showResult(workbench, {
-    entryPoint,
+    entryPoint: named,
     inputs: NO_INPUTS,
     destination: EMBEDDED,
     request,
