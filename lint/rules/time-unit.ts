@@ -1,8 +1,8 @@
-import { templateOf } from '../../analysis/derivation';
-import type { CommandUse, Word } from '../../analysis/uses';
+import { sourcesOf, templateOf } from '../../analysis/derivation';
+import type { CommandUse, ComparisonUse, Word } from '../../analysis/uses';
 import { constantOf, type Value } from '../../analysis/value';
 import { type Rule, type RuleContext, type RuleFix, replace } from './rule';
-import { isTimesThousand, timeOfField, timeReader } from './time-values';
+import { givesTime, isTimesThousand, timeOfField, timeReader } from './time-values';
 import type { Time } from './time-words';
 import { numberUses } from './values';
 
@@ -22,16 +22,23 @@ const FORMS = [
 export const timeUnit: Rule = {
   id: 'time-unit',
   severity: 'warning',
-  summary: 'A time in another unit than the command takes, or a Unix time in place of a duration.',
+  summary:
+    'A time in another unit than the command takes or than it is compared with, or a Unix time in place of a duration.',
   check(context) {
     let timeOf: ReturnType<typeof timeReader> | undefined;
+    let readsTime = false;
     let readsClock = false;
     for (const use of context.uses.command) {
+      readsTime ||= givesTime(use.roles?.label ?? '');
       readsClock ||= use.roles?.label === 'TIME';
       const at = use.roles?.time ?? millisecondsAt(use);
       if (at === undefined || !use.isReachable) continue;
       timeOf ??= timeReader(context);
       checkArgument(context, use, at, timeOf(use.words[at].value));
+    }
+    for (const use of readsTime ? context.uses.comparison.filter(comparesTimeReply) : []) {
+      timeOf ??= timeReader(context);
+      checkComparison(context, use, timeOf);
     }
     if (readsClock) checkJoinedClock(context);
   },
@@ -73,6 +80,20 @@ function checkArgument(context: RuleContext, use: CommandUse, at: number, time: 
   const other = unitAt < 0 ? undefined : FORMS.find((forms) => forms.includes(taker))?.[unitAt + (isInstant ? 2 : 0)];
   const fixes = [other !== undefined && rename(use.words[argument?.token ? at - 1 : 0], other)];
   context.report(word.node, `${problem} ${other ? `Use ${other}, or convert it.` : 'Convert it.'}`, { fixes });
+}
+
+/** Two names alone are too little evidence, as no command says which of them is right. */
+function comparesTimeReply({ left, right }: ComparisonUse): boolean {
+  if (constantOf(right.value) !== undefined && right.node.type !== 'Identifier') return false;
+  const isReply = ({ origin }: Value): boolean => origin?.kind === 'reply' && givesTime(origin.command);
+  return sourcesOf(left.value).some(isReply) || sourcesOf(right.value).some(isReply);
+}
+
+function checkComparison({ report, show }: RuleContext, use: ComparisonUse, timeOf: (value: Value) => Time): void {
+  const [a, b] = [use.left, use.right].map(({ node, value }) => timeOf(value).unit ?? timeOfField(node).unit);
+  if (!a || !b || a.name === b.name || a.added || b.added) return;
+  const problem = `${show(use.left.node)} is in ${a.name}, ${a.why}, but ${show(use.right.node)} is in ${b.name}, ${b.why}.`;
+  report(use.node, `${problem} Convert one of them before they are compared.`);
 }
 
 function kindOfLiteral({ value }: Word): Time['kind'] {

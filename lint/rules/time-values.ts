@@ -34,6 +34,10 @@ const PICKS_ONE = /^(either|math\.(min|max))$/;
 const MAX_PLAIN_FACTOR = 10;
 const MAX_DEPTH = 12;
 
+export function givesTime(command: string): boolean {
+  return /TTL|TIME/.test(command) && (command === 'TIME' || REPLIES.some(([names]) => names.test(command)));
+}
+
 /** Gives the function that tells what a value of this script measures. */
 export function timeReader(context: RuleContext): (value: Value) => Time {
   const known = new Map<Value, Time>();
