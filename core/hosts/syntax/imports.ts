@@ -36,6 +36,8 @@ function rootOf(folder: string): string | undefined {
 /** Reads the other files that a host file depends on. */
 export class Resolver {
   private readonly files = new Map<string, HostFile | undefined>();
+  private readonly modules = new Map<string, SourceFile[]>();
+  private readonly definitions = new Map<string, { found: Definition | undefined }>();
 
   constructor(
     main: HostFile,
@@ -80,16 +82,17 @@ export class Resolver {
   }
 
   /** A module's file, or the files of its folder. It is looked for from each folder above, longest path first. */
-  private moduleFiles({ source, language }: HostFile, module: string): string[] {
+  private moduleFiles({ source, language }: HostFile, module: string): SourceFile[] {
     const folder = path.dirname(path.resolve(source.path));
     const endings = HOST_LANGUAGES.filter(({ imports }) => imports === language.imports).flatMap((kin) => kin.endings);
-    const filesAt = (base: string): string[] => {
+    const filesAt = (base: string): SourceFile[] => {
       // TypeScript imports `a.ts` as `a.js`, and `a.h` declares what `a.c` defines.
       const stem = canImport(language, base) ? base.slice(0, -path.extname(base).length) : base;
       const stems = [stem, ...['index', '__init__', 'mod', 'init'].map((name) => path.join(base, name))];
       const files = stems.flatMap((start) => endings.map((ending) => start + ending)).filter(isFile);
-      if (files.length > 0 || !language.sees || !existsSync(base)) return files;
-      return sourcesIn(base, language, 0).map((found) => found.path);
+      if (files.length > 0 || !language.sees || !existsSync(base))
+        return files.flatMap((file) => tryRead(file, this.read) ?? []);
+      return sourcesIn(base, language, 0).map((saved) => ({ ...saved, text: this.read?.(saved.path) ?? saved.text }));
     };
     if (module.startsWith('.')) return filesAt(path.resolve(folder, module));
     const folders = ancestors(folder);
@@ -134,6 +137,7 @@ export class Resolver {
     );
   }
 
+  /** A wildcard may import a folder of hundreds of files, and each call in the importing file asks about it. */
   private inModule(
     from: HostFile,
     module: string,
@@ -141,15 +145,18 @@ export class Resolver {
     owner: string | undefined,
     hops: number,
   ): Definition | undefined {
-    const wanted = owner ?? name;
-    const files = this.moduleFiles(from, module)
-      .flatMap((file) => tryRead(file, this.read) ?? [])
-      .filter(({ text }) => text.includes(wanted) || text.includes('export *'))
-      .flatMap((source) => this.open(source.path) ?? []);
-    const found =
-      this.definedIn(files, name, owner) ?? (owner ? undefined : this.definedIn(files, name, undefined, true));
-    if (found || hops >= MAX_HOPS) return found;
-    return firstOf(files, (file) => this.imported(file, name, owner, hops + 1));
+    const place = [path.dirname(from.source.path), from.language.grammar, module].join('\n');
+    return cached(this.definitions, [place, name, owner, hops].join('\n'), () => {
+      const files = cached(this.modules, place, () => this.moduleFiles(from, module))
+        .filter(({ text }) => text.includes(owner ?? name) || text.includes('export *'))
+        // Java and Go export no name again, so there the file must also have the member.
+        .filter(({ text }) => from.language.sees !== 'folder' || text.includes(name))
+        .flatMap((source) => this.open(source.path) ?? []);
+      const found =
+        this.definedIn(files, name, owner) ?? (owner ? undefined : this.definedIn(files, name, undefined, true));
+      if (found || hops >= MAX_HOPS) return { found };
+      return { found: firstOf(files, (file) => this.imported(file, name, owner, hops + 1)) };
+    }).found;
   }
 
   private imported(file: HostFile, name: string, owner: string | undefined, hops = 0): Definition | undefined {

@@ -153,6 +153,27 @@ describe('constants are imported', () => {
     expect(foundIn(files).map(show)).toEqual(['a: return KEYS[1] + 120']);
   });
 
+  describe('a package that is imported whole', () => {
+    const limits = (n) => `class B { static final int N = ${n}; }`;
+    const at = () => writeFiles({ '.git/HEAD': '', 'x/A.java': '', 'y/B.java': limits(120), 'y/C.java': 'class C {}' });
+    const calls = (count) => `import y.*;\nclass A { void f() {${` pool.send("${USE}" + B.N);`.repeat(count)} } }`;
+
+    it('is read no more often for many calls than for one', () => {
+      const reads = (count) => {
+        const files: string[] = [];
+        const scripts = findHostScripts(at()('x/A.java'), calls(count), (file) => void files.push(path.basename(file)));
+        expect(scripts.map(({ bytes }) => bytes)).toEqual(Array(count).fill('return KEYS[1] + 120'));
+        return files;
+      };
+      expect(reads(20)).toEqual(reads(1));
+    });
+
+    it('counts as the editor shows it', () => {
+      const read = (file) => (file.endsWith('B.java') ? limits(7) : undefined);
+      expect(findHostScripts(at()('x/A.java'), calls(1), read)[0].bytes).toBe('return KEYS[1] + 7');
+    });
+  });
+
   const JOINED = {
     'app.ts': "import { HELPERS, BODY } from './parts'\nconst lockScript = HELPERS + BODY\nredis.eval(lockScript)",
     'parts.ts':
