@@ -10,6 +10,7 @@ redis.call('EXPIRE', KEYS[1], ARGV[2])
 if used > limit then return false end
 return KEYS[1] .. ' has ' .. (limit - used) .. ' left'
 `,
+  'hit.test.yaml': 'cases:\n  - name: first\n    keys: [shop]\n    args: [3, 60]\n    reply: shop has 2 left\n',
   'fixed.py': `import redis
 
 r = redis.Redis()
@@ -66,5 +67,11 @@ describe.skipIf(lacks('code-server', 'chromium'))('calls of scripts', LONG, () =
     await code.openFile('fixed.py');
     await code.clickLens('Debug this call');
     await code.texts(selectors.debugConsole, 'home has 8 left');
+  });
+
+  test("a case's result has the names from the calls", async () => {
+    await code.openFile('hit.lua');
+    await code.clickLens('Run "first"');
+    await code.texts(code.panel, /KEYS\[1\] userKey\s+"?shop/);
   });
 });
