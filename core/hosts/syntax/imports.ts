@@ -37,7 +37,7 @@ function rootOf(folder: string): string | undefined {
 export class Resolver {
   private readonly files = new Map<string, HostFile | undefined>();
   private readonly modules = new Map<string, SourceFile[]>();
-  private readonly definitions = new Map<string, { found: Definition | undefined }>();
+  private readonly definitions = new Map<string, Definition | undefined>();
 
   constructor(
     main: HostFile,
@@ -154,9 +154,9 @@ export class Resolver {
         .flatMap((source) => this.open(source.path) ?? []);
       const found =
         this.definedIn(files, name, owner) ?? (owner ? undefined : this.definedIn(files, name, undefined, true));
-      if (found || hops >= MAX_HOPS) return { found };
-      return { found: firstOf(files, (file) => this.imported(file, name, owner, hops + 1)) };
-    }).found;
+      if (found || hops >= MAX_HOPS) return found;
+      return firstOf(files, (file) => this.imported(file, name, owner, hops + 1));
+    });
   }
 
   private imported(file: HostFile, name: string, owner: string | undefined, hops = 0): Definition | undefined {
