@@ -6,7 +6,7 @@ import { isLuaFile } from '../core/script/source';
 import type { Finding, LintJob } from '../lint/finding';
 import { type LintResult, lintFiles } from '../lint/lint-files';
 import { lintScript } from '../lint/lint-script';
-import { Thread } from '../runner/thread/thread';
+import type { Thread } from '../runner/thread/thread';
 import { gainsBySecondThread, tuneV8 } from '../server/v8-tuning';
 import { lintShare } from './lint-share';
 import type { Methods } from './lint-worker';
@@ -22,6 +22,7 @@ export async function lintQuickly(candidates: Candidate[], index: ProjectIndex):
   const files = candidates.map(({ file }) => file);
   const luaFiles = files.filter(isLuaFile);
   if (luaFiles.length > 1 && isLargerThan(luaFiles, BYTES_WORTH_SHARING) && gainsBySecondThread()) {
+    const { Thread } = await import('../runner/thread/thread');
     // It starts up while this thread reads the files.
     const thread = new Thread<Methods>('cli-lint-worker');
     return lintFiles(candidates, index, (jobs) => lintOnBoth(thread, jobs)).finally(() => void thread.close());
