@@ -25,7 +25,7 @@ export const timeUnit: Rule = {
   summary:
     'A time in another unit than the command takes or than it is compared with, or a Unix time in place of a duration.',
   check(context) {
-    let timeOf: ReturnType<typeof timeReader> | undefined;
+    const timeOf = timeReader(context);
     let readsTime = false;
     let readsClock = false;
     for (const use of context.uses.command) {
@@ -33,13 +33,10 @@ export const timeUnit: Rule = {
       readsClock ||= use.roles?.label === 'TIME';
       const at = use.roles?.time ?? millisecondsAt(use);
       if (at === undefined || !use.isReachable) continue;
-      timeOf ??= timeReader(context);
       checkArgument(context, use, at, timeOf(use.words[at].value));
     }
-    for (const use of readsTime ? context.uses.comparison.filter(comparesTimeReply) : []) {
-      timeOf ??= timeReader(context);
-      checkComparison(context, use, timeOf);
-    }
+    if (readsTime)
+      for (const use of context.uses.comparison.filter(comparesTimeReply)) checkComparison(context, use, timeOf);
     if (readsClock) checkJoinedClock(context);
   },
 };
