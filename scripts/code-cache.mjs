@@ -45,7 +45,7 @@ function typicalUses(copies, cli) {
     { args: ['--help'], proof: /^Usage/ },
     { args: ['lint'], proof: / in \d+ scripts/ },
     // The examples are too simple to reach most of the analysis and the rules.
-    { args: ['lint', copies], proof: / in \d+ scripts/ },
+    { args: ['lint', copies], proof: new RegExp(` in ${COPIES} scripts`) },
     { args: ['test', '--coverage'], proof: /\d+ passed/ },
     { args: [...RATE_LIMIT, '--setup', 'rate-limit.setup', '--trace'], proof: /\(integer\)/ },
     { args: 'run leaderboard.lua lap-times , otter 1 --setup leaderboard.setup'.split(' '), proof: /otter/ },
